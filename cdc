@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Finds or fetches a JDK and Maven, builds what is stale, and hands over to nifi-cdc-sandbox.
+set -euo pipefail
+
+home=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+cache=${CDC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nifi-cdc}
+target=$home/nifi-cdc-sandbox/target
+
+say() { echo "$*" >&2; }
+
+micromamba_path() {
+  command -v micromamba && return
+  if [[ ! -x $cache/micromamba ]]; then
+    local platform
+    platform=$(uname -sm | sed 's/Linux/linux/; s/Darwin/osx/; s/x86_64/64/; s/ /-/')
+    say "Downloading micromamba"
+    curl --fail --location --progress-bar --create-dirs --output "$cache/micromamba.part" \
+      "${CDC_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform}" ||
+      { say "Install micromamba yourself, or set CDC_MICROMAMBA_URL to a copy of it."; return 1; }
+    chmod +x "$cache/micromamba.part" && mv "$cache/micromamba.part" "$cache/micromamba"
+  fi
+  echo "$cache/micromamba"
+}
+
+# Prints the folder of a conda-forge package, which it installs the first time.
+provide() {
+  local prefix=$cache/${1/=/-} micromamba
+  if [[ ! -e $prefix/.complete ]]; then
+    micromamba=$(micromamba_path) || return
+    say "Installing $1 from conda-forge into $prefix"
+    rm -rf "$prefix"
+    "$micromamba" create --yes --quiet --root-prefix "$cache/mamba" --prefix "$prefix" \
+      --override-channels --channel conda-forge "$@" >&2 || return
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
+}
+
+jdk_path() {
+  local jdk prefix
+  for jdk in "${JAVA_HOME:-}" "$(dirname "$(dirname "$(readlink -f "$(command -v javac)" 2>/dev/null)")")" \
+    /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
+    if [[ -x $jdk/bin/javac ]] && grep -Eqs '^JAVA_VERSION="(2[1-9]|[3-9][0-9])' "$jdk/release"; then
+      echo "$jdk" && return
+    fi
+  done
+  prefix=$(provide openjdk=25) && echo "$prefix/lib/jvm"
+}
+
+maven() {
+  local mvn
+  mvn=$(command -v mvn) || mvn=$(provide maven --no-deps)/bin/mvn
+  (cd "$home" && "$mvn" --batch-mode --no-transfer-progress "$@")
+}
+
+build() {
+  [[ -n ${CDC_SKIP_BUILD:-} ]] && return
+  [[ -e $target/built && -z $(find "$home"/pom.xml "$home"/*/pom.xml "$home"/*/src/main -newer "$target/built") ]] && return
+  say "Building. The first time, this downloads NiFi and takes a few minutes."
+  mkdir -p "$cache"
+  maven package -Dmaven.test.skip 2>&1 | tee "$cache/build.log" |
+    while read -r line; do [[ $line != *"Building nifi-cdc"* && $line != *ERROR* ]] || say "$line"; done ||
+    { say "The build failed. Its log is $cache/build.log"; return 1; }
+  touch "$target/built"
+}
+
+run_tests() {
+  local profiles=lint shellcheck
+  [[ ${1:-} == --all ]] && profiles=lint,all && shift
+  shellcheck=$(command -v shellcheck) || shellcheck=$(provide shellcheck)/bin/shellcheck
+  "$shellcheck" "$home/cdc" "$home/.ci/run"
+  maven --activate-profiles "$profiles" clean verify "$@" 2>&1 | awk -F '[:,] *' '
+    { print; fflush() }
+    /Tests run: .*Skipped: [0-9]+$/ { run += $2; failures += $4; errors += $6; skipped += $8 }
+    END { printf "Total: %d passed, %d failed, %d skipped\n", run - failures - errors - skipped, failures + errors, skipped }'
+  touch "$target/built"
+}
+
+if [[ ${1:-} == provide ]]; then
+  provide "${2:?name a conda-forge package}"
+  exit
+fi
+JAVA_HOME=$(jdk_path)
+export JAVA_HOME
+case ${1:-} in
+  test) shift && run_tests "$@" ;;
+  format) maven --quiet spotless:apply ;;
+  *)
+    build
+    columns=$([[ -t 1 ]] && stty size </dev/tty 2>/dev/null | cut -d ' ' -f 2 || true)
+    exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
+      -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=off \
+      -Dcdc.home="$home" -Dcdc.cache="$cache" -Dcdc.columns="$columns" -Duser.timezone=UTC \
+      -cp "$target/classes:$target/lib/*" io.nificdc.sandbox.cli.Cdc "$@"
+    ;;
+esac

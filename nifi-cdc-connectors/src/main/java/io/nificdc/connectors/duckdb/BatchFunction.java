@@ -1,0 +1,189 @@
+package io.nificdc.connectors.duckdb;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.UnavailableException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkWriter;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBTableFunction;
+import org.duckdb.DuckDBTableFunctionBindInfo;
+import org.duckdb.DuckDBTableFunctionBuilder;
+import org.duckdb.DuckDBTableFunctionCallInfo;
+import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds batches to DuckDB a column vector at a time, through a table function. Its appender is four times slower. */
+final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boolean, Boolean> {
+    private static final String NAME = "cdc_batch";
+    private static final int MAX_VECTOR_BYTES = 4 * 1024 * 1024;
+    private static final Map<Long, Scan> SCANS = new ConcurrentHashMap<>();
+    private static final AtomicLong SCAN_IDS = new AtomicLong();
+
+    private BatchFunction() {}
+
+    static void register(Connection connection) throws SQLException {
+        try (DuckDBTableFunctionBuilder builder = DuckDBFunctions.tableFunction()) {
+            builder.withName(NAME)
+                    .withParameter(long.class)
+                    .withFunction(new BatchFunction())
+                    .register(connection);
+        }
+    }
+
+    static void insert(Session session, String table, TableSchema schema, RowReader rows) throws SQLException {
+        long id = SCAN_IDS.incrementAndGet();
+        Scan scan = new Scan(schema, rows);
+        String values = IntStream.range(0, scan.types.length)
+                .mapToObj(i -> toColumnType(scan.types[i], "c" + i))
+                .collect(joining(", "));
+        SCANS.put(id, scan);
+        try {
+            session.execute("INSERT INTO " + table + " SELECT " + values + " FROM " + NAME + "(" + id + ")");
+        } catch (SQLException e) {
+            scan.rethrowFailure();
+            throw e;
+        } finally {
+            SCANS.remove(id);
+        }
+    }
+
+    /** Vectors take only numbers and text cheaply, so SQL makes the other types of them. */
+    private static String toColumnType(ColumnType type, String vector) {
+        return switch (type.kind()) {
+            case BOOLEAN, INT, LONG, DOUBLE, DECIMAL, TEXT, JSON -> vector;
+            case BINARY -> "from_base64(" + vector + ")";
+            case DATE -> "DATE '1970-01-01' + CAST(" + vector + " AS INTEGER)";
+            case TIME -> "TIME '00:00:00' + to_microseconds(" + vector + ")";
+            case DATETIME -> "make_timestamp(" + vector + ")";
+            case INSTANT -> "make_timestamptz(" + vector + ")";
+        };
+    }
+
+    private static DuckDBLogicalType vectorType(ColumnType type) throws SQLException {
+        return switch (type.kind()) {
+            case BOOLEAN -> DuckDBLogicalType.of(DuckDBColumnType.BOOLEAN);
+            case INT, LONG, DATE, TIME, DATETIME, INSTANT -> DuckDBLogicalType.of(DuckDBColumnType.BIGINT);
+            case DOUBLE -> DuckDBLogicalType.of(DuckDBColumnType.DOUBLE);
+            case DECIMAL -> DuckDBLogicalType.decimal(type.precision(), type.scale());
+            case TEXT, JSON, BINARY -> DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
+        };
+    }
+
+    @Override
+    public Scan bind(DuckDBTableFunctionBindInfo info) throws SQLException {
+        Scan scan = requireNonNull(SCANS.get(info.getParameter(0).getLong()));
+        for (int i = 0; i < scan.types.length; i++) {
+            try (DuckDBLogicalType type = vectorType(scan.types[i])) {
+                info.addResultColumn("c" + i, type);
+            }
+        }
+        return scan;
+    }
+
+    @Override
+    public Boolean init(DuckDBTableFunctionInitInfo info) {
+        info.setMaxThreads(1);
+        return true;
+    }
+
+    @Override
+    public long apply(DuckDBTableFunctionCallInfo call, DuckDBDataChunkWriter chunk) throws IOException {
+        Scan scan = call.getBindData();
+        try {
+            return scan.fill(chunk);
+        } catch (DuckDBFunctions.FunctionException refusedValue) {
+            throw refusedValue;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            // It would reach the caller only as text inside an SQLException.
+            scan.failure = e;
+            throw e;
+        }
+    }
+
+    static final class Scan {
+        private final ColumnType[] types;
+        private final RowReader rows;
+        private volatile @Nullable Throwable failure;
+
+        Scan(TableSchema schema, RowReader rows) {
+            this.types = schema.columns().stream().map(Column::type).toArray(ColumnType[]::new);
+            this.rows = rows;
+        }
+
+        private void rethrowFailure() {
+            Throwable thrown = failure;
+            if (thrown instanceof IOException damaged) {
+                throw new UncheckedIOException(damaged);
+            }
+            if (thrown != null) {
+                throw new UnavailableException("A batch could not be read: " + thrown, thrown);
+            }
+        }
+
+        private int fill(DuckDBDataChunkWriter chunk) throws IOException {
+            int capacity = (int) chunk.capacity();
+            DuckDBWritableVector[] vectors = new DuckDBWritableVector[types.length];
+            Arrays.setAll(vectors, chunk::vector);
+            byte[][][] texts = new byte[types.length][][];
+            int row = 0;
+            for (long bytes = 0; row < capacity && bytes < MAX_VECTOR_BYTES && rows.nextRow(); row++) {
+                for (int column = 0; column < types.length; column++) {
+                    byte[] text = readValue(types[column], vectors[column], row);
+                    if (text != null) {
+                        if (texts[column] == null) {
+                            texts[column] = new byte[capacity][];
+                        }
+                        texts[column][row] = text;
+                        bytes += text.length;
+                    }
+                }
+            }
+            for (int column = 0; column < types.length; column++) {
+                if (texts[column] != null) {
+                    vectors[column].setStringUtf8Batch(0, Arrays.copyOf(texts[column], row));
+                }
+            }
+            return row;
+        }
+
+        /** Sets a value in its vector, or returns it if it is text, which is set for all rows in one native call. */
+        private byte @Nullable [] readValue(ColumnType type, DuckDBWritableVector vector, int row) throws IOException {
+            if (rows.nextIsNull()) {
+                vector.setNull(row);
+                return null;
+            }
+            switch (type.kind()) {
+                case BOOLEAN -> vector.setBoolean(row, rows.readBoolean());
+                case INT, LONG, DATE, TIME, DATETIME, INSTANT -> vector.setLong(row, rows.readLong());
+                case DOUBLE -> vector.setDouble(row, rows.readDouble());
+                case DECIMAL -> vector.setBigDecimal(row, rows.readDecimal(type.scale()));
+                case TEXT, JSON -> {
+                    return rows.readBytes();
+                }
+                case BINARY -> {
+                    return Base64.getEncoder().encode(rows.readBytes());
+                }
+            }
+            return null;
+        }
+    }
+}

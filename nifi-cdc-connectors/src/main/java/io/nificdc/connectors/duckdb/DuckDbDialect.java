@@ -1,0 +1,59 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.connectors.sql.Dialect;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.TableId;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+final class DuckDbDialect implements Dialect {
+    /** The file is attached under this name, so that its own name cannot be mistaken for a schema's. */
+    static final String CATALOG = "_nifi_cdc_file";
+
+    private static final Pattern ASCII_CAPITALS = Pattern.compile("[A-Z]+");
+
+    static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    @Override
+    public String table(TableId table) {
+        return schema(table.schema()) + "." + Dialect.quote(table.name());
+    }
+
+    @Override
+    public String schema(String schema) {
+        return CATALOG + "." + Dialect.quote(schema);
+    }
+
+    @Override
+    public String type(ColumnType type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> "BOOLEAN";
+            case INT -> "INTEGER";
+            case LONG -> "BIGINT";
+            case DOUBLE -> "DOUBLE";
+            case DECIMAL -> "DECIMAL(" + type.precision() + "," + type.scale() + ")";
+            case TEXT -> "VARCHAR";
+            case JSON -> "JSON";
+            case BINARY -> "BLOB";
+            case DATE -> "DATE";
+            case TIME -> "TIME";
+            case DATETIME -> "TIMESTAMP";
+            case INSTANT -> "TIMESTAMP WITH TIME ZONE";
+        };
+    }
+
+    @Override
+    public String now() {
+        return "make_timestamp(epoch_us(now()))";
+    }
+
+    /** DuckDB ignores the case of ASCII letters, even in quotes, and of no others. */
+    @Override
+    public String fold(String name) {
+        return ASCII_CAPITALS
+                .matcher(name)
+                .replaceAll(capitals -> capitals.group().toLowerCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,170 @@
+package io.nificdc.connectors.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** This process's hold on a DuckDB file: taken when there is work, let go when idle or asked for. */
+final class DuckDbFile {
+    private static final Duration IDLE_BEFORE_RELEASE = Duration.ofMillis(1500);
+    /** A turn is at least this long, so that a stream of queries cannot starve replication. */
+    private static final Duration SHORTEST_TURN = Duration.ofMillis(500);
+
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+
+    /** File locks are per process, so two holders in this one would not keep each other out. */
+    private static final Map<Path, DuckDbFile> SHARED = new HashMap<>();
+
+    private final Path path;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("duckdb-release").daemon().factory());
+    private int sharers;
+    private @Nullable DuckDBConnection engine;
+    private @Nullable ScheduledFuture<?> watch;
+    private @Nullable Object heldIdentity;
+    private boolean broken;
+    private int sessions;
+    private long heldSince;
+    private long lastUsed;
+
+    private DuckDbFile(Path path) {
+        this.path = path;
+    }
+
+    static DuckDbFile share(Path realPath) {
+        synchronized (SHARED) {
+            DuckDbFile file = SHARED.computeIfAbsent(realPath, DuckDbFile::new);
+            file.sharers++;
+            return file;
+        }
+    }
+
+    void unshare() {
+        synchronized (SHARED) {
+            if (--sharers == 0) {
+                SHARED.remove(path);
+                timer.shutdown();
+                release();
+            }
+        }
+    }
+
+    synchronized Session connect(long memoryLimitBytes) throws SQLException {
+        long began = System.nanoTime();
+        while (!hold(memoryLimitBytes)) {
+            if (hasPassed(LONGEST_WAIT, began)) {
+                throw DuckDbAccess.heldElsewhere();
+            }
+            try {
+                wait(DuckDbAccess.POLL.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new SQLTransientException("interrupted while waiting for the file", e);
+            }
+        }
+        Session session = new Session(requireNonNull(engine).duplicate(), this::sessionClosed);
+        sessions++;
+        return session;
+    }
+
+    /** After a fatal error DuckDB refuses everything until it is opened again. */
+    synchronized void reopenSoon() {
+        broken = true;
+    }
+
+    private boolean hold(long memoryLimitBytes) throws SQLException {
+        releaseIfDue();
+        if (engine != null) {
+            return !mustLetGo();
+        }
+        return !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
+    }
+
+    private boolean open(long memoryLimitBytes) throws SQLException {
+        DuckDBConnection opened = DuckDbAccess.newEngine(path);
+        try {
+            DuckDbAccess.execute(opened, "SET memory_limit = '" + memoryLimitBytes + "B'");
+            // Most journal rows are then merged and pruned before a checkpoint would compress them.
+            DuckDbAccess.execute(opened, "SET checkpoint_threshold = '" + memoryLimitBytes / 4 + "B'");
+            if (!DuckDbAccess.tryAttach(opened, path, "READ_WRITE")) {
+                return false;
+            }
+            BatchFunction.register(opened);
+            // The driver's list of registered functions would grow with every opening.
+            DuckDBDriver.clearFunctionsRegistry();
+            engine = opened;
+        } finally {
+            if (engine == null) {
+                opened.close();
+            }
+        }
+        heldIdentity = identity();
+        heldSince = System.nanoTime();
+        lastUsed = heldSince;
+        broken = false;
+        long period = DuckDbAccess.POLL.toMillis();
+        watch = timer.scheduleWithFixedDelay(this::releaseIfDue, period, period, TimeUnit.MILLISECONDS);
+        return true;
+    }
+
+    private synchronized void sessionClosed() {
+        sessions--;
+        lastUsed = System.nanoTime();
+    }
+
+    private synchronized void releaseIfDue() {
+        if (engine != null && sessions == 0 && (mustLetGo() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
+            release();
+        }
+    }
+
+    private boolean mustLetGo() {
+        boolean replaced = !Objects.equals(heldIdentity, identity());
+        return broken || replaced || (hasPassed(SHORTEST_TURN, heldSince) && DuckDbAccess.isWanted(path));
+    }
+
+    private synchronized void release() {
+        if (engine == null) {
+            return;
+        }
+        requireNonNull(watch).cancel(false);
+        try {
+            engine.close();
+        } catch (SQLException e) {
+            throw new UnavailableException(path + " could not be closed: " + e.getMessage(), e);
+        } finally {
+            engine = null;
+        }
+    }
+
+    /** Changes when the file is deleted or replaced, after which writes to the open one would reach nobody. */
+    private @Nullable Object identity() {
+        try {
+            return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+        } catch (IOException gone) {
+            return null;
+        }
+    }
+
+    private static boolean hasPassed(Duration duration, long sinceNanos) {
+        return System.nanoTime() - sinceNanos >= duration.toNanos();
+    }
+}

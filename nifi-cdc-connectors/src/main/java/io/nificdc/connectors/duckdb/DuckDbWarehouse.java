@@ -1,0 +1,133 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.connectors.sql.Dialect;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.connectors.sql.Warehouse;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.regex.Pattern;
+
+/** An embedded DuckDB file as the destination. */
+public final class DuckDbWarehouse implements Warehouse {
+    /** DuckDB's driver has no error codes, but each message begins with its class. These are about the statement. */
+    private static final Pattern LASTING = Pattern.compile(
+            "^(Binder|Catalog|Constraint|Conversion|Dependency|Invalid Input|Not implemented|Out of Range|Parser) Error");
+
+    private static final Pattern FATAL = Pattern.compile("^(FATAL|INTERNAL) Error");
+
+    private final Path path;
+    private final long memoryLimitBytes;
+    private final DuckDbFile file;
+    private final Dialect dialect = new DuckDbDialect();
+
+    public DuckDbWarehouse(Path path, long memoryLimitBytes) {
+        try {
+            this.path = path.toFile().getCanonicalFile().toPath();
+        } catch (IOException e) {
+            throw new UnavailableException(path + " cannot be used: " + e.getMessage(), e);
+        }
+        this.memoryLimitBytes = memoryLimitBytes;
+        this.file = DuckDbFile.share(this.path);
+    }
+
+    @Override
+    public String uri() {
+        return "duckdb:" + path;
+    }
+
+    @Override
+    public List<Check> check() {
+        String step = "DuckDB file";
+        Path folder = path.getParent();
+        if (folder == null || Files.isDirectory(path)) {
+            return List.of(
+                    Check.failed(step, path + " is a folder. Name a file, such as " + path.resolve("copy.duckdb")));
+        }
+        if (!Files.isDirectory(folder)) {
+            return List.of(Check.failed(step, "Its folder does not exist. Run: mkdir -p '" + folder + "'"));
+        }
+        if (!Files.isWritable(folder) || (Files.exists(path) && !Files.isWritable(path))) {
+            return List.of(Check.failed(
+                    step,
+                    "It or its folder cannot be written. Run: chown " + System.getProperty("user.name") + " '" + folder
+                            + "' '" + path + "'"));
+        }
+        if (Files.exists(path)) {
+            try {
+                connect().close();
+            } catch (SQLException e) {
+                return List.of(Check.failed(step, path + ": " + explain(e)));
+            }
+        }
+        return List.of(Check.passed(step, path + " can be written."));
+    }
+
+    @Override
+    public boolean hasVanished() {
+        return Files.notExists(path);
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public Session connect() throws SQLException {
+        return file.connect(memoryLimitBytes);
+    }
+
+    /** The information schema would list the columns of every table first. */
+    @Override
+    public SequencedMap<String, String> columns(Session session, TableId table) throws SQLException {
+        SequencedMap<String, String> columns = new LinkedHashMap<>();
+        try {
+            session.query("DESCRIBE " + dialect.table(table), row -> Map.entry(row.getString(1), row.getString(2)))
+                    .forEach(column -> columns.put(column.getKey(), column.getValue()));
+        } catch (SQLException e) {
+            if (!String.valueOf(e.getMessage()).startsWith("Catalog Error")) {
+                throw e;
+            }
+        }
+        return columns;
+    }
+
+    @Override
+    public void load(Session session, TableId table, TableSchema schema, String batchId, RowReader rows)
+            throws SQLException {
+        BatchFunction.insert(session, dialect.table(table), schema, rows);
+    }
+
+    @Override
+    public boolean isPassing(SQLException failure) {
+        return !LASTING.matcher(String.valueOf(failure.getMessage())).find();
+    }
+
+    @Override
+    public String explain(SQLException failure) {
+        String message =
+                String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+        if (FATAL.matcher(message).find()) {
+            file.reopenSoon();
+        }
+        return message.contains("Out of Memory") || message.contains("failed to pin block")
+                ? message + ". Raise DuckDB Memory Limit"
+                : message;
+    }
+
+    @Override
+    public void close() {
+        file.unshare();
+    }
+}

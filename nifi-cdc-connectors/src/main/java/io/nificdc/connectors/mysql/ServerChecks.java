@@ -1,0 +1,113 @@
+package io.nificdc.connectors.mysql;
+
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.Check;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Checks the login, its rights and the server's settings, and names the statement that mends each fault. */
+final class ServerChecks {
+    private static final int OLDEST_VERSION = 8_00_26;
+    private static final int ACCESS_DENIED = 1045;
+    private static final int RIGHT_MISSING = 1227;
+
+    private final Session session;
+    private final List<Check> checks = new ArrayList<>();
+
+    private ServerChecks(Session session) {
+        this.session = session;
+    }
+
+    /** Uses a connection of its own: a pool would hide a refused login behind its retries. */
+    static List<Check> run(MySqlLogin login) {
+        try (Session session = new Session(login.connect(), () -> {})) {
+            return new ServerChecks(session).all();
+        } catch (SQLException e) {
+            return List.of(Check.failed("Login", login.uri() + ": " + e.getMessage() + ". " + loginAdvice(login, e)));
+        }
+    }
+
+    private static String loginAdvice(MySqlLogin login, SQLException failure) {
+        String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
+        if (failure.getErrorCode() == ACCESS_DENIED) {
+            return "Check the user and the password, or run: CREATE USER "
+                    + MySqlServer.quote(login.configuration().user()) + "@`%` IDENTIFIED BY '<password>'";
+        }
+        if (message.contains("rsa public key")) {
+            return "Without TLS, add allowPublicKeyRetrieval=true to the URL.";
+        }
+        if (message.contains("certificate") || message.contains("ssl")) {
+            return "Add one of these to the URL: serverSslCert=<the CA's PEM file> to verify the server, sslMode=trust to encrypt without verifying,"
+                    + " or sslMode=disable&allowPublicKeyRetrieval=true for no TLS.";
+        }
+        return "Check the host and the port, and that the server is running.";
+    }
+
+    private List<Check> all() throws SQLException {
+        DatabaseMetaData server = session.connection().getMetaData();
+        String version = server.getDatabaseProductName() + " " + server.getDatabaseProductVersion();
+        String account = MySqlServer.account(session);
+        checks.add(Check.passed("Login", "Logged in to " + version + " as " + account + "."));
+        if (version.contains("MariaDB") || MySqlServer.version(session) < OLDEST_VERSION) {
+            checks.add(Check.failed("Server", version + " is not supported. MySQL 8.0.26 or later is needed."));
+            return checks;
+        }
+        if (session.queryLong("SELECT @@GLOBAL.log_bin") == 0) {
+            checks.add(Check.failed(
+                    "Binary log",
+                    "It is off. Remove skip-log-bin from the server's configuration, or add log-bin, and restart it."));
+            return checks;
+        }
+        boolean seesStatus = right("REPLICATION CLIENT", account, "SHOW BINARY LOGS");
+        right("REPLICATION SLAVE", account, "SHOW REPLICAS");
+        setting("binlog_format", "ROW");
+        setting("binlog_row_image", "FULL");
+        setting("binlog_row_metadata", "FULL");
+        setting("binlog_row_value_options", "");
+        if (seesStatus
+                && session.queryLong("SELECT @@GLOBAL.log_replica_updates") == 0
+                && !session.query("SHOW REPLICA STATUS", row -> true).isEmpty()) {
+            checks.add(
+                    Check.failed(
+                            "log_replica_updates",
+                            "This replica does not log what it applies. Run: SET PERSIST_ONLY log_replica_updates = ON; RESTART"));
+        }
+        checks.add(
+                Check.passed(
+                        "GTIDs",
+                        MySqlSource.hasGtids(session)
+                                ? "They are on."
+                                : "They are off, so a snapshot waits " + MySqlSource.GRACE_WITHOUT_GTIDS.toSeconds()
+                                        + " s for commits under way, where it could wait exactly. We recommend gtid_mode = ON and enforce_gtid_consistency = ON."));
+        return checks;
+    }
+
+    /** Tries a statement, since a right may also come through a role. */
+    private boolean right(String right, String account, String needingIt) throws SQLException {
+        try {
+            session.execute(needingIt);
+            checks.add(Check.passed(right, "Granted."));
+            return true;
+        } catch (SQLException e) {
+            if (e.getErrorCode() != RIGHT_MISSING) {
+                throw e;
+            }
+            checks.add(Check.failed(right, "The login lacks it. Run: GRANT " + right + " ON *.* TO " + account));
+            return false;
+        }
+    }
+
+    private void setting(String name, String needed) throws SQLException {
+        String value = session.queryText("SELECT @@GLOBAL." + name);
+        checks.add(
+                value.equals(needed)
+                        ? Check.passed(name, "It is '" + value + "'.")
+                        : Check.failed(
+                                name, "It is '" + value + "'. Run: SET PERSIST " + name + " = '" + needed + "'"));
+    }
+}

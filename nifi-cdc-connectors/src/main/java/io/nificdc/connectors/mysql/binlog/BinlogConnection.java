@@ -1,0 +1,82 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import io.nificdc.connectors.mysql.value.Bytes;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Reads events off a replication connection, one at a time and on the caller's thread. */
+final class BinlogConnection implements Closeable {
+    private static final int FULL_PACKET = 0xFFFFFF;
+    private static final int USUAL_BYTES = 256 * 1024;
+    /** Six missed heartbeats. */
+    private static final int DEAD_AFTER_MILLIS = 30_000;
+
+    private final Socket socket;
+    private final DataInputStream in;
+    private final byte[] header = new byte[4];
+    private byte[] buffer = new byte[USUAL_BYTES];
+    private long silentMillis;
+
+    BinlogConnection(Socket socket) throws IOException {
+        this.socket = socket;
+        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), USUAL_BYTES));
+    }
+
+    /** The next event, good until the next call, or null if none begins in time. */
+    @Nullable
+    Bytes next(long waitMillis) throws IOException {
+        socket.setSoTimeout(Math.clamp(waitMillis, 1, DEAD_AFTER_MILLIS));
+        try {
+            header[0] = in.readByte();
+        } catch (SocketTimeoutException nothingYet) {
+            silentMillis += waitMillis;
+            if (silentMillis > DEAD_AFTER_MILLIS) {
+                throw new IOException(
+                        "the server has sent nothing, not even a heartbeat, for " + silentMillis / 1000 + " s",
+                        nothingYet);
+            }
+            return null;
+        }
+        silentMillis = 0;
+        socket.setSoTimeout(DEAD_AFTER_MILLIS);
+        in.readFully(header, 1, 3);
+        int length = readPackets();
+        if (buffer[0] != 0) {
+            BinlogLogin.unlessError(Arrays.copyOf(buffer, length));
+            throw new EOFException();
+        }
+        return new Bytes(buffer, 1, length);
+    }
+
+    /** An event that fills a packet goes on in the next. */
+    private int readPackets() throws IOException {
+        if (buffer.length > USUAL_BYTES) {
+            buffer = new byte[USUAL_BYTES];
+        }
+        int length = 0;
+        while (true) {
+            int size = (int) Bytes.littleEndian(header, 0, 3);
+            if (length + size > buffer.length) {
+                buffer = Arrays.copyOf(buffer, length + size);
+            }
+            in.readFully(buffer, length, size);
+            length += size;
+            if (size < FULL_PACKET) {
+                return length;
+            }
+            in.readFully(header);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}

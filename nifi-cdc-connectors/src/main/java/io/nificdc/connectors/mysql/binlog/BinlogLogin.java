@@ -1,0 +1,134 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.network.Authenticator;
+import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
+import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.HostAddress;
+import org.mariadb.jdbc.client.tls.MariaDbX509DeferredIdentityTrustManager;
+import org.mariadb.jdbc.export.ExceptionFactory;
+import org.mariadb.jdbc.export.SslMode;
+import org.mariadb.jdbc.plugin.TlsSocketPlugin;
+import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
+
+/**
+ * Logs in and asks for the binary log, with the binlog library's protocol classes. Its client class is not used: that
+ * skips events on errors, and pushes from a thread of its own.
+ */
+final class BinlogLogin {
+    private static final int ERROR_PACKET = 0xFF;
+    private static final int END_OF_ROWS = 0xFE;
+    /** Heartbeats every 5 s; the first event without a checksum; no giving up on a reader that is held back. */
+    private static final String SESSION_SETTINGS =
+            "SET @master_heartbeat_period = 5000000000, @source_heartbeat_period = 5000000000,"
+                    + " @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE', net_write_timeout = 3600";
+
+    private BinlogLogin() {}
+
+    /** Returns the socket on which the events will come. */
+    static Socket requestLog(MySqlLogin login, String serverUuid, String file, long position) throws IOException {
+        Configuration settings = login.configuration();
+        Socket plain = new Socket();
+        try {
+            plain.connect(new InetSocketAddress(login.address().host, login.address().port), settings.connectTimeout());
+            plain.setSoTimeout(settings.connectTimeout());
+            PacketChannel channel = new PacketChannel(plain);
+            GreetingPacket greeting = new GreetingPacket(unlessError(channel.read()));
+            Socket socket = secure(plain, channel, greeting, login);
+            new Authenticator(greeting, channel, null, settings.user(), Objects.toString(settings.password(), ""))
+                    .authenticate();
+            channel.authenticationComplete();
+            requireServer(channel, serverUuid);
+            channel.write(new QueryCommand(SESSION_SETTINGS));
+            unlessError(channel.read());
+            // Readers that share a server id throw each other out.
+            long serverId = ThreadLocalRandom.current().nextLong(1L << 30, 1L << 31);
+            channel.write(new DumpBinaryLogCommand(serverId, file, position));
+            return socket;
+        } catch (IOException | RuntimeException e) {
+            plain.close();
+            throw e;
+        }
+    }
+
+    private static void requireServer(PacketChannel channel, String expected) throws IOException {
+        channel.write(new QueryCommand("SELECT @@server_uuid"));
+        skipPastEnd(channel);
+        String found = new ResultSetRowPacket(unlessError(channel.read())).getValue(0);
+        skipPastEnd(channel);
+        if (!found.equals(expected)) {
+            throw new IOException(
+                    "this is server " + found + ", but the position belongs to the log of server " + expected);
+        }
+    }
+
+    private static void skipPastEnd(PacketChannel channel) throws IOException {
+        byte[] packet;
+        do {
+            packet = unlessError(channel.read());
+        } while ((packet[0] & 0xFF) != END_OF_ROWS);
+    }
+
+    /** Uses the JDBC driver's TLS settings, so that the one URL governs both connections. */
+    private static Socket secure(Socket plain, PacketChannel channel, GreetingPacket greeting, MySqlLogin login)
+            throws IOException {
+        Configuration settings = login.configuration();
+        HostAddress address = login.address();
+        SslMode mode = address.sslMode == null ? settings.sslMode() : address.sslMode;
+        boolean offered = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;
+        if (mode == SslMode.DISABLE || (mode == SslMode.ALLOW && !offered)) {
+            return plain;
+        }
+        SSLRequestCommand request = new SSLRequestCommand();
+        request.setCollation(greeting.getServerCollation());
+        channel.write(request);
+        try {
+            TlsSocketPlugin tls = TlsSocketPluginLoader.get(settings.tlsSocketType());
+            ExceptionFactory errors = new ExceptionFactory(settings, address);
+            TrustManager[] trust = tls.getTrustManager(settings, errors, address);
+            SSLSocket socket =
+                    (SSLSocket) TlsSocketPlugin.newSslSocketFactory(tls.getKeyManager(settings, errors), trust, errors)
+                            .createSocket(plain, address.host, address.port, true);
+            if (mode == SslMode.VERIFY_FULL || mode == SslMode.ALLOW) {
+                SSLParameters parameters = socket.getSSLParameters();
+                parameters.setEndpointIdentificationAlgorithm("HTTPS");
+                socket.setSSLParameters(parameters);
+            }
+            channel.upgradeToSSL(unused -> socket, null);
+            // The driver lets an unknown certificate through, to prove it later in a way that only MariaDB can.
+            if (trust[0] instanceof MariaDbX509DeferredIdentityTrustManager deferred
+                    && deferred.getFingerprint() != null) {
+                throw new IOException("the server's certificate is not trusted");
+            }
+            return socket;
+        } catch (SQLException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    static byte[] unlessError(byte[] packet) throws IOException {
+        if ((packet[0] & 0xFF) == ERROR_PACKET) {
+            ErrorPacket error = new ErrorPacket(Arrays.copyOfRange(packet, 1, packet.length));
+            throw new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
+        }
+        return packet;
+    }
+}

@@ -1,0 +1,277 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.nificdc.connectors.mysql.server.Charsets;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.connectors.mysql.value.Bytes;
+import io.nificdc.connectors.mysql.value.Utf8Buffer;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.ChangeSink;
+import io.nificdc.core.source.ChangeStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the transactions in the binary log, and tells a sink what they do to tables. */
+public final class BinlogStream implements ChangeStream {
+    private static final int POSITION_LOST = 1236;
+    private static final int MAX_TABLE_MAPS = 10_000;
+    private static final int COMMIT_TIME_IN_GTID = 42;
+    private static final Pattern XA = Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (X'\\w*',X'\\w*',\\d+).*");
+
+    private final MySqlLogin login;
+    private final Charsets charsets;
+    private final Position from;
+    private final EventReader events;
+    private final Map<Long, TableMap> tableMaps = new HashMap<>();
+    private final Set<TableId> writtenInTransaction = new HashSet<>();
+    private final XaTransactions xa = new XaTransactions();
+    private final Utf8Buffer scratch = new Utf8Buffer();
+
+    /** A group is all that one GTID event heads: a transaction, or a statement on its own. */
+    private boolean inGroup;
+
+    private boolean inTransaction;
+    private @Nullable String openXid;
+    private long groupMillis;
+    private long committed;
+    private long committedMillis;
+    private long resumable;
+    private long resumeForCommitted;
+
+    public BinlogStream(MySqlLogin login, Charsets charsets, Position from) {
+        this.login = login;
+        this.charsets = charsets;
+        this.from = from;
+        this.resumable = from.resumeOffset();
+        this.committed = from.resumeOffset();
+        this.groupMillis = from.sourceMillis();
+        try {
+            Socket socket = BinlogLogin.requestLog(
+                    login,
+                    from.timeline(),
+                    BinlogOffsets.file(resumable, from.label()),
+                    BinlogOffsets.positionInFile(resumable));
+            this.events = new EventReader(new BinlogConnection(socket), resumable);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public boolean poll(ChangeSink sink, long waitMillis) {
+        try {
+            Event event = events.next(waitMillis);
+            if (event == null) {
+                return false;
+            }
+            handle(event, sink);
+            if (!inGroup) {
+                committed = events.offset();
+                committedMillis = groupMillis;
+                resumable = BinlogOffsets.canResumeAt(committed) ? committed : resumable;
+                resumeForCommitted = Math.min(resumable, xa.oldestStart());
+            }
+            return true;
+        } catch (IOException | IllegalArgumentException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public Position lastCommit() {
+        return committed <= from.offset()
+                ? from
+                : new Position(
+                        from.timeline(),
+                        committed,
+                        BinlogOffsets.label(committed, from.label()),
+                        resumeForCommitted,
+                        committedMillis);
+    }
+
+    private void handle(Event event, ChangeSink sink) {
+        switch (event.type()) {
+            case Event.GTID, Event.ANONYMOUS_GTID, Event.TAGGED_GTID -> beginGroup(event);
+            case Event.QUERY, Event.EXECUTE_LOAD_QUERY -> query(event, sink);
+            case Event.TABLE_MAP -> tableMap(event.body());
+            case Event.WRITE_ROWS,
+                    Event.UPDATE_ROWS,
+                    Event.DELETE_ROWS,
+                    Event.PARTIAL_UPDATE_ROWS,
+                    Event.WRITE_ROWS_V1,
+                    Event.UPDATE_ROWS_V1,
+                    Event.DELETE_ROWS_V1 -> rows(event, sink);
+            case Event.XID -> endGroup();
+            case Event.XA_PREPARE -> prepare(event, sink);
+            case Event.ROTATE, Event.HEARTBEAT, Event.HEARTBEAT_V2, Event.TRANSACTION_PAYLOAD -> {}
+            default -> {
+                if (!event.isHarmless()) {
+                    reload(
+                            sink,
+                            table -> true,
+                            "the log has an incident, or an event of the unknown type " + event.type());
+                }
+            }
+        }
+    }
+
+    private void beginGroup(Event event) {
+        inGroup = true;
+        // The header has only the second in which the last statement began.
+        boolean hasCommitTime =
+                event.type() != Event.TAGGED_GTID && event.body().remaining() >= COMMIT_TIME_IN_GTID + 7;
+        groupMillis = hasCommitTime
+                ? (event.body().ahead(COMMIT_TIME_IN_GTID).unsigned(7) & ~(1L << 55)) / 1000
+                : event.seconds() * 1000;
+    }
+
+    private void endGroup() {
+        inGroup = false;
+        inTransaction = false;
+        openXid = null;
+        writtenInTransaction.clear();
+        if (tableMaps.size() > MAX_TABLE_MAPS) {
+            tableMaps.clear();
+        }
+    }
+
+    private void query(Event event, ChangeSink sink) {
+        if (event.type() == Event.QUERY && Query.isBegin(event)) {
+            inGroup = true;
+            inTransaction = true;
+            return;
+        }
+        Query query = Query.parse(event, charsets);
+        Matcher xaStatement = XA.matcher(query.sql());
+        if (xaStatement.matches()) {
+            xaStatement(xaStatement.group(1), xaStatement.group(2), sink);
+        } else if (query.sql().startsWith("ROLLBACK")) {
+            // Logged only where a table without transactions was written: some of the rows before it count, some do
+            // not.
+            reload(sink, Set.copyOf(writtenInTransaction)::contains, "a transaction was partly rolled back");
+        } else if (!query.sql().equals("COMMIT")) {
+            StatementReach statement = new StatementReach(query);
+            statement
+                    .tables()
+                    .ifPresent(tables -> reload(
+                            sink,
+                            tables,
+                            "the log has a statement (" + statement.verb() + ") that may have changed it"));
+        }
+        if (!inTransaction || query.sql().equals("COMMIT") || query.sql().equals("ROLLBACK")) {
+            endGroup();
+        }
+    }
+
+    private void xaStatement(String verb, String xid, ChangeSink sink) {
+        switch (verb) {
+            case "START" -> {
+                inTransaction = true;
+                openXid = xid;
+                xa.start(xid, resumable);
+            }
+            case "COMMIT" -> apply(xa.commit(xid), sink);
+            case "ROLLBACK" -> xa.forget(xid);
+            default -> {}
+        }
+    }
+
+    private void prepare(Event event, ChangeSink sink) {
+        String xid = openXid;
+        endGroup();
+        boolean onePhase = event.body().unsignedByte() != 0;
+        if (onePhase && xid != null) {
+            apply(xa.commit(xid), sink);
+        }
+    }
+
+    private void tableMap(Bytes body) {
+        long id = body.unsigned(TableMap.ID_BYTES);
+        TableMap known = tableMaps.get(id);
+        if (known == null || !known.isSameAs(body)) {
+            tableMaps.put(id, new TableMap(body, charsets));
+        }
+    }
+
+    private void rows(Event event, ChangeSink sink) {
+        TableMap map = tableMaps.get(event.body().unsigned(TableMap.ID_BYTES));
+        if (map == null) {
+            reload(sink, table -> true, "the log has rows without a table");
+            return;
+        }
+        writtenInTransaction.add(map.table());
+        if (openXid == null) {
+            apply((unused, offset) -> decode(map, event, sink, offset), sink);
+        } else if (sink.wants(map.table(), Long.MAX_VALUE)
+                && xa.reserve(openXid, map.table(), event.body().remaining())) {
+            Event held = event.copy();
+            apply((later, offset) -> decode(map, held, later, offset), sink);
+        }
+    }
+
+    private void decode(TableMap map, Event event, ChangeSink sink, long offset) {
+        if (!sink.wants(map.table(), offset)) {
+            return;
+        }
+        try {
+            RowDecoder decoder = map.decoder();
+            scratch.clear();
+            sink.changes(
+                    map.table(),
+                    decoder.schema(),
+                    offset,
+                    changes -> decoder.decode(event.type(), event.body(), scratch, changes));
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            sink.reload(map.table()::equals, offset, at(offset, "rows in the log cannot be used: " + e.getMessage()));
+        }
+    }
+
+    private void reload(ChangeSink sink, Predicate<TableId> tables, String reason) {
+        apply((later, offset) -> later.reload(tables, offset, at(offset, reason)), sink);
+    }
+
+    /** Effects wait for the commit of an XA transaction. Those up to the checkpoint have been had already. */
+    private void apply(XaTransactions.Effect effect, ChangeSink sink) {
+        if (openXid != null) {
+            xa.hold(openXid, effect);
+        } else if (events.offset() > from.offset()) {
+            effect.apply(sink, events.offset());
+        }
+    }
+
+    private String at(long offset, String reason) {
+        return reason + ", at " + BinlogOffsets.label(offset, from.label());
+    }
+
+    private UnavailableException unreadable(Exception cause) {
+        String why =
+                cause instanceof EOFException ? "the server closed the connection" : String.valueOf(cause.getMessage());
+        String advice = cause instanceof ServerException refusal && refusal.getErrorCode() == POSITION_LOST
+                ? ". If that part of the log is gone, nothing is skipped: restore it, or start afresh with a cleared Table State Store and a new destination"
+                : "";
+        return new UnavailableException(
+                "The binary log of " + login.uri() + " cannot be read after "
+                        + lastCommit().label() + ": " + why + advice,
+                cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            events.close();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+}

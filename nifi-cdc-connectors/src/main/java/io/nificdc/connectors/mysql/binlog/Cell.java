@@ -1,0 +1,204 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import io.nificdc.connectors.mysql.value.Bytes;
+import io.nificdc.connectors.mysql.value.Decimals;
+import io.nificdc.connectors.mysql.value.GeometryText;
+import io.nificdc.connectors.mysql.value.JsonText;
+import io.nificdc.connectors.mysql.value.Temporals;
+import io.nificdc.connectors.mysql.value.TextDecoder;
+import io.nificdc.connectors.mysql.value.Utf8Buffer;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.RowWriter;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one column's values lie in a row image, and how they enter the value model.
+ *
+ * @param lengthBytes the size of the length before each value, or 0 if all have {@code fixedSize}
+ */
+record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
+    @FunctionalInterface
+    interface Decoder {
+        void write(byte[] bytes, int at, int size, Utf8Buffer scratch, RowWriter row);
+    }
+
+    /** What a table map adds to a column's format. {@code text} is null for binary strings, and labels are UTF-8. */
+    record Traits(boolean unsigned, @Nullable TextDecoder text, List<byte[]> labels) {}
+
+    static Cell of(ColumnFormat format, Traits traits) {
+        int metadata = format.metadata();
+        int fractionBytes = (metadata + 1) / 2;
+        return switch (format.code()) {
+            case ColumnFormat.TINY -> integer(ColumnType.INT, 1, traits);
+            case ColumnFormat.SHORT -> integer(ColumnType.INT, 2, traits);
+            case ColumnFormat.INT24 -> integer(ColumnType.INT, 3, traits);
+            case ColumnFormat.LONG -> integer(traits.unsigned ? ColumnType.LONG : ColumnType.INT, 4, traits);
+            case ColumnFormat.LONGLONG ->
+                traits.unsigned
+                        ? fixed(Decimals.UNSIGNED_LONG, 8, Cell::unsignedLong)
+                        : integer(ColumnType.LONG, 8, traits);
+            case ColumnFormat.YEAR ->
+                fixed(
+                        ColumnType.INT,
+                        1,
+                        (bytes, at, size, scratch, row) ->
+                                row.writeLong(bytes[at] == 0 ? 0 : 1900 + (bytes[at] & 0xFF)));
+            case ColumnFormat.FLOAT ->
+                fixed(
+                        ColumnType.DOUBLE,
+                        4,
+                        (bytes, at, size, scratch, row) ->
+                                row.writeDouble(Float.intBitsToFloat((int) Bytes.littleEndian(bytes, at, 4))));
+            case ColumnFormat.DOUBLE ->
+                fixed(
+                        ColumnType.DOUBLE,
+                        8,
+                        (bytes, at, size, scratch, row) ->
+                                row.writeDouble(Double.longBitsToDouble(Bytes.littleEndian(bytes, at, 8))));
+            case ColumnFormat.DECIMAL -> decimal(new Decimals(metadata & 0xFF, metadata >> 8));
+            case ColumnFormat.DATE -> fixed(ColumnType.DATE, 3, Cell::date);
+            case ColumnFormat.TIME -> fixed(ColumnType.TIME, 3 + fractionBytes, Cell::time);
+            case ColumnFormat.DATETIME -> fixed(ColumnType.DATETIME, 5 + fractionBytes, Cell::dateTime);
+            case ColumnFormat.TIMESTAMP -> fixed(ColumnType.INSTANT, 4 + fractionBytes, Cell::timestamp);
+            case ColumnFormat.BIT ->
+                fixed(
+                        ColumnType.TEXT,
+                        (metadata >> 8) + ((metadata & 0xFF) == 0 ? 0 : 1),
+                        (bytes, at, size, scratch, row) -> scratch.append(
+                                        HexFormat.of().formatHex(bytes, at, at + size))
+                                .moveTo(row));
+            case ColumnFormat.CHAR -> string(metadata > 255 ? 2 : 1, traits, metadata);
+            case ColumnFormat.VARCHAR -> string(metadata > 255 ? 2 : 1, traits, 0);
+            case ColumnFormat.BLOB -> string(metadata, traits, 0);
+            case ColumnFormat.ENUM ->
+                fixed(
+                        ColumnType.TEXT,
+                        metadata,
+                        (bytes, at, size, scratch, row) ->
+                                enumLabel(Bytes.littleEndian(bytes, at, size), traits.labels, row));
+            case ColumnFormat.SET ->
+                fixed(
+                        ColumnType.TEXT,
+                        metadata,
+                        (bytes, at, size, scratch, row) -> setLabels(
+                                        Bytes.littleEndian(bytes, at, size), traits.labels, scratch)
+                                .moveTo(row));
+            case ColumnFormat.JSON -> new Cell(ColumnType.JSON, metadata, 0, Cell::json);
+            case ColumnFormat.GEOMETRY ->
+                new Cell(
+                        ColumnType.TEXT,
+                        metadata,
+                        0,
+                        (bytes, at, size, scratch, row) ->
+                                GeometryText.write(new Bytes(bytes, at, at + size), scratch, row));
+            default -> throw ColumnFormat.unknown(format.code());
+        };
+    }
+
+    private static Cell fixed(ColumnType type, int size, Decoder decoder) {
+        return new Cell(type, 0, size, decoder);
+    }
+
+    private static Cell integer(ColumnType type, int width, Traits traits) {
+        return fixed(
+                type,
+                width,
+                traits.unsigned
+                        ? (bytes, at, size, scratch, row) -> row.writeLong(Bytes.littleEndian(bytes, at, size))
+                        : (bytes, at, size, scratch, row) ->
+                                row.writeLong(Bytes.signed(Bytes.littleEndian(bytes, at, size), size)));
+    }
+
+    private static Cell decimal(Decimals decimal) {
+        return fixed(
+                decimal.type(),
+                decimal.binarySize(),
+                (bytes, at, size, scratch, row) -> decimal.writeBinary(bytes, at, row));
+    }
+
+    /** The log leaves out the zeros that pad a BINARY(n). */
+    private static Cell string(int lengthBytes, Traits traits, int paddedSize) {
+        if (traits.text != null) {
+            return new Cell(ColumnType.TEXT, lengthBytes, 0, traits.text::write);
+        }
+        return new Cell(ColumnType.BINARY, lengthBytes, 0, (bytes, at, size, scratch, row) -> {
+            if (size < paddedSize) {
+                row.writeBytes(Arrays.copyOf(Arrays.copyOfRange(bytes, at, at + size), paddedSize));
+            } else {
+                row.writeBytes(bytes, at, size);
+            }
+        });
+    }
+
+    private static void unsignedLong(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+        long value = Bytes.littleEndian(bytes, at, size);
+        if (value >= 0) {
+            row.writeDecimal(value);
+        } else {
+            row.writeDecimal(new BigInteger(Long.toUnsignedString(value)));
+        }
+    }
+
+    private static void json(byte[] bytes, int at, int size, Utf8Buffer scratch, RowWriter row) {
+        JsonText.append(new Bytes(bytes, at, at + size), scratch);
+        scratch.moveTo(row);
+    }
+
+    /** Number 0 stands for a value that was not among the labels, and reads as empty. */
+    private static void enumLabel(long number, List<byte[]> labels, RowWriter row) {
+        row.writeBytes(number == 0 ? new byte[0] : labels.get((int) number - 1));
+    }
+
+    private static Utf8Buffer setLabels(long members, List<byte[]> labels, Utf8Buffer text) {
+        for (long left = members; left != 0; left &= left - 1) {
+            byte[] label = labels.get(Long.numberOfTrailingZeros(left));
+            if (text.length() > 0) {
+                text.append(',');
+            }
+            text.append(label, 0, label.length);
+        }
+        return text;
+    }
+
+    private static void date(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+        int packed = (int) Bytes.littleEndian(bytes, at, size);
+        Temporals.writeDate(packed >> 9, (packed >> 5) & 15, packed & 31, row);
+    }
+
+    private static void time(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+        long packed = Bytes.bigEndian(bytes, at, 3) - 0x80_0000;
+        if (packed < 0) {
+            row.writeUnrepresentable();
+        } else {
+            Temporals.writeTime(
+                    Temporals.micros(packed >> 12, (packed >> 6) & 63, packed & 63, fraction(bytes, at + 3, size - 3)),
+                    row);
+        }
+    }
+
+    private static void dateTime(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+        long packed = Bytes.bigEndian(bytes, at, 5) - 0x80_0000_0000L;
+        int yearMonth = (int) (packed >> 22);
+        long microsOfDay = Temporals.micros(
+                (packed >> 12) & 31, (packed >> 6) & 63, packed & 63, fraction(bytes, at + 5, size - 5));
+        Temporals.writeDateTime(yearMonth / 13, yearMonth % 13, (int) (packed >> 17) & 31, microsOfDay, row);
+    }
+
+    private static void timestamp(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+        long seconds = Bytes.bigEndian(bytes, at, 4);
+        if (seconds == 0) {
+            row.writeUnrepresentable();
+        } else {
+            row.writeLong(seconds * Temporals.MICROS_PER_SECOND + fraction(bytes, at + 4, size - 4));
+        }
+    }
+
+    /** Each byte holds two more digits. */
+    private static long fraction(byte[] bytes, int at, int size) {
+        return Bytes.bigEndian(bytes, at, size) * (size == 1 ? 10_000 : size == 2 ? 100 : 1);
+    }
+}

@@ -1,0 +1,122 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import io.nificdc.core.model.TableId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Which tables a logged statement may have changed. It looks at words, not at grammar, and errs towards too many:
+ * that costs a snapshot, where too few would leave a table wrong.
+ */
+final class StatementReach {
+    private static final Pattern TOKEN = Pattern.compile(
+            String.join(
+                    "|",
+                    "(?<skipped>/\\*!\\d*|/\\*.*?\\*/|(?:--\\s|#)[^\\n]*|'(?:[^'\\\\]++|\\\\.)*+')",
+                    "`(?<backticked>(?:[^`]++|``)*+)`",
+                    "\"(?<quoted>(?:[^\"\\\\]++|\"\"|\\\\.)*+)\"",
+                    "[\\w$\\x{80}-\\x{10FFFF}]++|[.,]"),
+            Pattern.DOTALL);
+
+    private static final Set<String> HARMLESS_VERBS =
+            Set.of("analyze", "flush", "grant", "optimize", "revoke", "savepoint", "release", "set");
+    private static final Set<String> DDL_VERBS = Set.of("alter", "create", "drop", "rename", "repair", "truncate");
+    private static final Set<String> HARMLESS_KINDS = Set.of(
+            "event", "function", "index", "procedure", "role", "server", "tablespace", "trigger", "user", "view");
+    private static final Set<String> TABLE_KINDS = Set.of("table", "tables", "unique", "database", "schema");
+    /** In CREATE and ALTER, a table that is changed follows one of these. Other names are columns or only read. */
+    private static final Set<String> BEFORE_TABLE = Set.of("table", "exists", "rename", "to", "as", "on");
+
+    /** {@code keyword} is the text unless that was quoted. Both are in lower case. */
+    private record Word(String text, String keyword) {}
+
+    private final Query query;
+    private final List<Word> words = new ArrayList<>();
+
+    StatementReach(Query query) {
+        this.query = query;
+        for (Matcher token = TOKEN.matcher(query.sql()); token.find(); ) {
+            if (token.group("backticked") != null) {
+                words.add(new Word(fold(token.group("backticked").replace("``", "`")), ""));
+            } else if (token.group("quoted") != null) {
+                words.add(new Word(fold(token.group("quoted").replace("\"\"", "\"")), ""));
+            } else if (token.group("skipped") == null) {
+                words.add(new Word(fold(token.group()), fold(token.group())));
+            }
+        }
+    }
+
+    /** Names the statement without its text, which may hold data or a password. */
+    String verb() {
+        return keyword(0).toUpperCase(Locale.ROOT);
+    }
+
+    /** Empty if the statement changes no table's rows, columns or key. */
+    Optional<Predicate<TableId>> tables() {
+        String verb = keyword(0);
+        if (HARMLESS_VERBS.contains(verb)) {
+            return Optional.empty();
+        }
+        if (!DDL_VERBS.contains(verb)) {
+            return Optional.of(writtenDatabases());
+        }
+        String kind = verb.equals("truncate") ? "table" : kind();
+        if (kind.equals("database") || kind.equals("schema")) {
+            return verb.equals("drop") ? Optional.of(mentionedDatabases()) : Optional.empty();
+        }
+        // Dropping an index can take the key with it, and a unique one can become the key.
+        if (HARMLESS_KINDS.contains(kind) && !(verb.equals("drop") && kind.equals("index"))) {
+            return Optional.empty();
+        }
+        boolean listsTables = !verb.equals("create") && !verb.equals("alter");
+        Set<TableId> named = new HashSet<>();
+        for (int i = 1; i < words.size(); i++) {
+            if (listsTables ? !keyword(i - 1).equals(".") : BEFORE_TABLE.contains(keyword(i - 1))) {
+                named.add(tableAt(i));
+            }
+        }
+        return Optional.of(table -> named.contains(new TableId(fold(table.schema()), fold(table.name()))));
+    }
+
+    private String kind() {
+        return words.stream()
+                .map(Word::keyword)
+                .filter(word -> HARMLESS_KINDS.contains(word) || TABLE_KINDS.contains(word))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** A write that was logged as a statement can reach any table there, through triggers, views and functions. */
+    private Predicate<TableId> writtenDatabases() {
+        Set<String> written = query.written();
+        if (written == null || written.isEmpty()) {
+            return table -> true;
+        }
+        return table -> written.stream().anyMatch(table.schema()::equalsIgnoreCase);
+    }
+
+    private Predicate<TableId> mentionedDatabases() {
+        return table -> words.stream().anyMatch(word -> word.text.equals(fold(table.schema())));
+    }
+
+    private TableId tableAt(int index) {
+        return keyword(index + 1).equals(".") && index + 2 < words.size()
+                ? new TableId(words.get(index).text, words.get(index + 2).text)
+                : new TableId(fold(query.database()), words.get(index).text);
+    }
+
+    private String keyword(int index) {
+        return index < words.size() ? words.get(index).keyword : "";
+    }
+
+    private static String fold(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,75 @@
+package io.nificdc.connectors.mysql.server;
+
+import io.nificdc.connectors.mysql.value.TextDecoder;
+import io.nificdc.connectors.sql.Session;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The server's character sets. Their tables are asked of the server itself, so text converts exactly as it does there. */
+public final class Charsets {
+    public static final int BINARY_COLLATION = 63;
+
+    private static final Map<String, TextDecoder> UNICODE = Map.of(
+            "binary", TextDecoder.UNCHANGED,
+            "utf8", TextDecoder.UNCHANGED,
+            "utf8mb3", TextDecoder.UNCHANGED,
+            "utf8mb4", TextDecoder.UNCHANGED,
+            "ucs2", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
+            "utf16", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
+            "utf16le", new TextDecoder.Standard(StandardCharsets.UTF_16LE),
+            "utf32", new TextDecoder.Standard(Charset.forName("UTF-32BE")),
+            "gb18030", new TextDecoder.Standard(Charset.forName("GB18030")));
+
+    /** Every sequence of one or two bytes, and those of three that the Japanese sets begin with 0x8F. */
+    private static final String CHARACTERS = """
+            WITH RECURSIVE byte (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM byte WHERE n < 255),
+            pair (n) AS (SELECT a.n * 256 + b.n FROM byte a, byte b WHERE a.n > 127),
+            code (n, size) AS (SELECT n, 1 FROM byte UNION ALL SELECT n, 2 FROM pair UNION ALL SELECT 9371648 + n, 3 FROM pair)
+            SELECT n, CAST(CONVERT(CHAR(n USING <set>) USING utf8mb4) AS BINARY) FROM code
+            WHERE LENGTH(CHAR(n USING <set>)) = size AND CHAR_LENGTH(CHAR(n USING <set>)) = 1
+            """;
+
+    private final MySqlServer server;
+    private final Map<Long, String> byCollation = new ConcurrentHashMap<>();
+    private final Map<String, TextDecoder> decoders = new ConcurrentHashMap<>(UNICODE);
+
+    public Charsets(MySqlServer server) {
+        this.server = server;
+    }
+
+    public TextDecoder forCollation(long id) {
+        return forName(byCollation.computeIfAbsent(
+                id,
+                unused -> server.call(session -> session
+                        .query(
+                                "SELECT CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID = ?",
+                                row -> row.getString(1),
+                                id)
+                        .stream()
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException("the server knows no collation " + id)))));
+    }
+
+    public TextDecoder forName(String name) {
+        return decoders.computeIfAbsent(name, unused -> server.call(session -> askServer(session, name)));
+    }
+
+    private static TextDecoder askServer(Session session, String name) throws SQLException {
+        byte[][] singleByte = new byte[256][];
+        Map<Integer, byte[]> multiByte = new HashMap<>();
+        for (Map.Entry<Integer, byte[]> character : session.query(
+                CHARACTERS.replace("<set>", MySqlServer.quote(name)),
+                row -> Map.entry(row.getInt(1), row.getBytes(2)))) {
+            if (character.getKey() < singleByte.length) {
+                singleByte[character.getKey()] = character.getValue();
+            } else {
+                multiByte.put(character.getKey(), character.getValue());
+            }
+        }
+        return new TextDecoder.Tabled(singleByte, multiByte);
+    }
+}

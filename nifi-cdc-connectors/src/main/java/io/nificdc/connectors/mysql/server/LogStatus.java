@@ -1,0 +1,28 @@
+package io.nificdc.connectors.mysql.server;
+
+import io.nificdc.connectors.sql.Session;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What SHOW BINARY LOG STATUS says: the end of the log, and the databases that are kept out of it. */
+public record LogStatus(String file, long position, List<String> onlyDatabases, List<String> ignoredDatabases) {
+    public static LogStatus read(Session session) throws SQLException {
+        boolean renamed = MySqlServer.version(session) >= 8_02_00;
+        return session
+                .query(
+                        renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
+                        row -> new LogStatus(
+                                row.getString(1), row.getLong(2), names(row.getString(3)), names(row.getString(4))))
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new SQLException("the binary log is off"));
+    }
+
+    private static List<String> names(String list) {
+        return list.isEmpty() ? List.of() : List.of(list.split(","));
+    }
+
+    public boolean logs(String database) {
+        return onlyDatabases.isEmpty() ? !ignoredDatabases.contains(database) : onlyDatabases.contains(database);
+    }
+}

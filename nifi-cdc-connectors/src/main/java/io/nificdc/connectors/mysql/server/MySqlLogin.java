@@ -1,0 +1,70 @@
+package io.nificdc.connectors.mysql.server;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.HostAddress;
+
+/** Where and how to log in. Not a record, whose text would show the password. */
+public final class MySqlLogin {
+    private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:)?(?:mysql|mariadb)://");
+    private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|[?&]password\\d*=");
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    /** A half-open connection must not hold a snapshot for ever. */
+    private static final Duration READ_TIMEOUT = Duration.ofMinutes(10);
+
+    private final Configuration configuration;
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on a URL that cannot work. */
+    public MySqlLogin(String url, String user, String password) {
+        Matcher scheme = SCHEME.matcher(url.strip());
+        if (!scheme.find()) {
+            throw new IllegalArgumentException(
+                    "the URL must look like jdbc:mysql://host:3306 or jdbc:mariadb://host:3306");
+        }
+        String rest = scheme.replaceFirst("");
+        if (PASSWORD.matcher(rest).find()) {
+            throw new IllegalArgumentException(
+                    "the URL holds a login, where everybody could read it. Give the user and the password on their own");
+        }
+        Properties defaults = new Properties();
+        defaults.setProperty("connectTimeout", Long.toString(CONNECT_TIMEOUT.toMillis()));
+        defaults.setProperty("socketTimeout", Long.toString(READ_TIMEOUT.toMillis()));
+        try {
+            configuration = Configuration.parse("jdbc:mariadb://" + rest, defaults).toBuilder()
+                    .user(user.strip())
+                    .password(password)
+                    .allowLocalInfile(false)
+                    .tinyInt1isBit(false)
+                    .useServerPrepStmts(false)
+                    .autocommit(true)
+                    .build();
+        } catch (SQLException e) {
+            throw new IllegalArgumentException("the URL cannot be read: " + e.getMessage(), e);
+        }
+        if (configuration.addresses().size() != 1 || address().host == null) {
+            throw new IllegalArgumentException(
+                    "the URL must name exactly one host, since the binary log belongs to one server");
+        }
+    }
+
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    public HostAddress address() {
+        return configuration.addresses().getFirst();
+    }
+
+    public String uri() {
+        return "mysql://" + address().host + ":" + address().port;
+    }
+
+    public Connection connect() throws SQLException {
+        return org.mariadb.jdbc.NonRegisteringDriver.connect(configuration);
+    }
+}

@@ -1,0 +1,79 @@
+package io.nificdc.connectors.mysql.server;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.mariadb.jdbc.client.ServerVersion;
+
+/** Pooled SQL connections to the server, in sessions that none of its global settings can colour. */
+public final class MySqlServer implements AutoCloseable {
+    private static final String SESSION_SETTINGS = "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
+            + " transaction_isolation = 'READ-COMMITTED', max_execution_time = 0, sql_big_selects = 1,"
+            + " sql_select_limit = 18446744073709551615, net_write_timeout = 600, cte_max_recursion_depth = 1000";
+
+    private final MySqlLogin login;
+    private final HikariDataSource pool = new HikariDataSource();
+
+    /** Connects only when first used. */
+    public MySqlServer(MySqlLogin login) {
+        this.login = login;
+        pool.setDataSource(new org.mariadb.jdbc.MariaDbDataSource() {
+            @Override
+            public Connection getConnection() throws SQLException {
+                return login.connect();
+            }
+        });
+        pool.setConnectionInitSql(SESSION_SETTINGS);
+        pool.setMinimumIdle(0);
+        pool.setMaximumPoolSize(12);
+        pool.setIdleTimeout(Duration.ofMinutes(1).toMillis());
+        pool.setConnectionTimeout(Duration.ofSeconds(10).toMillis());
+        pool.setInitializationFailTimeout(-1);
+    }
+
+    public MySqlLogin login() {
+        return login;
+    }
+
+    public <T> T call(Session.Work<T> work) {
+        try (Session session = new Session(pool.getConnection(), () -> {})) {
+            return work.run(session);
+        } catch (SQLException e) {
+            Throwable cause = e.getCause() instanceof SQLException refusal ? refusal : e;
+            throw new UnavailableException(login.uri() + ": " + cause.getMessage(), e);
+        }
+    }
+
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    public static String quote(TableId table) {
+        return quote(table.schema()) + "." + quote(table.name());
+    }
+
+    /** 8.4.2 is 80402. */
+    public static int version(Session session) throws SQLException {
+        ServerVersion version = session.connection()
+                .unwrap(org.mariadb.jdbc.Connection.class)
+                .getContext()
+                .getVersion();
+        return version.getMajorVersion() * 10_000 + version.getMinorVersion() * 100 + version.getPatchVersion();
+    }
+
+    /** The logged-in account, as GRANT wants it. */
+    public static String account(Session session) throws SQLException {
+        String user = session.queryText("SELECT CURRENT_USER()");
+        int at = user.lastIndexOf('@');
+        return quote(user.substring(0, at)) + "@" + quote(user.substring(at + 1));
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

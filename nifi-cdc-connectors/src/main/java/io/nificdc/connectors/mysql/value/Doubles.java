@@ -1,0 +1,32 @@
+package io.nificdc.connectors.mysql.value;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+
+/** Prints a double as MySQL does: the fewest digits that read back, with an exponent only far from 1. */
+final class Doubles {
+    private static final int PLAIN_DIGITS = 15;
+
+    private Doubles() {}
+
+    static String format(double value) {
+        if (!Double.isFinite(value)) {
+            throw new IllegalArgumentException("damaged data: a number is " + value);
+        }
+        String sign = Math.copySign(1, value) < 0 ? "-" : "";
+        BigDecimal shortest = shortest(Math.abs(value));
+        String digits = shortest.unscaledValue().toString();
+        int point = digits.length() - shortest.scale();
+        if (point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || digits.length() > point)) {
+            return sign + shortest.toPlainString();
+        }
+        return sign + digits.charAt(0) + (digits.length() > 1 ? "." + digits.substring(1) : "") + "e" + (point - 1);
+    }
+
+    /** Java's text has two digits even where one reads back, as in 4.9E-324. */
+    private static BigDecimal shortest(double value) {
+        BigDecimal digits = BigDecimal.valueOf(value).stripTrailingZeros();
+        BigDecimal oneDigit = digits.precision() == 2 ? digits.round(new MathContext(1)) : digits;
+        return oneDigit.doubleValue() == value ? oneDigit.stripTrailingZeros() : digits;
+    }
+}

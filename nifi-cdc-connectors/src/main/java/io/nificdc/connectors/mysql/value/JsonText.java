@@ -1,0 +1,183 @@
+package io.nificdc.connectors.mysql.value;
+
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Locale;
+
+/** Prints MySQL's binary JSON exactly as the server does, so that the log and the snapshot agree to the byte. */
+public final class JsonText {
+    private static final int SMALL_OBJECT = 0;
+    private static final int LARGE_OBJECT = 1;
+    private static final int SMALL_ARRAY = 2;
+    private static final int LARGE_ARRAY = 3;
+    private static final int LITERAL = 4;
+    private static final int INT16 = 5;
+    private static final int UINT16 = 6;
+    private static final int INT32 = 7;
+    private static final int UINT32 = 8;
+    private static final int INT64 = 9;
+    private static final int UINT64 = 10;
+    private static final int DOUBLE = 11;
+    private static final int STRING = 12;
+    private static final int OPAQUE = 15;
+
+    private static final int FIELD_TIMESTAMP = 7;
+    private static final int FIELD_DATE = 10;
+    private static final int FIELD_TIME = 11;
+    private static final int FIELD_DATETIME = 12;
+    private static final int FIELD_DECIMAL = 246;
+    private static final int FIELD_VAR_STRING = 253;
+
+    /** MySQL's own limit. */
+    private static final int MAX_DEPTH = 100;
+    /** No value prints longer than this many times its stored size; offsets that overlap could. */
+    private static final int MAX_GROWTH = 8;
+
+    private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
+
+    private final Utf8Buffer text;
+    private final long maxLength;
+
+    private JsonText(Utf8Buffer text, int storedSize) {
+        this.text = text;
+        this.maxLength = text.length() + 64 + (long) MAX_GROWTH * storedSize;
+    }
+
+    public static void append(Bytes document, Utf8Buffer text) {
+        if (document.remaining() == 0) {
+            // What a NOT NULL column holds after an insert without a value. MySQL reads it as null.
+            text.append("null");
+        } else {
+            new JsonText(text, document.remaining()).value(document.unsignedByte(), document, 0);
+        }
+    }
+
+    private void value(int type, Bytes data, int depth) {
+        switch (type) {
+            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, data, depth + 1);
+            case LITERAL -> text.append(literal(data.unsignedByte()));
+            case INT16 -> text.append(Long.toString((short) data.unsigned(2)));
+            case UINT16 -> text.append(Long.toString(data.unsigned(2)));
+            case INT32 -> text.append(Long.toString((int) data.unsigned(4)));
+            case UINT32 -> text.append(Long.toString(data.unsigned(4)));
+            case INT64 -> text.append(Long.toString(data.unsigned(8)));
+            case UINT64 -> text.append(Long.toUnsignedString(data.unsigned(8)));
+            case DOUBLE -> {
+                String number = Doubles.format(Double.longBitsToDouble(data.unsigned(8)));
+                text.append(number).append(number.contains(".") || number.contains("e") ? "" : ".0");
+            }
+            case STRING -> string(data.take(variableLength(data)));
+            case OPAQUE -> opaque(data.unsignedByte(), data.take(variableLength(data)));
+            default -> throw new IllegalArgumentException("damaged data: JSON type " + type);
+        }
+    }
+
+    private static String literal(int code) {
+        return switch (code) {
+            case 0 -> "null";
+            case 1 -> "true";
+            case 2 -> "false";
+            default -> throw new IllegalArgumentException("damaged data: JSON literal " + code);
+        };
+    }
+
+    /** A count and a size, then an entry for each key, then one for each value. Offsets count from the container. */
+    private void container(int type, Bytes container, int depth) {
+        boolean object = type == SMALL_OBJECT || type == LARGE_OBJECT;
+        int width = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
+        long count = container.ahead(0).unsigned(width);
+        Bytes keys = container.ahead(2L * width);
+        Bytes values = keys.ahead(object ? count * (width + 2) : 0);
+        text.append(object ? '{' : '[');
+        for (long i = 0; i < count; i++) {
+            if (depth > MAX_DEPTH || text.length() > maxLength) {
+                throw new IllegalArgumentException("damaged data: JSON refers to itself");
+            }
+            if (i > 0) {
+                text.append(',').append(' ');
+            }
+            if (object) {
+                string(container.ahead(keys.unsigned(width)).take(keys.unsigned(2)));
+                text.append(':').append(' ');
+            }
+            int valueType = values.unsignedByte();
+            boolean inline = valueType >= LITERAL && valueType <= (width == 4 ? UINT32 : UINT16);
+            value(valueType, inline ? values.take(width) : container.ahead(values.unsigned(width)), depth);
+        }
+        text.append(object ? '}' : ']');
+    }
+
+    private static long variableLength(Bytes data) {
+        long length = 0;
+        for (int shift = 0; ; shift += 7) {
+            int part = data.unsignedByte();
+            length |= (long) (part & 0x7F) << shift;
+            if (part < 0x80) {
+                return length;
+            }
+        }
+    }
+
+    private void string(Bytes string) {
+        byte[] bytes = string.array();
+        int plainFrom = string.position();
+        int end = plainFrom + string.remaining();
+        text.append('"');
+        for (int at = plainFrom; at < end; at++) {
+            int character = bytes[at] & 0xFF;
+            if (character < ' ' || character == '"' || character == '\\') {
+                text.append(bytes, plainFrom, at - plainFrom);
+                text.append('\\').append(escape(character));
+                plainFrom = at + 1;
+            }
+        }
+        text.append(bytes, plainFrom, end - plainFrom);
+        text.append('"');
+    }
+
+    private static String escape(int character) {
+        return switch (character) {
+            case '"' -> "\"";
+            case '\\' -> "\\";
+            case '\b' -> "b";
+            case '\f' -> "f";
+            case '\n' -> "n";
+            case '\r' -> "r";
+            case '\t' -> "t";
+            default -> "u" + HexFormat.of().toHexDigits((char) character);
+        };
+    }
+
+    /** A value of one of MySQL's column types. */
+    private void opaque(int fieldType, Bytes data) {
+        switch (fieldType) {
+            case FIELD_DECIMAL -> {
+                Decimals decimal = new Decimals(data.unsignedByte(), data.unsignedByte());
+                text.append(decimal.readBinary(data.array(), data.skip(decimal.binarySize()))
+                        .toPlainString());
+            }
+            case FIELD_DATE, FIELD_TIME, FIELD_DATETIME, FIELD_TIMESTAMP ->
+                text.append('"').append(temporal(fieldType, data.unsigned(8))).append('"');
+            case FIELD_VAR_STRING -> string(data);
+            default ->
+                text.append("\"base64:type" + fieldType + ":")
+                        .append(BASE64.encodeToString(data.copy(data.remaining()))
+                                .replace("\n", "\\n"))
+                        .append('"');
+        }
+    }
+
+    private static String temporal(int fieldType, long packed) {
+        long micros = Math.abs(packed) & 0xFFFFFF;
+        long fields = Math.abs(packed) >> 24;
+        String afterHour = String.format(Locale.ROOT, ":%02d:%02d.%06d", (fields >> 6) & 63, fields & 63, micros);
+        if (fieldType == FIELD_TIME) {
+            return String.format(Locale.ROOT, "%s%02d%s", packed < 0 ? "-" : "", (fields >> 12) & 1023, afterHour);
+        }
+        long yearMonth = fields >> 22;
+        String date = String.format(Locale.ROOT, "%04d-%02d-%02d", yearMonth / 13, yearMonth % 13, (fields >> 17) & 31);
+        return fieldType == FIELD_DATE
+                ? date
+                : String.format(Locale.ROOT, "%s %02d%s", date, (fields >> 12) & 31, afterHour);
+    }
+}

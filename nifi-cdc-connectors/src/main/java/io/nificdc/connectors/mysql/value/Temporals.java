@@ -1,0 +1,51 @@
+package io.nificdc.connectors.mysql.value;
+
+import io.nificdc.core.model.RowWriter;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
+
+/** MySQL's dates and times in the value model, for the snapshot and the log alike. */
+public final class Temporals {
+    public static final long MICROS_PER_SECOND = 1_000_000;
+
+    private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+    private Temporals() {}
+
+    public static long micros(long hours, long minutes, long seconds, long fraction) {
+        return (hours * 3600 + minutes * 60 + seconds) * MICROS_PER_SECOND + fraction;
+    }
+
+    public static void writeDate(int year, int month, int day, RowWriter row) {
+        if (exists(year, month, day)) {
+            row.writeLong(LocalDate.of(year, month, day).toEpochDay());
+        } else {
+            row.writeUnrepresentable();
+        }
+    }
+
+    public static void writeDateTime(int year, int month, int day, long microsOfDay, RowWriter row) {
+        if (exists(year, month, day)) {
+            row.writeLong(LocalDate.of(year, month, day).toEpochDay() * MICROS_PER_DAY + microsOfDay);
+        } else {
+            row.writeUnrepresentable();
+        }
+    }
+
+    public static void writeTime(long micros, RowWriter row) {
+        if (micros >= 0 && micros < MICROS_PER_DAY) {
+            row.writeLong(micros);
+        } else {
+            row.writeUnrepresentable();
+        }
+    }
+
+    private static boolean exists(int year, int month, int day) {
+        return year > 0
+                && month >= 1
+                && month <= 12
+                && day >= 1
+                && (day <= 28 || day <= Month.of(month).length(Year.isLeap(year)));
+    }
+}

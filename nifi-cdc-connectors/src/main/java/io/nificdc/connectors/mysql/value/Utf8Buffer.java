@@ -1,0 +1,60 @@
+package io.nificdc.connectors.mysql.value;
+
+import io.nificdc.core.model.RowWriter;
+import java.util.Arrays;
+
+/** Text that is built as bytes. Unlike {@link ByteArrayOutputStream}, it takes no lock per byte and makes no copy. */
+public final class Utf8Buffer {
+    private static final int KEPT_BYTES = 64 * 1024;
+
+    private byte[] bytes = new byte[256];
+    private int length;
+
+    public Utf8Buffer append(char ascii) {
+        reserve(1);
+        bytes[length++] = (byte) ascii;
+        return this;
+    }
+
+    public Utf8Buffer append(String ascii) {
+        reserve(ascii.length());
+        for (int i = 0; i < ascii.length(); i++) {
+            bytes[length++] = (byte) ascii.charAt(i);
+        }
+        return this;
+    }
+
+    public void append(byte[] utf8, int from, int size) {
+        reserve(size);
+        System.arraycopy(utf8, from, bytes, length, size);
+        length += size;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Writes the text as one value and empties the buffer. */
+    public void moveTo(RowWriter row) {
+        row.writeBytes(bytes, 0, length);
+        clear();
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOf(bytes, length);
+    }
+
+    public void clear() {
+        length = 0;
+        if (bytes.length > KEPT_BYTES) {
+            bytes = new byte[KEPT_BYTES];
+        }
+    }
+
+    private void reserve(int size) {
+        int needed = Math.addExact(length, size);
+        if (needed > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(needed, bytes.length * 2));
+        }
+    }
+}

@@ -1,0 +1,202 @@
+package io.nificdc.connectors.sql;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The connector's own records in the destination: its installation, its generations and the tables that it owns. */
+final class ControlTables {
+    static final String SCHEMA = "_NIFI_CDC";
+    static final TableId INSTALLATION = new TableId(SCHEMA, "INSTALLATION");
+
+    private static final int FORMAT = 1;
+    private static final String IS_GENERATION =
+            " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ? AND ADDED_AT = ? AND GENERATION = ?";
+    private static final String IS_TARGET = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** The source table that a destination table belongs to, and the columns it was last published with, if ever. */
+    record Owner(TableId source, TableSchema published) {}
+
+    private final Session session;
+    private final Dialect dialect;
+    private final String installation;
+    private final String generations;
+    private final String owners;
+
+    ControlTables(Session session, Dialect dialect) {
+        this.session = session;
+        this.dialect = dialect;
+        this.installation = dialect.table(INSTALLATION);
+        this.generations = dialect.table(new TableId(SCHEMA, "GENERATIONS"));
+        this.owners = dialect.table(new TableId(SCHEMA, "OWNED_TABLES"));
+    }
+
+    void install(String id) throws SQLException {
+        session.execute("CREATE SCHEMA IF NOT EXISTS " + dialect.schema(SCHEMA));
+        create(
+                generations,
+                "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, ADDED_AT %2$s, GENERATION %2$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, DEFINITION %1$s, WATERMARK %2$s");
+        create(owners, "TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, DEFINITION %1$s");
+        create(installation, "FORMAT_VERSION %2$s, ID %1$s, MERGES %2$s, WATERMARK %2$s, MERGED_POSITION %1$s");
+        session.execute(
+                "INSERT INTO " + installation + " SELECT ?, ?, 0, 0, NULL WHERE NOT EXISTS (SELECT 1 FROM "
+                        + installation + ")",
+                FORMAT,
+                id);
+    }
+
+    private void create(String table, String columns) throws SQLException {
+        session.execute("CREATE TABLE IF NOT EXISTS " + table + " ("
+                + columns.formatted(dialect.type(ColumnType.TEXT), dialect.type(ColumnType.LONG)) + ")");
+    }
+
+    Optional<Catalog> catalog(Naming naming) throws SQLException {
+        Set<Generation> recorded = new LinkedHashSet<>();
+        Set<Generation> usable = new HashSet<>();
+        Map<Generation, Long> watermarks = new HashMap<>();
+        // The merge count is read first: if it still holds at the next merge, so do the watermarks.
+        List<Catalog> catalog = session.query("SELECT * FROM " + installation, row -> {
+            StoredFormat.requireKnown("The control schema " + SCHEMA, row.getLong("FORMAT_VERSION"), FORMAT);
+            return new Catalog(
+                    row.getString("ID"), row.getLong("MERGES"), row.getLong("WATERMARK"), recorded, usable, watermarks);
+        });
+        session.query(
+                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, WATERMARK FROM "
+                        + generations,
+                row -> {
+                    Generation generation = new Generation(name(row, 1), row.getLong(3), row.getInt(4));
+                    recorded.add(generation);
+                    if (name(row, 5).equals(naming.table(generation.table()))) {
+                        usable.add(generation);
+                    }
+                    if (row.getObject(7) != null) {
+                        watermarks.put(generation, row.getLong(7));
+                    }
+                    return generation;
+                });
+        return catalog.stream().findFirst();
+    }
+
+    boolean isCurrent(Merge merge) throws SQLException {
+        return session.queryLong(
+                        "SELECT count(*) FROM " + installation + " WHERE ID = ? AND MERGES = ? AND WATERMARK <= ?",
+                        merge.installation(),
+                        merge.mergesBefore(),
+                        merge.upTo().offset())
+                == 1;
+    }
+
+    /** The compare-and-set that every merge must win. */
+    boolean claim(Merge merge) throws SQLException {
+        return session.execute(
+                        "UPDATE " + installation
+                                + " SET MERGES = MERGES + 1, WATERMARK = ?, MERGED_POSITION = ? WHERE ID = ? AND MERGES = ?",
+                        merge.upTo().offset(),
+                        merge.upTo().label(),
+                        merge.installation(),
+                        merge.mergesBefore())
+                == 1;
+    }
+
+    void record(Layout layout) throws SQLException {
+        if (layout(layout.generation()).isEmpty()) {
+            session.execute(
+                    "INSERT INTO " + generations + " VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                    layout.source().schema(),
+                    layout.source().name(),
+                    layout.generation().addedAt(),
+                    layout.generation().number(),
+                    layout.target().schema(),
+                    layout.target().name(),
+                    toJson(layout.schema()));
+        }
+    }
+
+    Optional<Layout> layout(Generation generation) throws SQLException {
+        return session
+                .query(
+                        "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + generations + IS_GENERATION,
+                        row -> new Layout(generation, name(row, 1), fromJson(row.getString(3))),
+                        key(generation))
+                .stream()
+                .findFirst();
+    }
+
+    void moveWatermark(Generation generation, long offset) throws SQLException {
+        session.execute("UPDATE " + generations + " SET WATERMARK = " + offset + IS_GENERATION, key(generation));
+    }
+
+    void forget(Generation generation) throws SQLException {
+        session.execute("DELETE FROM " + generations + IS_GENERATION, key(generation));
+    }
+
+    boolean hasGenerations(TableId source) throws SQLException {
+        return session.queryLong(
+                        "SELECT count(*) FROM " + generations + " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?",
+                        source.schema(),
+                        source.name())
+                > 0;
+    }
+
+    Optional<Owner> owner(TableId target) throws SQLException {
+        return session
+                .query(
+                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DEFINITION FROM " + owners + IS_TARGET,
+                        row -> new Owner(name(row, 1), fromJson(row.getString(3))),
+                        dialect.fold(target.schema()),
+                        dialect.fold(target.name()))
+                .stream()
+                .findFirst();
+    }
+
+    void setOwner(TableId target, Owner owner) throws SQLException {
+        String schema = dialect.fold(target.schema());
+        String table = dialect.fold(target.name());
+        session.execute("DELETE FROM " + owners + IS_TARGET, schema, table);
+        session.execute(
+                "INSERT INTO " + owners + " VALUES (?, ?, ?, ?, ?)",
+                schema,
+                table,
+                owner.source.schema(),
+                owner.source.name(),
+                toJson(owner.published));
+    }
+
+    private static Object[] key(Generation generation) {
+        return new Object[] {
+            generation.table().schema(), generation.table().name(), generation.addedAt(), generation.number()
+        };
+    }
+
+    private static TableId name(ResultSet row, int firstColumn) throws SQLException {
+        return new TableId(row.getString(firstColumn), row.getString(firstColumn + 1));
+    }
+
+    private static String toJson(TableSchema schema) {
+        return JSON.valueToTree(schema).toString();
+    }
+
+    private static TableSchema fromJson(String json) throws SQLException {
+        try {
+            return JSON.readValue(json, TableSchema.class);
+        } catch (JsonProcessingException e) {
+            throw new SQLException("a table definition in " + SCHEMA + " is damaged", e);
+        }
+    }
+}

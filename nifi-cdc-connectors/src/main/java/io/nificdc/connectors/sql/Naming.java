@@ -1,0 +1,44 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How the source's names become the destination's. */
+public record Naming(String schemaPattern, Resolution resolution) {
+    public static final String DEFAULT_SCHEMA_PATTERN = "${source.schema.name}";
+
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\s*source\\.(schema|table)\\.name\\s*}");
+
+    public enum Resolution {
+        CASE_SENSITIVE,
+        CASE_INSENSITIVE
+    }
+
+    public Naming {
+        schemaPattern = schemaPattern.isBlank() ? DEFAULT_SCHEMA_PATTERN : schemaPattern.strip();
+        if (VARIABLE.matcher(schemaPattern).replaceAll("").contains("${")) {
+            throw new IllegalArgumentException("the only variables are ${source.schema.name} and ${source.table.name}");
+        }
+    }
+
+    TableId table(TableId source) {
+        String schema = VARIABLE.matcher(schemaPattern)
+                .replaceAll(variable ->
+                        Matcher.quoteReplacement(variable.group(1).equals("schema") ? source.schema() : source.name()));
+        return new TableId(resolve(schema), resolve(source.name()));
+    }
+
+    TableSchema columns(TableSchema source) {
+        return new TableSchema(source.columns().stream()
+                .map(column -> new Column(resolve(column.name()), column.type(), column.key()))
+                .toList());
+    }
+
+    private String resolve(String name) {
+        return resolution == Resolution.CASE_INSENSITIVE ? name.toUpperCase(Locale.ROOT) : name;
+    }
+}

@@ -1,0 +1,96 @@
+package io.nificdc.connectors.sql;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A borrowed connection. */
+public final class Session implements AutoCloseable {
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface Work<T> {
+        T run(Session session) throws SQLException;
+    }
+
+    private final Connection connection;
+    private final Runnable afterClose;
+
+    public Session(Connection connection, Runnable afterClose) {
+        this.connection = connection;
+        this.afterClose = afterClose;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Returns how many rows the statement changed. */
+    public long execute(String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            statement.execute();
+            return statement.getLargeUpdateCount();
+        }
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            try (ResultSet rows = statement.executeQuery()) {
+                List<T> mapped = new ArrayList<>();
+                while (rows.next()) {
+                    mapped.add(mapper.map(rows));
+                }
+                return mapped;
+            }
+        }
+    }
+
+    public long queryLong(String sql, Object... parameters) throws SQLException {
+        return query(sql, row -> row.getLong(1), parameters).getFirst();
+    }
+
+    public String queryText(String sql, Object... parameters) throws SQLException {
+        return query(sql, row -> row.getString(1), parameters).getFirst();
+    }
+
+    private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+    }
+
+    /** Commits if the work returns, and rolls back if it throws. */
+    public <T> T inTransaction(Work<T> work) throws SQLException {
+        execute("BEGIN");
+        T result;
+        try {
+            result = work.run(this);
+        } catch (SQLException | RuntimeException e) {
+            try {
+                execute("ROLLBACK");
+            } catch (SQLException alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+        execute("COMMIT");
+        return result;
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try {
+            connection.close();
+        } finally {
+            afterClose.run();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableSchema;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/** A destination table as it is now, known to be ours to write. */
+record Target(Map<String, String> columns, TableSchema published) {
+    private static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
+
+    /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
+    static Target inspect(Session session, Warehouse warehouse, Layout layout) throws SQLException {
+        ControlTables control = new ControlTables(session, warehouse.dialect());
+        Map<String, String> columns = warehouse.columns(session, layout.target());
+        ControlTables.Owner owner = control.owner(layout.target()).orElse(null);
+        if (owner != null
+                && !owner.source().equals(layout.source())
+                && (!columns.isEmpty() || control.hasGenerations(owner.source()))) {
+            throw TableException.fail(
+                    layout.source(),
+                    "its name in the destination, " + layout.target() + ", is taken by the copy of " + owner.source()
+                            + ". Rename one of them, or change Destination Schema Pattern");
+        }
+        if (columns.isEmpty()) {
+            return new Target(columns, NEVER_PUBLISHED);
+        }
+        boolean ours = owner != null
+                && !owner.published().equals(NEVER_PUBLISHED)
+                && Layout.METADATA.stream().allMatch(column -> columns.containsKey(column.name()));
+        if (owner == null || !ours) {
+            throw TableException.fail(
+                    layout.source(),
+                    "the destination has a table " + layout.target()
+                            + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern");
+        }
+        return new Target(columns, owner.published());
+    }
+
+    boolean exists() {
+        return !columns.isEmpty();
+    }
+}

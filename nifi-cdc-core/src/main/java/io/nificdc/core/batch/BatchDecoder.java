@@ -1,0 +1,129 @@
+package io.nificdc.core.batch;
+
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.TableSchema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+
+/** Reads a batch back, and throws an {@link IOException} unless it has the schema and row count it was sent with. */
+public final class BatchDecoder implements RowReader {
+    private final DataFileStream<Object> container;
+    private final long expectedRows;
+    private BinaryDecoder block = DecoderFactory.get().binaryDecoder(new byte[0], null);
+    private long rowsLeftInBlock;
+    private long rows;
+
+    public BatchDecoder(InputStream content, TableSchema schema, long expectedRows) throws IOException {
+        try {
+            this.container = new DataFileStream<>(content, new GenericDatumReader<>());
+        } catch (AvroRuntimeException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+        String format = Objects.toString(container.getSchema().getObjectProp(AvroSchemas.FORMAT_PROPERTY), "0");
+        StoredFormat.requireKnown("A batch", Long.parseLong(format), AvroSchemas.FORMAT);
+        this.expectedRows = expectedRows;
+        if (!layout(container.getSchema()).equals(layout(AvroSchemas.of(schema)))) {
+            throw new IOException("its columns are not the ones that were sent");
+        }
+    }
+
+    /** What decides how the bytes are read. A record writer may add defaults or documentation without harm. */
+    private static List<Map.Entry<String, Schema>> layout(Schema row) {
+        return row.getType() != Schema.Type.RECORD
+                ? List.of()
+                : row.getFields().stream()
+                        .map(field -> Map.entry(field.name(), field.schema()))
+                        .toList();
+    }
+
+    @Override
+    public boolean nextRow() throws IOException {
+        while (rowsLeftInBlock == 0) {
+            if (!nextBlock()) {
+                if (rows != expectedRows) {
+                    throw new IOException("it has " + rows + " rows, but " + expectedRows + " were sent");
+                }
+                return false;
+            }
+        }
+        rowsLeftInBlock--;
+        rows++;
+        return true;
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // Avro's blocks are heap buffers, and a copy would cost time.
+    private boolean nextBlock() throws IOException {
+        try {
+            if (!container.hasNext()) {
+                return false;
+            }
+            ByteBuffer bytes = container.nextBlock();
+            rowsLeftInBlock = container.getBlockCount();
+            block = DecoderFactory.get()
+                    .binaryDecoder(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), block);
+            return true;
+        } catch (AvroRuntimeException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public boolean nextIsNull() throws IOException {
+        return block.readIndex() == 0;
+    }
+
+    @Override
+    public boolean readBoolean() throws IOException {
+        return block.readBoolean();
+    }
+
+    @Override
+    public long readLong() throws IOException {
+        return block.readLong();
+    }
+
+    @Override
+    public double readDouble() throws IOException {
+        return block.readDouble();
+    }
+
+    @Override
+    public BigDecimal readDecimal(int scale) throws IOException {
+        byte[] bytes = readBytes();
+        if (bytes.length == 0) {
+            throw new IOException("it has an empty decimal");
+        }
+        if (bytes.length > Long.BYTES) {
+            return new BigDecimal(new BigInteger(bytes), scale);
+        }
+        long unscaled = bytes[0];
+        for (int i = 1; i < bytes.length; i++) {
+            unscaled = unscaled << 8 | (bytes[i] & 0xFF);
+        }
+        return BigDecimal.valueOf(unscaled, scale);
+    }
+
+    @Override
+    public byte[] readBytes() throws IOException {
+        int size = block.readInt();
+        if (size < 0 || size > block.inputStream().available()) {
+            throw new IOException("it has a value that is longer than its block");
+        }
+        byte[] bytes = new byte[size];
+        block.readFixed(bytes);
+        return bytes;
+    }
+}

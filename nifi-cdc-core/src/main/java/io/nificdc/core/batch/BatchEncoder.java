@@ -1,0 +1,175 @@
+package io.nificdc.core.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.io.BinaryData;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
+
+/** Collects one table's rows as the blocks of an Avro container, with no object per row. */
+public final class BatchEncoder implements RowWriter {
+    private static final int BLOCK_BYTES = 256 * 1024;
+    /** Room for a union branch and the longest number or length. */
+    private static final int VALUE_OVERHEAD = 12;
+
+    private static final byte NULL_BRANCH = 0;
+    private static final byte VALUE_BRANCH = 2;
+    private static final byte[] SYNC_MARKER = "nifi-cdc-avro-01".getBytes(US_ASCII);
+
+    private record Block(int rows, byte[] bytes) {}
+
+    private final StagingTable table;
+    private final List<Block> blocks = new ArrayList<>();
+    private final Map<String, Long> nulled = new TreeMap<>();
+    private byte[] buffer = new byte[1024];
+    private int length;
+    private int blockRows;
+    private long sealedBytes;
+    private long rows;
+    private int column;
+
+    public BatchEncoder(StagingTable table) {
+        this.table = table;
+    }
+
+    public RowWriter nextRow() {
+        if (length >= BLOCK_BYTES) {
+            sealBlock();
+        }
+        rows++;
+        blockRows++;
+        column = 0;
+        return this;
+    }
+
+    public StagingTable table() {
+        return table;
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public long bytes() {
+        return sealedBytes + length;
+    }
+
+    /** How many unrepresentable values each column had. */
+    public Map<String, Long> nulled() {
+        return nulled;
+    }
+
+    @Override
+    public void writeNull() {
+        beginValue(NULL_BRANCH, 0);
+    }
+
+    @Override
+    public void writeUnrepresentable() {
+        Column current = table.schema().columns().get(column);
+        if (current.key()) {
+            throw TableException.fail(
+                    table.source(),
+                    "key column " + current.name()
+                            + " holds a value that the destination cannot: a zero or impossible date, or a time outside one day");
+        }
+        nulled.merge(current.name(), 1L, Long::sum);
+        writeNull();
+    }
+
+    @Override
+    public void writeBoolean(boolean value) {
+        beginValue(VALUE_BRANCH, 0);
+        length += BinaryData.encodeBoolean(value, buffer, length);
+    }
+
+    @Override
+    public void writeLong(long value) {
+        beginValue(VALUE_BRANCH, 0);
+        length += BinaryData.encodeLong(value, buffer, length);
+    }
+
+    @Override
+    public void writeDouble(double value) {
+        beginValue(VALUE_BRANCH, 0);
+        length += BinaryData.encodeDouble(value, buffer, length);
+    }
+
+    @Override
+    public void writeDecimal(long unscaled) {
+        beginValue(VALUE_BRANCH, 0);
+        int size = (Long.SIZE - Long.numberOfLeadingZeros(unscaled < 0 ? ~unscaled : unscaled)) / 8 + 1;
+        length += BinaryData.encodeInt(size, buffer, length);
+        for (int shift = (size - 1) * 8; shift >= 0; shift -= 8) {
+            buffer[length++] = (byte) (unscaled >> shift);
+        }
+    }
+
+    @Override
+    public void writeDecimal(BigInteger unscaled) {
+        writeBytes(unscaled.toByteArray());
+    }
+
+    @Override
+    public void writeBytes(byte[] bytes, int offset, int size) {
+        beginValue(VALUE_BRANCH, size);
+        length += BinaryData.encodeInt(size, buffer, length);
+        System.arraycopy(bytes, offset, buffer, length, size);
+        length += size;
+    }
+
+    private void beginValue(byte branch, int size) {
+        int needed = Math.addExact(length + VALUE_OVERHEAD, size);
+        if (needed > buffer.length) {
+            buffer = Arrays.copyOf(buffer, Math.max(needed + 1024, Math.min(buffer.length, BLOCK_BYTES) * 2));
+        }
+        buffer[length++] = branch;
+        column++;
+    }
+
+    private void sealBlock() {
+        blocks.add(new Block(blockRows, Arrays.copyOf(buffer, length)));
+        sealedBytes += length;
+        length = 0;
+        blockRows = 0;
+    }
+
+    /** Writes the whole container. */
+    public void writeTo(OutputStream out) throws IOException {
+        BinaryEncoder container = EncoderFactory.get().binaryEncoder(out, null);
+        container.writeFixed(DataFileConstants.MAGIC);
+        container.writeMapStart();
+        container.setItemCount(1);
+        container.startItem();
+        container.writeString(DataFileConstants.SCHEMA);
+        container.writeString(AvroSchemas.of(table.schema()).toString());
+        container.writeMapEnd();
+        container.writeFixed(SYNC_MARKER);
+        for (Block block : blocks) {
+            writeBlock(container, block.rows, block.bytes, block.bytes.length);
+        }
+        if (blockRows > 0) {
+            writeBlock(container, blockRows, buffer, length);
+        }
+        container.flush();
+    }
+
+    private static void writeBlock(BinaryEncoder container, int rows, byte[] bytes, int size) throws IOException {
+        container.writeLong(rows);
+        container.writeBytes(bytes, 0, size);
+        container.writeFixed(SYNC_MARKER);
+    }
+}

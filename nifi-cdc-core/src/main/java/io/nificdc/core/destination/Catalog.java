@@ -1,0 +1,28 @@
+package io.nificdc.core.destination;
+
+import io.nificdc.core.model.Generation;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a destination's control tables say.
+ *
+ * @param merges how many merges have been committed; each moves it by compare-and-set
+ * @param watermark the offset of the last merge
+ * @param generations all that are recorded
+ * @param usable those that were prepared under the names that the settings give today
+ * @param watermarks how far each published generation has been merged
+ */
+public record Catalog(
+        String installation,
+        long merges,
+        long watermark,
+        Set<Generation> generations,
+        Set<Generation> usable,
+        Map<Generation, Long> watermarks) {
+
+    /** The newest generation of a table, among the recorded ones and this one. */
+    public Generation newest(Generation generation) {
+        return generations.stream().reduce(generation, (newest, other) -> other.supersedes(newest) ? other : newest);
+    }
+}

@@ -1,0 +1,20 @@
+package io.nificdc.core.destination;
+
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import java.util.List;
+
+/** Brings tables up to one position. It holds only if the catalog's installation and merge count still do. */
+public record Merge(String installation, long mergesBefore, Position upTo, List<Step> steps) {
+    /** Applies a journal's changes above {@code after}. To publish is to apply the load table first. */
+    public record Step(Generation generation, long after, boolean publish) {}
+
+    /**
+     * What a step did.
+     *
+     * @param changedKeys how many keys the journal changed
+     * @param rows how many live rows the table has now
+     */
+    public record Result(TableId table, boolean published, long changedKeys, long rows) {}
+}

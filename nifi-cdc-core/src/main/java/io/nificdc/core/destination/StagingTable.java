@@ -1,0 +1,17 @@
+package io.nificdc.core.destination;
+
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+
+/** A generation's journal or load table. {@code schema} is that of its rows. */
+public record StagingTable(Generation generation, Role role, TableSchema schema) {
+    public enum Role {
+        LOAD,
+        JOURNAL
+    }
+
+    public TableId source() {
+        return generation.table();
+    }
+}

@@ -1,0 +1,62 @@
+package io.nificdc.core.model;
+
+/** A type of the one value model. Precision and scale are 0 for all but DECIMAL. */
+public record ColumnType(Kind kind, int precision, int scale) {
+    public static final int MAX_PRECISION = 38;
+    /** The most decimal digits that always fit a long. */
+    public static final int LONG_PRECISION = 18;
+
+    public static final ColumnType BOOLEAN = of(Kind.BOOLEAN);
+    public static final ColumnType INT = of(Kind.INT);
+    public static final ColumnType LONG = of(Kind.LONG);
+    public static final ColumnType DOUBLE = of(Kind.DOUBLE);
+    public static final ColumnType TEXT = of(Kind.TEXT);
+    public static final ColumnType JSON = of(Kind.JSON);
+    public static final ColumnType BINARY = of(Kind.BINARY);
+    public static final ColumnType DATE = of(Kind.DATE);
+    public static final ColumnType TIME = of(Kind.TIME);
+    public static final ColumnType DATETIME = of(Kind.DATETIME);
+    public static final ColumnType INSTANT = of(Kind.INSTANT);
+
+    public enum Kind {
+        BOOLEAN,
+        INT,
+        LONG,
+        DOUBLE,
+        DECIMAL,
+        /** UTF-8 bytes. */
+        TEXT,
+        /** UTF-8 bytes. */
+        JSON,
+        BINARY,
+        /** Days since 1970-01-01, in the proleptic Gregorian calendar. */
+        DATE,
+        /** Microseconds since midnight. */
+        TIME,
+        /** Microseconds since 1970-01-01 00:00 on a clock without a zone. */
+        DATETIME,
+        /** Microseconds since 1970-01-01 00:00 UTC. */
+        INSTANT
+    }
+
+    public static ColumnType of(Kind kind) {
+        return new ColumnType(kind, 0, 0);
+    }
+
+    public static ColumnType decimal(int precision, int scale) {
+        return new ColumnType(Kind.DECIMAL, precision, scale);
+    }
+
+    /** Whether a column can become the other type in place, keeping every value. */
+    public boolean widensTo(ColumnType other) {
+        if (kind == Kind.DECIMAL && other.kind == Kind.DECIMAL) {
+            return scale == other.scale && precision < other.precision;
+        }
+        return kind == Kind.INT && other.kind == Kind.LONG;
+    }
+
+    @Override
+    public String toString() {
+        return kind == Kind.DECIMAL ? "DECIMAL(" + precision + "," + scale + ")" : kind.name();
+    }
+}

@@ -1,0 +1,17 @@
+package io.nificdc.core.model;
+
+/**
+ * One attempt to copy and follow a table. It owns a load table and a journal, and is never used twice.
+ *
+ * @param addedAt when the table was put on the list, in epoch seconds
+ */
+public record Generation(TableId table, long addedAt, int number) {
+    public Generation next() {
+        return new Generation(table, addedAt, number + 1);
+    }
+
+    public boolean supersedes(Generation other) {
+        return table.equals(other.table)
+                && (addedAt == other.addedAt ? number > other.number : addedAt > other.addedAt);
+    }
+}

@@ -1,0 +1,43 @@
+package io.nificdc.core.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.avro.SchemaNormalization;
+
+/** The columns of a table, in the source's order. */
+public record TableSchema(List<Column> columns) {
+    public static final String OFFSET = "_CDC_OFFSET";
+    /** Orders the changes of one table that share an offset. */
+    public static final String ORDINAL = "_CDC_ORDINAL";
+
+    public static final String IS_DELETE = "_CDC_IS_DELETE";
+
+    public TableSchema {
+        columns = List.copyOf(columns);
+    }
+
+    public List<Column> keyColumns() {
+        return columns.stream().filter(Column::key).toList();
+    }
+
+    /** The schema of this table's changes. */
+    public TableSchema journal() {
+        List<Column> journal = new ArrayList<>();
+        journal.add(new Column(OFFSET, ColumnType.LONG, false));
+        journal.add(new Column(ORDINAL, ColumnType.LONG, false));
+        journal.add(new Column(IS_DELETE, ColumnType.BOOLEAN, false));
+        journal.addAll(columns);
+        return new TableSchema(journal);
+    }
+
+    /** Stands for the schema in the state, which has no room for the whole. Part of the stored format. */
+    public long fingerprint() {
+        String text = columns.stream()
+                .map(column -> column.name() + '\0' + column.type() + '\0' + column.key())
+                .collect(joining("\0"));
+        return SchemaNormalization.fingerprint64(text.getBytes(UTF_8));
+    }
+}

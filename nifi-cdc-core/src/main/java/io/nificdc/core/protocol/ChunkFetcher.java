@@ -1,0 +1,130 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.SourceTable;
+import io.nificdc.core.state.Snapshot;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.TableState;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads snapshot chunks into batches. Thread-safe. */
+public final class ChunkFetcher {
+    private final Node node;
+    private final Source source;
+    private final int fetchSize;
+    /** The chunks that are being read, or whose batches are on their way. */
+    private final Map<ChunkRequest, Delivery> underWay = new ConcurrentHashMap<>();
+
+    public ChunkFetcher(Node node, Source source, int fetchSize) {
+        this.node = node;
+        this.source = source;
+        this.fetchSize = fetchSize;
+    }
+
+    /** Reads a chunk, unless it is finished or under way. Returns false if that has failed the table. */
+    public boolean fetch(ChunkRequest request, Outlet outlet) {
+        underWay.values().removeIf(delivery -> delivery.isLost() || delivery.isDurable());
+        State state = node.state().read();
+        Optional<Snapshot.Chunk> chunk = state.openChunk(request.generation(), request.index());
+        Copy copy = new Copy(request, outlet);
+        if (chunk.isEmpty() || underWay.putIfAbsent(request, copy.delivery) != null) {
+            return true;
+        }
+        TableState table = state.at(request.generation()).orElseThrow();
+        boolean whole = false;
+        try {
+            copy.read(describe(source, state, table), chunk.get().range());
+            whole = true;
+            return true;
+        } catch (TableException trouble) {
+            node.state().update(current -> current.stop(table, trouble));
+            return trouble.mendedBySnapshot();
+        } finally {
+            if (!whole) {
+                copy.delivery.lose();
+            }
+        }
+    }
+
+    /** The table, provided that it is still the one, on the server, that the snapshot began with. */
+    static SourceTable describe(Source source, State state, TableState table) {
+        SourceTable described = source.describe(table.table());
+        String timeline = requireNonNull(state.checkpoint()).timeline();
+        if (!described.timeline().equals(timeline)) {
+            throw new UnavailableException(
+                    source.uri() + " leads to server " + described.timeline() + ", but the log is that of " + timeline);
+        }
+        if (described.schema().fingerprint() != table.fingerprint()) {
+            throw TableException.reload(table.table(), "its columns or its key changed during the snapshot");
+        }
+        return described;
+    }
+
+    private final class Copy {
+        private final ChunkRequest request;
+        private final Outlet outlet;
+        private final Delivery delivery = new Delivery(this::isOpen, this::finish);
+        private final Map<String, Long> nulled = new TreeMap<>();
+        private @Nullable BatchEncoder batch;
+        private long rows;
+
+        Copy(ChunkRequest request, Outlet outlet) {
+            this.request = request;
+            this.outlet = outlet;
+        }
+
+        void read(SourceTable table, KeyRange range) {
+            StagingTable load = new StagingTable(request.generation(), StagingTable.Role.LOAD, table.schema());
+            table.copy(range, fetchSize, () -> nextRow(load));
+            send();
+            delivery.settleOne();
+        }
+
+        private RowWriter nextRow(StagingTable load) {
+            if (batch != null && batch.bytes() >= Outlet.BATCH_BYTES) {
+                send();
+            }
+            if (batch == null) {
+                batch = new BatchEncoder(load);
+            }
+            return batch.nextRow();
+        }
+
+        private void send() {
+            if (batch != null) {
+                rows += batch.rows();
+                batch.nulled().forEach((column, count) -> nulled.merge(column, count, Long::sum));
+                node.ledger().send(delivery, batch, outlet);
+                batch = null;
+            }
+        }
+
+        /** Rows of a finished chunk may have been read after the snapshot's end, so they are not stored. */
+        private boolean isOpen(State state) {
+            return state.openChunk(request.generation(), request.index()).isPresent();
+        }
+
+        private void finish() {
+            node.state()
+                    .update(state -> delivery.isWanted(state)
+                            ? state.change(
+                                    request.generation(),
+                                    table -> table.withSnapshot(snapshot -> snapshot.finish(request.index(), rows))
+                                            .plusNulled(nulled))
+                            : state);
+        }
+    }
+}

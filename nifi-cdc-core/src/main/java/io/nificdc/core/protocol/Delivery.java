@@ -1,0 +1,47 @@
+package io.nificdc.core.protocol;
+
+import io.nificdc.core.state.State;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** Batches that count only once all of them are durable: a stretch of the log, or a snapshot chunk. */
+final class Delivery {
+    private final Predicate<State> wanted;
+    private final Runnable whenDurable;
+    /** The sender holds one count until it has sent everything. */
+    private final AtomicInteger outstanding = new AtomicInteger(1);
+
+    private volatile boolean lost;
+
+    Delivery(Predicate<State> wanted, Runnable whenDurable) {
+        this.wanted = wanted;
+        this.whenDurable = whenDurable;
+    }
+
+    boolean isWanted(State state) {
+        return !lost && wanted.test(state);
+    }
+
+    boolean isDurable() {
+        return outstanding.get() == 0;
+    }
+
+    boolean isLost() {
+        return lost;
+    }
+
+    void expectOne() {
+        outstanding.incrementAndGet();
+    }
+
+    /** Called once for each batch that needs no more care, and once by the sender when it is done. */
+    void settleOne() {
+        if (outstanding.decrementAndGet() == 0) {
+            whenDurable.run();
+        }
+    }
+
+    void lose() {
+        lost = true;
+    }
+}

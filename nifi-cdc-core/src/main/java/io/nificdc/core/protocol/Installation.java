@@ -1,0 +1,91 @@
+package io.nificdc.core.protocol;
+
+import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.StateStore;
+import io.nificdc.core.state.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Holds the state and the destination together: they must belong to each other, and agree on each table. */
+public final class Installation {
+    private final StateStore store;
+    private final Destination destination;
+
+    public Installation(StateStore store, Destination destination) {
+        this.store = store;
+        this.destination = destination;
+    }
+
+    /** For Verify. Changes nothing in the destination. */
+    public List<Check> check() {
+        List<Check> checks = new ArrayList<>(destination.check());
+        if (checks.stream().allMatch(Check::passed)) {
+            State state = store.read();
+            destination.catalog().ifPresent(catalog -> checks.add(checkOwner(catalog, state)));
+        }
+        return checks;
+    }
+
+    private Check checkOwner(Catalog catalog, State state) {
+        return catalog.installation().equals(state.installation())
+                ? Check.passed("Installation", "The destination belongs to this connector.")
+                : Check.failed(
+                        "Installation",
+                        destination.uri()
+                                + " belongs to another connector, or to this one before its state was cleared (installation "
+                                + catalog.installation()
+                                + "). Choose another destination, or empty this one to load it afresh.");
+    }
+
+    /**
+     * Reads the catalog, and sends back to NEW each table that the destination has lost. Empty if the two disagreed:
+     * then {@code state}, which must have been read before this call, is out of date.
+     */
+    Optional<Catalog> audit(State state) {
+        Catalog catalog = destination.catalog().orElseGet(() -> install(state));
+        Check.requireAll(List.of(checkOwner(catalog, state)));
+        boolean wentBack = catalog.merges() < state.merges();
+        List<Generation> lost = state.tables().values().stream()
+                .filter(table -> table.capturing() && (wentBack || !holds(catalog, table)))
+                .map(TableState::generation)
+                .toList();
+        if (lost.isEmpty() && !wentBack) {
+            return Optional.of(catalog);
+        }
+        store.update(current -> {
+            State changed = wentBack ? current.withMerges(catalog.merges()) : current;
+            for (Generation generation : lost) {
+                changed = changed.change(
+                        generation,
+                        table -> table.capturing()
+                                ? table.loseCopy(
+                                        "the destination is new, has been restored from a backup, or has other names now")
+                                : table);
+            }
+            return changed;
+        });
+        return Optional.empty();
+    }
+
+    private Catalog install(State state) {
+        destination.install(state.installation());
+        return destination
+                .catalog()
+                .orElseThrow(() -> new UnavailableException(destination.uri() + " vanished while it was being set up"));
+    }
+
+    private static boolean holds(Catalog catalog, TableState table) {
+        Generation generation = table.generation();
+        return catalog.usable().contains(generation)
+                && catalog.newest(generation).equals(generation)
+                && (table.phase() != Phase.INCREMENTAL_REPLICATION
+                        || catalog.watermarks().containsKey(generation));
+    }
+}

@@ -1,0 +1,84 @@
+package io.nificdc.core.protocol;
+
+import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.StagingTable;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.UUID;
+
+/** The batches that are on their way on this node. It lives in memory: after a restart they are all read again. */
+public final class Ledger {
+    private static final long FIRST_PATIENCE_MILLIS = 2_000;
+    private static final int REMEMBERED_LOSSES = 1_000;
+
+    record Ticket(String batchId, Delivery delivery, StagingTable table, long rows, long sentAt) {}
+
+    private final InstantSource clock;
+    private final Map<String, Ticket> travelling = new LinkedHashMap<>();
+    private final Map<String, Ticket> held = new HashMap<>();
+    /** The patience that ran out on each lost batch, in case it turns up. */
+    private final SequencedMap<String, Long> givenUp = new LinkedHashMap<>();
+
+    private long patienceMillis = FIRST_PATIENCE_MILLIS;
+
+    Ledger(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    void send(Delivery delivery, BatchEncoder batch, Outlet outlet) {
+        String batchId = UUID.randomUUID().toString();
+        delivery.expectOne();
+        release(new Ticket(batchId, delivery, batch.table(), batch.rows(), clock.millis()));
+        outlet.send(batchId, batch);
+    }
+
+    /** Empty for a batch that nobody waits for: a repeat, one given up, or one from before a restart. */
+    synchronized Optional<Ticket> take(String batchId) {
+        Long tooShort = givenUp.remove(batchId);
+        if (tooShort != null) {
+            patienceMillis = Math.max(patienceMillis, 2 * tooShort);
+        }
+        Ticket ticket = travelling.remove(batchId);
+        if (ticket != null) {
+            held.put(batchId, ticket);
+        }
+        return Optional.ofNullable(ticket);
+    }
+
+    synchronized void release(Ticket ticket) {
+        held.remove(ticket.batchId);
+        travelling.put(ticket.batchId, ticket);
+    }
+
+    synchronized void forget(Ticket ticket) {
+        held.remove(ticket.batchId);
+    }
+
+    /**
+     * A writer found its queue empty, so batches that were sent a while ago are lost. The while doubles when one turns
+     * up after all, which a slow processor in between can cause.
+     */
+    synchronized void queueIsEmpty(StagingTable.Role role) {
+        if (held.values().stream().anyMatch(ticket -> ticket.table.role() == role)) {
+            return;
+        }
+        long sentBefore = clock.millis() - patienceMillis;
+        List<Ticket> overdue = travelling.values().stream()
+                .filter(ticket -> ticket.table.role() == role && ticket.sentAt < sentBefore)
+                .toList();
+        for (Ticket ticket : overdue) {
+            travelling.remove(ticket.batchId);
+            ticket.delivery.lose();
+            givenUp.put(ticket.batchId, patienceMillis);
+        }
+        while (givenUp.size() > REMEMBERED_LOSSES) {
+            givenUp.pollLastEntry();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.state.State;
+import java.util.List;
+import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the log from the checkpoint into batches. Any trouble ends the epoch, and the next step begins a new one. */
+public final class LogReader implements AutoCloseable {
+    /** How long changes are collected before they are sent. */
+    private static final long STRETCH_MILLIS = 200;
+
+    private static final int MAX_PENDING_STRETCHES = 6;
+
+    private final Node node;
+    private final Source source;
+    private @Nullable Epoch epoch;
+
+    public LogReader(Node node, Source source) {
+        this.node = node;
+        this.source = source;
+    }
+
+    /** Reads and sends one stretch of the log. Returns false if it has to wait for the writer instead. */
+    public synchronized boolean step(Outlet outlet) {
+        boolean whole = false;
+        try {
+            State state = node.state().read();
+            if (epoch == null || epoch.isOver(state)) {
+                close();
+                epoch = begin();
+                state = epoch.start;
+            }
+            boolean read = epoch.readStretch(state, outlet);
+            whole = true;
+            return read;
+        } finally {
+            if (!whole) {
+                close();
+            }
+        }
+    }
+
+    private Epoch begin() {
+        Check.requireAll(source.check());
+        Position logEnd = source.now();
+        return new Epoch(node.state().update(state -> state.nextEpoch(logEnd)));
+    }
+
+    /** Batches that are on their way still move the checkpoint. */
+    @Override
+    public synchronized void close() {
+        if (epoch != null) {
+            epoch.stream.close();
+            epoch = null;
+        }
+    }
+
+    private final class Epoch {
+        private final State start;
+        private final ChangeStream stream;
+        private final ChangeCollector collector;
+        private final Checkpointer checkpointer;
+        private Position sent;
+
+        Epoch(State start) {
+            this.start = start;
+            this.sent = requireNonNull(start.checkpoint());
+            this.collector = new ChangeCollector(node.state(), start);
+            this.checkpointer = new Checkpointer(node.state(), start.epoch());
+            this.stream = source.read(sent);
+        }
+
+        boolean isOver(State state) {
+            return state.epoch() != start.epoch() || checkpointer.hasLostBatch();
+        }
+
+        boolean readStretch(State state, Outlet outlet) {
+            checkpointer.advance();
+            if (checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
+                return false;
+            }
+            collector.follow(state);
+            long began = node.clock().millis();
+            long left = STRETCH_MILLIS;
+            while (left > 0 && collector.bytes() < Outlet.BATCH_BYTES && stream.poll(collector, left)) {
+                left = STRETCH_MILLIS - Math.abs(node.clock().millis() - began);
+            }
+            send(outlet);
+            return true;
+        }
+
+        private void send(Outlet outlet) {
+            SequencedMap<BatchEncoder, Checkpointer.Changed> batches = collector.drain();
+            Position commit = stream.lastCommit();
+            if (batches.isEmpty() && !commit.isAfter(sent)) {
+                return;
+            }
+            sent = commit;
+            Delivery delivery = checkpointer.open(commit, List.copyOf(batches.values()));
+            batches.keySet().forEach(batch -> node.ledger().send(delivery, batch, outlet));
+            delivery.settleOne();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.nificdc.core.protocol;
+
+import java.text.ParseException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Date;
+import java.util.TimeZone;
+import org.quartz.CronExpression;
+
+/** The seconds in which merges may begin: a Quartz expression, in UTC. */
+public final class MergeWindow {
+    private final CronExpression expression;
+    private Instant opensAt = Instant.MAX;
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on an expression that cannot work. */
+    public MergeWindow(String cron, Instant now) {
+        try {
+            expression = new CronExpression(cron.strip().replaceAll("\\s+", " "));
+        } catch (ParseException e) {
+            throw new IllegalArgumentException(
+                    e.getMessage()
+                            + " A Quartz expression has six fields, seconds first, and ? for one of the two days: * 0 * * * ? is the first minute of each hour",
+                    e);
+        }
+        expression.setTimeZone(TimeZone.getTimeZone(ZoneOffset.UTC));
+        skipUpTo(now);
+        if (opensAt.equals(Instant.MAX)) {
+            throw new IllegalArgumentException("this expression never comes true, so nothing would be merged");
+        }
+    }
+
+    /** Stays true until it is used or skipped, so that neither a late timer nor a failed merge misses a window. */
+    boolean isOpen(Instant now) {
+        return !now.isBefore(opensAt);
+    }
+
+    /** Uses up the present second. */
+    void use(Instant now) {
+        Date next = expression.getNextValidTimeAfter(Date.from(now));
+        opensAt = next == null ? Instant.MAX : next.toInstant();
+    }
+
+    /** Lets past seconds go, for want of work. The present one still counts. */
+    void skipUpTo(Instant now) {
+        use(now.minusSeconds(1));
+    }
+}

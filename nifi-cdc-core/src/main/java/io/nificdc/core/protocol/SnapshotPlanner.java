@@ -1,0 +1,145 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Snapshot;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Keeps the state's tables equal to the selection, and leads each through its snapshot, chunk by chunk. */
+public final class SnapshotPlanner {
+    private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration FIRST_REMINDER = Duration.ofSeconds(3);
+    private static final Duration LAST_REMINDER = Duration.ofMinutes(1);
+    private static final int MAX_OPEN_CHUNKS = 32;
+
+    private record Reminder(Instant due, Duration interval) {}
+
+    private final Node node;
+    private final Source source;
+    private final Installation installation;
+    private final SnapshotStarter starter;
+    private final TableSelection selection;
+    private final int chunkRows;
+    private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
+    private boolean checked;
+    private Instant nextDiscovery = Instant.MIN;
+
+    public SnapshotPlanner(Node node, Source source, Destination destination, TableSelection selection, int chunkRows) {
+        this.node = node;
+        this.source = source;
+        this.installation = new Installation(node.state(), destination);
+        this.starter = new SnapshotStarter(node.state(), source, destination);
+        this.selection = selection;
+        this.chunkRows = chunkRows;
+    }
+
+    /** Returns the chunks to ask for now. One that stays open is asked for again, in case its request was lost. */
+    public List<ChunkRequest> step() {
+        if (!checked) {
+            Check.requireAll(source.check());
+            Check.requireAll(installation.check());
+            checked = true;
+        }
+        discover();
+        starter.startNewTables();
+        planChunks();
+        endSnapshots();
+        return dueRequests();
+    }
+
+    private void discover() {
+        Instant now = node.clock().instant();
+        if (!now.isBefore(nextDiscovery)) {
+            Set<TableId> selected = selection.select(source.tables());
+            node.state().update(state -> state.select(selected, now));
+            starter.retryWaitingTables();
+            nextDiscovery = now.plus(DISCOVERY_INTERVAL);
+        }
+    }
+
+    /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */
+    private void planChunks() {
+        State state = node.state().read();
+        List<TableState> copying = state.tablesIn(Phase.SNAPSHOT_REPLICATION);
+        int open = copying.stream()
+                .mapToInt(table -> snapshot(table).open().size())
+                .sum();
+        List<TableState> tables = copying.stream()
+                .filter(table -> !snapshot(table).fullyPlanned())
+                .sorted(Comparator.comparingInt(table -> snapshot(table).open().size()))
+                .limit(Math.max(0, MAX_OPEN_CHUNKS - open))
+                .toList();
+        if (tables.stream().anyMatch(table -> snapshot(table).planned() == 0)) {
+            source.awaitVisible();
+        }
+        tables.forEach(table -> planChunk(state, table));
+    }
+
+    private void planChunk(State state, TableState table) {
+        KeyRange last = snapshot(table).last();
+        try {
+            KeyRange range = ChunkFetcher.describe(source, state, table)
+                    .rangeAfter(last == null ? null : last.upTo(), chunkRows);
+            Snapshot.Chunk chunk = new Snapshot.Chunk(snapshot(table).planned(), range);
+            changeSnapshot(table, snapshot -> snapshot.plan(chunk));
+        } catch (TableException trouble) {
+            node.state().update(current -> current.stop(table, trouble));
+        }
+    }
+
+    private void endSnapshots() {
+        List<TableState> copied = node.state().read().tablesIn(Phase.SNAPSHOT_REPLICATION).stream()
+                .filter(table -> snapshot(table).awaitsEnd())
+                .toList();
+        if (!copied.isEmpty()) {
+            long end = source.now().offset();
+            copied.forEach(table -> changeSnapshot(table, snapshot -> snapshot.endAt(end)));
+        }
+    }
+
+    private List<ChunkRequest> dueRequests() {
+        List<ChunkRequest> open = node.state().read().tablesIn(Phase.SNAPSHOT_REPLICATION).stream()
+                .flatMap(table -> snapshot(table).open().stream()
+                        .map(chunk -> new ChunkRequest(table.generation(), chunk.index())))
+                .toList();
+        reminders.keySet().retainAll(open);
+        Instant now = node.clock().instant();
+        List<ChunkRequest> due = new ArrayList<>();
+        for (ChunkRequest request : open) {
+            Reminder reminder = reminders.getOrDefault(request, new Reminder(now, FIRST_REMINDER));
+            if (!reminder.due.isAfter(now)) {
+                due.add(request);
+                Duration doubled = Collections.min(List.of(reminder.interval.multipliedBy(2), LAST_REMINDER));
+                reminders.put(request, new Reminder(now.plus(reminder.interval), doubled));
+            }
+        }
+        return due;
+    }
+
+    private void changeSnapshot(TableState table, UnaryOperator<Snapshot> change) {
+        node.state().update(state -> state.change(table.generation(), current -> current.withSnapshot(change)));
+    }
+
+    private static Snapshot snapshot(TableState table) {
+        return requireNonNull(table.snapshot());
+    }
+}

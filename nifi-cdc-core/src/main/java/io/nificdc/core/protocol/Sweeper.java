@@ -1,0 +1,55 @@
+package io.nificdc.core.protocol;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.StateStore;
+import io.nificdc.core.state.TableState;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Drops the journals and load tables that nothing needs any more. */
+final class Sweeper {
+    private final StateStore store;
+    private final Destination destination;
+    /** The phases at the last sweep. While they stay the same there is nothing to drop, and no query is needed. */
+    private @Nullable Map<Generation, Phase> swept;
+
+    Sweeper(StateStore store, Destination destination) {
+        this.store = store;
+        this.destination = destination;
+    }
+
+    void sweepIfDue() {
+        Map<Generation, Phase> phases = phases(store.read());
+        if (!phases.equals(swept)) {
+            destination.catalog().ifPresent(this::sweep);
+            swept = phases;
+        }
+    }
+
+    private void sweep(Catalog catalog) {
+        // Read after the catalog, so that it knows every generation in there.
+        State state = store.read();
+        if (!catalog.installation().equals(state.installation())) {
+            return;
+        }
+        for (Generation generation : catalog.generations()) {
+            TableState table = state.at(generation).orElse(null);
+            if (table == null || table.phase() == Phase.FAILED) {
+                destination.retire(generation);
+            } else if (table.phase() == Phase.INCREMENTAL_REPLICATION
+                    && (swept == null || swept.get(generation) != table.phase())) {
+                destination.dropLoadTable(generation);
+            }
+        }
+    }
+
+    private static Map<Generation, Phase> phases(State state) {
+        return state.tables().values().stream().collect(toMap(TableState::generation, TableState::phase));
+    }
+}

@@ -1,0 +1,29 @@
+package io.nificdc.core.source;
+
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Takes what a log says. An offset is the same each time a change is read, lies after the commit before the change,
+ * and is at most that of its own commit.
+ */
+public interface ChangeSink {
+    /** Whether changes to a table are worth decoding. */
+    boolean wants(TableId table, long offset);
+
+    /** Runs {@code rows} if the table is wanted and has the expected schema. It may throw {@link TableException}. */
+    void changes(TableId table, TableSchema schema, long offset, Consumer<Changes> rows);
+
+    /** Says that tables may have changed in a way that the log does not carry. */
+    void reload(Predicate<TableId> tables, long offset, String reason);
+
+    /** Each call begins one whole row. A changed key is a delete and an upsert. */
+    interface Changes {
+        RowWriter upsert();
+
+        RowWriter delete();
+    }
+}

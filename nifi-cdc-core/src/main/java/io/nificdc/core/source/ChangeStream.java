@@ -1,0 +1,15 @@
+package io.nificdc.core.source;
+
+import io.nificdc.core.model.Position;
+
+/** An open log. It belongs to one thread at a time. */
+public interface ChangeStream extends AutoCloseable {
+    /** Passes a small piece of the log to the sink. Returns false if none came in time. */
+    boolean poll(ChangeSink sink, long waitMillis);
+
+    /** The latest position before which every change has been passed on. */
+    Position lastCommit();
+
+    @Override
+    void close();
+}

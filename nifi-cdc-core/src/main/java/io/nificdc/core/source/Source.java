@@ -1,0 +1,32 @@
+package io.nificdc.core.source;
+
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import java.util.List;
+
+/** A database whose tables are copied. Thread-safe. Connection trouble is an {@link UnavailableException}. */
+public interface Source extends AutoCloseable {
+    /** Where the data comes from, for provenance. Holds no secret. */
+    String uri();
+
+    /** Checks the login, its rights and the server's settings. Reports faults rather than throwing them. */
+    List<Check> check();
+
+    List<TableId> tables();
+
+    /** The table as it is now. Throws {@link TableException} if it cannot be copied. */
+    SourceTable describe(TableId table);
+
+    /** The end of the log. Every change that a query has seen is at or before it. */
+    Position now();
+
+    /** Returns once new queries see every transaction that was in the log at the call. */
+    void awaitVisible();
+
+    /** Opens the log after a position. */
+    ChangeStream read(Position from);
+
+    @Override
+    void close();
+}

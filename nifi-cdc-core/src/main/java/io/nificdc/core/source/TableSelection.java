@@ -1,0 +1,103 @@
+package io.nificdc.core.source;
+
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that the user asked for: a list of names, united with a pattern. */
+public final class TableSelection {
+    private static final String QUOTED = "`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|'(?:[^']|'')++'";
+    private static final Pattern ENTRY = Pattern.compile("(?:" + QUOTED + "|[^,\\r\\n])++");
+    private static final Pattern NAME =
+            Pattern.compile("(" + QUOTED + "|[^.`\"']+?)\\s*\\.\\s*(" + QUOTED + "|[^`\"'].*)");
+
+    private final List<TableId> names;
+    private final @Nullable Pattern pattern;
+
+    private TableSelection(List<TableId> names, @Nullable Pattern pattern) {
+        this.names = names;
+        this.pattern = pattern;
+    }
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    public static TableSelection parse(@Nullable String names, @Nullable String regex) {
+        List<TableId> listed = ENTRY.matcher(names == null ? "" : names)
+                .results()
+                .map(entry -> entry.group().strip())
+                .filter(entry -> !entry.isEmpty())
+                .map(TableSelection::parseName)
+                .distinct()
+                .toList();
+        return new TableSelection(listed, regex == null || regex.isBlank() ? null : Pattern.compile(regex.strip()));
+    }
+
+    private static TableId parseName(String entry) {
+        Matcher name = NAME.matcher(entry.matches(QUOTED) ? unquote(entry) : entry);
+        if (!name.matches()) {
+            throw new IllegalArgumentException(
+                    entry + " is not a table name. Write database.table, with commas or line breaks between names");
+        }
+        return new TableId(unquote(name.group(1)), unquote(name.group(2)));
+    }
+
+    private static String unquote(String part) {
+        if (!part.matches(QUOTED)) {
+            return part;
+        }
+        String quote = part.substring(0, 1);
+        return part.substring(1, part.length() - 1).replace(quote + quote, quote);
+    }
+
+    public boolean isEmpty() {
+        return names.isEmpty() && pattern == null;
+    }
+
+    /** The listed tables, whether or not they exist, and the existing ones that match the pattern. */
+    public SortedSet<TableId> select(Collection<TableId> existing) {
+        SortedSet<TableId> selected = new TreeSet<>(names);
+        if (pattern != null) {
+            Predicate<String> matches = pattern.asMatchPredicate();
+            existing.stream().filter(table -> matches.test(table.toString())).forEach(selected::add);
+        }
+        return selected;
+    }
+
+    /** Checks the source, that there is something to replicate, and that each selected table can be copied. */
+    public List<Check> check(Source source) {
+        List<Check> checks = new ArrayList<>(source.check());
+        if (checks.stream().allMatch(Check::passed)) {
+            checks.addAll(checkTables(source));
+        }
+        return checks;
+    }
+
+    public List<Check> checkTables(Source source) {
+        SortedSet<TableId> selected = select(source.tables());
+        List<Check> checks = new ArrayList<>();
+        for (TableId table : selected) {
+            try {
+                source.describe(table);
+            } catch (TableException e) {
+                checks.add(Check.failed("Table " + table, e.reason()));
+            }
+        }
+        if (selected.isEmpty()) {
+            checks.add(
+                    Check.failed(
+                            "Tables",
+                            "No table is selected. Set Included Table Names, or an Included Table Regex that matches the whole of database.table."));
+        } else if (checks.isEmpty()) {
+            checks.add(Check.passed("Tables", "Every selected table can be copied: " + selected.size() + " in all."));
+        }
+        return checks;
+    }
+}

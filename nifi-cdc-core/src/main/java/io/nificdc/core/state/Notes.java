@@ -1,0 +1,52 @@
+package io.nificdc.core.state;
+
+import io.nificdc.core.model.Position;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What people are told about a table. The protocol does not depend on it.
+ *
+ * @param reason why the table failed, waits or is being read again
+ * @param rows the live rows of the destination table at its last merge
+ * @param asOf the position that the destination table shows while it is not replicating
+ * @param nulled how many unrepresentable values became NULL, by column
+ */
+public record Notes(
+        @Nullable String reason, long rows, @Nullable String asOf, List<String> warnings, Map<String, Long> nulled) {
+    static final Notes NONE = new Notes(null, 0, null, List.of(), Map.of());
+
+    private static final int MAX_REASON_LENGTH = 600;
+    private static final int MAX_NULLED_COLUMNS = 32;
+    private static final String OTHER_COLUMNS = "(other columns)";
+
+    Notes withReason(String text) {
+        return new Notes(text.substring(0, Math.min(text.length(), MAX_REASON_LENGTH)), rows, asOf, warnings, nulled);
+    }
+
+    Notes withAsOf(@Nullable Position position) {
+        return new Notes(reason, rows, position == null ? null : position.toString(), warnings, nulled);
+    }
+
+    Notes withRows(long count) {
+        return new Notes(reason, count, asOf, warnings, nulled);
+    }
+
+    Notes forNewSnapshot(List<String> sourceWarnings) {
+        return new Notes(reason, rows, asOf, List.copyOf(sourceWarnings), Map.of());
+    }
+
+    Notes replicating() {
+        return new Notes(null, rows, null, warnings, nulled);
+    }
+
+    Notes plusNulled(Map<String, Long> more) {
+        Map<String, Long> sum = new TreeMap<>(nulled);
+        more.forEach((column, count) -> sum.merge(
+                sum.size() < MAX_NULLED_COLUMNS || sum.containsKey(column) ? column : OTHER_COLUMNS, count, Long::sum));
+        return new Notes(reason, rows, asOf, warnings, Collections.unmodifiableMap(sum));
+    }
+}

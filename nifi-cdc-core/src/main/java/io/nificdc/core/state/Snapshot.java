@@ -1,0 +1,63 @@
+package io.nificdc.core.state;
+
+import io.nificdc.core.source.KeyRange;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a snapshot has come. Chunks are planned in key order, a few ahead of the readers, so this stays small.
+ *
+ * @param last the range that was planned last
+ * @param open the planned chunks that are not yet durable
+ * @param end the log's offset after the last chunk had finished
+ */
+public record Snapshot(
+        int planned,
+        @Nullable KeyRange last,
+        List<Chunk> open,
+        long rows,
+        @Nullable Long end) {
+    static final Snapshot UNPLANNED = new Snapshot(0, null, List.of(), 0, null);
+
+    public record Chunk(int index, KeyRange range) {}
+
+    public boolean fullyPlanned() {
+        return last != null && last.upTo() == null;
+    }
+
+    public boolean awaitsEnd() {
+        return fullyPlanned() && open.isEmpty() && end == null;
+    }
+
+    public Optional<Chunk> openChunk(int index) {
+        return open.stream().filter(chunk -> chunk.index == index).findAny();
+    }
+
+    /** Does nothing if another planner has planned that chunk. */
+    public Snapshot plan(Chunk chunk) {
+        if (chunk.index != planned) {
+            return this;
+        }
+        return new Snapshot(
+                planned + 1,
+                chunk.range,
+                Stream.concat(open.stream(), Stream.of(chunk)).toList(),
+                rows,
+                null);
+    }
+
+    public Snapshot finish(int index, long chunkRows) {
+        return new Snapshot(
+                planned,
+                last,
+                open.stream().filter(chunk -> chunk.index != index).toList(),
+                rows + chunkRows,
+                end);
+    }
+
+    public Snapshot endAt(long offset) {
+        return awaitsEnd() ? new Snapshot(planned, last, open, rows, offset) : this;
+    }
+}

@@ -1,0 +1,95 @@
+package io.nificdc.core.state;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.TableId;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of the state: JSON under {@code #state.<n>}, and for people one entry per table, which is never
+ * read back. The components of {@link State}'s records are the JSON's fields.
+ */
+public final class StateCodec {
+    static final String REVISION = "#revision";
+
+    private static final String FORMAT_KEY = "#format";
+    private static final int FORMAT = 1;
+    private static final String PART = "#state.";
+    /** NiFi caps a value at 65,535 bytes. The JSON is ASCII. */
+    private static final int PART_LENGTH = 60_000;
+
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+            .build();
+
+    private record Stored(
+            String installation,
+            long epoch,
+            @Nullable Position checkpoint,
+            @Nullable Position merged,
+            long merges,
+            long lastAddedAt,
+            List<TableState> tables) {}
+
+    private StateCodec() {}
+
+    static Map<String, String> encode(State state) throws IOException {
+        Map<String, String> entries = new HashMap<>();
+        state.tables()
+                .forEach((table, tableState) -> entries.merge(
+                        table.toString(), StateWords.describe(tableState), (one, other) -> one + " | " + other));
+        String json = JSON.writeValueAsString(new Stored(
+                state.installation(),
+                state.epoch(),
+                state.checkpoint(),
+                state.merged(),
+                state.merges(),
+                state.lastAddedAt(),
+                List.copyOf(state.tables().values())));
+        for (int from = 0; from < json.length(); from += PART_LENGTH) {
+            entries.put(PART + from / PART_LENGTH, json.substring(from, Math.min(json.length(), from + PART_LENGTH)));
+        }
+        entries.put(FORMAT_KEY, Integer.toString(FORMAT));
+        entries.put(REVISION, UUID.randomUUID().toString());
+        return Map.copyOf(entries);
+    }
+
+    /** Empty if nothing has been stored yet. */
+    public static Optional<State> decode(Map<String, String> entries) throws IOException {
+        String format = entries.get(FORMAT_KEY);
+        if (format == null) {
+            return Optional.empty();
+        }
+        StoredFormat.requireKnown("The Table State Store", Long.parseLong(format), FORMAT);
+        StringBuilder json = new StringBuilder();
+        for (int part = 0; entries.containsKey(PART + part); part++) {
+            json.append(entries.get(PART + part));
+        }
+        Stored stored = JSON.readValue(json.toString(), Stored.class);
+        SortedMap<TableId, TableState> tables = new TreeMap<>();
+        stored.tables.forEach(table -> tables.put(table.table(), table));
+        return Optional.of(new State(
+                stored.installation,
+                stored.epoch,
+                stored.checkpoint,
+                stored.merged,
+                stored.merges,
+                stored.lastAddedAt,
+                Collections.unmodifiableSortedMap(tables)));
+    }
+}

@@ -1,0 +1,17 @@
+package io.nificdc.core.state;
+
+import java.io.IOException;
+import java.util.Map;
+
+/** One durable map that changes by compare-and-set. */
+@FunctionalInterface
+public interface StateStorage {
+    Version read() throws IOException;
+
+    interface Version {
+        Map<String, String> entries();
+
+        /** False if the map has changed since this version was read. After an exception the outcome is unknown. */
+        boolean replaceWith(Map<String, String> entries) throws IOException;
+    }
+}

@@ -1,0 +1,93 @@
+package io.nificdc.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.model.TableId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The state as people read it, in View State and in the log. */
+public final class StateWords {
+    private StateWords() {}
+
+    static String describe(TableState table) {
+        List<String> words = new ArrayList<>();
+        words.add(progress(table));
+        words.addAll(remarks(table));
+        return table.phase() + " " + String.join("; ", words);
+    }
+
+    private static String progress(TableState table) {
+        return switch (table.phase()) {
+            case NEW -> "waiting to start";
+            case SNAPSHOT_REPLICATION -> progress(requireNonNull(table.snapshot()));
+            case INCREMENTAL_REPLICATION -> count(table.notes().rows()) + " rows";
+            case FAILED -> "mend the cause, then take the table off the list and add it again";
+        };
+    }
+
+    private static String progress(Snapshot snapshot) {
+        return count(snapshot.rows()) + " rows copied"
+                + (snapshot.end() == null ? " so far" : ", waiting for the log reader and the merge");
+    }
+
+    /** The reason, the age of the copy and the warnings. */
+    public static List<String> remarks(TableState table) {
+        Notes notes = table.notes();
+        List<String> remarks = new ArrayList<>();
+        if (notes.reason() != null) {
+            remarks.add("reason: " + notes.reason());
+        }
+        if (notes.asOf() != null) {
+            remarks.add("the destination table is as of " + notes.asOf());
+        }
+        notes.warnings().forEach(warning -> remarks.add("warning: " + warning));
+        notes.nulled()
+                .forEach((column, count) ->
+                        remarks.add("warning: " + count(count) + " values of " + column + " became NULL"));
+        return remarks;
+    }
+
+    private static String count(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    static void announce(State before, State after, Reporter reporter) {
+        before.tables().forEach((table, old) -> {
+            if (!after.tables().containsKey(table)) {
+                reporter.report(Reporter.Level.INFO, transition(table, old.phase(), null));
+            }
+        });
+        after.tables().forEach((table, now) -> announce(before.tables().get(table), now, reporter));
+    }
+
+    private static void announce(@Nullable TableState old, TableState now, Reporter reporter) {
+        Phase oldPhase = old == null ? null : old.phase();
+        Notes oldNotes = old == null ? Notes.NONE : old.notes();
+        String reason = now.notes().reason();
+        if (oldPhase != now.phase()) {
+            reporter.report(Reporter.Level.INFO, transition(now.table(), oldPhase, now.phase()));
+        }
+        if (now.phase() == Phase.FAILED && oldPhase != Phase.FAILED) {
+            reporter.report(Reporter.Level.ERROR, "Table " + now.table() + " has failed: " + reason);
+        } else if (reason != null && !reason.equals(oldNotes.reason())) {
+            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + " waits for a new snapshot: " + reason);
+        }
+        for (String column : now.notes().nulled().keySet()) {
+            if (!oldNotes.nulled().containsKey(column)) {
+                reporter.report(
+                        Reporter.Level.WARNING,
+                        "Column " + column + " of " + now.table()
+                                + " has zero or impossible dates, or times outside one day. They become NULL; View State counts them.");
+            }
+        }
+    }
+
+    private static String transition(TableId table, @Nullable Phase from, @Nullable Phase to) {
+        return "Replication state for table " + table + " changed from " + Objects.toString(from, "NONE") + " to "
+                + Objects.toString(to, "NONE");
+    }
+}

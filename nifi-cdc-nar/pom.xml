@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.nificdc</groupId>
+    <artifactId>nifi-cdc</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>nifi-cdc-nar</artifactId>
+  <packaging>nar</packaging>
+  <description>The one NAR, with every driver inside</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-processors</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-standard-services-api-nar</artifactId>
+      <version>${nifi.version}</version>
+      <type>nar</type>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.apache.nifi</groupId>
+        <artifactId>nifi-nar-maven-plugin</artifactId>
+        <version>2.1.0</version>
+        <extensions>true</extensions>
+        <configuration>
+          <enforceDocGeneration>true</enforceDocGeneration>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

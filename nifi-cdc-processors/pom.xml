@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.nificdc</groupId>
+    <artifactId>nifi-cdc</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>nifi-cdc-processors</artifactId>
+  <description>NiFi processors</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-services</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-utils</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-mock</artifactId>
+    </dependency>
+  </dependencies>
+</project>

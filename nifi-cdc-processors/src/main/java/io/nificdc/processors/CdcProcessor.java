@@ -1,0 +1,127 @@
+package io.nificdc.processors;
+
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.protocol.Node;
+import io.nificdc.core.source.Source;
+import io.nificdc.services.api.DestinationService;
+import io.nificdc.services.api.SourceService;
+import io.nificdc.services.api.TableStateStore;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+
+/** What all our processors share: the services, and that trouble rolls back, yields and is retried with backoff. */
+public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
+    public static final PropertyDescriptor STATE_STORE = service(
+            "Table State Store", TableStateStore.class, "The store that all processors of this connector share.");
+    public static final PropertyDescriptor SOURCE =
+            service("Source Service", SourceService.class, "The database to replicate from.");
+    public static final PropertyDescriptor DESTINATION =
+            service("Destination Service", DestinationService.class, "The place to replicate to.");
+
+    private final Backoff backoff = new Backoff();
+    private volatile Map<String, String> shownState = Map.of();
+
+    private static PropertyDescriptor service(
+            String name, Class<? extends ControllerService> type, String description) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description)
+                .identifiesControllerService(type)
+                .required(true)
+                .build();
+    }
+
+    /** Does one piece of work in {@code session}, which is then committed. Returns false if there was none. */
+    abstract boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions);
+
+    @OnScheduled
+    public final void forgetLastRun() {
+        backoff.reset();
+        shownState = Map.of();
+    }
+
+    @Override
+    public final void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
+        if (backoff.isWaiting()) {
+            context.yield();
+            return;
+        }
+        ProcessSession session = sessions.createSession();
+        boolean committed = false;
+        try {
+            if (work(context, session, sessions)) {
+                backoff.reset();
+            } else {
+                context.yield();
+            }
+            session.commitAsync();
+            committed = true;
+        } catch (UnavailableException e) {
+            getLogger().warn("Waiting, and will try again: {}", e.getMessage());
+        } catch (RuntimeException e) {
+            getLogger().error("Unexpected trouble; will try again", e);
+        } finally {
+            if (!committed) {
+                session.rollback();
+                backoff.failed();
+                context.yield();
+            }
+        }
+    }
+
+    /** Copies values to this processor's View State. Nothing reads them back. */
+    final void show(ProcessContext context, Map<String, String> state) {
+        if (!state.equals(shownState)) {
+            try {
+                context.getStateManager().setState(state, Scope.CLUSTER);
+                shownState = state;
+            } catch (IOException e) {
+                throw new UnavailableException("View State cannot be written: " + e.getMessage(), e);
+            }
+        }
+    }
+
+    /** For a FlowFile that we did not make, or whose attributes were dropped on the way. */
+    final void refuse(ProcessSession session, FlowFile flowFile, Relationship failure, IllegalArgumentException why) {
+        getLogger()
+                .error(
+                        "{} cannot be used: {}. A processor in between must keep all attributes",
+                        flowFile,
+                        why.getMessage());
+        session.transfer(flowFile, failure);
+    }
+
+    static Node node(PropertyContext context) {
+        return context.getProperty(STATE_STORE)
+                .asControllerService(TableStateStore.class)
+                .node();
+    }
+
+    static Source source(PropertyContext context) {
+        return context.getProperty(SOURCE)
+                .asControllerService(SourceService.class)
+                .source();
+    }
+
+    static Destination destination(PropertyContext context) {
+        return context.getProperty(DESTINATION)
+                .asControllerService(DestinationService.class)
+                .destination();
+    }
+
+    static Relationship relationship(String name, String description) {
+        return new Relationship.Builder().name(name).description(description).build();
+    }
+}

@@ -1,0 +1,128 @@
+package io.nificdc.processors;
+
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.protocol.ChunkFetcher;
+import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.services.api.Checks;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.ReadsAttribute;
+import org.apache.nifi.annotation.behavior.ReadsAttributes;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+
+@Tags({"cdc", "replication", "snapshot"})
+@CapabilityDescription("""
+        Reads the key ranges that Set Tables for Replication asks for, without locks, and sends their rows on as Avro \
+        batches. A range that is finished or already under way is not read again.""")
+@SeeAlso({SetTablesForReplication.class, LoadRows.class})
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@DefaultSchedule(concurrentTasks = FetchTableRows.MOST_QUERIES)
+@DefaultSettings(yieldDuration = "50 millis")
+@ReadsAttributes({
+    @ReadsAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
+    @ReadsAttribute(attribute = Attributes.TABLE, description = "The source table."),
+    @ReadsAttribute(attribute = Attributes.ADDED_AT, description = "When the table was added, in epoch seconds."),
+    @ReadsAttribute(attribute = Attributes.GENERATION, description = "Which of the table's snapshots this is."),
+    @ReadsAttribute(attribute = Attributes.CHUNK, description = "The number of the key range.")
+})
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
+    @WritesAttribute(attribute = Attributes.TABLE, description = "The source table."),
+    @WritesAttribute(attribute = Attributes.BATCH_ID, description = "Identifies the batch to Load Rows."),
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The number of rows."),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/avro-binary")
+})
+public class FetchTableRows extends CdcProcessor {
+    static final int MOST_QUERIES = 8;
+
+    public static final PropertyDescriptor CONCURRENT_QUERIES = new PropertyDescriptor.Builder()
+            .name("Concurrent Snapshot Queries")
+            .description("How many key ranges are read at once, from one table or several: 1 to 8.")
+            .defaultValue("2")
+            .required(true)
+            .addValidator(Checks.count(MOST_QUERIES))
+            .build();
+
+    public static final PropertyDescriptor FETCH_SIZE = new PropertyDescriptor.Builder()
+            .name("Fetch Size")
+            .description(
+                    "The most rows that a snapshot query holds in memory before they join a batch. Tables that can have large rows use fewer.")
+            .defaultValue("1000")
+            .required(true)
+            .addValidator(Checks.count(Integer.MAX_VALUE))
+            .build();
+
+    public static final Relationship SUCCESS = relationship("success", "Batches of rows. They must stay on this node.");
+    public static final Relationship FAILURE =
+            relationship("failure", "Requests that failed their table, or that cannot be read.");
+
+    private volatile ChunkFetcher fetcher;
+    /** NiFi's own Concurrent Tasks cannot be a parameter. */
+    private volatile Semaphore queries;
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return List.of(STATE_STORE, SOURCE, CONCURRENT_QUERIES, FETCH_SIZE);
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS, FAILURE);
+    }
+
+    @OnScheduled
+    public void onScheduled(ProcessContext context) {
+        fetcher = new ChunkFetcher(
+                node(context), source(context), context.getProperty(FETCH_SIZE).asInteger());
+        queries = new Semaphore(context.getProperty(CONCURRENT_QUERIES).asInteger());
+    }
+
+    @Override
+    boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
+        if (!queries.tryAcquire()) {
+            return false;
+        }
+        try {
+            FlowFile flowFile = session.get();
+            if (flowFile != null) {
+                fetch(
+                        session,
+                        flowFile,
+                        new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
+            }
+            return flowFile != null;
+        } finally {
+            queries.release();
+        }
+    }
+
+    private void fetch(ProcessSession session, FlowFile flowFile, Outlet outlet) {
+        ChunkRequest request;
+        try {
+            request = Attributes.chunkRequest(flowFile);
+        } catch (IllegalArgumentException e) {
+            refuse(session, flowFile, FAILURE, e);
+            return;
+        }
+        if (fetcher.fetch(request, outlet)) {
+            session.remove(flowFile);
+        } else {
+            session.transfer(flowFile, FAILURE);
+        }
+    }
+}

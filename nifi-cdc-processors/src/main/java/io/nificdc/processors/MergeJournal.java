@@ -1,0 +1,109 @@
+package io.nificdc.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.nificdc.core.model.Position;
+import io.nificdc.core.protocol.Installation;
+import io.nificdc.core.protocol.MergeWindow;
+import io.nificdc.core.protocol.Merger;
+import io.nificdc.services.api.Checks;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+@Tags({"cdc", "replication", "merge", "journal"})
+@CapabilityDescription("""
+        Merges the journals of all changed tables into their destination tables in one transaction, so that readers see \
+        only states that the source really had. It publishes finished snapshots the same way, and drops the journal rows \
+        and load tables that are no longer needed. With no changes, it does not query the destination.""")
+@SeeAlso({WriteJournal.class, LoadRows.class})
+@InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
+@PrimaryNodeOnly
+@TriggerSerially
+@DefaultSchedule(period = "100 millis")
+@Stateful(scopes = Scope.CLUSTER, description = """
+        merged.position is the place in the source's log up to which every replicating table is current, and \
+        merged.source.time the source's time there. They are copies from the Table State Store, so clearing them changes \
+        nothing.""")
+@WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/json")
+public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
+    public static final PropertyDescriptor SCHEDULE = new PropertyDescriptor.Builder()
+            .name("Merge Task Schedule CRON")
+            .description("""
+                    The seconds in which merges may begin, as a Quartz expression in UTC. * * * * * ? is always, and \
+                    * 0 * * * ? is the first minute of each hour. Finished snapshots are published at once regardless.""")
+            .defaultValue("* * * * * ?")
+            .required(true)
+            .addValidator(Checks.parsedBy(cron -> new MergeWindow(cron, Instant.now())))
+            .build();
+
+    public static final Relationship SUCCESS =
+            relationship("success", "One small JSON FlowFile per merge, with its position and its tables.");
+
+    private volatile Merger merger;
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return List.of(STATE_STORE, DESTINATION, SCHEDULE);
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS);
+    }
+
+    @OnScheduled
+    public void onScheduled(ProcessContext context) {
+        merger = new Merger(
+                node(context),
+                destination(context),
+                new MergeWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()));
+    }
+
+    @Override
+    boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
+        Position merged = node(context).state().read().merged();
+        if (merged != null) {
+            show(
+                    context,
+                    Map.of(
+                            "merged.position",
+                            merged.label(),
+                            "merged.source.time",
+                            merged.sourceTime().map(Instant::toString).orElse("")));
+        }
+        merger.step().ifPresent(report -> {
+            FlowFile flowFile = session.write(
+                    session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
+            session.transfer(session.putAttribute(flowFile, Attributes.MIME_TYPE, "application/json"), SUCCESS);
+        });
+        return true;
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+        return Checks.verify(new Installation(node(context).state(), destination(context))::check);
+    }
+}

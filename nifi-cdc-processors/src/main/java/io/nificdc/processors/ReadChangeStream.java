@@ -1,0 +1,87 @@
+package io.nificdc.processors;
+
+import io.nificdc.core.model.Position;
+import io.nificdc.core.protocol.LogReader;
+import io.nificdc.services.api.Checks;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
+import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/** Reads a source's log. A subclass adds only a name, documentation and the source's word for its position. */
+@InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
+@PrimaryNodeOnly
+@TriggerSerially
+@DefaultSettings(yieldDuration = "50 millis")
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
+    @WritesAttribute(attribute = Attributes.TABLE, description = "The source table."),
+    @WritesAttribute(attribute = Attributes.BATCH_ID, description = "Identifies the batch to Write Journal."),
+    @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The number of changes."),
+    @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/avro-binary")
+})
+public abstract class ReadChangeStream extends CdcProcessor implements VerifiableProcessor {
+    public static final Relationship SUCCESS =
+            relationship("success", "Batches of changes, each for one table. They must stay on this node.");
+
+    private final String positionKey;
+    private volatile LogReader reader;
+
+    ReadChangeStream(String positionKey) {
+        this.positionKey = positionKey;
+    }
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return List.of(STATE_STORE, SOURCE);
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS);
+    }
+
+    @OnScheduled
+    public void onScheduled(ProcessContext context) {
+        reader = new LogReader(node(context), source(context));
+    }
+
+    @OnStopped
+    @OnPrimaryNodeStateChange
+    public void closeLog() {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+
+    @Override
+    boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
+        Position checkpoint = node(context).state().read().checkpoint();
+        if (checkpoint != null) {
+            show(context, Map.of(positionKey, checkpoint.label()));
+        }
+        return reader.step(new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+        return Checks.verify(source(context)::check);
+    }
+}

@@ -1,0 +1,59 @@
+package io.nificdc.sandbox.cli;
+
+import dev.failsafe.FailsafeException;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.FlowJson;
+import io.nificdc.sandbox.process.Checkout;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The commands behind {@code ./cdc}. */
+@Command(
+        name = "./cdc",
+        description = "Replicates MySQL into DuckDB through Apache NiFi.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        subcommands = {DemoCommand.class, RunCommand.class, SqlCommand.class})
+public final class Cdc {
+    private Cdc() {}
+
+    public static void main(String[] arguments) {
+        CommandLine commands = new CommandLine(new Cdc())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    Throwable cause = failure instanceof FailsafeException && failure.getCause() != null
+                            ? failure.getCause()
+                            : failure;
+                    System.err.println(
+                            cause instanceof FileSystemException || cause.getMessage() == null
+                                    ? cause
+                                    : cause.getMessage());
+                    return 1;
+                });
+        commands.getCommandSpec().version("nifi-cdc " + Checkout.VERSION);
+        commands.getCommandSpec()
+                .usageMessage()
+                .footer(
+                        "  test    Runs the linters and the tests. With --all, the long ones too.",
+                        "  format  Formats the Java source.");
+        System.exit(commands.execute(arguments));
+    }
+
+    @Command(description = "Builds the NAR, and says where it and the flow definitions are.")
+    void build() {
+        System.out.println(Checkout.NAR);
+        FlowDescription.ALL.forEach(flow -> System.out.println(Checkout.FLOW_DEFINITIONS.resolve(flow.fileName())));
+    }
+
+    @Command(description = "Writes the flow definitions again from their description.")
+    void flow() throws IOException {
+        for (FlowDescription flow : FlowDescription.ALL) {
+            System.out.println(Files.writeString(
+                    Files.createDirectories(Checkout.FLOW_DEFINITIONS).resolve(flow.fileName()), FlowJson.of(flow)));
+        }
+    }
+}

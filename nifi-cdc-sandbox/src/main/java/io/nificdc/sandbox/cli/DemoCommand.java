@@ -1,0 +1,87 @@
+package io.nificdc.sandbox.cli;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.core.source.Source;
+import io.nificdc.processors.SetTablesForReplication;
+import io.nificdc.sandbox.mysql.Comparison;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.mysql.Shop;
+import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.nifi.LocalNiFi;
+import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.services.DuckDbDestinationService;
+import io.nificdc.services.MySqlSourceService;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "demo",
+        description =
+                "Replicates a small, busy shop from a real MySQL through a real NiFi. At the end it compares source and copy, and exits 0 only if they are equal.")
+final class DemoCommand implements Callable<Integer> {
+    private static final Duration CATCH_UP_PATIENCE = Duration.ofMinutes(2);
+
+    @Mixin
+    private Watching watching;
+
+    @Override
+    public Integer call() throws Exception {
+        watching.catchInterrupts();
+        Path folder = Files.createTempDirectory("nifi-cdc-demo");
+        Path copy = folder.resolve("copy.duckdb");
+        Path servers = folder.resolve("servers");
+        List<Comparison> comparisons;
+        System.out.println("Starting MySQL");
+        try (LocalNiFi nifi = watching.launchNiFi(servers.resolve("nifi"));
+                LocalMySql mysql = new LocalMySql(servers.resolve("mysql"));
+                Source source = new MySqlSource(mysql.login())) {
+            DeployedFlow flow;
+            try (Traffic traffic = Shop.open(mysql)) {
+                flow = watching.replicate(
+                        nifi,
+                        Map.of(
+                                MySqlSourceService.URL.getName(), mysql.url(),
+                                MySqlSourceService.USERNAME.getName(), LocalMySql.USER,
+                                MySqlSourceService.PASSWORD.getName(), mysql.password(),
+                                SetTablesForReplication.TABLE_REGEX.getName(), "shop\\..*",
+                                DuckDbDestinationService.FILE.getName(), copy.toString()),
+                        source);
+                System.out.printf(
+                        Locale.ROOT,
+                        "%nStopping the traffic after %,d transactions, and comparing%n",
+                        traffic.transactions());
+            }
+            Waiting.until("the copy to catch up", CATCH_UP_PATIENCE, () -> flow.isCurrent(Shop.TABLES, mysql.logEnd()));
+            comparisons = Comparison.of(mysql, copy, Shop.TABLES);
+            print(comparisons);
+        }
+        if (!comparisons.stream().allMatch(Comparison::isEqual)) {
+            System.out.println("The copy DIFFERS from the source. The logs are in " + servers);
+            return 1;
+        }
+        FileUtils.deleteDirectory(servers.toFile());
+        System.out.println("The copy equals the source. It stays in " + copy);
+        return 0;
+    }
+
+    private static void print(List<Comparison> comparisons) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "MYSQL", "DUCKDB", "")));
+        comparisons.forEach(table -> rows.add(List.of(
+                table.table().toString(),
+                Long.toString(table.sourceRows()),
+                Long.toString(table.copiedRows()),
+                table.isEqual() ? "equal" : "DIFFERENT")));
+        TextTable.align(rows).forEach(System.out::println);
+        comparisons.forEach(table -> table.differences().forEach(System.out::println));
+    }
+}

@@ -1,0 +1,90 @@
+package io.nificdc.sandbox.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.source.Source;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.nifi.LocalNiFi;
+import io.nificdc.services.DuckDbDestinationService;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jline.utils.Signals;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that demo and run share, and the loop that shows the live view until it is time to stop. */
+final class Watching {
+    private static final int INTERRUPTED = 130;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "Stop N seconds after the flow has started, not on Ctrl-C.")
+    private long seconds = Integer.MAX_VALUE;
+
+    @Option(names = "--port", description = "NiFi's port on 127.0.0.1. By default, any free one.")
+    private int port;
+
+    private final CountDownLatch stopRequested = new CountDownLatch(1);
+
+    /** From now on Ctrl-C asks for an orderly stop. A second one ends the process, and with it the servers. */
+    void catchInterrupts() {
+        // A shutdown hook could neither use the libraries that register their own, nor choose the exit code.
+        for (String name : List.of("INT", "TERM")) {
+            Signals.register(name, () -> {
+                if (stopRequested.getCount() == 0) {
+                    System.exit(INTERRUPTED);
+                }
+                stopRequested.countDown();
+            });
+        }
+    }
+
+    LocalNiFi launchNiFi(Path folder) throws IOException {
+        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            System.out.println("Starting NiFi on port " + probe.getLocalPort());
+            port = probe.getLocalPort();
+        } catch (BindException e) {
+            throw new IOException(
+                    "Port " + port + " cannot be used: " + e.getMessage() + ". Choose another --port.", e);
+        }
+        return new LocalNiFi(folder, port, LocalNiFi.OnStart.STAY_STOPPED);
+    }
+
+    /** Starts the flow and shows it until it is time to stop. Parameters that are not given get their defaults. */
+    DeployedFlow replicate(LocalNiFi nifi, Map<String, String> parameters, Source source)
+            throws IOException, InterruptedException {
+        FlowDescription description = FlowDescription.MYSQL_TO_DUCKDB;
+        DeployedFlow flow = DeployedFlow.deploy(nifi.api(), description);
+        Map<String, @Nullable String> values = new HashMap<>();
+        description.parameters().forEach(parameter -> values.put(parameter.getName(), parameter.getDefaultValue()));
+        values.putAll(parameters);
+        flow.setParameters(values);
+        flow.start();
+        Path file = Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName())));
+        SqlCommand.remember(file);
+        System.out.println("\nCanvas:  " + nifi.canvasUrl(flow.groupId()));
+        System.out.println("Copy:    " + file);
+        System.out.println("Query:   ./cdc sql \"SHOW ALL TABLES\"   (in another terminal)");
+        System.out.println("Stop:    Ctrl-C\n");
+
+        LiveView view = new LiveView(flow, source);
+        Instant end = Instant.now().plusSeconds(seconds);
+        do {
+            nifi.requireAlive();
+            view.refresh();
+        } while (Instant.now().isBefore(end) && !stopRequested.await(1, TimeUnit.SECONDS));
+        view.finish();
+        return flow;
+    }
+}

@@ -1,0 +1,140 @@
+package io.nificdc.sandbox.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.connectors.duckdb.DuckDbAccess;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.sql.Dialect;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableId;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The difference between a MySQL table and the live rows of its copy. Each server prints its own values, so none of the
+ * connector's decoding takes part.
+ *
+ * @param differences a few rows that only one side has
+ */
+public record Comparison(TableId table, long sourceRows, long copiedRows, List<String> differences) {
+    private static final int SAMPLES = 5;
+    private static final int SAMPLE_LENGTH = 1500;
+
+    /** The SQL that prints a column on each side, and how to give equal values equal text. */
+    private record Printed(String inSource, String inCopy, Function<String, @Nullable Object> canonical) {}
+
+    public static List<Comparison> of(LocalMySql mysql, Path copy, List<TableId> tables)
+            throws SQLException, IOException, InterruptedException {
+        try (Session source = mysql.admin();
+                Session duckDb =
+                        new Session(DuckDbAccess.borrow(copy, /* readOnly= */ true, Duration.ofMinutes(1)), () -> {})) {
+            source.execute("SET time_zone = '+00:00'");
+            List<Comparison> comparisons = new ArrayList<>();
+            for (TableId table : tables) {
+                comparisons.add(of(source, duckDb, table));
+            }
+            return comparisons;
+        }
+    }
+
+    private static Comparison of(Session source, Session copy, TableId table) throws SQLException {
+        List<Printed> columns = source.query(
+                "SELECT COLUMN_NAME, DATA_TYPE, NUMERIC_PRECISION FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION",
+                row -> printed(row.getString(1), row.getString(2), row.getInt(3)),
+                table.schema(),
+                table.name());
+        List<String> expected = source.query(
+                "SELECT " + columns.stream().map(Printed::inSource).collect(joining(", ")) + " FROM "
+                        + MySqlServer.quote(table),
+                row -> print(row, columns));
+        List<String> found = copy.query(
+                "SELECT " + columns.stream().map(Printed::inCopy).collect(joining(", ")) + " FROM "
+                        + Dialect.quote(table.schema()) + "." + Dialect.quote(table.name())
+                        + " WHERE NOT _SNOWFLAKE_DELETED",
+                row -> print(row, columns));
+        Map<String, Integer> surplus = new HashMap<>();
+        expected.forEach(row -> surplus.merge(row, 1, Integer::sum));
+        found.forEach(row -> surplus.merge(row, -1, Integer::sum));
+        List<String> differences = surplus.entrySet().stream()
+                .filter(row -> row.getValue() != 0)
+                .sorted(Map.Entry.comparingByKey())
+                .limit(SAMPLES)
+                .map(row -> (row.getValue() > 0 ? "only in MySQL: " : "only in DuckDB: ")
+                        + StringUtils.abbreviate(row.getKey(), SAMPLE_LENGTH))
+                .toList();
+        return new Comparison(table, expected.size(), found.size(), differences);
+    }
+
+    public boolean isEqual() {
+        return differences.isEmpty();
+    }
+
+    private static Printed printed(String name, String type, int precision) {
+        String source = MySqlServer.quote(name);
+        String text = "CONVERT(" + source + " USING utf8mb4)";
+        String copy = "CAST(" + Dialect.quote(name) + " AS VARCHAR)";
+        return switch (type) {
+            case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "decimal" ->
+                new Printed(text, copy, BigDecimal::new);
+            case "float", "double" -> new Printed("CONCAT(CAST(" + source + " AS DOUBLE))", copy, Double::valueOf);
+            case "bit" ->
+                new Printed(
+                        "LOWER(LPAD(HEX(" + source + "), " + (precision + 7) / 8 * 2 + ", '0'))", copy, value -> value);
+            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+                new Printed("HEX(" + source + ")", "hex(" + Dialect.quote(name) + ")", value -> value);
+            case "date" -> new Printed(text, copy, value -> ifValid(value, LocalDate::parse));
+            case "time" -> new Printed(text, copy, value -> ifValid(value, LocalTime::parse));
+            case "datetime", "timestamp" ->
+                new Printed(
+                        text, copy, value -> ifValid(value.replace(' ', 'T').replace("+00", ""), LocalDateTime::parse));
+            case "geometry",
+                    "point",
+                    "linestring",
+                    "polygon",
+                    "multipoint",
+                    "multilinestring",
+                    "multipolygon",
+                    "geomcollection" ->
+                new Printed(
+                        "CONCAT(IF(ST_SRID(%1$s) = 0, '', CONCAT('SRID=', ST_SRID(%1$s), ';')), ST_AsText(%1$s, 'axis-order=long-lat'))"
+                                .formatted(source),
+                        copy,
+                        value -> value);
+            default -> new Printed(text, copy, value -> value);
+        };
+    }
+
+    /** Zero and impossible dates, and times outside one day, are NULL in the copy. */
+    private static @Nullable Object ifValid(String value, Function<String, Object> parser) {
+        try {
+            return value.startsWith("0000-") ? null : parser.apply(value);
+        } catch (DateTimeParseException impossible) {
+            return null;
+        }
+    }
+
+    private static String print(ResultSet row, List<Printed> columns) throws SQLException {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < columns.size(); i++) {
+            String value = row.getString(i + 1);
+            Object canonical = value == null ? null : columns.get(i).canonical.apply(value);
+            text.append(canonical == null ? "NULL" : "<" + canonical + ">").append(' ');
+        }
+        return text.toString();
+    }
+}

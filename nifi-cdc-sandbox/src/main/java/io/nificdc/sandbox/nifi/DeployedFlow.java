@@ -1,0 +1,230 @@
+package io.nificdc.sandbox.nifi;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.StateCodec;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.process.Checkout;
+import io.nificdc.sandbox.process.Waiting;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A connector on a NiFi's canvas, handled as an operator would. */
+public final class DeployedFlow {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final NiFiApi api;
+    private final String groupId;
+
+    private DeployedFlow(NiFiApi api, String groupId) {
+        this.api = api;
+        this.groupId = groupId;
+    }
+
+    /** Finds the flow on the canvas, or imports its definition. */
+    public static DeployedFlow deploy(NiFiApi api, FlowDescription flow) throws IOException {
+        JsonNode group = named(
+                        api.get("process-groups/root/process-groups")
+                                .path("processGroups")
+                                .valueStream(),
+                        flow.name())
+                .orElse(null);
+        if (group == null) {
+            group = api.send(
+                    "POST",
+                    "process-groups/root/process-groups/import",
+                    Map.of(
+                            "groupName", flow.name(),
+                            "positionDTO", Map.of("x", 0, "y", 0),
+                            "revisionDTO", Map.of("version", 0),
+                            "disconnectedNodeAcknowledged", false,
+                            "flowSnapshot", NiFiApi.read(Checkout.FLOW_DEFINITIONS.resolve(flow.fileName()))));
+        }
+        return new DeployedFlow(api, id(group));
+    }
+
+    public String groupId() {
+        return groupId;
+    }
+
+    /** Sets each parameter in the context that has it. A null unsets one. NiFi restarts what is affected. */
+    public void setParameters(Map<String, ? extends @Nullable String> values) {
+        for (JsonNode context : api.get("flow/parameter-contexts").path("parameterContexts")) {
+            List<Map<String, JsonNode>> changed = new ArrayList<>();
+            for (JsonNode entity : context.at("/component/parameters")) {
+                JsonNode parameter = entity.required("parameter");
+                String name = parameter.required("name").asText();
+                if (values.containsKey(name) && !parameter.path("inherited").asBoolean()) {
+                    ObjectNode update = parameter.<ObjectNode>deepCopy().retain("name", "description", "sensitive");
+                    changed.add(Map.of(
+                            "parameter",
+                            update.put("value", values.get(name)).put("valueRemoved", values.get(name) == null)));
+                }
+            }
+            if (!changed.isEmpty()) {
+                String path = "parameter-contexts/" + id(context);
+                api.complete(
+                        path + "/update-requests",
+                        Map.of(
+                                "id", id(context),
+                                "revision", api.get(path).required("revision"),
+                                "component",
+                                        Map.of(
+                                                "id",
+                                                id(context),
+                                                "parameters",
+                                                changed,
+                                                "inheritedParameterContexts",
+                                                context.at("/component/inheritedParameterContexts"))));
+            }
+        }
+    }
+
+    /** Throws with NiFi's own words if a parameter is invalid. */
+    public void enableServices() {
+        requireValid(this::services);
+        api.send(
+                "PUT",
+                "flow/process-groups/" + groupId + "/controller-services",
+                Map.of("id", groupId, "state", "ENABLED"));
+        Waiting.until(
+                "the services to be enabled",
+                PATIENCE,
+                () -> services()
+                        .allMatch(service ->
+                                service.at("/component/state").asText().equals("ENABLED")));
+    }
+
+    public void start() {
+        enableServices();
+        requireValid(this::processors);
+        api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "RUNNING"));
+    }
+
+    /** Validation lags behind changes, so a fault counts only if it stays. */
+    private static void requireValid(Supplier<Stream<JsonNode>> components) {
+        try {
+            Waiting.until(
+                    "validation",
+                    Duration.ofSeconds(10),
+                    () -> components
+                            .get()
+                            .allMatch(component -> component
+                                    .at("/component/validationStatus")
+                                    .asText()
+                                    .equals("VALID")));
+        } catch (IllegalStateException stillInvalid) {
+            throw new IllegalArgumentException(
+                    components
+                            .get()
+                            .flatMap(component ->
+                                    component.at("/component/validationErrors").valueStream())
+                            .map(JsonNode::asText)
+                            .collect(joining("\n")),
+                    stillInvalid);
+        }
+    }
+
+    public void stop() {
+        api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "STOPPED"));
+        Waiting.until(
+                "the processors to stop",
+                PATIENCE,
+                () -> processors()
+                        .allMatch(processor -> processor
+                                        .at("/status/aggregateSnapshot/activeThreadCount")
+                                        .asInt()
+                                == 0));
+    }
+
+    public JsonNode processor(String name) {
+        return named(processors(), name).orElseThrow();
+    }
+
+    public JsonNode service(String name) {
+        return named(services(), name).orElseThrow();
+    }
+
+    public Map<String, String> viewState(FlowDescription.Step step) {
+        return viewState("processors/" + id(processor(step.name())));
+    }
+
+    /** View State of the Table State Store. */
+    public Map<String, String> tableStates() {
+        return viewState("controller-services/" + id(service(FlowDescription.STATE_STORE.name())));
+    }
+
+    public Optional<State> state() throws IOException {
+        return StateCodec.decode(tableStates());
+    }
+
+    /** Whether the tables replicate, and are current up to a position. */
+    public boolean isCurrent(Collection<TableId> tables, String position) {
+        Map<String, String> states = tableStates();
+        return tables.stream()
+                        .allMatch(table -> states.getOrDefault(table.toString(), "")
+                                .startsWith(Phase.INCREMENTAL_REPLICATION.name()))
+                && position.equals(viewState(FlowDescription.MERGE_JOURNAL).get("merged.position"));
+    }
+
+    public record Bulletin(long id, String source, String message) {}
+
+    public List<Bulletin> bulletinsAfter(long id) {
+        return api.get("flow/bulletin-board?after=" + id)
+                .at("/bulletinBoard/bulletins")
+                .valueStream()
+                .map(entity -> entity.required("bulletin"))
+                .map(bulletin -> new Bulletin(
+                        bulletin.path("id").asLong(),
+                        bulletin.path("sourceName").asText(),
+                        bulletin.path("message").asText().replaceFirst("^\\w+\\[id=[^]]*] ", "")))
+                .sorted(Comparator.comparingLong(Bulletin::id))
+                .toList();
+    }
+
+    private Map<String, String> viewState(String component) {
+        JsonNode state = api.get(component + "/state").required("componentState");
+        return Stream.of("/clusterState/state", "/localState/state")
+                .flatMap(scope -> state.at(scope).valueStream())
+                .collect(toMap(
+                        entry -> entry.path("key").asText(),
+                        entry -> entry.path("value").asText(),
+                        (one, same) -> one));
+    }
+
+    private Stream<JsonNode> processors() {
+        return api.get("process-groups/" + groupId + "/processors?includeDescendantGroups=true")
+                .path("processors")
+                .valueStream();
+    }
+
+    private Stream<JsonNode> services() {
+        return api.get("flow/process-groups/" + groupId + "/controller-services")
+                .path("controllerServices")
+                .valueStream();
+    }
+
+    private static Optional<JsonNode> named(Stream<JsonNode> entities, String name) {
+        return entities.filter(entity -> entity.at("/component/name").asText().equals(name))
+                .findFirst();
+    }
+
+    public static String id(JsonNode entity) {
+        return entity.required("id").asText();
+    }
+}

@@ -1,0 +1,41 @@
+package io.nificdc.sandbox.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+
+/** The project's own files, and the programs that {@code ./cdc} can provide. */
+public final class Checkout {
+    public static final Path HOME = Path.of(System.getProperty("cdc.home", ".")).toAbsolutePath();
+    public static final Path LAUNCHER = HOME.resolve("cdc");
+    public static final Path FLOW_DEFINITIONS = HOME.resolve("flow-definitions");
+    public static final Path NIFI_LIB = HOME.resolve("nifi-cdc-sandbox/target/nifi-lib");
+    public static final String VERSION = resource("/version.txt").strip();
+    public static final Path NAR = HOME.resolve("nifi-cdc-nar/target/nifi-cdc-nar-" + VERSION + ".nar");
+
+    private Checkout() {}
+
+    public static String resource(String name) {
+        try (InputStream in = requireNonNull(Checkout.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The folder of a conda-forge package, which is installed if need be. */
+    public static Path provide(String condaPackage) throws IOException, InterruptedException {
+        Process launcher = new ProcessBuilder("bash", LAUNCHER.toString(), "provide", condaPackage)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        String folder = new String(launcher.getInputStream().readAllBytes(), UTF_8).strip();
+        if (launcher.waitFor() != 0) {
+            throw new IOException(condaPackage + " could not be installed from conda-forge");
+        }
+        return Path.of(folder);
+    }
+}

@@ -1,0 +1,93 @@
+package io.nificdc.services;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.core.source.Source;
+import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.SourceService;
+import java.net.URL;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnDisabled;
+import org.apache.nifi.annotation.lifecycle.OnEnabled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.controller.AbstractControllerService;
+import org.apache.nifi.controller.ConfigurationContext;
+import org.apache.nifi.controller.VerifiableControllerService;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.util.StandardValidators;
+
+@Tags({"cdc", "mysql", "source", "binlog"})
+@CapabilityDescription("""
+        Connects to a MySQL server, for snapshots and for its binary log. The driver is included. Verify checks the \
+        login, its rights and the server's settings, and names the statement that mends each fault.""")
+public class MySqlSourceService extends AbstractControllerService
+        implements SourceService, VerifiableControllerService {
+    public static final PropertyDescriptor URL = new PropertyDescriptor.Builder()
+            .name("MySQL Connection URL")
+            .description("""
+                    For example jdbc:mysql://db.example.com:3306 (or jdbc:mariadb://). TLS is on and verified by default: add \
+                    ?serverSslCert=/path/ca.pem for your own CA, ?sslMode=trust to encrypt without verifying, or \
+                    ?sslMode=disable&allowPublicKeyRetrieval=true for no TLS.""")
+            .required(true)
+            .addValidator(Checks.parsedBy(url -> new MySqlLogin(url, "", "")))
+            .build();
+
+    public static final PropertyDescriptor USERNAME = new PropertyDescriptor.Builder()
+            .name("MySQL Username")
+            .description("A user with SELECT on the tables, REPLICATION SLAVE and REPLICATION CLIENT.")
+            .required(true)
+            .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+            .build();
+
+    public static final PropertyDescriptor PASSWORD = new PropertyDescriptor.Builder()
+            .name("MySQL Password")
+            .description("The password of that user.")
+            .sensitive(true)
+            .addValidator(Validator.VALID)
+            .build();
+
+    private volatile Source source;
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return List.of(URL, USERNAME, PASSWORD);
+    }
+
+    @OnEnabled
+    public void onEnabled(ConfigurationContext context) {
+        source = create(context);
+    }
+
+    @OnDisabled
+    public void onDisabled() {
+        if (source != null) {
+            source.close();
+        }
+    }
+
+    @Override
+    public Source source() {
+        return source;
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
+        try (Source proposed = create(context)) {
+            return Checks.verify(proposed::check);
+        }
+    }
+
+    private static Source create(ConfigurationContext context) {
+        return new MySqlSource(new MySqlLogin(
+                context.getProperty(URL).getValue(),
+                context.getProperty(USERNAME).getValue(),
+                Objects.toString(context.getProperty(PASSWORD).getValue(), "")));
+    }
+}

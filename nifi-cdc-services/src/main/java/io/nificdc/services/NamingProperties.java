@@ -1,0 +1,45 @@
+package io.nificdc.services;
+
+import io.nificdc.connectors.sql.Naming;
+import io.nificdc.services.api.Checks;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+
+/** The properties that every destination has for the names of its tables. */
+public final class NamingProperties {
+    public static final PropertyDescriptor SCHEMA_PATTERN = new PropertyDescriptor.Builder()
+            .name("Destination Schema Pattern")
+            .description("""
+                    The schema of each destination table. It may use ${source.schema.name} (the source database) and \
+                    ${source.table.name}. After a change, the tables are loaded afresh under their new names.""")
+            .defaultValue(Naming.DEFAULT_SCHEMA_PATTERN)
+            .addValidator(Checks.parsedBy(pattern -> new Naming(pattern, Naming.Resolution.CASE_SENSITIVE)))
+            .build();
+
+    public static final PropertyDescriptor RESOLUTION = new PropertyDescriptor.Builder()
+            .name("Object Identifier Resolution")
+            .description(
+                    "CASE_SENSITIVE keeps the source's letter case. CASE_INSENSITIVE writes schemas, tables and columns in upper case.")
+            .defaultValue(Naming.Resolution.CASE_SENSITIVE.name())
+            .required(true)
+            .addValidator(Checks.parsedBy(NamingProperties::resolution))
+            .build();
+
+    private NamingProperties() {}
+
+    static Naming read(PropertyContext context) {
+        return new Naming(
+                Objects.toString(context.getProperty(SCHEMA_PATTERN).getValue(), ""),
+                resolution(context.getProperty(RESOLUTION).getValue()));
+    }
+
+    private static Naming.Resolution resolution(String typed) {
+        return Arrays.stream(Naming.Resolution.values())
+                .filter(resolution ->
+                        resolution.name().equalsIgnoreCase(typed.strip().replaceAll("[ -]", "_")))
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException("it must be CASE_SENSITIVE or CASE_INSENSITIVE"));
+    }
+}

@@ -1,0 +1,73 @@
+package io.nificdc.services;
+
+import io.nificdc.core.protocol.Node;
+import io.nificdc.core.state.Reporter;
+import io.nificdc.core.state.StateStorage;
+import io.nificdc.services.api.TableStateStore;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Map;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnEnabled;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.components.state.StateManager;
+import org.apache.nifi.components.state.StateMap;
+import org.apache.nifi.controller.AbstractControllerService;
+import org.apache.nifi.controller.NodeTypeProvider;
+
+@Tags({"cdc", "state", "replication", "checkpoint"})
+@CapabilityDescription("""
+        Holds one connector's checkpoint and the state of each table: NEW, SNAPSHOT_REPLICATION, INCREMENTAL_REPLICATION \
+        or FAILED. Choose View State to see them. All processors of a connector must use the same store.""")
+@Stateful(scopes = Scope.CLUSTER, description = """
+        One entry per table, with its state, progress, warnings and the reason for any failure. Entries that begin with # \
+        are the connector's own. After clearing the state, the connector needs an empty destination.""")
+public class StandardTableStateStore extends AbstractControllerService implements TableStateStore {
+    private volatile Node node;
+
+    @OnEnabled
+    public void onEnabled() {
+        node = new Node(this::read, this::report, InstantSource.system());
+    }
+
+    @Override
+    public Node node() {
+        return node;
+    }
+
+    private StateStorage.Version read() throws IOException {
+        requireConnected();
+        StateManager manager = getStateManager();
+        StateMap stored = manager.getState(Scope.CLUSTER);
+        return new StateStorage.Version() {
+            @Override
+            public Map<String, String> entries() {
+                return stored.toMap();
+            }
+
+            @Override
+            public boolean replaceWith(Map<String, String> entries) throws IOException {
+                requireConnected();
+                return manager.replace(stored, entries, Scope.CLUSTER);
+            }
+        };
+    }
+
+    /** NiFi before 2.7 silently gives a disconnected node a state of its own. */
+    private void requireConnected() throws IOException {
+        NodeTypeProvider thisNode = getNodeTypeProvider();
+        if (thisNode.isConfiguredForClustering() && !thisNode.isConnected()) {
+            throw new IOException("this node is disconnected from its cluster");
+        }
+    }
+
+    private void report(Reporter.Level level, String message) {
+        switch (level) {
+            case INFO -> getLogger().info("{}", message);
+            case WARNING -> getLogger().warn("{}", message);
+            case ERROR -> getLogger().error("{}", message);
+        }
+    }
+}

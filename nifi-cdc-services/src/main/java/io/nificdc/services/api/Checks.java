@@ -1,0 +1,54 @@
+package io.nificdc.services.api;
+
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.UnavailableException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/** Shows the connector's own parsing and checks as NiFi's validation and Verify. */
+public final class Checks {
+    private Checks() {}
+
+    /** Valid if the parser throws no {@link IllegalArgumentException}. The input is not repeated: it may hold a secret. */
+    public static Validator parsedBy(Consumer<String> parser) {
+        return (subject, input, context) -> {
+            ValidationResult.Builder result = new ValidationResult.Builder().subject(subject);
+            try {
+                parser.accept(input);
+                return result.valid(true).build();
+            } catch (IllegalArgumentException e) {
+                return result.valid(false).explanation(e.getMessage()).build();
+            }
+        };
+    }
+
+    /** A whole number from 1 up, with any spaces around it. */
+    public static Validator count(int most) {
+        Validator range = StandardValidators.createLongValidator(1, most, true);
+        return (subject, input, context) -> range.validate(subject, input.strip(), context);
+    }
+
+    public static List<ConfigVerificationResult> verify(Supplier<List<Check>> checks) {
+        List<Check> results;
+        try {
+            results = checks.get();
+        } catch (UnavailableException e) {
+            results = List.of(Check.failed("Connect", String.valueOf(e.getMessage())));
+        }
+        return results.stream()
+                .map(check -> new ConfigVerificationResult.Builder()
+                        .verificationStepName(check.step())
+                        .outcome(
+                                check.passed()
+                                        ? ConfigVerificationResult.Outcome.SUCCESSFUL
+                                        : ConfigVerificationResult.Outcome.FAILED)
+                        .explanation(check.explanation())
+                        .build())
+                .toList();
+    }
+}

@@ -1,0 +1,12 @@
+package io.nificdc.services.api;
+
+import io.nificdc.core.destination.Destination;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.controller.ControllerService;
+
+@Tags({"cdc", "destination"})
+@CapabilityDescription("Gives access to the place where replicated tables are kept.")
+public interface DestinationService extends ControllerService {
+    Destination destination();
+}
