@@ -31,7 +31,7 @@ import org.apache.nifi.processor.Relationship;
         batches. A range that is finished or already under way is not read again.""")
 @SeeAlso({SetTablesForReplication.class, LoadRows.class})
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
-@DefaultSchedule(concurrentTasks = FetchTableRows.MOST_QUERIES)
+@DefaultSchedule(period = "100 millis", concurrentTasks = FetchTableRows.MOST_QUERIES)
 @DefaultSettings(yieldDuration = "50 millis")
 @ReadsAttributes({
     @ReadsAttribute(attribute = Attributes.SCHEMA, description = "The source database."),

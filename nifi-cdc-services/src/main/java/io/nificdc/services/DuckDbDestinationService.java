@@ -15,6 +15,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
 import org.apache.nifi.annotation.lifecycle.OnEnabled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
@@ -72,8 +73,10 @@ public class DuckDbDestinationService extends AbstractControllerService
         destination = create(context);
     }
 
+    /** NiFi does not disable services when it shuts down, and closing folds the write-ahead log into the file. */
     @OnDisabled
-    public void onDisabled() {
+    @OnShutdown
+    public void close() {
         if (destination != null) {
             destination.close();
         }

@@ -11,9 +11,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -31,11 +31,13 @@ final class DuckDbFile {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     /** File locks are per process, so two holders in this one would not keep each other out. */
-    private static final Map<Path, DuckDbFile> SHARED = new HashMap<>();
+    private static final Map<Path, DuckDbFile> FILES = new ConcurrentHashMap<>();
+
+    private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("duckdb-release").daemon().factory());
 
     private final Path path;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofPlatform().name("duckdb-release").daemon().factory());
+
     private int sharers;
     private @Nullable DuckDBConnection engine;
     private @Nullable ScheduledFuture<?> watch;
@@ -50,21 +52,16 @@ final class DuckDbFile {
     }
 
     static DuckDbFile share(Path realPath) {
-        synchronized (SHARED) {
-            DuckDbFile file = SHARED.computeIfAbsent(realPath, DuckDbFile::new);
+        DuckDbFile file = FILES.computeIfAbsent(realPath, DuckDbFile::new);
+        synchronized (file) {
             file.sharers++;
-            return file;
         }
+        return file;
     }
 
-    void unshare() {
-        synchronized (SHARED) {
-            if (--sharers == 0) {
-                SHARED.remove(path);
-                timer.shutdown();
-                release();
-            }
-        }
+    synchronized void unshare() {
+        sharers--;
+        releaseIfDue();
     }
 
     synchronized Session connect(long memoryLimitBytes) throws SQLException {
@@ -95,7 +92,7 @@ final class DuckDbFile {
         if (engine != null) {
             return !mustLetGo();
         }
-        return !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
+        return sharers > 0 && !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
     }
 
     private boolean open(long memoryLimitBytes) throws SQLException {
@@ -121,7 +118,7 @@ final class DuckDbFile {
         lastUsed = heldSince;
         broken = false;
         long period = DuckDbAccess.POLL.toMillis();
-        watch = timer.scheduleWithFixedDelay(this::releaseIfDue, period, period, TimeUnit.MILLISECONDS);
+        watch = TIMER.scheduleWithFixedDelay(this::releaseIfDue, period, period, TimeUnit.MILLISECONDS);
         return true;
     }
 
@@ -138,7 +135,10 @@ final class DuckDbFile {
 
     private boolean mustLetGo() {
         boolean replaced = !Objects.equals(heldIdentity, identity());
-        return broken || replaced || (hasPassed(SHORTEST_TURN, heldSince) && DuckDbAccess.isWanted(path));
+        return sharers == 0
+                || broken
+                || replaced
+                || (hasPassed(SHORTEST_TURN, heldSince) && DuckDbAccess.isWanted(path));
     }
 
     private synchronized void release() {

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 
 /** An embedded DuckDB file as the destination. */
@@ -29,6 +30,7 @@ public final class DuckDbWarehouse implements Warehouse {
     private final Path path;
     private final long memoryLimitBytes;
     private final DuckDbFile file;
+    private final AtomicBoolean open = new AtomicBoolean(true);
     private final Dialect dialect = new DuckDbDialect();
 
     public DuckDbWarehouse(Path path, long memoryLimitBytes) {
@@ -53,6 +55,10 @@ public final class DuckDbWarehouse implements Warehouse {
         if (folder == null || Files.isDirectory(path)) {
             return List.of(
                     Check.failed(step, path + " is a folder. Name a file, such as " + path.resolve("copy.duckdb")));
+        }
+        if (path.toString().contains("?")) {
+            return List.of(
+                    Check.failed(step, "DuckDB cannot write to a path with a ? in it. Choose another than " + path));
         }
         if (!Files.isDirectory(folder)) {
             return List.of(Check.failed(step, "Its folder does not exist. Run: mkdir -p '" + folder + "'"));
@@ -128,6 +134,8 @@ public final class DuckDbWarehouse implements Warehouse {
 
     @Override
     public void close() {
-        file.unshare();
+        if (open.getAndSet(false)) {
+            file.unshare();
+        }
     }
 }

@@ -34,7 +34,8 @@ final class ServerChecks {
 
     private static String loginAdvice(MySqlLogin login, SQLException failure) {
         String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
-        if (failure.getErrorCode() == ACCESS_DENIED) {
+        // For a user that does not exist, the server pretends to want some authentication plugin.
+        if (failure.getErrorCode() == ACCESS_DENIED || message.contains("plugin")) {
             return "Check the user and the password, or run: CREATE USER "
                     + MySqlServer.quote(login.configuration().user()) + "@`%` IDENTIFIED BY '<password>'";
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
@@ -37,6 +38,7 @@ public final class Merger {
     public Optional<MergeReport> step() {
         State state = node.state().read();
         if (!audited || destination.hasVanished()) {
+            Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
             return Optional.empty();
         }

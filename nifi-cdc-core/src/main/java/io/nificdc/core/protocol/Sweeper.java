@@ -40,7 +40,7 @@ final class Sweeper {
         }
         for (Generation generation : catalog.generations()) {
             TableState table = state.at(generation).orElse(null);
-            if (table == null || table.phase() == Phase.FAILED) {
+            if (table == null || table.spent()) {
                 destination.retire(generation);
             } else if (table.phase() == Phase.INCREMENTAL_REPLICATION
                     && (swept == null || swept.get(generation) != table.phase())) {

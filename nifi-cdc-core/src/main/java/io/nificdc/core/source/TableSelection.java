@@ -6,7 +6,6 @@ import io.nificdc.core.model.TableId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -62,8 +61,8 @@ public final class TableSelection {
     }
 
     /** The listed tables, whether or not they exist, and the existing ones that match the pattern. */
-    public SortedSet<TableId> select(Collection<TableId> existing) {
-        SortedSet<TableId> selected = new TreeSet<>(names);
+    public Set<TableId> select(Collection<TableId> existing) {
+        Set<TableId> selected = new TreeSet<>(names);
         if (pattern != null) {
             Predicate<String> matches = pattern.asMatchPredicate();
             existing.stream().filter(table -> matches.test(table.toString())).forEach(selected::add);
@@ -81,7 +80,7 @@ public final class TableSelection {
     }
 
     public List<Check> checkTables(Source source) {
-        SortedSet<TableId> selected = select(source.tables());
+        Set<TableId> selected = select(source.tables());
         List<Check> checks = new ArrayList<>();
         for (TableId table : selected) {
             try {

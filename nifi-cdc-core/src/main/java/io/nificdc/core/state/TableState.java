@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's place in the state machine.
  *
- * @param fingerprint of the schema that this generation was prepared with
+ * @param fingerprint of the schema that this generation started with, or 0 if it has not started
  * @param start the log up to this offset is covered by the snapshot
  * @param lastChange the offset of the newest change in the journal
  * @param snapshot present in SNAPSHOT_REPLICATION alone
@@ -27,11 +27,11 @@ public record TableState(
         Notes notes) {
 
     static TableState added(TableId table, long addedAt) {
-        return idle(new Generation(table, addedAt, 0), Phase.NEW, 0, Notes.NONE);
+        return new TableState(new Generation(table, addedAt, 0), Phase.NEW, 0, 0, 0, null, Notes.NONE);
     }
 
-    private static TableState idle(Generation generation, Phase phase, long start, Notes notes) {
-        return new TableState(generation, phase, 0, start, 0, null, notes);
+    private TableState stopped(Phase newPhase, Notes newNotes) {
+        return new TableState(generation, newPhase, fingerprint, start, 0, null, newNotes);
     }
 
     public TableId table() {
@@ -43,13 +43,18 @@ public record TableState(
         return phase == Phase.SNAPSHOT_REPLICATION || phase == Phase.INCREMENTAL_REPLICATION;
     }
 
+    /** Whether its generation will never be used again. One that is only claimed is NEW too, but has its life ahead. */
+    public boolean spent() {
+        return phase == Phase.FAILED || (phase == Phase.NEW && fingerprint != 0);
+    }
+
     public boolean readyToPublish(Position checkpoint) {
         return snapshot != null && snapshot.end() != null && snapshot.end() <= checkpoint.offset();
     }
 
     /** Reserves a generation, so that no two planners prepare the same one. */
     public TableState claim(Generation claimed, long logEnd) {
-        return idle(claimed, Phase.NEW, logEnd, notes);
+        return new TableState(claimed, Phase.NEW, 0, logEnd, 0, null, notes);
     }
 
     public TableState startSnapshot(long schemaFingerprint, long offset, List<String> warnings) {
@@ -98,16 +103,14 @@ public record TableState(
     /** Goes back to NEW, or to FAILED. The destination table stays as it was at {@code merged}. */
     TableState stop(TableException trouble, @Nullable Position merged) {
         Notes explained = notes.withReason(trouble.reason());
-        return idle(
-                generation,
+        return stopped(
                 trouble.mendedBySnapshot() ? Phase.NEW : Phase.FAILED,
-                start,
                 phase == Phase.INCREMENTAL_REPLICATION ? explained.withAsOf(merged) : explained);
     }
 
     /** Goes back to NEW, knowing nothing of what the destination holds. */
     public TableState loseCopy(String reason) {
-        return idle(generation, Phase.NEW, start, Notes.NONE.withReason(reason));
+        return stopped(Phase.NEW, Notes.NONE.withReason(reason));
     }
 
     private TableState withNotes(Notes changed) {

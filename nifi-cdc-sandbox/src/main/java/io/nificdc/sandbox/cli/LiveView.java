@@ -49,7 +49,10 @@ final class LiveView {
 
     void refresh() throws IOException {
         List<String> bulletins = newBulletins();
-        List<String> lines = flow.state().map(this::table).orElse(List.of());
+        List<String> lines = flow.state()
+                .filter(state -> !state.tables().isEmpty())
+                .map(this::table)
+                .orElse(List.of());
         if (drawnLines > 0) {
             System.out.print("\u001b[" + drawnLines + "F\u001b[J");
         }

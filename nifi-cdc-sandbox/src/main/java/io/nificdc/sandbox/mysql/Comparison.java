@@ -91,7 +91,7 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "decimal" ->
                 new Printed(text, copy, BigDecimal::new);
-            case "float", "double" -> new Printed("CONCAT(CAST(" + source + " AS DOUBLE))", copy, Double::valueOf);
+            case "float", "double" -> new Printed("CAST(" + source + " AS DOUBLE)", copy, Double::valueOf);
             case "bit" ->
                 new Printed(
                         "LOWER(LPAD(HEX(" + source + "), " + (precision + 7) / 8 * 2 + ", '0'))", copy, value -> value);

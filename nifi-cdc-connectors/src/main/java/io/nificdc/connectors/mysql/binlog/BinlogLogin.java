@@ -1,5 +1,7 @@
 package io.nificdc.connectors.mysql.binlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.shyiko.mysql.binlog.network.Authenticator;
 import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
 import com.github.shyiko.mysql.binlog.network.ServerException;
@@ -14,6 +16,7 @@ import io.nificdc.connectors.mysql.server.MySqlLogin;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.charset.Charset;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Objects;
@@ -53,7 +56,12 @@ final class BinlogLogin {
             PacketChannel channel = new PacketChannel(plain);
             GreetingPacket greeting = new GreetingPacket(unlessError(channel.read()));
             Socket socket = secure(plain, channel, greeting, login);
-            new Authenticator(greeting, channel, null, settings.user(), Objects.toString(settings.password(), ""))
+            new Authenticator(
+                            greeting,
+                            channel,
+                            null,
+                            sentAsUtf8(settings.user()),
+                            sentAsUtf8(Objects.toString(settings.password(), "")))
                     .authenticate();
             channel.authenticationComplete();
             requireServer(channel, serverUuid);
@@ -67,6 +75,11 @@ final class BinlogLogin {
             plain.close();
             throw e;
         }
+    }
+
+    /** The library encodes with the JVM's default charset. */
+    private static String sentAsUtf8(String text) {
+        return new String(text.getBytes(UTF_8), Charset.defaultCharset());
     }
 
     private static void requireServer(PacketChannel channel, String expected) throws IOException {

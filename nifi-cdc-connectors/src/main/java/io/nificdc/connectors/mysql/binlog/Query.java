@@ -41,7 +41,7 @@ record Query(String sql, String database, @Nullable Set<String> written) {
         String database = body.utf8(databaseBytes);
         body.skip(1);
 
-        TextDecoder text = TextDecoder.UNCHANGED;
+        TextDecoder text = new TextDecoder.Unchanged();
         Set<String> written = Set.of();
         // Status variables have no lengths, so the first unknown one ends the list. Those needed come before it.
         while (status.remaining() > 0) {

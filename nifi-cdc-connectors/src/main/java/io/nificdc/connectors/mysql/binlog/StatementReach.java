@@ -69,7 +69,7 @@ final class StatementReach {
         }
         String kind = verb.equals("truncate") ? "table" : kind();
         if (kind.equals("database") || kind.equals("schema")) {
-            return verb.equals("drop") ? Optional.of(mentionedDatabases()) : Optional.empty();
+            return verb.equals("drop") ? Optional.of(this::isInMentionedDatabase) : Optional.empty();
         }
         // Dropping an index can take the key with it, and a unique one can become the key.
         if (HARMLESS_KINDS.contains(kind) && !(verb.equals("drop") && kind.equals("index"))) {
@@ -102,8 +102,8 @@ final class StatementReach {
         return table -> written.stream().anyMatch(table.schema()::equalsIgnoreCase);
     }
 
-    private Predicate<TableId> mentionedDatabases() {
-        return table -> words.stream().anyMatch(word -> word.text.equals(fold(table.schema())));
+    private boolean isInMentionedDatabase(TableId table) {
+        return words.stream().anyMatch(word -> word.text.equals(fold(table.schema())));
     }
 
     private TableId tableAt(int index) {

@@ -14,23 +14,26 @@ public final class Charsets {
     public static final int BINARY_COLLATION = 63;
 
     private static final Map<String, TextDecoder> UNICODE = Map.of(
-            "binary", TextDecoder.UNCHANGED,
-            "utf8", TextDecoder.UNCHANGED,
-            "utf8mb3", TextDecoder.UNCHANGED,
-            "utf8mb4", TextDecoder.UNCHANGED,
+            "binary", new TextDecoder.Unchanged(),
+            "utf8", new TextDecoder.Unchanged(),
+            "utf8mb3", new TextDecoder.Unchanged(),
+            "utf8mb4", new TextDecoder.Unchanged(),
             "ucs2", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
             "utf16", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
             "utf16le", new TextDecoder.Standard(StandardCharsets.UTF_16LE),
             "utf32", new TextDecoder.Standard(Charset.forName("UTF-32BE")),
-            "gb18030", new TextDecoder.Standard(Charset.forName("GB18030")));
+            "gb18030", new TextDecoder.Gb18030());
 
-    /** Every sequence of one or two bytes, and those of three that the Japanese sets begin with 0x8F. */
+    /**
+     * Every character of one or two bytes, and those of three that the Japanese sets begin with 0x8F. The shorter
+     * CHAR(n USING set) loses its set when MySQL pushes the condition into the union.
+     */
     private static final String CHARACTERS = """
             WITH RECURSIVE byte (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM byte WHERE n < 255),
             pair (n) AS (SELECT a.n * 256 + b.n FROM byte a, byte b WHERE a.n > 127),
             code (n, size) AS (SELECT n, 1 FROM byte UNION ALL SELECT n, 2 FROM pair UNION ALL SELECT 9371648 + n, 3 FROM pair)
-            SELECT n, CAST(CONVERT(CHAR(n USING <set>) USING utf8mb4) AS BINARY) FROM code
-            WHERE LENGTH(CHAR(n USING <set>)) = size AND CHAR_LENGTH(CHAR(n USING <set>)) = 1
+            SELECT n, CAST(CONVERT(CONVERT(CHAR(n) USING <set>) USING utf8mb4) AS BINARY) FROM code
+            WHERE LENGTH(CONVERT(CHAR(n) USING <set>)) = size AND CHAR_LENGTH(CONVERT(CHAR(n) USING <set>)) = 1
             """;
 
     private final MySqlServer server;

@@ -9,7 +9,8 @@ final class Doubles {
 
     private Doubles() {}
 
-    static String format(double value) {
+    /** {@code width} is the room that MySQL gives the plain form in this place. */
+    static String format(double value, int width) {
         if (!Double.isFinite(value)) {
             throw new IllegalArgumentException("damaged data: a number is " + value);
         }
@@ -17,7 +18,8 @@ final class Doubles {
         BigDecimal shortest = shortest(Math.abs(value));
         String digits = shortest.unscaledValue().toString();
         int point = digits.length() - shortest.scale();
-        if (point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || digits.length() > point)) {
+        boolean nearOne = point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || digits.length() > point);
+        if (nearOne && sign.length() + shortest.toPlainString().length() <= width) {
             return sign + shortest.toPlainString();
         }
         return sign + digits.charAt(0) + (digits.length() > 1 ? "." + digits.substring(1) : "") + "e" + (point - 1);

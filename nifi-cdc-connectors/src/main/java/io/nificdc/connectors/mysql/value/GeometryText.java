@@ -12,6 +12,7 @@ public final class GeometryText {
     private static final int POLYGON = 3;
     private static final int COLLECTION = 7;
     private static final int MAX_DEPTH = 100;
+    private static final int NUMBER_WIDTH = 25;
 
     private final Bytes data;
     private final Utf8Buffer text;
@@ -72,8 +73,8 @@ public final class GeometryText {
     }
 
     private void coordinates() {
-        text.append(Doubles.format(Double.longBitsToDouble(data.unsigned(8))))
+        text.append(Doubles.format(Double.longBitsToDouble(data.unsigned(8)), NUMBER_WIDTH))
                 .append(' ')
-                .append(Doubles.format(Double.longBitsToDouble(data.unsigned(8))));
+                .append(Doubles.format(Double.longBitsToDouble(data.unsigned(8)), NUMBER_WIDTH));
     }
 }

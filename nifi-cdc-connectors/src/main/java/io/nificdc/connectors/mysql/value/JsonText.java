@@ -33,6 +33,7 @@ public final class JsonText {
     /** No value prints longer than this many times its stored size; offsets that overlap could. */
     private static final int MAX_GROWTH = 8;
 
+    private static final int NUMBER_WIDTH = 34;
     private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
     private final Utf8Buffer text;
@@ -58,12 +59,12 @@ public final class JsonText {
             case LITERAL -> text.append(literal(data.unsignedByte()));
             case INT16 -> text.append(Long.toString((short) data.unsigned(2)));
             case UINT16 -> text.append(Long.toString(data.unsigned(2)));
-            case INT32 -> text.append(Long.toString((int) data.unsigned(4)));
+            case INT32 -> text.append(Integer.toString((int) data.unsigned(4)));
             case UINT32 -> text.append(Long.toString(data.unsigned(4)));
             case INT64 -> text.append(Long.toString(data.unsigned(8)));
             case UINT64 -> text.append(Long.toUnsignedString(data.unsigned(8)));
             case DOUBLE -> {
-                String number = Doubles.format(Double.longBitsToDouble(data.unsigned(8)));
+                String number = Doubles.format(Double.longBitsToDouble(data.unsigned(8)), NUMBER_WIDTH);
                 text.append(number).append(number.contains(".") || number.contains("e") ? "" : ".0");
             }
             case STRING -> string(data.take(variableLength(data)));

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** Turns one of MySQL's character sets into UTF-8. */
 public sealed interface TextDecoder {
-    TextDecoder UNCHANGED = new Unchanged();
 
     void append(byte[] bytes, int from, int size, Utf8Buffer text);
 
@@ -44,6 +43,25 @@ public sealed interface TextDecoder {
         }
     }
 
+    /** Java follows GB18030 of 2022 and MySQL that of 2005, between which 18 pairs of characters traded places. */
+    record Gb18030() implements TextDecoder {
+        private static final Charset CHARSET = Charset.forName("GB18030");
+        private static final String TRADED = "\ue78d\ufe10\ue78e\ufe12\ue78f\ufe11\ue790\ufe13\ue791\ufe14\ue792\ufe15"
+                + "\ue793\ufe16\ue794\ufe17\ue795\ufe18\ue796\ufe19\ue81e\u9fb4\ue826\u9fb5"
+                + "\ue82b\u9fb6\ue82c\u9fb7\ue832\u9fb8\ue843\u9fb9\ue854\u9fba\ue864\u9fbb";
+
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            char[] characters = new String(bytes, from, size, CHARSET).toCharArray();
+            for (int i = 0; i < characters.length; i++) {
+                int traded = TRADED.indexOf(characters[i]);
+                characters[i] = traded < 0 ? characters[i] : TRADED.charAt(traded ^ 1);
+            }
+            byte[] utf8 = new String(characters).getBytes(UTF_8);
+            text.append(utf8, 0, utf8.length);
+        }
+    }
+
     /**
      * For the others, where Java's tables differ from MySQL's.
      *
@@ -58,9 +76,9 @@ public sealed interface TextDecoder {
             int end = from + size;
             for (int at = from; at < end; ) {
                 byte[] utf8 = singleByte[bytes[at] & 0xFF];
-                int width = 1;
-                while (utf8 == null && width < LONGEST_CHARACTER && at + width < end) {
-                    width++;
+                int width = utf8 == null ? Math.min(LONGEST_CHARACTER, end - at) + 1 : 1;
+                // Longest first: eucjpms takes the start of a three-byte character for a whole one too.
+                while (utf8 == null && --width > 1) {
                     utf8 = multiByte.get((int) Bytes.bigEndian(bytes, at, width));
                 }
                 if (utf8 == null) {

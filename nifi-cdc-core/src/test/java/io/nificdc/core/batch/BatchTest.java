@@ -1,0 +1,120 @@
+package io.nificdc.core.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.core.Batches;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.junit.jupiter.api.Test;
+
+class BatchTest {
+    private static final TableSchema SCHEMA = new TableSchema(List.of(
+            new Column("order date", ColumnType.LONG, true),
+            new Column("order-date", ColumnType.decimal(18, 2), false),
+            new Column("1 größe", ColumnType.TEXT, false)));
+    private static final int ROWS = 20_000;
+
+    private static BatchEncoder encoder() {
+        return new BatchEncoder(
+                new StagingTable(new Generation(new TableId("shop", "t"), 1, 1), StagingTable.Role.LOAD, SCHEMA));
+    }
+
+    private static long number(int row) {
+        return new Random(row).nextLong() >> (4 + row % 60);
+    }
+
+    private static byte[] batch() {
+        BatchEncoder batch = encoder();
+        for (int n = 0; n < ROWS; n++) {
+            RowWriter row = batch.nextRow();
+            row.writeLong(number(n));
+            row.writeDecimal(number(n));
+            row.writeBytes(("größe " + n).getBytes(UTF_8));
+        }
+        return Batches.bytesOf(batch);
+    }
+
+    private static void readAll(byte[] content, TableSchema schema, long rows) throws IOException {
+        RowReader reader = new BatchDecoder(new ByteArrayInputStream(content), schema, rows);
+        for (int n = 0; reader.nextRow(); n++) {
+            assertThat(reader.nextIsNull() ? null : reader.readLong()).isEqualTo(number(n));
+            assertThat(reader.nextIsNull() ? null : reader.readDecimal(2)).isEqualTo(BigDecimal.valueOf(number(n), 2));
+            assertThat(reader.nextIsNull() ? null : new String(reader.readBytes(), UTF_8))
+                    .isEqualTo("größe " + n);
+        }
+    }
+
+    @Test
+    void avroReadsItAndFindsTheRealNames() throws IOException {
+        try (DataFileStream<GenericRecord> records =
+                new DataFileStream<>(new ByteArrayInputStream(batch()), new GenericDatumReader<>())) {
+            assertThat(records.getSchema().getFields())
+                    .map(field -> field.getProp("cdc.column"))
+                    .containsExactly("order date", "order-date", "1 größe");
+            int n = 0;
+            for (GenericRecord record : records) {
+                assertThat(record.get(0)).isEqualTo(number(n));
+                assertThat(record.get(1))
+                        .isEqualTo(
+                                ByteBuffer.wrap(BigInteger.valueOf(number(n++)).toByteArray()));
+            }
+            assertThat(n).isEqualTo(ROWS);
+        }
+    }
+
+    @Test
+    void theDecoderTakesOnlyWhatWasSent() throws IOException {
+        byte[] batch = batch();
+        readAll(batch, SCHEMA, ROWS);
+
+        assertThatThrownBy(() -> readAll(batch, SCHEMA, ROWS + 1))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("20000 rows");
+        assertThatThrownBy(() -> readAll(batch, SCHEMA.journal(), ROWS))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("columns");
+        assertThatThrownBy(() -> readAll(Arrays.copyOf(batch, batch.length - 100), SCHEMA, ROWS))
+                .isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> readAll("[{}]".getBytes(UTF_8), SCHEMA, ROWS)).isInstanceOf(IOException.class);
+    }
+
+    @Test
+    void anUnrepresentableValueIsCountedOrInAKeyFailsTheTable() {
+        BatchEncoder batch = encoder();
+        RowWriter row = batch.nextRow();
+        row.writeLong(1);
+        row.writeUnrepresentable();
+        row.writeNull();
+
+        assertThat(batch.nulled()).isEqualTo(Map.of("order-date", 1L));
+        assertThatThrownBy(() -> batch.nextRow().writeUnrepresentable())
+                .isInstanceOf(TableException.class)
+                .hasMessageContaining("key column order date");
+    }
+
+    @Test
+    void theFingerprintOfASchemaNeverChanges() {
+        assertThat(SCHEMA.fingerprint()).isEqualTo(413646151542420402L);
+    }
+}

@@ -1,0 +1,207 @@
+package io.nificdc.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.UnavailableException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
+final class ModelDestination implements Destination {
+    /** A destination table's live rows, and the offset that it was last merged to. */
+    record Copy(Map<Long, Long> rows, long offset) {}
+
+    private record Change(long offset, long ordinal, boolean delete, long key, long value) {}
+
+    private final Map<Generation, List<Change>> journals = new LinkedHashMap<>();
+    private final Map<Generation, Map<Long, Long>> loads = new HashMap<>();
+    private final Map<Generation, Long> watermarks = new HashMap<>();
+    private final Map<TableId, Copy> copies = new HashMap<>();
+    private final Set<Generation> everPrepared = new HashSet<>();
+    private String installation;
+    private long merges;
+    private long watermark;
+    private int calls;
+
+    Map<TableId, Copy> copies() {
+        return copies;
+    }
+
+    long watermark() {
+        return watermark;
+    }
+
+    boolean hasPublished(Generation generation) {
+        return watermarks.containsKey(generation);
+    }
+
+    Set<Generation> journals() {
+        return journals.keySet();
+    }
+
+    Set<Generation> loadTables() {
+        return loads.keySet();
+    }
+
+    /** How often it has been woken. */
+    int calls() {
+        return calls;
+    }
+
+    /** As when somebody deletes the file. */
+    void wipe() {
+        Stream.of(journals, loads, watermarks, copies).forEach(Map::clear);
+        installation = null;
+        merges = 0;
+        watermark = 0;
+    }
+
+    @Override
+    public String uri() {
+        return "model";
+    }
+
+    @Override
+    public List<Check> check() {
+        return List.of();
+    }
+
+    @Override
+    public boolean hasVanished() {
+        return installation == null;
+    }
+
+    @Override
+    public Optional<Catalog> catalog() {
+        calls++;
+        Set<Generation> generations = new LinkedHashSet<>(journals.keySet());
+        return Optional.ofNullable(installation)
+                .map(id -> new Catalog(id, merges, watermark, generations, generations, Map.copyOf(watermarks)));
+    }
+
+    @Override
+    public void install(String id) {
+        calls++;
+        installation = Objects.requireNonNullElse(installation, id);
+    }
+
+    @Override
+    public void prepare(Generation generation, TableSchema schema) {
+        calls++;
+        if (installation == null) {
+            throw new UnavailableException("no control tables");
+        }
+        assertThat(everPrepared.add(generation))
+                .as("a load table is never reused")
+                .isTrue();
+        journals.put(generation, new ArrayList<>());
+        loads.put(generation, new HashMap<>());
+    }
+
+    @Override
+    public void append(StagingTable table, String batchId, RowReader rows) {
+        calls++;
+        try {
+            while (rows.nextRow()) {
+                if (table.role() == StagingTable.Role.LOAD) {
+                    existing(loads, table.generation()).put(number(rows), number(rows));
+                } else {
+                    existing(journals, table.generation())
+                            .add(new Change(
+                                    number(rows),
+                                    number(rows),
+                                    !rows.nextIsNull() && rows.readBoolean(),
+                                    number(rows),
+                                    number(rows)));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static long number(RowReader rows) throws IOException {
+        assertThat(rows.nextIsNull()).isFalse();
+        return rows.readLong();
+    }
+
+    private static <T> T existing(Map<Generation, T> tables, Generation generation) {
+        if (!tables.containsKey(generation)) {
+            throw TableException.reload(generation.table(), "a staging table is gone");
+        }
+        return tables.get(generation);
+    }
+
+    @Override
+    public Optional<List<Merge.Result>> apply(Merge merge) {
+        calls++;
+        if (!merge.installation().equals(installation) || merge.mergesBefore() != merges) {
+            return Optional.empty();
+        }
+        long upTo = merge.upTo().offset();
+        assertThat(upTo).as("the watermark moves only forward").isGreaterThanOrEqualTo(watermark);
+        Map<Merge.Step, Map<Long, Long>> merged = new LinkedHashMap<>();
+        merge.steps().forEach(step -> merged.put(step, rowsAfter(step, upTo)));
+        merges++;
+        watermark = upTo;
+        List<Merge.Result> results = new ArrayList<>();
+        merged.forEach((step, rows) -> {
+            copies.put(step.generation().table(), new Copy(rows, upTo));
+            watermarks.put(step.generation(), upTo);
+            journals.get(step.generation()).removeIf(change -> change.offset <= upTo);
+            results.add(new Merge.Result(step.generation().table(), step.publish(), 0, rows.size()));
+        });
+        return Optional.of(results);
+    }
+
+    private Map<Long, Long> rowsAfter(Merge.Step step, long upTo) {
+        List<Change> journal = existing(journals, step.generation());
+        assertThat(step.publish()).as("a snapshot is published once").isNotEqualTo(hasPublished(step.generation()));
+        Map<Long, Long> rows = new HashMap<>(
+                step.publish()
+                        ? existing(loads, step.generation())
+                        : copies.get(step.generation().table()).rows);
+        journal.stream()
+                .filter(change -> change.offset > step.after() && change.offset <= upTo)
+                .sorted(Comparator.comparingLong(Change::offset).thenComparingLong(Change::ordinal))
+                .forEach(change -> rows.compute(change.key, (key, old) -> change.delete ? null : change.value));
+        return rows;
+    }
+
+    @Override
+    public void dropLoadTable(Generation generation) {
+        calls++;
+        loads.remove(generation);
+    }
+
+    @Override
+    public void retire(Generation generation) {
+        calls++;
+        Stream.of(journals, loads, watermarks).forEach(tables -> tables.remove(generation));
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,131 @@
+package io.nificdc.core.simulation;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.core.Batches;
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.protocol.BatchWriter;
+import io.nificdc.core.protocol.ChunkFetcher;
+import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.protocol.LogReader;
+import io.nificdc.core.protocol.MergeWindow;
+import io.nificdc.core.protocol.Merger;
+import io.nificdc.core.protocol.Node;
+import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.StateStorage;
+import java.io.ByteArrayInputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** One life of a NiFi node: the real core classes, wired as the flow wires them. */
+final class ModelNode {
+    /** The first tasks: the planner, the reader and the merger. */
+    static final int PRIMARY_ONLY_TASKS = 3;
+
+    record Batch(String id, byte[] content) {}
+
+    /** What outlives a crash. */
+    record Queues(ModelQueue<ChunkRequest> requests, ModelQueue<Batch> rows, ModelQueue<Batch> changes) {}
+
+    /** A processor's task. It never runs inside itself. */
+    static final class Task {
+        final Runnable work;
+        boolean running;
+
+        Task(Runnable work) {
+            this.work = work;
+        }
+    }
+
+    /** Unwinds a dead node's tasks. No catch in the core takes it for trouble to be handled. */
+    static final class Crash extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Crash() {
+            super(null, null, false, false);
+        }
+    }
+
+    final Queues queues;
+    final List<Task> tasks = new ArrayList<>();
+
+    private final Node node;
+    private final Source source;
+    private final Destination destination;
+    private final Seams seams;
+    private SnapshotPlanner planner;
+    private boolean dead;
+
+    ModelNode(Simulation world, Queues queues) {
+        this.queues = queues;
+        seams = call -> {
+            requireAlive();
+            world.interfere(this, call);
+            requireAlive();
+        };
+        StateStorage storage = () -> seams.around(StateStorage.Version.class, world.storage.read());
+        node = new Node(storage, (level, message) -> world.log.add(message), world::now);
+        source = world.source.connect(seams);
+        destination = seams.around(Destination.class, world.destination);
+
+        LogReader reader = new LogReader(node, source);
+        ChunkFetcher fetcher = new ChunkFetcher(node, source, 100);
+        Merger merger = new Merger(node, destination, new MergeWindow(world.cron, world.now()));
+        tasks.add(new Task(() -> planner.step().forEach(world::route)));
+        tasks.add(new Task(() -> reader.step(into(queues.changes))));
+        tasks.add(new Task(() -> merger.step().ifPresent(report -> world.log.add(report.toJson()))));
+        for (int concurrent = 0; concurrent < 2; concurrent++) {
+            tasks.add(new Task(() -> queues.requests.process(request -> fetcher.fetch(request, into(queues.rows)))));
+            tasks.add(writer(StagingTable.Role.LOAD, queues.rows));
+            tasks.add(writer(StagingTable.Role.JOURNAL, queues.changes));
+        }
+        select(world.listed);
+    }
+
+    void select(Set<TableId> tables) {
+        planner = new SnapshotPlanner(
+                node,
+                source,
+                destination,
+                TableSelection.parse(tables.stream().map(TableId::toString).collect(joining(",")), null),
+                3);
+    }
+
+    void kill() {
+        dead = true;
+    }
+
+    /** While one of its tasks is in the middle of a change of state, its others would block. */
+    boolean isBlocked() {
+        return Thread.holdsLock(node.state());
+    }
+
+    private void requireAlive() {
+        if (dead) {
+            throw new Crash();
+        }
+    }
+
+    private Task writer(StagingTable.Role role, ModelQueue<Batch> queue) {
+        BatchWriter writer = new BatchWriter(node, destination, role);
+        return new Task(() -> {
+            if (!queue.process(batch -> writer.write(batch.id, () -> new ByteArrayInputStream(batch.content)))) {
+                writer.queueIsEmpty();
+            }
+        });
+    }
+
+    private Outlet into(ModelQueue<Batch> queue) {
+        return (id, batch) -> {
+            seams.pass("send");
+            queue.add(new Batch(id, Batches.bytesOf(batch)));
+            seams.pass("send");
+        };
+    }
+}

@@ -1,0 +1,249 @@
+package io.nificdc.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.source.ChangeSink;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.SourceTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A database of key-value tables that remembers every state it had. Queries lag behind its log, as MySQL's do. */
+final class ModelSource {
+    static final TableSchema SCHEMA =
+            new TableSchema(List.of(new Column("k", ColumnType.LONG, true), new Column("v", ColumnType.LONG, false)));
+    static final List<TableId> TABLES =
+            Stream.of("a", "b", "c").map(name -> new TableId("db", name)).toList();
+    static final TableId UNLISTED = new TableId("db", "unlisted");
+
+    private static final int KEYS = 12;
+
+    private enum Kind {
+        UPSERT,
+        DELETE,
+        UNLOGGED_CHANGE,
+        COMMIT
+    }
+
+    /** Entry n of the log ends at offset n + 1. */
+    private record Entry(Kind kind, TableId table, long key, long value) {}
+
+    private final Random random;
+    private final List<Entry> log = new ArrayList<>();
+    private final NavigableMap<Long, Map<TableId, NavigableMap<Long, Long>>> history = new TreeMap<>();
+    private long visible;
+    private long lastValue;
+
+    ModelSource(Random random) {
+        this.random = random;
+        Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>(Map.of(UNLISTED, new TreeMap<>()));
+        TABLES.forEach(table -> tables.put(table, someRows()));
+        history.put(0L, tables);
+    }
+
+    private NavigableMap<Long, Long> someRows() {
+        NavigableMap<Long, Long> rows = new TreeMap<>();
+        random.longs(random.nextInt(KEYS), 0, KEYS).forEach(key -> rows.put(key, ++lastValue));
+        return rows;
+    }
+
+    long end() {
+        return log.size();
+    }
+
+    /** Fails unless the offset is a commit. */
+    Map<Long, Long> rowsAt(TableId table, long offset) {
+        assertThat(history).as("commits").containsKey(offset);
+        return history.get(offset).get(table);
+    }
+
+    void commitChanges(List<TableId> among) {
+        transaction(tables -> {
+            for (int i = 1 + random.nextInt(4); i > 0; i--) {
+                TableId table = among.get(random.nextInt(among.size()));
+                long key = random.nextInt(KEYS);
+                Map<Long, Long> rows = tables.get(table);
+                if (rows.containsKey(key) && random.nextInt(3) == 0) {
+                    log.add(new Entry(Kind.DELETE, table, key, rows.remove(key)));
+                } else {
+                    rows.put(key, ++lastValue);
+                    log.add(new Entry(Kind.UPSERT, table, key, lastValue));
+                }
+            }
+        });
+    }
+
+    /** Like DDL: the log says that something happened, and not what. */
+    void rewrite(TableId table) {
+        transaction(tables -> {
+            tables.put(table, someRows());
+            log.add(new Entry(Kind.UNLOGGED_CHANGE, table, 0, 0));
+        });
+    }
+
+    private void transaction(Consumer<Map<TableId, NavigableMap<Long, Long>>> work) {
+        Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>();
+        history.lastEntry().getValue().forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
+        work.accept(tables);
+        log.add(new Entry(Kind.COMMIT, null, 0, 0));
+        history.put(end(), tables);
+    }
+
+    void revealOneCommit() {
+        visible = Objects.requireNonNullElse(history.higherKey(visible), visible);
+    }
+
+    private static Position position(long offset) {
+        return new Position("timeline", offset, "log/" + offset, offset, 0);
+    }
+
+    Source connect(Seams seams) {
+        return seams.around(Source.class, new Source() {
+            @Override
+            public String uri() {
+                return "model";
+            }
+
+            @Override
+            public List<Check> check() {
+                return List.of();
+            }
+
+            @Override
+            public List<TableId> tables() {
+                return TABLES;
+            }
+
+            @Override
+            public SourceTable describe(TableId table) {
+                return seams.around(SourceTable.class, new Table(table));
+            }
+
+            @Override
+            public Position now() {
+                return position(end());
+            }
+
+            @Override
+            public void awaitVisible() {
+                visible = end();
+            }
+
+            @Override
+            public ChangeStream read(Position from) {
+                return seams.around(ChangeStream.class, new LogStream(from.offset()));
+            }
+
+            @Override
+            public void close() {}
+        });
+    }
+
+    private final class Table implements SourceTable {
+        private final TableId table;
+
+        Table(TableId table) {
+            this.table = table;
+        }
+
+        @Override
+        public TableSchema schema() {
+            return SCHEMA;
+        }
+
+        @Override
+        public String timeline() {
+            return "timeline";
+        }
+
+        @Override
+        public List<String> warnings() {
+            return List.of();
+        }
+
+        @Override
+        public KeyRange rangeAfter(String key, int rows) {
+            return new KeyRange(
+                    key,
+                    rowsIn(new KeyRange(key, null)).keySet().stream()
+                            .skip(rows - 1L)
+                            .findFirst()
+                            .map(String::valueOf)
+                            .orElse(null));
+        }
+
+        @Override
+        public void copy(KeyRange range, int fetchSize, Supplier<RowWriter> nextRow) {
+            rowsIn(range).forEach((key, value) -> write(nextRow.get(), key, value));
+        }
+
+        private Map<Long, Long> rowsIn(KeyRange range) {
+            return history.get(visible)
+                    .get(table)
+                    .subMap(
+                            range.after() == null ? -1 : Long.parseLong(range.after()),
+                            false,
+                            range.upTo() == null ? KEYS : Long.parseLong(range.upTo()),
+                            true);
+        }
+    }
+
+    private static void write(RowWriter row, long key, long value) {
+        row.writeLong(key);
+        row.writeLong(value);
+    }
+
+    private final class LogStream implements ChangeStream {
+        private long offset;
+
+        LogStream(long offset) {
+            this.offset = offset;
+        }
+
+        /** It often falls silent, also in the middle of a transaction. */
+        @Override
+        public boolean poll(ChangeSink sink, long waitMillis) {
+            if (offset == end() || random.nextInt(12) == 0) {
+                return false;
+            }
+            Entry entry = log.get((int) offset++);
+            switch (entry.kind) {
+                case UPSERT ->
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.upsert(), entry.key, entry.value));
+                case DELETE ->
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
+                case UNLOGGED_CHANGE -> sink.reload(entry.table::equals, offset, "DDL");
+                case COMMIT -> {}
+            }
+            return true;
+        }
+
+        @Override
+        public Position lastCommit() {
+            return position(history.floorKey(offset));
+        }
+
+        @Override
+        public void close() {}
+    }
+}

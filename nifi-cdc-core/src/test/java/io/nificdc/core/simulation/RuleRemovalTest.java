@@ -1,0 +1,78 @@
+package io.nificdc.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Shows that the simulation has teeth: with any one rule cut out of the core's source, some seed fails. */
+class RuleRemovalTest {
+    private static final Path SOURCES = Path.of("src/main/java/io/nificdc/core");
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            the checkpoint leaves no gap | protocol/Checkpointer | .takeWhile(stretch | .filter(stretch
+            only the epoch's reader moves the checkpoint | protocol/Checkpointer | state.epoch() == epoch ? | true ?
+            a lost batch begins a new epoch | protocol/LogReader | checkpointer.hasLostBatch() | false
+            patience with slow batches doubles | protocol/Ledger | 2 * tooShort | tooShort
+            adding a table begins a new epoch | protocol/SnapshotStarter | state.nextEpoch(logEnd) | state.checkpoint() == null ? state.nextEpoch(logEnd) : state
+            a snapshot starts no earlier than the checkpoint | protocol/SnapshotStarter | long start = Math.max( | long start = Math.min(
+            chunks wait until the start is visible | protocol/SnapshotPlanner | source.awaitVisible(); | ;
+            lost chunks are asked for again | protocol/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
+            batches of finished chunks are dropped | protocol/BatchWriter | !ticket.delivery().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.delivery().isWanted(state))
+            publishing waits for the checkpoint to pass the end | state/TableState | snapshot.end() <= checkpoint.offset() | true
+            a published snapshot is not published again | protocol/Merger | watermark == null | table.snapshot() != null
+            watermarks move only forward | protocol/Merger | catalog.watermark() > checkpoint.offset() | false
+            an unlogged change snapshots the table again | protocol/ChangeCollector | affected.test(table.table()) | false
+            a deleted destination is loaded again | protocol/Installation | lost.isEmpty() && !wentBack | true
+            """)
+    void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
+            throws Exception {
+        Path source = SOURCES.resolve(file + ".java");
+        String text = Files.readString(source);
+        assertThat(text).containsOnlyOnce(original);
+        Path mutant = Files.writeString(folder.resolve(source.getFileName()), text.replace(original, replacement));
+        String classPath = System.getProperty("java.class.path");
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                classPath,
+                                "-d",
+                                folder.toString(),
+                                mutant.toString()))
+                .isZero();
+
+        List<URL> urls = new ArrayList<>(List.of(folder.toUri().toURL()));
+        for (String entry : classPath.split(File.pathSeparator)) {
+            urls.add(Path.of(entry).toUri().toURL());
+        }
+        try (URLClassLoader loader =
+                new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
+            assertThatThrownBy(() -> {
+                        for (long seed = 0; seed < SimulationTest.SEEDS; seed++) {
+                            run.invoke(null, seed);
+                        }
+                    })
+                    .cause()
+                    .isInstanceOf(AssertionError.class)
+                    .satisfies(broken -> System.out.println("Without \"" + rule + "\": "
+                            + broken.getMessage().replaceAll("\\s+", " ").replaceFirst("].*", "]")));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.nificdc.core.simulation;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.Set;
+
+/** The moments just before and after a call to the outside, at which anything can happen. */
+@FunctionalInterface
+interface Seams {
+    Set<String> LOCAL_CALLS = Set.of("uri", "close", "schema", "timeline", "warnings", "lastCommit");
+
+    void pass(String call);
+
+    default <T> T around(Class<T> type, T target) {
+        return type.cast(java.lang.reflect.Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    Seams seams = LOCAL_CALLS.contains(method.getName()) ? call -> {} : this;
+                    seams.pass(method.getName());
+                    Object result;
+                    try {
+                        result = method.invoke(target, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                    seams.pass(method.getName());
+                    return result;
+                }));
+    }
+}

@@ -1,0 +1,296 @@
+package io.nificdc.core.simulation;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.MemoryStorage;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.StateStore;
+import io.nificdc.core.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Two nodes run the real core classes through a storm of faults, and then one runs in peace. There is one thread: at
+ * any call to the outside, a task may fail, crash, or stall while other tasks run inside that call.
+ */
+public final class Simulation {
+    private static final int STORM_STEPS = 900;
+    private static final int CALM_ROUNDS = 3000;
+    private static final int MAX_STALLED = 2;
+    private static final Set<String> SLOW_CALLS = Set.of("copy", "catalog");
+
+    final MemoryStorage storage = new MemoryStorage();
+    final ModelDestination destination = new ModelDestination();
+    final Set<TableId> listed = new TreeSet<>(ModelSource.TABLES);
+    final List<String> log = new ArrayList<>();
+    final ModelSource source;
+    final String cron;
+
+    private final Random random;
+    private final StateStore observer = new StateStore(storage, (level, message) -> {});
+    private final ModelNode[] nodes = new ModelNode[2];
+    private final Map<String, Integer> events = new TreeMap<>();
+    /** Per thousand calls. Each seed has its own weather, since some bugs need calm to show. */
+    private final int faults;
+
+    private final int stalls;
+    private int secondPrimary;
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private boolean storm;
+    private int stalled;
+    private int steps;
+    private int reasonsToSnapshot = ModelSource.TABLES.size();
+    private int checkedVersion;
+
+    private Simulation(long seed) {
+        random = new Random(new SplittableRandom(seed).nextLong());
+        source = new ModelSource(random);
+        cron = random.nextInt(4) == 0 ? "0/10 * * * * ?" : "* * * * * ?";
+        faults = oneOf(0, 2, 10);
+        stalls = oneOf(1, 6, 20);
+        secondPrimary = oneOf(0, 4, 25);
+        Duration slowProcessor = Duration.ofSeconds(oneOf(0, 0, 0, 0, 0, 5));
+        Arrays.setAll(
+                nodes,
+                unused -> new ModelNode(
+                        this,
+                        new ModelNode.Queues(
+                                new ModelQueue<>(random, this::now, Duration.ZERO),
+                                new ModelQueue<>(random, this::now, slowProcessor),
+                                new ModelQueue<>(random, this::now, slowProcessor))));
+    }
+
+    /** Throws an {@link AssertionError} if a guarantee is broken. Returns how often each kind of event happened. */
+    public static Map<String, Integer> run(long seed) {
+        Simulation simulation = new Simulation(seed);
+        try {
+            simulation.weatherTheStorm();
+            simulation.recover();
+            // Once more in peace, where no other fault can make up for a missing rule.
+            simulation.giveReasonToSnapshot();
+            simulation.recover();
+            simulation.stayIdle();
+        } catch (AssertionError e) {
+            throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
+        }
+        return simulation.events;
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    void route(ChunkRequest request) {
+        // A request may reach either node, or both.
+        for (int copies = storm ? 1 + random.nextInt(2) : 1; copies > 0; copies--) {
+            nodes[storm ? random.nextInt(2) : 0].queues.requests().add(request);
+        }
+    }
+
+    /** Half of the storms meet the first snapshots, and half a connector that is replicating. */
+    private void weatherTheStorm() {
+        if (random.nextBoolean()) {
+            calmUntil("the first load", this::isCurrent);
+        }
+        storm = true;
+        while (steps < STORM_STEPS) {
+            step();
+        }
+        storm = false;
+
+        events.put("merges in the storm", (int)
+                log.stream().filter(line -> line.startsWith("{")).count());
+    }
+
+    private void step() {
+        steps++;
+        now = now.plusMillis(random.nextInt(160));
+        int dice = random.nextInt(1000);
+        if (dice < 100) {
+            source.commitChanges(ModelSource.TABLES);
+        } else if (dice < 190) {
+            source.revealOneCommit();
+        } else if (dice < 193) {
+            giveReasonToSnapshot();
+        } else if (dice < 194 + 2 * faults) {
+            ModelNode.Queues queues = nodes[random.nextInt(2)].queues;
+            oneOf(queues.requests(), queues.rows(), queues.changes(), queues.changes())
+                    .disturb();
+            count("queue faults");
+        } else {
+            int task = random.nextInt(random.nextInt(5) == 0 ? ModelNode.PRIMARY_ONLY_TASKS : nodes[0].tasks.size());
+            boolean primaryOnly = task < ModelNode.PRIMARY_ONLY_TASKS;
+            ModelNode node = nodes[random.nextInt(100) < (primaryOnly ? secondPrimary : 30) ? 1 : 0];
+            if (primaryOnly && node == nodes[1]) {
+                count("steps of a second primary");
+            }
+            run(node, node.tasks.get(task));
+        }
+    }
+
+    private void giveReasonToSnapshot() {
+        TableId table = ModelSource.TABLES.get(random.nextInt(ModelSource.TABLES.size()));
+        reasonsToSnapshot += ModelSource.TABLES.size();
+        switch (random.nextInt(6)) {
+            case 0 -> {
+                destination.wipe();
+                count("deleted destinations");
+            }
+            case 1, 2 -> {
+                if (!listed.remove(table)) {
+                    listed.add(table);
+                }
+                Arrays.stream(nodes).forEach(node -> node.select(listed));
+                count("changed lists");
+            }
+            default -> {
+                source.rewrite(table);
+                count("unlogged changes");
+            }
+        }
+    }
+
+    /** Called at each of a node's seams. */
+    void interfere(ModelNode node, String call) {
+        checkWhatReadersSee();
+        if (!storm) {
+            return;
+        }
+        int dice = random.nextInt(4000);
+        if (dice < faults) {
+            int index = node == nodes[0] ? 0 : 1;
+            node.kill();
+            nodes[index] = new ModelNode(this, node.queues);
+            count("crashes");
+        } else if (dice < 4 * faults) {
+            count("failed calls");
+            throw new UnavailableException("injected");
+        } else if (dice < 4 * (faults + stalls * (SLOW_CALLS.contains(call) ? 6 : 1)) && stalled < MAX_STALLED) {
+            count("stalls");
+            stalled++;
+            // A node that stalls may lose its primary role meanwhile.
+            int usualSecondPrimary = secondPrimary;
+            secondPrimary = oneOf(secondPrimary, node == nodes[0] ? 100 : 0);
+            for (int left = random.nextInt(oneOf(5, 30, 200)); left >= 0 && steps < STORM_STEPS; left--) {
+                step();
+            }
+            secondPrimary = usualSecondPrimary;
+            stalled--;
+        }
+    }
+
+    private void run(ModelNode node, ModelNode.Task task) {
+        if (task.running || node.isBlocked()) {
+            return;
+        }
+        task.running = true;
+        try {
+            task.work.run();
+        } catch (UnavailableException | ModelNode.Crash retriedLater) {
+            count("interrupted tasks");
+        } finally {
+            task.running = false;
+        }
+        checkWhatReadersSee();
+    }
+
+    /** Guarantees 3 and 4, at every moment. */
+    private void checkWhatReadersSee() {
+        int version = storage.writes() + destination.calls();
+        if (version == checkedVersion) {
+            return;
+        }
+        checkedVersion = version;
+        destination
+                .copies()
+                .forEach((table, copy) -> assertThat(copy.rows())
+                        .as("%s shows a state that the source had", table)
+                        .isEqualTo(source.rowsAt(table, copy.offset())));
+        State state = observer.read();
+        assertThat(state.tablesIn(Phase.FAILED))
+                .as("passing trouble fails no table")
+                .isEmpty();
+        for (TableState table : state.tablesIn(Phase.INCREMENTAL_REPLICATION)) {
+            if (destination.hasPublished(table.generation())) {
+                long commit = Math.max(destination.watermark(), state.merged().offset());
+                assertThat(destination.copies().get(table.table()).rows())
+                        .as("%s shows the same commit as the others", table.table())
+                        .isEqualTo(source.rowsAt(table.table(), commit));
+            }
+        }
+    }
+
+    /** Guarantees 1 and 2: whatever was lost or repeated, the copy ends up equal. */
+    private void recover() {
+        source.commitChanges(ModelSource.TABLES);
+        calmUntil("the copy catches up", this::isCurrent);
+        listed.forEach(table ->
+                assertThat(destination.copies().get(table).rows()).isEqualTo(source.rowsAt(table, source.end())));
+        Set<Generation> live = observer.read().tables().values().stream()
+                .map(TableState::generation)
+                .collect(toSet());
+        calmUntil(
+                "staging tables are dropped",
+                () -> destination.loadTables().isEmpty()
+                        && destination.journals().equals(live));
+        assertThat(log.stream()
+                        .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
+                        .count())
+                .as("no fault makes a snapshot start over")
+                .isLessThanOrEqualTo(reasonsToSnapshot);
+    }
+
+    /** Guarantee 8. */
+    private void stayIdle() {
+        Instant settled = now.plusSeconds(15);
+        calmUntil("time passes", () -> now.isAfter(settled));
+        int calls = destination.calls();
+        source.commitChanges(List.of(ModelSource.UNLISTED));
+        calmUntil("the checkpoint passes other tables' changes", this::isCurrent);
+        assertThat(destination.calls()).as("queries while idle").isEqualTo(calls);
+    }
+
+    private boolean isCurrent() {
+        State state = observer.read();
+        return state.merged() != null
+                && state.merged().offset() == source.end()
+                && state.tables().keySet().equals(listed)
+                && state.tables().values().stream()
+                        .allMatch(table -> table.phase() == Phase.INCREMENTAL_REPLICATION
+                                && destination.hasPublished(table.generation()));
+    }
+
+    private void calmUntil(String what, BooleanSupplier condition) {
+        for (int round = 0; !condition.getAsBoolean(); round++) {
+            assertThat(round).as("rounds until " + what).isLessThan(CALM_ROUNDS);
+            now = now.plusMillis(250);
+            source.revealOneCommit();
+            nodes[0].tasks.forEach(task -> run(nodes[0], task));
+        }
+    }
+
+    private void count(String event) {
+        events.merge(event, 1, Integer::sum);
+    }
+
+    @SafeVarargs
+    private <T> T oneOf(T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}

@@ -1,0 +1,126 @@
+package io.nificdc.core.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.core.MemoryStorage;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.KeyRange;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class StateStoreTest {
+    private static final TableId ORDERS = new TableId("shop", "größe");
+    private static final Instant NOW = Instant.ofEpochSecond(1_900_000_000);
+    private static final Position POSITION = new Position("server", 90, "binlog.000001/90", 40, NOW.toEpochMilli());
+
+    private final MemoryStorage storage = new MemoryStorage();
+    private final List<String> reports = new ArrayList<>();
+    private final StateStore store = new StateStore(storage, (level, message) -> reports.add(level + " " + message));
+
+    private void change(UnaryOperator<TableState> change) {
+        store.update(state -> state.change(state.tables().get(ORDERS).generation(), change));
+    }
+
+    @Test
+    void tellsATablesLifeInViewStateAndTheLog() {
+        store.update(state -> state.select(Set.of(ORDERS), NOW));
+        assertThat(storage.entries().get("shop.größe")).startsWith("NEW");
+
+        change(table -> table.startSnapshot(1, 2, List.of()).withSnapshot(snapshot -> snapshot.finish(0, 1234)));
+        assertThat(storage.entries()).containsEntry("shop.größe", "SNAPSHOT_REPLICATION 1,234 rows copied so far");
+
+        change(table -> table.merged(POSITION).withRows(7).plusNulled(Map.of("born", 2L)));
+        change(table -> table.plusNulled(Map.of("born", 1L)));
+        assertThat(storage.entries())
+                .containsEntry("shop.größe", "INCREMENTAL_REPLICATION 7 rows; warning: 3 values of born became NULL");
+
+        store.update(state ->
+                state.mergedUpTo(POSITION).stop(state.tables().get(ORDERS), TableException.fail(ORDERS, "it broke")));
+        assertThat(storage.entries().get("shop.größe"))
+                .startsWith("FAILED")
+                .contains("reason: it broke", "as of binlog.000001/90 (2030-03-17T17:46:40Z)");
+
+        store.update(state -> state.select(Set.of(), NOW));
+        assertThat(storage.entries()).doesNotContainKey("shop.größe");
+        assertThat(reports)
+                .filteredOn(line -> line.startsWith("INFO"))
+                .containsExactly(
+                        "INFO Replication state for table shop.größe changed from NONE to NEW",
+                        "INFO Replication state for table shop.größe changed from NEW to SNAPSHOT_REPLICATION",
+                        "INFO Replication state for table shop.größe changed from SNAPSHOT_REPLICATION to INCREMENTAL_REPLICATION",
+                        "INFO Replication state for table shop.größe changed from INCREMENTAL_REPLICATION to FAILED",
+                        "INFO Replication state for table shop.größe changed from FAILED to NONE");
+        assertThat(reports)
+                .filteredOn(line -> line.startsWith("WARNING Column born"))
+                .hasSize(1);
+        assertThat(reports).contains("ERROR Table shop.größe has failed: it broke");
+    }
+
+    @Test
+    void aTableAddedAgainWithinOneSecondGetsANewGeneration() {
+        Generation first = store.update(state -> state.select(Set.of(ORDERS), NOW))
+                .tables()
+                .get(ORDERS)
+                .generation();
+        Generation second = store.update(state -> state.select(Set.of(), NOW).select(Set.of(ORDERS), NOW))
+                .tables()
+                .get(ORDERS)
+                .generation();
+
+        assertThat(second.supersedes(first)).isTrue();
+    }
+
+    @Test
+    void manyTablesStayUnderNiFisLimitForAValue() throws IOException {
+        Set<TableId> tables = IntStream.range(0, 1000)
+                .mapToObj(n -> new TableId("数据库", "表" + n))
+                .collect(toSet());
+        State state = store.update(empty -> empty.select(tables, NOW));
+
+        assertThat(storage.entries().values()).allMatch(value -> value.getBytes(UTF_8).length <= 65_535);
+        assertThat(StateCodec.decode(storage.entries())).contains(state);
+    }
+
+    @Test
+    void opensFormatOne() throws IOException {
+        String json = Files.readString(Path.of("src/test/resources/state-format-1.json"));
+        Snapshot.Chunk chunk = new Snapshot.Chunk(1, new KeyRange("5", null));
+        TableState table = new TableState(
+                new Generation(ORDERS, 17, 2),
+                Phase.SNAPSHOT_REPLICATION,
+                -3,
+                50,
+                60,
+                new Snapshot(2, chunk.range(), List.of(chunk), 5, null),
+                new Notes("DDL", 4, "binlog.000001/9", List.of("cascades"), Map.of("born", 1L)));
+
+        assertThat(StateCodec.decode(Map.of("#format", "1", "#state.0", json)))
+                .contains(new State("id", 3, POSITION, null, 8, 17, new TreeMap<>(Map.of(ORDERS, table))));
+    }
+
+    @Test
+    void refusesANewerFormatAndLeavesItAlone() throws IOException {
+        Map<String, String> newer = Map.of("#format", "2", "#state.0", "anything");
+        storage.read().replaceWith(newer);
+
+        assertThatThrownBy(store::read).isInstanceOf(UnavailableException.class).hasMessageContaining("format 2");
+        assertThat(storage.entries()).isEqualTo(newer);
+    }
+}

@@ -1,0 +1,105 @@
+package io.nificdc.processors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.services.DuckDbDestinationService;
+import io.nificdc.services.MySqlSourceService;
+import io.nificdc.services.StandardTableStateStore;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RoutingTest {
+    @TempDir
+    Path folder;
+
+    /** The source is a loopback port that nothing listens on, and is never asked. */
+    private TestRunner runner(Class<? extends CdcProcessor> type) throws InitializationException {
+        TestRunner runner = TestRunners.newTestRunner(type);
+        connect(runner, CdcProcessor.STATE_STORE, new StandardTableStateStore(), Map.of());
+        connect(
+                runner,
+                CdcProcessor.SOURCE,
+                new MySqlSourceService(),
+                Map.of("MySQL Connection URL", "jdbc:mysql://127.0.0.1:1", "MySQL Username", "me"));
+        connect(
+                runner,
+                CdcProcessor.DESTINATION,
+                new DuckDbDestinationService(),
+                Map.of("DuckDB File", folder.resolve("missing/copy.duckdb").toString()));
+        return runner;
+    }
+
+    private static void connect(
+            TestRunner runner, PropertyDescriptor property, ControllerService service, Map<String, String> settings)
+            throws InitializationException {
+        if (runner.getProcessor().getPropertyDescriptors().contains(property)) {
+            runner.addControllerService(property.getName(), service, settings);
+            runner.enableControllerService(service);
+            runner.setProperty(property, property.getName());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {FetchTableRows.class, LoadRows.class, WriteJournal.class})
+    void aFlowFileWithoutOurAttributesGoesToFailure(Class<? extends CdcProcessor> type) throws InitializationException {
+        TestRunner runner = runner(type);
+        runner.enqueue("anything");
+        runner.run();
+
+        runner.assertAllFlowFilesTransferred("failure", 1);
+        assertThat(runner.getLogger().getErrorMessages())
+                .singleElement()
+                .satisfies(error -> assertThat(error.getMsg()).contains("must keep all attributes"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {FetchTableRows.class, LoadRows.class, WriteJournal.class})
+    void aFlowFileFromBeforeARestartIsDropped(Class<? extends CdcProcessor> type) throws InitializationException {
+        TestRunner runner = runner(type);
+        Map<String, String> attributes =
+                new HashMap<>(Attributes.of(new ChunkRequest(new Generation(new TableId("shop", "t"), 1, 1), 0)));
+        attributes.put(Attributes.BATCH_ID, "earlier");
+        runner.enqueue("", attributes);
+        runner.run();
+
+        runner.assertQueueEmpty();
+        runner.assertTransferCount("success", 0);
+        runner.assertTransferCount("failure", 0);
+    }
+
+    @Test
+    void passingTroubleYieldsWithAWarningThatSaysWhatToDo() throws InitializationException {
+        TestRunner runner = runner(MergeJournal.class);
+        runner.run();
+
+        assertThat(runner.isYieldCalled()).isTrue();
+        assertThat(runner.getLogger().getWarnMessages())
+                .singleElement()
+                .satisfies(warning -> assertThat(warning.getMsg()).contains("mkdir -p"));
+    }
+
+    @Test
+    void countsMayHaveSpacesAroundThemAndAreBounded() throws InitializationException {
+        TestRunner runner = runner(FetchTableRows.class);
+
+        assertThat(runner.setProperty(FetchTableRows.CONCURRENT_QUERIES, " 8\n").isValid())
+                .isTrue();
+        runner.run();
+        assertThat(runner.setProperty(FetchTableRows.CONCURRENT_QUERIES, "9").isValid())
+                .isFalse();
+        assertThat(runner.setProperty(FetchTableRows.FETCH_SIZE, "0").isValid()).isFalse();
+    }
+}

@@ -1,0 +1,50 @@
+package io.nificdc.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.FlowJson;
+import io.nificdc.sandbox.process.Checkout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+
+class BundleTest {
+    @Test
+    void theFlowDefinitionsAreCurrent() throws IOException {
+        for (FlowDescription flow : FlowDescription.ALL) {
+            assertThat(Files.readString(Checkout.FLOW_DEFINITIONS.resolve(flow.fileName())))
+                    .as("Run ./cdc flow")
+                    .isEqualTo(FlowJson.of(flow));
+        }
+    }
+
+    @Test
+    void everyParameterIsDescribedInTheFlowAndInTheManual() throws IOException {
+        String manual = Files.readString(Checkout.HOME.resolve("docs/parameters.md"));
+
+        assertThat(FlowDescription.MYSQL_TO_DUCKDB.parameters()).allSatisfy(parameter -> {
+            assertThat(parameter.getDescription()).isNotBlank();
+            assertThat(manual).contains("`" + parameter.getName() + "`");
+        });
+    }
+
+    @Test
+    void theNarCarriesANoticeForEveryLibraryInIt() throws IOException {
+        try (ZipFile nar = new ZipFile(Checkout.NAR.toFile())) {
+            String notice = new String(
+                    nar.getInputStream(nar.getEntry("META-INF/NOTICE")).readAllBytes(), UTF_8);
+            List<String> entries = nar.stream().map(ZipEntry::getName).toList();
+
+            assertThat(entries).contains("META-INF/LICENSE", "META-INF/licenses/LGPL-2.1.txt");
+            assertThat(entries)
+                    .filteredOn(name -> name.endsWith(".jar") && !name.contains("nifi-cdc"))
+                    .isNotEmpty()
+                    .allSatisfy(jar -> assertThat(notice).contains(jar.replaceFirst(".*/(.*?)-\\d[^/]*", "$1")));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.Source;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.mysql.Shop;
+import io.nificdc.sandbox.mysql.Traffic;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BinlogTest extends PipelineTest {
+    private void assertCopiedThroughTheLog() throws Exception {
+        pipeline.assertCopied("t");
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    void thePositionFollowsRotationsAndOtherTablesWithoutAMerge() throws Exception {
+        replicateSmallTable();
+        String other = SharedMySql.newDatabase();
+        pipeline.execute("FLUSH BINARY LOGS; CREATE TABLE " + other + ".t (v INT); INSERT INTO " + other
+                + ".t VALUES (1); FLUSH BINARY LOGS");
+
+        assertCopiedThroughTheLog();
+        assertThat(pipeline.merges).hasSize(1);
+    }
+
+    @Test
+    void aTransactionOfManyBatchesIsMergedWhole() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, pad TEXT)");
+        pipeline.assertCopied();
+        pipeline.execute(
+                "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000) SELECT n, REPEAT('x', 30000) FROM s");
+        pipeline.runUntil(
+                () -> pipeline.state().tables().get(pipeline.table("t")).lastChange() > 0);
+        pipeline.restart();
+
+        assertCopiedThroughTheLog();
+        assertThat(pipeline.merges)
+                .map(merge -> merge.tables().getFirst().rows())
+                .containsOnly(0L, 1000L);
+    }
+
+    @Test
+    void aPreparedXaTransactionSurvivesARestart() throws Exception {
+        replicateSmallTable();
+        pipeline.execute(
+                "XA START 'x'; UPDATE t SET v = 11 WHERE id = 1; XA END 'x'; XA PREPARE 'x'; UPDATE t SET v = 21 WHERE id = 2; FLUSH BINARY LOGS");
+        pipeline.execute("XA START 'y'; INSERT INTO t VALUES (3, 30); XA END 'y'; XA COMMIT 'y' ONE PHASE");
+        try {
+            assertCopiedThroughTheLog();
+        } finally {
+            pipeline.execute("XA COMMIT 'x'");
+        }
+
+        assertCopiedThroughTheLog();
+        assertThat(pipeline.state().checkpoint().resumeOffset())
+                .isEqualTo(pipeline.state().checkpoint().offset());
+    }
+
+    @Test
+    void anXaCommitWhosePrepareWasNeverSeenSnapshotsAgain() throws Exception {
+        pipeline.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY); XA START 'early'; INSERT INTO t VALUES (1); XA END 'early'; XA PREPARE 'early'");
+        try {
+            pipeline.assertCopied();
+        } finally {
+            pipeline.execute("XA COMMIT 'early'");
+        }
+
+        pipeline.assertCopied();
+    }
+
+    @Test
+    void anXaTransactionTooLargeToHoldSnapshotsAgain() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, pad MEDIUMTEXT)");
+        pipeline.assertCopied();
+        pipeline.execute(
+                "XA START 'big'; INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 40) SELECT n, REPEAT('x', 1000000) FROM s; XA END 'big'; XA PREPARE 'big'; XA COMMIT 'big'");
+
+        pipeline.assertCopied();
+        assertThat(pipeline.reports).anyMatch(line -> line.contains("too large to hold"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE old (id INT PRIMARY KEY) ENGINE = MyISAM; SET binlog_format = STATEMENT; INSERT INTO old VALUES (1); UPDATE t SET v = 3",
+                "CREATE VIEW through AS SELECT * FROM t; USE mysql; SET binlog_format = STATEMENT; UPDATE $.through SET v = 3",
+                "SET GLOBAL binlog_row_metadata = MINIMAL; UPDATE t SET v = 3; SET GLOBAL binlog_row_metadata = FULL"
+            })
+    void writesThatTheLogDoesNotCarrySnapshotAgain(String script) throws Exception {
+        replicateSmallTable();
+        pipeline.execute(script.replace("$", pipeline.database));
+
+        pipeline.assertCopied("t");
+        assertThat(pipeline.snapshots("t")).isEqualTo(2);
+    }
+
+    @Test
+    void checksumsMayBeSwitchedOffAndOn() throws Exception {
+        replicateSmallTable();
+        try (AutoCloseable ignored = SharedMySql.setting("binlog_checksum", "NONE")) {
+            pipeline.execute("UPDATE t SET v = 1");
+            assertCopiedThroughTheLog();
+        }
+        pipeline.execute("UPDATE t SET v = 2");
+
+        assertCopiedThroughTheLog();
+        assertThat(pipeline.troubles).isEmpty();
+    }
+
+    @Test
+    void aPurgedPositionIsReportedAndNeverSkipped() throws Exception {
+        replicateSmallTable();
+        Position checkpoint = pipeline.state().checkpoint();
+        pipeline.execute("UPDATE t SET v = 0; FLUSH BINARY LOGS");
+        String purge = "PURGE BINARY LOGS TO '" + pipeline.mysql.logEnd().split("/")[0] + "'";
+        // The server keeps a file while the dump thread of an earlier reader has it open.
+        try (Session session = pipeline.mysql.admin()) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> session.execute(purge) >= 0
+                            && session.query("SHOW BINARY LOGS", row -> true).size() == 1);
+        }
+        pipeline.runUntil(() -> pipeline.troubles.size() > 1);
+
+        assertThat(pipeline.troubles)
+                .allMatch(trouble -> trouble.contains(checkpoint.label()) && trouble.contains("nothing is skipped"));
+        assertThat(pipeline.state().checkpoint()).isEqualTo(checkpoint);
+    }
+
+    @Test
+    void theBarrierWaitsForATransactionThatIsLoggedAndNotYetVisible() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+        try (Source source = new MySqlSource(pipeline.login);
+                Session reader = pipeline.mysql.admin();
+                ExecutorService writer = Executors.newSingleThreadExecutor();
+                AutoCloseable ignored = SharedMySql.setting("binlog_group_commit_sync_delay", "1000000")) {
+            String count = "SELECT count(*) FROM " + pipeline.table("t");
+            Position before = source.now();
+            Future<Boolean> insert = writer.submit(() -> {
+                pipeline.execute("INSERT INTO t VALUES (1)");
+                return true;
+            });
+            await().pollInterval(Duration.ofMillis(5)).until(() -> source.now().isAfter(before));
+            assertThat(reader.queryLong(count))
+                    .as("the gap that the barrier closes")
+                    .isZero();
+
+            source.awaitVisible();
+
+            assertThat(reader.queryLong(count)).isOne();
+            assertThat(insert.get()).isTrue();
+        }
+    }
+
+    @Test
+    void withoutGtidsItReplicatesThroughAServerCrashAndRefusesAnotherServer() throws Exception {
+        try (LocalMySql mysql = new LocalMySql(
+                        folder.resolve("mysql"),
+                        "--gtid-mode=OFF",
+                        "--enforce-gtid-consistency=OFF",
+                        "--binlog-ignore-db=unlogged");
+                Pipeline own = new Pipeline(folder, mysql, "shop")) {
+            try (Traffic traffic = Shop.open(mysql)) {
+                own.runUntil(() -> own.merges.size() > 3 && traffic.transactions() > 0);
+            }
+            mysql.killAndRestart();
+            own.execute(
+                    "UPDATE products SET stock = 0; CREATE DATABASE unlogged; CREATE TABLE unlogged.t (id INT PRIMARY KEY)");
+            own.assertCopied();
+            assertThat(own.snapshots("products")).isOne();
+            try (Source source = new MySqlSource(mysql.login())) {
+                assertThat(source.check())
+                        .allMatch(Check::passed)
+                        .anyMatch(check -> check.explanation().contains("recommend gtid_mode"));
+                assertThatThrownBy(() -> source.describe(new TableId("unlogged", "t")))
+                        .hasMessageContaining("binlog-ignore-db");
+            }
+
+            own.login = SharedMySql.SERVER.login();
+            own.runUntil(
+                    () -> own.troubles.stream().anyMatch(trouble -> trouble.contains("belongs to the log of server")));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.TableSelection;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.process.ServerProcess;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class LoginChecksTest extends PipelineTest {
+    private static final Pattern STATEMENT = Pattern.compile("[Rr]un: (.*)");
+
+    private static List<String> faults(MySqlLogin login, String tables) {
+        try (Source source = new MySqlSource(login)) {
+            return TableSelection.parse(tables, null).check(source).stream()
+                    .filter(check -> !check.passed())
+                    .map(Check::explanation)
+                    .toList();
+        }
+    }
+
+    @Test
+    void theStatementsThatItNamesMendEveryFault() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, hidden INT INVISIBLE); INSERT INTO t VALUES (1)");
+        pipeline.login = new MySqlLogin(pipeline.mysql.url(), "o'" + pipeline.database, "<password>");
+        List<String> mended = new ArrayList<>();
+        try (AutoCloseable ignored1 = SharedMySql.setting("binlog_format", "MIXED");
+                AutoCloseable ignored2 = SharedMySql.setting("binlog_row_image", "MINIMAL");
+                AutoCloseable ignored3 = SharedMySql.setting("binlog_row_metadata", "MINIMAL");
+                AutoCloseable ignored4 = SharedMySql.setting("binlog_row_value_options", "PARTIAL_JSON")) {
+            pipeline.runUntil(() -> !pipeline.troubles.isEmpty());
+            for (int round = 0; round < 4; round++) {
+                for (String fault : faults(pipeline.login, pipeline.table("t").toString())) {
+                    mended.add(STATEMENT
+                            .matcher(fault)
+                            .results()
+                            .findFirst()
+                            .orElseThrow()
+                            .group(1));
+                    pipeline.execute(mended.getLast());
+                }
+            }
+            pipeline.assertCopied();
+        }
+
+        assertThat(mended)
+                .map(statement -> statement.replaceFirst(" (ON|=|`).*", ""))
+                .containsExactly(
+                        "CREATE USER",
+                        "GRANT REPLICATION CLIENT",
+                        "GRANT REPLICATION SLAVE",
+                        "SET PERSIST binlog_format",
+                        "SET PERSIST binlog_row_image",
+                        "SET PERSIST binlog_row_metadata",
+                        "SET PERSIST binlog_row_value_options",
+                        "GRANT SELECT");
+    }
+
+    @Test
+    void rightsToSomeColumnsAreNotEnough() throws Exception {
+        String user = "some_" + pipeline.database;
+        pipeline.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, hidden INT INVISIBLE); CREATE USER @; GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO @; GRANT SELECT (id) ON t TO @"
+                        .replace("@", user));
+
+        assertThat(faults(
+                        new MySqlLogin(pipeline.mysql.url(), user, ""),
+                        pipeline.table("t").toString()))
+                .singleElement()
+                .asString()
+                .contains("GRANT SELECT ON");
+    }
+
+    @Test
+    void bothConnectionsUseTlsAndRefuseAnUnknownCertificate() throws Exception {
+        String user = "tls_" + pipeline.database;
+        pipeline.execute(
+                "CREATE USER @ IDENTIFIED BY 'pässword' REQUIRE SSL; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO @"
+                        .replace("@", user));
+        String url = " JDBC:MySQL://127.0.0.1:" + pipeline.mysql.port();
+        pipeline.login = new MySqlLogin(url + "?sslMode=trust", user, "pässword");
+        replicateSmallTable();
+        pipeline.execute("UPDATE t SET v = 0");
+        pipeline.assertCopied();
+
+        MySqlLogin verifying = new MySqlLogin(url, user, "pässword");
+        assertThat(faults(verifying, "a.b")).singleElement().asString().contains("sslMode=trust");
+        try (Source source = new MySqlSource(verifying)) {
+            Position checkpoint = pipeline.state().checkpoint();
+            assertThatThrownBy(() -> source.read(checkpoint)).isInstanceOf(UnavailableException.class);
+        }
+    }
+
+    @Test
+    void aServerThatIsNotThereIsExplained() throws IOException {
+        assertThat(faults(new MySqlLogin("jdbc:mariadb://127.0.0.1:" + ServerProcess.freePort(), "u", "secret"), "a.b"))
+                .singleElement()
+                .asString()
+                .contains("Check the host and the port")
+                .doesNotContain("secret");
+    }
+}

@@ -1,0 +1,154 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.sql.Naming;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TableLifeTest extends PipelineTest {
+    private static final String TABLES =
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = '$' ORDER BY 1";
+
+    @Test
+    void aTableTakenOffTheListKeepsItsCopyAndIsLoadedAfreshWhenItReturns() throws Exception {
+        replicateSmallTable();
+        assertThat(pipeline.query(TABLES))
+                .hasSize(2)
+                .contains("t")
+                .anyMatch(name -> name.matches("t_JOURNAL_\\d{10}_1"));
+        String regex = pipeline.regex;
+
+        pipeline.regex = "";
+        pipeline.execute("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (3, 30)");
+        pipeline.catchUp(List.of());
+        assertThat(pipeline.viewState("t")).isEmpty();
+        assertThat(pipeline.query(TABLES)).containsExactly("t");
+        assertThat(pipeline.query("SELECT id FROM $.t ORDER BY 1")).containsExactly("1", "2");
+
+        pipeline.regex = regex;
+        pipeline.assertCopied();
+        assertThat(pipeline.query("SELECT id, v FROM $.t WHERE _SNOWFLAKE_DELETED"))
+                .containsExactly("1 10");
+    }
+
+    @Test
+    void aListedTableThatDoesNotExistIsNamedAndPickedUpLater() throws Exception {
+        pipeline.names = pipeline.table("later") + "," + pipeline.table("T") + "," + pipeline.table("v");
+        replicateSmallTable();
+        pipeline.execute("CREATE VIEW v AS SELECT 1");
+        pipeline.catchUp(List.of());
+
+        assertThat(pipeline.viewState("later")).startsWith("NEW").contains(pipeline.table("later") + " does not exist");
+        assertThat(pipeline.viewState("T")).contains("did you mean " + pipeline.table("t"));
+        assertThat(pipeline.viewState("v")).contains("is a view");
+
+        pipeline.execute("CREATE TABLE later (id INT PRIMARY KEY) SELECT 1 AS id");
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    void aFailedTableStopsNoOtherAndDdlRevivesIt() throws Exception {
+        pipeline.execute(
+                "CREATE TABLE keyless (v INT); INSERT INTO keyless VALUES (1); CREATE TABLE days (day DATE PRIMARY KEY); INSERT INTO days VALUES ('2020-01-01')");
+        replicateSmallTable();
+        pipeline.execute("SET sql_mode = ''; INSERT INTO days VALUES ('0000-00-00'); UPDATE t SET v = 0");
+        pipeline.assertCopied("t");
+
+        assertThat(pipeline.viewState("days")).startsWith("FAILED").contains("key column day", "as of binlog.");
+        assertThat(pipeline.viewState("keyless")).startsWith("FAILED").contains("no primary key");
+
+        pipeline.execute(pipeline.viewState("keyless").replaceFirst(".*(ALTER TABLE)", "$1"));
+        pipeline.assertCopied("keyless");
+    }
+
+    @Test
+    void aDroppedTableKeepsItsCopyAndLosesItsJournal() throws Exception {
+        pipeline.names = pipeline.table("t").toString();
+        replicateSmallTable();
+        pipeline.execute("DROP TABLE t");
+        pipeline.runUntil(() -> pipeline.viewState("t").contains("does not exist"));
+        pipeline.catchUp(List.of());
+
+        assertThat(pipeline.viewState("t")).startsWith("NEW").contains("as of binlog.");
+        assertThat(pipeline.query(TABLES)).containsExactly("t");
+    }
+
+    @Test
+    void aBacklogAcrossSeveralAltersCostsOneSnapshotOfThatTableAlone() throws Exception {
+        pipeline.execute("CREATE TABLE other (id INT PRIMARY KEY)");
+        replicateSmallTable();
+        pipeline.execute("""
+                UPDATE t SET v = 1; ALTER TABLE t ADD other TEXT; UPDATE t SET other = 'x'; ALTER TABLE t MODIFY id VARCHAR(5);
+                INSERT INTO t VALUES ('a', 2, 'y'); ALTER TABLE t MODIFY v BIGINT; UPDATE t SET v = 1 << 40""");
+        pipeline.assertCopied();
+
+        assertThat(List.of(pipeline.snapshots("t"), pipeline.snapshots("other")))
+                .containsExactly(2L, 1L);
+    }
+
+    @Test
+    void unloggedDdlIsNoticedFromTheRows() throws Exception {
+        replicateSmallTable();
+        pipeline.execute(
+                "SET sql_log_bin = 0; ALTER TABLE t ADD w INT DEFAULT 5 FIRST; SET sql_log_bin = 1; UPDATE t SET v = 0 WHERE id = 1");
+
+        pipeline.assertCopied();
+    }
+
+    @Test
+    void aChildOfACascadingKeyCarriesAWarning() throws Exception {
+        pipeline.execute(
+                "CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)");
+        pipeline.assertCopied();
+
+        assertThat(pipeline.viewState("child")).contains("warning: changes that cascade from parent");
+        assertThat(pipeline.viewState("parent")).doesNotContain("warning");
+    }
+
+    @Test
+    void changesWaitForTheWindowButSnapshotsDoNot() throws Exception {
+        pipeline.cron = "0 0 0 1 1 ? 2099";
+        replicateSmallTable();
+        pipeline.execute("UPDATE t SET v = 0");
+        pipeline.runUntil(() -> pipeline.state().checkpoint().label().equals(pipeline.mysql.logEnd()));
+        assertThat(pipeline.merges).hasSize(1);
+        assertThat(pipeline.state().checkpoint().isAfter(pipeline.state().merged()))
+                .isTrue();
+
+        pipeline.skip(Duration.between(Instant.now(), Instant.parse("2099-01-01T00:00:00Z")));
+        pipeline.assertCopied();
+        assertThat(pipeline.merges).hasSize(2);
+        assertThat(pipeline.query(
+                        "SELECT count(*) FROM $.t_JOURNAL_" + pipeline.state().lastAddedAt() + "_1"))
+                .containsExactly("0");
+    }
+
+    @Test
+    void otherNamesLoadTheTablesAfresh() throws Exception {
+        replicateSmallTable();
+        pipeline.naming = new Naming("raw_${source.schema.name}", Naming.Resolution.CASE_INSENSITIVE);
+        pipeline.runUntil(() -> pipeline.snapshots("t") == 2);
+        pipeline.catchUp(List.of(pipeline.table("t")));
+
+        assertThat(
+                        pipeline.query(
+                                "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = upper('raw_$')"))
+                .contains("T ID", "T V");
+    }
+
+    @Test
+    void aBatchThatIsTamperedWithFailsItsTable() throws Exception {
+        replicateSmallTable();
+        pipeline.inBetween = content -> Arrays.copyOf(content, content.length - 20);
+        pipeline.execute("UPDATE t SET v = 0");
+        pipeline.runUntil(() -> pipeline.viewState("t").startsWith("FAILED"));
+
+        assertThat(pipeline.viewState("t")).contains("a batch was changed on its way");
+        assertThat(pipeline.query("SELECT v FROM $.t ORDER BY 1")).containsExactly("10", "20");
+    }
+}

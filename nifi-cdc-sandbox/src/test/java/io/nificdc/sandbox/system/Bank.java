@@ -1,0 +1,64 @@
+package io.nificdc.sandbox.system;
+
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableId;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.mysql.Traffic;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+
+/** Two tables between which money moves, so that any state that the source never had shows in their sum. */
+final class Bank {
+    static final int ACCOUNTS = 60_000;
+    static final long TOTAL = 2L * ACCOUNTS * 100;
+
+    final String database = SharedMySql.newDatabase();
+    final List<TableId> tables = List.of(new TableId(database, "checking"), new TableId(database, "savings"));
+
+    Bank() throws SQLException {
+        SharedMySql.SERVER.execute(named("""
+                CREATE TABLE $.checking (id BIGINT PRIMARY KEY, balance BIGINT NOT NULL, memo VARCHAR(40));
+                CREATE TABLE $.savings LIKE $.checking;
+                SET cte_max_recursion_depth = 100000;
+                INSERT INTO $.checking WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < %d) SELECT n, 100, MD5(n) FROM s;
+                INSERT INTO $.savings SELECT * FROM $.checking""".replace("%d", Integer.toString(ACCOUNTS))));
+    }
+
+    String named(String sql) {
+        return sql.replace("$", database);
+    }
+
+    String sumQuery() {
+        return named(
+                "SELECT sum(balance) FROM (FROM $.checking UNION ALL FROM $.savings) WHERE NOT _SNOWFLAKE_DELETED");
+    }
+
+    Traffic transfers(long seed) {
+        return new Traffic(SharedMySql.SERVER, seed, Duration.ofMillis(5), this::transfer);
+    }
+
+    /** Also moves accounts across chunk borders, closes them and opens them. */
+    private void transfer(Session session, Random random) throws SQLException {
+        int id = 1 + random.nextInt(ACCOUNTS);
+        long amount = random.nextLong(1, 50);
+        if (random.nextInt(4) == 0) {
+            amount = session.queryLong(
+                    named("SELECT IFNULL(SUM(balance), 0) FROM $.checking WHERE id = ? FOR UPDATE"), id);
+            session.execute(named("DELETE FROM $.checking WHERE id = ?"), id);
+            session.execute(named("UPDATE IGNORE $.savings SET id = -id WHERE id = ?"), 1 + random.nextInt(ACCOUNTS));
+        } else {
+            session.execute(
+                    named(
+                            "INSERT INTO $.checking VALUES (?, ?, NULL) ON DUPLICATE KEY UPDATE balance = balance + VALUES(balance)"),
+                    id,
+                    -amount);
+        }
+        session.execute(
+                named(
+                        "INSERT INTO $.savings VALUES (?, ?, 'new') ON DUPLICATE KEY UPDATE balance = balance + VALUES(balance)"),
+                1 + random.nextInt(ACCOUNTS),
+                amount);
+    }
+}

@@ -1,0 +1,70 @@
+package io.nificdc.sandbox.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.nificdc.sandbox.process.Checkout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** {@code ./cdc} in a process of its own, as a user runs it. */
+final class Command implements AutoCloseable {
+    private final Process process;
+    private final Path output;
+    private final Set<ProcessHandle> children = new HashSet<>();
+
+    Command(Path folder, Map<String, String> environment, String... arguments) throws IOException {
+        output = Files.createTempFile(folder, "output", ".txt");
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(Checkout.LAUNCHER.toString()), Stream.of(arguments))
+                                .toList())
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile());
+        builder.environment().remove("MYSQL_PWD");
+        builder.environment().put("CDC_SKIP_BUILD", "true");
+        builder.environment().putAll(environment);
+        process = builder.start();
+    }
+
+    String output() throws IOException {
+        return Files.readString(output);
+    }
+
+    /** Returns the output so far, once it has a match. */
+    String awaitOutput(String regex) throws IOException {
+        await().atMost(Duration.ofMinutes(5))
+                .until(() -> Pattern.compile(regex).matcher(output()).find() || !process.isAlive());
+        process.descendants().forEach(children::add);
+        assertThat(output()).containsPattern(regex);
+        return output();
+    }
+
+    void askToStop() {
+        process.toHandle().destroy();
+    }
+
+    /** Returns the whole output, once the command has ended and left no process behind. */
+    String awaitExit(int code) throws IOException, InterruptedException {
+        assertThat(process.waitFor(5, TimeUnit.MINUTES)).isTrue();
+        assertThat(process.exitValue()).as(output()).isEqualTo(code);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> children.stream()
+                        .noneMatch(child -> child.info().command().isPresent()));
+        return output();
+    }
+
+    /** As kill -9 does. */
+    @Override
+    public void close() {
+        process.toHandle().destroyForcibly();
+    }
+}

@@ -1,0 +1,147 @@
+package io.nificdc.sandbox.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.mysql.Comparison;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.mysql.Traffic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommandLineTest {
+    private static final LocalMySql MYSQL = SharedMySql.SERVER;
+
+    @TempDir
+    Path folder;
+
+    private Command run(String... more) throws IOException {
+        return new Command(
+                folder,
+                Map.of(
+                        "MYSQL_PWD",
+                        MYSQL.password(),
+                        "CDC_CACHE",
+                        folder.resolve("cache").toString()),
+                Stream.concat(Stream.of("run", "--url", MYSQL.url(), "--user", LocalMySql.USER), Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    private Command sql(String statement) throws IOException {
+        return new Command(folder, Map.of("CDC_CACHE", folder.resolve("cache").toString()), "sql", statement);
+    }
+
+    @Test
+    void theDemoEndsWithEqualTables() throws Exception {
+        try (Command demo = new Command(folder, Map.of(), "demo", "--seconds", "8")) {
+            demo.awaitOutput("Canvas: +http://127.0.0.1:\\d+/nifi/");
+
+            assertThat(demo.awaitExit(0))
+                    .containsPattern("shop.orders +(\\d+) +\\1 +equal")
+                    .contains("The copy equals the source");
+        }
+    }
+
+    @Test
+    void runAnswersQueriesUnderTrafficAndGoesOnWhereItStopped() throws Exception {
+        Bank bank = new Bank();
+        String[] options = {
+            "--tables",
+            bank.named("$.checking, $.savings, $.typo"),
+            "--file",
+            "my copies/bank.duckdb",
+            "-p",
+            "fetch size = 500"
+        };
+        Path copy = folder.resolve("my copies/bank.duckdb");
+        try (Traffic ignored = bank.transfers(1);
+                Command first = run(options)) {
+            assertThat(first.awaitOutput("checking +INCREMENTAL_REPLICATION +[\\d,]+ +\\d+ s\\n.*savings +INCREMENTAL"))
+                    .contains(bank.named("$.typo does not exist"));
+            assertThat(sql(bank.sumQuery()).awaitExit(0)).contains(Long.toString(Bank.TOTAL));
+            assertThat(sql(bank.named("DROP TABLE $.savings")).awaitExit(1)).contains("read-only");
+            assertThat(run(options).awaitExit(1)).contains("Another ./cdc run");
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(Path.of(copy + ".nifi"))))
+                    .isEqualTo("rwx------");
+
+            first.askToStop();
+            assertThat(first.awaitExit(0)).doesNotContain(MYSQL.password());
+            assertThat(Path.of(copy + ".wal")).doesNotExist();
+        }
+        MYSQL.execute(bank.named("DELETE FROM $.savings LIMIT 1000"));
+
+        Command second = run(options);
+        try (second) {
+            assertThat(second.awaitOutput("savings +INCREMENTAL_REPLICATION +[\\d,]+ +0 s"))
+                    .doesNotContain("SNAPSHOT_REPLICATION");
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() ->
+                            Comparison.of(MYSQL, copy, bank.tables).stream().allMatch(Comparison::isEqual));
+        }
+        second.awaitExit(137);
+    }
+
+    @Test
+    void runExplainsMistakesBeforeItStartsAnything() throws Exception {
+        Files.writeString(folder.resolve("mine.txt"), "mine");
+
+        assertThat(run().awaitExit(1)).contains("--tables");
+        assertThat(run("--tables", "orders").awaitExit(1)).contains("database.table");
+        assertThat(run("--tables", "a.b", "-p", "Fetch Sise=1").awaitExit(1)).contains("Fetch Sise", "Fetch Size");
+        assertThat(run("--tables", "a.b", "--folder", ".").awaitExit(1)).contains("holds other files");
+        assertThat(new Command(folder, Map.of(), "run", "--url", MYSQL.url(), "--user", "cdc", "--tables", "a.b")
+                        .awaitExit(1))
+                .contains("MYSQL_PWD");
+        assertThat(new Command(
+                                folder,
+                                Map.of("MYSQL_PWD", "wrong"),
+                                "run",
+                                "--url",
+                                MYSQL.url(),
+                                "--user",
+                                "cdc",
+                                "--tables",
+                                "a.b")
+                        .awaitExit(1))
+                .contains("Access denied");
+        assertThat(folder).isDirectoryNotContaining("glob:**.nifi");
+    }
+
+    /** The download is a local file that records how it is called, and the PATH has no micromamba. */
+    @Test
+    void theLauncherFetchesMicromambaWhereThereIsNone() throws Exception {
+        Path bin = Files.createDirectory(folder.resolve("bin"));
+        for (String tool : "bash dirname uname sed curl chmod mv rm touch mkdir".split(" ")) {
+            Files.createSymbolicLink(
+                    bin.resolve(tool),
+                    Stream.of(System.getenv("PATH").split(":"))
+                            .map(entry -> Path.of(entry, tool))
+                            .filter(Files::isExecutable)
+                            .findFirst()
+                            .orElseThrow());
+        }
+        Path release =
+                Files.writeString(folder.resolve("release"), "#!/bin/sh\necho \"called: $*\"\nmkdir -p \"$7\"\n");
+        Path cache = folder.resolve("a cache");
+        Map<String, String> environment = Map.of(
+                "PATH",
+                bin.toString(),
+                "CDC_CACHE",
+                cache.toString(),
+                "CDC_MICROMAMBA_URL",
+                release.toUri().toString());
+
+        assertThat(new Command(folder, environment, "provide", "tool=1").awaitExit(0))
+                .contains("Downloading micromamba", "--override-channels --channel conda-forge tool=1");
+        assertThat(new Command(folder, environment, "provide", "tool=1").awaitExit(0))
+                .isEqualToIgnoringNewLines(cache.resolve("tool-1").toString());
+    }
+}
