@@ -87,7 +87,8 @@ case ${1:-} in
   format) maven --quiet spotless:apply ;;
   *)
     build
-    columns=$([[ -t 1 ]] && stty size </dev/tty 2>/dev/null | cut -d ' ' -f 2 || true)
+    columns=0
+    if [[ -t 0 && -t 1 ]]; then columns=$(stty size | cut -d ' ' -f 2); fi
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
       -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=off \
       -Dcdc.home="$home" -Dcdc.cache="$cache" -Dcdc.columns="$columns" -Duser.timezone=UTC \

@@ -48,6 +48,7 @@ class ServicePropertiesTest {
                 "jdbc:mysql://a,b|exactly one host",
                 "jdbc:mysql://db?sslMode=sometimes|sometimes",
                 "jdbc:mysql://db?Password=hunter2|holds a login",
+                "jdbc:mysql://db?a=b&keyStorePassword=hunter2|holds a login",
                 "mysql://me:hunter2@db|holds a login"
             })
     void aUrlWorksOrIsExplainedWithoutItsSecret(String url, String fault) throws InitializationException {

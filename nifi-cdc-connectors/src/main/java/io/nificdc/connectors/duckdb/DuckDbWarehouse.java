@@ -127,9 +127,15 @@ public final class DuckDbWarehouse implements Warehouse {
         if (FATAL.matcher(message).find()) {
             file.reopenSoon();
         }
-        return message.contains("Out of Memory") || message.contains("failed to pin block")
-                ? message + ". Raise DuckDB Memory Limit"
+        return isOutOfMemory(failure)
+                ? message + ". Raise DuckDB Memory Limit to several times the size of 2,048 rows"
                 : message;
+    }
+
+    @Override
+    public boolean isOutOfMemory(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.contains("Out of Memory") || message.contains("failed to pin block");
     }
 
     @Override

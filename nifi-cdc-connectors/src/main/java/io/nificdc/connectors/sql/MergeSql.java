@@ -54,6 +54,10 @@ final class MergeSql {
         return "SELECT count(*) FROM (" + repeatedKeys(load) + ")";
     }
 
+    String countLoadedRows() {
+        return "SELECT count(*) FROM " + load;
+    }
+
     String loadedRows() {
         return load;
     }

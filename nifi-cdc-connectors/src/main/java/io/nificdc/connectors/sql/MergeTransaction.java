@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One merge: its DDL, then its compare-and-set, then every table's rows. */
@@ -17,13 +18,18 @@ final class MergeTransaction {
     private record TableWork(
             Merge.Step step, Layout layout, @Nullable Target target) {}
 
+    private static final int TRIES_WITHOUT_MEMORY = 3;
+
     private final Session session;
     private final Warehouse warehouse;
     private final ControlTables control;
     private final Merge merge;
+    private final AtomicInteger outOfMemory;
     private @Nullable TableWork inProgress;
 
-    MergeTransaction(Session session, Warehouse warehouse, Merge merge) {
+    /** {@code outOfMemory} counts the merges in a row that have run out of it. */
+    MergeTransaction(Session session, Warehouse warehouse, Merge merge, AtomicInteger outOfMemory) {
+        this.outOfMemory = outOfMemory;
         this.session = session;
         this.warehouse = warehouse;
         this.control = new ControlTables(session, warehouse.dialect());
@@ -42,11 +48,16 @@ final class MergeTransaction {
             tables.add(new TableWork(step, layout, step.publish() ? Target.inspect(session, warehouse, layout) : null));
         }
         try {
-            return session.inTransaction(unused -> apply(tables));
+            Optional<List<Merge.Result>> results = session.inTransaction(unused -> apply(tables));
+            outOfMemory.set(0);
+            return results;
         } catch (SQLException e) {
-            if (inProgress == null || warehouse.isPassing(e)) {
+            // All tables share the merge, so one that never fits must not hold them up for ever.
+            boolean neverFits = warehouse.isOutOfMemory(e) && outOfMemory.incrementAndGet() >= TRIES_WITHOUT_MEMORY;
+            if (inProgress == null || (warehouse.isPassing(e) && !neverFits)) {
                 throw e;
             }
+            outOfMemory.set(0);
             throw diagnose(inProgress, e);
         }
     }
@@ -78,6 +89,9 @@ final class MergeTransaction {
     private Merge.Result apply(TableWork table) throws SQLException {
         MergeSql sql = new MergeSql(warehouse.dialect(), table.layout);
         if (table.target != null) {
+            if (session.queryLong(sql.countLoadedRows()) < table.step.loadedRows()) {
+                throw TableException.reload(table.layout.source(), "its load table in the destination has lost rows");
+            }
             publish(sql, table.layout, table.target);
         }
         long upTo = merge.upTo().offset();

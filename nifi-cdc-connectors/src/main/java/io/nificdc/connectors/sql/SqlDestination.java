@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -25,6 +26,7 @@ public final class SqlDestination implements Destination {
     private final Warehouse warehouse;
     private final Dialect dialect;
     private final Naming naming;
+    private final AtomicInteger mergesOutOfMemory = new AtomicInteger();
 
     public SqlDestination(Warehouse warehouse, Naming naming) {
         this.warehouse = warehouse;
@@ -96,7 +98,13 @@ public final class SqlDestination implements Destination {
     /** The record comes first, so that no table is ever left without one. */
     private void create(Session session, Layout layout, Target target) throws SQLException {
         control(session).record(layout);
-        control(session).setOwner(layout.target(), new ControlTables.Owner(layout.source(), target.published()));
+        // An owner that is right already stays: a merge may have published the table since it was inspected.
+        if (control(session)
+                .owner(layout.target())
+                .filter(owner -> owner.source().equals(layout.source()))
+                .isEmpty()) {
+            control(session).setOwner(layout.target(), new ControlTables.Owner(layout.source(), target.published()));
+        }
         TableDdl ddl = new TableDdl(dialect);
         session.execute(
                 "CREATE SCHEMA IF NOT EXISTS " + dialect.schema(layout.target().schema()));
@@ -121,7 +129,7 @@ public final class SqlDestination implements Destination {
 
     @Override
     public Optional<List<Merge.Result>> apply(Merge merge) {
-        return call(session -> new MergeTransaction(session, warehouse, merge).run());
+        return call(session -> new MergeTransaction(session, warehouse, merge, mergesOutOfMemory).run());
     }
 
     @Override

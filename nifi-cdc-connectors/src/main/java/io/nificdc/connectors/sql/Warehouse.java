@@ -30,6 +30,9 @@ public interface Warehouse extends AutoCloseable {
     /** Whether the same statement may work later. */
     boolean isPassing(SQLException failure);
 
+    /** Whether a statement ran out of memory, which passes only if other work had taken it. */
+    boolean isOutOfMemory(SQLException failure);
+
     /** The failure in a few words for the operator. */
     String explain(SQLException failure);
 

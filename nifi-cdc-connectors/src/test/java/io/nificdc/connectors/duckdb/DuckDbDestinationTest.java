@@ -75,7 +75,7 @@ class DuckDbDestinationTest {
                 row(8, 0, 1, 2, 21),
                 row(11, 0, 0, 3, 30));
 
-        assertThat(merge(10, new Merge.Step(a, 5, false))).contains(List.of(new Merge.Result(A, false, 2, 1)));
+        assertThat(merge(10, Merge.Step.journal(a, 5))).contains(List.of(new Merge.Result(A, false, 2, 1)));
         assertThat(
                         query(
                                 "SELECT k, v, _SNOWFLAKE_DELETED, _SNOWFLAKE_UPDATED_AT > _SNOWFLAKE_INSERTED_AT FROM $.a ORDER BY k"))
@@ -117,7 +117,7 @@ class DuckDbDestinationTest {
 
     @Test
     void aMergeThatLostTheRaceOrIsForeignOrGoesBackIsRefused() throws Exception {
-        List<Merge.Step> steps = List.of(new Merge.Step(published(A, 1, SCHEMA, row(1, 10)), 5, false));
+        List<Merge.Step> steps = List.of(Merge.Step.journal(published(A, 1, SCHEMA, row(1, 10)), 5));
 
         assertThat(destination.apply(new Merge("ours", 0, at(9), steps))).isEmpty();
         assertThat(destination.apply(new Merge("theirs", 1, at(9), steps))).isEmpty();
@@ -134,7 +134,7 @@ class DuckDbDestinationTest {
         append(a, StagingTable.Role.JOURNAL, SCHEMA.journal(), row(7, 0, 0, 1, 11));
         execute("ALTER TABLE $.b DROP COLUMN v");
 
-        assertThatThrownBy(() -> merge(10, new Merge.Step(a, 5, false), new Merge.Step(b, 5, false)))
+        assertThatThrownBy(() -> merge(10, Merge.Step.journal(a, 5), Merge.Step.journal(b, 5)))
                 .isInstanceOfSatisfying(TableException.class, trouble -> {
                     assertThat(trouble.table()).isEqualTo(B);
                     assertThat(trouble.mendedBySnapshot()).isTrue();
@@ -152,10 +152,23 @@ class DuckDbDestinationTest {
         assertThatThrownBy(() -> destination.prepare(new Generation(A, 9, 1), SCHEMA))
                 .isInstanceOf(TableException.class)
                 .hasMessageContaining("did not create");
-        assertThatThrownBy(() -> merge(5, new Merge.Step(late, 0, true)))
+        assertThatThrownBy(() -> merge(5, Merge.Step.snapshot(late, 0, 0)))
                 .isInstanceOf(TableException.class)
                 .hasMessageContaining("did not create");
         assertThat(query("FROM $.a UNION ALL FROM $.b")).containsExactly("42", "42");
+    }
+
+    @Test
+    void aLoadTableThatHasLostRowsIsNotPublished() throws Exception {
+        Generation a = new Generation(A, 9, 1);
+        destination.prepare(a, SCHEMA);
+        append(a, StagingTable.Role.LOAD, SCHEMA, row(1, 10));
+
+        assertThatThrownBy(() -> merge(5, Merge.Step.snapshot(a, 0, 2)))
+                .isInstanceOf(TableException.class)
+                .hasMessageContaining("lost rows");
+        assertThat(query("SELECT 1 FROM duckdb_tables() WHERE table_name = 'a'"))
+                .isEmpty();
     }
 
     @Test
@@ -214,7 +227,7 @@ class DuckDbDestinationTest {
         Generation generation = new Generation(table, 9, number);
         destination.prepare(generation, schema);
         append(generation, StagingTable.Role.LOAD, schema, rows);
-        assertThat(merge(5, new Merge.Step(generation, 0, true))).isPresent();
+        assertThat(merge(5, Merge.Step.snapshot(generation, 0, 0))).isPresent();
         return generation;
     }
 

@@ -7,8 +7,20 @@ import java.util.List;
 
 /** Brings tables up to one position. It holds only if the catalog's installation and merge count still do. */
 public record Merge(String installation, long mergesBefore, Position upTo, List<Step> steps) {
-    /** Applies a journal's changes above {@code after}. To publish is to apply the load table first. */
-    public record Step(Generation generation, long after, boolean publish) {}
+    /**
+     * Applies a journal's changes above {@code after}. To publish is to apply the load table first.
+     *
+     * @param loadedRows how many rows the load table must hold at least
+     */
+    public record Step(Generation generation, long after, boolean publish, long loadedRows) {
+        public static Step journal(Generation generation, long watermark) {
+            return new Step(generation, watermark, false, 0);
+        }
+
+        public static Step snapshot(Generation generation, long start, long loadedRows) {
+            return new Step(generation, start, true, loadedRows);
+        }
+    }
 
     /**
      * What a step did.

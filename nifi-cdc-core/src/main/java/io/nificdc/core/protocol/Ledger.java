@@ -22,7 +22,7 @@ public final class Ledger {
     private final InstantSource clock;
     private final Map<String, Ticket> travelling = new LinkedHashMap<>();
     private final Map<String, Ticket> held = new HashMap<>();
-    /** The patience that ran out on each lost batch, in case it turns up. */
+    /** One batch of each loss, in case it turns up, with the patience that ran out on it. */
     private final SequencedMap<String, Long> givenUp = new LinkedHashMap<>();
 
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
@@ -75,10 +75,12 @@ public final class Ledger {
         for (Ticket ticket : overdue) {
             travelling.remove(ticket.batchId);
             ticket.delivery.lose();
-            givenUp.put(ticket.batchId, patienceMillis);
         }
-        while (givenUp.size() > REMEMBERED_LOSSES) {
-            givenUp.pollLastEntry();
+        if (!overdue.isEmpty()) {
+            givenUp.put(overdue.getFirst().batchId, patienceMillis);
+        }
+        if (givenUp.size() > REMEMBERED_LOSSES) {
+            givenUp.pollFirstEntry();
         }
     }
 }

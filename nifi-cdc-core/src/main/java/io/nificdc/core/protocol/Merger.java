@@ -98,8 +98,11 @@ public final class Merger {
     private static Merge.Step stepFor(TableState table, Catalog catalog) {
         Long watermark = catalog.watermarks().get(table.generation());
         return watermark == null
-                ? new Merge.Step(table.generation(), table.start(), /* publish= */ true)
-                : new Merge.Step(table.generation(), watermark, /* publish= */ false);
+                ? Merge.Step.snapshot(
+                        table.generation(),
+                        table.start(),
+                        requireNonNull(table.snapshot()).rows())
+                : Merge.Step.journal(table.generation(), watermark);
     }
 
     private void finish(State read, MergeReport report, long merges) {

@@ -6,8 +6,8 @@ import io.nificdc.core.state.StateStore;
 import java.time.InstantSource;
 
 /** What the components of one connector share on one machine. */
-public record Node(StateStore state, Ledger ledger, InstantSource clock) {
+public record Node(StateStore state, Ledger ledger, Reporter reporter, InstantSource clock) {
     public Node(StateStorage storage, Reporter reporter, InstantSource clock) {
-        this(new StateStore(storage, reporter), new Ledger(clock), clock);
+        this(new StateStore(storage, reporter), new Ledger(clock), reporter, clock);
     }
 }

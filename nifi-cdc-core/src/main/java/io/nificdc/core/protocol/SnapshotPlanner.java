@@ -10,6 +10,7 @@ import io.nificdc.core.source.KeyRange;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Reporter;
 import io.nificdc.core.state.Snapshot;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
@@ -41,6 +42,7 @@ public final class SnapshotPlanner {
     private final int chunkRows;
     private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
     private boolean checked;
+    private boolean selectedNothing;
     private Instant nextDiscovery = Instant.MIN;
 
     public SnapshotPlanner(Node node, Source source, Destination destination, TableSelection selection, int chunkRows) {
@@ -70,10 +72,27 @@ public final class SnapshotPlanner {
         Instant now = node.clock().instant();
         if (!now.isBefore(nextDiscovery)) {
             Set<TableId> selected = selection.select(source.tables());
+            warnOfLosses(selected);
             node.state().update(state -> state.select(selected, now));
             starter.retryWaitingTables();
             nextDiscovery = now.plus(DISCOVERY_INTERVAL);
         }
+    }
+
+    private void warnOfLosses(Set<TableId> selected) {
+        for (TableId table : selection.select(node.state().read().tables().keySet())) {
+            if (!selected.contains(table)) {
+                node.reporter()
+                        .report(
+                                Reporter.Level.WARNING,
+                                "Table " + table
+                                        + " has been dropped, or the login may no longer see it. Its destination table stays as it was.");
+            }
+        }
+        if (selected.isEmpty() && !selectedNothing) {
+            node.reporter().report(Reporter.Level.WARNING, TableSelection.NOTHING_SELECTED);
+        }
+        selectedNothing = selected.isEmpty();
     }
 
     /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */

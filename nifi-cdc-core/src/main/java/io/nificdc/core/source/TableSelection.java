@@ -6,6 +6,7 @@ import io.nificdc.core.model.TableId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that the user asked for: a list of names, united with a pattern. */
 public final class TableSelection {
+    public static final String NOTHING_SELECTED =
+            "No table is selected. Set Included Table Names, or an Included Table Regex that matches the whole of database.table."
+                    + " The login sees only the tables that it may read: GRANT SELECT ON <database>.* TO <user>";
+
     private static final String QUOTED = "`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|'(?:[^']|'')++'";
     private static final Pattern ENTRY = Pattern.compile("(?:" + QUOTED + "|[^,\\r\\n])++");
     private static final Pattern NAME =
@@ -90,10 +95,7 @@ public final class TableSelection {
             }
         }
         if (selected.isEmpty()) {
-            checks.add(
-                    Check.failed(
-                            "Tables",
-                            "No table is selected. Set Included Table Names, or an Included Table Regex that matches the whole of database.table."));
+            checks.add(Check.failed("Tables", NOTHING_SELECTED));
         } else if (checks.isEmpty()) {
             checks.add(Check.passed("Tables", "Every selected table can be copied: " + selected.size() + " in all."));
         }

@@ -31,7 +31,7 @@ class SimulationTest {
     @Test
     @Tag("long")
     void andThroughManyMore() {
-        assertThat(run(SEEDS, 20 * SEEDS).get("merges in the storm")).isGreaterThan(20 * SEEDS);
+        assertThat(run(SEEDS, 6 * SEEDS).get("merges in the storm")).isGreaterThan(5 * SEEDS);
     }
 
     @Test

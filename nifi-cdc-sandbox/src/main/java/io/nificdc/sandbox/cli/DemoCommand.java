@@ -36,10 +36,11 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        watching.catchInterrupts();
+
         Path folder = Files.createTempDirectory("nifi-cdc-demo");
         Path copy = folder.resolve("copy.duckdb");
         Path servers = folder.resolve("servers");
+        watching.catchInterrupts(() -> FileUtils.deleteQuietly(servers.toFile()));
         List<Comparison> comparisons;
         System.out.println("Starting MySQL");
         try (LocalNiFi nifi = watching.launchNiFi(servers.resolve("nifi"));

@@ -92,7 +92,7 @@ final class RunCommand implements Callable<Integer> {
                 if (lock.tryLock() == null) {
                     throw new IllegalStateException("Another ./cdc run is using " + home + ". Stop that one first.");
                 }
-                watching.catchInterrupts();
+                watching.catchInterrupts(() -> {});
                 try (LocalNiFi nifi = watching.launchNiFi(home)) {
                     DeployedFlow flow = watching.replicate(nifi, parameters, source);
                     System.out.println("\nStopping. The same command goes on from here.");

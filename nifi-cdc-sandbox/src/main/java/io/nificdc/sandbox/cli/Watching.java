@@ -37,17 +37,31 @@ final class Watching {
 
     private final CountDownLatch stopRequested = new CountDownLatch(1);
 
-    /** From now on Ctrl-C asks for an orderly stop. A second one ends the process, and with it the servers. */
-    void catchInterrupts() {
-        // A shutdown hook could neither use the libraries that register their own, nor choose the exit code.
+    private volatile boolean watching;
+
+    /** While the view is shown, Ctrl-C asks for an orderly stop. Before and after, it quits at once. */
+    void catchInterrupts(Runnable cleanUpAfterQuitting) {
+        // A shutdown hook alone could neither use the libraries that register their own, nor choose the exit code.
         for (String name : List.of("INT", "TERM")) {
             Signals.register(name, () -> {
-                if (stopRequested.getCount() == 0) {
-                    System.exit(INTERRUPTED);
+                if (watching && stopRequested.getCount() > 0) {
+                    stopRequested.countDown();
+                } else {
+                    quit(cleanUpAfterQuitting);
                 }
-                stopRequested.countDown();
             });
         }
+    }
+
+    private static void quit(Runnable cleanUp) {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            ProcessHandle.current()
+                    .children()
+                    .filter(ProcessHandle::destroyForcibly)
+                    .forEach(server -> server.onExit().join());
+            cleanUp.run();
+        }));
+        System.exit(INTERRUPTED);
     }
 
     LocalNiFi launchNiFi(Path folder) throws IOException {
@@ -71,6 +85,7 @@ final class Watching {
         values.putAll(parameters);
         flow.setParameters(values);
         flow.start();
+        watching = true;
         Path file = Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName())));
         SqlCommand.remember(file);
         System.out.println("\nCanvas:  " + nifi.canvasUrl(flow.groupId()));

@@ -134,12 +134,12 @@ public record FlowDescription(
                 %s: keeps a copy of your tables equal to the source.
 
                 1. Right-click the canvas, Parameters. Set the connection URL, the login, the destination
-                    and Included Table Names. (The arrow beside an inherited parameter leads to its context.)
+                and Included Table Names. (The arrow beside an inherited parameter leads to its context.)
                 2. Right-click the canvas, Enable All Controller Services.
                 3. Right-click the canvas, Start.
 
                 To see each table's state: right-click, Controller Services, Table State Store, View State.
-                If something is wrong, a red note appears on the group and says how to mend it.""".formatted(name);
+                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name);
     }
 
     private static List<PropertyDescriptor> parametersOf(Stream<? extends ConfigurableComponent> components) {

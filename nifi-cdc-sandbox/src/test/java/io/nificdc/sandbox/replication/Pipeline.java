@@ -61,6 +61,7 @@ final class Pipeline implements AutoCloseable {
     String regex;
     String cron = "* * * * * ?";
     int chunkRows = 5000;
+    long memoryLimit = 512 << 20;
     Naming naming = new Naming("", Naming.Resolution.CASE_SENSITIVE);
     /** Stands for a processor between ours. */
     UnaryOperator<byte[]> inBetween = content -> content;
@@ -87,7 +88,7 @@ final class Pipeline implements AutoCloseable {
                 (level, message) -> reports.add(message),
                 () -> Instant.now().plus(clockAhead));
         final Source source = new MySqlSource(login);
-        final Destination destination = new SqlDestination(new DuckDbWarehouse(file, 512 << 20), naming);
+        final Destination destination = new SqlDestination(new DuckDbWarehouse(file, memoryLimit), naming);
         final SnapshotPlanner planner =
                 new SnapshotPlanner(node, source, destination, TableSelection.parse(names, regex), chunkRows);
         final ChunkFetcher fetcher = new ChunkFetcher(node, source, 100);

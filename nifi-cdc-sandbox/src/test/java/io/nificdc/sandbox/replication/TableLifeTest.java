@@ -3,6 +3,7 @@ package io.nificdc.sandbox.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.sql.Naming;
+import io.nificdc.core.source.TableSelection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -76,6 +77,45 @@ class TableLifeTest extends PipelineTest {
 
         assertThat(pipeline.viewState("t")).startsWith("NEW").contains("as of binlog.");
         assertThat(pipeline.query(TABLES)).containsExactly("t");
+    }
+
+    @Test
+    void aPatternThatLosesItsTablesSaysSo() throws Exception {
+        replicateSmallTable();
+        pipeline.execute("DROP TABLE t");
+        pipeline.runUntil(() -> pipeline.viewState("t").isEmpty());
+
+        assertThat(pipeline.reports)
+                .containsOnlyOnce(TableSelection.NOTHING_SELECTED)
+                .anyMatch(line -> line.contains(pipeline.table("t") + " has been dropped"));
+    }
+
+    @Test
+    void aTableThatTheServerCannotReadHoldsNoOtherUp() throws Exception {
+        pipeline.execute("CREATE TABLE broken (id INT PRIMARY KEY); ALTER TABLE broken DISCARD TABLESPACE");
+        try {
+            replicateSmallTable();
+            assertThat(pipeline.viewState("broken")).contains("the server cannot", "Tablespace");
+        } finally {
+            pipeline.execute("DROP TABLE broken");
+        }
+    }
+
+    @Test
+    void aTableTooWideForDuckDbsMemoryFailsAloneAndFitsALargerLimit() throws Exception {
+        pipeline.memoryLimit = 128 << 20;
+        pipeline.execute("CREATE TABLE wide (id INT PRIMARY KEY, image MEDIUMBLOB)");
+        replicateSmallTable();
+        pipeline.execute(
+                "INSERT INTO wide WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100) SELECT n, REPEAT(MD5(n), 32000) FROM s; UPDATE t SET v = 0");
+        pipeline.assertCopied("t");
+        assertThat(pipeline.viewState("wide")).startsWith("FAILED").contains("Raise DuckDB Memory Limit");
+
+        pipeline.memoryLimit = 1 << 30;
+        pipeline.execute("ALTER TABLE wide COMMENT 'again'");
+        pipeline.catchUp(List.of(pipeline.table("wide")));
+        assertThat(pipeline.query("SELECT count(*) FROM $.wide WHERE decode(image) = repeat(md5(id::VARCHAR), 32000)"))
+                .containsExactly("100");
     }
 
     @Test

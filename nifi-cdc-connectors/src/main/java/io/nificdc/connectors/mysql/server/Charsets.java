@@ -73,6 +73,8 @@ public final class Charsets {
                 multiByte.put(character.getKey(), character.getValue());
             }
         }
+        // Some sets take the first byte of a character for a whole one too.
+        multiByte.keySet().forEach(code -> singleByte[code >> (code > 0xFFFF ? 16 : 8)] = null);
         return new TextDecoder.Tabled(singleByte, multiByte);
     }
 }

@@ -12,7 +12,7 @@ import org.mariadb.jdbc.HostAddress;
 /** Where and how to log in. Not a record, whose text would show the password. */
 public final class MySqlLogin {
     private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:)?(?:mysql|mariadb)://");
-    private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|[?&]password\\d*=");
+    private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|[?&]\\w*password\\d*=");
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     /** A half-open connection must not hold a snapshot for ever. */
     private static final Duration READ_TIMEOUT = Duration.ofMinutes(10);
@@ -29,7 +29,7 @@ public final class MySqlLogin {
         String rest = scheme.replaceFirst("");
         if (PASSWORD.matcher(rest).find()) {
             throw new IllegalArgumentException(
-                    "the URL holds a login, where everybody could read it. Give the user and the password on their own");
+                    "the URL holds a login or a password, where everybody could read it. Give the user and the password on their own");
         }
         Properties defaults = new Properties();
         defaults.setProperty("connectTimeout", Long.toString(CONNECT_TIMEOUT.toMillis()));

@@ -7,6 +7,8 @@ import io.nificdc.core.model.UnavailableException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
 import org.mariadb.jdbc.client.ServerVersion;
 
 /** Pooled SQL connections to the server, in sessions that none of its global settings can colour. */
@@ -14,6 +16,10 @@ public final class MySqlServer implements AutoCloseable {
     private static final String SESSION_SETTINGS = "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
             + " transaction_isolation = 'READ-COMMITTED', max_execution_time = 0, sql_big_selects = 1,"
             + " sql_select_limit = 18446744073709551615, net_write_timeout = 600, cte_max_recursion_depth = 1000";
+
+    /** Out of disk, memory or threads; over a user's quota; timed out on a lock or otherwise; interrupted; offline. */
+    private static final Set<Integer> PASSING =
+            Set.of(3, 5, 1021, 1037, 1041, 1114, 1135, 1226, 1205, 3024, 4031, 1028, 1317, 1927, 3169, 3032);
 
     private final MySqlLogin login;
     private final HikariDataSource pool = new HikariDataSource();
@@ -46,6 +52,15 @@ public final class MySqlServer implements AutoCloseable {
             Throwable cause = e.getCause() instanceof SQLException refusal ? refusal : e;
             throw new UnavailableException(login.uri() + ": " + cause.getMessage(), e);
         }
+    }
+
+    /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */
+    public static boolean isPassing(SQLException failure) {
+        String state = Objects.toString(failure.getSQLState(), "");
+        return failure.getErrorCode() <= 0
+                || state.startsWith("08")
+                || state.startsWith("40")
+                || PASSING.contains(failure.getErrorCode());
     }
 
     public static String quote(String name) {

@@ -144,7 +144,10 @@ final class MySqlTable implements SourceTable {
                 if (TABLE_CHANGED.contains(e.getErrorCode())) {
                     throw TableException.reload(facts.id, "it changed during the snapshot: " + e.getMessage());
                 }
-                throw e;
+                if (MySqlServer.isPassing(e)) {
+                    throw e;
+                }
+                throw TableException.fail(facts.id, "the server cannot read it: " + e.getMessage());
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
                 throw TableException.fail(facts.id, "a value cannot be read: " + e.getMessage());
             }

@@ -92,7 +92,13 @@ public final class TableCatalog {
                 throw TableException.reload(
                         table, "the login may not read all of " + table + ". Run: " + grant(session, table));
             }
-            throw e;
+            if (MySqlServer.isPassing(e)) {
+                throw e;
+            }
+            throw TableException.reload(
+                    table,
+                    "the server cannot open it: "
+                            + String.valueOf(e.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", ""));
         }
         if (!LogStatus.read(session).logs(table.schema())) {
             throw TableException.reload(
