@@ -28,6 +28,9 @@ final class DuckDbFile {
     /** A turn is at least this long, so that a stream of queries cannot starve replication. */
     private static final Duration SHORTEST_TURN = Duration.ofMillis(500);
 
+    /** The driver's own format would lock out every client that is older than it. */
+    private static final String NEW_FILE = "STORAGE_VERSION 'v1.4.0'";
+
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     /** File locks are per process, so two holders in this one would not keep each other out. */
@@ -101,7 +104,7 @@ final class DuckDbFile {
             DuckDbAccess.execute(opened, "SET memory_limit = '" + memoryLimitBytes + "B'");
             // Most journal rows are then merged and pruned before a checkpoint would compress them.
             DuckDbAccess.execute(opened, "SET checkpoint_threshold = '" + memoryLimitBytes / 4 + "B'");
-            if (!DuckDbAccess.tryAttach(opened, path, "READ_WRITE")) {
+            if (!DuckDbAccess.tryAttach(opened, path, Files.exists(path) ? "READ_WRITE" : NEW_FILE)) {
                 return false;
             }
             BatchFunction.register(opened);

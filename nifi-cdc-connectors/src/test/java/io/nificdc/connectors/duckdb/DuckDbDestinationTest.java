@@ -172,6 +172,17 @@ class DuckDbDestinationTest {
     }
 
     @Test
+    void theFileStaysInAFormatThatOlderClientsRead() throws Exception {
+        destination.close();
+        warehouse = new DuckDbWarehouse(Path.of(warehouse.uri().substring("duckdb:".length())), 256 << 20);
+        destination = new SqlDestination(warehouse, new Naming("", Naming.Resolution.CASE_SENSITIVE));
+        published(A, 1, SCHEMA, row(1, 10));
+
+        assertThat(query("SELECT tags['storage_version'] FROM duckdb_databases() WHERE path IS NOT NULL"))
+                .containsExactly("v1.4.0+");
+    }
+
+    @Test
     void namesThatWouldCollideAreRefused() {
         destination.prepare(new Generation(A, 9, 1), SCHEMA);
 

@@ -98,7 +98,7 @@ final class SnapshotStarter {
         if (prepared.isEmpty()) {
             return;
         }
-        store.update(state -> {
+        State started = store.update(state -> {
             State changed = state.nextEpoch(logEnd);
             long start = Math.max(
                     logEnd.offset(), requireNonNull(changed.checkpoint()).offset());
@@ -113,6 +113,10 @@ final class SnapshotStarter {
             }
             return changed;
         });
+        // Another planner has moved on meanwhile, and the sweep for that may be over.
+        prepared.keySet().stream()
+                .filter(generation -> started.at(generation).isEmpty())
+                .forEach(destination::retire);
     }
 
     private static boolean isNew(State state, Generation generation) {

@@ -19,16 +19,21 @@ final class Sweeper {
     /** The phases at the last sweep. While they stay the same there is nothing to drop, and no query is needed. */
     private @Nullable Map<Generation, Phase> swept;
 
+    /** A table can come and go between two sweeps, and leave only this changed. */
+    private long sweptSelection;
+
     Sweeper(StateStore store, Destination destination) {
         this.store = store;
         this.destination = destination;
     }
 
     void sweepIfDue() {
-        Map<Generation, Phase> phases = phases(store.read());
-        if (!phases.equals(swept)) {
+        State state = store.read();
+        Map<Generation, Phase> phases = phases(state);
+        if (!phases.equals(swept) || state.lastAddedAt() != sweptSelection) {
             destination.catalog().ifPresent(this::sweep);
             swept = phases;
+            sweptSelection = state.lastAddedAt();
         }
     }
 

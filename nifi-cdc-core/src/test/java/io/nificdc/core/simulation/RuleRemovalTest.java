@@ -35,7 +35,7 @@ class RuleRemovalTest {
             a published snapshot is not published again | protocol/Merger | watermark == null | table.snapshot() != null
             watermarks move only forward | protocol/Merger | catalog.watermark() > checkpoint.offset() | false
             an unlogged change snapshots the table again | protocol/ChangeCollector | affected.test(table.table()) | false
-            a deleted destination is loaded again | protocol/Installation | lost.isEmpty() && !wentBack | true
+            a deleted destination is noticed while idle | protocol/Merger | destination.hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
             throws Exception {

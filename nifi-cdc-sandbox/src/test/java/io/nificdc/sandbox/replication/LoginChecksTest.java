@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.UnavailableException;
@@ -94,11 +95,22 @@ class LoginChecksTest extends PipelineTest {
         pipeline.execute("UPDATE t SET v = 0");
         pipeline.assertCopied();
 
-        MySqlLogin verifying = new MySqlLogin(url, user, "pässword");
-        assertThat(faults(verifying, "a.b")).singleElement().asString().contains("sslMode=trust");
-        try (Source source = new MySqlSource(verifying)) {
-            Position checkpoint = pipeline.state().checkpoint();
-            assertThatThrownBy(() -> source.read(checkpoint)).isInstanceOf(UnavailableException.class);
+        String withCa;
+        try (Session session = pipeline.mysql.admin()) {
+            withCa = url + "?serverSslCert=" + session.queryText("SELECT @@datadir") + "ca.pem";
+        }
+        pipeline.login = new MySqlLogin(withCa + "&sslMode=verify-ca", user, "pässword");
+        pipeline.execute("UPDATE t SET v = 1");
+        pipeline.assertCopied();
+
+        // The server made its own certificate, which no public CA has signed and which names no host.
+        Position checkpoint = pipeline.state().checkpoint();
+        for (String refused : List.of(url, withCa)) {
+            MySqlLogin verifying = new MySqlLogin(refused, user, "pässword");
+            assertThat(faults(verifying, "a.b")).singleElement().asString().contains("sslMode=trust");
+            try (Source source = new MySqlSource(verifying)) {
+                assertThatThrownBy(() -> source.read(checkpoint)).isInstanceOf(UnavailableException.class);
+            }
         }
     }
 
