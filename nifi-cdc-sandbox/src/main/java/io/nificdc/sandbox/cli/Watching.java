@@ -54,6 +54,8 @@ final class Watching {
     }
 
     private static void quit(Runnable cleanUp) {
+        // The main thread is about to miss its servers, which is no news to the user.
+        System.err.close();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             ProcessHandle.current()
                     .children()
