@@ -36,6 +36,17 @@ provide() {
   echo "$prefix"
 }
 
+# conda-forge has no MariaDB server, so it comes from Debian.
+provide_mariadb() {
+  local packages=(mariadb-server-core mariadb-client-core)
+  if [[ ! -x /usr/sbin/mariadbd || ! -x /usr/bin/mariadb-install-db || ! -x /usr/bin/my_print_defaults ]]; then
+    say "Installing ${packages[*]} from Debian"
+    { apt-get update && apt-get install --yes --no-install-recommends "${packages[@]}"; } >&2 ||
+      { say "Run: sudo apt-get install --no-install-recommends ${packages[*]}"; return 1; }
+  fi
+  echo /usr
+}
+
 jdk_path() {
   local jdk prefix
   for jdk in "${JAVA_HOME:-}" "$(dirname "$(dirname "$(readlink -f "$(command -v javac)" 2>/dev/null)")")" \
@@ -82,7 +93,7 @@ run_tests() {
 }
 
 if [[ ${1:-} == provide ]]; then
-  provide "${2:?name a conda-forge package}"
+  if [[ ${2:?name a conda-forge package, or mariadb} == mariadb ]]; then provide_mariadb; else provide "$2"; fi
   exit
 fi
 JAVA_HOME=$(jdk_path)

@@ -132,6 +132,22 @@
         <version>0.41.5</version>
       </dependency>
       <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-ddl-parser</artifactId>
+        <version>3.7.1.Final</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-runtime</artifactId>
+        <version>4.10.1</version>
+      </dependency>
+      <dependency>
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
         <version>1.5.7-28</version>

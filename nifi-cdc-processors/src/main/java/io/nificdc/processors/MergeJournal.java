@@ -65,7 +65,13 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(STATE_STORE, DESTINATION, SCHEDULE);
+        return List.of(
+                STATE_STORE,
+                DESTINATION,
+                SCHEDULE,
+                DeleteRuleProperties.STRATEGY,
+                DeleteRuleProperties.BY_TABLE,
+                DeleteRuleProperties.ON_TRUNCATE);
     }
 
     @Override
@@ -78,7 +84,8 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
         merger = new Merger(
                 node(context),
                 destination(context),
-                new MergeWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()));
+                new MergeWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()),
+                DeleteRuleProperties.read(context));
     }
 
     @Override

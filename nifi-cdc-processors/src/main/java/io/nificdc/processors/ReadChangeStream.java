@@ -49,7 +49,14 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(STATE_STORE, SOURCE, ValueLimitProperties.LIMIT, ValueLimitProperties.STRATEGY);
+        return List.of(
+                STATE_STORE,
+                SOURCE,
+                DESTINATION,
+                ColumnRuleProperties.FILTER,
+                ColumnRuleProperties.KEYS,
+                ValueLimitProperties.LIMIT,
+                ValueLimitProperties.STRATEGY);
     }
 
     @Override
@@ -59,7 +66,13 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        reader = new LogReader(node(context), source(context), ValueLimitProperties.read(context));
+        reader = new LogReader(
+                node(context),
+                new LogReader.Settings(
+                        source(context),
+                        destination(context),
+                        ColumnRuleProperties.read(context),
+                        ValueLimitProperties.read(context)));
     }
 
     @OnStopped

@@ -8,8 +8,9 @@ import org.apache.nifi.components.state.Scope;
 
 @Tags({"cdc", "replication", "mysql", "binlog"})
 @CapabilityDescription("""
-        Reads MySQL's binary log from the checkpoint, and sends the changes of replicated tables on as Avro batches. A \
-        table that may have changed in a way that the log does not carry, such as by DDL, is snapshotted again.""")
+        Reads MySQL's binary log from the checkpoint, and sends the changes of replicated tables on as Avro batches. At DDL \
+        it starts a new journal in the destination. A table that may have changed in a way that the log does not carry is \
+        snapshotted again.""")
 @SeeAlso({WriteJournal.class, MergeJournal.class})
 @Stateful(scopes = Scope.CLUSTER, description = """
         binlog.position.dml is the checkpoint, as <file>/<offset>. It is a copy from the Table State Store, so clearing \

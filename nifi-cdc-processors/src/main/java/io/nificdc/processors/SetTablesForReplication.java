@@ -6,6 +6,7 @@ import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.SnapshotPlanner;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.Typed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,13 +71,31 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
             .addValidator(Checks.count(Integer.MAX_VALUE))
             .build();
 
+    public static final PropertyDescriptor SIZE_LIMIT = new PropertyDescriptor.Builder()
+            .name("Automatic Snapshot Size Limit")
+            .description(
+                    "A larger table is never read again unasked. Where only a snapshot could mend it, it keeps its last state and raises a bulletin.")
+            .defaultValue("50 GB")
+            .required(true)
+            .addValidator(Checks.parsedBy(SetTablesForReplication::sizeLimit))
+            .build();
+
     public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
 
     private volatile SnapshotPlanner planner;
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(STATE_STORE, SOURCE, DESTINATION, TABLE_NAMES, TABLE_REGEX, CHUNK_ROWS);
+        return List.of(
+                STATE_STORE,
+                SOURCE,
+                DESTINATION,
+                TABLE_NAMES,
+                TABLE_REGEX,
+                ColumnRuleProperties.FILTER,
+                ColumnRuleProperties.KEYS,
+                CHUNK_ROWS,
+                SIZE_LIMIT);
     }
 
     @Override
@@ -90,8 +109,11 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
                 node(context),
                 source(context),
                 destination(context),
-                selection(context),
-                context.getProperty(CHUNK_ROWS).asInteger());
+                new SnapshotPlanner.Settings(
+                        selection(context),
+                        ColumnRuleProperties.read(context),
+                        context.getProperty(CHUNK_ROWS).asInteger(),
+                        sizeLimit(context.getProperty(SIZE_LIMIT).getValue())));
     }
 
     @Override
@@ -106,7 +128,8 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
         return Checks.verify(() -> {
-            List<Check> checks = new ArrayList<>(selection(context).check(source(context)));
+            List<Check> checks =
+                    new ArrayList<>(selection(context).check(source(context), ColumnRuleProperties.read(context)));
             checks.addAll(new Installation(node(context).state(), destination(context)).check());
             return checks;
         });
@@ -116,5 +139,9 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
         return TableSelection.parse(
                 context.getProperty(TABLE_NAMES).getValue(),
                 context.getProperty(TABLE_REGEX).getValue());
+    }
+
+    private static long sizeLimit(String typed) {
+        return Typed.bytes(typed, 0, Long.MAX_VALUE, "such as 50 GB");
     }
 }

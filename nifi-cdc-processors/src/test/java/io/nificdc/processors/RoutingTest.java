@@ -6,6 +6,7 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.MySqlSourceService;
 import io.nificdc.services.StandardTableStateStore;
@@ -90,6 +91,25 @@ class RoutingTest {
         assertThat(runner.getLogger().getWarnMessages())
                 .singleElement()
                 .satisfies(warning -> assertThat(warning.getMsg()).contains("mkdir -p"));
+    }
+
+    @Test
+    void strategiesAndJsonAreTakenAsTypedOrExplained() throws InitializationException {
+        TestRunner runner = runner(MergeJournal.class);
+        runner.setProperty(DeleteRuleProperties.STRATEGY, " hard\n");
+        runner.setProperty(DeleteRuleProperties.ON_TRUNCATE, "IGNORE");
+        runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 'shop', table: 'kept', strategy: 'SOFT',}");
+        DeleteRules rules = DeleteRuleProperties.read(runner.getProcessContext());
+        assertThat(rules.of(new TableId("shop", "any")))
+                .isEqualTo(new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.IGNORE));
+        assertThat(rules.of(new TableId("shop", "kept")).strategy()).isEqualTo(DeleteRules.Strategy.SOFT);
+        assertThat(runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 's', table: 't'}")
+                        .getExplanation())
+                .contains("Soft or Hard");
+        assertThat(runner(SetTablesForReplication.class)
+                        .setProperty(SetTablesForReplication.SIZE_LIMIT, "50")
+                        .getExplanation())
+                .contains("such as 50 GB");
     }
 
     @Test

@@ -7,41 +7,56 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One real MySQL for all tests. Each test takes a database of its own. */
+/** One real server of each kind for all tests. Each test takes a database of its own. */
 public final class SharedMySql {
-    public static final LocalMySql SERVER = start();
-
+    private static final Map<LocalMySql.Kind, LocalMySql> SERVERS = new ConcurrentHashMap<>();
     private static final AtomicInteger DATABASES = new AtomicInteger();
+    public static final LocalMySql SERVER = of(LocalMySql.Kind.MYSQL_8_4);
 
     private SharedMySql() {}
 
-    private static LocalMySql start() {
+    public static LocalMySql of(LocalMySql.Kind kind) {
+        return SERVERS.computeIfAbsent(kind, SharedMySql::start);
+    }
+
+    private static LocalMySql start(LocalMySql.Kind kind) {
         try {
             Path folder = LocalNiFi.makePrivate(Files.createTempDirectory(Path.of("target"), "mysql"));
-            return new LocalMySql(folder, "--innodb-flush-log-at-trx-commit=2", "--default-time-zone=-03:30");
+            return new LocalMySql(
+                    kind, folder, Map.of(), "--innodb-flush-log-at-trx-commit=2", "--default-time-zone=-03:30");
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
     }
 
     public static String newDatabase() throws SQLException {
+        return newDatabase(SERVER);
+    }
+
+    public static String newDatabase(LocalMySql server) throws SQLException {
         String name = "db" + DATABASES.incrementAndGet();
-        SERVER.execute("CREATE DATABASE " + name);
+        server.execute("CREATE DATABASE " + name);
         return name;
     }
 
     /** Changes a global setting until the result is closed. */
     public static AutoCloseable setting(String name, String value) throws SQLException {
-        try (Session session = SERVER.admin()) {
+        return setting(SERVER, name, value);
+    }
+
+    public static AutoCloseable setting(LocalMySql server, String name, String value) throws SQLException {
+        try (Session session = server.admin()) {
             String before = session.queryText("SELECT @@GLOBAL." + name);
-            set(name, value);
-            return () -> set(name, before);
+            set(server, name, value);
+            return () -> set(server, name, before);
         }
     }
 
-    private static void set(String name, String value) throws SQLException {
-        SERVER.execute("SET GLOBAL " + name + " = " + (value.matches("\\d+") ? value : "'" + value + "'"));
+    private static void set(LocalMySql server, String name, String value) throws SQLException {
+        server.execute("SET GLOBAL " + name + " = " + (value.matches("\\d+") ? value : "'" + value + "'"));
     }
 }

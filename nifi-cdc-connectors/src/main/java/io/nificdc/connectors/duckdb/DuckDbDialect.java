@@ -72,4 +72,19 @@ final class DuckDbDialect implements Dialect, TableFormat {
                 .matcher(name)
                 .replaceAll(capitals -> capitals.group().toLowerCase(Locale.ROOT));
     }
+
+    @Override
+    public int longestName() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public String hexParameter() {
+        return "from_hex(CAST(? AS VARCHAR))";
+    }
+
+    @Override
+    public boolean widens(ColumnType type, ColumnType wider) {
+        return type.fitsInto(wider);
+    }
 }

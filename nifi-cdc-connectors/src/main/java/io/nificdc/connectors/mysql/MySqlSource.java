@@ -1,29 +1,24 @@
 package io.nificdc.connectors.mysql;
 
-import io.nificdc.connectors.mysql.binlog.BinlogOffsets;
 import io.nificdc.connectors.mysql.binlog.BinlogStream;
+import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.LogStatus;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.server.Visibility;
 import io.nificdc.connectors.mysql.snapshot.TableCatalog;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.SourceTable;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 
-/** A MySQL server as the source. Its timeline is the server's UUID. */
+/** A MySQL or MariaDB server as the source. Its timeline is the server's UUID, or MariaDB's server id. */
 public final class MySqlSource implements Source {
-    static final Duration GRACE_WITHOUT_GTIDS = Duration.ofSeconds(2);
-
-    private static final int BARRIER_SECONDS = 10;
 
     private final MySqlServer server;
     private final Charsets charsets;
@@ -33,7 +28,7 @@ public final class MySqlSource implements Source {
     public MySqlSource(MySqlLogin login) {
         this.server = new MySqlServer(login);
         this.charsets = new Charsets(server);
-        this.catalog = new TableCatalog(server, charsets);
+        this.catalog = new TableCatalog(server, charsets, () -> read(now()));
     }
 
     @Override
@@ -60,36 +55,24 @@ public final class MySqlSource implements Source {
     public Position now() {
         return server.call(session -> {
             LogStatus status = LogStatus.read(session);
-            return BinlogOffsets.position(session.queryText("SELECT @@server_uuid"), status.file(), status.position());
+            return BinlogOffsets.position(
+                    session.queryText("SELECT " + MySqlServer.IDENTITY), status.file(), status.position());
         });
     }
 
-    /**
-     * A transaction reaches the log before queries see it. In between it owns its GTID, so waiting for the owned ones
-     * covers all that is in the log, without knowing the GTID set of any position.
-     */
+    @Override
+    public List<String> warnings(TableId table, List<String> logicalKey) {
+        return catalog.warnings(table, logicalKey);
+    }
+
     @Override
     public void awaitVisible() {
-        boolean visible = server.call(session -> {
-            if (!hasGtids(session)) {
-                return session.queryLong("SELECT SLEEP(?)", GRACE_WITHOUT_GTIDS.toSeconds()) == 0;
-            }
-            String owned = session.queryText("SELECT @@GLOBAL.gtid_owned").replaceAll("#\\d+", "");
-            return session.queryLong("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", owned, BARRIER_SECONDS) == 0;
-        });
-        if (!visible) {
-            throw new UnavailableException("Snapshots wait for a transaction that " + uri()
-                    + " has been committing for " + BARRIER_SECONDS + " s");
-        }
-    }
-
-    static boolean hasGtids(Session session) throws SQLException {
-        return session.queryText("SELECT @@GLOBAL.gtid_mode").equals("ON");
+        server.call(Session.Action.asWork(Visibility::await));
     }
 
     @Override
     public ChangeStream read(Position from) {
-        return new BinlogStream(server.login(), charsets, from);
+        return new BinlogStream(server, charsets, from);
     }
 
     @Override

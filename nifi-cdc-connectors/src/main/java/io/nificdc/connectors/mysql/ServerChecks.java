@@ -1,9 +1,14 @@
 package io.nificdc.connectors.mysql;
 
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.nificdc.connectors.mysql.binlog.BinlogLogin;
+import io.nificdc.connectors.mysql.server.LogStatus;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.server.Visibility;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
+import java.io.IOException;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,21 +17,24 @@ import java.util.Locale;
 
 /** Checks the login, its rights and the server's settings, and names the statement that mends each fault. */
 final class ServerChecks {
-    private static final int OLDEST_VERSION = 8_00_26;
+    private static final int OLDEST_MYSQL = 8_00_26;
+    private static final int OLDEST_MARIADB = 10_05_02;
     private static final int ACCESS_DENIED = 1045;
     private static final int RIGHT_MISSING = 1227;
 
+    private final MySqlLogin login;
     private final Session session;
     private final List<Check> checks = new ArrayList<>();
 
-    private ServerChecks(Session session) {
+    private ServerChecks(MySqlLogin login, Session session) {
+        this.login = login;
         this.session = session;
     }
 
     /** Uses a connection of its own: a pool would hide a refused login behind its retries. */
     static List<Check> run(MySqlLogin login) {
         try (Session session = new Session(login.connect(), () -> {})) {
-            return new ServerChecks(session).all();
+            return new ServerChecks(login, session).all();
         } catch (SQLException e) {
             return List.of(Check.failed("Login", login.uri() + ": " + e.getMessage() + ". " + loginAdvice(login, e)));
         }
@@ -54,8 +62,11 @@ final class ServerChecks {
         String version = server.getDatabaseProductName() + " " + server.getDatabaseProductVersion();
         String account = MySqlServer.account(session);
         checks.add(Check.passed("Login", "Logged in to " + version + " as " + account + "."));
-        if (version.contains("MariaDB") || MySqlServer.version(session) < OLDEST_VERSION) {
-            checks.add(Check.failed("Server", version + " is not supported. MySQL 8.0.26 or later is needed."));
+        boolean mariaDb = MySqlServer.isMariaDb(session);
+        if (MySqlServer.version(session) < (mariaDb ? OLDEST_MARIADB : OLDEST_MYSQL)) {
+            checks.add(Check.failed(
+                    "Server",
+                    version + " is not supported. MySQL 8.0.26 or MariaDB 10.5.2, or a later one, is needed."));
             return checks;
         }
         if (session.queryLong("SELECT @@GLOBAL.log_bin") == 0) {
@@ -64,34 +75,58 @@ final class ServerChecks {
                     "It is off. Remove skip-log-bin from the server's configuration, or add log-bin, and restart it."));
             return checks;
         }
-        boolean seesStatus = right("REPLICATION CLIENT", account, "SHOW BINARY LOGS");
-        right("REPLICATION SLAVE", account, "SHOW REPLICAS");
+        boolean seesStatus = right("REPLICATION CLIENT", account, unused -> session.execute("SHOW BINARY LOGS"));
+        if (!mariaDb) {
+            right("REPLICATION SLAVE", account, unused -> session.execute("SHOW REPLICAS"));
+        } else if (seesStatus) {
+            right("REPLICATION SLAVE", account, this::openLog);
+        }
         setting("binlog_format", "ROW");
         setting("binlog_row_image", "FULL");
         setting("binlog_row_metadata", "FULL");
-        setting("binlog_row_value_options", "");
-        if (seesStatus
-                && session.queryLong("SELECT @@GLOBAL.log_replica_updates") == 0
-                && !session.query("SHOW REPLICA STATUS", row -> true).isEmpty()) {
-            checks.add(
-                    Check.failed(
-                            "log_replica_updates",
-                            "This replica does not log what it applies. Run: SET PERSIST_ONLY log_replica_updates = ON; RESTART"));
+        if (seesStatus && isReplicaThatDoesNotLog(mariaDb)) {
+            checks.add(Check.failed(
+                    "log_replica_updates",
+                    "This replica does not log what it applies. "
+                            + (mariaDb
+                                    ? "Add log-slave-updates to its configuration, and restart it"
+                                    : "Run: SET PERSIST_ONLY log_replica_updates = ON; RESTART")));
         }
         checks.add(
                 Check.passed(
                         "GTIDs",
-                        MySqlSource.hasGtids(session)
+                        Visibility.isExact(session)
                                 ? "They are on."
-                                : "They are off, so a snapshot waits " + MySqlSource.GRACE_WITHOUT_GTIDS.toSeconds()
+                                : "They are off, so a snapshot waits " + Visibility.GRACE_WITHOUT_GTIDS.toSeconds()
                                         + " s for commits under way, where it could wait exactly. We recommend gtid_mode = ON and enforce_gtid_consistency = ON."));
         return checks;
     }
 
-    /** Tries a statement, since a right may also come through a role. */
-    private boolean right(String right, String account, String needingIt) throws SQLException {
+    /** MariaDB's SHOW REPLICA STATUS takes a right of its own. */
+    private boolean isReplicaThatDoesNotLog(boolean mariaDb) throws SQLException {
+        return mariaDb
+                ? session.queryLong("SELECT NOT @@GLOBAL.log_slave_updates") == 1
+                        && session.query("SHOW GLOBAL STATUS LIKE 'Slave_running'", row -> row.getString(2))
+                                .contains("ON")
+                : session.queryLong("SELECT @@GLOBAL.log_replica_updates") == 0
+                        && !session.query("SHOW REPLICA STATUS", row -> true).isEmpty();
+    }
+
+    /** No statement needs this right alone in MariaDB. */
+    private void openLog(Session session) throws SQLException {
+        LogStatus end = LogStatus.read(session);
         try {
-            session.execute(needingIt);
+            BinlogLogin.tryLog(login, session.queryText("SELECT " + MySqlServer.IDENTITY), end.file());
+        } catch (IOException e) {
+            throw new SQLException(
+                    e.getMessage(), "", e instanceof ServerException refusal ? refusal.getErrorCode() : 0, e);
+        }
+    }
+
+    /** Tries a statement, since a right may also come through a role. */
+    private boolean right(String right, String account, Session.Action needingIt) throws SQLException {
+        try {
+            needingIt.run(session);
             checks.add(Check.passed(right, "Granted."));
             return true;
         } catch (SQLException e) {
@@ -109,6 +144,12 @@ final class ServerChecks {
                 value.equals(needed)
                         ? Check.passed(name, "It is '" + value + "'.")
                         : Check.failed(
-                                name, "It is '" + value + "'. Run: SET PERSIST " + name + " = '" + needed + "'"));
+                                name,
+                                "It is '" + value + "'. "
+                                        + (MySqlServer.isMariaDb(session)
+                                                ? "Put " + name + " = " + needed
+                                                        + " into the server's configuration, and run: SET GLOBAL "
+                                                : "Run: SET PERSIST ")
+                                        + name + " = '" + needed + "'"));
     }
 }

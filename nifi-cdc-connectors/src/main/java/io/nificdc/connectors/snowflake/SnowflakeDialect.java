@@ -56,4 +56,14 @@ record SnowflakeDialect(String database) implements Dialect {
     public String fold(String name) {
         return name;
     }
+
+    @Override
+    public int longestName() {
+        return 255;
+    }
+
+    @Override
+    public String hexParameter() {
+        return "HEX_DECODE_BINARY(?)";
+    }
 }

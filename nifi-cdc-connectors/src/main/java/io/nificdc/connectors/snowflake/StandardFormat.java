@@ -18,4 +18,10 @@ record StandardFormat() implements TableFormat {
     public String convert(ColumnType type, String staged) {
         return type.equals(ColumnType.JSON) ? "PARSE_JSON(" + staged + ")" : staged;
     }
+
+    /** Integers have 38 digits already, so all that counts is the scale. */
+    @Override
+    public boolean widens(ColumnType type, ColumnType wider) {
+        return type.fitsInto(wider) && type.scale() == wider.scale();
+    }
 }

@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import java.sql.ResultSet;
@@ -34,8 +36,8 @@ final class ControlTables {
     private static final String IS_TARGET = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** The source table that a destination table belongs to, and the columns it was last published with, if ever. */
-    record Owner(TableId source, TableSchema published) {}
+    /** The source table that a destination table belongs to, and the columns that it was last given, if ever, by the generation with that number. */
+    record Owner(TableId source, TableSchema published, int generation) {}
 
     private final Session session;
     private final Dialect dialect;
@@ -55,8 +57,10 @@ final class ControlTables {
         session.execute("CREATE SCHEMA IF NOT EXISTS " + dialect.schema(SCHEMA));
         create(
                 generations,
-                "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, ADDED_AT %2$s, GENERATION %2$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, DEFINITION %1$s, WATERMARK %2$s");
-        create(owners, "TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, DEFINITION %1$s");
+                "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, ADDED_AT %2$s, GENERATION %2$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, RESOLUTION %1$s, DEFINITION %1$s, WATERMARK %2$s");
+        create(
+                owners,
+                "TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, DEFINITION %1$s, GENERATION %2$s");
         create(
                 installation,
                 "FORMAT_VERSION %2$s, ID %1$s, MERGES %2$s, WATERMARK %2$s, MERGED_POSITION %1$s, TABLE_FORMAT %1$s");
@@ -105,12 +109,13 @@ final class ControlTables {
                     misfit(row.getString("TABLE_FORMAT"), format.name()));
         });
         session.query(
-                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, WATERMARK FROM "
+                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, WATERMARK, RESOLUTION FROM "
                         + generations,
                 row -> {
                     Generation generation = generation(row);
                     recorded.add(generation);
-                    if (name(row, 5).equals(naming.table(generation.table()))) {
+                    if (name(row, 5).equals(naming.table(generation.table()))
+                            && row.getString(8).equals(naming.resolution().name())) {
                         usable.add(generation);
                     }
                     if (row.getObject(7) != null) {
@@ -164,42 +169,58 @@ final class ControlTables {
     void record(Layout layout) throws SQLException {
         if (layout(layout.generation()).isEmpty()) {
             session.execute(
-                    "INSERT INTO " + generations + " VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                    "INSERT INTO " + generations + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                     layout.source().schema(),
                     layout.source().name(),
                     layout.generation().addedAt(),
                     layout.generation().number(),
                     layout.target().schema(),
                     layout.target().name(),
-                    toJson(layout.schema()));
+                    layout.resolution().name(),
+                    toJson(layout.definition()));
         }
     }
 
     Optional<Layout> layout(Generation generation) throws SQLException {
         return session
                 .query(
-                        "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + generations + IS_GENERATION,
-                        row -> new Layout(generation, name(row, 1), fromJson(row.getString(3))),
+                        "SELECT TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM " + generations
+                                + IS_GENERATION,
+                        row -> layout(generation, row, 1),
                         key(generation))
                 .stream()
                 .findFirst();
     }
 
+    private static Layout layout(Generation generation, ResultSet row, int firstColumn) throws SQLException {
+        return new Layout(
+                generation,
+                name(row, firstColumn),
+                Naming.Resolution.valueOf(row.getString(firstColumn + 2)),
+                fromJson(row.getString(firstColumn + 3), Definition.class));
+    }
+
+    Layout requireLayout(Generation generation) throws SQLException {
+        return layout(generation)
+                .orElseThrow(() ->
+                        TableException.reload(generation.table(), "the destination has no record of its journal"));
+    }
+
     /** A destination may roll back a transaction that stalls, and run the rest one by one. So the claim must still stand. */
-    void moveWatermarks(Merge merge) throws SQLException {
+    void moveWatermarks(Merge merge, List<Generation> merged) throws SQLException {
         List<Object> parameters = new ArrayList<>(List.of(
                 merge.upTo().offset(),
                 merge.installation(),
                 merge.mergesBefore() + 1,
                 merge.upTo().offset()));
-        merge.steps().forEach(step -> parameters.addAll(List.of(key(step.generation()))));
-        String keys = String.join(", ", Collections.nCopies(merge.steps().size(), "(?, ?, ?, ?)"));
+        merged.forEach(generation -> parameters.addAll(List.of(key(generation))));
+        String keys = String.join(", ", Collections.nCopies(merged.size(), "(?, ?, ?, ?)"));
         long moved = session.execute(
                 "UPDATE " + generations + " SET WATERMARK = ? WHERE EXISTS (SELECT 1 FROM " + installation
                         + " WHERE ID = ? AND MERGES = ? AND WATERMARK = ?) AND (SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION) IN ("
                         + keys + ")",
                 parameters.toArray());
-        if (moved < merge.steps().size()) {
+        if (moved < merged.size()) {
             throw new SQLTransientException("the control tables changed during a merge");
         }
     }
@@ -214,7 +235,8 @@ final class ControlTables {
         List<TableId> vital = new ArrayList<>();
         session.query(
                 "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + owners,
-                row -> !fromJson(row.getString(3)).equals(Target.NEVER_PUBLISHED) && vital.add(name(row, 1)));
+                row -> !fromJson(row.getString(3), TableSchema.class).equals(Target.NEVER_PUBLISHED)
+                        && vital.add(name(row, 1)));
         if (vital.isEmpty()) {
             layouts().forEach(layout -> vital.add(layout.journal()));
         }
@@ -223,9 +245,9 @@ final class ControlTables {
 
     List<Layout> layouts() throws SQLException {
         return session.query(
-                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM "
+                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM "
                         + generations,
-                row -> new Layout(generation(row), name(row, 5), fromJson(row.getString(7))));
+                row -> layout(generation(row), row, 5));
     }
 
     void forget(Generation generation) throws SQLException {
@@ -243,8 +265,8 @@ final class ControlTables {
     Optional<Owner> owner(TableId target) throws SQLException {
         return session
                 .query(
-                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DEFINITION FROM " + owners + IS_TARGET,
-                        row -> new Owner(name(row, 1), fromJson(row.getString(3))),
+                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DEFINITION, GENERATION FROM " + owners + IS_TARGET,
+                        row -> new Owner(name(row, 1), fromJson(row.getString(3), TableSchema.class), row.getInt(4)),
                         dialect.fold(target.schema()),
                         dialect.fold(target.name()))
                 .stream()
@@ -256,12 +278,25 @@ final class ControlTables {
         String table = dialect.fold(target.name());
         session.execute("DELETE FROM " + owners + IS_TARGET, schema, table);
         session.execute(
-                "INSERT INTO " + owners + " VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO " + owners + " VALUES (?, ?, ?, ?, ?, ?)",
                 schema,
                 table,
                 owner.source.schema(),
                 owner.source.name(),
-                toJson(owner.published));
+                toJson(owner.published),
+                owner.generation);
+    }
+
+    /** A compare-and-set: false if somebody else has recorded this alteration, or a later one. */
+    boolean recordAlteration(Layout layout) throws SQLException {
+        return session.execute(
+                        "UPDATE " + owners + " SET DEFINITION = ?, GENERATION = ?" + IS_TARGET + " AND GENERATION < ?",
+                        toJson(layout.schema()),
+                        layout.generation().number(),
+                        dialect.fold(layout.target().schema()),
+                        dialect.fold(layout.target().name()),
+                        layout.generation().number())
+                > 0;
     }
 
     private static Generation generation(ResultSet row) throws SQLException {
@@ -278,13 +313,13 @@ final class ControlTables {
         return new TableId(row.getString(firstColumn), row.getString(firstColumn + 1));
     }
 
-    private static String toJson(TableSchema schema) {
-        return JSON.valueToTree(schema).toString();
+    private static String toJson(Record definition) {
+        return JSON.valueToTree(definition).toString();
     }
 
-    private static TableSchema fromJson(String json) throws SQLException {
+    private static <T> T fromJson(String json, Class<T> type) throws SQLException {
         try {
-            return JSON.readValue(json, TableSchema.class);
+            return JSON.readValue(json, type);
         } catch (JsonProcessingException e) {
             throw new SQLException("a table definition in " + SCHEMA + " is damaged", e);
         }

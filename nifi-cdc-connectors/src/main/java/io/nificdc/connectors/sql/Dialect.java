@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
 import java.util.List;
 import java.util.function.Function;
 
@@ -39,10 +41,24 @@ public interface Dialect {
     /** Gives one result for all names that the destination takes to be the same. */
     String fold(String name);
 
-    /** A loader that fails to match its values to the columns is found out by the key. */
-    default String createOwnTable(TableId table, List<Column> columns) {
+    /** In characters. */
+    int longestName();
+
+    /** The bytes that a parameter holds in hex. */
+    String hexParameter();
+
+    /** A parameter that holds a value as {@link Definition.Inheritance} has it, in its {@link #type}. */
+    default String parameter(ColumnType type) {
+        return type.equals(ColumnType.BINARY) ? hexParameter() : "CAST(? AS " + type(type) + ")";
+    }
+
+    /** A loader that fails to match its values to the columns is found out by the offset, or else by the key. */
+    default String createOwnTable(TableId table, TableSchema schema) {
+        List<Column> required = schema.column(TableSchema.OFFSET).map(List::of).orElse(schema.keyColumns());
         return "CREATE TABLE IF NOT EXISTS " + table(table)
-                + definitions(columns, column -> type(column.type()) + (column.key() ? " NOT NULL" : ""));
+                + definitions(
+                        schema.columns(),
+                        column -> type(column.type()) + (required.contains(column) ? " NOT NULL" : ""));
     }
 
     static String definitions(List<Column> columns, Function<Column, String> type) {

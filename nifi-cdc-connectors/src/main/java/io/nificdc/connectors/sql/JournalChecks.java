@@ -24,16 +24,16 @@ record JournalChecks(Session session, Warehouse warehouse, Layout layout) {
     }
 
     /** The load table has the same schema's defaults as the journal. */
-    void requireExactKeys() throws SQLException {
+    void requireExact(List<Column> compared) throws SQLException {
         for (TableId table : List.of(layout.journal(), layout.target())) {
             Map<String, ExistingColumn> columns = warehouse.columns(session, table);
-            for (Column key : layout.schema().keyColumns()) {
+            for (Column key : compared) {
                 ExistingColumn column = columns.get(key.name());
                 if (column != null && column.collated()) {
                     throw TableException.fail(
                             layout.source(),
-                            "in " + table + " its key column " + key.name()
-                                    + " has a collation, which would merge distinct keys. Drop that table, and unset the default collation of its schema");
+                            "in " + table + " its column " + key.name()
+                                    + " has a collation, which would merge distinct rows. Drop that table, and unset the default collation of its schema");
                 }
             }
         }

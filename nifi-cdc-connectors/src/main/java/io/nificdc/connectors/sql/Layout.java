@@ -1,19 +1,30 @@
 package io.nificdc.connectors.sql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A generation's tables and columns, by their names in the destination. */
-record Layout(Generation generation, TableId target, TableSchema schema) {
+record Layout(Generation generation, TableId target, Naming.Resolution resolution, Definition definition) {
     static final String INSERTED_AT = "_SNOWFLAKE_INSERTED_AT";
     static final String UPDATED_AT = "_SNOWFLAKE_UPDATED_AT";
     static final String DELETED = "_SNOWFLAKE_DELETED";
+
+    /** Tells equal rows apart in a table without a key. */
+    static final Column ROW_ID = new Column("_CDC_ROW_ID", ColumnType.TEXT, false);
 
     static final List<Column> METADATA = List.of(
             new Column(INSERTED_AT, ColumnType.DATETIME, false),
@@ -29,6 +40,21 @@ record Layout(Generation generation, TableId target, TableSchema schema) {
         return generation.table();
     }
 
+    TableSchema schema() {
+        return resolution.apply(definition.schema());
+    }
+
+    Map<String, String> formerNames() {
+        return requireNonNull(definition.inheritance()).formerNames().entrySet().stream()
+                .collect(toMap(
+                        column -> resolution.apply(column.getKey()), column -> resolution.apply(column.getValue())));
+    }
+
+    Map<String, String> defaults() {
+        return requireNonNull(definition.inheritance()).defaults().entrySet().stream()
+                .collect(toMap(column -> resolution.apply(column.getKey()), Map.Entry::getValue));
+    }
+
     TableId journal() {
         return staging(target, generation, StagingTable.Role.JOURNAL);
     }
@@ -38,6 +64,41 @@ record Layout(Generation generation, TableId target, TableSchema schema) {
     }
 
     List<Column> targetColumns() {
-        return Stream.concat(schema.columns().stream(), METADATA.stream()).toList();
+        return Stream.of(
+                        schema().columns(),
+                        METADATA,
+                        definition.schema().hasKey() ? List.<Column>of() : List.of(ROW_ID))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Throws {@link TableException} if a name is too long, or could be taken for another. */
+    void requireDistinctNames(Dialect dialect) {
+        if (dialect.fold(target.schema()).equals(dialect.fold(SqlDestination.CONTROL_SCHEMA))) {
+            throw TableException.fail(
+                    source(),
+                    "the schema " + SqlDestination.CONTROL_SCHEMA
+                            + " is the connector's own. Change Destination Schema Pattern");
+        }
+        for (String name : List.of(target.schema(), journal().name())) {
+            if (name.codePointCount(0, name.length()) > dialect.longestName()) {
+                throw TableException.fail(
+                        source(),
+                        "the destination allows names of " + dialect.longestName() + " characters, and " + name
+                                + " has more. Shorten Destination Schema Pattern, or the table's name");
+            }
+        }
+        Set<String> names = new HashSet<>();
+        for (Column column : Stream.of(
+                        METADATA, List.of(ROW_ID), schema().journal().columns())
+                .flatMap(List::stream)
+                .toList()) {
+            if (!names.add(dialect.fold(column.name())) || TargetColumns.isReserved(column.name())) {
+                throw TableException.fail(
+                        source(),
+                        "in the destination its column " + column.name()
+                                + " would have the name of another column, or of one that the connector adds. Rename it, or exclude it in Column Filter JSON");
+            }
+        }
     }
 }

@@ -73,7 +73,7 @@ final class Masking {
                 session.execute(alterHeir + " SET MASKING POLICY " + policy);
                 forget();
             } catch (SQLException e) {
-                if (warehouse.classify(e) == Warehouse.Fault.PASSING) {
+                if (Set.of(Warehouse.Fault.PASSING, Warehouse.Fault.STRAINED).contains(warehouse.classify(e))) {
                     throw e;
                 }
                 throw hold("the column that replaces " + old + " cannot get its masking policy " + policy

@@ -3,174 +3,116 @@ package io.nificdc.connectors.sql;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.core.model.Column;
-import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableSchema;
 import java.util.List;
-import java.util.Set;
 
-/** The statements that bring one destination table up to date. In them, t is that table and s the source of rows. */
+/** The statements of a merge that need no key, and the parts of those that do. In them, t is the destination table and s the source of rows. */
 final class MergeSql {
-    private static final String OFFSET = Dialect.quote(TableSchema.OFFSET);
-    private static final String ORDINAL = Dialect.quote(TableSchema.ORDINAL);
-    private static final String IS_DELETE = Dialect.quote(TableSchema.IS_DELETE);
-    private static final String UPDATED_AT = Dialect.quote(Layout.UPDATED_AT);
-    private static final String DELETED = Dialect.quote(Layout.DELETED);
+    static final String OFFSET = Dialect.quote(TableSchema.OFFSET);
+    static final String ORDINAL = Dialect.quote(TableSchema.ORDINAL);
+    static final String IS_DELETE = Dialect.quote(TableSchema.IS_DELETE);
+    static final String UPDATED_AT = Dialect.quote(Layout.UPDATED_AT);
+    static final String DELETED = Dialect.quote(Layout.DELETED);
 
-    /** These do not come back from text as they were, or have no order. */
-    private static final Set<ColumnType> UNBOUNDED = Set.of(ColumnType.DOUBLE, ColumnType.BOOLEAN, ColumnType.JSON);
+    final String target;
+    final String load;
+    final String now;
 
+    /** The source's columns. */
+    final List<String> all;
+
+    /** The same, from staged types to the table's. */
+    final String converted;
+
+    final String insertInto;
     private final Dialect dialect;
-    private final String target;
+    private final TableFormat format;
     private final String journal;
-    private final String load;
-    private final String now;
-    private final List<String> all;
-    private final List<String> values;
-    private final List<Column> bounded;
-    private final String keys;
-    private final String sameKey;
-    private final String converted;
-    private final String insertedColumns;
 
     MergeSql(Dialect dialect, TableFormat format, Layout layout) {
         this.dialect = dialect;
+        this.format = format;
         target = dialect.table(layout.target());
         journal = dialect.table(layout.journal());
         load = dialect.table(layout.load());
         now = dialect.now();
         all = quoted(layout.schema().columns());
-        List<String> keyColumns = quoted(layout.schema().keyColumns());
-        values = all.stream().filter(column -> !keyColumns.contains(column)).toList();
-        bounded = layout.schema().keyColumns().stream()
-                .filter(key -> dialect.has(Dialect.Trait.SKIPS_PARTITIONS) && !UNBOUNDED.contains(key.type()))
-                .toList();
-        keys = String.join(", ", keyColumns);
-        sameKey = keyColumns.stream().map(key -> "t." + key + " = s." + key).collect(joining(" AND "));
-        converted = layout.schema().columns().stream()
-                .map(column -> converted(format, column))
-                .collect(joining(", "));
-        insertedColumns = "(" + String.join(", ", quoted(layout.targetColumns())) + ")";
+        converted = layout.schema().columns().stream().map(this::converted).collect(joining(", "));
+        insertInto = "(" + String.join(", ", quoted(layout.targetColumns())) + ")";
     }
 
-    /** The journal's rows above one offset and up to another. */
+    /** The journal's changes of single rows, above one offset and up to another. */
     String changes(long after, long upTo) {
-        return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo
-                + ")";
+        return "(SELECT * FROM " + between(after, upTo) + " AND " + IS_DELETE + " IS NOT NULL)";
     }
 
-    /** Gives the last offset of some changes, and then their key range: the parameters of {@link #applyJournal} and {@link #countLiveAndHiddenRows}. */
-    String extent(String changes) {
-        return "SELECT max(" + OFFSET + ")"
+    /** Gives the last offset, that of the last change that deletes every row, and then the two ends of each of some columns. */
+    String extent(long after, long upTo, List<Column> bounded) {
+        return "SELECT max(" + OFFSET + "), max(CASE WHEN " + IS_DELETE + " IS NULL THEN " + OFFSET + " END)"
                 + quoted(bounded).stream()
                         .map(key -> ", CAST(min(" + key + ") AS VARCHAR), CAST(max(" + key + ") AS VARCHAR)")
                         .collect(joining())
-                + " FROM " + changes;
+                + " FROM " + between(after, upTo);
     }
 
-    /** Applies the newest change of each key. A delete keeps the row's last values. */
-    String applyJournal(String changes) {
-        String newest = "(SELECT " + converted + ", " + IS_DELETE + " FROM "
-                + onePerKey(changes, OFFSET + " DESC, " + ORDINAL + " DESC") + ")";
-        return merge(newest, inKeyRange(), "", "s." + IS_DELETE);
+    private String between(long after, long upTo) {
+        return journal + " WHERE " + OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo;
     }
 
     String pruneJournal(String watermark) {
         return "DELETE FROM " + journal + " WHERE " + OFFSET + " <= " + watermark;
     }
 
-    /** A chunk that was read twice leaves its keys twice. Asking first is cheaper than always choosing one. */
-    String countRepeatedLoadedKeys() {
-        return "SELECT count(*) FROM (" + repeatedKeys(load) + ")";
-    }
-
     String countLoadedRows() {
         return "SELECT count(*) FROM " + load;
-    }
-
-    String loadedRows(boolean keysRepeat) {
-        return "(SELECT " + converted + " FROM " + (keysRepeat ? onePerKey(load, keys) : load) + ")";
     }
 
     String countRows() {
         return "SELECT count(*) FROM " + target;
     }
 
-    String fillEmptyTable(String loadedRows) {
-        return "INSERT INTO " + target + " " + insertedColumns + " SELECT " + insertedValues("FALSE") + " FROM "
-                + loadedRows + " AS s" + (dialect.has(Dialect.Trait.SKIPS_PARTITIONS) ? " ORDER BY " + keys : "");
+    /** This reads only partitions with deleted rows. */
+    String countLiveRows() {
+        return "SELECT (" + countRows() + ") - (" + countRows() + " WHERE " + DELETED + ")";
     }
 
-    /** Leaves equal rows untouched, unless a mask may make unequal ones look equal. */
-    String applyLoad(String loadedRows, boolean masked) {
-        String differs = values.stream()
-                .map(column -> " OR t." + column + " IS DISTINCT FROM s." + column)
-                .collect(joining());
-        return merge(loadedRows, "", masked ? "" : " AND (t." + DELETED + differs + ")", "FALSE");
-    }
-
-    String deleteVanishedRows() {
+    /** A condition on t may follow. */
+    String deleteLiveRows() {
         return "UPDATE " + target + " AS t SET " + DELETED + " = TRUE, " + UPDATED_AT + " = " + now + " WHERE NOT t."
-                + DELETED + " AND NOT EXISTS (SELECT 1 FROM " + load + " AS s WHERE " + sameKey + ")";
+                + DELETED;
     }
 
-    /** Under a new key, several old rows can share one value, and a merge would bring them all to life. */
-    String removeRowsSharingAKey() {
-        return "DELETE FROM " + target + " AS t USING (" + repeatedKeys(target) + ") AS s WHERE " + sameKey;
+    String removeDeletedRows() {
+        return "DELETE FROM " + target + " WHERE " + DELETED;
     }
 
-    /** This reads only partitions with deleted rows. Hidden rows are those that have been written, but cannot be found again. */
-    String countLiveAndHiddenRows(String changes) {
-        return "SELECT (" + countRows() + ") - (" + countRows() + " WHERE " + DELETED + "), "
-                + (dialect.has(Dialect.Trait.HAS_POLICIES) ? "(" + countHidden(changes, inKeyRange()) + ")" : "0");
+    /** Takes one text for each column. */
+    String fill(List<Column> columns) {
+        return "UPDATE " + target + " SET "
+                + columns.stream()
+                        .map(column -> Dialect.quote(column.name()) + " = "
+                                + format.convert(column.type(), dialect.parameter(column.type())) + ", ")
+                        .collect(joining())
+                + UPDATED_AT + " = " + now + " WHERE NOT " + DELETED;
     }
 
-    String countHiddenLoadedRows() {
-        return countHidden(load, "");
-    }
-
-    private String countHidden(String written, String range) {
-        return "SELECT count(*) FROM " + written + " AS s LEFT JOIN " + target + " AS t ON " + sameKey + range
-                + " WHERE t." + DELETED + " IS NULL";
-    }
-
-    private String inKeyRange() {
-        return bounded.stream()
-                .map(key -> {
-                    String end = "CAST(? AS " + dialect.type(key.type()) + ")";
-                    return " AND t." + Dialect.quote(key.name()) + " BETWEEN " + end + " AND " + end;
-                })
-                .collect(joining());
-    }
-
-    private String merge(String rows, String range, String updateCondition, String deleted) {
-        String assignments =
-                values.stream().map(column -> column + " = s." + column + ", ").collect(joining());
-        return "MERGE INTO " + target + " AS t USING " + rows + " AS s ON " + sameKey + range
-                + " WHEN MATCHED" + updateCondition + " THEN UPDATE SET " + assignments + UPDATED_AT + " = " + now
-                + ", " + DELETED + " = " + deleted
-                + " WHEN NOT MATCHED THEN INSERT " + insertedColumns + " VALUES (" + insertedValues(deleted) + ")";
-    }
-
-    private String insertedValues(String deleted) {
+    /** The values of the source's columns and the metadata columns. */
+    String insertedValues(String deleted) {
         return all.stream().map(column -> "s." + column + ", ").collect(joining()) + now + ", " + now + ", " + deleted;
     }
 
-    private String onePerKey(String rows, String order) {
-        return "(SELECT * FROM " + rows + " QUALIFY row_number() OVER (PARTITION BY " + keys + " ORDER BY " + order
+    static String onePer(String columns, String rows, String order) {
+        return "(SELECT * FROM " + rows + " QUALIFY row_number() OVER (PARTITION BY " + columns + " ORDER BY " + order
                 + ") = 1)";
     }
 
-    private String repeatedKeys(String table) {
-        return "SELECT " + keys + " FROM " + table + " GROUP BY " + keys + " HAVING count(*) > 1";
-    }
-
-    private static String converted(TableFormat format, Column column) {
+    private String converted(Column column) {
         String name = Dialect.quote(column.name());
         String value = format.convert(column.type(), name);
         return value.equals(name) ? name : value + " AS " + name;
     }
 
-    private static List<String> quoted(List<Column> columns) {
+    static List<String> quoted(List<Column> columns) {
         return columns.stream().map(column -> Dialect.quote(column.name())).toList();
     }
 }

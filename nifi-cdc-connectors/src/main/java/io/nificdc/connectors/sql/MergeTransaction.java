@@ -1,8 +1,8 @@
 package io.nificdc.connectors.sql;
 
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
-import io.nificdc.core.model.TableException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
@@ -33,13 +33,15 @@ final class MergeTransaction {
     private final Session session;
     private final Warehouse warehouse;
     private final ControlTables control;
+    private final Naming naming;
     private final Merge merge;
     private final Memory memory;
     private final List<TableMerge> tables = new ArrayList<>();
     private final Map<TableMerge, Session.Action> ddl = new LinkedHashMap<>();
     private @Nullable TableMerge inProgress;
 
-    MergeTransaction(Session session, Warehouse warehouse, Merge merge, Memory memory) {
+    MergeTransaction(Session session, Warehouse warehouse, Naming naming, Merge merge, Memory memory) {
+        this.naming = naming;
         this.session = session;
         this.warehouse = warehouse;
         this.control = new ControlTables(session, warehouse.dialect());
@@ -59,8 +61,8 @@ final class MergeTransaction {
                 throw new SQLTransientException("a merge stalled, and was rolled back");
             }
             memory.doubtfulInARow.set(0);
-            results.ifPresent(done ->
-                    tables.forEach(table -> memory.fitted.put(table.layout().generation(), table.layout())));
+            results.ifPresent(done -> withJournals()
+                    .forEach(table -> memory.fitted.put(table.layout().generation(), table.layout())));
             return results;
         } catch (SQLException e) {
             if (inProgress == null || mayPass(e, inProgress)) {
@@ -78,9 +80,8 @@ final class MergeTransaction {
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
         for (Merge.Step step : merge.steps()) {
-            Layout fitted = step.publish() ? null : memory.fitted.get(step.generation());
-            TableMerge table = new TableMerge(
-                    session, warehouse, format, step, fitted == null ? recordedLayout(step.generation()) : fitted);
+            Layout fitted = step.opening() instanceof Merge.Opening.None ? memory.fitted.get(step.generation()) : null;
+            TableMerge table = new TableMerge(session, warehouse, format, step, fitted == null ? layout(step) : fitted);
             tables.add(table);
             if (fitted == null) {
                 ddl.put(table, table.planDdl());
@@ -88,10 +89,14 @@ final class MergeTransaction {
         }
     }
 
-    private Layout recordedLayout(Generation generation) throws SQLException {
-        return control.layout(generation)
-                .orElseThrow(() ->
-                        TableException.reload(generation.table(), "the destination has no record of its journal"));
+    private Layout layout(Merge.Step step) throws SQLException {
+        return step.opening() instanceof Merge.Opening.Dropped
+                ? naming.layout(step.generation(), Definition.of(Target.NEVER_PUBLISHED))
+                : control.requireLayout(step.generation());
+    }
+
+    private List<TableMerge> withJournals() {
+        return tables.stream().filter(TableMerge::hasJournal).toList();
     }
 
     /** All tables share the merge, so one that fails every time must not hold them up for ever. */
@@ -122,8 +127,14 @@ final class MergeTransaction {
             results.add(table.apply(merge.upTo().offset()));
         }
         inProgress = null;
-        control.moveWatermarks(merge);
-        for (TableMerge table : tables) {
+        if (!withJournals().isEmpty()) {
+            control.moveWatermarks(
+                    merge,
+                    withJournals().stream()
+                            .map(table -> table.layout().generation())
+                            .toList());
+        }
+        for (TableMerge table : withJournals()) {
             inProgress = table;
             table.prune();
         }

@@ -1,6 +1,8 @@
 package io.nificdc.connectors.sql;
 
 import io.nificdc.core.model.Column;
+import io.nificdc.core.model.Definition;
+import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import java.util.Locale;
@@ -15,7 +17,17 @@ public record Naming(String schemaPattern, Resolution resolution) {
 
     public enum Resolution {
         CASE_SENSITIVE,
-        CASE_INSENSITIVE
+        CASE_INSENSITIVE;
+
+        String apply(String name) {
+            return this == CASE_INSENSITIVE ? name.toUpperCase(Locale.ROOT) : name;
+        }
+
+        TableSchema apply(TableSchema schema) {
+            return new TableSchema(schema.columns().stream()
+                    .map(column -> new Column(apply(column.name()), column.type(), column.key()))
+                    .toList());
+        }
     }
 
     public Naming {
@@ -29,16 +41,10 @@ public record Naming(String schemaPattern, Resolution resolution) {
         String schema = VARIABLE.matcher(schemaPattern)
                 .replaceAll(variable ->
                         Matcher.quoteReplacement(variable.group(1).equals("schema") ? source.schema() : source.name()));
-        return new TableId(resolve(schema), resolve(source.name()));
+        return new TableId(resolution.apply(schema), resolution.apply(source.name()));
     }
 
-    TableSchema columns(TableSchema source) {
-        return new TableSchema(source.columns().stream()
-                .map(column -> new Column(resolve(column.name()), column.type(), column.key()))
-                .toList());
-    }
-
-    private String resolve(String name) {
-        return resolution == Resolution.CASE_INSENSITIVE ? name.toUpperCase(Locale.ROOT) : name;
+    Layout layout(Generation generation, Definition definition) {
+        return new Layout(generation, table(generation.table()), resolution, definition);
     }
 }

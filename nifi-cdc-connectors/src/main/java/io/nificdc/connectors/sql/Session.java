@@ -23,9 +23,11 @@ public final class Session implements AutoCloseable {
     public interface Action {
         void run(Session session) throws SQLException;
 
-        default boolean asWork(Session session) throws SQLException {
-            run(session);
-            return true;
+        static Work<Boolean> asWork(Action action) {
+            return session -> {
+                action.run(session);
+                return true;
+            };
         }
     }
 

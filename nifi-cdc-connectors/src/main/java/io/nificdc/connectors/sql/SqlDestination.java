@@ -7,8 +7,9 @@ import io.nificdc.core.destination.Merge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
-import io.nificdc.core.model.Column;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
@@ -16,11 +17,8 @@ import io.nificdc.core.model.UnavailableException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** The destination protocol in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
@@ -95,9 +93,9 @@ public final class SqlDestination implements Destination {
     }
 
     @Override
-    public void prepare(Generation generation, TableSchema schema) {
-        Layout layout = new Layout(generation, naming.table(generation.table()), naming.columns(schema));
-        requireDistinctNames(layout);
+    public void prepare(Generation generation, Definition definition) {
+        Layout layout = naming.layout(generation, definition);
+        layout.requireDistinctNames(dialect);
         run(session -> {
             Target target = Target.inspect(session, warehouse, layout);
             try {
@@ -111,22 +109,9 @@ public final class SqlDestination implements Destination {
         });
     }
 
-    private void requireDistinctNames(Layout layout) {
-        if (dialect.fold(layout.target().schema()).equals(dialect.fold(CONTROL_SCHEMA))) {
-            throw TableException.fail(
-                    layout.source(),
-                    "the schema " + CONTROL_SCHEMA + " is the connector's own. Change Destination Schema Pattern");
-        }
-        Set<String> names = new HashSet<>();
-        for (Column column : Stream.concat(Layout.METADATA.stream(), layout.schema().journal().columns().stream())
-                .toList()) {
-            if (!names.add(dialect.fold(column.name()))) {
-                throw TableException.fail(
-                        layout.source(),
-                        "in the destination its column " + column.name()
-                                + " would have the name of another column, or of one that the connector adds. Rename it");
-            }
-        }
+    @Override
+    public Definition definition(Generation generation) {
+        return call(session -> control(session).requireLayout(generation).definition());
     }
 
     /** The record comes first, so that no table is ever left without one. */
@@ -137,20 +122,23 @@ public final class SqlDestination implements Destination {
                 .owner(layout.target())
                 .filter(owner -> owner.source().equals(layout.source()))
                 .isEmpty()) {
-            control(session).setOwner(layout.target(), new ControlTables.Owner(layout.source(), target.published()));
+            control(session).setOwner(layout.target(), target.owner());
         }
         session.execute(
                 "CREATE SCHEMA IF NOT EXISTS " + dialect.schema(layout.target().schema()));
-        session.execute(dialect.createOwnTable(
-                layout.journal(), layout.schema().journal().columns()));
-        session.execute(dialect.createOwnTable(layout.load(), layout.schema().columns()));
+        session.execute(dialect.createOwnTable(layout.journal(), layout.schema().journal()));
+        if (layout.definition().inheritance() == null) {
+            session.execute(
+                    dialect.createOwnTable(layout.load(), layout.schema().load()));
+        }
     }
 
     @Override
     public Receipt append(StagingTable table, Batch batch) {
         TableId name = Layout.staging(naming.table(table.source()), table.generation(), table.role());
         try {
-            Warehouse.Commit commit = warehouse.load(name, batch);
+            Warehouse.Commit commit =
+                    warehouse.load(name, new Renamed(batch, naming.resolution().apply(batch.schema())));
             return () -> {
                 try {
                     commit.await();
@@ -165,6 +153,19 @@ public final class SqlDestination implements Destination {
         }
     }
 
+    /** Some loaders match values to columns by name. */
+    private record Renamed(Batch batch, TableSchema schema) implements Batch {
+        @Override
+        public String id() {
+            return batch.id();
+        }
+
+        @Override
+        public RowReader open() throws IOException {
+            return batch.open();
+        }
+    }
+
     private RuntimeException refusedRows(TableId source, TableId staging, SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
         if ((fault == Warehouse.Fault.DENIED || fault == Warehouse.Fault.LASTING)
@@ -176,7 +177,7 @@ public final class SqlDestination implements Destination {
 
     @Override
     public Optional<List<Merge.Result>> apply(Merge merge) {
-        return call(session -> new MergeTransaction(session, warehouse, merge, merges).run());
+        return call(session -> new MergeTransaction(session, warehouse, naming, merge, merges).run());
     }
 
     @Override
@@ -231,11 +232,11 @@ public final class SqlDestination implements Destination {
     }
 
     private static void transact(Session session, Session.Action action) throws SQLException {
-        session.inTransaction(action::asWork);
+        session.inTransaction(Session.Action.asWork(action));
     }
 
     private void run(Session.Action action) {
-        call(action::asWork);
+        call(Session.Action.asWork(action));
     }
 
     private <T> T call(Session.Work<T> work) {

@@ -28,4 +28,9 @@ public interface TableFormat {
     default String convert(ColumnType type, String staged) {
         return staged;
     }
+
+    /** Whether ALTER COLUMN can give a column the other type, keeping every value. */
+    default boolean widens(ColumnType type, ColumnType wider) {
+        return type.widensTo(wider);
+    }
 }

@@ -1,18 +1,25 @@
 package io.nificdc.connectors.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.rules.DeleteRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One table's part in a merge. */
 final class TableMerge {
+    /** What a stretch of the journal holds. {@code truncation} is 0 if it has none. */
+    private record Extent(long last, long truncation, Object[] range) {}
+
     private final Session session;
     private final Warehouse warehouse;
     private final Dialect dialect;
@@ -21,9 +28,10 @@ final class TableMerge {
     private final Merge.Step step;
     private final Layout layout;
     private final MergeSql sql;
+    private final RowMerge rows;
     private final JournalChecks checks;
 
-    /** The table as it was before a snapshot's DDL. */
+    /** The table as it was before this merge's DDL. Null if a dropped table has no copy, or if it was not looked at. */
     private @Nullable Target before;
 
     private boolean masked;
@@ -37,6 +45,9 @@ final class TableMerge {
         this.step = step;
         this.layout = layout;
         this.sql = new MergeSql(dialect, format, layout);
+        this.rows = layout.schema().hasKey()
+                ? new KeyedMerge(session, dialect, layout, sql)
+                : new KeylessMerge(session, layout, sql);
         this.checks = new JournalChecks(session, warehouse, layout);
     }
 
@@ -45,40 +56,65 @@ final class TableMerge {
     }
 
     boolean publishes() {
-        return step.publish();
+        return step.publishes();
+    }
+
+    boolean hasJournal() {
+        return !(step.opening() instanceof Merge.Opening.Dropped);
     }
 
     /** Looks at the table, outside the transaction, and returns the work that makes it fit. */
     Session.Action planDdl() throws SQLException {
-        if (!step.publish()) {
-            TableFitter fitter =
-                    new TableFitter(session, warehouse, format, layout, warehouse.columns(session, layout.target()));
-            return unused -> {
-                requirePlainJournal();
-                fitter.widen();
-            };
-        }
-        Target target = Target.inspect(session, warehouse, layout);
-        before = target;
-        return unused -> readyForSnapshot(target);
+        return switch (step.opening()) {
+            case Merge.Opening.None unused -> {
+                TargetColumns columns = columns(warehouse.columns(session, layout.target()));
+                yield later -> {
+                    requirePlainJournal();
+                    new TableFitter(format, layout, columns).widen();
+                };
+            }
+            case Merge.Opening.Snapshot snapshot -> {
+                Target target = Target.inspect(session, warehouse, layout);
+                before = target;
+                yield later -> readyForSnapshot(snapshot, target);
+            }
+            case Merge.Opening.Alteration unused -> {
+                Target target = Target.inspect(session, warehouse, layout);
+                yield later -> {
+                    requirePlainJournal();
+                    new TableAlterer(control, format, layout, columns(target.columns())).alter(target.owner());
+                };
+            }
+            case Merge.Opening.Dropped unused -> {
+                boolean ours = control.owner(layout.target())
+                        .filter(owner -> owner.source().equals(layout.source()))
+                        .isPresent();
+                before = ours ? Target.inspect(session, warehouse, layout) : null;
+                yield later -> {};
+            }
+        };
     }
 
-    private void readyForSnapshot(Target target) throws SQLException {
-        if (session.queryLong(sql.countLoadedRows()) < step.loadedRows()) {
+    private TargetColumns columns(Map<String, ExistingColumn> existing) {
+        return new TargetColumns(session, warehouse, format, layout, existing);
+    }
+
+    private void readyForSnapshot(Merge.Opening.Snapshot snapshot, Target target) throws SQLException {
+        if (session.queryLong(sql.countLoadedRows()) < snapshot.rows()) {
             throw TableException.reload(layout.source(), "its load table in the destination has lost rows");
         }
         requirePlainJournal();
-        TableFitter fitter = new TableFitter(session, warehouse, format, layout, target.columns());
+        TargetColumns columns = columns(target.columns());
         // DDL may outlive a merge that fails. The next try must know the table as ours, and its columns as fitted.
         if (target.exists()) {
-            fitter.fit(target.published());
-            masked = fitter.isMasked();
-            record(hasNewKey(target) ? layout.schema().withoutKey() : layout.schema());
+            new TableFitter(format, layout, columns).fit(target.owner().published());
+            masked = columns.masking().mayMaskAny(layout.schema().names());
+            record(target.hasOtherKeyThan(layout) ? layout.schema().withoutKey() : layout.schema());
         } else {
             record(layout.schema());
-            fitter.create();
+            columns.createTable();
         }
-        checks.requireExactKeys();
+        checks.requireExact(rows.compared());
     }
 
     private void requirePlainJournal() throws SQLException {
@@ -87,91 +123,98 @@ final class TableMerge {
         }
     }
 
-    private boolean hasNewKey(Target target) {
-        return !target.published().keyColumns().equals(layout.schema().keyColumns());
-    }
-
     Merge.Result apply(long upTo) throws SQLException {
-        if (before != null) {
-            publish(before);
+        switch (step.opening()) {
+            case Merge.Opening.None unused -> {}
+            case Merge.Opening.Snapshot snapshot -> {
+                rows.publish(snapshot, requireNonNull(before), masked);
+                record(layout.schema());
+            }
+            case Merge.Opening.Alteration unused -> fillDefaults();
+            case Merge.Opening.Dropped unused -> {
+                return before != null && before.exists()
+                        ? result(session.execute(sql.deleteLiveRows()), 0)
+                        : new Merge.Result(layout.source(), false, 0, 0);
+            }
         }
-        String changes = sql.changes(step.after(), upTo);
-        Object[] range =
-                session.query(sql.extent(changes), row -> keyRange(row, upTo)).getFirst();
-        long changedKeys = session.execute(sql.applyJournal(changes), range);
-        long liveRows = session.query(
-                        sql.countLiveAndHiddenRows(changes),
-                        row -> {
-                            requireNoneHidden(row.getLong(2));
-                            return row.getLong(1);
-                        },
-                        range)
-                .getFirst();
-        return new Merge.Result(layout.source(), step.publish(), changedKeys, liveRows);
+        return applyJournal(upTo);
     }
 
-    private Object[] keyRange(ResultSet extent, long upTo) throws SQLException {
-        if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.getLong(1) < step.lastChange()) {
+    private void fillDefaults() throws SQLException {
+        Map<String, String> defaults = layout.defaults();
+        List<Column> filled = layout.schema().columns().stream()
+                .filter(column -> defaults.containsKey(column.name()))
+                .toList();
+        if (!filled.isEmpty()) {
+            session.execute(
+                    sql.fill(filled),
+                    filled.stream().map(column -> defaults.get(column.name())).toArray());
+        }
+    }
+
+    private Merge.Result applyJournal(long upTo) throws SQLException {
+        Extent extent = session.query(sql.extent(step.after(), upTo, rows.bounded()), TableMerge::extent)
+                .getFirst();
+        if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.last < step.lastChange()) {
             throw new JournalChecks.Incomplete(layout.journal());
         }
-        Object[] ends = new Object[extent.getMetaData().getColumnCount() - 1];
-        for (int i = 0; i < ends.length; i++) {
-            ends[i] = extent.getString(i + 2);
+        long after = step.after();
+        long changed = 0;
+        if (extent.truncation != 0 && step.deletes().onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS) {
+            rows.apply(sql.changes(after, extent.truncation), extent.range);
+            changed = session.execute(sql.deleteLiveRows());
+            after = extent.truncation;
         }
-        return ends;
+        changed += rows.apply(sql.changes(after, upTo), extent.range);
+        return result(changed, rows.countLiveRows(sql.changes(step.after(), upTo), extent.range));
     }
 
-    private void publish(Target target) throws SQLException {
-        // A second copy of a chunk may arrive at any moment.
-        String rows = sql.loadedRows(
-                dialect.has(Dialect.Trait.READS_COMMITTED) || session.queryLong(sql.countRepeatedLoadedKeys()) > 0);
-        if (session.queryLong(sql.countRows()) == 0) {
-            session.execute(sql.fillEmptyTable(rows));
-        } else {
-            if (hasNewKey(target)) {
-                session.execute(sql.removeRowsSharingAKey());
-            }
-            session.execute(sql.deleteVanishedRows());
-            session.execute(sql.applyLoad(rows, masked));
+    private static Extent extent(ResultSet row) throws SQLException {
+        long last = row.getLong(1);
+        long truncation = row.getLong(2);
+        Object[] ends = new Object[row.getMetaData().getColumnCount() - 2];
+        for (int i = 0; i < ends.length; i++) {
+            ends[i] = row.getString(i + 3);
         }
-        if (target.exists() && dialect.has(Dialect.Trait.HAS_POLICIES)) {
-            requireNoneHidden(session.queryLong(sql.countHiddenLoadedRows()));
+        return new Extent(last, truncation, ends);
+    }
+
+    /** Hard deletes are soft ones that are removed before the commit. */
+    private Merge.Result result(long changed, long live) throws SQLException {
+        if (step.deletes().strategy() == DeleteRules.Strategy.HARD) {
+            session.execute(sql.removeDeletedRows());
         }
-        record(layout.schema());
+        return new Merge.Result(layout.source(), step.publishes(), changed, live);
     }
 
     private void record(TableSchema columns) throws SQLException {
-        control.setOwner(layout.target(), new ControlTables.Owner(layout.source(), columns));
-    }
-
-    /** A merge would insert a row again each time that it fails to find it. */
-    private void requireNoneHidden(long hidden) {
-        if (hidden > 0) {
-            throw TableException.hold(
-                    layout.source(),
-                    "a row access policy, or a masking policy on its key, hides rows of " + layout.target()
-                            + " from the connector. Change the policy so that the connector's role sees every row and value");
-        }
+        control.setOwner(
+                layout.target(),
+                new ControlTables.Owner(
+                        layout.source(), columns, layout.generation().number()));
     }
 
     void prune() throws SQLException {
         session.execute(sql.pruneJournal(control.storedWatermark()), ControlTables.key(layout.generation()));
     }
 
-    /** A snapshot mends tables and columns that somebody has dropped. Anything else would only fail again. */
+    /** A snapshot mends tables and columns that somebody has dropped, and an alteration that was refused. Anything else would only fail again. */
     TableException diagnose(SQLException failure) throws SQLException {
         if (failure instanceof JournalChecks.Incomplete) {
             return TableException.reload(layout.source(), "its journal in the destination has lost changes");
         }
+        String reason = "the destination refused its merge: " + warehouse.explain(failure);
+        if (!hasJournal() || step.opening() instanceof Merge.Opening.Alteration) {
+            return TableException.reload(layout.source(), reason);
+        }
         boolean intact = has(layout.journal(), layout.schema().columns())
-                && (step.publish()
+                && (step.publishes()
                         ? has(layout.load(), layout.schema().columns())
                         : has(layout.target(), layout.targetColumns()));
         if (!intact) {
             return TableException.reload(
                     layout.source(), "its table, journal or load table in the destination was dropped or altered");
         }
-        String reason = "the destination refused its merge: " + warehouse.explain(failure);
         return Set.of(Warehouse.Fault.DENIED, Warehouse.Fault.STRAINED).contains(warehouse.classify(failure))
                 ? TableException.hold(layout.source(), reason)
                 : TableException.fail(layout.source(), reason);

@@ -5,9 +5,10 @@ import io.nificdc.core.model.TableSchema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A destination table as it is now, known to be ours to write. */
-record Target(Map<String, ExistingColumn> columns, TableSchema published) {
+record Target(Map<String, ExistingColumn> columns, ControlTables.Owner owner) {
     static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
 
     /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
@@ -24,7 +25,7 @@ record Target(Map<String, ExistingColumn> columns, TableSchema published) {
                             + ". Rename one of them, or change Destination Schema Pattern");
         }
         if (columns.isEmpty()) {
-            return new Target(columns, NEVER_PUBLISHED);
+            return new Target(columns, new ControlTables.Owner(layout.source(), NEVER_PUBLISHED, 0));
         }
         boolean ours = owner != null
                 && !owner.published().equals(NEVER_PUBLISHED)
@@ -35,10 +36,15 @@ record Target(Map<String, ExistingColumn> columns, TableSchema published) {
                     "the destination has a table " + layout.target()
                             + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern");
         }
-        return new Target(columns, owner.published());
+        return new Target(columns, owner);
     }
 
     boolean exists() {
         return !columns.isEmpty();
+    }
+
+    boolean hasOtherKeyThan(Layout layout) {
+        return !Set.copyOf(owner.published().keyColumns())
+                .equals(Set.copyOf(layout.schema().keyColumns()));
     }
 }

@@ -98,7 +98,16 @@ public final class BatchEncoder implements RowWriter {
 
     @Override
     public void writeNull() {
+        if (columns[column].key()) {
+            throw TableException.fail(table.source(), "key column " + columns[column].name() + " holds a NULL");
+        }
         beginValue(NULL_BRANCH, 0);
+    }
+
+    public void leaveRestOfRowNull() {
+        while (column < columns.length) {
+            beginValue(NULL_BRANCH, 0);
+        }
     }
 
     @Override
@@ -121,7 +130,7 @@ public final class BatchEncoder implements RowWriter {
             oversized = sizes.explain(current, size);
         }
         nulled.merge(current.name(), 1L, Long::sum);
-        writeNull();
+        beginValue(NULL_BRANCH, 0);
     }
 
     @Override

@@ -35,7 +35,7 @@ final class EncodedRow extends AvroValues {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return String.join(", ", parts);
+        return parts.isEmpty() ? "without a key" : String.join(", ", parts);
     }
 
     private static String text(Column column, @Nullable Object value) {

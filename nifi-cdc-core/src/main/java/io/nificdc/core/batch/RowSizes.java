@@ -3,6 +3,7 @@ package io.nificdc.core.batch;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
 import java.util.Locale;
 
@@ -21,7 +22,7 @@ final class RowSizes {
     RowSizes(StagingTable table, ValueLimit limit) {
         this.limit = limit;
         // A journal has as many columns of its own as a destination table, so snapshot and log agree to the byte.
-        int columns = (table.role() == StagingTable.Role.JOURNAL
+        int columns = (table.schema().column(TableSchema.OFFSET).isPresent()
                         ? table.schema()
                         : table.schema().journal())
                 .columns()

@@ -1,9 +1,9 @@
 package io.nificdc.core.destination;
 
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
-import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -32,8 +32,11 @@ public interface Destination extends AutoCloseable {
     /** Creates the control tables for an installation unless they exist, or takes them over if they are abandoned. */
     void install(String installation);
 
-    /** Records a generation and creates its load table and journal. Refuses a table that is somebody else's. */
-    void prepare(Generation generation, TableSchema schema);
+    /** Records a generation and creates its journal, and for a snapshot its load table. Refuses a table that is somebody else's. */
+    void prepare(Generation generation, Definition definition);
+
+    /** What a generation was prepared with. */
+    Definition definition(Generation generation);
 
     /**
      * Sends rows to be stored. After an exception some may be, which a repeat makes harmless. A batch that cannot be read

@@ -3,27 +3,59 @@ package io.nificdc.core.destination;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.DeleteRules;
 import java.util.List;
 
 /** Brings tables up to one position. It holds only if the catalog's installation and merge count still do. */
 public record Merge(String installation, long mergesBefore, Position upTo, List<Step> steps) {
+    /** What comes before a journal's changes. */
+    public sealed interface Opening {
+        /** Nothing: the generation has been merged before. */
+        record None() implements Opening {}
+
+        /**
+         * The load table is published.
+         *
+         * @param rows how many different rows it must hold at least
+         * @param reading for a table without a key, the one whose rows count
+         */
+        record Snapshot(long rows, long reading) implements Opening {}
+
+        /** The table, which holds all of the generation before, is altered as this one's definition says. */
+        record Alteration() implements Opening {}
+
+        /** The table has been dropped at the source while it had no journal. Its rows become deletes, and nothing follows. */
+        record Dropped() implements Opening {}
+    }
+
     /**
-     * Applies a journal's changes above {@code after}. To publish is to apply the load table first.
+     * Applies a journal's changes above {@code after}.
      *
-     * @param loadedRows how many rows the load table must hold at least
-     * @param lastChange the offset of the newest change that the journal has been sent
+     * @param lastChange the offset of the newest change that the table's journals have been sent
      */
-    public record Step(Generation generation, long after, boolean publish, long loadedRows, long lastChange) {
+    public record Step(Generation generation, Opening opening, long after, long lastChange, DeleteRules.Rule deletes) {
+        public Step(Generation generation, Opening opening, long after) {
+            this(generation, opening, after, 0, DeleteRules.DEFAULT.of(generation.table()));
+        }
+
         public static Step journal(Generation generation, long watermark) {
-            return new Step(generation, watermark, false, 0, 0);
+            return new Step(generation, new Opening.None(), watermark);
         }
 
         public static Step snapshot(Generation generation, long start, long loadedRows) {
-            return new Step(generation, start, true, loadedRows, 0);
+            return new Step(generation, new Opening.Snapshot(loadedRows, 0), start);
         }
 
         public Step changedAt(long offset) {
-            return new Step(generation, after, publish, loadedRows, offset);
+            return new Step(generation, opening, after, offset, deletes);
+        }
+
+        public Step deleting(DeleteRules.Rule rule) {
+            return new Step(generation, opening, after, lastChange, rule);
+        }
+
+        public boolean publishes() {
+            return opening instanceof Opening.Snapshot;
         }
     }
 

@@ -58,6 +58,22 @@ public record ColumnType(Kind kind, int precision, int scale) {
         return kind == Kind.INT && other.kind == Kind.LONG;
     }
 
+    /** Whether the other type can hold every value of this one. */
+    public boolean fitsInto(ColumnType other) {
+        int wholeDigits = switch (kind) {
+            case INT -> 10;
+            case LONG -> 19;
+            default -> precision - scale;
+        };
+        boolean exactNumber = kind == Kind.INT || kind == Kind.LONG || precision > 0;
+        return equals(other)
+                || widensTo(other)
+                || (exactNumber
+                        && other.precision > 0
+                        && other.scale >= scale
+                        && other.precision - other.scale >= wholeDigits);
+    }
+
     @Override
     public String toString() {
         return kind == Kind.DECIMAL ? "DECIMAL(" + precision + "," + scale + ")" : kind.name();

@@ -1,7 +1,7 @@
 package io.nificdc.core.model;
 
 /**
- * One attempt to copy and follow a table. It owns a load table and a journal, and is never used twice.
+ * A part of a table's life with one set of columns, begun by a snapshot or by DDL. It owns a journal, and is never used twice.
  *
  * @param addedAt when the table was put on the list, in epoch seconds
  */

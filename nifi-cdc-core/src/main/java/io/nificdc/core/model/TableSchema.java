@@ -1,11 +1,10 @@
 package io.nificdc.core.model;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.avro.SchemaNormalization;
+import java.util.Optional;
 
 /** The columns of a table, in the source's order. */
 public record TableSchema(List<Column> columns) {
@@ -13,6 +12,7 @@ public record TableSchema(List<Column> columns) {
     /** Orders the changes of one table that share an offset. */
     public static final String ORDINAL = "_CDC_ORDINAL";
 
+    /** NULL, like all after it, in a change that deletes every row. */
     public static final String IS_DELETE = "_CDC_IS_DELETE";
 
     public TableSchema {
@@ -21,6 +21,27 @@ public record TableSchema(List<Column> columns) {
 
     public List<Column> keyColumns() {
         return columns.stream().filter(Column::key).toList();
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public List<String> keyNames() {
+        return keyColumns().stream().map(Column::name).toList();
+    }
+
+    public Optional<Column> column(String name) {
+        return columns.stream().filter(column -> column.name().equals(name)).findAny();
+    }
+
+    public boolean hasKey() {
+        return columns.stream().anyMatch(Column::key);
+    }
+
+    /** The schema of a snapshot's rows. Without a key, only their numbers tell a repeat from a twin. */
+    public TableSchema load() {
+        return hasKey() ? this : journal();
     }
 
     public TableSchema withoutKey() {
@@ -44,6 +65,6 @@ public record TableSchema(List<Column> columns) {
         String text = columns.stream()
                 .map(column -> column.name() + '\0' + column.type() + '\0' + column.key())
                 .collect(joining("\0"));
-        return SchemaNormalization.fingerprint64(text.getBytes(UTF_8));
+        return Fingerprints.of(text);
     }
 }

@@ -7,12 +7,12 @@ import io.nificdc.core.destination.Batch;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.state.State;
-import io.nificdc.core.state.TableState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -84,10 +84,8 @@ public final class BatchWriter {
 
     private Write send(Ledger.Ticket ticket, Content content) {
         State state = node.state().read();
-        TableState table = state.at(ticket.table().generation())
-                .filter(TableState::capturing)
-                .orElse(null);
-        if (table == null || !ticket.delivery().isWanted(state)) {
+        Generation generation = ticket.table().generation();
+        if (!state.isCapturing(generation) || !ticket.delivery().isWanted(state)) {
             return () -> Outcome.OBSOLETE;
         }
         Receipt receipt = append(ticket, content);
@@ -99,7 +97,7 @@ public final class BatchWriter {
                 // A load table is dropped once it is published, under the feet of a second copy of a chunk.
                 node.state()
                         .update(current ->
-                                ticket.delivery().isWanted(current) ? current.stop(table, trouble) : current);
+                                ticket.delivery().isWanted(current) ? current.stop(generation, trouble) : current);
                 return trouble.mendedBySnapshot() ? Outcome.OBSOLETE : Outcome.FAILED;
             }
         };

@@ -1,24 +1,23 @@
 package io.nificdc.core.protocol;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
-import io.nificdc.core.batch.BatchEncoder;
 import io.nificdc.core.batch.Outlet;
-import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.MemoryBudget;
-import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.source.ChangeSink;
+import io.nificdc.core.source.Ddl;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
 import io.nificdc.core.state.TableState;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -29,22 +28,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangeCollector implements ChangeSink {
     private final StateStore store;
+    private final DdlFollower ddlFollower;
+    private final Stretch stretch;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
-    private final ValueLimit limit;
     private long bytes;
     private MemoryBudget.@Nullable Lease lease;
 
-    ChangeCollector(StateStore store, State epochStart, ValueLimit limit) {
+    ChangeCollector(StateStore store, State epochStart, Stretch stretch, DdlFollower ddlFollower, ValueLimit limit) {
         this.store = store;
-        this.limit = limit;
-        epochStart.tables().values().stream()
-                .filter(TableState::capturing)
-                .forEach(table -> tables.put(table.table(), new TableChanges(table)));
+        this.stretch = stretch;
+        this.ddlFollower = ddlFollower;
+        epochStart.tables().forEach((id, table) -> tables.put(id, new TableChanges(table, stretch, limit)));
     }
 
     /** An epoch gains no tables, but stops reading those that have left. */
     void follow(State state) {
-        tables.values().removeIf(changes -> !state.isCapturing(changes.table.generation()));
+        tables.values().forEach(changes -> changes.follow(state));
+    }
+
+    /** To be called before the epoch's first change. */
+    void followRules(State epochStart) {
+        epochStart.tables().forEach((id, table) -> ddlFollower.followRules(table, requireNonNull(tables.get(id))));
     }
 
     /** Whether what has been collected must be sent before more is read. */
@@ -69,7 +73,7 @@ final class ChangeCollector implements ChangeSink {
     @Override
     public boolean wants(TableId table, long offset) {
         TableChanges changes = tables.get(table);
-        return changes != null && offset > changes.table.start();
+        return changes != null && changes.wants(offset);
     }
 
     @Override
@@ -79,23 +83,21 @@ final class ChangeCollector implements ChangeSink {
         }
         TableChanges changes = requireNonNull(tables.get(table));
         try {
-            BatchEncoder batch = changes.begin(schema, offset);
-            long before = batch.bytes();
-            rows.accept(changes);
-            batch.endRow();
-            bytes += batch.bytes() - before;
+            bytes += changes.collect(schema, offset, rows);
         } catch (TableException trouble) {
-            follow(store.update(state -> state.stop(changes.table, trouble)));
+            follow(store.update(state -> state.stop(changes.generation(), trouble)));
         }
     }
 
     /** A FAILED table gets another chance too: the statement may be the one that mends it. */
     @Override
     public void reload(Predicate<TableId> affected, long offset, String reason) {
+        Set<TableId> reached =
+                store.read().tables().keySet().stream().filter(affected).collect(toSet());
         follow(store.update(state -> {
             State changed = state;
             for (TableState table : state.tables().values()) {
-                if (table.phase() != Phase.NEW && offset > table.start() && affected.test(table.table())) {
+                if (table.phase() != Phase.NEW && offset > table.start() && reached.contains(table.table())) {
                     changed = changed.stop(table, TableException.reload(table.table(), reason));
                 }
             }
@@ -103,70 +105,22 @@ final class ChangeCollector implements ChangeSink {
         }));
     }
 
-    /** Hands over the batches that have been collected. */
-    SequencedMap<BatchEncoder, Checkpointer.Changed> drain() {
-        SequencedMap<BatchEncoder, Checkpointer.Changed> batches = new LinkedHashMap<>();
-        for (TableChanges changes : tables.values()) {
-            BatchEncoder batch = changes.batch;
-            if (batch != null) {
-                batches.put(
-                        batch, new Checkpointer.Changed(changes.table.generation(), changes.offset, batch.nulled()));
-                changes.batch = null;
+    @Override
+    public void ddl(Predicate<TableId> affected, long offset, Ddl ddl) {
+        State state = store.read();
+        follow(state);
+        for (TableState table : state.tables().values()) {
+            TableChanges changes = tables.get(table.table());
+            if (affected.test(table.table())) {
+                ddlFollower.follow(table, changes, offset, ddl);
             }
         }
-        bytes = 0;
-        return batches;
     }
 
-    private final class TableChanges implements Changes {
-        private final TableState table;
-        private @Nullable TableSchema checkedSchema;
-        private @Nullable BatchEncoder batch;
-        private long offset;
-        private long ordinal;
-
-        TableChanges(TableState table) {
-            this.table = table;
-        }
-
-        BatchEncoder begin(TableSchema schema, long newOffset) {
-            if (!schema.equals(checkedSchema)) {
-                if (schema.fingerprint() != table.fingerprint()) {
-                    throw TableException.reload(
-                            table.table(), "the log has rows with other columns or another key than the snapshot");
-                }
-                checkedSchema = schema;
-            }
-            if (newOffset != offset) {
-                offset = newOffset;
-                ordinal = 0;
-            }
-            if (batch == null) {
-                batch = new BatchEncoder(
-                        new StagingTable(table.generation(), StagingTable.Role.JOURNAL, schema.journal()), limit);
-            }
-            return batch;
-        }
-
-        @Override
-        public RowWriter upsert() {
-            RowWriter row = positioned();
-            row.writeBoolean(false);
-            return row;
-        }
-
-        @Override
-        public RowWriter delete() {
-            RowWriter row = positioned();
-            row.writeBoolean(true);
-            return row;
-        }
-
-        private RowWriter positioned() {
-            RowWriter row = requireNonNull(batch).nextRow();
-            row.writeLong(offset);
-            row.writeLong(ordinal++);
-            return row;
-        }
+    /** Hands over what has been collected. */
+    Stretch.Content drain() {
+        tables.values().forEach(TableChanges::seal);
+        bytes = 0;
+        return stretch.drain();
     }
 }

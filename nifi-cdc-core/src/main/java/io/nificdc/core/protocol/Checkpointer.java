@@ -1,24 +1,20 @@
 package io.nificdc.core.protocol;
 
-import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Moves the checkpoint of one epoch over stretches of the log that are durable, leaving no gap. Thread-safe. */
 final class Checkpointer {
-    /** What a stretch of the log held for one table. */
-    record Changed(Generation generation, long lastChange, Map<String, Long> nulled) {}
-
-    private record Stretch(Delivery delivery, Position commit, List<Changed> tables) {}
+    private record Sent(Delivery delivery, Position commit, List<UnaryOperator<State>> news) {}
 
     private final StateStore store;
     private final long epoch;
-    private final Deque<Stretch> pending = new ArrayDeque<>();
+    private final Deque<Sent> pending = new ArrayDeque<>();
 
     Checkpointer(StateStore store, long epoch) {
         this.store = store;
@@ -26,9 +22,9 @@ final class Checkpointer {
     }
 
     /** Begins the next stretch. Its changes may go on past {@code commit}, into a transaction that is still open. */
-    synchronized Delivery open(Position commit, List<Changed> tables) {
+    synchronized Delivery open(Position commit, List<UnaryOperator<State>> news) {
         Delivery delivery = new Delivery(state -> state.epoch() == epoch, this::advance);
-        pending.add(new Stretch(delivery, commit, tables));
+        pending.add(new Sent(delivery, commit, news));
         return delivery;
     }
 
@@ -41,7 +37,7 @@ final class Checkpointer {
     }
 
     synchronized void advance() {
-        List<Stretch> durable = pending.stream()
+        List<Sent> durable = pending.stream()
                 .takeWhile(stretch -> stretch.delivery.isDurable())
                 .toList();
         if (!durable.isEmpty()) {
@@ -50,13 +46,11 @@ final class Checkpointer {
         }
     }
 
-    private static State pass(State state, List<Stretch> stretches) {
+    private static State pass(State state, List<Sent> stretches) {
         State passed = state.withCheckpoint(stretches.getLast().commit);
-        for (Stretch stretch : stretches) {
-            for (Changed changed : stretch.tables) {
-                passed = passed.change(
-                        changed.generation,
-                        table -> table.changedAt(changed.lastChange).plusNulled(changed.nulled));
+        for (Sent stretch : stretches) {
+            for (UnaryOperator<State> change : stretch.news) {
+                passed = change.apply(passed);
             }
         }
         return passed;

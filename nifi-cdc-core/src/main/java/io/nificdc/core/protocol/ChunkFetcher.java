@@ -8,6 +8,7 @@ import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.source.KeyRange;
@@ -19,12 +20,17 @@ import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Reads snapshot chunks into batches. Thread-safe. */
 public final class ChunkFetcher {
+    private static final String TOO_BUSY =
+            "without a key it can be read only from a moment in which nothing writes to it, and none has come yet. An invisible primary key would end the wait";
+
     private final Node node;
     private final Source source;
     private final int fetchSize;
@@ -51,8 +57,7 @@ public final class ChunkFetcher {
         TableState table = state.at(request.generation()).orElseThrow();
         boolean whole = false;
         try {
-            copy.read(describe(source, state, table), chunk.get().range());
-            whole = true;
+            whole = copy.read(describe(source, state, table), chunk.get().range());
             return true;
         } catch (TableException trouble) {
             node.state().update(current -> current.stop(table, trouble));
@@ -64,18 +69,22 @@ public final class ChunkFetcher {
         }
     }
 
+    record Described(TableSchema copied, SourceTable.Rows rows) {}
+
     /** The table, provided that it is still the one, on the server, that the snapshot began with. */
-    static SourceTable describe(Source source, State state, TableState table) {
+    static Described describe(Source source, State state, TableState table) {
         SourceTable described = source.describe(table.table());
         String timeline = requireNonNull(state.checkpoint()).timeline();
         if (!described.timeline().equals(timeline)) {
             throw new UnavailableException(
                     source.uri() + " leads to server " + described.timeline() + ", but the log is that of " + timeline);
         }
-        if (described.schema().fingerprint() != table.fingerprint()) {
+        if (described.declaration().fingerprint()
+                != requireNonNull(table.snapshot()).declared()) {
             throw TableException.reload(table.table(), "its columns or its key changed during the snapshot");
         }
-        return described;
+        TableSchema copied = table.choice().project(described.declaration().schema());
+        return new Described(copied, described.rows(copied));
     }
 
     private final class Copy implements RowSink {
@@ -86,17 +95,43 @@ public final class ChunkFetcher {
         private @Nullable StagingTable load;
         private @Nullable BatchEncoder batch;
         private long rows;
+        private long numbered;
+
+        /** Negative, and so never an offset, for a table without a key; else 0. */
+        private long readingId;
+
+        private Snapshot.@Nullable Reading reading;
 
         Copy(ChunkRequest request, Outlet outlet) {
             this.request = request;
             this.outlet = outlet;
         }
 
-        void read(SourceTable table, KeyRange range) {
-            load = new StagingTable(request.generation(), StagingTable.Role.LOAD, table.schema());
-            table.copy(range, fetchSize, this);
+        /** False if it has to be asked for again. */
+        boolean read(Described table, KeyRange range) {
+            load = new StagingTable(request.generation(), StagingTable.Role.LOAD, table.copied.load());
+            if (table.copied.hasKey()) {
+                table.rows.copy(range, fetchSize, this);
+            } else if (!readAtOnce(table.rows)) {
+                return false;
+            }
             send();
             delivery.settleOne();
+            return true;
+        }
+
+        private boolean readAtOnce(SourceTable.Rows table) {
+            readingId = ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
+            OptionalLong offset = table.copyAtOnce(fetchSize, this);
+            offset.ifPresent(at -> reading = new Snapshot.Reading(readingId, at));
+            node.state()
+                    .update(state -> isOpen(state)
+                            ? state.change(
+                                    request.generation(),
+                                    busy -> busy.withNotes(
+                                            notes -> notes.withObstacle(offset.isPresent() ? null : TOO_BUSY)))
+                            : state);
+            return offset.isPresent();
         }
 
         @Override
@@ -105,7 +140,13 @@ public final class ChunkFetcher {
             if (batch == null) {
                 batch = new BatchEncoder(requireNonNull(load), limit);
             }
-            return batch.nextRow();
+            RowWriter row = batch.nextRow();
+            if (readingId != 0) {
+                row.writeLong(readingId);
+                row.writeLong(numbered++);
+                row.writeBoolean(false);
+            }
+            return row;
         }
 
         @Override
@@ -114,11 +155,13 @@ public final class ChunkFetcher {
         }
 
         @Override
-        public void withMemory(long bytes, Runnable read) {
-            try (MemoryBudget.Lease unused = MemoryBudget.HEAP.reserve(bytes)) {
-                read.run();
-                sendIfFull();
-            }
+        public MemoryBudget.Lease reserve(long bytes) {
+            MemoryBudget.Lease lease = MemoryBudget.HEAP.reserve(bytes);
+            return () -> {
+                try (lease) {
+                    sendIfFull();
+                }
+            };
         }
 
         private void sendIfFull() {
@@ -147,8 +190,9 @@ public final class ChunkFetcher {
                     .update(state -> delivery.isWanted(state)
                             ? state.change(
                                     request.generation(),
-                                    table -> table.withSnapshot(snapshot -> snapshot.finish(request.index(), rows))
-                                            .plusNulled(nulled))
+                                    table -> table.withSnapshot(
+                                                    snapshot -> snapshot.finish(request.index(), rows, reading))
+                                            .withNotes(notes -> notes.plusNulled(nulled)))
                             : state);
         }
     }

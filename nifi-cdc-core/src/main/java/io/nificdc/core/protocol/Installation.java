@@ -73,7 +73,10 @@ public final class Installation {
             for (Generation generation : lost) {
                 changed = changed.change(
                         generation,
-                        table -> table.capturing()
+                        // The reader may have prepared a newer generation since the state was read.
+                        table -> table.generation().equals(generation)
+                                        && table.capturing()
+                                        && (wentBack || !holds(catalog, table))
                                 ? table.loseCopy(
                                         "the destination is new, has been restored from a backup, or has other names now")
                                 : table);
@@ -93,7 +96,7 @@ public final class Installation {
     private static boolean holds(Catalog catalog, TableState table) {
         Generation generation = table.generation();
         return catalog.usable().contains(generation)
-                && catalog.newest(generation).equals(generation)
+                && table.owns(catalog.newest(generation))
                 && (table.phase() != Phase.INCREMENTAL_REPLICATION
                         || catalog.watermarks().containsKey(generation));
     }

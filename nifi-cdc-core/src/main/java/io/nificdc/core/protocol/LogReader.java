@@ -2,16 +2,15 @@ package io.nificdc.core.protocol;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nificdc.core.batch.BatchEncoder;
 import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.ValueLimit;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.state.State;
-import java.util.List;
-import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log from the checkpoint into batches. Any trouble ends the epoch, and the next step begins a new one. */
@@ -21,28 +20,34 @@ public final class LogReader implements AutoCloseable {
 
     private static final int MAX_PENDING_STRETCHES = 6;
 
+    /**
+     * What a reader works with.
+     *
+     * @param destination is asked only at DDL, for the table's definition and for a new journal
+     */
+    public record Settings(Source source, Destination destination, ColumnRules rules, ValueLimit limit) {}
+
     private final Node node;
     private final Source source;
-    private final ValueLimit limit;
+    private final Settings settings;
     private @Nullable Epoch epoch;
 
-    public LogReader(Node node, Source source, ValueLimit limit) {
+    public LogReader(Node node, Settings settings) {
         this.node = node;
-        this.source = source;
-        this.limit = limit;
+        this.source = settings.source;
+        this.settings = settings;
     }
 
     /** Reads and sends one stretch of the log. Returns false if it has to wait for the writer instead. */
     public synchronized boolean step(Outlet outlet) {
         boolean whole = false;
         try {
-            State state = node.state().read();
-            if (epoch == null || epoch.isOver(state)) {
+            if (epoch == null || epoch.isOver(node.state().read())) {
                 close();
                 epoch = begin();
-                state = epoch.start;
+                epoch.collector.followRules(epoch.start);
             }
-            boolean read = epoch.readStretch(state, outlet);
+            boolean read = epoch.readStretch(outlet);
             whole = true;
             return read;
         } finally {
@@ -77,21 +82,28 @@ public final class LogReader implements AutoCloseable {
         Epoch(State start) {
             this.start = start;
             this.sent = requireNonNull(start.checkpoint());
-            this.collector = new ChangeCollector(node.state(), start, limit);
+
             this.checkpointer = new Checkpointer(node.state(), start.epoch());
             this.stream = source.read(sent);
+            Stretch stretch = new Stretch();
+            this.collector = new ChangeCollector(
+                    node.state(),
+                    start,
+                    stretch,
+                    new DdlFollower(node.state(), settings, start, stretch, stream::lastCommit),
+                    settings.limit);
         }
 
         boolean isOver(State state) {
             return state.epoch() != start.epoch() || checkpointer.hasLostBatch();
         }
 
-        boolean readStretch(State state, Outlet outlet) {
+        boolean readStretch(Outlet outlet) {
             checkpointer.advance();
             if (checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
                 return false;
             }
-            collector.follow(state);
+            collector.follow(node.state().read());
             long began = node.clock().millis();
             long left = STRETCH_MILLIS;
             try {
@@ -106,14 +118,14 @@ public final class LogReader implements AutoCloseable {
         }
 
         private void send(Outlet outlet) {
-            SequencedMap<BatchEncoder, Checkpointer.Changed> batches = collector.drain();
+            Stretch.Content content = collector.drain();
             Position commit = stream.lastCommit();
-            if (batches.isEmpty() && !commit.isAfter(sent)) {
+            if (content.news().isEmpty() && !commit.isAfter(sent)) {
                 return;
             }
             sent = commit;
-            Delivery delivery = checkpointer.open(commit, List.copyOf(batches.values()));
-            batches.keySet().forEach(batch -> node.ledger().send(delivery, batch, outlet));
+            Delivery delivery = checkpointer.open(commit, content.news());
+            content.batches().forEach(batch -> node.ledger().send(delivery, batch, outlet));
             delivery.settleOne();
         }
     }

@@ -1,6 +1,7 @@
 package io.nificdc.core.protocol;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
@@ -9,11 +10,15 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Reporter;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +27,7 @@ public final class Merger {
     private final Node node;
     private final Destination destination;
     private final MergeWindow window;
+    private final DeleteRules deletes;
     private final Installation installation;
     private final Sweeper sweeper;
     private final Holds holds = new Holds();
@@ -31,8 +37,9 @@ public final class Merger {
     /** Then a warehouse is awake, and a sweep costs nothing more. */
     private boolean justQueried;
 
-    public Merger(Node node, Destination destination, MergeWindow window) {
+    public Merger(Node node, Destination destination, MergeWindow window, DeleteRules deletes) {
         this.node = node;
+        this.deletes = deletes;
         this.destination = destination;
         this.window = window;
         this.installation = new Installation(node.state(), destination);
@@ -85,67 +92,78 @@ public final class Merger {
                 .ifPresent(opening -> node.state().update(current -> current.withNextWindow(opening)));
     }
 
-    private static boolean isDue(TableState table, Position checkpoint, @Nullable Position merged) {
+    private boolean isDue(TableState table, Position checkpoint, @Nullable Position merged) {
+        if (!table.capturing()) {
+            return table.dropped() && deletes.of(table.table()).onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS;
+        }
         if (table.phase() != Phase.INCREMENTAL_REPLICATION) {
             return table.readyToPublish(checkpoint);
         }
-        return merged == null || (table.lastChange() > merged.offset() && checkpoint.isAfter(merged));
+        return merged == null
+                || !table.alterations().isEmpty()
+                || (table.lastChange() > merged.offset() && checkpoint.isAfter(merged));
     }
 
     private Optional<MergeReport> merge(State state, Catalog catalog, List<TableState> due) {
         Position checkpoint = requireNonNull(state.checkpoint());
-        if (catalog.watermark() > checkpoint.offset()) {
+        MergePlan plan = MergePlan.of(due, catalog, checkpoint, deletes);
+        if (catalog.watermark() > plan.upTo().offset() || plan.steps().isEmpty()) {
             return Optional.empty();
         }
-        // After an unknown outcome the watermarks tell what is done, and those steps find nothing left to do.
-        List<Merge.Step> steps = due.stream()
-                .map(table -> stepFor(table, catalog).changedAt(table.lastChange()))
-                .toList();
+        Map<TableId, Merge.Step> steps =
+                plan.steps().stream().collect(toMap(step -> step.generation().table(), step -> step));
         try {
             Optional<MergeReport> report = destination
-                    .apply(new Merge(state.installation(), catalog.merges(), checkpoint, steps))
-                    .map(results -> new MergeReport(checkpoint, results));
-            report.ifPresent(done -> finish(state, done, catalog.merges() + 1));
+                    .apply(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps()))
+                    .map(results -> new MergeReport(plan.upTo(), results));
+            report.ifPresent(done -> finish(steps, done, catalog.merges() + 1, checkpoint));
             return report;
         } catch (TableException trouble) {
-            setAside(requireNonNull(state.tables().get(trouble.table())), catalog, trouble);
+            setAside(requireNonNull(steps.get(trouble.table())), trouble);
             return Optional.empty();
         }
     }
 
     /** A published table cannot be held back, since all that replicate show one commit. */
-    private void setAside(TableState table, Catalog catalog, TableException trouble) {
-        if (trouble.isHold() && stepFor(table, catalog).publish()) {
-            holds.hold(table.generation(), node.clock().instant());
+    private void setAside(Merge.Step step, TableException trouble) {
+        Generation generation = step.generation();
+        if (step.opening() instanceof Merge.Opening.Dropped) {
+            node.reporter()
+                    .report(
+                            Reporter.Level.ERROR,
+                            "Table " + generation.table() + " has been dropped, but its copy keeps its rows: "
+                                    + trouble.reason());
+            node.state().update(current -> current.change(generation, table -> table.withDropped(false)));
+        } else if (trouble.isHold() && step.publishes()) {
+            holds.hold(generation, node.clock().instant());
             node.state()
-                    .update(current -> current.change(table.generation(), held -> held.withReason(trouble.reason())));
+                    .update(current -> current.change(
+                            generation, held -> held.withNotes(notes -> notes.withObstacle(trouble.reason()))));
         } else {
-            node.state().update(current -> current.stop(table, trouble));
+            node.state().update(current -> current.stop(generation, trouble));
         }
     }
 
-    private static Merge.Step stepFor(TableState table, Catalog catalog) {
-        Long watermark = catalog.watermarks().get(table.generation());
-        return watermark == null
-                ? Merge.Step.snapshot(
-                        table.generation(),
-                        table.start(),
-                        requireNonNull(table.snapshot()).rows())
-                : Merge.Step.journal(table.generation(), watermark);
-    }
-
-    private void finish(State read, MergeReport report, long merges) {
-        node.state().update(current -> {
+    private void finish(Map<TableId, Merge.Step> steps, MergeReport report, long merges, Position checkpoint) {
+        State finished = node.state().update(current -> {
             State changed = current.mergedUpTo(report.position()).withMerges(Math.max(current.merges(), merges));
             for (Merge.Result result : report.tables()) {
-                Generation generation =
-                        requireNonNull(read.tables().get(result.table())).generation();
+                Merge.Step step = requireNonNull(steps.get(result.table()));
                 changed = changed.change(
-                        generation, table -> table.merged(report.position()).withRows(result.rows()));
+                        step.generation(),
+                        table -> (step.opening() instanceof Merge.Opening.Dropped ? table.withDropped(false) : table)
+                                .merged(step.generation(), report.position())
+                                .withNotes(notes -> notes.withRows(result.rows())));
             }
             return changed;
         });
-        window.use(node.clock().instant());
+        // A merge that stopped at an alteration goes on in the same window.
+        if (finished.tables().values().stream()
+                        .flatMap(table -> table.alterations().stream())
+                        .noneMatch(left -> left.offset() <= checkpoint.offset())
+                && !checkpoint.isAfter(report.position())) {
+            window.use(node.clock().instant());
+        }
         justQueried = true;
     }
 }

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.TableException;
-import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.KeyRange;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.Phase;
-import io.nificdc.core.state.Reporter;
 import io.nificdc.core.state.Snapshot;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
@@ -22,10 +21,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Keeps the state's tables equal to the selection, and leads each through its snapshot, chunk by chunk. */
+/** Finds the selected tables, and leads each through its snapshot, chunk by chunk. */
 public final class SnapshotPlanner {
     private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(5);
     private static final Duration FIRST_REMINDER = Duration.ofSeconds(3);
@@ -34,24 +32,30 @@ public final class SnapshotPlanner {
 
     private record Reminder(Instant due, Duration interval) {}
 
+    /**
+     * What to copy, and how.
+     *
+     * @param healBytes the largest table that is read again unasked
+     */
+    public record Settings(TableSelection selection, ColumnRules rules, int chunkRows, long healBytes) {}
+
     private final Node node;
     private final Source source;
     private final Installation installation;
+    private final TableDiscovery discovery;
     private final SnapshotStarter starter;
-    private final TableSelection selection;
     private final int chunkRows;
     private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
     private boolean checked;
-    private boolean selectedNothing;
     private Instant nextDiscovery = Instant.MIN;
 
-    public SnapshotPlanner(Node node, Source source, Destination destination, TableSelection selection, int chunkRows) {
+    public SnapshotPlanner(Node node, Source source, Destination destination, Settings settings) {
         this.node = node;
         this.source = source;
         this.installation = new Installation(node.state(), destination);
-        this.starter = new SnapshotStarter(node.state(), source, destination);
-        this.selection = selection;
-        this.chunkRows = chunkRows;
+        this.discovery = new TableDiscovery(node, source, settings.selection, settings.rules);
+        this.starter = new SnapshotStarter(node, source, destination, settings);
+        this.chunkRows = settings.chunkRows;
     }
 
     /** Returns the chunks to ask for now. One that stays open is asked for again, in case its request was lost. */
@@ -71,28 +75,10 @@ public final class SnapshotPlanner {
     private void discover() {
         Instant now = node.clock().instant();
         if (!now.isBefore(nextDiscovery)) {
-            Set<TableId> selected = selection.select(source.tables());
-            warnOfLosses(selected);
-            node.state().update(state -> state.select(selected, now));
+            discovery.discover(now);
             starter.retryWaitingTables();
             nextDiscovery = now.plus(DISCOVERY_INTERVAL);
         }
-    }
-
-    private void warnOfLosses(Set<TableId> selected) {
-        for (TableId table : selection.select(node.state().read().tables().keySet())) {
-            if (!selected.contains(table)) {
-                node.reporter()
-                        .report(
-                                Reporter.Level.WARNING,
-                                "Table " + table
-                                        + " has been dropped, or the login may no longer see it. Its destination table stays as it was.");
-            }
-        }
-        if (selected.isEmpty() && !selectedNothing) {
-            node.reporter().report(Reporter.Level.WARNING, TableSelection.NOTHING_SELECTED);
-        }
-        selectedNothing = selected.isEmpty();
     }
 
     /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */
@@ -117,6 +103,7 @@ public final class SnapshotPlanner {
         KeyRange last = snapshot(table).last();
         try {
             KeyRange range = ChunkFetcher.describe(source, state, table)
+                    .rows()
                     .rangeAfter(last == null ? null : last.upTo(), chunkRows);
             Snapshot.Chunk chunk = new Snapshot.Chunk(snapshot(table).planned(), range);
             changeSnapshot(table, snapshot -> snapshot.plan(chunk));

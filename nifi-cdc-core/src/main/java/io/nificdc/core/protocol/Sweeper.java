@@ -48,6 +48,7 @@ final class Sweeper {
             if (table == null || table.spent()) {
                 destination.retire(generation);
             } else if (table.phase() == Phase.INCREMENTAL_REPLICATION
+                    && table.generation().equals(generation)
                     && (swept == null || swept.get(generation) != table.phase())) {
                 destination.dropLoadTable(generation);
             }

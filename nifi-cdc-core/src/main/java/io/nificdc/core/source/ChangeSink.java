@@ -24,8 +24,14 @@ public interface ChangeSink {
     /** Says that tables may have changed in a way that the log does not carry. */
     void reload(Predicate<TableId> tables, long offset, String reason);
 
-    /** Each call begins one whole row. A changed key is a delete and an upsert. */
+    /** Takes a statement that is a commit of its own, which the stream's last commit reaches right after this call. */
+    void ddl(Predicate<TableId> tables, long offset, Ddl ddl);
+
+    /** Each call begins one whole row. A changed key is a delete and an upsert, and so is any change of a row without one. */
     interface Changes {
+        /** The columns to write, and the key. */
+        TableSchema copied();
+
         RowWriter upsert();
 
         RowWriter delete();

@@ -1,5 +1,6 @@
 package io.nificdc.core.source;
 
+import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.ValueLimit;
 
@@ -11,6 +12,6 @@ public interface RowSink {
     /** Values above it need not be read: see {@link RowWriter#writeOversized}. */
     ValueLimit limit();
 
-    /** Runs {@code read} once there is memory for it to hold this many bytes of rows at a time. */
-    void withMemory(long bytes, Runnable read);
+    /** Returns once there is memory to hold this many bytes of rows at a time. Closing it sends on what has been read. */
+    MemoryBudget.Lease reserve(long bytes);
 }

@@ -2,7 +2,9 @@ package io.nificdc.core.source;
 
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
 import java.util.List;
 
 /** A database whose tables are copied. Thread-safe. Connection trouble is an {@link UnavailableException}. */
@@ -17,6 +19,9 @@ public interface Source extends AutoCloseable {
 
     /** The table as it is now. Throws {@link TableException} if it cannot be copied. */
     SourceTable describe(TableId table);
+
+    /** What may make a table's copy differ without the log telling. {@code logicalKey} is empty if its own key is used. */
+    List<String> warnings(TableId table, List<String> logicalKey);
 
     /** The end of the log. Every change that a query has seen is at or before it. */
     Position now();

@@ -1,22 +1,35 @@
 package io.nificdc.core.source;
 
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableSchema;
-import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A table, ready to be read in key ranges. Keys are text that only the source understands and compares. */
+/** A table, ready to be read. Keys are text that only the source understands and compares. */
 public interface SourceTable {
-    TableSchema schema();
+    Declaration declaration();
 
     /** The log of the server that holds this table. */
     String timeline();
 
-    /** What may change this table without reaching the log. */
-    List<String> warnings();
+    /** Roughly what it takes on the server. */
+    long bytes();
 
-    /** The range of at most about {@code rows} rows that follows a key, or begins the table. */
-    KeyRange rangeAfter(@Nullable String key, int rows);
+    /** Reads only these columns, by this key. Throws {@link TableException} if that cannot serve as one. */
+    Rows rows(TableSchema copied);
 
-    /** Reads a range without locks, at most {@code fetchSize} rows at a time. */
-    void copy(KeyRange range, int fetchSize, RowSink rows);
+    interface Rows {
+        /** The range of at most about {@code rows} rows that follows a key, or begins the table. Without an index it is the whole table. */
+        KeyRange rangeAfter(@Nullable String key, int rows);
+
+        /** Reads a range without locks, at most {@code fetchSize} rows at a time. */
+        void copy(KeyRange range, int fetchSize, RowSink rows);
+
+        /**
+         * For a table without a key: reads all of it as it was at one offset of the log, and returns that offset. Empty,
+         * with nothing read, if the table was too busy for the offset to be told.
+         */
+        OptionalLong copyAtOnce(int fetchSize, RowSink rows);
+    }
 }

@@ -3,6 +3,9 @@ package io.nificdc.core.source;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.ColumnChoice;
+import io.nificdc.core.rules.ColumnRule;
+import io.nificdc.core.rules.ColumnRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -76,20 +79,24 @@ public final class TableSelection {
     }
 
     /** Checks the source, that there is something to replicate, and that each selected table can be copied. */
-    public List<Check> check(Source source) {
+    public List<Check> check(Source source, ColumnRules rules) {
         List<Check> checks = new ArrayList<>(source.check());
         if (checks.stream().allMatch(Check::passed)) {
-            checks.addAll(checkTables(source));
+            checks.addAll(checkTables(source, rules));
         }
         return checks;
     }
 
-    public List<Check> checkTables(Source source) {
+    public List<Check> checkTables(Source source, ColumnRules rules) {
         Set<TableId> selected = select(source.tables());
         List<Check> checks = new ArrayList<>();
         for (TableId table : selected) {
             try {
-                source.describe(table);
+                SourceTable described = source.describe(table);
+                ColumnRule rule = rules.of(table);
+                described.rows(
+                        rule.define(described.declaration(), rule.choose(described.declaration(), ColumnChoice.ALL))
+                                .schema());
             } catch (TableException e) {
                 checks.add(Check.failed("Table " + table, e.reason()));
             }

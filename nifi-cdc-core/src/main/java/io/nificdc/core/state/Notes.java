@@ -10,43 +10,60 @@ import org.jspecify.annotations.Nullable;
 /**
  * What people are told about a table. The protocol does not depend on it.
  *
- * @param reason why the table failed, waits or is being read again
+ * @param reason why the table failed, waits or is being read again. Once it replicates, why it last was
+ * @param obstacle what keeps its snapshot from going on
  * @param rows the live rows of the destination table at its last merge
  * @param asOf the position that the destination table shows while it is not replicating
  * @param nulled how many oversized or unrepresentable values became NULL, by column
  */
 public record Notes(
-        @Nullable String reason, long rows, @Nullable String asOf, List<String> warnings, Map<String, Long> nulled) {
-    static final Notes NONE = new Notes(null, 0, null, List.of(), Map.of());
-
+        @Nullable String reason,
+        @Nullable String obstacle,
+        long rows,
+        @Nullable String asOf,
+        List<String> warnings,
+        Map<String, Long> nulled) {
+    static final Notes NONE = new Notes(null, null, 0, null, List.of(), Map.of());
     private static final int MAX_REASON_LENGTH = 900;
     private static final int MAX_NULLED_COLUMNS = 32;
     private static final String OTHER_COLUMNS = "(other columns)";
 
-    Notes withReason(String text) {
-        return new Notes(text.substring(0, Math.min(text.length(), MAX_REASON_LENGTH)), rows, asOf, warnings, nulled);
+    Notes withReason(@Nullable String text) {
+        return new Notes(shortened(text), null, rows, asOf, warnings, nulled);
+    }
+
+    public Notes withObstacle(@Nullable String text) {
+        return new Notes(reason, shortened(text), rows, asOf, warnings, nulled);
+    }
+
+    private static @Nullable String shortened(@Nullable String text) {
+        return text == null ? null : text.substring(0, Math.min(text.length(), MAX_REASON_LENGTH));
     }
 
     Notes withAsOf(@Nullable Position position) {
-        return new Notes(reason, rows, position == null ? null : position.toString(), warnings, nulled);
+        return new Notes(reason, obstacle, rows, position == null ? null : position.toString(), warnings, nulled);
     }
 
-    Notes withRows(long count) {
-        return new Notes(reason, count, asOf, warnings, nulled);
+    public Notes withRows(long count) {
+        return new Notes(reason, obstacle, count, asOf, warnings, nulled);
     }
 
-    Notes forNewSnapshot(List<String> sourceWarnings) {
-        return new Notes(reason, rows, asOf, List.copyOf(sourceWarnings), Map.of());
+    public Notes withWarnings(List<String> present) {
+        return new Notes(reason, obstacle, rows, asOf, List.copyOf(present), nulled);
+    }
+
+    Notes forNewSnapshot() {
+        return new Notes(reason, null, rows, asOf, warnings, Map.of());
     }
 
     Notes replicating() {
-        return new Notes(null, rows, null, warnings, nulled);
+        return new Notes(reason, null, rows, null, warnings, nulled);
     }
 
-    Notes plusNulled(Map<String, Long> more) {
+    public Notes plusNulled(Map<String, Long> more) {
         Map<String, Long> sum = new TreeMap<>(nulled);
         more.forEach((column, count) -> sum.merge(
                 sum.size() < MAX_NULLED_COLUMNS || sum.containsKey(column) ? column : OTHER_COLUMNS, count, Long::sum));
-        return new Notes(reason, rows, asOf, warnings, Collections.unmodifiableMap(sum));
+        return new Notes(reason, obstacle, rows, asOf, warnings, Collections.unmodifiableMap(sum));
     }
 }

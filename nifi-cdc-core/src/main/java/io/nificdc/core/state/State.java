@@ -46,8 +46,7 @@ public record State(
 
     /** The table, unless it has left or has moved on to another generation. */
     public Optional<TableState> at(Generation generation) {
-        return Optional.ofNullable(tables.get(generation.table()))
-                .filter(table -> table.generation().equals(generation));
+        return Optional.ofNullable(tables.get(generation.table())).filter(table -> table.owns(generation));
     }
 
     public boolean isCapturing(Generation generation) {
@@ -112,6 +111,19 @@ public record State(
     /** Changes a table, unless news of this generation comes too late. */
     public State change(Generation generation, UnaryOperator<TableState> change) {
         return at(generation).map(change).map(this::with).orElse(this);
+    }
+
+    /** Changes a table, unless it has left. */
+    public State change(TableId table, UnaryOperator<TableState> change) {
+        return Optional.ofNullable(tables.get(table))
+                .map(change)
+                .map(this::with)
+                .orElse(this);
+    }
+
+    /** Stops a table for trouble with one of its journals or its load table, unless it has been stopped since. */
+    public State stop(Generation generation, TableException trouble) {
+        return change(generation, table -> table.capturing() ? table.stop(trouble, merged) : table);
     }
 
     /** Stops a table for trouble that was met in the given state of it, unless it has been stopped since. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The state as people read it, in View State and in the log. */
@@ -24,7 +25,8 @@ public final class StateWords {
         return switch (table.phase()) {
             case NEW -> "waiting to start";
             case SNAPSHOT_REPLICATION -> progress(requireNonNull(table.snapshot()));
-            case INCREMENTAL_REPLICATION -> count(table.notes().rows()) + " rows";
+            case INCREMENTAL_REPLICATION ->
+                count(table.notes().rows()) + " rows" + (table.dropped() ? "; it has been dropped at the source" : "");
             case FAILED -> "mend the cause, then take the table off the list and add it again";
         };
     }
@@ -39,12 +41,17 @@ public final class StateWords {
         Notes notes = table.notes();
         List<String> remarks = new ArrayList<>();
         if (notes.reason() != null) {
-            remarks.add("reason: " + notes.reason());
+            remarks.add((table.phase() == Phase.INCREMENTAL_REPLICATION ? "last read again because " : "reason: ")
+                    + notes.reason());
+        }
+        if (notes.obstacle() != null) {
+            remarks.add("it waits: " + notes.obstacle());
         }
         if (notes.asOf() != null) {
             remarks.add("the destination table is as of " + notes.asOf());
         }
-        notes.warnings().forEach(warning -> remarks.add("warning: " + warning));
+        Stream.concat(notes.warnings().stream(), table.choice().warnings().stream())
+                .forEach(warning -> remarks.add("warning: " + warning));
         notes.nulled()
                 .forEach((column, count) ->
                         remarks.add("warning: " + count(count) + " values of " + column + " became NULL"));
@@ -74,11 +81,16 @@ public final class StateWords {
         if (now.phase() == Phase.FAILED && oldPhase != Phase.FAILED) {
             reporter.report(Reporter.Level.ERROR, "Table " + now.table() + " has failed: " + reason);
         } else if (reason != null && !reason.equals(oldNotes.reason())) {
-            reporter.report(
-                    Reporter.Level.WARNING,
-                    "Table " + now.table() + (now.phase() == Phase.NEW ? " waits for a new snapshot: " : " waits: ")
-                            + reason);
+            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + " waits for a new snapshot: " + reason);
         }
+        String obstacle = now.notes().obstacle();
+        if (obstacle != null && !obstacle.equals(oldNotes.obstacle())) {
+            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + " waits: " + obstacle);
+        }
+        List<String> heldBack = old == null ? List.of() : old.choice().warnings();
+        now.choice().warnings().stream()
+                .filter(warning -> !heldBack.contains(warning))
+                .forEach(warning -> reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + warning));
         for (String column : now.notes().nulled().keySet()) {
             if (!oldNotes.nulled().containsKey(column)) {
                 reporter.report(

@@ -1,37 +1,61 @@
 package io.nificdc.core.state;
 
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.rules.ColumnChoice;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One table's place in the state machine.
  *
- * @param fingerprint of the schema that this generation started with, or 0 if it has not started
+ * @param generation the one that is being loaded, or that the destination table shows
+ * @param claimed the highest generation number that has been given out. Readers take them for alterations
+ * @param fingerprint of the copied columns at the checkpoint, or 0 if the generation has not started
  * @param start the log up to this offset is covered by the snapshot
- * @param lastChange the offset of the newest change in the journal
+ * @param lastChange the offset of the newest change in the journals
  * @param snapshot present in SNAPSHOT_REPLICATION alone
+ * @param alterations those up to the checkpoint, in order
+ * @param dropped whether the source has dropped it. Unless it is replicating, only until a merge has deleted its rows
  */
 public record TableState(
         Generation generation,
+        int claimed,
         Phase phase,
         long fingerprint,
         long start,
         long lastChange,
         @Nullable Snapshot snapshot,
+        List<Alteration> alterations,
+        ColumnChoice choice,
+        boolean dropped,
+        Heals heals,
         Notes notes) {
 
     static TableState added(TableId table, long addedAt) {
-        return new TableState(new Generation(table, addedAt, 0), Phase.NEW, 0, 0, 0, null, Notes.NONE);
-    }
-
-    private TableState stopped(Phase newPhase, Notes newNotes) {
-        return new TableState(generation, newPhase, fingerprint, start, 0, null, newNotes);
+        return new TableState(
+                new Generation(table, addedAt, 0),
+                0,
+                Phase.NEW,
+                0,
+                0,
+                0,
+                null,
+                List.of(),
+                ColumnChoice.ALL,
+                false,
+                Heals.NONE,
+                Notes.NONE);
     }
 
     public TableId table() {
@@ -43,6 +67,20 @@ public record TableState(
         return phase == Phase.SNAPSHOT_REPLICATION || phase == Phase.INCREMENTAL_REPLICATION;
     }
 
+    /** Whether a generation is its present one, or may come to follow that. */
+    public boolean owns(Generation other) {
+        return other.equals(generation) || (other.supersedes(generation) && !other.supersedes(newestClaim()));
+    }
+
+    public Generation newestClaim() {
+        return new Generation(table(), generation.addedAt(), claimed);
+    }
+
+    /** The generation whose journal takes the changes after the checkpoint. */
+    public Generation atCheckpoint() {
+        return alterations.isEmpty() ? generation : alterations.getLast().generation();
+    }
+
     /** Whether its generation will never be used again. One that is only claimed is NEW too, but has its life ahead. */
     public boolean spent() {
         return phase == Phase.FAILED || (phase == Phase.NEW && fingerprint != 0);
@@ -52,56 +90,77 @@ public record TableState(
         return snapshot != null && snapshot.end() != null && snapshot.end() <= checkpoint.offset();
     }
 
-    /** Reserves a generation, so that no two planners prepare the same one. */
-    public TableState claim(Generation claimed, long logEnd) {
-        return new TableState(claimed, Phase.NEW, 0, logEnd, 0, null, notes);
+    /** Reserves a generation for a snapshot, so that no two planners prepare the same one. */
+    public TableState claim(Generation next, long logEnd) {
+        return edit(table -> {
+            table.generation = next;
+            table.claimed = next.number();
+            table.fingerprint = 0;
+            table.start = logEnd;
+        });
     }
 
-    public TableState startSnapshot(long schemaFingerprint, long offset, List<String> warnings) {
-        return new TableState(
-                generation,
-                Phase.SNAPSHOT_REPLICATION,
-                schemaFingerprint,
-                offset,
-                0,
-                Snapshot.UNPLANNED,
-                notes.forNewSnapshot(warnings));
+    /** Reserves {@link #newestClaim} for an alteration. */
+    public TableState claimNext() {
+        return edit(table -> table.claimed++);
+    }
+
+    public TableState startSnapshot(Definition definition, long offset, Instant now) {
+        return edit(table -> {
+            table.phase = Phase.SNAPSHOT_REPLICATION;
+            table.fingerprint = definition.schema().fingerprint();
+            table.start = offset;
+            table.snapshot = Snapshot.unplanned(definition.source().fingerprint());
+            table.dropped = false;
+            table.heals = heals.started(now);
+            table.notes = (heals.due() ? notes : notes.withReason(null)).forNewSnapshot();
+        });
     }
 
     public TableState withSnapshot(UnaryOperator<Snapshot> change) {
-        return snapshot == null
-                ? this
-                : new TableState(generation, phase, fingerprint, start, lastChange, change.apply(snapshot), notes);
+        return snapshot == null ? this : edit(table -> table.snapshot = change.apply(requireNonNull(snapshot)));
     }
 
     public TableState changedAt(long offset) {
-        return new TableState(generation, phase, fingerprint, start, Math.max(lastChange, offset), snapshot, notes);
+        return edit(table -> table.lastChange = Math.max(lastChange, offset));
     }
 
-    public TableState plusNulled(Map<String, Long> nulled) {
-        return withNotes(notes.plusNulled(nulled));
+    /** A write of the state whose outcome is unknown is made again. */
+    public TableState altered(Alteration alteration, TableSchema copied) {
+        return !capturing() || !alteration.generation().supersedes(atCheckpoint())
+                ? this
+                : edit(table -> {
+                    table.alterations = Stream.concat(alterations.stream(), Stream.of(alteration))
+                            .toList();
+                    table.fingerprint = copied.fingerprint();
+                });
     }
 
-    public TableState withReason(String reason) {
-        return withNotes(notes.withReason(reason));
+    public TableState withChoice(ColumnChoice chosen) {
+        return edit(table -> table.choice = chosen);
     }
 
-    public TableState withRows(long rows) {
-        return withNotes(notes.withRows(rows));
+    public TableState withDropped(boolean gone) {
+        return edit(table -> table.dropped = gone);
     }
 
-    /** Records a merge that took this table in, or found it current. It may have stopped replicating since. */
-    public TableState merged(Position position) {
-        return capturing()
-                ? new TableState(
-                        generation,
-                        Phase.INCREMENTAL_REPLICATION,
-                        fingerprint,
-                        start,
-                        lastChange,
-                        null,
-                        notes.replicating())
-                : withNotes(notes.withAsOf(position));
+    public TableState withNotes(UnaryOperator<Notes> change) {
+        return edit(table -> table.notes = change.apply(notes));
+    }
+
+    /** Records a merge that took one of its generations in, or found it current. It may have stopped replicating since. */
+    public TableState merged(Generation shown, Position position) {
+        return !capturing()
+                ? withNotes(old -> old.withAsOf(position))
+                : edit(table -> {
+                    table.generation = shown;
+                    table.phase = Phase.INCREMENTAL_REPLICATION;
+                    table.snapshot = null;
+                    table.alterations = alterations.stream()
+                            .filter(later -> later.generation().supersedes(shown))
+                            .toList();
+                    table.notes = notes.replicating();
+                });
     }
 
     /** Goes back to NEW, or to FAILED. The destination table stays as it was at {@code merged}. */
@@ -109,15 +168,60 @@ public record TableState(
         Notes explained = notes.withReason(trouble.reason());
         return stopped(
                 trouble.mendedBySnapshot() ? Phase.NEW : Phase.FAILED,
+                capturing() ? heals.needed() : heals,
                 phase == Phase.INCREMENTAL_REPLICATION ? explained.withAsOf(merged) : explained);
     }
 
     /** Goes back to NEW, knowing nothing of what the destination holds. */
     public TableState loseCopy(String reason) {
-        return stopped(Phase.NEW, Notes.NONE.withReason(reason));
+        return stopped(Phase.NEW, Heals.NONE, Notes.NONE.withReason(reason));
     }
 
-    private TableState withNotes(Notes changed) {
-        return new TableState(generation, phase, fingerprint, start, lastChange, snapshot, changed);
+    private TableState stopped(Phase newPhase, Heals newHeals, Notes newNotes) {
+        return edit(table -> {
+            table.generation = newestClaim();
+            table.phase = newPhase;
+            table.lastChange = 0;
+            table.snapshot = null;
+            table.alterations = List.of();
+            table.heals = newHeals;
+            table.notes = newNotes;
+        });
+    }
+
+    private TableState edit(Consumer<Draft> change) {
+        Draft draft = new Draft();
+        change.accept(draft);
+        return new TableState(
+                draft.generation,
+                draft.claimed,
+                draft.phase,
+                draft.fingerprint,
+                draft.start,
+                draft.lastChange,
+                draft.snapshot,
+                draft.alterations,
+                draft.choice,
+                draft.dropped,
+                draft.heals,
+                draft.notes);
+    }
+
+    private final class Draft {
+        Generation generation = generation();
+        int claimed = claimed();
+        Phase phase = phase();
+        long fingerprint = fingerprint();
+        long start = start();
+        long lastChange = lastChange();
+
+        @Nullable
+        Snapshot snapshot = snapshot();
+
+        List<Alteration> alterations = alterations();
+        ColumnChoice choice = choice();
+        boolean dropped = dropped();
+        Heals heals = heals();
+        Notes notes = notes();
     }
 }

@@ -9,18 +9,17 @@ import io.nificdc.core.destination.Merge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,13 +34,13 @@ final class ModelDestination implements Destination {
     /** A destination table's live rows, and the offset that it was last merged to. */
     record Copy(Map<Long, Long> rows, long offset) {}
 
-    private record Change(long offset, long ordinal, boolean delete, long key, long value) {}
+    private record Change(long offset, long ordinal, Boolean delete, Long key, Long value) {}
 
     private final Map<Generation, List<Change>> journals = new LinkedHashMap<>();
     private final Map<Generation, Map<Long, Long>> loads = new HashMap<>();
     private final Map<Generation, Long> watermarks = new HashMap<>();
     private final Map<TableId, Copy> copies = new HashMap<>();
-    private final Set<Generation> everPrepared = new HashSet<>();
+    private final Map<Generation, Definition> everPrepared = new HashMap<>();
     private String installation;
     private long merges;
     private long watermark;
@@ -115,16 +114,25 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public void prepare(Generation generation, TableSchema schema) {
+    public void prepare(Generation generation, Definition definition) {
         calls++;
         if (installation == null) {
             throw new UnavailableException("no control tables");
         }
-        assertThat(everPrepared.add(generation))
-                .as("a load table is never reused")
-                .isTrue();
+        assertThat(everPrepared.put(generation, definition))
+                .as("a generation is never reused")
+                .isNull();
         journals.put(generation, new ArrayList<>());
-        loads.put(generation, new HashMap<>());
+        if (definition.inheritance() == null) {
+            loads.put(generation, new HashMap<>());
+        }
+    }
+
+    @Override
+    public Definition definition(Generation generation) {
+        calls++;
+        existing(journals, generation);
+        return everPrepared.get(generation);
     }
 
     @Override
@@ -139,7 +147,7 @@ final class ModelDestination implements Destination {
                             .add(new Change(
                                     number(rows),
                                     number(rows),
-                                    !rows.nextIsNull() && rows.readBoolean(),
+                                    rows.nextIsNull() ? null : rows.readBoolean(),
                                     number(rows),
                                     number(rows)));
                 }
@@ -150,9 +158,8 @@ final class ModelDestination implements Destination {
         }
     }
 
-    private static long number(RowReader rows) throws IOException {
-        assertThat(rows.nextIsNull()).isFalse();
-        return rows.readLong();
+    private static Long number(RowReader rows) throws IOException {
+        return rows.nextIsNull() ? null : rows.readLong();
     }
 
     private static <T> T existing(Map<Generation, T> tables, Generation generation) {
@@ -179,22 +186,35 @@ final class ModelDestination implements Destination {
             copies.put(step.generation().table(), new Copy(rows, upTo));
             watermarks.put(step.generation(), upTo);
             journals.get(step.generation()).removeIf(change -> change.offset <= upTo);
-            results.add(new Merge.Result(step.generation().table(), step.publish(), 0, rows.size()));
+            results.add(new Merge.Result(step.generation().table(), step.publishes(), 0, rows.size()));
         });
         return Optional.of(results);
     }
 
     private Map<Long, Long> rowsAfter(Merge.Step step, long upTo) {
         List<Change> journal = existing(journals, step.generation());
-        assertThat(step.publish()).as("a snapshot is published once").isNotEqualTo(hasPublished(step.generation()));
+        assertThat(step.opening() instanceof Merge.Opening.None)
+                .as("a snapshot or an alteration is applied once")
+                .isEqualTo(hasPublished(step.generation()));
+
         Map<Long, Long> rows = new HashMap<>(
-                step.publish()
+                step.publishes()
                         ? existing(loads, step.generation())
                         : copies.get(step.generation().table()).rows);
+        if (step.opening() instanceof Merge.Opening.Alteration) {
+            rows.replaceAll((key, old) -> Long.valueOf(
+                    everPrepared.get(step.generation()).inheritance().defaults().get("v")));
+        }
         journal.stream()
                 .filter(change -> change.offset > step.after() && change.offset <= upTo)
                 .sorted(Comparator.comparingLong(Change::offset).thenComparingLong(Change::ordinal))
-                .forEach(change -> rows.compute(change.key, (key, old) -> change.delete ? null : change.value));
+                .forEach(change -> {
+                    if (change.delete == null) {
+                        rows.clear();
+                    } else {
+                        rows.compute(change.key, (key, old) -> change.delete ? null : change.value);
+                    }
+                });
         return rows;
     }
 

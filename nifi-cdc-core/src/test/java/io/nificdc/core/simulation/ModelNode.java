@@ -16,6 +16,8 @@ import io.nificdc.core.protocol.MergeWindow;
 import io.nificdc.core.protocol.Merger;
 import io.nificdc.core.protocol.Node;
 import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.StateStorage;
@@ -75,9 +77,10 @@ final class ModelNode {
         source = world.source.connect(seams);
         destination = seams.around(Destination.class, world.destination);
 
-        LogReader reader = new LogReader(node, source, ValueLimit.DEFAULT);
+        LogReader reader =
+                new LogReader(node, new LogReader.Settings(source, destination, ColumnRules.NONE, ValueLimit.DEFAULT));
         ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, ValueLimit.DEFAULT);
-        Merger merger = new Merger(node, destination, new MergeWindow(world.cron, world.now()));
+        Merger merger = new Merger(node, destination, new MergeWindow(world.cron, world.now()), DeleteRules.DEFAULT);
         tasks.add(new Task(() -> planner.step().forEach(world::route)));
         tasks.add(new Task(() -> reader.step(into(queues.changes))));
         tasks.add(new Task(() -> merger.step().ifPresent(report -> world.log.add(report.toJson()))));
@@ -94,8 +97,12 @@ final class ModelNode {
                 node,
                 source,
                 destination,
-                TableSelection.parse(tables.stream().map(TableId::toString).collect(joining(",")), null),
-                3);
+                new SnapshotPlanner.Settings(
+                        TableSelection.parse(
+                                tables.stream().map(TableId::toString).collect(joining(",")), null),
+                        ColumnRules.NONE,
+                        3,
+                        Long.MAX_VALUE));
     }
 
     void kill() {

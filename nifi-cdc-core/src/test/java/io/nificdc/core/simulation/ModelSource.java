@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.Lineage;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Ddl;
 import io.nificdc.core.source.KeyRange;
 import io.nificdc.core.source.RowSink;
 import io.nificdc.core.source.Source;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -40,6 +44,8 @@ final class ModelSource {
         UPSERT,
         DELETE,
         UNLOGGED_CHANGE,
+        TRUNCATE,
+        ALTER,
         COMMIT
     }
 
@@ -99,11 +105,42 @@ final class ModelSource {
         });
     }
 
+    void truncate(TableId table) {
+        transaction(tables -> {
+            tables.get(table).clear();
+            log.add(new Entry(Kind.TRUNCATE, table, 0, 0));
+        });
+    }
+
+    /** Drops the value column, and adds it again with a default. */
+    void alter(TableId table) {
+        transaction(tables -> {
+            long fill = ++lastValue;
+            tables.get(table).replaceAll((key, old) -> fill);
+            log.add(new Entry(Kind.ALTER, table, 0, fill));
+        });
+    }
+
+    private record NewValues(long fill) implements Ddl.Alter {
+        @Override
+        public Lineage lineage(List<String> columns) {
+            return new Lineage(columns, Map.of("k", "k"));
+        }
+
+        @Override
+        public Ddl.Altered applyTo(Declaration before) {
+            return new Ddl.Altered(before, Map.of("v", Long.toString(fill)), Map.of());
+        }
+    }
+
     private void transaction(Consumer<Map<TableId, NavigableMap<Long, Long>>> work) {
         Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>();
         history.lastEntry().getValue().forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
         work.accept(tables);
-        log.add(new Entry(Kind.COMMIT, null, 0, 0));
+        // Such DDL is its own commit.
+        if (log.getLast().kind != Kind.ALTER && log.getLast().kind != Kind.TRUNCATE) {
+            log.add(new Entry(Kind.COMMIT, null, 0, 0));
+        }
         history.put(end(), tables);
     }
 
@@ -134,7 +171,12 @@ final class ModelSource {
 
             @Override
             public SourceTable describe(TableId table) {
-                return seams.around(SourceTable.class, new Table(table));
+                return seams.around(SourceTable.class, new Table(table, seams));
+            }
+
+            @Override
+            public List<String> warnings(TableId table, List<String> logicalKey) {
+                return List.of();
             }
 
             @Override
@@ -157,16 +199,18 @@ final class ModelSource {
         });
     }
 
-    private final class Table implements SourceTable {
+    private final class Table implements SourceTable, SourceTable.Rows {
         private final TableId table;
+        private final Seams seams;
 
-        Table(TableId table) {
+        Table(TableId table, Seams seams) {
+            this.seams = seams;
             this.table = table;
         }
 
         @Override
-        public TableSchema schema() {
-            return SCHEMA;
+        public Declaration declaration() {
+            return new Declaration(SCHEMA, true, "");
         }
 
         @Override
@@ -175,8 +219,18 @@ final class ModelSource {
         }
 
         @Override
-        public List<String> warnings() {
-            return List.of();
+        public long bytes() {
+            return 0;
+        }
+
+        @Override
+        public Rows rows(TableSchema copied) {
+            return seams.around(Rows.class, this);
+        }
+
+        @Override
+        public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+            throw new AssertionError("every table has a key");
         }
 
         @Override
@@ -212,19 +266,20 @@ final class ModelSource {
     }
 
     private final class LogStream implements ChangeStream {
-        private long offset;
+        private long passed;
 
-        LogStream(long offset) {
-            this.offset = offset;
+        LogStream(long passed) {
+            this.passed = passed;
         }
 
         /** It often falls silent, also in the middle of a transaction. */
         @Override
         public boolean poll(ChangeSink sink, long waitMillis) {
-            if (offset == end() || random.nextInt(12) == 0) {
+            if (passed == end() || random.nextInt(12) == 0) {
                 return false;
             }
-            Entry entry = log.get((int) offset++);
+            Entry entry = log.get((int) passed);
+            long offset = passed + 1;
             switch (entry.kind) {
                 case UPSERT ->
                     sink.changes(
@@ -233,14 +288,17 @@ final class ModelSource {
                     sink.changes(
                             entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
                 case UNLOGGED_CHANGE -> sink.reload(entry.table::equals, offset, "DDL");
+                case TRUNCATE -> sink.ddl(entry.table::equals, offset, new Ddl.Truncate());
+                case ALTER -> sink.ddl(entry.table::equals, offset, new NewValues(entry.value));
                 case COMMIT -> {}
             }
+            passed = offset;
             return true;
         }
 
         @Override
         public Position lastCommit() {
-            return position(history.floorKey(offset));
+            return position(history.floorKey(passed));
         }
 
         @Override

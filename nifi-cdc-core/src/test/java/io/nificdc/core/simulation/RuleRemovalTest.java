@@ -32,9 +32,12 @@ class RuleRemovalTest {
             lost chunks are asked for again | protocol/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
             batches of finished chunks are dropped | protocol/BatchWriter | !ticket.delivery().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.delivery().isWanted(state))
             publishing waits for the checkpoint to pass the end | state/TableState | snapshot.end() <= checkpoint.offset() | true
-            a published snapshot is not published again | protocol/Merger | watermark == null | table.snapshot() != null
-            watermarks move only forward | protocol/Merger | catalog.watermark() > checkpoint.offset() | false
-            an unlogged change snapshots the table again | protocol/ChangeCollector | affected.test(table.table()) | false
+            a published snapshot is not published again | protocol/MergePlan | !catalog.watermarks().containsKey(shown) | table.snapshot() != null
+            watermarks move only forward | protocol/Merger | catalog.watermark() > plan.upTo().offset() | false
+            an unlogged change snapshots the table again | protocol/ChangeCollector | reached.contains(table.table()) | false
+            a merge ends before an alteration | protocol/MergePlan | one.isAfter(other) ? other : one | one
+            an alteration waits for the old journal | protocol/MergePlan | <= watermark() | >= 0
+            an alteration is not applied again | protocol/MergePlan | catalog.watermarks().containsKey(alteration.generation()) | false
             a deleted destination is noticed while idle | protocol/Merger | destination.hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)

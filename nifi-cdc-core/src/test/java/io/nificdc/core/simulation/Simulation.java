@@ -124,6 +124,8 @@ public final class Simulation {
         int dice = random.nextInt(1000);
         if (dice < 100) {
             source.commitChanges(ModelSource.TABLES);
+        } else if (dice < 108) {
+            changeInPlace();
         } else if (dice < 190) {
             source.revealOneCommit();
         } else if (dice < 193) {
@@ -142,6 +144,17 @@ public final class Simulation {
             }
             run(node, node.tasks.get(task));
         }
+    }
+
+    private void changeInPlace() {
+        TableId table = ModelSource.TABLES.get(random.nextInt(ModelSource.TABLES.size()));
+        if (random.nextInt(4) == 0) {
+            source.truncate(table);
+            count("truncations");
+            return;
+        }
+        source.alter(table);
+        count("alterations");
     }
 
     private void giveReasonToSnapshot() {
@@ -250,8 +263,11 @@ public final class Simulation {
                 () -> destination.loadTables().isEmpty()
                         && destination.journals().equals(live));
         assertThat(log.stream()
-                        .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
-                        .count())
+                                .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
+                                .count()
+                        - log.stream()
+                                .filter(line -> line.contains("altered during its snapshot"))
+                                .count())
                 .as("no fault makes a snapshot start over")
                 .isLessThanOrEqualTo(reasonsToSnapshot);
     }
@@ -278,8 +294,13 @@ public final class Simulation {
 
     private void calmUntil(String what, BooleanSupplier condition) {
         for (int round = 0; !condition.getAsBoolean(); round++) {
-            assertThat(round).as("rounds until " + what).isLessThan(CALM_ROUNDS);
-            now = now.plusMillis(250);
+            assertThat(round)
+                    .as(() -> "rounds until " + what + ": " + observer.read() + " " + destination.catalog())
+                    .isLessThan(CALM_ROUNDS);
+            // Tables that have healed too often wait for minutes.
+            boolean paused = observer.read().tablesIn(Phase.NEW).stream()
+                    .anyMatch(table -> table.heals().pausedUntil(now).isPresent());
+            now = now.plusMillis(paused ? 10_000 : 250);
             source.revealOneCommit();
             nodes[0].tasks.forEach(task -> run(nodes[0], task));
         }

@@ -23,6 +23,8 @@ class SimulationTest {
                         "failed calls",
                         "steps of a second primary",
                         "unlogged changes",
+                        "alterations",
+                        "truncations",
                         "changed lists",
                         "deleted destinations");
         assertThat(events.get("merges in the storm")).isGreaterThan(SEEDS);

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.core.MemoryStorage;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.ColumnChoice;
 import io.nificdc.core.source.KeyRange;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,11 +46,13 @@ class StateStoreTest {
         store.update(state -> state.select(Set.of(ORDERS), NOW));
         assertThat(storage.entries().get("shop.größe")).startsWith("NEW");
 
-        change(table -> table.startSnapshot(1, 2, List.of()).withSnapshot(snapshot -> snapshot.finish(0, 1234)));
+        change(table -> table.startSnapshot(Definition.of(new TableSchema(List.of())), 2, NOW)
+                .withSnapshot(snapshot -> snapshot.finish(0, 1234, null)));
         assertThat(storage.entries()).containsEntry("shop.größe", "SNAPSHOT_REPLICATION 1,234 rows copied so far");
 
-        change(table -> table.merged(POSITION).withRows(7).plusNulled(Map.of("born", 2L)));
-        change(table -> table.plusNulled(Map.of("born", 1L)));
+        change(table -> table.merged(table.generation(), POSITION)
+                .withNotes(notes -> notes.withRows(7).plusNulled(Map.of("born", 2L))));
+        change(table -> table.withNotes(notes -> notes.plusNulled(Map.of("born", 1L))));
         assertThat(storage.entries())
                 .containsEntry("shop.größe", "INCREMENTAL_REPLICATION 7 rows; warning: 3 values of born became NULL");
 
@@ -104,13 +109,18 @@ class StateStoreTest {
         Snapshot.Chunk chunk = new Snapshot.Chunk(1, new KeyRange("5", null));
         TableState table = new TableState(
                 new Generation(ORDERS, 17, 2),
+                3,
                 Phase.SNAPSHOT_REPLICATION,
                 -3,
                 50,
                 60,
-                new Snapshot(2, chunk.range(), List.of(chunk), 5, null),
-                new Notes("DDL", 4, "binlog.000001/9", List.of("cascades"), Map.of("born", 1L)));
-
+                new Snapshot(11, 2, chunk.range(), List.of(chunk), 5, new Snapshot.Reading(-9, 55), null),
+                List.of(new Alteration(new Generation(ORDERS, 17, 3), POSITION, 91)),
+                new ColumnChoice(
+                        12, List.of("k"), List.of("k", "tax"), Map.of("tax", List.of("ssn")), List.of("held back")),
+                true,
+                new Heals(true, List.of(16L)),
+                new Notes("DDL", "too large", 4, "binlog.000001/9", List.of("cascades"), Map.of("born", 1L)));
         assertThat(StateCodec.decode(Map.of("#format", "1", "#state.0", json)))
                 .contains(new State("id", 3, POSITION, null, 8, 17, 0, new TreeMap<>(Map.of(ORDERS, table))));
     }

@@ -4,8 +4,10 @@ import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Warehouse;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
+import io.nificdc.processors.ColumnRuleProperties;
 import io.nificdc.processors.SetTablesForReplication;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
@@ -108,11 +110,14 @@ final class RunCommand implements Callable<Integer> {
         if (selection.isEmpty()) {
             throw new IllegalArgumentException("Name the tables with --tables, --regex or both.");
         }
+        ColumnRules rules = new ColumnRules(
+                parameters.get(ColumnRuleProperties.FILTER.getName()),
+                parameters.get(ColumnRuleProperties.KEYS.getName()));
         String password = password();
         parameters.put(MySqlSourceService.PASSWORD.getName(), password);
         try (Source source = new MySqlSource(new MySqlLogin(url, user, password))) {
             Check.requireAll(source.check());
-            selection.checkTables(source).stream()
+            selection.checkTables(source, rules).stream()
                     .filter(check -> !check.passed())
                     .forEach(check -> System.out.println("! " + check.step() + ": " + check.explanation()));
             Copy copy = toSnowflake ? snowflake(parameters) : duckDb();

@@ -9,6 +9,9 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Copy;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -16,10 +19,13 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -50,9 +56,10 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
     }
 
     private static Comparison of(Session source, Session destination, Copy copy, TableId table) throws SQLException {
+        boolean mariaDb = MySqlServer.isMariaDb(source);
         List<Printed> columns = source.query(
                 "SELECT COLUMN_NAME, DATA_TYPE, NUMERIC_PRECISION FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION",
-                row -> printed(copy, row.getString(1), row.getString(2), row.getInt(3)),
+                row -> printed(copy, row.getString(1), row.getString(2), row.getInt(3), mariaDb),
                 table.schema(),
                 table.name());
         List<String> expected = source.query(
@@ -81,7 +88,7 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
         return differences.isEmpty();
     }
 
-    private static Printed printed(Copy destination, String name, String type, int precision) {
+    private static Printed printed(Copy destination, String name, String type, int precision, boolean mariaDb) {
         String source = MySqlServer.quote(name);
         String text = "CONVERT(" + source + " USING utf8mb4)";
         String copy = destination.asText(Dialect.quote(name));
@@ -107,14 +114,39 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
                     "multipoint",
                     "multilinestring",
                     "multipolygon",
-                    "geomcollection" ->
+                    "geomcollection",
+                    "geometrycollection" ->
                 new Printed(
-                        "CONCAT(IF(ST_SRID(%1$s) = 0, '', CONCAT('SRID=', ST_SRID(%1$s), ';')), ST_AsText(%1$s, 'axis-order=long-lat'))"
-                                .formatted(source),
+                        "CONCAT(IF(ST_SRID(%1$s) = 0, '', CONCAT('SRID=', ST_SRID(%1$s), ';')), ST_AsText(%1$s%2$s))"
+                                .formatted(source, mariaDb ? "" : ", 'axis-order=long-lat'"),
                         copy,
-                        value -> value);
+                        // MariaDB leaves out the parentheses around the points of a MULTIPOINT.
+                        value -> mariaDb
+                                ? value.replaceAll("\\(([^(),]+)\\)(?=[,)])", "$1")
+                                        .replaceAll("(?<!MULTI)POINT\\(?([^(),]+)\\)?", "POINT $1")
+                                : value);
+            case "inet4", "inet6", "uuid" ->
+                new Printed(
+                        "HEX(CAST(" + source + " AS BINARY))", destination.asHex(Dialect.quote(name)), value -> value);
+            case "vector" ->
+                new Printed("HEX(" + source + ")", destination.asJson(Dialect.quote(name)), Comparison::floats);
             default -> new Printed(text, copy, value -> value);
         };
+    }
+
+    /** Takes a VECTOR in hex, or as a JSON array. */
+    private static List<Double> floats(String value) {
+        if (value.startsWith("[")) {
+            return Arrays.stream(StringUtils.split(value, "[], "))
+                    .map(Double::valueOf)
+                    .toList();
+        }
+        FloatBuffer stored = ByteBuffer.wrap(HexFormat.of().parseHex(value))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asFloatBuffer();
+        return IntStream.range(0, stored.limit())
+                .mapToObj(i -> (double) stored.get(i))
+                .toList();
     }
 
     /** Zero and impossible dates, and times outside one day, are NULL in the copy. */

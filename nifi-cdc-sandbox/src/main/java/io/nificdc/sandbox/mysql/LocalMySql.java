@@ -14,57 +14,102 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A real MySQL on loopback, with a login that has only the rights that the connector needs. */
+/** A real MySQL or MariaDB on loopback, with a login that has only the rights that the connector needs. */
 public final class LocalMySql implements AutoCloseable {
     public static final String USER = "cdc";
 
-    private static final String PACKAGE = "mysql-server=8.4";
     private static final Duration START_PATIENCE = Duration.ofMinutes(2);
 
+    public enum Kind {
+        MYSQL_8_0("mysql-server=8.0"),
+        MYSQL_8_4("mysql-server=8.4"),
+        MYSQL_9("mysql-server=9"),
+        MARIADB("mariadb");
+
+        private final String program;
+
+        Kind(String program) {
+            this.program = program;
+        }
+    }
+
+    private final Kind kind;
     private final Path folder;
     private final List<String> command = new ArrayList<>();
     private final int port = ServerProcess.freePort();
     private final String password = UUID.randomUUID().toString();
     private ServerProcess process;
 
-    /** Creates a server in an empty folder that is private to the user. Later options win over the defaults. */
     public LocalMySql(Path folder, String... options) throws IOException, InterruptedException {
+        this(Kind.MYSQL_8_4, folder, Map.of(), options);
+    }
+
+    /** Creates a server in an empty folder that is private to the user. Later options win over the defaults. */
+    public LocalMySql(Kind kind, Path folder, Map<String, String> environment, String... options)
+            throws IOException, InterruptedException {
+        this.kind = kind;
         this.folder = Files.createDirectories(folder).toAbsolutePath();
-        command.addAll(List.of(
-                Checkout.provide(PACKAGE).resolve("bin/mysqld").toString(),
+        Path home = Checkout.provide(kind.program);
+        List<String> place = List.of(
                 "--no-defaults",
                 "--user=" + System.getProperty("user.name"),
-                "--datadir=" + this.folder.resolve("data")));
-        Path accounts = Files.writeString(this.folder.resolve("accounts.sql"), """
-                ALTER USER root@localhost IDENTIFIED BY '<password>';
-                CREATE USER cdc IDENTIFIED BY '<password>';
-                GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO cdc;
-                """.replace("<password>", password));
-        Process initialize = new ProcessBuilder(
-                        Stream.concat(command.stream(), Stream.of("--initialize-insecure", "--init-file=" + accounts))
-                                .toList())
-                .redirectErrorStream(true)
-                .redirectOutput(log().toFile())
-                .start();
-        if (initialize.waitFor() != 0) {
-            throw new IOException("MySQL could not be set up: " + Files.readString(log()));
+                "--datadir=" + this.folder.resolve("data"));
+        command.add("env");
+        environment.forEach((name, value) -> command.add(name + "=" + value));
+        command.add(home.resolve(isMariaDb() ? "sbin/mariadbd" : "bin/mysqld").toString());
+        command.addAll(place);
+        String accounts = "--init-file="
+                + Files.writeString(this.folder.resolve("accounts.sql"), """
+        ALTER USER root@localhost IDENTIFIED BY '<password>';
+        CREATE USER IF NOT EXISTS cdc IDENTIFIED BY '<password>';
+        GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO cdc;
+        """.replace("<password>", password));
+        if (isMariaDb()) {
+            initialize(Stream.of(
+                    List.of(home.resolve("bin/mariadb-install-db").toString()), place, List.of("--skip-test-db")));
+            command.addAll(List.of(accounts, "--binlog-format=ROW"));
+        } else {
+            initialize(Stream.of(
+                    command,
+                    List.of("--initialize-insecure", accounts),
+                    Stream.of(options)
+                            .filter(option -> option.startsWith("--lower-case"))
+                            .toList()));
+            command.addAll(List.of("--mysqlx=OFF", "--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
         }
         // The socket's path is relative, since a whole one may be too long.
         command.addAll(List.of(
                 "--bind-address=127.0.0.1",
                 "--port=" + port,
                 "--socket=mysql.sock",
-                "--mysqlx=OFF",
                 "--log-bin=binlog",
                 "--binlog-row-metadata=FULL",
-                "--gtid-mode=ON",
-                "--enforce-gtid-consistency=ON",
-                "--character-set-server=utf8mb4"));
+                "--character-set-server=utf8mb4",
+                "--max-allowed-packet=64M"));
         command.addAll(List.of(options));
         process = start();
+    }
+
+    private void initialize(Stream<List<String>> words) throws IOException, InterruptedException {
+        Process setUp = new ProcessBuilder(words.flatMap(List::stream).toList())
+                .redirectErrorStream(true)
+                .redirectOutput(log().toFile())
+                .start();
+        if (setUp.waitFor() != 0) {
+            throw new IOException(kind + " could not be set up: " + Files.readString(log()));
+        }
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public boolean isMariaDb() {
+        return kind == Kind.MARIADB;
     }
 
     private ServerProcess start() throws IOException {

@@ -27,14 +27,14 @@ public final class Checkout {
         }
     }
 
-    /** The folder of a conda-forge package, which is installed if need be. */
+    /** The folder of a conda-forge package, or of Debian's MariaDB, which is installed if need be. */
     public static Path provide(String condaPackage) throws IOException, InterruptedException {
         Process launcher = new ProcessBuilder("bash", LAUNCHER.toString(), "provide", condaPackage)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String folder = new String(launcher.getInputStream().readAllBytes(), UTF_8).strip();
         if (launcher.waitFor() != 0) {
-            throw new IOException(condaPackage + " could not be installed from conda-forge");
+            throw new IOException(condaPackage + " could not be installed");
         }
         return Path.of(folder);
     }

@@ -36,7 +36,7 @@ final class Sql {
     private static final int LONGEST_NAME = 255;
     private static final Token END = new Token(Kind.SIGN, "<end>");
     private static final Pattern TOKEN = Pattern.compile(
-            "(?s)\\G\\s*+(?:([A-Za-z_][\\w$]*+)|\"((?:[^\"]|\"\")++)\"|'((?:[^'\\\\]|''|\\\\.)*+)'|(\\d+(?:\\.\\d+)?)|(<=|>=|<>|[-(),.*+=<>@?])|(\\S))");
+            "(?s)\\G\\s*+(?:([A-Za-z_][\\w$]*+)|\"((?:[^\"]|\"\")++)\"|'((?:[^'\\\\]|''|\\\\.)*+)'|(\\d+(?:\\.\\d+)?)|(<=|>=|<>|\\|\\||[-(),.*+=<>@?])|(\\S))");
 
     private final List<Token> tokens = new ArrayList<>();
     private int at;

@@ -13,7 +13,7 @@ import java.util.Set;
 final class Translation {
     private static final Set<String> KEYWORDS = Set.of(
             ("SELECT FROM WHERE AND OR NOT IS NULL TRUE FALSE AS ON IN EXISTS BETWEEN DISTINCT GROUP ORDER BY DESC"
-                            + " HAVING QUALIFY OVER PARTITION LEFT JOIN UNION ALL INSERT INTO VALUES UPDATE SET DELETE USING MERGE WHEN MATCHED THEN")
+                            + " HAVING QUALIFY OVER PARTITION LEFT JOIN UNION ALL INSERT INTO VALUES UPDATE SET DELETE USING MERGE WHEN MATCHED THEN CASE END")
                     .split(" "));
     private static final Set<String> FUNCTIONS = Set.of(
             "CAST",
@@ -26,7 +26,8 @@ final class Translation {
             "SYSDATE",
             "PARSE_JSON",
             "TO_JSON",
-            "HEX_ENCODE");
+            "HEX_ENCODE",
+            "HEX_DECODE_BINARY");
 
     /** In the order in which they are named, so a statement's target comes first. */
     final List<Table> tables = new ArrayList<>();

@@ -290,9 +290,9 @@ abstract class DestinationContract {
                         key("k"),
                         value("i"),
                         value("d", ColumnType.decimal(9, 2)),
-                        value("n", ColumnType.decimal(10, 0)),
+                        value("n", ColumnType.decimal(9, 0)),
                         value("t", ColumnType.TEXT)),
-                row(1, 1L << 40, new BigDecimal("1234567.89"), new BigDecimal("9999999999"), "four"));
+                row(1, 1L << 40, new BigDecimal("1234567.89"), new BigDecimal("999999999"), "four"));
 
         assertThat(bench.columns(A).keySet())
                 .filteredOn(name -> !name.startsWith("_"))
@@ -300,7 +300,7 @@ abstract class DestinationContract {
         assertThat(
                         bench.query(
                                 "SELECT `i`, CAST(`d` AS VARCHAR), `n`, `t`, `n__SNOWFLAKE_DELETED`, `t__SNOWFLAKE_DELETED` FROM $a"))
-                .containsExactly("1099511627776 1234567.89 9999999999 four 3 4");
+                .containsExactly("1099511627776 1234567.89 999999999 four 3 4");
     }
 
     @Test

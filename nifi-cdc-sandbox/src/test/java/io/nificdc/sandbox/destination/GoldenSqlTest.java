@@ -18,9 +18,12 @@ import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.standin.Settings;
@@ -30,6 +33,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -140,7 +144,8 @@ class GoldenSqlTest extends StandInTest {
         golden("name-taken", () -> {
             Destination oneSchema =
                     new SqlDestination(bench.warehouse, new Naming("shop", Naming.Resolution.CASE_SENSITIVE));
-            assertThatThrownBy(() -> oneSchema.prepare(new Generation(new TableId("other", "a"), 9, 1), SCHEMA))
+            assertThatThrownBy(() ->
+                            oneSchema.prepare(new Generation(new TableId("other", "a"), 9, 1), Definition.of(SCHEMA)))
                     .hasMessageContaining("is taken");
         });
         bench.execute("DROP TABLE IF EXISTS $b");
@@ -185,6 +190,49 @@ class GoldenSqlTest extends StandInTest {
         Generation replaced = bench.loaded(
                 A, 3, schema(key("k"), key("i"), value("v", ColumnType.decimal(25, 1)), value("b", ColumnType.BINARY)));
         goldenForTable(format + "-replaced-columns", () -> bench.publish(replaced));
+    }
+
+    @Test
+    void alterationsTruncationsAndHardDeletes() throws Throwable {
+        connect(0);
+        bench.published(A, 1, schema(key("k"), value("v"), value("n"), value("secret")), row(1, 1, 1, 1));
+        TableSchema altered = schema(
+                key("k"),
+                value("w"),
+                value("n", ColumnType.decimal(25, 1)),
+                value("b", ColumnType.BINARY),
+                value("j", ColumnType.JSON),
+                value("at", ColumnType.INSTANT));
+        Generation next = new Generation(A, 9, 2);
+        Definition.Inheritance inheritance = new Definition.Inheritance(
+                Map.of("k", "k", "w", "v", "n", "n"),
+                Map.of("b", "00ff", "j", "{}", "at", "2030-01-01 00:00:00+00:00"));
+        bench.destination.prepare(
+                next,
+                new Definition(
+                        altered,
+                        new Declaration(altered, true, ""),
+                        inheritance,
+                        new Definition.Purge(List.of("secret"), List.of())));
+        bench.execute("INSERT INTO $a_JOURNAL_9_2 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (6, 0)");
+        DeleteRules.Rule hard = new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.DELETE_ROWS);
+        golden(
+                "alteration",
+                () -> bench.merge(7, new Merge.Step(next, new Merge.Opening.Alteration(), 5).deleting(hard)));
+    }
+
+    @Test
+    void aTableWithoutAKey() throws Throwable {
+        connect(0);
+        TableSchema schema = schema(value("v"), value("j", ColumnType.JSON));
+        goldenForTable("no-key", () -> {
+            for (int number = 1; number <= 2; number++) {
+                Generation a = bench.loaded(A, number, schema, row(-1, 0, false, 1, "[]"));
+                bench.journal(a, schema, row(6, 0, true, 1, "[]"));
+                bench.merge(7, new Merge.Step(a, new Merge.Opening.Snapshot(1, -1), 0));
+            }
+            sent.removeIf(statement -> statement.contains("_JOURNAL_9_2"));
+        });
     }
 
     @Test

@@ -216,7 +216,7 @@ class SnowflakeTroubleTest extends StandInTest {
         standIn.settings.answersAsDocumented = true;
         replicate(IngestionMethod.SNOWPIPE_STREAMING);
 
-        assertThatThrownBy(() -> bench.journal(a, SCHEMA, row(6, 0, false, null, 1)))
+        assertThatThrownBy(() -> bench.journal(a, SCHEMA, row(null, 0, false, 1, 1)))
                 .isInstanceOf(TableException.class)
                 .hasMessageContaining("1 of them were rejected");
         assertThat(change()).isZero();

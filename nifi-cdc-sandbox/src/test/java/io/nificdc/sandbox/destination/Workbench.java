@@ -18,6 +18,7 @@ import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowReader;
@@ -97,9 +98,9 @@ final class Workbench implements AutoCloseable {
     /** Prepares a generation and fills its load table. */
     Generation loaded(TableId table, int number, TableSchema schema, List<?>... rows) {
         Generation generation = new Generation(table, 9, number);
-        destination.prepare(generation, schema);
+        destination.prepare(generation, Definition.of(schema));
         if (rows.length > 0) {
-            send(new StagingTable(generation, StagingTable.Role.LOAD, schema), rows)
+            send(new StagingTable(generation, StagingTable.Role.LOAD, schema.load()), rows)
                     .awaitDurable();
         }
         return generation;

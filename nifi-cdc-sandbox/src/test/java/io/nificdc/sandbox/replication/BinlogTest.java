@@ -1,19 +1,26 @@
 package io.nificdc.sandbox.replication;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.management.ThreadMXBean;
 import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.LogProbe;
 import io.nificdc.core.source.Source;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.mysql.Shop;
 import io.nificdc.sandbox.mysql.Traffic;
+import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -122,6 +129,53 @@ class BinlogTest extends PipelineTest {
 
         assertCopiedThroughTheLog();
         assertThat(pipeline.troubles).isEmpty();
+    }
+
+    @Test
+    void aDamagedEventStopsTheReaderBeforeItUntilItIsRestored() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)");
+        pipeline.assertCopied();
+        pipeline.execute("FLUSH BINARY LOGS; INSERT INTO t VALUES (1, 'intact')");
+        Path file;
+        try (Session session = pipeline.mysql.admin()) {
+            file = Path.of(
+                    session.queryText("SELECT @@datadir"),
+                    pipeline.mysql.logEnd().split("/")[0]);
+        }
+        try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "rw")) {
+            int at = Files.readString(file, ISO_8859_1).indexOf("intact");
+            log.seek(at);
+            log.write('I');
+            try {
+                pipeline.runUntil(() -> pipeline.troubles.size() > 1);
+            } finally {
+                log.seek(at);
+                log.write('i');
+            }
+        }
+        assertThat(pipeline.troubles).allMatch(trouble -> trouble.contains("wrong checksum"));
+        assertCopiedThroughTheLog();
+    }
+
+    @Test
+    void hugeEventsOfOtherTablesAreNotEvenReadIntoMemory() throws Exception {
+        replicateSmallTable();
+        String other = SharedMySql.newDatabase();
+        try (Source source = new MySqlSource(pipeline.login)) {
+            Position before = source.now();
+            String write = "INSERT INTO " + other + ".t VALUES (REPEAT('x', 40000000));";
+            pipeline.execute("CREATE TABLE " + other + ".t (v LONGTEXT);" + write
+                    + "SET binlog_transaction_compression = ON;" + write + "UPDATE t SET v = 0");
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            try (LogProbe probe = new LogProbe(source.read(before), pipeline.table("t"))) {
+                probe.isQuiet(before.offset(), before.offset() + 1);
+                long allocated = threads.getCurrentThreadAllocatedBytes();
+                assertThat(probe.isQuiet(before.offset(), source.now().offset()))
+                        .isFalse();
+                assertThat(threads.getCurrentThreadAllocatedBytes() - allocated).isLessThan(20_000_000);
+            }
+        }
+        assertCopiedThroughTheLog();
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.sandbox.SharedMySql;
@@ -24,7 +25,7 @@ class LoginChecksTest extends PipelineTest {
 
     private static List<String> faults(MySqlLogin login, String tables) {
         try (Source source = new MySqlSource(login)) {
-            return TableSelection.parse(tables, null).check(source).stream()
+            return TableSelection.parse(tables, null).check(source, ColumnRules.NONE).stream()
                     .filter(check -> !check.passed())
                     .map(Check::explanation)
                     .toList();
@@ -38,8 +39,7 @@ class LoginChecksTest extends PipelineTest {
         List<String> mended = new ArrayList<>();
         try (AutoCloseable ignored1 = SharedMySql.setting("binlog_format", "MIXED");
                 AutoCloseable ignored2 = SharedMySql.setting("binlog_row_image", "MINIMAL");
-                AutoCloseable ignored3 = SharedMySql.setting("binlog_row_metadata", "MINIMAL");
-                AutoCloseable ignored4 = SharedMySql.setting("binlog_row_value_options", "PARTIAL_JSON")) {
+                AutoCloseable ignored3 = SharedMySql.setting("binlog_row_metadata", "MINIMAL")) {
             pipeline.runUntil(() -> !pipeline.troubles.isEmpty());
             for (int round = 0; round < 4; round++) {
                 for (String fault : faults(pipeline.login, pipeline.table("t").toString())) {
@@ -64,7 +64,6 @@ class LoginChecksTest extends PipelineTest {
                         "SET PERSIST binlog_format",
                         "SET PERSIST binlog_row_image",
                         "SET PERSIST binlog_row_metadata",
-                        "SET PERSIST binlog_row_value_options",
                         "GRANT SELECT");
     }
 

@@ -1,5 +1,6 @@
 package io.nificdc.sandbox.replication;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.duckdb.DuckDbAccess;
@@ -8,10 +9,15 @@ import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Naming;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.core.batch.BatchDecoder;
+import io.nificdc.core.batch.BatchEncoder;
 import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.Batch;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.BatchWriter;
@@ -22,6 +28,9 @@ import io.nificdc.core.protocol.MergeWindow;
 import io.nificdc.core.protocol.Merger;
 import io.nificdc.core.protocol.Node;
 import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.State;
@@ -35,6 +44,8 @@ import io.nificdc.sandbox.mysql.LocalMySql;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,12 +54,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The whole connector between a real MySQL and a destination, by default a real DuckDB file, without NiFi and on one thread. */
 final class Pipeline implements AutoCloseable {
+    /** A backlog of DDL takes several, and each step waits for the log. */
+    private static final int MERGES_PER_STEP = 10;
+
     final LocalMySql mysql;
     final String database;
     final Path file;
@@ -65,16 +83,26 @@ final class Pipeline implements AutoCloseable {
     int chunkRows = 5000;
     Copy copy;
     ValueLimit limit = ValueLimit.DEFAULT;
+    ColumnRules rules = ColumnRules.NONE;
+    DeleteRules deletes = DeleteRules.DEFAULT;
+    long healBytes = Long.MAX_VALUE;
+
+    /** How far each step puts the clock on. */
+    Duration pace = Duration.ofSeconds(1);
+
     Naming naming = new Naming("", Naming.Resolution.CASE_SENSITIVE);
     /** Stands for a processor between ours. */
     UnaryOperator<byte[]> inBetween = content -> content;
+
+    /** Whether each batch is stored twice, as after an answer that got lost. */
+    boolean repeatsBatches;
 
     private Map<String, String> stored = Map.of();
     private Duration clockAhead = Duration.ZERO;
     private Running running;
 
-    Pipeline(Path folder) throws SQLException {
-        this(folder, SharedMySql.SERVER, SharedMySql.newDatabase());
+    Pipeline(Path folder, LocalMySql mysql) throws SQLException {
+        this(folder, mysql, SharedMySql.newDatabase(mysql));
     }
 
     Pipeline(Path folder, LocalMySql mysql, String database) {
@@ -89,30 +117,42 @@ final class Pipeline implements AutoCloseable {
     private final class Running {
         final Node node =
                 new Node(Pipeline.this::readState, (level, message) -> reports.add(message), Pipeline.this::now);
-        final Source source = new MySqlSource(login);
+        final Source source = impatient(Source.class, new MySqlSource(login));
         final Destination destination = new SqlDestination(copy.warehouse(), naming);
-        final SnapshotPlanner planner =
-                new SnapshotPlanner(node, source, destination, TableSelection.parse(names, regex), chunkRows);
+        final SnapshotPlanner planner = new SnapshotPlanner(
+                node,
+                source,
+                destination,
+                new SnapshotPlanner.Settings(TableSelection.parse(names, regex), rules, chunkRows, healBytes));
         final ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, limit);
-        final LogReader reader = new LogReader(node, source, limit);
+        final LogReader reader = new LogReader(node, new LogReader.Settings(source, destination, rules, limit));
         final Merger merger =
-                new Merger(node, destination, new MergeWindow(cron, node.clock().instant()));
+                new Merger(node, destination, new MergeWindow(cron, node.clock().instant()), deletes);
 
         void step() {
-            clockAhead = clockAhead.plusSeconds(1);
+            clockAhead = clockAhead.plus(pace);
             retried(() -> planner.step().forEach(request -> fetcher.fetch(request, into(StagingTable.Role.LOAD))));
             retried(() -> reader.step(into(StagingTable.Role.JOURNAL)));
-            retried(() -> merger.step().ifPresent(merges::add));
+            retried(() -> Stream.generate(merger::step)
+                    .limit(MERGES_PER_STEP)
+                    .takeWhile(Optional::isPresent)
+                    .forEach(merge -> merges.add(merge.get())));
         }
 
         private Outlet into(StagingTable.Role role) {
-            return (id, batch) -> new BatchWriter(node, destination, role)
-                    .begin(id, () -> {
-                        ByteArrayOutputStream content = new ByteArrayOutputStream();
-                        batch.writeTo(content);
-                        return new ByteArrayInputStream(inBetween.apply(content.toByteArray()));
-                    })
-                    .finish();
+            return (id, batch) -> {
+                BatchWriter.Content content = () -> {
+                    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                    batch.writeTo(bytes);
+                    return new ByteArrayInputStream(inBetween.apply(bytes.toByteArray()));
+                };
+                if (repeatsBatches) {
+                    destination
+                            .append(batch.table(), new Repeat(id, batch, content))
+                            .awaitDurable();
+                }
+                new BatchWriter(node, destination, role).begin(id, content).finish();
+            };
         }
 
         private void retried(Runnable work) {
@@ -122,6 +162,34 @@ final class Pipeline implements AutoCloseable {
                 troubles.add(e.getMessage());
             }
         }
+    }
+
+    private record Repeat(String id, BatchEncoder batch, BatchWriter.Content content) implements Batch {
+        @Override
+        public TableSchema schema() {
+            return batch.table().schema();
+        }
+
+        @Override
+        public RowReader open() throws IOException {
+            return new BatchDecoder(content.open(), schema(), batch.rows());
+        }
+    }
+
+    /** On one thread, nothing else could happen while the reader waits for more of the log. */
+    private static <T> T impatient(Class<T> type, T target) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("poll")) {
+                        arguments[1] = Math.min((long) arguments[1], 25);
+                    }
+                    try {
+                        Object result = method.invoke(target, arguments);
+                        return result instanceof ChangeStream stream ? impatient(ChangeStream.class, stream) : result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }));
     }
 
     private StateStorage.Version readState() {
@@ -160,6 +228,17 @@ final class Pipeline implements AutoCloseable {
         stored = Map.of();
     }
 
+    /** The tables whose snapshots have begun since the reports were last cleared. */
+    Set<String> snapshotted() {
+        Pattern begun = Pattern.compile(
+                "Replication state for table " + database + "\\.(.*) changed from NEW to SNAPSHOT_REPLICATION");
+        return reports.stream()
+                .map(begun::matcher)
+                .filter(Matcher::matches)
+                .map(line -> line.group(1))
+                .collect(toSet());
+    }
+
     long snapshots(String table) {
         return reports.stream()
                 .filter(line -> line.endsWith(table(table) + " changed from NEW to SNAPSHOT_REPLICATION"))
@@ -190,7 +269,9 @@ final class Pipeline implements AutoCloseable {
     void catchUp(List<TableId> tables) throws Exception {
         skip(Duration.ofSeconds(5));
         runUntil(() -> tables.stream().allMatch(table -> viewState(table.name()).startsWith("INCREMENTAL_REPLICATION"))
-                && state().merged().label().equals(mysql.logEnd()));
+                && state().merged().label().equals(mysql.logEnd())
+                && state().tables().values().stream()
+                        .allMatch(table -> table.alterations().isEmpty()));
         // The sweep comes in the step after.
         running.step();
     }
@@ -206,7 +287,7 @@ final class Pipeline implements AutoCloseable {
                 .allSatisfy(table -> assertThat(table.differences()).isEmpty());
     }
 
-    private List<TableId> allTables() throws SQLException {
+    List<TableId> allTables() throws SQLException {
         try (Session session = mysql.admin()) {
             return session.query(
                     "SHOW FULL TABLES FROM " + database + " WHERE Table_type = 'BASE TABLE'",
@@ -224,6 +305,23 @@ final class Pipeline implements AutoCloseable {
                 return List.of();
             }
             return session.query("SELECT concat_ws(' ', *COLUMNS(*)) FROM (" + named + ")", row -> row.getString(1));
+        }
+    }
+
+    /** Queries any destination. In the SQL, backticks stand for double quotes and $t for the copy of the table t. */
+    List<String> select(String sql) throws Exception {
+        restart();
+        String named = Pattern.compile("\\$(\\w+)")
+                .matcher(sql.replace('`', '"'))
+                .replaceAll(name -> Matcher.quoteReplacement(copy.table(table(name.group(1)))));
+        try (Session session = copy.open()) {
+            return session.query(named, row -> {
+                List<String> values = new ArrayList<>();
+                for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                    values.add(row.getString(i));
+                }
+                return String.join(" ", values);
+            });
         }
     }
 

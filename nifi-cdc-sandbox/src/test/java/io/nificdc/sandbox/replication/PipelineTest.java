@@ -1,5 +1,10 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.StandIns;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
@@ -12,15 +17,48 @@ abstract class PipelineTest {
     Path folder;
 
     Pipeline pipeline;
+    StandIn standIn;
 
     @BeforeEach
-    void createPipeline() throws SQLException {
-        pipeline = new Pipeline(folder);
+    void createPipeline() throws Exception {
+        pipeline = new Pipeline(folder, server());
+    }
+
+    LocalMySql server() {
+        return SharedMySql.SERVER;
     }
 
     @AfterEach
-    void closePipeline() {
+    void closePipeline() throws SQLException {
         pipeline.close();
+        if (standIn != null) {
+            standIn.close();
+        }
+    }
+
+    /** Version 0 stands for standard tables. */
+    void intoStandIn(int icebergVersion) throws Exception {
+        intoStandIn(IngestionMethod.SNOWPIPE_STREAMING, icebergVersion);
+    }
+
+    void intoStandIn(IngestionMethod method, int icebergVersion) throws Exception {
+        pipeline.restart();
+        if (standIn == null) {
+            standIn = new StandIn(folder);
+            standIn.settings.clock = pipeline::now;
+        }
+        pipeline.copy = StandIns.copy(standIn, method, icebergVersion);
+    }
+
+    enum Into {
+        DUCKDB,
+        STAND_IN
+    }
+
+    void replicateInto(Into destination) throws Exception {
+        if (destination == Into.STAND_IN) {
+            intoStandIn(0);
+        }
     }
 
     /** Leaves a table t (id, v) with two rows, replicating. */

@@ -9,15 +9,12 @@ import io.nificdc.connectors.sql.Dialect;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.standin.Settings;
-import io.nificdc.sandbox.standin.StandIn;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,24 +68,13 @@ class SnowflakeReplicationTest extends PipelineTest {
             POINT              | POINT(3, 4)                  | VARCHAR(134217728) | string        | string
             """.lines().map(line -> line.split(" *\\| *")).toList();
 
-    private StandIn standIn;
-
     @BeforeEach
     void startStandIn() throws Exception {
-        standIn = new StandIn(folder);
-        standIn.settings.clock = pipeline::now;
         into(0);
     }
 
-    @AfterEach
-    void stopStandIn() throws SQLException {
-        pipeline.restart();
-        standIn.close();
-    }
-
-    private void into(int icebergVersion) {
-        pipeline.restart();
-        pipeline.copy = StandIns.copy(standIn, IngestionMethod.AUTOMATIC, icebergVersion);
+    private void into(int icebergVersion) throws Exception {
+        intoStandIn(IngestionMethod.AUTOMATIC, icebergVersion);
     }
 
     /** The types of a table's columns, in Iceberg's words if it has them. */

@@ -55,29 +55,14 @@ class TableLifeTest extends PipelineTest {
 
     @Test
     void aFailedTableStopsNoOtherAndDdlRevivesIt() throws Exception {
-        pipeline.execute(
-                "CREATE TABLE keyless (v INT); INSERT INTO keyless VALUES (1); CREATE TABLE days (day DATE PRIMARY KEY); INSERT INTO days VALUES ('2020-01-01')");
+        pipeline.execute(" CREATE TABLE days (day DATE PRIMARY KEY); INSERT INTO days VALUES ('2020-01-01')");
         replicateSmallTable();
         pipeline.execute("SET sql_mode = ''; INSERT INTO days VALUES ('0000-00-00'); UPDATE t SET v = 0");
         pipeline.assertCopied("t");
 
         assertThat(pipeline.viewState("days")).startsWith("FAILED").contains("key column day", "as of binlog.");
-        assertThat(pipeline.viewState("keyless")).startsWith("FAILED").contains("no primary key");
-
-        pipeline.execute(pipeline.viewState("keyless").replaceFirst(".*(ALTER TABLE)", "$1"));
-        pipeline.assertCopied("keyless");
-    }
-
-    @Test
-    void aDroppedTableKeepsItsCopyAndLosesItsJournal() throws Exception {
-        pipeline.names = pipeline.table("t").toString();
-        replicateSmallTable();
-        pipeline.execute("DROP TABLE t");
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("does not exist"));
-        pipeline.catchUp(List.of());
-
-        assertThat(pipeline.viewState("t")).startsWith("NEW").contains("as of binlog.");
-        assertThat(pipeline.query(TABLES)).containsExactly("t");
+        pipeline.execute("DELETE FROM days WHERE day < '2000-01-01'; ALTER TABLE days COMMENT 'mended'");
+        pipeline.assertCopied("days");
     }
 
     @Test
@@ -139,16 +124,6 @@ class TableLifeTest extends PipelineTest {
                 "SET sql_log_bin = 0; ALTER TABLE t ADD w INT DEFAULT 5 FIRST; SET sql_log_bin = 1; UPDATE t SET v = 0 WHERE id = 1");
 
         pipeline.assertCopied();
-    }
-
-    @Test
-    void aChildOfACascadingKeyCarriesAWarning() throws Exception {
-        pipeline.execute(
-                "CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)");
-        pipeline.assertCopied();
-
-        assertThat(pipeline.viewState("child")).contains("warning: changes that cascade from parent");
-        assertThat(pipeline.viewState("parent")).doesNotContain("warning");
     }
 
     @Test

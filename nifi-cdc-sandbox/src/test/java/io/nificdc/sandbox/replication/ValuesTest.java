@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.state.Snapshot;
+import io.nificdc.sandbox.mysql.LocalMySql;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,7 +66,7 @@ class ValuesTest extends PipelineTest {
                 .collect(joining());
         String values = columns.stream().map(column -> ", " + column[1]).collect(joining());
 
-        onBothPaths(definitions, List.of(values));
+        onBothPaths(pipeline, definitions, List.of(values));
 
         String printed = IntStream.range(0, columns.size())
                 .mapToObj("typeof(c%1$s) || ' ' || coalesce(c%1$s::VARCHAR, 'NULL')"::formatted)
@@ -102,11 +107,15 @@ class ValuesTest extends PipelineTest {
                                     i % 100 == 0 ? 70_000 : 0));
         }
 
-        onBothPaths(", d DOUBLE, p POINT, wide DECIMAL(65, 25), narrow DECIMAL(17, 11), j JSON", rows);
+        onBothPaths(pipeline, ", d DOUBLE, p POINT, wide DECIMAL(65, 25), narrow DECIMAL(17, 11), j JSON", rows);
     }
 
     @Test
     void everyCharacterSetConvertsAsTheServerConvertsIt() throws Exception {
+        assertEveryCharacterSetIsCopied(pipeline);
+    }
+
+    static void assertEveryCharacterSetIsCopied(Pipeline pipeline) throws Exception {
         List<String> charsets;
         try (Session session = pipeline.mysql.admin()) {
             charsets = session.query(
@@ -118,6 +127,7 @@ class ValuesTest extends PipelineTest {
                 .collect(joining());
 
         onBothPaths(
+                pipeline,
                 charsets.stream()
                         .map(charset -> ", c_" + charset + " MEDIUMTEXT CHARACTER SET " + charset)
                         .collect(joining()),
@@ -158,8 +168,46 @@ class ValuesTest extends PipelineTest {
         assertThat(pipeline.snapshots("t")).isOne();
     }
 
+    /** The JVM of the tests is in Chatham, which has daylight saving, and speaks Turkish. */
+    @Test
+    void threeZonesAndATurkishLocaleGiveWhatUtcGives() throws Exception {
+        assertThat(List.of(ZoneId.systemDefault().getId(), Locale.getDefault().getLanguage()))
+                .containsExactly("Pacific/Chatham", "tr");
+        try (LocalMySql mysql = new LocalMySql(
+                        LocalMySql.Kind.MYSQL_8_4,
+                        folder.resolve("mysql"),
+                        Map.of("TZ", "CST-8"),
+                        "--sql-mode=ANSI,PAD_CHAR_TO_FULL_LENGTH",
+                        "--character-set-server=latin5",
+                        "--lower-case-table-names=1");
+                Pipeline own = new Pipeline(folder, mysql)) {
+            String rows =
+                    "INSERT INTO ITEMS (ID, WALL, MOMENT, TITLE) VALUES (?, '2024-09-29 03:00:00', '2024-09-28 22:00:00', 'Iıİi');";
+            own.execute("CREATE TABLE ITEMS (ID INT PRIMARY KEY, WALL DATETIME, MOMENT TIMESTAMP NULL, TITLE CHAR(9));"
+                    + rows.replace("?", "1"));
+            own.catchUp(List.of(own.table("items")));
+            own.execute(
+                    "SET sql_mode = 'ANSI_QUOTES'; alter table \"Items\" modify id bigint, add since timestamp null default '2024-01-01 08:00:00';"
+                            + rows.replace("?", "2"));
+            own.catchUp(List.of(own.table("items")));
+            own.restart();
+            try (Session source = mysql.admin();
+                    Session copy = own.copy.open()) {
+                assertThat(source.queryText("SELECT @@system_time_zone")).isEqualTo("CST");
+                copy.execute("SET TimeZone = 'America/St_Johns'");
+                assertThat(copy.query(
+                                "SELECT concat_ws(' ', WALL, MOMENT AT TIME ZONE 'UTC', TITLE, since AT TIME ZONE 'UTC') FROM "
+                                        + own.table("items"),
+                                row -> row.getString(1)))
+                        .containsExactlyElementsOf(Collections.nCopies(
+                                2, "2024-09-29 03:00:00 2024-09-28 14:00:00 Iıİi 2024-01-01 00:00:00"));
+            }
+            assertThat(own.snapshots("items")).isOne();
+        }
+    }
+
     /** Each row is a list of values that begins with a comma. */
-    private void onBothPaths(String definitions, List<String> rows) throws Exception {
+    private static void onBothPaths(Pipeline pipeline, String definitions, List<String> rows) throws Exception {
         String insert = "SET sql_mode = ''; INSERT INTO t VALUES "
                 + rows.stream().map(row -> "(NULL" + row + ")").collect(joining(","));
         pipeline.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY" + definitions + ");" + insert);

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.connectors.duckdb.DuckDbAccess;
+import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.mysql.Traffic;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -159,6 +162,58 @@ class NiFiSystemTest {
                                     bank.named(
                                             "[{\"schema\":\"$\",\"table\":\"later\",\"snapshot\":false,\"changedKeys\":2,\"rows\":2}]"));
                 });
+    }
+
+    @Test
+    @Order(7)
+    void migrationsUnderTrafficAreFollowedUnderTheRulesThatTheParametersSet() throws Exception {
+        String database = SharedMySql.newDatabase();
+        MYSQL.execute("USE " + database
+                + "; CREATE TABLE people (id INT AUTO_INCREMENT PRIMARY KEY, a INT, b INT); CREATE TABLE visits (n INT); CREATE TABLE logins (id INT PRIMARY KEY, secret TEXT);"
+                + "INSERT INTO logins VALUES (1, 's3cr3t'), (2, 's3cr3t')");
+        canvas.flow.setParameters(Map.of(
+                "Included Table Names",
+                "",
+                "Included Table Regex",
+                database + "\\..*",
+                "Delete Strategy",
+                "hard",
+                "Column Filter JSON",
+                "{schemaPattern: '.*', table: 'logins', excluded: ['secret'],}"));
+        List<TableId> tables = Stream.of("people", "visits", "logins")
+                .map(name -> new TableId(database, name))
+                .toList();
+        try (Traffic traffic = new Traffic(MYSQL, 1, Duration.ofMillis(5), (session, random) -> {
+            session.execute("INSERT INTO " + tables.get(0) + " (a, b) VALUES (?, -1)", random.nextInt());
+            session.execute("INSERT INTO " + tables.get(1) + " (n) VALUES (1), (2)");
+            session.execute("DELETE FROM " + tables.get(1) + " LIMIT 1");
+        })) {
+            eventually()
+                    .until(() -> tables.stream()
+                            .allMatch(table -> canvas.flow
+                                    .tableStates()
+                                    .getOrDefault(table.toString(), "")
+                                    .startsWith("INCREMENTAL")));
+            for (int round = 0; round < 5; round++) {
+                long before = traffic.transactions();
+                MYSQL.execute("USE " + database
+                        + "; ALTER TABLE people RENAME COLUMN a TO b, RENAME COLUMN b TO a, ADD c" + round
+                        + " INT DEFAULT 7; TRUNCATE visits; ALTER TABLE visits ADD c" + round + " CHAR DEFAULT 'x'");
+                eventually().until(() -> traffic.transactions() > before + 20);
+            }
+            MYSQL.execute("USE " + database
+                    + "; ALTER TABLE logins RENAME COLUMN secret TO token; DELETE FROM logins WHERE id = 1");
+        }
+        canvas.assertCopyIsEqual(tables.subList(0, 2));
+        assertThat(canvas.flow.tableStates().toString())
+                .doesNotContain("read again")
+                .contains("column token is held back");
+        try (Session session = canvas.copy.open()) {
+            assertThat(session.query(
+                            "SELECT * FROM " + tables.get(2),
+                            row -> row.getInt(1) + " of " + row.getMetaData().getColumnCount() + " columns"))
+                    .containsExactly("2 of 4 columns");
+        }
     }
 
     @Test

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.util.Arrays;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads events off a replication connection, one at a time and on the caller's thread. */
@@ -32,7 +31,7 @@ final class BinlogConnection implements Closeable {
 
     /** The next event, good until the next call, or null if none begins in time. */
     @Nullable
-    Bytes next(long waitMillis, LongConsumer reserve) throws IOException {
+    Bytes next(long waitMillis, LargeEvents large) throws IOException {
         socket.setSoTimeout(Math.clamp(waitMillis, 1, DEAD_AFTER_MILLIS));
         try {
             header[0] = in.readByte();
@@ -50,7 +49,7 @@ final class BinlogConnection implements Closeable {
         in.readFully(header, 1, 3);
         int size = packetSize();
         if (size > buffer.length) {
-            return readLargeEvent(size, reserve);
+            return readLargeEvent(size, large);
         }
         in.readFully(buffer, 0, size);
         if (buffer[0] != 0) {
@@ -61,20 +60,25 @@ final class BinlogConnection implements Closeable {
     }
 
     /** Its array is allocated once and not kept. An event that fills a packet goes on in the next. */
-    private Bytes readLargeEvent(int firstPacket, LongConsumer reserve) throws IOException {
+    private Bytes readLargeEvent(int firstPacket, LargeEvents large) throws IOException {
         in.skipNBytes(1);
-        byte[] eventHeader = new byte[Event.HEADER_BYTES];
-        in.readFully(eventHeader);
-        byte[] event = Event.allocate(eventHeader, reserve);
-        Bytes unread = new Bytes(event).ahead(Event.HEADER_BYTES);
-        int rest = firstPacket - 1 - Event.HEADER_BYTES;
-        in.readFully(event, unread.skip(rest), rest);
-        for (int size = firstPacket; size == FULL_PACKET; ) {
+        byte[] head = new byte[LargeEvents.HEAD_BYTES];
+        in.readFully(head);
+        byte[] event = Event.allocate(head, large);
+        Bytes unread = new Bytes(event == null ? head : event).ahead(head.length);
+        int size = firstPacket;
+        for (int rest = size - 1 - head.length; ; rest = size) {
+            if (event == null) {
+                in.skipNBytes(rest);
+            } else {
+                in.readFully(event, unread.skip(rest), rest);
+            }
+            if (size != FULL_PACKET) {
+                return event == null ? Event.passedOver(head) : new Bytes(event, 0, unread.position());
+            }
             in.readFully(header);
             size = packetSize();
-            in.readFully(event, unread.skip(size), size);
         }
-        return new Bytes(event, 0, unread.position());
     }
 
     private int packetSize() {

@@ -12,7 +12,9 @@ import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
+import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.connectors.mysql.server.MySqlServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -36,15 +38,23 @@ import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
  * Logs in and asks for the binary log, with the binlog library's protocol classes. Its client class is not used: that
  * skips events on errors, and pushes from a thread of its own.
  */
-final class BinlogLogin {
+public final class BinlogLogin {
     private static final int ERROR_PACKET = 0xFF;
     private static final int END_OF_ROWS = 0xFE;
-    /** Heartbeats every 5 s; the first event without a checksum; no giving up on a reader that is held back. */
+    /** Heartbeats every 5 s; the first event without a checksum; no giving up on a reader that is held back; MariaDB's own events. */
     private static final String SESSION_SETTINGS =
             "SET @master_heartbeat_period = 5000000000, @source_heartbeat_period = 5000000000,"
-                    + " @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE', net_write_timeout = 3600";
+                    + " @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE', net_write_timeout = 3600, @mariadb_slave_capability = 4";
 
     private BinlogLogin() {}
+
+    /** Throws unless the server begins to send a file of its log. */
+    public static void tryLog(MySqlLogin login, String serverUuid, String file) throws IOException {
+        try (BinlogConnection connection =
+                new BinlogConnection(requestLog(login, serverUuid, file, BinlogOffsets.FIRST_EVENT))) {
+            connection.next(login.configuration().connectTimeout(), (head, size) -> false);
+        }
+    }
 
     /** Returns the socket on which the events will come. */
     static Socket requestLog(MySqlLogin login, String serverUuid, String file, long position) throws IOException {
@@ -83,7 +93,7 @@ final class BinlogLogin {
     }
 
     private static void requireServer(PacketChannel channel, String expected) throws IOException {
-        channel.write(new QueryCommand("SELECT @@server_uuid"));
+        channel.write(new QueryCommand("SELECT " + MySqlServer.IDENTITY));
         skipPastEnd(channel);
         String found = new ResultSetRowPacket(unlessError(channel.read())).getValue(0);
         skipPastEnd(channel);

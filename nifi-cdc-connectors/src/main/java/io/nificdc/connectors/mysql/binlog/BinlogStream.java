@@ -1,8 +1,15 @@
 package io.nificdc.connectors.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.nificdc.connectors.mysql.ddl.AskedServer;
+import io.nificdc.connectors.mysql.ddl.Impact;
+import io.nificdc.connectors.mysql.ddl.Query;
+import io.nificdc.connectors.mysql.ddl.Statements;
+import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.server.ServerTraits;
 import io.nificdc.connectors.mysql.value.Bytes;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.core.model.Position;
@@ -15,6 +22,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -27,10 +35,15 @@ public final class BinlogStream implements ChangeStream {
     private static final int POSITION_LOST = 1236;
     private static final int MAX_TABLE_MAPS = 10_000;
     private static final int COMMIT_TIME_IN_GTID = 42;
+    private static final int MARIADB_STANDALONE = 1;
+    private static final int MARIADB_COMMIT_ID = 2;
+    private static final int MARIADB_PREPARED_XA = 64;
     private static final Pattern XA = Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (X'\\w*',X'\\w*',\\d+).*");
 
     private final MySqlLogin login;
     private final Charsets charsets;
+    private final ServerTraits traits;
+    private final Statements statements;
     private final Position from;
     private final EventReader events;
     private final Map<Long, TableMap> tableMaps = new HashMap<>();
@@ -49,8 +62,10 @@ public final class BinlogStream implements ChangeStream {
     private long resumable;
     private long resumeForCommitted;
 
-    public BinlogStream(MySqlLogin login, Charsets charsets, Position from) {
-        this.login = login;
+    public BinlogStream(MySqlServer server, Charsets charsets, Position from) {
+        this.login = server.login();
+        this.traits = server.call(ServerTraits::read);
+        this.statements = new Statements(traits, new AskedServer(server, () -> groupMillis / 1000));
         this.charsets = charsets;
         this.from = from;
         this.resumable = from.resumeOffset();
@@ -71,7 +86,7 @@ public final class BinlogStream implements ChangeStream {
     @Override
     public boolean poll(ChangeSink sink, long waitMillis) {
         try {
-            Event event = events.next(waitMillis, sink::reserve);
+            Event event = events.next(waitMillis, (head, size) -> admit(head, size, sink));
             if (event == null) {
                 return false;
             }
@@ -100,18 +115,29 @@ public final class BinlogStream implements ChangeStream {
                         committedMillis);
     }
 
+    /** Rows that nobody wants, and comments, may be larger than the heap. */
+    private boolean admit(Event head, long size, ChangeSink sink) {
+        TableMap map = RowEvent.of(head.type()) == null
+                ? null
+                : tableMaps.get(head.body().unsigned(TableMap.ID_BYTES));
+        boolean wanted = map == null ? !head.isHarmless() : sink.wants(map.table(), Long.MAX_VALUE);
+        if (wanted) {
+            sink.reserve(size);
+        }
+        return wanted;
+    }
+
     private void handle(Event event, ChangeSink sink) {
+        RowEvent rows = RowEvent.of(event.type());
+        if (rows != null) {
+            rows(rows, event, sink);
+            return;
+        }
         switch (event.type()) {
             case Event.GTID, Event.ANONYMOUS_GTID, Event.TAGGED_GTID -> beginGroup(event);
-            case Event.QUERY, Event.EXECUTE_LOAD_QUERY -> query(event, sink);
+            case Event.MARIADB_GTID -> beginMariaDbGroup(event, sink);
+            case Event.QUERY, Event.EXECUTE_LOAD_QUERY, Event.MARIADB_COMPRESSED_QUERY -> query(event, sink);
             case Event.TABLE_MAP -> tableMap(event.body());
-            case Event.WRITE_ROWS,
-                    Event.UPDATE_ROWS,
-                    Event.DELETE_ROWS,
-                    Event.PARTIAL_UPDATE_ROWS,
-                    Event.WRITE_ROWS_V1,
-                    Event.UPDATE_ROWS_V1,
-                    Event.DELETE_ROWS_V1 -> rows(event, sink);
             case Event.XID -> endGroup();
             case Event.XA_PREPARE -> prepare(event, sink);
             case Event.ROTATE, Event.HEARTBEAT, Event.HEARTBEAT_V2, Event.TRANSACTION_PAYLOAD -> {}
@@ -136,6 +162,26 @@ public final class BinlogStream implements ChangeStream {
                 : event.seconds() * 1000;
     }
 
+    /** MariaDB logs no BEGIN and no XA START: this event's flags stand for them. */
+    private void beginMariaDbGroup(Event event, ChangeSink sink) {
+        Bytes body = event.body().ahead(12);
+        int flags = body.unsignedByte();
+        inGroup = true;
+        inTransaction = (flags & MARIADB_STANDALONE) == 0;
+        groupMillis = event.seconds() * 1000;
+        if ((flags & MARIADB_PREPARED_XA) != 0) {
+            body.skip((flags & MARIADB_COMMIT_ID) == 0 ? 0 : 8);
+            long format = body.unsigned(4);
+            int globalBytes = body.unsignedByte();
+            int branchBytes = body.unsignedByte();
+            xaStatement(
+                    "START",
+                    "X'" + HexFormat.of().formatHex(body.copy(globalBytes)) + "',X'"
+                            + HexFormat.of().formatHex(body.copy(branchBytes)) + "'," + format,
+                    sink);
+        }
+    }
+
     private void endGroup() {
         inGroup = false;
         inTransaction = false;
@@ -147,27 +193,26 @@ public final class BinlogStream implements ChangeStream {
     }
 
     private void query(Event event, ChangeSink sink) {
-        if (event.type() == Event.QUERY && Query.isBegin(event)) {
+        if (event.type() == Event.QUERY && QueryEvent.isBegin(event)) {
             inGroup = true;
             inTransaction = true;
             return;
         }
-        Query query = Query.parse(event, charsets);
+        Query query = QueryEvent.parse(event, charsets);
         Matcher xaStatement = XA.matcher(query.sql());
         if (xaStatement.matches()) {
             xaStatement(xaStatement.group(1), xaStatement.group(2), sink);
         } else if (query.sql().startsWith("ROLLBACK")) {
-            // Logged only where a table without transactions was written: some of the rows before it count, some do
-            // not.
+            // Logged only where a table without transactions was written: just some of the rows before it count.
             reload(sink, Set.copyOf(writtenInTransaction)::contains, "a transaction was partly rolled back");
-        } else if (!query.sql().equals("COMMIT")) {
-            StatementReach statement = new StatementReach(query);
-            statement
-                    .tables()
-                    .ifPresent(tables -> reload(
-                            sink,
-                            tables,
-                            "the log has a statement (" + statement.verb() + ") that may have changed it"));
+        } else if (!query.sql().equals("COMMIT") && !query.sql().startsWith("SAVEPOINT")) {
+            for (Impact impact : statements.impacts(query, events.offset())) {
+                switch (impact) {
+                    case Impact.Unknown unknown -> reload(sink, unknown.tables(), unknown.reason());
+                    case Impact.Understood known ->
+                        apply((later, offset) -> later.ddl(known.tables(), offset, known.ddl()), sink);
+                }
+            }
         }
         if (!inTransaction || query.sql().equals("COMMIT") || query.sql().equals("ROLLBACK")) {
             endGroup();
@@ -200,11 +245,11 @@ public final class BinlogStream implements ChangeStream {
         long id = body.unsigned(TableMap.ID_BYTES);
         TableMap known = tableMaps.get(id);
         if (known == null || !known.isSameAs(body)) {
-            tableMaps.put(id, new TableMap(body, charsets));
+            tableMaps.put(id, new TableMap(body, charsets::forCollation, traits.mariaDb()));
         }
     }
 
-    private void rows(Event event, ChangeSink sink) {
+    private void rows(RowEvent kind, Event event, ChangeSink sink) {
         TableMap map = tableMaps.get(event.body().unsigned(TableMap.ID_BYTES));
         if (map == null) {
             reload(sink, table -> true, "the log has rows without a table");
@@ -212,15 +257,15 @@ public final class BinlogStream implements ChangeStream {
         }
         writtenInTransaction.add(map.table());
         if (openXid == null) {
-            apply((unused, offset) -> decode(map, event, sink, offset), sink);
+            apply((unused, offset) -> decode(map, kind, event, sink, offset), sink);
         } else if (sink.wants(map.table(), Long.MAX_VALUE)
                 && xa.reserve(openXid, map.table(), event.body().remaining())) {
             Event held = event.copy();
-            apply((later, offset) -> decode(map, held, later, offset), sink);
+            apply((later, offset) -> decode(map, kind, held, later, offset), sink);
         }
     }
 
-    private void decode(TableMap map, Event event, ChangeSink sink, long offset) {
+    private void decode(TableMap map, RowEvent kind, Event event, ChangeSink sink, long offset) {
         if (!sink.wants(map.table(), offset)) {
             return;
         }
@@ -231,8 +276,8 @@ public final class BinlogStream implements ChangeStream {
                     map.table(),
                     decoder.schema(),
                     offset,
-                    changes -> decoder.decode(event.type(), event.body(), scratch, changes));
-        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+                    changes -> decoder.decode(kind, event.body(), scratch, changes));
+        } catch (IllegalArgumentException e) {
             sink.reload(map.table()::equals, offset, at(offset, "rows in the log cannot be used: " + e.getMessage()));
         }
     }

@@ -7,6 +7,7 @@ import io.nificdc.connectors.mysql.value.JsonText;
 import io.nificdc.connectors.mysql.value.Temporals;
 import io.nificdc.connectors.mysql.value.TextDecoder;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
+import io.nificdc.connectors.mysql.value.VectorText;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.RowWriter;
 import java.math.BigInteger;
@@ -27,7 +28,7 @@ record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
     }
 
     /** What a table map adds to a column's format. {@code text} is null for binary strings, and labels are UTF-8. */
-    record Traits(boolean unsigned, @Nullable TextDecoder text, List<byte[]> labels) {}
+    record Traits(boolean unsigned, @Nullable TextDecoder text, List<byte[]> labels, boolean mariaDb) {}
 
     static Cell of(ColumnFormat format, Traits traits) {
         int metadata = format.metadata();
@@ -63,7 +64,11 @@ record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
             case ColumnFormat.DATE -> fixed(ColumnType.DATE, 3, Cell::date);
             case ColumnFormat.TIME -> fixed(ColumnType.TIME, 3 + fractionBytes, Cell::time);
             case ColumnFormat.DATETIME -> fixed(ColumnType.DATETIME, 5 + fractionBytes, Cell::dateTime);
-            case ColumnFormat.TIMESTAMP -> fixed(ColumnType.INSTANT, 4 + fractionBytes, Cell::timestamp);
+            case ColumnFormat.TIMESTAMP ->
+                fixed(
+                        ColumnType.INSTANT,
+                        4 + fractionBytes,
+                        (bytes, at, size, scratch, row) -> timestamp(bytes, at, size, traits.mariaDb, row));
             case ColumnFormat.BIT ->
                 fixed(
                         ColumnType.TEXT,
@@ -88,6 +93,13 @@ record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
                                         Bytes.littleEndian(bytes, at, size), traits.labels, scratch)
                                 .moveTo(row));
             case ColumnFormat.JSON -> new Cell(ColumnType.JSON, metadata, 0, Cell::json);
+            case ColumnFormat.VECTOR ->
+                new Cell(
+                        ColumnType.JSON,
+                        metadata,
+                        0,
+                        (bytes, at, size, scratch, row) ->
+                                VectorText.write(new Bytes(bytes, at, at + size), scratch, row));
             case ColumnFormat.GEOMETRY ->
                 new Cell(
                         ColumnType.TEXT,
@@ -150,12 +162,19 @@ record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
 
     /** Number 0 stands for a value that was not among the labels, and reads as empty. */
     private static void enumLabel(long number, List<byte[]> labels, RowWriter row) {
-        row.writeBytes(number == 0 ? new byte[0] : labels.get((int) number - 1));
+        row.writeBytes(number == 0 ? new byte[0] : label(labels, number - 1));
+    }
+
+    private static byte[] label(List<byte[]> labels, long index) {
+        if (index < 0 || index >= labels.size()) {
+            throw new IllegalArgumentException("damaged data: label " + index + " of " + labels.size());
+        }
+        return labels.get((int) index);
     }
 
     private static Utf8Buffer setLabels(long members, List<byte[]> labels, Utf8Buffer text) {
         for (long left = members; left != 0; left &= left - 1) {
-            byte[] label = labels.get(Long.numberOfTrailingZeros(left));
+            byte[] label = label(labels, Long.numberOfTrailingZeros(left));
             if (text.length() > 0) {
                 text.append(',');
             }
@@ -188,12 +207,14 @@ record Cell(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
         Temporals.writeDateTime(yearMonth / 13, yearMonth % 13, (int) (packed >> 17) & 31, microsOfDay, row);
     }
 
-    private static void timestamp(byte[] bytes, int at, int size, Utf8Buffer unused, RowWriter row) {
+    /** Second 0 stands for the zero date, unless MariaDB has a fraction with it. */
+    private static void timestamp(byte[] bytes, int at, int size, boolean mariaDb, RowWriter row) {
         long seconds = Bytes.bigEndian(bytes, at, 4);
-        if (seconds == 0) {
+        long fraction = fraction(bytes, at + 4, size - 4);
+        if (seconds == 0 && (fraction == 0 || !mariaDb)) {
             row.writeUnrepresentable();
         } else {
-            row.writeLong(seconds * Temporals.MICROS_PER_SECOND + fraction(bytes, at + 4, size - 4));
+            row.writeLong(seconds * Temporals.MICROS_PER_SECOND + fraction);
         }
     }
 

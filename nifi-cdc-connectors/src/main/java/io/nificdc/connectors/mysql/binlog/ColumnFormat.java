@@ -23,6 +23,7 @@ record ColumnFormat(int code, int metadata) {
     static final int TIMESTAMP = 17;
     static final int DATETIME = 18;
     static final int TIME = 19;
+    static final int VECTOR = 242;
     static final int JSON = 245;
     static final int DECIMAL = 246;
     static final int ENUM = 247;
@@ -34,16 +35,29 @@ record ColumnFormat(int code, int metadata) {
     static ColumnFormat read(int code, Bytes metadata) {
         return switch (code) {
             case TINY, SHORT, INT24, LONG, LONGLONG, DATE, YEAR -> new ColumnFormat(code, 0);
-            case FLOAT, DOUBLE, TIMESTAMP, DATETIME, TIME, JSON, BLOB, GEOMETRY ->
-                new ColumnFormat(code, metadata.unsignedByte());
+            case FLOAT, DOUBLE -> new ColumnFormat(code, metadata.unsignedByte());
+            case TIMESTAMP, DATETIME, TIME -> new ColumnFormat(code, within(0, 6, metadata.unsignedByte()));
+            case JSON, BLOB, GEOMETRY, VECTOR -> new ColumnFormat(code, within(1, 4, metadata.unsignedByte()));
             case VARCHAR, BIT, DECIMAL -> new ColumnFormat(code, (int) metadata.unsigned(2));
             case CHAR -> {
                 // Two bits of the real type are borrowed, inverted, for lengths above 255.
                 int realType = metadata.unsignedByte();
-                yield new ColumnFormat(realType | 0x30, ((~realType & 0x30) << 4) | metadata.unsignedByte());
+                ColumnFormat format =
+                        new ColumnFormat(realType | 0x30, ((~realType & 0x30) << 4) | metadata.unsignedByte());
+                if (format.code != CHAR && !(format.hasLabels() && format.metadata <= Long.BYTES)) {
+                    throw unknown(realType);
+                }
+                yield format;
             }
             default -> throw unknown(code);
         };
+    }
+
+    private static int within(int least, int most, int size) {
+        if (size < least || size > most) {
+            throw new IllegalArgumentException("damaged data: a column's format has the size " + size);
+        }
+        return size;
     }
 
     static IllegalArgumentException unknown(int code) {
@@ -57,8 +71,8 @@ record ColumnFormat(int code, int metadata) {
         };
     }
 
-    boolean hasCharacters() {
-        return code == CHAR || code == VARCHAR || code == BLOB;
+    boolean hasCollation(boolean mariaDb) {
+        return code == CHAR || code == VARCHAR || code == BLOB || code == VECTOR || (mariaDb && code == GEOMETRY);
     }
 
     boolean hasLabels() {

@@ -2,9 +2,13 @@ package io.nificdc.connectors.mysql.binlog;
 
 import io.nificdc.connectors.mysql.value.Bytes;
 import io.nificdc.core.batch.Outlet;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Set;
-import java.util.function.LongConsumer;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A binlog event, and the type codes that matter here. {@code nextPosition} is 0 if the event is not in the file. */
 record Event(int type, long seconds, long nextPosition, int flags, Bytes body) {
@@ -20,37 +24,64 @@ record Event(int type, long seconds, long nextPosition, int flags, Bytes body) {
     static final int XID = 16;
     static final int EXECUTE_LOAD_QUERY = 18;
     static final int TABLE_MAP = 19;
-    static final int WRITE_ROWS_V1 = 23;
-    static final int UPDATE_ROWS_V1 = 24;
-    static final int DELETE_ROWS_V1 = 25;
+
     static final int HEARTBEAT = 27;
-    static final int WRITE_ROWS = 30;
-    static final int UPDATE_ROWS = 31;
-    static final int DELETE_ROWS = 32;
+
     static final int GTID = 33;
     static final int ANONYMOUS_GTID = 34;
     static final int XA_PREPARE = 38;
-    static final int PARTIAL_UPDATE_ROWS = 39;
+
     static final int TRANSACTION_PAYLOAD = 40;
     static final int HEARTBEAT_V2 = 41;
     static final int TAGGED_GTID = 42;
+    static final int MARIADB_GTID = 162;
+    static final int MARIADB_COMPRESSED_QUERY = 165;
+    private static final int IGNORABLE = 28;
+    private static final int TYPE_IN_HEADER = 4;
 
-    /** Stop, the context of logged statements and loads, comments, previous GTIDs and group replication's own. */
+    /** Stop, the context of logged statements and loads, comments, previous GTIDs and the bookkeeping of group replication and of MariaDB. */
     private static final Set<Integer> WITHOUT_CHANGES =
-            Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, FORMAT_DESCRIPTION);
+            Set.of(3, 5, 9, 11, 13, 14, 17, IGNORABLE, 29, 35, 36, 37, 160, 161, 163, 164, FORMAT_DESCRIPTION);
 
     private static final int IGNORABLE_FLAG = 0x80;
 
-    /** An array for a whole event, which begins with its header. */
-    static byte[] allocate(byte[] header, LongConsumer reserve) {
+    static long size(byte[] header) {
         long size = Bytes.littleEndian(header, SIZE_IN_HEADER, 4);
         if (size < HEADER_BYTES || size > MOST_BYTES) {
             throw new IllegalArgumentException("damaged data: an event of " + size + " bytes");
         }
-        if (size > Outlet.BATCH_BYTES) {
-            reserve.accept(size);
+        return size;
+    }
+
+    /** An array for a whole event that begins with these bytes, or null if the event is to be passed over. */
+    static byte @Nullable [] allocate(byte[] head, LargeEvents large) {
+        long size = size(head);
+        return size > Outlet.BATCH_BYTES && !large.admit(parse(new Bytes(head)), size)
+                ? null
+                : Arrays.copyOf(head, (int) size);
+    }
+
+    /** What stands for an event that was not read: its header alone, which still moves the position. */
+    static Bytes passedOver(byte[] head) {
+        byte[] header = Arrays.copyOf(head, HEADER_BYTES);
+        header[TYPE_IN_HEADER] = IGNORABLE;
+        return new Bytes(header);
+    }
+
+    /** MariaDB's compression: a byte that gives the size of the length, the length, and zlib. */
+    static Bytes inflate(Bytes packed) {
+        int lengthBytes = packed.unsignedByte() & 7;
+        long size = Bytes.bigEndian(packed.array(), packed.skip(lengthBytes), lengthBytes);
+        try (InputStream in = new InflaterInputStream(
+                new ByteArrayInputStream(packed.array(), packed.position(), packed.remaining()))) {
+            byte[] plain = in.readNBytes((int) Math.min(size, MOST_BYTES));
+            if (plain.length != size) {
+                throw new IOException("it is shorter than it says");
+            }
+            return new Bytes(plain);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("damaged data: a compressed event cannot be read: " + e.getMessage(), e);
         }
-        return Arrays.copyOf(header, (int) size);
     }
 
     static Event parse(Bytes bytes) {

@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql.binlog;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.value.Bytes;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -8,7 +9,7 @@ import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.LongConsumer;
+import java.util.Arrays;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +35,14 @@ final class EventReader implements Closeable {
         return offset;
     }
 
-    /** The next event, or null if none came in time. {@code reserve} hears the size of a large one first. */
+    /** The next event, or null if none came in time.  */
     @Nullable
-    Event next(long waitMillis, LongConsumer reserve) throws IOException {
-        Event unpacked = nextInPayload(reserve);
+    Event next(long waitMillis, LargeEvents large) throws IOException {
+        Event unpacked = nextInPayload(large);
         if (unpacked != null) {
             return unpacked;
         }
-        Bytes bytes = connection.next(waitMillis, reserve);
+        Bytes bytes = connection.next(waitMillis, large);
         if (bytes == null) {
             return null;
         }
@@ -66,7 +67,7 @@ final class EventReader implements Closeable {
             checksummed = event.ahead(size - 1L).unsignedByte() == 1;
             return event;
         }
-        if (!checksummed) {
+        if (!checksummed || event.remaining() == Event.HEADER_BYTES) {
             return event;
         }
         Bytes checked = event.take(size);
@@ -88,7 +89,7 @@ final class EventReader implements Closeable {
         return zstd ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(stored)) : stored;
     }
 
-    private @Nullable Event nextInPayload(LongConsumer reserve) throws IOException {
+    private @Nullable Event nextInPayload(LargeEvents large) throws IOException {
         if (payload == null) {
             return null;
         }
@@ -98,8 +99,16 @@ final class EventReader implements Closeable {
             payload = null;
             return null;
         }
-        byte[] event = Event.allocate(header, reserve);
-        new DataInputStream(payload).readFully(event, Event.HEADER_BYTES, event.length - Event.HEADER_BYTES);
+        DataInputStream in = new DataInputStream(payload);
+        long size = Event.size(Arrays.copyOf(header, Event.HEADER_BYTES));
+        byte[] head = Arrays.copyOf(header, (int) Math.min(size, LargeEvents.HEAD_BYTES));
+        in.readFully(head, header.length, head.length - header.length);
+        byte[] event = Event.allocate(head, large);
+        if (event == null) {
+            in.skipNBytes(size - head.length);
+            return Event.parse(Event.passedOver(head));
+        }
+        in.readFully(event, head.length, event.length - head.length);
         return Event.parse(new Bytes(event));
     }
 

@@ -1,30 +1,40 @@
 package io.nificdc.connectors.mysql.binlog;
 
 import io.nificdc.connectors.mysql.value.Bytes;
+import io.nificdc.connectors.mysql.value.JsonDiffs;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.source.ChangeSink;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the row images of one table into changes. Rows that it cannot use are an {@link IllegalArgumentException}. */
 final class RowDecoder {
     private static final int NULL = -1;
+    private static final int HAS_JSON_DIFFS = 1;
 
     private final TableSchema schema;
     private final Cell[] cells;
-    private final int[] keyColumns;
+    private final int[] jsonColumns;
     private final Image first;
     private final Image second;
 
-    RowDecoder(TableSchema schema, List<Cell> cells) {
+    /** For each column, whether the second image holds only what has changed in its JSON. */
+    private final boolean[] isDiff;
+
+    private @Nullable TableSchema copied;
+    private int[] written = {};
+
+    /** The key, or without one all that is written. */
+    private int[] identifying = {};
+
+    RowDecoder(TableSchema schema, List<Cell> cells, int[] jsonColumns) {
         this.schema = schema;
         this.cells = cells.toArray(Cell[]::new);
-        this.keyColumns = IntStream.range(0, cells.size())
-                .filter(column -> schema.columns().get(column).key())
-                .toArray();
+        this.jsonColumns = jsonColumns;
+        this.isDiff = new boolean[cells.size()];
         this.first = new Image();
         this.second = new Image();
     }
@@ -34,31 +44,88 @@ final class RowDecoder {
     }
 
     /** Takes the event's body after the table id. */
-    void decode(int type, Bytes body, Utf8Buffer scratch, ChangeSink.Changes changes) {
-        if (type == Event.PARTIAL_UPDATE_ROWS) {
-            throw new IllegalArgumentException(
-                    "they hold partial JSON updates, so binlog_row_value_options was not empty");
-        }
-        boolean update = type == Event.UPDATE_ROWS || type == Event.UPDATE_ROWS_V1;
-        boolean delete = type == Event.DELETE_ROWS || type == Event.DELETE_ROWS_V1;
+    void decode(RowEvent kind, Bytes body, Utf8Buffer scratch, ChangeSink.Changes changes) {
         body.skip(2);
-        if (type >= Event.WRITE_ROWS) {
+        if (kind.hasExtraData()) {
             body.skip(body.unsigned(2) - 2);
         }
-        if (body.packed() != cells.length || !hasEveryColumn(body) || (update && !hasEveryColumn(body))) {
+        if (body.packed() != cells.length || !hasEveryColumn(body) || (kind.hasTwoImages() && !hasEveryColumn(body))) {
             throw new IllegalArgumentException("they lack some columns, so binlog_row_image was not FULL");
         }
-        byte[] bytes = body.array();
-        while (body.remaining() > 0) {
-            first.locate(body);
-            if (update) {
-                second.locate(body);
-                if (!first.hasSameKey(second, bytes)) {
-                    first.write(bytes, scratch, changes.delete());
-                }
-                second.write(bytes, scratch, changes.upsert());
+        choose(changes.copied());
+        Arrays.fill(isDiff, false);
+        Bytes rows = kind.compressed() ? Event.inflate(body) : body;
+        while (rows.remaining() > 0) {
+            first.locate(rows);
+            if (kind.hasTwoImages()) {
+                update(kind, rows, scratch, changes);
             } else {
-                first.write(bytes, scratch, delete ? changes.delete() : changes.upsert());
+                write(
+                        first,
+                        rows.array(),
+                        scratch,
+                        kind.operation() == RowEvent.Operation.DELETE ? changes.delete() : changes.upsert());
+            }
+        }
+    }
+
+    private void choose(TableSchema wanted) {
+        if (!wanted.equals(copied)) {
+            List<String> names = schema.names();
+            copied = wanted;
+            written = wanted.names().stream().mapToInt(names::indexOf).toArray();
+            identifying = wanted.hasKey()
+                    ? wanted.keyNames().stream().mapToInt(names::indexOf).toArray()
+                    : written;
+        }
+    }
+
+    private void update(RowEvent kind, Bytes rows, Utf8Buffer scratch, ChangeSink.Changes changes) {
+        if (kind.operation() == RowEvent.Operation.PARTIAL_UPDATE) {
+            boolean any = (rows.packed() & HAS_JSON_DIFFS) != 0;
+            int bitmap = rows.skip(any ? (jsonColumns.length + 7) / 8 : 0);
+            for (int i = 0; i < jsonColumns.length; i++) {
+                isDiff[jsonColumns[i]] = any && isSet(rows.array(), bitmap, i);
+            }
+        }
+        second.locate(rows);
+        boolean sameRow = isSameRow(rows.array());
+        if (!sameRow) {
+            write(first, rows.array(), scratch, changes.delete());
+        }
+        if (!sameRow || changes.copied().hasKey()) {
+            write(second, rows.array(), scratch, changes.upsert());
+        }
+    }
+
+    private boolean isSameRow(byte[] bytes) {
+        for (int column : identifying) {
+            int size = first.sizes[column];
+            if (isDiff[column]
+                    || size != second.sizes[column]
+                    || (size != NULL
+                            && !Arrays.equals(
+                                    bytes,
+                                    first.starts[column],
+                                    first.starts[column] + size,
+                                    bytes,
+                                    second.starts[column],
+                                    second.starts[column] + size))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void write(Image image, byte[] bytes, Utf8Buffer scratch, RowWriter row) {
+        for (int column : written) {
+            if (image.sizes[column] == NULL) {
+                row.writeNull();
+            } else if (isDiff[column] && image == second) {
+                JsonDiffs.append(first.value(bytes, column), second.value(bytes, column), scratch);
+                scratch.moveTo(row);
+            } else {
+                cells[column].decoder().write(bytes, image.starts[column], image.sizes[column], scratch, row);
             }
         }
     }
@@ -100,29 +167,11 @@ final class RowDecoder {
             }
         }
 
-        boolean hasSameKey(Image other, byte[] bytes) {
-            for (int column : keyColumns) {
-                if (!Arrays.equals(
-                        bytes,
-                        starts[column],
-                        starts[column] + sizes[column],
-                        bytes,
-                        other.starts[column],
-                        other.starts[column] + other.sizes[column])) {
-                    return false;
-                }
+        Bytes value(byte[] bytes, int column) {
+            if (sizes[column] == NULL) {
+                throw new IllegalArgumentException("damaged data: a JSON diff of NULL");
             }
-            return true;
-        }
-
-        void write(byte[] bytes, Utf8Buffer scratch, RowWriter row) {
-            for (int column = 0; column < cells.length; column++) {
-                if (sizes[column] == NULL) {
-                    row.writeNull();
-                } else {
-                    cells[column].decoder().write(bytes, starts[column], sizes[column], scratch, row);
-                }
-            }
+            return new Bytes(bytes, starts[column], starts[column] + sizes[column]);
         }
     }
 }

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +37,13 @@ final class TableMap {
     private final byte[] stored;
     private final TableId table;
     private final Bytes columns;
-    private final Charsets charsets;
+    private final LongFunction<TextDecoder> charsets;
+    private final boolean mariaDb;
     private @Nullable RowDecoder decoder;
 
     /** Takes the event's body after the table id. */
-    TableMap(Bytes body, Charsets charsets) {
+    TableMap(Bytes body, LongFunction<TextDecoder> charsets, boolean mariaDb) {
+        this.mariaDb = mariaDb;
         this.stored = body.copy(body.remaining());
         this.charsets = charsets;
         this.columns = new Bytes(stored).ahead(2);
@@ -69,6 +73,9 @@ final class TableMap {
 
     private RowDecoder readColumns(Bytes body) {
         Bytes codes = body.take(body.packed());
+        if (codes.remaining() == 0) {
+            throw new IllegalArgumentException("damaged data: a table without columns");
+        }
         Bytes metadata = body.take(body.packed());
         List<ColumnFormat> formats = new ArrayList<>();
         while (codes.remaining() > 0) {
@@ -91,7 +98,16 @@ final class TableMap {
         for (Cell cell : cells) {
             schema.add(new Column(names.utf8(names.packed()), cell.type(), key.contains((long) schema.size())));
         }
-        return new RowDecoder(new TableSchema(schema), cells);
+        while (mariaDb && schema.size() > 1 && schema.getLast().name().matches("DB_ROW_HASH_\\d+")) {
+            // Hidden, behind a unique index on a long column.
+            schema.removeLast();
+        }
+        return new RowDecoder(
+                new TableSchema(schema),
+                cells,
+                IntStream.range(0, formats.size())
+                        .filter(column -> formats.get(column).code() == ColumnFormat.JSON)
+                        .toArray());
     }
 
     /** Each field has entries only for the columns that it can apply to. */
@@ -108,15 +124,15 @@ final class TableMap {
             if (format.hasSign()) {
                 unsigned = (signs.ahead(numbers / 8).unsignedByte() & (0x80 >> (numbers % 8))) != 0;
                 numbers++;
-            } else if (format.hasCharacters()) {
+            } else if (format.hasCollation(mariaDb)) {
                 long collation = textCollations.getAsLong();
-                text = collation == Charsets.BINARY_COLLATION ? null : charsets.forCollation(collation);
+                text = collation == Charsets.BINARY_COLLATION ? null : charsets.apply(collation);
             } else if (format.hasLabels()) {
                 labels = labels(
                         field.apply(format.code() == ColumnFormat.SET ? SET_LABELS : ENUM_LABELS),
-                        charsets.forCollation(labelCollations.getAsLong()));
+                        charsets.apply(labelCollations.getAsLong()));
             }
-            cells.add(Cell.of(format, new Cell.Traits(unsigned, text, labels)));
+            cells.add(Cell.of(format, new Cell.Traits(unsigned, text, labels, mariaDb)));
         }
         return cells;
     }

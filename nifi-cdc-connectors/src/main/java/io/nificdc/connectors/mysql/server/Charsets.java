@@ -49,12 +49,20 @@ public final class Charsets {
                 id,
                 unused -> server.call(session -> session
                         .query(
-                                "SELECT CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID = ?",
+                                "SELECT CHARACTER_SET_NAME FROM information_schema." + collations(session)
+                                        + " WHERE ID = ?",
                                 row -> row.getString(1),
                                 id)
                         .stream()
                         .findFirst()
                         .orElseThrow(() -> new IllegalArgumentException("the server knows no collation " + id)))));
+    }
+
+    /** From 10.10 on, MariaDB has collations that serve several character sets, with a number for each. */
+    private static String collations(Session session) throws SQLException {
+        return MySqlServer.isMariaDb(session) && MySqlServer.version(session) >= 10_10_00
+                ? "COLLATION_CHARACTER_SET_APPLICABILITY"
+                : "COLLATIONS";
     }
 
     public TextDecoder forName(String name) {

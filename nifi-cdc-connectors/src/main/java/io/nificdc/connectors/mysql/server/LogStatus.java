@@ -7,7 +7,7 @@ import java.util.List;
 /** What SHOW BINARY LOG STATUS says: the end of the log, and the databases that are kept out of it. */
 public record LogStatus(String file, long position, List<String> onlyDatabases, List<String> ignoredDatabases) {
     public static LogStatus read(Session session) throws SQLException {
-        boolean renamed = MySqlServer.version(session) >= 8_02_00;
+        boolean renamed = !MySqlServer.isMariaDb(session) && MySqlServer.version(session) >= 8_02_00;
         return session
                 .query(
                         renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
@@ -16,6 +16,16 @@ public record LogStatus(String file, long position, List<String> onlyDatabases, 
                 .stream()
                 .findFirst()
                 .orElseThrow(() -> new SQLException("the binary log is off"));
+    }
+
+    /** The offset up to which a session sees the log's transactions: in a consistent read, exactly that. */
+    public static long visibleInMariaDb(Session session) throws SQLException {
+        List<String> place = session.query("SHOW SESSION STATUS LIKE 'Binlog_snapshot_%'", row -> row.getString(2));
+        return BinlogOffsets.offset(place.get(0), Long.parseLong(place.get(1)));
+    }
+
+    public long offset() {
+        return BinlogOffsets.offset(file, position);
     }
 
     private static List<String> names(String list) {

@@ -13,9 +13,14 @@ import org.mariadb.jdbc.client.ServerVersion;
 
 /** Pooled SQL connections to the server, in sessions that none of its global settings can colour. */
 public final class MySqlServer implements AutoCloseable {
-    private static final String SESSION_SETTINGS = "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES',"
-            + " transaction_isolation = 'READ-COMMITTED', max_execution_time = 0, sql_big_selects = 1,"
-            + " sql_select_limit = 18446744073709551615, net_write_timeout = 600, cte_max_recursion_depth = 1000";
+    /** Names the server's log. MySQL runs the first comment, and MariaDB the second. */
+    public static final String IDENTITY = "CONCAT('' /*!80000 , @@server_uuid */ /*M! , 'mariadb-', @@server_id */)";
+
+    private static final String SESSION_SETTINGS =
+            "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_big_selects = 1, sql_select_limit = 18446744073709551615, net_write_timeout = 600, sql_quote_show_create = 1"
+                    + " /*!80000 , max_execution_time = 0, cte_max_recursion_depth = 1000, information_schema_stats_expiry = 0 */"
+                    + " /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */"
+                    + " /*M! , max_statement_time = 0, max_recursive_iterations = 1000 */";
 
     /** Out of disk, memory or threads; over a user's quota; timed out on a lock or otherwise; interrupted; offline. */
     private static final Set<Integer> PASSING =
@@ -34,6 +39,7 @@ public final class MySqlServer implements AutoCloseable {
             }
         });
         pool.setConnectionInitSql(SESSION_SETTINGS);
+        pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
         pool.setMinimumIdle(0);
         pool.setMaximumPoolSize(12);
         pool.setIdleTimeout(Duration.ofMinutes(1).toMillis());
@@ -71,12 +77,20 @@ public final class MySqlServer implements AutoCloseable {
         return quote(table.schema()) + "." + quote(table.name());
     }
 
-    /** 8.4.2 is 80402. */
-    public static int version(Session session) throws SQLException {
-        ServerVersion version = session.connection()
+    public static boolean isMariaDb(Session session) throws SQLException {
+        return serverVersion(session).isMariaDBServer();
+    }
+
+    private static ServerVersion serverVersion(Session session) throws SQLException {
+        return session.connection()
                 .unwrap(org.mariadb.jdbc.Connection.class)
                 .getContext()
                 .getVersion();
+    }
+
+    /** 8.4.2 is 80402. */
+    public static int version(Session session) throws SQLException {
+        ServerVersion version = serverVersion(session);
         return version.getMajorVersion() * 10_000 + version.getMinorVersion() * 100 + version.getPatchVersion();
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
@@ -19,15 +20,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Reads the rows of a key range. The driver holds whole rows, so large ones are only named by the first query, and then
+ * Reads the rows of a key range, or of a whole table. The driver holds whole rows, so large ones are only named by the first query, and then
  * read one by one. One that changes in between is passed over: the log has that change.
  */
 final class ChunkQuery {
-    static final long FETCH_BYTES = 8L * 1024 * 1024;
+    private static final long FETCH_BYTES = 8L * 1024 * 1024;
     private static final long LARGE_ROW_BYTES = 1024 * 1024;
     private static final int TOO_LARGE_TO_SEND = 1301;
 
@@ -47,13 +51,53 @@ final class ChunkQuery {
         this.rows = rows;
     }
 
-    /** Returns the keys of the rows that it left out for their size. */
-    List<String> copyUsualRows(Session session, String from, String keyLiteral, int fetchSize) throws SQLException {
-        String isLarge = wide.stream()
-                .map(column -> " + IFNULL(" + column.storedBytes() + ", 0)")
-                .collect(joining("", "0", " > " + LARGE_ROW_BYTES));
+    /** Reads a table that has no key to find a row by again. The session must see one state of it throughout. */
+    void copyAll(Session session, String from, int fetchSize) throws SQLException {
+        LongAccumulator largest = new LongAccumulator(Math::max, 0);
+        copyUsualRows(session, from, storedBytes(), fetchSize, bytes -> largest.accumulate(Long.parseLong(bytes)));
+        if (largest.get() == 0) {
+            return;
+        }
+        String sizes = wide.stream().map(ChunkQuery::length).collect(joining(", ", "CONCAT_WS(',', ", ")"));
         String values = select(
-                "IF(" + isLarge + ", " + keyLiteral + ", NULL)",
+                sizes,
+                column -> column.canBeLarge()
+                        ? "IF(" + length(column) + " > " + mostBytes(column) + ", NULL, " + column.selected() + ")"
+                        : column.selected());
+        query(
+                session,
+                values + " FROM " + from + " WHERE " + isLarge(),
+                1,
+                Math.min(largest.get(), ValueLimit.MOST_ROW_BYTES),
+                result -> {
+                    String[] stated = result.getString(1).split(",");
+                    write(
+                            result,
+                            readers(column -> Optional.of(Long.parseLong(stated[wide.indexOf(column)]))
+                                    .filter(size -> size > mostBytes(column))));
+                });
+    }
+
+    private long mostBytes(SelectedColumn column) {
+        return rows.limit().bytesFor(column.type()) * column.shrinkage();
+    }
+
+    private String storedBytes() {
+        return wide.stream()
+                .map(column -> " + IFNULL(" + column.storedBytes() + ", 0)")
+                .collect(joining("", "0", ""));
+    }
+
+    private String isLarge() {
+        return storedBytes() + " > " + LARGE_ROW_BYTES;
+    }
+
+    /** Of each row that it leaves out for its size, it passes on what the server makes of {@code mark}. */
+    void copyUsualRows(Session session, String from, String mark, int fetchSize, Consumer<String> large)
+            throws SQLException {
+        String isLarge = isLarge();
+        String values = select(
+                "IF(" + isLarge + ", " + mark + ", NULL)",
                 column -> column.canBeLarge()
                         ? "IF(" + isLarge + ", NULL, " + column.selected() + ")"
                         : column.selected());
@@ -63,24 +107,37 @@ final class ChunkQuery {
                         .filter(column -> !column.canBeLarge())
                         .mapToLong(SelectedColumn::maxBytes)
                         .sum();
-        SelectedColumn.Reader[] readers =
-                columns.stream().map(SelectedColumn::reader).toArray(SelectedColumn.Reader[]::new);
-        List<String> large = new ArrayList<>();
-        query(session, values + " FROM " + from, Math.clamp(FETCH_BYTES / rowBytes, 1, fetchSize), result -> {
-            String key = result.getString(1);
-            if (key == null) {
-                write(result, readers);
-            } else {
-                large.add(key);
-            }
-        });
-        return large;
+        SelectedColumn.Reader[] readers = readers(column -> Optional.empty());
+        query(
+                session,
+                values + " FROM " + from,
+                Math.clamp(FETCH_BYTES / rowBytes, 1, fetchSize),
+                FETCH_BYTES,
+                result -> {
+                    String marked = result.getString(1);
+                    if (marked == null) {
+                        write(result, readers);
+                    } else {
+                        large.accept(marked);
+                    }
+                });
+    }
+
+    /** @param oversized gives the size of a value that has been left on the server */
+    private SelectedColumn.Reader[] readers(Function<SelectedColumn, Optional<Long>> oversized) {
+        return columns.stream()
+                .map(column -> Optional.of(column)
+                        .filter(SelectedColumn::canBeLarge)
+                        .flatMap(oversized)
+                        .<SelectedColumn.Reader>map(size -> (result, index, unused, row) -> row.writeOversized(size))
+                        .orElse(column.reader()))
+                .toArray(SelectedColumn.Reader[]::new);
     }
 
     /** Empty if the row is gone. */
     List<LargeRow> measure(Session session, String from) throws SQLException {
         List<LargeRow> found = new ArrayList<>();
-        query(session, select("NULL", ChunkQuery::length) + " FROM " + from, 1, result -> {
+        query(session, select("NULL", ChunkQuery::length) + " FROM " + from, 1, 0, result -> {
             Map<SelectedColumn, Long> sizes = new HashMap<>();
             for (SelectedColumn column : wide) {
                 sizes.put(column, result.getLong(FIRST_VALUE + columns.indexOf(column)));
@@ -113,7 +170,7 @@ final class ChunkQuery {
             }
         }
 
-        long bytesToRead() {
+        private long bytesToRead() {
             return wide.stream()
                     .filter(column -> !oversized.contains(column))
                     .mapToLong(this::size)
@@ -122,7 +179,8 @@ final class ChunkQuery {
 
         /** Values that are sure to be oversized stay on the server. */
         void copy(Session session) throws SQLException {
-            SelectedColumn.Reader[] readers = columns.stream().map(this::reader).toArray(SelectedColumn.Reader[]::new);
+            SelectedColumn.Reader[] readers = readers(
+                    column -> Optional.of(column).filter(oversized::contains).map(this::size));
             String unchanged = wide.stream()
                     .map(column -> " AND " + length(column) + " = " + size(column))
                     .collect(joining());
@@ -131,13 +189,8 @@ final class ChunkQuery {
                     select("NULL", column -> oversized.contains(column) ? "NULL" : column.selected()) + " FROM " + from
                             + unchanged,
                     1,
+                    bytesToRead(),
                     result -> write(result, readers));
-        }
-
-        private SelectedColumn.Reader reader(SelectedColumn column) {
-            return oversized.contains(column)
-                    ? (result, index, unused, row) -> row.writeOversized(size(column))
-                    : column.reader();
         }
 
         private long size(SelectedColumn column) {
@@ -161,8 +214,10 @@ final class ChunkQuery {
         void handle(ResultSet row) throws SQLException;
     }
 
-    private void query(Session session, String sql, int fetchSize, RowHandler handler) throws SQLException {
-        try (Statement statement = session.connection().createStatement()) {
+    private void query(Session session, String sql, int fetchSize, long bytesAtOnce, RowHandler handler)
+            throws SQLException {
+        try (MemoryBudget.Lease unused = rows.reserve(bytesAtOnce);
+                Statement statement = session.connection().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setFetchSize(fetchSize);
             try (ResultSet result = statement.executeQuery(sql)) {

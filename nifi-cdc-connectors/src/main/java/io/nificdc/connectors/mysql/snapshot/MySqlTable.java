@@ -1,54 +1,40 @@
 package io.nificdc.connectors.mysql.snapshot;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
+import io.nificdc.connectors.mysql.ddl.DeclaredTable;
+import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.MySqlServer;
-import io.nificdc.connectors.sql.Session;
-import io.nificdc.core.model.Column;
+import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.source.KeyRange;
-import io.nificdc.core.source.RowSink;
+import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.SourceTable;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** Reads a table in key ranges. A key is its columns' SQL literals, joined by commas; the server compares them. */
-final class MySqlTable implements SourceTable {
-    private static final long CHUNK_BYTES = 64L * 1024 * 1024;
-
-    /** No such database, column or table; no right to the table or a column; its definition has changed. */
-    private static final Set<Integer> TABLE_CHANGED = Set.of(1049, 1054, 1146, 1142, 1143, 1412);
-
+/** A table as information_schema described it a moment ago. */
+record MySqlTable(
+        MySqlServer server,
+        Charsets charsets,
+        Supplier<ChangeStream> logFromNow,
+        Facts facts,
+        DeclaredTable declared,
+        List<Index> indexes)
+        implements SourceTable {
     /** What the server says of a table, apart from its columns. */
-    record Facts(TableId id, String timeline, long averageRowBytes, List<String> warnings) {}
+    record Facts(
+            TableId id, String timeline, long bytes, long averageRowBytes, String charset, boolean transactional) {}
 
-    private final MySqlServer server;
-    private final Facts facts;
-    private final List<SelectedColumn> columns;
-    /** In the order of the index. */
-    private final List<SelectedColumn> key;
-
-    MySqlTable(MySqlServer server, Facts facts, List<SelectedColumn> columns, List<SelectedColumn> key) {
-        this.server = server;
-        this.facts = facts;
-        this.columns = columns;
-        this.key = key;
-    }
+    record Index(String name, List<String> columns, boolean unique) {}
 
     @Override
-    public TableSchema schema() {
-        return new TableSchema(columns.stream()
-                .map(column -> new Column(column.name(), column.type(), key.contains(column)))
-                .toList());
+    public Declaration declaration() {
+        return declared.declaration();
     }
 
     @Override
@@ -57,97 +43,35 @@ final class MySqlTable implements SourceTable {
     }
 
     @Override
-    public List<String> warnings() {
-        return facts.warnings;
+    public long bytes() {
+        return facts.bytes;
     }
 
     @Override
-    public KeyRange rangeAfter(@Nullable String after, int rows) {
-        long size = Math.clamp(CHUNK_BYTES / Math.max(1, facts.averageRowBytes), 1, rows);
-        String keyColumns = key.stream().map(MySqlTable::quoted).collect(joining(", "));
-        String sql = "SELECT " + keyLiteral() + " FROM "
-                + from(new KeyRange(after, null)) + " ORDER BY "
-                + keyColumns + " LIMIT 1 OFFSET " + (size - 1);
-        Optional<String> last = read(session -> session.query(sql, row -> row.getString(1))).stream()
+    public Rows rows(TableSchema copied) {
+        List<String> key = copied.keyNames();
+        for (String name : key) {
+            if (declared.column(name).nullable()) {
+                throw TableException.reload(
+                        facts.id,
+                        "Table Key Configuration JSON names the column " + name
+                                + ", which may be NULL. Make it NOT NULL, or choose another key");
+            }
+        }
+        Map<String, SelectedColumn> columns = new LinkedHashMap<>();
+        copied.names().forEach(name -> columns.put(name, SelectedColumn.of(declared.column(name), charsets)));
+        // Any index that begins with the key serves for its ranges, and so does a unique one on a part of it.
+        Optional<List<String>> ranged = indexes.stream()
+                .filter(index -> !key.isEmpty() && (index.unique || index.columns.size() >= key.size()))
+                .map(index -> index.columns.stream().limit(key.size()).toList())
+                .filter(key::containsAll)
                 .findFirst();
-        // A key that the server does not find equal to its own literal would be planned for ever.
-        return new KeyRange(after, last.filter(found -> !found.equals(after)).orElse(null));
-    }
-
-    @Override
-    public void copy(KeyRange range, int fetchSize, RowSink rows) {
-        ChunkQuery query = new ChunkQuery(facts.id, columns, rows);
-        List<String> largeRows = new ArrayList<>();
-        rows.withMemory(
-                ChunkQuery.FETCH_BYTES,
-                () -> largeRows.addAll(
-                        read(session -> query.copyUsualRows(session, from(range), keyLiteral(), fetchSize))));
-        for (String large : largeRows) {
-            List<ChunkQuery.LargeRow> found = read(session -> query.measure(session, rowAt(large)));
-            if (found.isEmpty()) {
-                // The row is gone, unless the server does not find its key equal to its own literal.
-                String sameText = " AND HEX(" + keyLiteral() + ") = '"
-                        + HexFormat.of().withUpperCase().formatHex(large.getBytes(UTF_8)) + "'";
-                found = read(session -> query.measure(session, from(range) + sameText));
-            }
-            for (ChunkQuery.LargeRow row : found) {
-                Session.Action copy = row::copy;
-                rows.withMemory(row.bytesToRead(), () -> read(copy::asWork));
-            }
-        }
-    }
-
-    private String keyLiteral() {
-        return key.stream()
-                .map(column -> column.literal().of(quoted(column)))
-                .collect(joining(", ", "CONCAT_WS(',', ", ")"));
-    }
-
-    private String rowAt(String keyLiteral) {
-        String[] literals = keyLiteral.split(",");
-        return MySqlServer.quote(facts.id)
-                + IntStream.range(0, key.size())
-                        .mapToObj(i -> quoted(key.get(i)) + " = " + literals[i])
-                        .collect(joining(" AND ", " WHERE ", ""));
-    }
-
-    /** The upper bound is the negation of the next range's lower one, so no row falls between them. */
-    private String from(KeyRange range) {
-        return MySqlServer.quote(facts.id) + " WHERE " + (range.after() == null ? "TRUE" : above(range.after()))
-                + (range.upTo() == null ? "" : " AND NOT " + above(range.upTo()));
-    }
-
-    /** Spelled out, since MySQL scans the whole index for a row comparison. */
-    private String above(String bound) {
-        String[] literals = bound.split(",");
-        String condition = "(" + quoted(key.getLast()) + " > " + literals[key.size() - 1] + ")";
-        for (int i = key.size() - 2; i >= 0; i--) {
-            String column = quoted(key.get(i));
-            condition = "(" + column + " > " + literals[i] + " OR (" + column + " = " + literals[i] + " AND "
-                    + condition + "))";
-        }
-        return condition;
-    }
-
-    private static String quoted(SelectedColumn column) {
-        return MySqlServer.quote(column.name());
-    }
-
-    private <T> T read(Session.Work<T> work) {
-        return server.call(session -> {
-            try {
-                return work.run(session);
-            } catch (SQLException e) {
-                if (TABLE_CHANGED.contains(e.getErrorCode())) {
-                    throw TableException.reload(facts.id, "it changed during the snapshot: " + e.getMessage());
-                }
-                if (MySqlServer.isPassing(e)) {
-                    throw e;
-                }
-                throw TableException.fail(facts.id, "the server cannot read it: " + e.getMessage());
-            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-                throw TableException.fail(facts.id, "a value cannot be read: " + e.getMessage());
-            }
-        });
+        return new TableRows(
+                this,
+                List.copyOf(columns.values()),
+                ranged.orElse(key).stream()
+                        .map(name -> requireNonNull(columns.get(name)))
+                        .toList(),
+                ranged.isPresent());
     }
 }

@@ -1,5 +1,6 @@
 package io.nificdc.connectors.mysql.snapshot;
 
+import io.nificdc.connectors.mysql.ddl.DeclaredColumn;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.connectors.mysql.value.Bytes;
@@ -7,10 +8,9 @@ import io.nificdc.connectors.mysql.value.Decimals;
 import io.nificdc.connectors.mysql.value.GeometryText;
 import io.nificdc.connectors.mysql.value.TextDecoder;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
+import io.nificdc.connectors.mysql.value.VectorText;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.RowWriter;
-import io.nificdc.core.model.TableException;
-import io.nificdc.core.model.TableId;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -31,6 +31,7 @@ record SelectedColumn(
     private static final Set<String> NEVER_SHRINK = Set.of("utf8mb4", "utf8mb3", "latin1", "ascii");
     private static final int MOST_SHRINKAGE = 4;
     private static final long SMALL = 80;
+    private static final long LONGEST_LABEL = 1024;
     private static final long LARGEST_USUAL = 256 * 1024;
     private static final long UNBOUNDED = 1L << 32;
 
@@ -43,17 +44,6 @@ record SelectedColumn(
     private interface BytesReader {
         void read(byte[] value, Utf8Buffer scratch, RowWriter row);
     }
-
-    /** A row of information_schema.COLUMNS. */
-    record Declaration(
-            String name,
-            String dataType,
-            boolean unsigned,
-            int precision,
-            int scale,
-            long octets,
-            String charset,
-            boolean key) {}
 
     /** Each gives an expression with which the server prints a value as a literal that sorts as the column does. */
     @FunctionalInterface
@@ -81,85 +71,67 @@ record SelectedColumn(
         this(name, type, selected, maxBytes, reader, literal, 1);
     }
 
-    static SelectedColumn of(TableId table, Declaration declared, Charsets charsets) {
-        String name = declared.name;
+    static SelectedColumn of(DeclaredColumn declared, Charsets charsets) {
+        String name = declared.name();
+        ColumnType type = declared.column().type();
         String column = MySqlServer.quote(name);
         String asBytes = "CAST(" + column + " AS BINARY)";
-        Literal hex = quoted -> "CONCAT('_" + declared.charset + " X''', HEX(" + quoted + "), '''')";
-        return switch (declared.dataType) {
-            case "tinyint", "smallint", "mediumint" -> integer(name, ColumnType.INT, column);
-            case "year" -> integer(name, ColumnType.INT, column + " + 0");
-            case "int" -> integer(name, declared.unsigned ? ColumnType.LONG : ColumnType.INT, column);
-            case "bigint" ->
-                declared.unsigned
-                        ? decimal(
-                                name,
-                                ColumnType.UNSIGNED_LONG,
-                                new Decimals(ColumnType.UNSIGNED_LONG.precision(), 0),
-                                asBytes)
-                        : integer(name, ColumnType.LONG, column);
-            case "decimal" -> {
-                Decimals digits = new Decimals(declared.precision, declared.scale);
-                yield decimal(name, digits.type(), digits, asBytes);
-            }
+        Literal hex = quoted -> "CONCAT('_" + declared.charset() + " X''', HEX(" + quoted + "), '''')";
+        Reader asItIs = bytes((value, scratch, row) -> row.writeBytes(value));
+        return switch (declared.family()) {
+            case INTEGER ->
+                type.equals(ColumnType.UNSIGNED_LONG)
+                        ? decimal(name, type, new Decimals(type.precision(), 0), asBytes)
+                        : integer(name, type, column);
+            case YEAR -> integer(name, type, column + " + 0");
+            case DECIMAL -> decimal(name, type, new Decimals((int) declared.size(), declared.scale()), asBytes);
             // Selected as it is, a FLOAT is rounded to six digits.
-            case "float", "double" ->
-                new SelectedColumn(
-                        name, ColumnType.DOUBLE, column + " * 1e0", SMALL, SelectedColumn::readDouble, APPROXIMATE);
-            case "date" -> temporal(name, ColumnType.DATE, asBytes, TemporalText::writeDate);
-            case "time" -> temporal(name, ColumnType.TIME, asBytes, TemporalText::writeTime);
-            case "datetime" -> temporal(name, ColumnType.DATETIME, asBytes, TemporalText::writeDateTime);
-            case "timestamp" -> temporal(name, ColumnType.INSTANT, asBytes, TemporalText::writeDateTime);
-            case "bit" ->
+            case FLOAT ->
+                new SelectedColumn(name, type, column + " * 1e0", SMALL, SelectedColumn::readDouble, APPROXIMATE);
+            case DATE -> temporal(name, type, asBytes, TemporalText::writeDate);
+            case TIME -> temporal(name, type, asBytes, TemporalText::writeTime);
+            case DATETIME, TIMESTAMP -> temporal(name, type, asBytes, TemporalText::writeDateTime);
+            case BIT ->
                 new SelectedColumn(
                         name,
-                        ColumnType.TEXT,
+                        type,
                         asBytes,
                         SMALL,
                         bytes((value, scratch, row) ->
                                 scratch.append(HexFormat.of().formatHex(value)).moveTo(row)),
                         NUMBER);
-            case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" ->
-                text(declared, asBytes, charsets, hex);
+            case TEXT -> text(declared, declared.mostBytes(), asBytes, charsets, hex);
             // These sort by their number, not by their labels.
-            case "enum", "set" -> text(declared, asBytes, charsets, NUMBER);
-            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
-                new SelectedColumn(
-                        name,
-                        ColumnType.BINARY,
-                        column,
-                        declared.octets,
-                        bytes((value, scratch, row) -> row.writeBytes(value)),
-                        hex);
-            case "json" ->
-                new SelectedColumn(
-                        name,
-                        ColumnType.JSON,
+            case ENUM, SET ->
+                text(
+                        declared,
+                        LONGEST_LABEL
+                                * (declared.family() == DeclaredColumn.Family.SET
+                                        ? declared.labels().size()
+                                        : 1),
                         asBytes,
-                        UNBOUNDED,
-                        bytes((value, scratch, row) -> row.writeBytes(value)),
-                        hex);
-            case "geometry",
-                    "point",
-                    "linestring",
-                    "polygon",
-                    "multipoint",
-                    "multilinestring",
-                    "multipolygon",
-                    "geomcollection",
-                    "geometrycollection" ->
+                        charsets,
+                        NUMBER);
+            case BINARY -> new SelectedColumn(name, type, asBytes, declared.mostBytes(), asItIs, hex);
+            case JSON -> new SelectedColumn(name, type, asBytes, UNBOUNDED, asItIs, hex);
+            case GEOMETRY ->
                 new SelectedColumn(
                         name,
-                        ColumnType.TEXT,
+                        type,
                         asBytes,
                         UNBOUNDED,
                         bytes((value, scratch, row) -> GeometryText.write(new Bytes(value), scratch, row)),
                         hex,
                         MOST_SHRINKAGE);
-            default ->
-                throw TableException.fail(
-                        table,
-                        "column " + name + " has the type " + declared.dataType + ", which cannot be copied yet");
+            case VECTOR ->
+                new SelectedColumn(
+                        name,
+                        type,
+                        asBytes,
+                        declared.mostBytes(),
+                        bytes((value, scratch, row) -> VectorText.write(new Bytes(value), scratch, row)),
+                        hex);
+            case UNKNOWN -> throw new IllegalArgumentException(declared.type());
         };
     }
 
@@ -178,16 +150,17 @@ record SelectedColumn(
                 name, type, selected, SMALL, bytes((value, scratch, row) -> writer.accept(value, row)), QUOTED);
     }
 
-    private static SelectedColumn text(Declaration declared, String selected, Charsets charsets, Literal literal) {
-        TextDecoder decoder = charsets.forName(declared.charset);
+    private static SelectedColumn text(
+            DeclaredColumn declared, long maxBytes, String selected, Charsets charsets, Literal literal) {
+        TextDecoder decoder = charsets.forName(declared.charset());
         return new SelectedColumn(
-                declared.name,
+                declared.name(),
                 ColumnType.TEXT,
                 selected,
-                declared.octets,
+                maxBytes,
                 bytes((value, scratch, row) -> decoder.write(value, 0, value.length, scratch, row)),
                 literal,
-                NEVER_SHRINK.contains(declared.charset) ? 1 : MOST_SHRINKAGE);
+                NEVER_SHRINK.contains(declared.charset()) ? 1 : MOST_SHRINKAGE);
     }
 
     private static Reader bytes(BytesReader reader) {

@@ -1,33 +1,47 @@
 package io.nificdc.connectors.mysql.snapshot;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
+import io.nificdc.connectors.mysql.ddl.DeclaredColumn;
+import io.nificdc.connectors.mysql.ddl.DeclaredTable;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.LogStatus;
 import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.Fingerprints;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.SourceTable;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What information_schema says of the tables today. It serves snapshots alone, never the log. */
 public final class TableCatalog {
     private static final String IS_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
     private static final Set<Integer> DENIED = Set.of(1142, 1143);
 
+    private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
+
+    /** MariaDB's compressed columns and old temporal formats, which its log holds in ways of their own. */
+    private static final Pattern UNKNOWN_STORAGE = Pattern.compile("(COMPRESSED|mariadb-5\\.3) ?\\*/$");
+
     private final MySqlServer server;
     private final Charsets charsets;
+    private final Supplier<ChangeStream> logFromNow;
 
-    public TableCatalog(MySqlServer server, Charsets charsets) {
+    public TableCatalog(MySqlServer server, Charsets charsets, Supplier<ChangeStream> logFromNow) {
         this.server = server;
         this.charsets = charsets;
+        this.logFromNow = logFromNow;
     }
 
     public List<TableId> tables() {
@@ -41,24 +55,44 @@ public final class TableCatalog {
         return server.call(session -> {
             MySqlTable.Facts facts = facts(session, table);
             requireReadableAndLogged(session, table);
-            List<SelectedColumn.Declaration> declarations = declarations(session, table);
-            Map<String, SelectedColumn> columns = new LinkedHashMap<>();
-            declarations.forEach(
-                    declared -> columns.put(declared.name(), SelectedColumn.of(table, declared, charsets)));
-            List<SelectedColumn> key = keyInIndexOrder(session, table, declarations).stream()
-                    .map(name -> requireNonNull(columns.get(name)))
-                    .toList();
-            return new MySqlTable(server, facts, List.copyOf(columns.values()), key);
+            List<MySqlTable.Index> indexes = indexes(session, table);
+            boolean primaryKey = indexes.stream().anyMatch(index -> index.name().equals("PRIMARY"));
+            return new MySqlTable(
+                    server,
+                    charsets,
+                    logFromNow,
+                    facts,
+                    new DeclaredTable(facts.charset(), primaryKey, columns(session, table)),
+                    indexes);
+        });
+    }
+
+    /** None for a table that has gone. */
+    public List<String> warnings(TableId table, List<String> logicalKey) {
+        return server.call(session -> {
+            try {
+                return TableWarnings.of(session, table, logicalKey, indexes(session, table));
+            } catch (SQLException e) {
+                if (MySqlServer.isPassing(e)) {
+                    throw e;
+                }
+                return List.of();
+            }
         });
     }
 
     private static MySqlTable.Facts facts(Session session, TableId table) throws SQLException {
-        List<String> warnings = cascades(session, table);
         List<MySqlTable.Facts> found = session.query(
-                "SELECT TABLE_SCHEMA, TABLE_NAME, @@server_uuid, AVG_ROW_LENGTH FROM information_schema.TABLES"
+                "SELECT TABLE_SCHEMA, TABLE_NAME, " + MySqlServer.IDENTITY
+                        + ", DATA_LENGTH, AVG_ROW_LENGTH, IFNULL(TABLE_COLLATION, ''), ENGINE = 'InnoDB' FROM information_schema.TABLES"
                         + IS_TABLE + " AND TABLE_TYPE = 'BASE TABLE'",
                 row -> new MySqlTable.Facts(
-                        new TableId(row.getString(1), row.getString(2)), row.getString(3), row.getLong(4), warnings),
+                        new TableId(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        row.getLong(4),
+                        row.getLong(5),
+                        DeclaredColumn.charsetOf(row.getString(6)),
+                        row.getBoolean(7)),
                 table.schema(),
                 table.name());
         // A server that ignores letter case finds the table, but its log would spell the name otherwise.
@@ -71,7 +105,7 @@ public final class TableCatalog {
     private static String whyMissing(Session session, TableId table) throws SQLException {
         List<String> alike = session.query(
                 "SELECT IF(TABLE_TYPE = 'BASE TABLE', CONCAT(' does not exist. Letter case counts: did you mean ', TABLE_SCHEMA, '.', TABLE_NAME, '?'),"
-                        + " ' is a view. List the tables that it reads instead')"
+                        + " IF(TABLE_TYPE = 'VIEW', ' is a view. List the tables that it reads instead', CONCAT(' is of the kind ', TABLE_TYPE, ', which cannot be copied')))"
                         + " FROM information_schema.TABLES WHERE LOWER(TABLE_SCHEMA) = LOWER(?) AND LOWER(TABLE_NAME) = LOWER(?)",
                 row -> row.getString(1),
                 table.schema(),
@@ -112,62 +146,92 @@ public final class TableCatalog {
         return "GRANT SELECT ON " + MySqlServer.quote(table) + " TO " + MySqlServer.account(session);
     }
 
-    private static List<SelectedColumn.Declaration> declarations(Session session, TableId table) throws SQLException {
+    /** Without a primary key, the server takes the first unique index on NOT NULL columns for one, here and in the log. */
+    private static List<DeclaredColumn> columns(Session session, TableId table) throws SQLException {
+        Map<String, String> expressions = session
+                .query(
+                        "SELECT COLUMN_NAME, GENERATION_EXPRESSION FROM information_schema.COLUMNS" + IS_TABLE
+                                + " AND GENERATION_EXPRESSION <> ''",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
         return session.query(
-                "SELECT COLUMN_NAME, DATA_TYPE, COLUMN_TYPE LIKE '%unsigned%', NUMERIC_PRECISION, NUMERIC_SCALE, CHARACTER_OCTET_LENGTH,"
-                        + " IFNULL(CHARACTER_SET_NAME, 'binary'), COLUMN_KEY = 'PRI' FROM information_schema.COLUMNS"
+                "SELECT COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, NUMERIC_PRECISION, CHARACTER_MAXIMUM_LENGTH, CHARACTER_OCTET_LENGTH, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION, -1),"
+                        + " IFNULL(CHARACTER_SET_NAME, 'binary'), IS_NULLABLE = 'YES', EXTRA LIKE '%auto_increment%', COLUMN_KEY = 'PRI' FROM information_schema.COLUMNS"
                         + IS_TABLE + " ORDER BY ORDINAL_POSITION",
-                row -> new SelectedColumn.Declaration(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getBoolean(3),
-                        row.getInt(4),
-                        row.getInt(5),
-                        row.getLong(6),
-                        row.getString(7),
-                        row.getBoolean(8)),
+                row -> column(table, row, role(row.getString(1), expressions)),
                 table.schema(),
                 table.name());
     }
 
-    /** Without a primary key, MySQL takes the first unique index on NOT NULL columns for one, in the log too. */
-    private static List<String> keyInIndexOrder(
-            Session session, TableId table, List<SelectedColumn.Declaration> columns) throws SQLException {
-        Set<String> key = columns.stream()
-                .filter(SelectedColumn.Declaration::key)
-                .map(SelectedColumn.Declaration::name)
-                .collect(toSet());
-        if (key.isEmpty()) {
+    /** Expressions come with their own escapes, so any but a plain name may be in them. */
+    private static DeclaredColumn.Role role(String column, Map<String, String> expressions) {
+        boolean input = expressions.values().stream()
+                .anyMatch(expression -> !column.matches("\\w+")
+                        || expression
+                                .toLowerCase(Locale.ROOT)
+                                .contains(MySqlServer.quote(column.toLowerCase(Locale.ROOT))));
+        return expressions.containsKey(column)
+                ? DeclaredColumn.Role.GENERATED
+                : input ? DeclaredColumn.Role.INPUT : DeclaredColumn.Role.PLAIN;
+    }
+
+    private static DeclaredColumn column(TableId table, ResultSet row, DeclaredColumn.Role role) throws SQLException {
+        String type = row.getString(2);
+        String fullType = row.getString(3);
+        int scale = row.getInt(7);
+        long size = switch (type) {
+            case "decimal", "bit" -> row.getLong(4);
+            case "float", "double" -> scale < 0 ? 0 : row.getLong(4);
+            case "char", "varchar" -> row.getLong(5);
+            case "enum", "set" -> 0;
+            default -> row.getLong(6);
+        };
+        DeclaredColumn column = new DeclaredColumn(
+                row.getString(1),
+                type,
+                fullType.matches("[^']* unsigned[^']*"),
+                size,
+                type.equals("float") || type.equals("double") ? scale : Math.max(scale, 0),
+                DeclaredColumn.charsetOf(row.getString(8)),
+                LABEL.matcher(fullType)
+                        .results()
+                        .map(label -> Fingerprints.of(
+                                label.group(1).replace("''", "'").replace("\\\\", "\\")))
+                        .toList(),
+                row.getBoolean(9),
+                row.getBoolean(10),
+                row.getBoolean(11),
+                role);
+        if (column.family() == DeclaredColumn.Family.UNKNOWN
+                || UNKNOWN_STORAGE.matcher(fullType).find()) {
             throw TableException.fail(
-                    table,
-                    "it has no primary key. This adds one that applications do not see: ALTER TABLE "
-                            + MySqlServer.quote(table)
-                            + " ADD COLUMN row_id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY INVISIBLE");
+                    table, "column " + column.name() + " has the type " + fullType + ", which cannot be copied");
         }
-        Map<String, List<String>> indexes = new LinkedHashMap<>();
-        session.query(
-                "SELECT INDEX_NAME, IFNULL(COLUMN_NAME, '') FROM information_schema.STATISTICS" + IS_TABLE
-                        + " AND NON_UNIQUE = 0 ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX",
-                row -> indexes.computeIfAbsent(row.getString(1), name -> new ArrayList<>())
-                        .add(row.getString(2)),
-                table.schema(),
-                table.name());
-        return indexes.values().stream()
-                .filter(index -> Set.copyOf(index).equals(key))
-                .findFirst()
-                .orElseThrow(() -> TableException.reload(table, "its key changed while it was being looked at"));
+        return column;
     }
 
-    private static List<String> cascades(Session session, TableId table) throws SQLException {
-        List<String> parents = session.query(
-                "SELECT DISTINCT REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ?"
-                        + " AND (DELETE_RULE IN ('CASCADE', 'SET NULL') OR UPDATE_RULE IN ('CASCADE', 'SET NULL')) ORDER BY 1",
-                row -> row.getString(1),
-                table.schema(),
-                table.name());
-        return parents.isEmpty()
-                ? List.of()
-                : List.of("changes that cascade from " + String.join(", ", parents)
-                        + " are not logged by MySQL, and are missed");
+    /** The primary one first. A part that is an expression has no name. */
+    private static List<MySqlTable.Index> indexes(Session session, TableId table) throws SQLException {
+        record Part(String index, String column, boolean unique) {}
+        return session
+                .query(
+                        "SELECT INDEX_NAME, IFNULL(COLUMN_NAME, ''), NON_UNIQUE = 0 FROM information_schema.STATISTICS"
+                                + IS_TABLE
+                                + " AND INDEX_TYPE NOT IN ('FULLTEXT', 'SPATIAL') ORDER BY INDEX_NAME <> 'PRIMARY', NON_UNIQUE, INDEX_NAME, SEQ_IN_INDEX",
+                        row -> new Part(row.getString(1), row.getString(2), row.getBoolean(3)),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .collect(Collectors.groupingBy(Part::index, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(parts -> new MySqlTable.Index(
+                        parts.getFirst().index(),
+                        parts.stream().map(Part::column).toList(),
+                        parts.getFirst().unique()))
+                .toList();
     }
 }

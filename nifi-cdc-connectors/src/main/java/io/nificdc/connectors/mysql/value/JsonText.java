@@ -6,15 +6,11 @@ import java.util.Locale;
 
 /** Prints MySQL's binary JSON exactly as the server does, so that the log and the snapshot agree to the byte. */
 public final class JsonText {
-    private static final int SMALL_OBJECT = 0;
-    private static final int LARGE_OBJECT = 1;
-    private static final int SMALL_ARRAY = 2;
-    private static final int LARGE_ARRAY = 3;
-    private static final int LITERAL = 4;
+    static final int LITERAL = 4;
     private static final int INT16 = 5;
-    private static final int UINT16 = 6;
+    static final int UINT16 = 6;
     private static final int INT32 = 7;
-    private static final int UINT32 = 8;
+    static final int UINT32 = 8;
     private static final int INT64 = 9;
     private static final int UINT64 = 10;
     private static final int DOUBLE = 11;
@@ -39,9 +35,9 @@ public final class JsonText {
     private final Utf8Buffer text;
     private final long maxLength;
 
-    private JsonText(Utf8Buffer text, int storedSize) {
+    JsonText(Utf8Buffer text, long storedSize) {
         this.text = text;
-        this.maxLength = text.length() + 64 + (long) MAX_GROWTH * storedSize;
+        this.maxLength = text.length() + 64 + MAX_GROWTH * storedSize;
     }
 
     public static void append(Bytes document, Utf8Buffer text) {
@@ -53,9 +49,13 @@ public final class JsonText {
         }
     }
 
-    private void value(int type, Bytes data, int depth) {
+    void value(int type, Bytes data, int depth) {
+        if (depth > MAX_DEPTH || text.length() > maxLength) {
+            throw new IllegalArgumentException("damaged data: JSON refers to itself");
+        }
         switch (type) {
-            case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY -> container(type, data, depth + 1);
+            case JsonMembers.SMALL_OBJECT, JsonMembers.LARGE_OBJECT, JsonMembers.SMALL_ARRAY, JsonMembers.LARGE_ARRAY ->
+                container(new JsonMembers(type, data), depth + 1);
             case LITERAL -> text.append(literal(data.unsignedByte()));
             case INT16 -> text.append(Long.toString((short) data.unsigned(2)));
             case UINT16 -> text.append(Long.toString(data.unsigned(2)));
@@ -82,30 +82,24 @@ public final class JsonText {
         };
     }
 
-    /** A count and a size, then an entry for each key, then one for each value. Offsets count from the container. */
-    private void container(int type, Bytes container, int depth) {
-        boolean object = type == SMALL_OBJECT || type == LARGE_OBJECT;
-        int width = type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2;
-        long count = container.ahead(0).unsigned(width);
-        Bytes keys = container.ahead(2L * width);
-        Bytes values = keys.ahead(object ? count * (width + 2) : 0);
-        text.append(object ? '{' : '[');
-        for (long i = 0; i < count; i++) {
-            if (depth > MAX_DEPTH || text.length() > maxLength) {
-                throw new IllegalArgumentException("damaged data: JSON refers to itself");
-            }
+    private void container(JsonMembers members, int depth) {
+        text.append(members.isObject() ? '{' : '[');
+        for (long i = 0; i < members.count(); i++) {
             if (i > 0) {
                 text.append(',').append(' ');
             }
-            if (object) {
-                string(container.ahead(keys.unsigned(width)).take(keys.unsigned(2)));
-                text.append(':').append(' ');
+            if (members.isObject()) {
+                key(members.nextKey());
             }
-            int valueType = values.unsignedByte();
-            boolean inline = valueType >= LITERAL && valueType <= (width == 4 ? UINT32 : UINT16);
-            value(valueType, inline ? values.take(width) : container.ahead(values.unsigned(width)), depth);
+            int type = members.nextType();
+            value(type, members.value(type), depth);
         }
-        text.append(object ? '}' : ']');
+        text.append(members.isObject() ? '}' : ']');
+    }
+
+    void key(Bytes name) {
+        string(name);
+        text.append(':').append(' ');
     }
 
     private static long variableLength(Bytes data) {

@@ -1,4 +1,4 @@
-package io.nificdc.connectors.mysql.binlog;
+package io.nificdc.connectors.mysql.ddl;
 
 import io.nificdc.core.model.TableId;
 import java.util.ArrayList;
@@ -12,14 +12,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Which tables a logged statement may have changed. It looks at words, not at grammar, and errs towards too many:
+ * Which tables a statement may have changed, where the grammar does not tell. It looks at words, not at grammar, and errs towards too many:
  * that costs a snapshot, where too few would leave a table wrong.
  */
 final class StatementReach {
     private static final Pattern TOKEN = Pattern.compile(
             String.join(
                     "|",
-                    "(?<skipped>/\\*!\\d*|/\\*.*?\\*/|(?:--\\s|#)[^\\n]*|'(?:[^'\\\\]++|\\\\.)*+')",
+                    "(?<skipped>/\\*M?!\\d*|/\\*.*?\\*/|(?:--\\s|#)[^\\n]*|'(?:[^'\\\\]++|\\\\.)*+')",
                     "`(?<backticked>(?:[^`]++|``)*+)`",
                     "\"(?<quoted>(?:[^\"\\\\]++|\"\"|\\\\.)*+)\"",
                     "[\\w$\\x{80}-\\x{10FFFF}]++|[.,]"),
@@ -29,7 +29,17 @@ final class StatementReach {
             Set.of("analyze", "flush", "grant", "optimize", "revoke", "savepoint", "release", "set");
     private static final Set<String> DDL_VERBS = Set.of("alter", "create", "drop", "rename", "repair", "truncate");
     private static final Set<String> HARMLESS_KINDS = Set.of(
-            "event", "function", "index", "procedure", "role", "server", "tablespace", "trigger", "user", "view");
+            "event",
+            "function",
+            "index",
+            "procedure",
+            "role",
+            "sequence",
+            "server",
+            "tablespace",
+            "trigger",
+            "user",
+            "view");
     private static final Set<String> TABLE_KINDS = Set.of("table", "tables", "unique", "database", "schema");
     /** In CREATE and ALTER, a table that is changed follows one of these. Other names are columns or only read. */
     private static final Set<String> BEFORE_TABLE = Set.of("table", "exists", "rename", "to", "as", "on");
@@ -42,7 +52,9 @@ final class StatementReach {
 
     StatementReach(Query query) {
         this.query = query;
-        for (Matcher token = TOKEN.matcher(query.sql()); token.find(); ) {
+        // Of a write, which may be huge, only the verb counts.
+        for (Matcher token = TOKEN.matcher(query.sql());
+                (words.isEmpty() || isDdl() || keyword(0).equals("set")) && token.find(); ) {
             if (token.group("backticked") != null) {
                 words.add(new Word(fold(token.group("backticked").replace("``", "`")), ""));
             } else if (token.group("quoted") != null) {
@@ -50,12 +62,22 @@ final class StatementReach {
             } else if (token.group("skipped") == null) {
                 words.add(new Word(fold(token.group()), fold(token.group())));
             }
+            // MariaDB's SET STATEMENT ... FOR only leads up to the statement.
+            if (keyword(0).equals("set")
+                    && keyword(1).equals("statement")
+                    && words.getLast().keyword.equals("for")) {
+                words.clear();
+            }
         }
     }
 
     /** Names the statement without its text, which may hold data or a password. */
     String verb() {
         return keyword(0).toUpperCase(Locale.ROOT);
+    }
+
+    boolean isDdl() {
+        return DDL_VERBS.contains(keyword(0));
     }
 
     /** Empty if the statement changes no table's rows, columns or key. */
@@ -69,9 +91,11 @@ final class StatementReach {
         }
         String kind = verb.equals("truncate") ? "table" : kind();
         if (kind.equals("database") || kind.equals("schema")) {
-            return verb.equals("drop") ? Optional.of(this::isInMentionedDatabase) : Optional.empty();
+            return verb.equals("drop") || keyword(2).equals("replace")
+                    ? Optional.of(this::isInMentionedDatabase)
+                    : Optional.empty();
         }
-        // Dropping an index can take the key with it, and a unique one can become the key.
+        // Dropping an index can take the key with it.
         if (HARMLESS_KINDS.contains(kind) && !(verb.equals("drop") && kind.equals("index"))) {
             return Optional.empty();
         }
@@ -96,7 +120,7 @@ final class StatementReach {
     /** A write that was logged as a statement can reach any table there, through triggers, views and functions. */
     private Predicate<TableId> writtenDatabases() {
         Set<String> written = query.written();
-        if (written == null || written.isEmpty()) {
+        if (written.isEmpty()) {
             return table -> true;
         }
         return table -> written.stream().anyMatch(table.schema()::equalsIgnoreCase);

@@ -1,4 +1,4 @@
-package io.nificdc.connectors.mysql.binlog;
+package io.nificdc.connectors.mysql.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

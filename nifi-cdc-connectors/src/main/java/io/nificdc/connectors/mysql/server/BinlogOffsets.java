@@ -1,4 +1,4 @@
-package io.nificdc.connectors.mysql.binlog;
+package io.nificdc.connectors.mysql.server;
 
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.UnavailableException;
@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** Packs a binlog file's number and a position in it into one ordered offset. */
 public final class BinlogOffsets {
-    static final long FIRST_EVENT = 4;
+    public static final long FIRST_EVENT = 4;
 
     /** Room for files of 64 GB, and for 134 million of them. */
     private static final int POSITION_BITS = 36;
@@ -20,7 +20,7 @@ public final class BinlogOffsets {
                 timeline, offset, file + "/" + position, canResumeAt(offset) ? offset : offset(file, FIRST_EVENT), 0);
     }
 
-    static long offset(String file, long position) {
+    public static long offset(String file, long position) {
         long number = Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
         if (number >= 1L << (Long.SIZE - 1 - POSITION_BITS) || position >= 1L << POSITION_BITS) {
             throw new UnavailableException(file + "/" + position
@@ -30,26 +30,26 @@ public final class BinlogOffsets {
     }
 
     /** Event headers hold only the low 32 bits of the position at which the event ends. */
-    static long advance(long offset, long lowBits) {
+    public static long advance(long offset, long lowBits) {
         return offset + ((lowBits - offset) & 0xFFFF_FFFFL);
     }
 
     /** So does the request for a dump. */
-    static boolean canResumeAt(long offset) {
+    public static boolean canResumeAt(long offset) {
         return positionInFile(offset) <= 0xFFFF_FFFFL;
     }
 
-    static long positionInFile(long offset) {
+    public static long positionInFile(long offset) {
         return offset & ((1L << POSITION_BITS) - 1);
     }
 
     /** The file that holds an offset, given the name or label of any other place in the same log. */
-    static String file(long offset, String sibling) {
+    public static String file(long offset, String sibling) {
         return sibling.substring(0, sibling.lastIndexOf('.'))
                 + String.format(Locale.ROOT, ".%06d", offset >>> POSITION_BITS);
     }
 
-    static String label(long offset, String sibling) {
+    public static String label(long offset, String sibling) {
         return file(offset, sibling) + "/" + positionInFile(offset);
     }
 }

@@ -1,4 +1,4 @@
-package io.nificdc.connectors.mysql.binlog;
+package io.nificdc.connectors.mysql.ddl;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,6 +32,8 @@ class StatementReachTest {
             CREATE TABLE IF NOT EXISTS orders (items INT, user INT) | shop.orders
             DROP INDEX `PRIMARY` ON orders | shop.orders
             CREATE UNIQUE INDEX u ON orders (id) | shop.orders
+            CREATE OR REPLACE DATABASE other | other.orders
+            SET STATEMENT a = 1 FOR TRUNCATE orders | shop.orders
             DROP DATABASE other | other.orders
             UPDATE unlisted SET fires_a_trigger = 1 | other.orders
             CREATE TABLE copy LIKE orders | ~~
@@ -43,7 +45,7 @@ class StatementReachTest {
             CREATE DATABASE other | ~~
             """)
     void findsTheTablesThatAStatementMayChange(String sql, String expected) {
-        Predicate<TableId> reached = new StatementReach(new Query(sql, "shop", Set.of("other")))
+        Predicate<TableId> reached = new StatementReach(new Query(sql, "shop", Set.of("other"), 0, null, true, false))
                 .tables()
                 .orElse(table -> false);
 
@@ -56,7 +58,7 @@ class StatementReachTest {
         String sql = "FROBNICATE '" + "x\\'".repeat(500_000) + "'";
 
         assertThat(TABLES)
-                .allMatch(new StatementReach(new Query(sql, "", Set.of()))
+                .allMatch(new StatementReach(new Query(sql, "", Set.of(), 0, null, true, false))
                         .tables()
                         .orElseThrow());
     }

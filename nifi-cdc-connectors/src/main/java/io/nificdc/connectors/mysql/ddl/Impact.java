@@ -1,0 +1,13 @@
+package io.nificdc.connectors.mysql.ddl;
+
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.Ddl;
+import java.util.function.Predicate;
+
+/** What a logged statement does to some tables. */
+public sealed interface Impact {
+    record Understood(Predicate<TableId> tables, Ddl ddl) implements Impact {}
+
+    /** They may have changed in a way that the log does not carry. */
+    record Unknown(Predicate<TableId> tables, String reason) implements Impact {}
+}

@@ -1,0 +1,59 @@
+package io.nificdc.connectors.mysql.snapshot;
+
+import io.nificdc.connectors.mysql.server.LogStatus;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.server.Visibility;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.source.LogProbe;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.OptionalLong;
+
+/** Opens a consistent read of a table between two offsets of the log that have no change of that table between them. */
+final class QuietMoment implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    private final Session session;
+    private final LogProbe probe;
+
+    /** The probe must begin no later than now. */
+    QuietMoment(Session session, LogProbe probe) {
+        this.session = session;
+        this.probe = probe;
+    }
+
+    /** The offset at which the session now sees the table. Empty if the table was never quiet. */
+    OptionalLong open() throws SQLException {
+        long began = System.nanoTime();
+        do {
+            session.execute("ROLLBACK");
+            session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            OptionalLong offset = tryToOpen();
+            if (offset.isPresent()) {
+                return offset;
+            }
+        } while (System.nanoTime() - began < PATIENCE.toNanos());
+        return OptionalLong.empty();
+    }
+
+    private OptionalLong tryToOpen() throws SQLException {
+        long before = LogStatus.read(session).offset();
+        Visibility.await(session);
+        session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        if (MySqlServer.isMariaDb(session)) {
+            return OptionalLong.of(LogStatus.visibleInMariaDb(session));
+        }
+        long after = LogStatus.read(session).offset();
+        return probe.isQuiet(before, after) ? OptionalLong.of(after) : OptionalLong.empty();
+    }
+
+    /** For a table without transactions, which the session sees as it is at each moment. */
+    boolean hasLastedSince(long offset) throws SQLException {
+        return probe.isQuiet(offset, LogStatus.read(session).offset());
+    }
+
+    @Override
+    public void close() throws SQLException {
+        session.execute("ROLLBACK");
+    }
+}

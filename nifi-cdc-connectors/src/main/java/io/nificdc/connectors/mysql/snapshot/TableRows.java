@@ -1,0 +1,156 @@
+package io.nificdc.connectors.mysql.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.LogProbe;
+import io.nificdc.core.source.RowSink;
+import io.nificdc.core.source.SourceTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table in key ranges. A key is its columns' SQL literals, joined by commas; the server compares them. */
+final class TableRows implements SourceTable.Rows {
+    private static final long CHUNK_BYTES = 64L * 1024 * 1024;
+
+    /** No such database, column or table; no right to the table or a column; its definition has changed. */
+    private static final Set<Integer> TABLE_CHANGED = Set.of(1049, 1054, 1146, 1142, 1143, 1412);
+
+    private final MySqlTable table;
+    private final TableId id;
+    private final List<SelectedColumn> columns;
+
+    /** In the order of the index, if there is one. */
+    private final List<SelectedColumn> key;
+
+    private final boolean indexed;
+
+    TableRows(MySqlTable table, List<SelectedColumn> columns, List<SelectedColumn> key, boolean indexed) {
+        this.table = table;
+        this.id = table.facts().id();
+        this.columns = columns;
+        this.key = key;
+        this.indexed = indexed;
+    }
+
+    @Override
+    public KeyRange rangeAfter(@Nullable String after, int rows) {
+        if (!indexed) {
+            return new KeyRange(null, null);
+        }
+        long size = Math.clamp(CHUNK_BYTES / Math.max(1, table.facts().averageRowBytes()), 1, rows);
+        String keyColumns = key.stream().map(TableRows::quoted).collect(joining(", "));
+        String sql = "SELECT " + keyLiteral() + " FROM "
+                + from(new KeyRange(after, null)) + " ORDER BY "
+                + keyColumns + " LIMIT 1 OFFSET " + (size - 1);
+        Optional<String> last = read(session -> session.query(sql, row -> row.getString(1))).stream()
+                .findFirst();
+        // A key that the server does not find equal to its own literal would be planned for ever.
+        return new KeyRange(after, last.filter(found -> !found.equals(after)).orElse(null));
+    }
+
+    @Override
+    public void copy(KeyRange range, int fetchSize, RowSink rows) {
+        ChunkQuery query = new ChunkQuery(id, columns, rows);
+        List<String> largeRows = new ArrayList<>();
+        read(Session.Action.asWork(
+                session -> query.copyUsualRows(session, from(range), keyLiteral(), fetchSize, largeRows::add)));
+        for (String large : largeRows) {
+            List<ChunkQuery.LargeRow> found = read(session -> query.measure(session, rowAt(large)));
+            if (found.isEmpty()) {
+                // The row is gone, unless the server does not find its key equal to its own literal.
+                String sameText = " AND HEX(" + keyLiteral() + ") = '"
+                        + HexFormat.of().withUpperCase().formatHex(large.getBytes(UTF_8)) + "'";
+                found = read(session -> query.measure(session, from(range) + sameText));
+            }
+            for (ChunkQuery.LargeRow row : found) {
+                read(Session.Action.asWork(row::copy));
+            }
+        }
+    }
+
+    @Override
+    public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+        ChunkQuery query = new ChunkQuery(id, columns, rows);
+        return read(session -> {
+            try (LogProbe probe = new LogProbe(table.logFromNow().get(), id);
+                    QuietMoment moment = new QuietMoment(session, probe)) {
+                OptionalLong offset = moment.open();
+                if (offset.isPresent()) {
+                    query.copyAll(session, MySqlServer.quote(id), fetchSize);
+                    if (!table.facts().transactional() && !moment.hasLastedSince(offset.getAsLong())) {
+                        throw TableException.reload(
+                                id, "it has neither a key nor transactions, and was written to during its snapshot");
+                    }
+                }
+                return offset;
+            }
+        });
+    }
+
+    private String keyLiteral() {
+        return key.stream()
+                .map(column -> column.literal().of(quoted(column)))
+                .collect(joining(", ", "CONCAT_WS(',', ", ")"));
+    }
+
+    private String rowAt(String keyLiteral) {
+        String[] literals = keyLiteral.split(",");
+        return MySqlServer.quote(id)
+                + IntStream.range(0, key.size())
+                        .mapToObj(i -> quoted(key.get(i)) + " = " + literals[i])
+                        .collect(joining(" AND ", " WHERE ", ""));
+    }
+
+    /** The upper bound is the negation of the next range's lower one, so no row falls between them. */
+    private String from(KeyRange range) {
+        return MySqlServer.quote(id) + " WHERE " + (range.after() == null ? "TRUE" : above(range.after()))
+                + (range.upTo() == null ? "" : " AND NOT " + above(range.upTo()));
+    }
+
+    /** Spelled out, since MySQL scans the whole index for a row comparison. */
+    private String above(String bound) {
+        String[] literals = bound.split(",");
+        String condition = "(" + quoted(key.getLast()) + " > " + literals[key.size() - 1] + ")";
+        for (int i = key.size() - 2; i >= 0; i--) {
+            String column = quoted(key.get(i));
+            condition = "(" + column + " > " + literals[i] + " OR (" + column + " = " + literals[i] + " AND "
+                    + condition + "))";
+        }
+        return condition;
+    }
+
+    private static String quoted(SelectedColumn column) {
+        return MySqlServer.quote(column.name());
+    }
+
+    private <T> T read(Session.Work<T> work) {
+        return table.server().call(session -> {
+            try {
+                return work.run(session);
+            } catch (SQLException e) {
+                if (TABLE_CHANGED.contains(e.getErrorCode())) {
+                    throw TableException.reload(id, "it changed during the snapshot: " + e.getMessage());
+                }
+                if (MySqlServer.isPassing(e)) {
+                    throw e;
+                }
+                throw TableException.fail(id, "the server cannot read it: " + e.getMessage());
+            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+                throw TableException.fail(id, "a value cannot be read: " + e.getMessage());
+            }
+        });
+    }
+}

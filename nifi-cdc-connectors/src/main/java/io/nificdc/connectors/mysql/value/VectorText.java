@@ -1,0 +1,24 @@
+package io.nificdc.connectors.mysql.value;
+
+import io.nificdc.core.model.RowWriter;
+
+/** Prints a VECTOR, which is little-endian floats, as a JSON array. Each number is widened exactly, as a FLOAT is. */
+public final class VectorText {
+    private static final int NUMBER_WIDTH = 34;
+
+    private VectorText() {}
+
+    public static void write(Bytes stored, Utf8Buffer scratch, RowWriter row) {
+        scratch.append('[');
+        for (String separator = ""; stored.remaining() > 0; separator = ", ") {
+            float number = Float.intBitsToFloat((int) stored.unsigned(Float.BYTES));
+            if (!Float.isFinite(number)) {
+                scratch.clear();
+                row.writeUnrepresentable();
+                return;
+            }
+            scratch.append(separator).append(Doubles.format(number, NUMBER_WIDTH));
+        }
+        scratch.append(']').moveTo(row);
+    }
+}

@@ -1,0 +1,148 @@
+package io.nificdc.connectors.sql;
+
+import static io.nificdc.connectors.sql.MergeSql.DELETED;
+import static io.nificdc.connectors.sql.MergeSql.IS_DELETE;
+import static io.nificdc.connectors.sql.MergeSql.OFFSET;
+import static io.nificdc.connectors.sql.MergeSql.ORDINAL;
+import static io.nificdc.connectors.sql.MergeSql.UPDATED_AT;
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.TableException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** Each key takes its newest change. A delete keeps the row's last values. */
+final class KeyedMerge implements RowMerge {
+    /** These do not come back from text as they were, or have no order. */
+    private static final Set<ColumnType> UNBOUNDED = Set.of(ColumnType.DOUBLE, ColumnType.BOOLEAN, ColumnType.JSON);
+
+    private final Session session;
+    private final Dialect dialect;
+    private final Layout layout;
+    private final MergeSql sql;
+    private final List<Column> key;
+    private final List<String> values;
+    private final String keys;
+    private final String sameKey;
+
+    KeyedMerge(Session session, Dialect dialect, Layout layout, MergeSql sql) {
+        this.session = session;
+        this.dialect = dialect;
+        this.layout = layout;
+        this.sql = sql;
+        key = layout.schema().keyColumns();
+        List<String> keyNames = MergeSql.quoted(key);
+        values = sql.all.stream().filter(column -> !keyNames.contains(column)).toList();
+        keys = String.join(", ", keyNames);
+        sameKey = keyNames.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND "));
+    }
+
+    @Override
+    public List<Column> compared() {
+        return key;
+    }
+
+    @Override
+    public List<Column> bounded() {
+        return key.stream()
+                .filter(column -> dialect.has(Dialect.Trait.SKIPS_PARTITIONS) && !UNBOUNDED.contains(column.type()))
+                .toList();
+    }
+
+    @Override
+    public void publish(Merge.Opening.Snapshot snapshot, Target before, boolean masked) throws SQLException {
+        // A chunk that was read twice leaves its keys twice. Asking is cheaper than always choosing one, unless a copy
+        // may arrive at any moment.
+        boolean keysRepeat = dialect.has(Dialect.Trait.READS_COMMITTED)
+                || session.queryLong("SELECT count(*) FROM (" + repeatedKeys(sql.load) + ")") > 0;
+        String rows = "(SELECT " + sql.converted + " FROM "
+                + (keysRepeat ? MergeSql.onePer(keys, sql.load, keys) : sql.load) + ")";
+        if (session.queryLong(sql.countRows()) == 0) {
+            session.execute("INSERT INTO " + sql.target + " " + sql.insertInto + " SELECT "
+                    + sql.insertedValues("FALSE") + " FROM " + rows + " AS s"
+                    + (dialect.has(Dialect.Trait.SKIPS_PARTITIONS) ? " ORDER BY " + keys : ""));
+        } else {
+            if (before.hasOtherKeyThan(layout)) {
+                // Under a new key, several old rows can share one value, and a merge would bring them all to life.
+                session.execute("DELETE FROM " + sql.target + " AS t USING (" + repeatedKeys(sql.target)
+                        + ") AS s WHERE " + sameKey);
+            }
+            session.execute(sql.deleteLiveRows() + " AND NOT EXISTS (SELECT 1 FROM " + sql.load + " AS s WHERE "
+                    + sameKey + ")");
+            String differs = values.stream()
+                    .map(column -> " OR t." + column + " IS DISTINCT FROM s." + column)
+                    .collect(joining());
+            session.execute(merge(rows, "", masked ? "" : " AND (t." + DELETED + differs + ")", "FALSE"));
+        }
+        if (before.exists() && dialect.has(Dialect.Trait.HAS_POLICIES)) {
+            requireNoneHidden(session.queryLong(countHidden(sql.load, "")));
+        }
+        if (keysRepeat && session.queryLong(sql.countLiveRows()) < snapshot.rows()) {
+            throw TableException.fail(
+                    layout.source(),
+                    "some of its rows share a key (" + keys
+                            + "), and would become one. Name a unique key in Table Key Configuration JSON, or none");
+        }
+    }
+
+    @Override
+    public long apply(String changes, Object[] range) throws SQLException {
+        String newest = "(SELECT " + sql.converted + ", " + IS_DELETE + " FROM "
+                + MergeSql.onePer(keys, changes, OFFSET + " DESC, " + ORDINAL + " DESC") + ")";
+        return session.execute(merge(newest, inKeyRange(), "", "s." + IS_DELETE), range);
+    }
+
+    @Override
+    public long countLiveRows(String changes, Object[] range) throws SQLException {
+        String hidden = dialect.has(Dialect.Trait.HAS_POLICIES) ? "(" + countHidden(changes, inKeyRange()) + ")" : "0";
+        return session.query(
+                        sql.countLiveRows() + ", " + hidden,
+                        row -> {
+                            requireNoneHidden(row.getLong(2));
+                            return row.getLong(1);
+                        },
+                        range)
+                .getFirst();
+    }
+
+    private String countHidden(String written, String range) {
+        return "SELECT count(*) FROM " + written + " AS s LEFT JOIN " + sql.target + " AS t ON " + sameKey + range
+                + " WHERE t." + DELETED + " IS NULL";
+    }
+
+    /** A merge would insert a row again each time that it fails to find it. */
+    private void requireNoneHidden(long hidden) {
+        if (hidden > 0) {
+            throw TableException.hold(
+                    layout.source(),
+                    "a row access policy, or a masking policy on its key, hides rows of " + layout.target()
+                            + " from the connector. Change the policy so that the connector's role sees every row and value");
+        }
+    }
+
+    private String inKeyRange() {
+        return bounded().stream()
+                .map(column -> {
+                    String end = "CAST(? AS " + dialect.type(column.type()) + ")";
+                    return " AND t." + Dialect.quote(column.name()) + " BETWEEN " + end + " AND " + end;
+                })
+                .collect(joining());
+    }
+
+    private String merge(String rows, String range, String updateCondition, String deleted) {
+        String assignments =
+                values.stream().map(column -> column + " = s." + column + ", ").collect(joining());
+        return "MERGE INTO " + sql.target + " AS t USING " + rows + " AS s ON " + sameKey + range
+                + " WHEN MATCHED" + updateCondition + " THEN UPDATE SET " + assignments + UPDATED_AT + " = " + sql.now
+                + ", " + DELETED + " = " + deleted
+                + " WHEN NOT MATCHED THEN INSERT " + sql.insertInto + " VALUES (" + sql.insertedValues(deleted) + ")";
+    }
+
+    private String repeatedKeys(String table) {
+        return "SELECT " + keys + " FROM " + table + " GROUP BY " + keys + " HAVING count(*) > 1";
+    }
+}

@@ -1,0 +1,108 @@
+package io.nificdc.connectors.sql;
+
+import static io.nificdc.connectors.sql.MergeSql.DELETED;
+import static io.nificdc.connectors.sql.MergeSql.IS_DELETE;
+import static io.nificdc.connectors.sql.MergeSql.OFFSET;
+import static io.nificdc.connectors.sql.MergeSql.ORDINAL;
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.TableException;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Every insert adds a row, and every delete takes the oldest live one that has all its values. */
+final class KeylessMerge implements RowMerge {
+    private static final String ROW_ID = Dialect.quote(Layout.ROW_ID.name());
+
+    /** A name that no column of a source table has. */
+    private static final String TWINS = ORDINAL;
+
+    private final Session session;
+    private final Layout layout;
+    private final MergeSql sql;
+    private final String columns;
+    private final String sameValues;
+
+    KeylessMerge(Session session, Layout layout, MergeSql sql) {
+        this.session = session;
+        this.layout = layout;
+        this.sql = sql;
+        columns = String.join(", ", sql.all);
+        sameValues = sql.all.stream()
+                .map(column -> "t." + column + " IS NOT DISTINCT FROM s." + column)
+                .collect(joining(" AND "));
+    }
+
+    @Override
+    public List<Column> compared() {
+        return layout.schema().columns();
+    }
+
+    @Override
+    public List<Column> bounded() {
+        return List.of();
+    }
+
+    @Override
+    public void publish(Merge.Opening.Snapshot snapshot, Target before, boolean masked) throws SQLException {
+        String loaded = once(sql.load, OFFSET + " = " + snapshot.reading());
+        if (masked || session.queryLong(sql.countRows()) == 0) {
+            session.execute(sql.deleteLiveRows());
+            insert(loaded + " AS s");
+        } else {
+            // The nth of some equal rows on one side is the nth on the other.
+            String live = numbered(sql.target + " WHERE NOT " + DELETED + " AND " + ROW_ID + " IS NOT NULL");
+            String partners = " JOIN " + live + " AS t ON " + sameValues + " AND t." + TWINS + " = s." + TWINS;
+            session.execute(sql.deleteLiveRows() + " AND (" + ROW_ID + " IS NULL OR " + ROW_ID + " NOT IN (SELECT t."
+                    + ROW_ID + " FROM " + numbered(loaded) + " AS s" + partners + "))");
+            insert(numbered(loaded) + " AS s LEFT" + partners + " WHERE t." + ROW_ID + " IS NULL");
+        }
+        if (session.queryLong(sql.countLiveRows()) != snapshot.rows()) {
+            throw TableException.reload(
+                    layout.source(),
+                    "its load table in the destination has lost rows, or a policy hides rows from the connector");
+        }
+    }
+
+    @Override
+    public long apply(String changes, Object[] range) throws SQLException {
+        long inserted = insert(once(changes, "NOT " + IS_DELETE) + " AS s");
+        String deletes = once(changes, IS_DELETE);
+        long wanted = session.queryLong("SELECT count(*) FROM " + deletes);
+        String counted = "(SELECT " + columns + ", min(" + ROW_ID + ") AS " + ROW_ID + ", count(*) AS " + TWINS
+                + " FROM " + deletes + " GROUP BY " + columns + ")";
+        String doomed = "SELECT t." + ROW_ID + " FROM " + counted + " AS s JOIN " + sql.target + " AS t ON "
+                + sameValues + " WHERE NOT t." + DELETED + " QUALIFY row_number() OVER (PARTITION BY s." + ROW_ID
+                + " ORDER BY t." + Dialect.quote(Layout.INSERTED_AT) + ", t." + ROW_ID + ") <= s." + TWINS;
+        if (wanted > 0 && session.execute(sql.deleteLiveRows() + " AND " + ROW_ID + " IN (" + doomed + ")") != wanted) {
+            throw TableException.reload(
+                    layout.source(),
+                    "the log deletes a row that the copy does not have, or that a policy hides from the connector");
+        }
+        return inserted + wanted;
+    }
+
+    @Override
+    public long countLiveRows(String changes, Object[] range) throws SQLException {
+        return session.queryLong(sql.countLiveRows());
+    }
+
+    private long insert(String rows) throws SQLException {
+        return session.execute("INSERT INTO " + sql.target + " " + sql.insertInto + " SELECT "
+                + sql.insertedValues("FALSE") + ", s." + ROW_ID + " FROM " + rows);
+    }
+
+    /** Staged rows with their ids, each once however often it was stored. */
+    private String once(String staged, String condition) {
+        return "(SELECT " + sql.converted + ", CAST(" + OFFSET + " AS VARCHAR) || '.' || CAST(" + ORDINAL
+                + " AS VARCHAR) AS " + ROW_ID + " FROM "
+                + MergeSql.onePer(OFFSET + ", " + ORDINAL, staged + " WHERE " + condition, OFFSET) + ")";
+    }
+
+    private String numbered(String rows) {
+        return "(SELECT " + columns + ", " + ROW_ID + ", row_number() OVER (PARTITION BY " + columns + " ORDER BY "
+                + ROW_ID + ") AS " + TWINS + " FROM " + rows + ")";
+    }
+}

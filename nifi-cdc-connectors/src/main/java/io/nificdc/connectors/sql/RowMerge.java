@@ -1,0 +1,25 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.Column;
+import io.nificdc.core.model.TableException;
+import java.sql.SQLException;
+import java.util.List;
+
+/** How staged rows find their places in a destination table: by their key, or by all their values. */
+interface RowMerge {
+    /** The columns that must compare byte for byte. */
+    List<Column> compared();
+
+    /** Those whose two ends, among the changes, make the {@code range} below. */
+    List<Column> bounded();
+
+    /** Makes the live rows those of the load table, leaving equal ones untouched unless a mask may make unequal ones look equal. */
+    void publish(Merge.Opening.Snapshot snapshot, Target before, boolean masked) throws SQLException;
+
+    /** Returns how many rows the changes touched. */
+    long apply(String changes, Object[] range) throws SQLException;
+
+    /** To be called after the changes have been applied. Throws {@link TableException} if some cannot be found again. */
+    long countLiveRows(String changes, Object[] range) throws SQLException;
+}

@@ -1,0 +1,121 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.nificdc.connectors.mysql.value.Bytes;
+import io.nificdc.connectors.mysql.value.GeometryText;
+import io.nificdc.connectors.mysql.value.JsonText;
+import io.nificdc.connectors.mysql.value.TextDecoder;
+import io.nificdc.connectors.mysql.value.Utf8Buffer;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.source.ChangeSink;
+import java.math.BigInteger;
+import java.util.Objects;
+
+/** What Jazzer calls. The first byte chooses a decoder; any failure but an {@link IllegalArgumentException} with a message is a finding. */
+public final class DecoderTarget {
+    static final int JSON = 0;
+    static final int GEOMETRY = 1;
+
+    private DecoderTarget() {}
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        try {
+            decode(input);
+        } catch (IllegalArgumentException refusal) {
+            if (refusal.getClass() != IllegalArgumentException.class || refusal.getMessage() == null) {
+                throw refusal;
+            }
+        }
+    }
+
+    /** For rows, the first byte is the event's type, and two more give the size of the table map. Returns how many values it wrote. */
+    static int decode(byte[] input) {
+        Bytes bytes = new Bytes(input);
+        int choice = bytes.unsignedByte();
+        Counter values = new Counter();
+        RowEvent kind = RowEvent.of(choice);
+        if (kind != null) {
+            TextDecoder latin = new TextDecoder.Standard(ISO_8859_1);
+            RowDecoder decoder = new TableMap(
+                            bytes.take(bytes.unsigned(2)),
+                            collation -> collation == 8 ? latin : new TextDecoder.Unchanged(),
+                            kind.compressed())
+                    .decoder();
+            values.schema = decoder.schema();
+            decoder.decode(kind, bytes, new Utf8Buffer(), values);
+        } else if (choice == JSON) {
+            JsonText.append(bytes, new Utf8Buffer());
+        } else if (choice == GEOMETRY) {
+            GeometryText.write(bytes, new Utf8Buffer(), values);
+        }
+        return values.count;
+    }
+
+    private static final class Counter implements ChangeSink.Changes, RowWriter {
+        TableSchema schema;
+        int count;
+
+        @Override
+        public TableSchema copied() {
+            return schema;
+        }
+
+        @Override
+        public RowWriter upsert() {
+            return this;
+        }
+
+        @Override
+        public RowWriter delete() {
+            return this;
+        }
+
+        @Override
+        public void writeNull() {
+            count++;
+        }
+
+        @Override
+        public void writeUnrepresentable() {
+            count++;
+        }
+
+        @Override
+        public void writeOversized(long size) {
+            count++;
+        }
+
+        @Override
+        public void writeBoolean(boolean value) {
+            count++;
+        }
+
+        @Override
+        public void writeLong(long value) {
+            count++;
+        }
+
+        @Override
+        public void writeDouble(double value) {
+            count++;
+        }
+
+        @Override
+        public void writeDecimal(long unscaled) {
+            count++;
+        }
+
+        @Override
+        public void writeDecimal(BigInteger unscaled) {
+            count++;
+        }
+
+        @Override
+        public void writeBytes(byte[] bytes, int offset, int length) {
+            Objects.checkFromIndexSize(offset, length, bytes.length);
+            count++;
+        }
+    }
+}

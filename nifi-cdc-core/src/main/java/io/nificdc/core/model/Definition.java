@@ -1,0 +1,44 @@
+package io.nificdc.core.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a generation copies.
+ *
+ * @param schema the copied columns, with the key that merges go by
+ * @param inheritance how it takes over the rows of the generation before it, or null if a snapshot brings them
+ *
+ */
+public record Definition(
+        TableSchema schema, Declaration source, @Nullable Inheritance inheritance, Purge purge) {
+    /** The dropped columns whose values must leave the destination, by regular expressions: those that match one of the first, and if there are any of the second, all that match none. */
+    public record Purge(List<String> of, List<String> allBut) {
+        public static final Purge NONE = new Purge(List.of(), List.of());
+
+        /** The destination may have changed the name's letter case. */
+        public boolean takes(String column) {
+            Predicate<String> matches = regex -> Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
+                    .matcher(column)
+                    .matches();
+            return of.stream().anyMatch(matches)
+                    || !(allBut.isEmpty() || allBut.stream().anyMatch(matches));
+        }
+    }
+
+    /**
+     * Where the values of its columns come from.
+     *
+     * @param formerNames what each column was called before. New columns have no entry
+     * @param defaults what old rows hold in new columns unless that is NULL: as SQL would cast it from text, and binary in hex
+     */
+    public record Inheritance(Map<String, String> formerNames, Map<String, String> defaults) {}
+
+    /** All of a table, from a snapshot. */
+    public static Definition of(TableSchema schema) {
+        return new Definition(schema, new Declaration(schema, true, ""), null, Purge.NONE);
+    }
+}

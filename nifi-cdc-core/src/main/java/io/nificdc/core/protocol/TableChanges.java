@@ -1,0 +1,158 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.ValueLimit;
+import io.nificdc.core.rules.ColumnChoice;
+import io.nificdc.core.source.ChangeSink;
+import io.nificdc.core.state.Alteration;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.TableState;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One table as an epoch's reader knows it, which is ahead of the state, and the changes that it has collected for it. */
+final class TableChanges implements ChangeSink.Changes {
+    /** Takes each finished batch. */
+    private final Stretch stretch;
+
+    private final ValueLimit limit;
+    private final long start;
+    private Generation generation;
+    private long fingerprint;
+    private ColumnChoice choice;
+    private boolean capturing;
+    private @Nullable TableSchema logged;
+    private @Nullable TableSchema copied;
+    private @Nullable BatchEncoder batch;
+    private long offset;
+    private long ordinal;
+
+    /** An update of excluded columns alone may leave no row. */
+    private long lastWritten;
+
+    TableChanges(TableState table, Stretch stretch, ValueLimit limit) {
+        this.stretch = stretch;
+        this.limit = limit;
+        this.start = table.start();
+        this.generation = table.atCheckpoint();
+        this.fingerprint = table.fingerprint();
+        this.choice = table.choice();
+        this.capturing = table.capturing();
+    }
+
+    Generation generation() {
+        return generation;
+    }
+
+    ColumnChoice choice() {
+        return choice;
+    }
+
+    /** Takes a state that is no older than its generation. Once it has stopped, it stays so for this epoch. */
+    void follow(State state) {
+        if (capturing && !state.isCapturing(generation)) {
+            capturing = false;
+            batch = null;
+        }
+    }
+
+    boolean wants(long changeOffset) {
+        return capturing && changeOffset > start;
+    }
+
+    void choose(ColumnChoice chosen) {
+        if (!chosen.equals(choice)) {
+            choice = chosen;
+            logged = null;
+            stretch.tell(generation.table(), table -> table.withChoice(chosen));
+        }
+    }
+
+    /** Later changes go to the alteration's journal. */
+    void alter(Alteration alteration, TableSchema schema) {
+        seal();
+        generation = alteration.generation();
+        fingerprint = schema.fingerprint();
+        logged = null;
+        stretch.tell(generation, table -> table.altered(alteration, schema));
+    }
+
+    /** Collects rows that the log has with these columns, and returns how many bytes they took. */
+    long collect(TableSchema schema, long at, Consumer<ChangeSink.Changes> rows) {
+        if (!schema.equals(logged)) {
+            copied = choice.project(schema);
+            if (copied.fingerprint() != fingerprint) {
+                throw TableException.reload(
+                        generation.table(), "the log has rows with other columns or another key than the copy");
+            }
+            logged = schema;
+        }
+        BatchEncoder open = begin(copied(), at);
+        long before = open.bytes();
+        rows.accept(this);
+        open.endRow();
+        return open.bytes() - before;
+    }
+
+    void deleteAll(TableSchema schema, long at) {
+        BatchEncoder open = begin(schema, at);
+        positioned();
+        open.leaveRestOfRowNull();
+    }
+
+    private BatchEncoder begin(TableSchema schema, long at) {
+        if (at != offset) {
+            offset = at;
+            ordinal = 0;
+        }
+        if (batch == null) {
+            batch = new BatchEncoder(new StagingTable(generation, StagingTable.Role.JOURNAL, schema.journal()), limit);
+        }
+        return batch;
+    }
+
+    void seal() {
+        BatchEncoder full = batch;
+        long last = lastWritten;
+        batch = null;
+        if (full != null && full.rows() > 0) {
+            stretch.add(full);
+            stretch.tell(
+                    generation, table -> table.changedAt(last).withNotes(notes -> notes.plusNulled(full.nulled())));
+        }
+    }
+
+    @Override
+    public TableSchema copied() {
+        return requireNonNull(copied);
+    }
+
+    @Override
+    public RowWriter upsert() {
+        RowWriter row = positioned();
+        row.writeBoolean(false);
+        return row;
+    }
+
+    @Override
+    public RowWriter delete() {
+        RowWriter row = positioned();
+        row.writeBoolean(true);
+        return row;
+    }
+
+    private RowWriter positioned() {
+        RowWriter row = requireNonNull(batch).nextRow();
+        lastWritten = offset;
+        row.writeLong(offset);
+        row.writeLong(ordinal++);
+        return row;
+    }
+}

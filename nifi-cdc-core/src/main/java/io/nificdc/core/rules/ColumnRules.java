@@ -1,0 +1,50 @@
+package io.nificdc.core.rules;
+
+import io.nificdc.core.model.TableId;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Which columns the user wants copied, and by which keys. */
+public final class ColumnRules {
+    public static final ColumnRules NONE = new ColumnRules(null, null);
+
+    private final TableEntries<ColumnFilter> filters;
+    private final TableEntries<List<String>> keys;
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    public ColumnRules(@Nullable String filterJson, @Nullable String keyJson) {
+        this.filters = new TableEntries<>(filterJson, ColumnFilter.FIELDS, ColumnFilter::read);
+        this.keys = new TableEntries<>(keyJson, List.of("logicalKey"), ColumnRules::logicalKey);
+    }
+
+    private static List<String> logicalKey(EntryFields entry) {
+        List<String> key = entry.names("logicalKey");
+        if (key.isEmpty()
+                || key.stream()
+                                .map(name -> name.toLowerCase(Locale.ROOT))
+                                .distinct()
+                                .count()
+                        < key.size()) {
+            throw new IllegalArgumentException("logicalKey must name one or more columns, each once");
+        }
+        return key;
+    }
+
+    public ColumnRule of(TableId table) {
+        return new ColumnRule(
+                table,
+                filters.find(table).orElse(ColumnFilter.NONE),
+                keys.find(table).orElse(List.of()));
+    }
+
+    /** A filter with a slip in its table's name would let every column through. */
+    public Optional<String> warnOfUnusedFilters(Collection<TableId> tables) {
+        return Optional.of(filters.unused(tables))
+                .filter(unused -> !unused.isEmpty())
+                .map(unused -> "Column Filter JSON has entries for " + String.join(", ", unused)
+                        + ", which match no replicated table. Letter case counts.");
+    }
+}

@@ -1,0 +1,38 @@
+package io.nificdc.core.source;
+
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.Definition;
+import io.nificdc.core.model.Lineage;
+import java.util.List;
+import java.util.Map;
+
+/** What a statement in the log does to a table. */
+public sealed interface Ddl {
+    /** It leaves rows, columns and key as they are, as a new index does. */
+    record Harmless() implements Ddl {}
+
+    record Truncate() implements Ddl {}
+
+    record Drop() implements Ddl {}
+
+    /** Another table has the name now. */
+    record Replace(String reason) implements Ddl {}
+
+    /** It does nothing unless the table has been dropped. */
+    record CreateIfAbsent() implements Ddl {}
+
+    /** Both methods throw {@link IllegalArgumentException}, with the reason, if only a snapshot can tell the result. */
+    non-sealed interface Alter extends Ddl {
+        Lineage lineage(List<String> columns);
+
+        Altered applyTo(Declaration before);
+    }
+
+    /**
+     * A table after an {@link Alter}.
+     *
+     * @param defaults see {@link Definition.Inheritance}
+     * @param unknown the columns whose values have changed or cannot be told, each with the reason
+     */
+    record Altered(Declaration declaration, Map<String, String> defaults, Map<String, String> unknown) {}
+}

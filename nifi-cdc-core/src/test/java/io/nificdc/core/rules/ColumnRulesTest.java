@@ -1,0 +1,107 @@
+package io.nificdc.core.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.core.model.TableId;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ColumnRulesTest {
+    private static final TableId USERS = new TableId("shop", "users");
+    private static final List<String> COLUMNS = List.of("id", "ssn", "name");
+
+    private static Set<String> excluded(String json) {
+        return new ColumnRules(json, null)
+                .of(USERS)
+                .choose(COLUMNS, List.of("id"), ColumnChoice.ALL)
+                .excluded()
+                .keySet();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[{\"schema\": \"shop\", \"table\": \"users\", \"excluded\": [\"ssn\"]}]",
+                "\uFEFF {\"Schema\": \" shop \",\r\n \"TABLE\": \"users\", \"excluded\": [\" SSN\",], \"included\": null, \"includedPattern\": \"\",}\r\n",
+                "[ // secrets\n {schema: 'shop', table: 'users', excluded: 'ssn'}, ]",
+                "{schemaPattern: 'sh.*', tablePattern: '.*', included: ['name']}",
+                "{schema: 'shop', table: 'users', includedPattern: '.*', excludedPattern: 'id|s+n'}",
+                "[{schema: 'shop', table: 'users', excluded: ['ssn']}, {schema: 'shop', tablePattern: '.*', excluded: ['name']}]",
+                "[{schemaPattern: '.*', tablePattern: '.*', excluded: ['name']}, {schemaPattern: 's.*', tablePattern: 'u.*', excluded: ['ssn']}]"
+            })
+    void allTheseExcludeOneColumn(String json) {
+        assertThat(excluded(json)).containsExactly("ssn");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                " \n",
+                "[]",
+                "{schema: 'shop', tablePattern: 'user', excluded: ['ssn']}",
+                "{schema: 'shop', table: 'users', excluded: []}"
+            })
+    void andTheseNone(String json) {
+        assertThat(excluded(json)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            {schema: 's', table: 't', exclude: ['a']}                      | in entry 1, exclude is not one of the fields
+            {schema: 's', table: 't'}                                      | at least one of included
+            {schema: 's', schemaPattern: 's', table: 't', excluded: 'a'}   | either schema or schemaPattern
+            {schema: 's', excluded: 'a'}                                   | either table or tablePattern
+            {schema: 's', table: 't', excluded: 'a, b'}                    | needs an array
+            {schema: 's', table: 't', excluded: [['a']]}                   | needs text
+            {schema: 's', table: 't', included: []}                        | included is empty
+            {schema: 's', table: 't', excludedPattern: '('}                | not a regular expression
+            {schema: 's', table: 't', excluded: 'a', Excluded: 'b'}        | given twice
+            {schema: 's', table: 't', excluded: 'a', purge: 'maybe'}       | false or true
+            {schema: 's', table: 't', excluded: 'a'} {schema: 's'}         | not valid JSON at line 1
+            [{schema: “s”}]                                                | not valid JSON at line 1
+            ['shop.users']                                                 | an object is expected
+            [[[[[[[[[[[[[[[[                                               | nesting depth
+            """)
+    void aFaultIsNamed(String json, String message) {
+        assertThatThrownBy(() -> new ColumnRules(json, null))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(message);
+    }
+
+    @Test
+    void anAccentMatchesHoweverItIsComposed() {
+        assertThat(new ColumnRules("{schema: 'shop', table: 'users', excluded: 'gro\u0308ße'}", null)
+                        .of(USERS)
+                        .choose(List.of("größe"), List.of(), ColumnChoice.ALL)
+                        .excluded())
+                .containsOnlyKeys("größe");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"logicalKey: []", "logicalKey: ['a', 'A']", "logicalKey: null"})
+    void aLogicalKeyNamesEachColumnOnce(String field) {
+        assertThatThrownBy(() -> new ColumnRules(null, "{schema: 's', table: 't', " + field + "}"))
+                .hasMessageContaining("each once");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            id ssn name new | ssn
+            id name new     | new
+            id new name ssn | new ssn
+            id name ssn     | name ssn
+            name id ssn     | ssn
+            """)
+    void afterAChangeOutOfSightColumnsThatMayBeTheExcludedOneAreHeldBack(String columns, String kept) {
+        ColumnRule rule = new ColumnRules("{schema: 'shop', table: 'users', excluded: 'ssn'}", null).of(USERS);
+        ColumnChoice earlier = rule.choose(COLUMNS, List.of(), ColumnChoice.ALL);
+        assertThat(rule.choose(List.of(columns.split(" ")), List.of(), earlier).excluded())
+                .containsOnlyKeys(kept.split(" "));
+    }
+}

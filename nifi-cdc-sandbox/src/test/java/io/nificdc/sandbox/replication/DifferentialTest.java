@@ -1,0 +1,54 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.StandIns;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.standin.StandIn;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DifferentialTest extends PipelineTest {
+    @ParameterizedTest
+    @CsvSource({"DUCKDB, 10", "STAND_IN, 5"})
+    void randomTablesEndEqualOnBothPaths(Into destination, int rounds) throws Exception {
+        replicateInto(destination);
+        assertThat(new Differential(pipeline, folder, rounds).run(rounds))
+                .containsKeys("ALTERs in place", "heals", "rows compared on the snapshot path");
+    }
+
+    /** One seed after another, each in a new database and every fourth into the stand-in. */
+    @Test
+    @Tag("long")
+    void andSoDoManyMore() throws Exception {
+        Instant end = Instant.now().plus(Duration.ofMinutes(Long.getLong("differential.minutes", 2)));
+        LocalMySql server =
+                SharedMySql.of(LocalMySql.Kind.valueOf(System.getProperty("differential.server", "MYSQL_8_4")));
+        Map<String, Long> counts = new TreeMap<>();
+        for (long seed = Long.getLong("differential.seed", 100); Instant.now().isBefore(end); seed++) {
+            Path own = Files.createDirectory(folder.resolve("seed" + seed));
+            try (StandIn snowflake = new StandIn(own);
+                    Pipeline next = new Pipeline(own, server)) {
+                if (seed % 4 == 0) {
+                    next.copy = StandIns.copy(snowflake, IngestionMethod.SNOWPIPE_STREAMING, seed % 8 == 0 ? 0 : 3);
+                }
+                new Differential(next, own, seed)
+                        .run(10)
+                        .forEach((what, count) -> counts.merge(what, count, Long::sum));
+            }
+            counts.merge("seeds", 1L, Long::sum);
+        }
+        System.out.println("Differential test on " + server.kind() + ": " + counts);
+        assertThat(counts.get("ALTERs in place")).isPositive();
+    }
+}

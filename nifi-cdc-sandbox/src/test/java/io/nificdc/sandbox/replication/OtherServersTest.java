@@ -1,0 +1,89 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.core.source.Source;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The servers beside MySQL 8.4. */
+@Tag("long")
+@ParameterizedClass
+@EnumSource(value = LocalMySql.Kind.class, names = "MYSQL_8_4", mode = EnumSource.Mode.EXCLUDE)
+class OtherServersTest extends PipelineTest {
+    private final LocalMySql.Kind kind;
+
+    OtherServersTest(LocalMySql.Kind kind) {
+        this.kind = kind;
+    }
+
+    @Override
+    LocalMySql server() {
+        return SharedMySql.of(kind);
+    }
+
+    @Test
+    void everyHardCaseEndsEqual() throws Exception {
+        Map<String, String> failures = new TreeMap<>();
+        for (HardCase script : HardCase.on(kind)) {
+            try (Pipeline own = new Pipeline(Files.createDirectory(folder.resolve(script.name())), server())) {
+                script.assertCopiedBy(own);
+            } catch (AssertionError | SQLException failure) {
+                failures.put(script.name(), failure.getMessage());
+            }
+        }
+        assertThat(failures).isEmpty();
+    }
+
+    @Test
+    void randomTablesEndEqual() throws Exception {
+        assertThat(new Differential(pipeline, folder, 3).run(15)).containsKeys("ALTERs in place", "heals");
+    }
+
+    @Test
+    void everyCharacterSetConvertsAsTheServerConvertsIt() throws Exception {
+        ValuesTest.assertEveryCharacterSetIsCopied(pipeline);
+    }
+
+    @Test
+    void aBusyTableWithoutAKeyIsCopiedExactly() throws Exception {
+        KeylessTest.assertCopiedWhileBusy(pipeline);
+    }
+
+    @Test
+    void aChildOfACascadingKeyIsEqualOrCarriesAWarning() throws Exception {
+        pipeline.execute("""
+                CREATE TABLE parent (id INT PRIMARY KEY); INSERT INTO parent VALUES (1);
+                CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE); INSERT INTO child VALUES (1)""");
+        pipeline.assertCopied();
+        pipeline.execute("DELETE FROM parent");
+        if (kind == LocalMySql.Kind.MYSQL_9) {
+            pipeline.assertCopied();
+            assertThat(pipeline.viewState("child")).doesNotContain("warning");
+        } else {
+            assertThat(pipeline.viewState("child")).contains("warning: changes that cascade from parent");
+        }
+    }
+
+    @Test
+    void missingRightsAreNamed() throws Exception {
+        String user = "bare_" + pipeline.database;
+        pipeline.execute("CREATE USER " + user + " IDENTIFIED BY 'x'; GRANT REPLICATION CLIENT ON *.* TO " + user);
+        try (Source source = new MySqlSource(new MySqlLogin(server().url(), user, "x"))) {
+            assertThat(source.check())
+                    .filteredOn(check -> !check.passed())
+                    .singleElement()
+                    .satisfies(check -> assertThat(check.explanation()).contains("GRANT REPLICATION SLAVE"));
+        }
+    }
+}
