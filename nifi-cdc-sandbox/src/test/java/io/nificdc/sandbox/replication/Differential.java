@@ -110,11 +110,11 @@ final class Differential {
             counts.merge("rows compared on the " + path + " path", table.sourceRows(), Long::sum);
         }
         assertThat(copy.troubles).isEmpty();
-        // MariaDB lets a clause name a column that an earlier one has added, which heals.
+        // MariaDB has syntax of its own, and lets a clause name a column that an earlier one has added. Both heal.
         assertThat(copy.reports.stream()
                         .filter(line -> line.matches(
-                                        "(?s).*(other columns or another key|cannot be used|does not have|refused its merge|has a statement|has failed).*")
-                                || (line.contains("does not fit") && !copy.mysql.isMariaDb()))
+                                        "(?s).*(other columns or another key|cannot be used|does not have|refused its merge|has failed).*")
+                                || (line.matches("(?s).*(does not fit|has a statement).*") && !copy.mysql.isMariaDb()))
                         .map(line -> line + " after " + recentDdl.get(line.replaceFirst("(?s).*?\\.(t\\d) .*", "$1"))))
                 .as("Seed %d: the log's own checks found what reading the DDL had missed", seed)
                 .isEmpty();

@@ -146,6 +146,8 @@ final class RandomSql {
                                 "'7'",
                                 "0",
                                 "2.5",
+                                "300",
+                                "-1",
                                 "18446744073709551615");
                     case "decimal" ->
                         oneOf(

@@ -17,17 +17,21 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
  * What old rows hold in a new column, written as {@link Definition.Inheritance} wants it. Wherever the server might round or
- * convert in a way of its own, this throws {@link IllegalArgumentException} instead of guessing.
+ * convert in a way of its own, this throws {@link IllegalArgumentException} instead of guessing. So it does for a value
+ * out of range: in parentheses the server does not refuse that, but cuts it.
  */
 final class Defaults {
-    private static final Set<String> CHARSETS_OF_ROUND_TRIPS = Set.of("utf8mb4", "utf8mb3", "latin1");
+    /** The characters that each set surely holds as they are. */
+    private static final Map<String, String> REPERTOIRES =
+            Map.of("utf8mb4", "(?s).*", "utf8mb3", "[\\x00-\\x{FFFF}]*", "latin1", "[\\x00-\\x7F\\xA0-\\xFF]*");
+
     private static final Pattern ZERO_DATE = Pattern.compile("0|0000-00-00( 00:00:00(\\.0*)?)?");
     private static final DateTimeFormatter WITH_SECONDS =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
@@ -92,12 +96,9 @@ final class Defaults {
 
     private Optional<String> convert(Literal literal) {
         return switch (column.family()) {
-            case INTEGER -> Optional.of(exactNumber(literal).toBigIntegerExact().toString());
+            case INTEGER -> Optional.of(integer(exactNumber(literal).toBigIntegerExact()));
             case YEAR -> Optional.of(year(literal));
-            case DECIMAL ->
-                Optional.of(exactNumber(literal)
-                        .setScale(column.scale(), RoundingMode.HALF_UP)
-                        .toPlainString());
+            case DECIMAL -> Optional.of(withinDigits(exactNumber(literal)).toPlainString());
             case FLOAT -> Optional.of(approximate(number(literal)));
             case BIT -> Optional.of(bits(literal));
             case TEXT -> Optional.of(characters(text(literal)));
@@ -111,6 +112,24 @@ final class Defaults {
             case JSON -> Optional.of(JsonDefault.print(text(literal)).orElseThrow(Defaults::unclear));
             case GEOMETRY, VECTOR, UNKNOWN -> throw unclear();
         };
+    }
+
+    private String integer(BigInteger number) {
+        int bits = switch (column.type()) {
+            case "tinyint" -> 8;
+            case "smallint" -> 16;
+            case "mediumint" -> 24;
+            case "int" -> 32;
+            default -> 64;
+        };
+        require(column.unsigned() ? number.signum() >= 0 && number.bitLength() <= bits : number.bitLength() < bits);
+        return number.toString();
+    }
+
+    private BigDecimal withinDigits(BigDecimal number) {
+        BigDecimal rounded = number.setScale(column.scale(), RoundingMode.HALF_UP);
+        require(rounded.precision() <= column.size() && (number.signum() >= 0 || !column.unsigned()));
+        return rounded;
     }
 
     private static BigDecimal number(Literal literal) {
@@ -139,14 +158,17 @@ final class Defaults {
 
     /** Years of one or two digits stand for others. */
     private static String year(Literal literal) {
-        require(text(literal).matches("[12]\\d{3}")
+        require(text(literal).matches("19(?!00)\\d\\d|20\\d\\d|21[0-4]\\d|215[0-5]")
                 || (literal instanceof Literal.Decimal && text(literal).equals("0")));
         return text(literal);
     }
 
     private String approximate(BigDecimal number) {
         double value = number.doubleValue();
+        require(Math.abs(value) <= (column.type().equals("float") ? Float.MAX_VALUE : Double.MAX_VALUE)
+                && (value >= 0 || !column.unsigned()));
         if (column.scale() >= 0) {
+            withinDigits(number);
             // The server's own arithmetic, which may end a bit beside the nearest double.
             double power = BigDecimal.TEN.pow(column.scale()).doubleValue();
             value = Math.floor(value) + Math.rint((value - Math.floor(value)) * power) / power;
@@ -159,12 +181,12 @@ final class Defaults {
         BigInteger value = literal instanceof Literal.Bits bits
                 ? new BigInteger(1, bits.value())
                 : exactNumber(literal).toBigIntegerExact();
-        require(value.signum() >= 0);
+        require(value.signum() >= 0 && value.bitLength() <= column.size());
         return StringUtils.leftPad(value.toString(16), (int) (column.size() + 7) / 8 * 2, '0');
     }
 
     private String characters(String text) {
-        require(CHARSETS_OF_ROUND_TRIPS.contains(column.charset()) || text.matches("[ -?A-Z_a-z]*"));
+        require(text.matches(REPERTOIRES.getOrDefault(column.charset(), "[ -?A-Z_a-z]*")));
         require(column.family() != DeclaredColumn.Family.TEXT
                 || (text.length() <= column.size() && (!column.stretches() || isAscii(text))));
         return column.type().equals("char") ? StringUtils.stripEnd(text, " ") : text;
@@ -211,6 +233,7 @@ final class Defaults {
             case DATE -> day.toString();
             case TIMESTAMP ->
                 Optional.ofNullable(clause.syntax().query().timeZone())
+                                .filter(zone -> day.getYear() > 1970 && day.getYear() < 2038)
                                 .flatMap(zone -> zones.toUtc(local, zone))
                                 .orElseThrow(Defaults::unclear)
                         + "+00:00";
