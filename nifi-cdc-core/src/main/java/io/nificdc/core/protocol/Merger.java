@@ -150,20 +150,28 @@ public final class Merger {
             for (Merge.Result result : report.tables()) {
                 Merge.Step step = requireNonNull(steps.get(result.table()));
                 changed = changed.change(
-                        step.generation(),
-                        table -> (step.opening() instanceof Merge.Opening.Dropped ? table.withDropped(false) : table)
-                                .merged(step.generation(), report.position())
-                                .withNotes(notes -> notes.withRows(result.rows())));
+                        step.generation(), table -> merged(table, step, report.position(), result.rows()));
             }
             return changed;
         });
         // A merge that stopped at an alteration goes on in the same window.
-        if (finished.tables().values().stream()
-                        .flatMap(table -> table.alterations().stream())
-                        .noneMatch(left -> left.offset() <= checkpoint.offset())
-                && !checkpoint.isAfter(report.position())) {
+        boolean alterationIsLeft = finished.tables().values().stream()
+                .flatMap(table -> table.alterations().stream())
+                .anyMatch(left -> left.offset() <= checkpoint.offset());
+        if (!alterationIsLeft) {
             window.use(node.clock().instant());
         }
         justQueried = true;
+    }
+
+    private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {
+        boolean emptied = step.opening() instanceof Merge.Opening.Dropped;
+        if (emptied && table.capturing()) {
+            // It has come back meanwhile, and its snapshot is yet to be published.
+            return table;
+        }
+        return table.withDropped(table.dropped() && !emptied)
+                .merged(step.generation(), position)
+                .withNotes(notes -> notes.withRows(rows));
     }
 }

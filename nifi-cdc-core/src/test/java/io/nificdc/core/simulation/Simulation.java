@@ -155,6 +155,11 @@ public final class Simulation {
         }
         source.alter(table);
         count("alterations");
+        if (observer.read().tablesIn(Phase.INCREMENTAL_REPLICATION).stream()
+                .noneMatch(state -> state.table().equals(table))) {
+            // It may meet the table's snapshot.
+            reasonsToSnapshot++;
+        }
     }
 
     private void giveReasonToSnapshot() {
@@ -263,11 +268,8 @@ public final class Simulation {
                 () -> destination.loadTables().isEmpty()
                         && destination.journals().equals(live));
         assertThat(log.stream()
-                                .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
-                                .count()
-                        - log.stream()
-                                .filter(line -> line.contains("altered during its snapshot"))
-                                .count())
+                        .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
+                        .count())
                 .as("no fault makes a snapshot start over")
                 .isLessThanOrEqualTo(reasonsToSnapshot);
     }

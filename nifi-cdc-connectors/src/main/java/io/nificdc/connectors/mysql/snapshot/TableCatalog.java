@@ -120,7 +120,8 @@ public final class TableCatalog {
         try {
             // Unlike a SELECT, this is refused if the login has rights to only some columns, invisible ones included.
             session.execute("SHOW CREATE TABLE " + MySqlServer.quote(table));
-            session.execute("SELECT * FROM " + MySqlServer.quote(table) + " LIMIT 0");
+            // The driver cannot take a result that has a VECTOR column.
+            session.execute("SELECT 1 FROM (SELECT * FROM " + MySqlServer.quote(table) + ") AS every_column LIMIT 0");
         } catch (SQLException e) {
             if (DENIED.contains(e.getErrorCode())) {
                 throw TableException.reload(
