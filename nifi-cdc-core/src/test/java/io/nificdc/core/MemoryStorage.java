@@ -13,6 +13,11 @@ public final class MemoryStorage implements StateStorage {
         return stored;
     }
 
+    public synchronized void clear() {
+        stored = Map.of();
+        writes++;
+    }
+
     public synchronized int writes() {
         return writes;
     }

@@ -3,6 +3,7 @@ package io.nificdc.processors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.MergeWindow;
 import io.nificdc.core.protocol.Merger;
@@ -21,6 +22,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
@@ -71,7 +73,8 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                 SCHEDULE,
                 DeleteRuleProperties.STRATEGY,
                 DeleteRuleProperties.BY_TABLE,
-                DeleteRuleProperties.ON_TRUNCATE);
+                DeleteRuleProperties.ON_TRUNCATE,
+                StartProperties.INGESTION_TYPE);
     }
 
     @Override
@@ -86,6 +89,15 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                 destination(context),
                 new MergeWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()),
                 DeleteRuleProperties.read(context));
+    }
+
+    @OnStopped
+    public void leavePosition() {
+        try {
+            merger.leavePosition();
+        } catch (UnavailableException e) {
+            getLogger().info("The destination keeps the position of the last merge: {}", e.getMessage());
+        }
     }
 
     @Override
@@ -111,6 +123,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(new Installation(node(context).state(), destination(context))::check);
+        return Checks.verify(() -> new Installation(node(context).state(), destination(context))
+                .check(StartProperties.ingestionType(context)));
     }
 }

@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.Position;
+import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.protocol.LogReader;
 import io.nificdc.services.api.Checks;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
-/** Reads a source's log. A subclass adds only a name, documentation and the source's word for its position. */
+/** Reads a source's log. A subclass adds only a name, documentation and the source's words for its positions. */
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
 @TriggerSerially
@@ -40,11 +40,18 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
     public static final Relationship SUCCESS =
             relationship("success", "Batches of changes, each for one table. They must stay on this node.");
 
-    private final String positionKey;
+    /** The properties and View State keys that each source names in its own way. */
+    record Words(
+            String checkpointKey,
+            String rewindKey,
+            PropertyDescriptor startingPosition,
+            PropertyDescriptor recoveryPosition) {}
+
+    private final Words words;
     private volatile LogReader reader;
 
-    ReadChangeStream(String positionKey) {
-        this.positionKey = positionKey;
+    ReadChangeStream(Words words) {
+        this.words = words;
     }
 
     @Override
@@ -56,7 +63,13 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
                 ColumnRuleProperties.FILTER,
                 ColumnRuleProperties.KEYS,
                 ValueLimitProperties.LIMIT,
-                ValueLimitProperties.STRATEGY);
+                ValueLimitProperties.STRATEGY,
+                StartProperties.INGESTION_TYPE,
+                words.startingPosition,
+                StartProperties.REREAD_TABLES,
+                RecoveryProperties.STRATEGY,
+                words.recoveryPosition,
+                RecoveryProperties.BACKFILL);
     }
 
     @Override
@@ -72,10 +85,29 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
                         source(context),
                         destination(context),
                         ColumnRuleProperties.read(context),
-                        ValueLimitProperties.read(context)));
+                        ValueLimitProperties.read(context),
+                        StartProperties.read(context, words.startingPosition),
+                        RecoveryProperties.read(context, words.recoveryPosition)));
     }
 
     @OnStopped
+    public void onStopped(ProcessContext context) {
+        closeLog();
+        if (reader != null
+                && (!getNodeTypeProvider().isConfiguredForClustering()
+                        || getNodeTypeProvider().isPrimary())) {
+            try {
+                showStatus(context);
+            } catch (UnavailableException e) {
+                getLogger().info("View State may be out of date: {}", e.getMessage());
+            }
+        }
+    }
+
+    private void showStatus(ProcessContext context) {
+        show(context, reader.status().entries(words.checkpointKey, words.rewindKey));
+    }
+
     @OnPrimaryNodeStateChange
     public void closeLog() {
         if (reader != null) {
@@ -85,11 +117,12 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
 
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        Position checkpoint = node(context).state().read().checkpoint();
-        if (checkpoint != null) {
-            show(context, Map.of(positionKey, checkpoint.label()));
+        try {
+            return reader.step(
+                    new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
+        } finally {
+            showStatus(context);
         }
-        return reader.step(new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
     }
 
     @Override

@@ -1,13 +1,11 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.Check;
 import io.nificdc.core.protocol.ChunkRequest;
-import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.SnapshotPlanner;
 import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.Requests;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,6 +78,19 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
             .addValidator(Checks.parsedBy(SetTablesForReplication::sizeLimit))
             .build();
 
+    public static final PropertyDescriptor BACKFILL_TABLES = new PropertyDescriptor.Builder()
+            .name("Backfill Tables")
+            .description(
+                    "Tables to read again, as database.table, or * for all. Each is read once when it comes onto this list, also if it has FAILED, and stays readable meanwhile.")
+            .addValidator(Checks.parsedBy(names -> Requests.parse(names, null)))
+            .build();
+    public static final PropertyDescriptor EXCLUSIONS = new PropertyDescriptor.Builder()
+            .name("Re-snapshot Table Exclusions")
+            .description(
+                    "Tables that are kept out of replication, as database.table. One that leaves this list is read again. Backfill Tables does that in one step.")
+            .addValidator(Checks.parsedBy(names -> Requests.parse(null, names)))
+            .build();
+
     public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
 
     private volatile SnapshotPlanner planner;
@@ -95,7 +106,10 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
                 ColumnRuleProperties.FILTER,
                 ColumnRuleProperties.KEYS,
                 CHUNK_ROWS,
-                SIZE_LIMIT);
+                SIZE_LIMIT,
+                StartProperties.INGESTION_TYPE,
+                BACKFILL_TABLES,
+                EXCLUSIONS);
     }
 
     @Override
@@ -105,7 +119,11 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        planner = new SnapshotPlanner(
+        planner = planner(context);
+    }
+
+    private static SnapshotPlanner planner(ProcessContext context) {
+        return new SnapshotPlanner(
                 node(context),
                 source(context),
                 destination(context),
@@ -113,7 +131,11 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
                         selection(context),
                         ColumnRuleProperties.read(context),
                         context.getProperty(CHUNK_ROWS).asInteger(),
-                        sizeLimit(context.getProperty(SIZE_LIMIT).getValue())));
+                        sizeLimit(context.getProperty(SIZE_LIMIT).getValue()),
+                        StartProperties.ingestionType(context),
+                        Requests.parse(
+                                context.getProperty(BACKFILL_TABLES).getValue(),
+                                context.getProperty(EXCLUSIONS).getValue())));
     }
 
     @Override
@@ -127,12 +149,7 @@ public class SetTablesForReplication extends CdcProcessor implements VerifiableP
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> {
-            List<Check> checks =
-                    new ArrayList<>(selection(context).check(source(context), ColumnRuleProperties.read(context)));
-            checks.addAll(new Installation(node(context).state(), destination(context)).check());
-            return checks;
-        });
+        return Checks.verify(() -> planner(context).check());
     }
 
     private static TableSelection selection(ProcessContext context) {

@@ -17,10 +17,20 @@ public final class SharedMySql {
     private static final AtomicInteger DATABASES = new AtomicInteger();
     public static final LocalMySql SERVER = of(LocalMySql.Kind.MYSQL_8_4);
 
+    private static LocalMySql disposable;
+
     private SharedMySql() {}
 
     public static LocalMySql of(LocalMySql.Kind kind) {
         return SERVERS.computeIfAbsent(kind, SharedMySql::start);
+    }
+
+    /** One more, whose log tests may purge or reset. */
+    public static synchronized LocalMySql withDisposableLog() {
+        if (disposable == null) {
+            disposable = start(LocalMySql.Kind.MYSQL_8_4);
+        }
+        return disposable;
     }
 
     private static LocalMySql start(LocalMySql.Kind kind) {

@@ -61,6 +61,11 @@ final class DuckDbDialect implements Dialect, TableFormat {
     }
 
     @Override
+    public String copyOf(TableId table) {
+        return "AS SELECT * FROM " + table(table);
+    }
+
+    @Override
     public String now() {
         return "make_timestamp(epoch_us(now()))";
     }

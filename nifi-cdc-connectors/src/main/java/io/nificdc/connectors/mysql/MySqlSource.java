@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql;
 
 import io.nificdc.connectors.mysql.binlog.BinlogStream;
+import io.nificdc.connectors.mysql.binlog.LogFinder;
 import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.LogStatus;
@@ -13,11 +14,13 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Continuity;
+import io.nificdc.core.source.Place;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.SourceTable;
 import java.util.List;
 
-/** A MySQL or MariaDB server as the source. Its timeline is the server's UUID, or MariaDB's server id. */
+/** A MySQL or MariaDB server as the source.  Its log goes by the server's UUID, or MariaDB's server id. */
 public final class MySqlSource implements Source {
 
     private final MySqlServer server;
@@ -56,7 +59,7 @@ public final class MySqlSource implements Source {
         return server.call(session -> {
             LogStatus status = LogStatus.read(session);
             return BinlogOffsets.position(
-                    session.queryText("SELECT " + MySqlServer.IDENTITY), status.file(), status.position());
+                    session.queryText("SELECT " + MySqlServer.IDENTITY), status.file(), status.position(), "");
         });
     }
 
@@ -68,6 +71,21 @@ public final class MySqlSource implements Source {
     @Override
     public void awaitVisible() {
         server.call(Session.Action.asWork(Visibility::await));
+    }
+
+    @Override
+    public Continuity trace(Position from) {
+        return server.call(session -> new LogFinder(server.login(), session).trace(from));
+    }
+
+    @Override
+    public boolean hasRepeatsAfter(Position position) {
+        return LogFinder.hasRepeatsAfter(position);
+    }
+
+    @Override
+    public Position locate(Place place) {
+        return server.call(session -> new LogFinder(server.login(), session).locate(place));
     }
 
     @Override

@@ -47,6 +47,12 @@ record SnowflakeDialect(String database) implements Dialect {
         };
     }
 
+    /** A clone takes no space at first, and keeps the policies. */
+    @Override
+    public String copyOf(TableId table) {
+        return "CLONE " + table(table);
+    }
+
     @Override
     public String now() {
         return "CAST(SYSDATE() AS TIMESTAMP_NTZ(6))";

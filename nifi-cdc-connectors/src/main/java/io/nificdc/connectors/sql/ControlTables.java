@@ -1,12 +1,17 @@
 package io.nificdc.connectors.sql;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
 import io.nificdc.core.model.StoredFormat;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
@@ -16,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -23,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The connector's own records in the destination: its installation, its generations and the tables that it owns. */
@@ -60,12 +68,12 @@ final class ControlTables {
                 "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, ADDED_AT %2$s, GENERATION %2$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, RESOLUTION %1$s, DEFINITION %1$s, WATERMARK %2$s");
         create(
                 owners,
-                "TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, DEFINITION %1$s, GENERATION %2$s");
+                "TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, DEFINITION %1$s, GENERATION %2$s, COLUMN_CHOICE %1$s");
         create(
                 installation,
-                "FORMAT_VERSION %2$s, ID %1$s, MERGES %2$s, WATERMARK %2$s, MERGED_POSITION %1$s, TABLE_FORMAT %1$s");
+                "FORMAT_VERSION %2$s, ID %1$s, MERGES %2$s, WATERMARK %2$s, MERGED_POSITION %1$s, TABLE_FORMAT %1$s, RESUME_AT %1$s");
         session.execute(
-                "INSERT INTO " + installation + " SELECT ?, ?, 0, 0, NULL, ? WHERE NOT EXISTS (SELECT 1 FROM "
+                "INSERT INTO " + installation + " SELECT ?, ?, 0, 0, NULL, ?, NULL WHERE NOT EXISTS (SELECT 1 FROM "
                         + installation + ")",
                 FORMAT,
                 id,
@@ -73,10 +81,10 @@ final class ControlTables {
     }
 
     /** Starts afresh under another id, unless somebody else has been quicker. */
-    void takeOver(String abandoned, String id, TableFormat format) throws SQLException {
+    void startAfresh(String abandoned, String id, TableFormat format) throws SQLException {
         if (session.execute(
                         "UPDATE " + installation
-                                + " SET FORMAT_VERSION = ?, ID = ?, MERGES = 0, WATERMARK = 0, MERGED_POSITION = NULL, TABLE_FORMAT = ? WHERE ID = ?",
+                                + " SET FORMAT_VERSION = ?, ID = ?, MERGES = 0, WATERMARK = 0, MERGED_POSITION = NULL, RESUME_AT = NULL, TABLE_FORMAT = ? WHERE ID = ?",
                         FORMAT,
                         id,
                         format.name(),
@@ -85,6 +93,10 @@ final class ControlTables {
             session.execute("DELETE FROM " + generations);
             session.execute("DELETE FROM " + owners);
         }
+    }
+
+    void takeOver(String earlier, String id) throws SQLException {
+        session.execute("UPDATE " + installation + " SET ID = ? WHERE ID = ?", id, earlier);
     }
 
     private void create(String table, String columns) throws SQLException {
@@ -99,10 +111,12 @@ final class ControlTables {
         // The merge count is read first: if it still holds at the next merge, so do the watermarks.
         List<Catalog> catalog = session.query("SELECT * FROM " + installation + " ORDER BY ID", row -> {
             StoredFormat.requireKnown("The control schema " + SCHEMA, row.getLong("FORMAT_VERSION"), FORMAT);
+            String position = row.getString("RESUME_AT");
             return new Catalog(
                     row.getString("ID"),
                     row.getLong("MERGES"),
                     row.getLong("WATERMARK"),
+                    position == null ? null : fromJson(position, Position.class),
                     recorded,
                     usable,
                     watermarks,
@@ -157,9 +171,10 @@ final class ControlTables {
     boolean claim(Merge merge) throws SQLException {
         return session.execute(
                         "UPDATE " + installation
-                                + " SET MERGES = MERGES + 1, WATERMARK = ?, MERGED_POSITION = ? WHERE ID = ? AND MERGES = ? AND WATERMARK <= ?",
+                                + " SET MERGES = MERGES + 1, WATERMARK = ?, MERGED_POSITION = ?, RESUME_AT = ? WHERE ID = ? AND MERGES = ? AND WATERMARK <= ?",
                         merge.upTo().offset(),
                         merge.upTo().label(),
+                        toJson(merge.upTo()),
                         merge.installation(),
                         merge.mergesBefore(),
                         merge.upTo().offset())
@@ -179,6 +194,12 @@ final class ControlTables {
                     layout.resolution().name(),
                     toJson(layout.definition()));
         }
+    }
+
+    void setWatermark(Generation generation, long watermark) throws SQLException {
+        session.execute(
+                "UPDATE " + generations + " SET WATERMARK = " + watermark + IS_GENERATION + " AND WATERMARK IS NULL",
+                key(generation));
     }
 
     Optional<Layout> layout(Generation generation) throws SQLException {
@@ -273,26 +294,46 @@ final class ControlTables {
                 .findFirst();
     }
 
-    void setOwner(TableId target, Owner owner) throws SQLException {
+    /** See {@link Destination#ownedTables}. */
+    Map<TableId, Destination.Shape> ownedTables() throws SQLException {
+        return session
+                .query(
+                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, GENERATION, COLUMN_CHOICE FROM " + owners,
+                        row -> Map.entry(
+                                name(row, 1),
+                                new Destination.Shape(row.getInt(3), fromJson(row.getString(4), ColumnChoice.class))))
+                .stream()
+                .collect(toMap(
+                        Map.Entry::getKey,
+                        Map.Entry::getValue,
+                        BinaryOperator.maxBy(Comparator.comparingInt(Destination.Shape::generation)),
+                        TreeMap::new));
+    }
+
+    void setOwner(Layout layout, Owner owner) throws SQLException {
+        TableId target = layout.target();
         String schema = dialect.fold(target.schema());
         String table = dialect.fold(target.name());
         session.execute("DELETE FROM " + owners + IS_TARGET, schema, table);
         session.execute(
-                "INSERT INTO " + owners + " VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO " + owners + " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 schema,
                 table,
                 owner.source.schema(),
                 owner.source.name(),
                 toJson(owner.published),
-                owner.generation);
+                owner.generation,
+                toJson(layout.definition().choice()));
     }
 
     /** A compare-and-set: false if somebody else has recorded this alteration, or a later one. */
     boolean recordAlteration(Layout layout) throws SQLException {
         return session.execute(
-                        "UPDATE " + owners + " SET DEFINITION = ?, GENERATION = ?" + IS_TARGET + " AND GENERATION < ?",
+                        "UPDATE " + owners + " SET DEFINITION = ?, GENERATION = ?, COLUMN_CHOICE = ?" + IS_TARGET
+                                + " AND GENERATION < ?",
                         toJson(layout.schema()),
                         layout.generation().number(),
+                        toJson(layout.definition().choice()),
                         dialect.fold(layout.target().schema()),
                         dialect.fold(layout.target().name()),
                         layout.generation().number())
@@ -321,7 +362,7 @@ final class ControlTables {
         try {
             return JSON.readValue(json, type);
         } catch (JsonProcessingException e) {
-            throw new SQLException("a table definition in " + SCHEMA + " is damaged", e);
+            throw new SQLException("a record in " + SCHEMA + " is damaged", e);
         }
     }
 }

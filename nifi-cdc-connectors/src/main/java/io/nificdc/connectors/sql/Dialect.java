@@ -35,6 +35,9 @@ public interface Dialect {
     /** A type in the connector's own tables: journals, load tables and control tables. */
     String type(ColumnType type);
 
+    /** What follows the name in a CREATE that copies a table. */
+    String copyOf(TableId table);
+
     /** The present time in UTC, without a zone. */
     String now();
 

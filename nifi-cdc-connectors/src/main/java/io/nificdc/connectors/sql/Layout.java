@@ -11,6 +11,7 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,10 @@ record Layout(Generation generation, TableId target, Naming.Resolution resolutio
 
     TableId journal() {
         return staging(target, generation, StagingTable.Role.JOURNAL);
+    }
+
+    TableId archive(Instant time) {
+        return new TableId(target.schema(), target.name() + "_ARCHIVE_" + time.getEpochSecond());
     }
 
     TableId load() {

@@ -17,8 +17,11 @@ import io.nificdc.core.model.UnavailableException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The destination protocol in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
@@ -87,24 +90,96 @@ public final class SqlDestination implements Destination {
                     drop(session, layout.load());
                     drop(session, layout.journal());
                 }
-                transact(session, unused -> control(session).takeOver(earlier, installation, format));
+                transact(session, unused -> control(session).startAfresh(earlier, installation, format));
             }
         });
     }
 
     @Override
+    public void takeOver(String earlier, String installation) {
+        run(session -> control(session).takeOver(earlier, installation));
+    }
+
+    @Override
+    public Map<TableId, Shape> ownedTables() {
+        return call(session -> control(session).ownedTables());
+    }
+
+    @Override
     public void prepare(Generation generation, Definition definition) {
+        prepare(generation, definition, (session, layout, target) -> {
+            if (definition.inheritance() == null) {
+                session.execute(
+                        dialect.createOwnTable(layout.load(), layout.schema().load()));
+            }
+        });
+    }
+
+    @Override
+    public Optional<List<String>> compare(Generation generation, Definition definition) {
+        return call(session -> new Adoption(session, warehouse, naming.layout(generation, definition)).compare());
+    }
+
+    @Override
+    public void own(Generation generation, Definition definition) {
+        run(session -> new Adoption(session, warehouse, naming.layout(generation, definition)).own());
+    }
+
+    @Override
+    public void adopt(Generation generation, Definition definition) {
+        prepare(
+                generation,
+                definition,
+                (session, layout, target) -> new Adoption(session, warehouse, layout).fit(target));
+        Layout layout = naming.layout(generation, definition);
+        run(session -> new JournalChecks(session, warehouse, layout)
+                .requireExact(layout.schema().keyColumns()));
+    }
+
+    @Override
+    public void renew(Generation generation, Definition definition, OptionalLong watermark) {
+        prepare(generation, definition, (session, layout, target) -> {
+            if (!target.exists()) {
+                throw TableException.reload(generation.table(), "its table in the destination is gone");
+            }
+            if (watermark.isPresent()) {
+                control(session).setWatermark(generation, watermark.getAsLong());
+            }
+        });
+    }
+
+    /** What a generation needs beyond its record and its journal. */
+    @FunctionalInterface
+    private interface Extra {
+        void make(Session session, Layout layout, Target target) throws SQLException;
+    }
+
+    private void prepare(Generation generation, Definition definition, Extra extra) {
         Layout layout = naming.layout(generation, definition);
         layout.requireDistinctNames(dialect);
         run(session -> {
             Target target = Target.inspect(session, warehouse, layout);
             try {
-                transact(session, unused -> create(session, layout, target));
+                transact(session, unused -> {
+                    create(session, layout, target);
+                    extra.make(session, layout, target);
+                });
             } catch (SQLException e) {
                 throw switch (warehouse.classify(e)) {
                     case PASSING, OUT_OF_MEMORY, STRAINED -> unavailable(e);
                     case DENIED, LASTING -> refused(generation.table(), "its journal", e);
                 };
+            }
+        });
+    }
+
+    @Override
+    public void archive(Generation generation, Instant time) {
+        Layout layout = naming.layout(generation, Definition.of(Target.NEVER_PUBLISHED));
+        run(session -> {
+            if (Target.hasMetadata(warehouse.columns(session, layout.target()))) {
+                session.execute("CREATE " + warehouse.format(session).keyword() + " IF NOT EXISTS "
+                        + dialect.table(layout.archive(time)) + " " + dialect.copyOf(layout.target()));
             }
         });
     }
@@ -122,15 +197,11 @@ public final class SqlDestination implements Destination {
                 .owner(layout.target())
                 .filter(owner -> owner.source().equals(layout.source()))
                 .isEmpty()) {
-            control(session).setOwner(layout.target(), target.owner());
+            control(session).setOwner(layout, target.owner());
         }
         session.execute(
                 "CREATE SCHEMA IF NOT EXISTS " + dialect.schema(layout.target().schema()));
         session.execute(dialect.createOwnTable(layout.journal(), layout.schema().journal()));
-        if (layout.definition().inheritance() == null) {
-            session.execute(
-                    dialect.createOwnTable(layout.load(), layout.schema().load()));
-        }
     }
 
     @Override

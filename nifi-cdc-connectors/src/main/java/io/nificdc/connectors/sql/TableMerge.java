@@ -189,7 +189,7 @@ final class TableMerge {
 
     private void record(TableSchema columns) throws SQLException {
         control.setOwner(
-                layout.target(),
+                layout,
                 new ControlTables.Owner(
                         layout.source(), columns, layout.generation().number()));
     }

@@ -27,16 +27,21 @@ record Target(Map<String, ExistingColumn> columns, ControlTables.Owner owner) {
         if (columns.isEmpty()) {
             return new Target(columns, new ControlTables.Owner(layout.source(), NEVER_PUBLISHED, 0));
         }
-        boolean ours = owner != null
-                && !owner.published().equals(NEVER_PUBLISHED)
-                && Layout.METADATA.stream().allMatch(column -> columns.containsKey(column.name()));
+        boolean ours = owner != null && !owner.published().equals(NEVER_PUBLISHED) && hasMetadata(columns);
         if (owner == null || !ours) {
             throw TableException.fail(
                     layout.source(),
                     "the destination has a table " + layout.target()
-                            + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern");
+                            + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern"
+                            + (hasMetadata(columns)
+                                    ? ". To adopt it, set Ingestion Type to incremental, then take it off the list and add it again"
+                                    : ""));
         }
         return new Target(columns, owner);
+    }
+
+    static boolean hasMetadata(Map<String, ExistingColumn> columns) {
+        return Layout.METADATA.stream().allMatch(column -> columns.containsKey(column.name()));
     }
 
     boolean exists() {

@@ -1,6 +1,7 @@
 package io.nificdc.core.destination;
 
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param merges how many merges have been committed; each moves it by compare-and-set
  * @param watermark the offset of the last merge
+ * @param position that of the last merge, if there has been one
  * @param generations all that are recorded
  * @param usable those that were prepared under the names that the settings give today
  * @param watermarks how far each published generation has been merged
@@ -19,6 +21,7 @@ public record Catalog(
         String installation,
         long merges,
         long watermark,
+        @Nullable Position position,
         Set<Generation> generations,
         Set<Generation> usable,
         Map<Generation, Long> watermarks,

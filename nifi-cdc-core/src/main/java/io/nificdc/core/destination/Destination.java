@@ -1,13 +1,18 @@
 package io.nificdc.core.destination;
 
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Where the copy is kept. Thread-safe, and every method is safe to repeat. Passing trouble is an
@@ -34,6 +39,30 @@ public interface Destination extends AutoCloseable {
 
     /** Records a generation and creates its journal, and for a snapshot its load table. Refuses a table that is somebody else's. */
     void prepare(Generation generation, Definition definition);
+
+    /** Gives an installation's tables to another, unless somebody has been quicker. The earlier one can merge no more. */
+    void takeOver(String earlier, String installation);
+
+    /** How a destination table was last shaped: by the generation with this number, under this choice of columns. */
+    record Shape(int generation, ColumnChoice choice) {}
+
+    /** The source tables that have, or were about to get, a table here. */
+    Map<TableId, Shape> ownedTables();
+
+    /** How a table's columns differ from a definition's, in words. Empty if there is no such table. Changes nothing. */
+    Optional<List<String>> compare(Generation generation, Definition definition);
+
+    /** Makes a table that another connector has left ours to write, if there is one. */
+    void own(Generation generation, Definition definition);
+
+    /** Prepares a generation that has no snapshot: its table is taken as it is, or else created empty. */
+    void adopt(Generation generation, Definition definition);
+
+    /** Prepares a generation that goes on with the table as it is. With a watermark, that counts as current up to there. */
+    void renew(Generation generation, Definition definition, OptionalLong watermark);
+
+    /** Keeps a copy of a destination table, if there is one, under a name with this time in it. */
+    void archive(Generation generation, Instant time);
 
     /** What a generation was prepared with. */
     Definition definition(Generation generation);

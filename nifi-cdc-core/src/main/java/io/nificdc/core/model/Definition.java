@@ -10,11 +10,16 @@ import org.jspecify.annotations.Nullable;
  * What a generation copies.
  *
  * @param schema the copied columns, with the key that merges go by
+ * @param choice how {@code schema} came from {@code source}
  * @param inheritance how it takes over the rows of the generation before it, or null if a snapshot brings them
  *
  */
 public record Definition(
-        TableSchema schema, Declaration source, @Nullable Inheritance inheritance, Purge purge) {
+        TableSchema schema,
+        Declaration source,
+        ColumnChoice choice,
+        @Nullable Inheritance inheritance,
+        Purge purge) {
     /** The dropped columns whose values must leave the destination, by regular expressions: those that match one of the first, and if there are any of the second, all that match none. */
     public record Purge(List<String> of, List<String> allBut) {
         public static final Purge NONE = new Purge(List.of(), List.of());
@@ -39,6 +44,6 @@ public record Definition(
 
     /** All of a table, from a snapshot. */
     public static Definition of(TableSchema schema) {
-        return new Definition(schema, new Declaration(schema, true, ""), null, Purge.NONE);
+        return new Definition(schema, new Declaration(schema, true, ""), ColumnChoice.ALL, null, Purge.NONE);
     }
 }

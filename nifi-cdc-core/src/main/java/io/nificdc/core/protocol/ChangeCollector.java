@@ -1,22 +1,26 @@
 package io.nificdc.core.protocol;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.core.batch.Outlet;
 import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.Ddl;
 import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Replay;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
 import io.nificdc.core.state.TableState;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -31,6 +35,8 @@ final class ChangeCollector implements ChangeSink {
     private final DdlFollower ddlFollower;
     private final Stretch stretch;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
+    private final Timeline timeline;
+    private final long rewindOffset;
     private long bytes;
     private MemoryBudget.@Nullable Lease lease;
 
@@ -38,7 +44,11 @@ final class ChangeCollector implements ChangeSink {
         this.store = store;
         this.stretch = stretch;
         this.ddlFollower = ddlFollower;
-        epochStart.tables().forEach((id, table) -> tables.put(id, new TableChanges(table, stretch, limit)));
+        this.timeline = epochStart.timeline();
+        this.rewindOffset = epochStart.rewindOffset();
+        epochStart
+                .tables()
+                .forEach((id, table) -> tables.put(id, new TableChanges(table, rewindOffset, stretch, limit)));
     }
 
     /** An epoch gains no tables, but stops reading those that have left. */
@@ -73,7 +83,7 @@ final class ChangeCollector implements ChangeSink {
     @Override
     public boolean wants(TableId table, long offset) {
         TableChanges changes = tables.get(table);
-        return changes != null && changes.wants(offset);
+        return changes != null && changes.wants(timeline.place(offset));
     }
 
     @Override
@@ -83,7 +93,7 @@ final class ChangeCollector implements ChangeSink {
         }
         TableChanges changes = requireNonNull(tables.get(table));
         try {
-            bytes += changes.collect(schema, offset, rows);
+            bytes += changes.collect(schema, timeline.place(offset), rows);
         } catch (TableException trouble) {
             follow(store.update(state -> state.stop(changes.generation(), trouble)));
         }
@@ -91,9 +101,17 @@ final class ChangeCollector implements ChangeSink {
 
     /** A FAILED table gets another chance too: the statement may be the one that mends it. */
     @Override
-    public void reload(Predicate<TableId> affected, long offset, String reason) {
-        Set<TableId> reached =
-                store.read().tables().keySet().stream().filter(affected).collect(toSet());
+    public void reload(Predicate<TableId> affected, long sourceOffset, String reason) {
+        long offset = timeline.place(sourceOffset);
+        Set<TableId> reached = new HashSet<>();
+        for (TableState table : concerned(store.read(), affected, offset)) {
+            TableChanges changes = tables.get(table.table());
+            if (changes != null && changes.replayedOver(offset).equals(Optional.of(Replay.Basis.CURRENT))) {
+                changes.voidUpTo(offset);
+            } else {
+                reached.add(table.table());
+            }
+        }
         follow(store.update(state -> {
             State changed = state;
             for (TableState table : state.tables().values()) {
@@ -106,15 +124,23 @@ final class ChangeCollector implements ChangeSink {
     }
 
     @Override
-    public void ddl(Predicate<TableId> affected, long offset, Ddl ddl) {
+    public void ddl(Predicate<TableId> affected, long sourceOffset, Ddl ddl) {
+        long offset = timeline.place(sourceOffset);
         State state = store.read();
         follow(state);
-        for (TableState table : state.tables().values()) {
-            TableChanges changes = tables.get(table.table());
-            if (affected.test(table.table())) {
-                ddlFollower.follow(table, changes, offset, ddl);
-            }
-        }
+        concerned(state, affected, offset)
+                .forEach(table -> ddlFollower.follow(table, tables.get(table.table()), offset, ddl));
+    }
+
+    /** Log that is read for the second time is only for the tables that replay it. */
+    private List<TableState> concerned(State state, Predicate<TableId> affected, long offset) {
+        return state.tables().values().stream()
+                .filter(table -> offset
+                                > (table.replay() == null
+                                        ? rewindOffset
+                                        : table.replay().from())
+                        && affected.test(table.table()))
+                .toList();
     }
 
     /** Hands over what has been collected. */

@@ -9,7 +9,7 @@ import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.source.KeyRange;
 import io.nificdc.core.source.RowSink;
@@ -57,7 +57,7 @@ public final class ChunkFetcher {
         TableState table = state.at(request.generation()).orElseThrow();
         boolean whole = false;
         try {
-            whole = copy.read(describe(source, state, table), chunk.get().range());
+            whole = copy.read(describe(source, state, table), chunk.get().range(), state.timeline());
             return true;
         } catch (TableException trouble) {
             node.state().update(current -> current.stop(table, trouble));
@@ -74,11 +74,7 @@ public final class ChunkFetcher {
     /** The table, provided that it is still the one, on the server, that the snapshot began with. */
     static Described describe(Source source, State state, TableState table) {
         SourceTable described = source.describe(table.table());
-        String timeline = requireNonNull(state.checkpoint()).timeline();
-        if (!described.timeline().equals(timeline)) {
-            throw new UnavailableException(
-                    source.uri() + " leads to server " + described.timeline() + ", but the log is that of " + timeline);
-        }
+        LogEnd.requireServer(source, described.serverId(), state);
         if (described.declaration().fingerprint()
                 != requireNonNull(table.snapshot()).declared()) {
             throw TableException.reload(table.table(), "its columns or its key changed during the snapshot");
@@ -108,11 +104,11 @@ public final class ChunkFetcher {
         }
 
         /** False if it has to be asked for again. */
-        boolean read(Described table, KeyRange range) {
+        boolean read(Described table, KeyRange range, Timeline timeline) {
             load = new StagingTable(request.generation(), StagingTable.Role.LOAD, table.copied.load());
             if (table.copied.hasKey()) {
                 table.rows.copy(range, fetchSize, this);
-            } else if (!readAtOnce(table.rows)) {
+            } else if (!readAtOnce(table.rows, timeline)) {
                 return false;
             }
             send();
@@ -120,10 +116,10 @@ public final class ChunkFetcher {
             return true;
         }
 
-        private boolean readAtOnce(SourceTable.Rows table) {
+        private boolean readAtOnce(SourceTable.Rows table, Timeline timeline) {
             readingId = ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
             OptionalLong offset = table.copyAtOnce(fetchSize, this);
-            offset.ifPresent(at -> reading = new Snapshot.Reading(readingId, at));
+            offset.ifPresent(at -> reading = new Snapshot.Reading(readingId, timeline.place(at)));
             node.state()
                     .update(state -> isOpen(state)
                             ? state.change(

@@ -1,6 +1,7 @@
 package io.nificdc.core.protocol;
 
 import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
@@ -9,13 +10,13 @@ import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.rules.ColumnChoice;
 import io.nificdc.core.rules.ColumnRule;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.Ddl;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.state.Alteration;
 import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Replay;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
 import io.nificdc.core.state.TableState;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -36,6 +38,7 @@ final class DdlFollower {
     private final ColumnRules rules;
     private final Stretch stretch;
     private final long epoch;
+    private final boolean rereading;
     private final Supplier<Position> lastCommit;
     private final Set<TableId> dropped;
     private final Map<Generation, Definition> definitions = new HashMap<>();
@@ -52,6 +55,7 @@ final class DdlFollower {
         this.rules = settings.rules();
         this.stretch = stretch;
         this.epoch = epochStart.epoch();
+        this.rereading = epochStart.isRereading();
         this.lastCommit = lastCommit;
         this.dropped = epochStart.tables().values().stream()
                 .filter(TableState::dropped)
@@ -69,10 +73,16 @@ final class DdlFollower {
             return;
         }
         try {
+            Optional<Replay.Basis> basis = changes.replayedOver(offset);
+            if (basis.isPresent()) {
+                ReplayFollower.follow(changes, basis.get(), () -> definition(changes), offset, ddl);
+                return;
+            }
             switch (ddl) {
                 case Ddl.Harmless unused -> refreshWarnings(table, changes);
                 case Ddl.Truncate unused -> deleteAll(table, changes, offset);
                 case Ddl.Drop unused -> drop(table, changes, offset);
+                case Ddl.Create unused -> replace(table, "it was created again");
                 case Ddl.Replace replace -> replace(table, replace.reason());
                 case Ddl.CreateIfAbsent unused -> {
                     if (dropped.contains(table.table())) {
@@ -100,7 +110,7 @@ final class DdlFollower {
             return;
         }
         try {
-            if (table.phase() != Phase.INCREMENTAL_REPLICATION) {
+            if (table.phase() != Phase.INCREMENTAL_REPLICATION || table.replay() != null || rereading) {
                 throw TableException.reload(table.table(), "its column filter or key configuration has changed");
             }
             Declaration declared = definition(changes).source();

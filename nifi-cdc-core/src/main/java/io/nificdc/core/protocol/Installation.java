@@ -24,11 +24,20 @@ public final class Installation {
     }
 
     /** For Verify. Changes nothing in the destination. */
-    public List<Check> check() {
+    public List<Check> check(IngestionType ingestion) {
         List<Check> checks = new ArrayList<>(destination.check());
         if (checks.stream().allMatch(Check::passed)) {
             State state = store.read();
-            destination.catalog().ifPresent(catalog -> checks.add(checkOwner(catalog, state)));
+            destination
+                    .catalog()
+                    .ifPresent(catalog -> checks.add(
+                            ingestion == IngestionType.INCREMENTAL
+                                            && state.checkpoint() == null
+                                            && catalog.misfit() == null
+                                    ? Check.passed(
+                                            "Installation",
+                                            "This connector will take the destination over, and go on from its last merge.")
+                                    : checkOwner(catalog, state)));
         }
         return checks;
     }
@@ -47,7 +56,10 @@ public final class Installation {
                         destination.uri()
                                 + " belongs to another connector, or to this one before its state was cleared (installation "
                                 + catalog.installation()
-                                + "). Choose another destination, or drop the replicated tables in this one to load it afresh.");
+                                + "). "
+                                + (state.checkpoint() == null
+                                        ? "To take it over and go on from its last merge, set Ingestion Type to incremental. Or choose another destination, or drop the replicated tables in this one to load it afresh."
+                                        : "This connector can no longer write there. Stop it, or choose another destination."));
     }
 
     /**
@@ -98,6 +110,7 @@ public final class Installation {
         return catalog.usable().contains(generation)
                 && table.owns(catalog.newest(generation))
                 && (table.phase() != Phase.INCREMENTAL_REPLICATION
+                        || table.isYetToCatchUp()
                         || catalog.watermarks().containsKey(generation));
     }
 }

@@ -9,6 +9,7 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.state.Alteration;
+import io.nificdc.core.state.Replay;
 import io.nificdc.core.state.Snapshot;
 import io.nificdc.core.state.TableState;
 import java.util.ArrayDeque;
@@ -60,7 +61,10 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
         }
 
         private long watermark() {
-            return requireNonNull(catalog.watermarks().get(shown));
+            Replay replay = table.replay();
+            return replay == null
+                    ? requireNonNull(catalog.watermarks().get(shown))
+                    : Math.max(replay.from(), catalog.watermarks().getOrDefault(shown, 0L));
         }
 
         Optional<Position> limit() {
@@ -74,7 +78,10 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                         .filter(step ->
                                 upTo.equals(checkpoint) && catalog.newest(shown).equals(shown));
             }
-            if (!catalog.watermarks().containsKey(shown)) {
+            if (table.replay() != null && !table.readyToJoin(upTo)) {
+                return Optional.empty();
+            }
+            if (table.replay() == null && !catalog.watermarks().containsKey(shown)) {
                 return Optional.of(publication(requireNonNull(table.snapshot())))
                         .filter(step -> table.readyToPublish(upTo));
             }

@@ -49,14 +49,17 @@ public final class Merger {
     /** Merges if there is a need and the time is right, working from one read of the state. */
     public Optional<MergeReport> step() {
         State state = node.state().read();
+        Position checkpoint = state.checkpoint();
+        if (checkpoint == null) {
+            return Optional.empty();
+        }
         if (!audited || destination.hasVanished()) {
             Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
             justQueried = true;
             return Optional.empty();
         }
-        Position checkpoint = state.checkpoint();
-        if (checkpoint == null) {
+        if (state.isRereading()) {
             return Optional.empty();
         }
         Instant now = node.clock().instant();
@@ -76,10 +79,28 @@ public final class Merger {
             }
             return Optional.empty();
         }
-        if (!open && due.stream().noneMatch(table -> table.readyToPublish(checkpoint))) {
+        if (!open && !state.stream().awaitsMerge() && due.stream().noneMatch(table -> table.readyToJoin(checkpoint))) {
             return Optional.empty();
         }
-        return installation.audit(state).flatMap(catalog -> merge(state, catalog, due));
+        return audit(state).flatMap(catalog -> merge(state, catalog, due));
+    }
+
+    /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
+    public void leavePosition() {
+        State state = node.state().read();
+        Position merged = state.merged();
+        if (audited && merged != null) {
+            audit(state)
+                    .filter(catalog -> !merged.equals(catalog.position()) && catalog.watermark() <= merged.offset())
+                    .ifPresent(catalog ->
+                            destination.apply(new Merge(state.installation(), catalog.merges(), merged, List.of())));
+        }
+    }
+
+    /** The sweep comes first, so that no merge passes a table that has stopped and still has a watermark. */
+    private Optional<Catalog> audit(State state) {
+        sweeper.sweepIfDue();
+        return installation.audit(state);
     }
 
     private void rememberWindow(State state, Instant now) {
@@ -96,8 +117,8 @@ public final class Merger {
         if (!table.capturing()) {
             return table.dropped() && deletes.of(table.table()).onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS;
         }
-        if (table.phase() != Phase.INCREMENTAL_REPLICATION) {
-            return table.readyToPublish(checkpoint);
+        if (table.phase() != Phase.INCREMENTAL_REPLICATION || table.replay() != null) {
+            return table.readyToJoin(checkpoint);
         }
         return merged == null
                 || !table.alterations().isEmpty()

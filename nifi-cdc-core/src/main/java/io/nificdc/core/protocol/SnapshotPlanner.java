@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.KeyRange;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.Requests;
 import io.nificdc.core.state.Snapshot;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
@@ -21,6 +24,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Finds the selected tables, and leads each through its snapshot, chunk by chunk. */
@@ -37,14 +41,21 @@ public final class SnapshotPlanner {
      *
      * @param healBytes the largest table that is read again unasked
      */
-    public record Settings(TableSelection selection, ColumnRules rules, int chunkRows, long healBytes) {}
+    public record Settings(
+            TableSelection selection,
+            ColumnRules rules,
+            int chunkRows,
+            long healBytes,
+            IngestionType ingestion,
+            Requests requests) {}
 
     private final Node node;
     private final Source source;
     private final Installation installation;
     private final TableDiscovery discovery;
     private final SnapshotStarter starter;
-    private final int chunkRows;
+    private final Destination destination;
+    private final Settings settings;
     private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
     private boolean checked;
     private Instant nextDiscovery = Instant.MIN;
@@ -53,17 +64,47 @@ public final class SnapshotPlanner {
         this.node = node;
         this.source = source;
         this.installation = new Installation(node.state(), destination);
-        this.discovery = new TableDiscovery(node, source, settings.selection, settings.rules);
+        this.discovery = new TableDiscovery(node, source, settings);
         this.starter = new SnapshotStarter(node, source, destination, settings);
-        this.chunkRows = settings.chunkRows;
+        this.destination = destination;
+        this.settings = settings;
+    }
+
+    /** For Verify. Changes nothing. */
+    public List<Check> check() {
+        List<Check> checks = new ArrayList<>(source.check());
+        boolean readable = checks.stream().allMatch(Check::passed);
+        List<Check> ofDestination = installation.check(settings.ingestion);
+        boolean comparable = ofDestination.stream().allMatch(Check::passed);
+        if (readable) {
+            checks.addAll(settings.selection.checkTables(
+                    source,
+                    settings.rules,
+                    (table, definition) -> comparable ? misfit(table, definition) : Optional.empty()));
+        }
+        checks.addAll(ofDestination);
+        return checks;
+    }
+
+    private Optional<String> misfit(TableId id, Definition definition) {
+        TableState table = node.state().read().tables().getOrDefault(id, TableState.added(id, 0));
+        return settings.ingestion.adopts(table)
+                ? Adopter.misfit(destination.compare(table.generation(), definition))
+                : Optional.empty();
     }
 
     /** Returns the chunks to ask for now. One that stays open is asked for again, in case its request was lost. */
     public List<ChunkRequest> step() {
         if (!checked) {
             Check.requireAll(source.check());
-            Check.requireAll(installation.check());
             checked = true;
+        }
+        // Until the reader knows where it is in the log, no snapshot could be placed there.
+        State state = node.state().read();
+        if (state.checkpoint() == null
+                || state.stream().loss() != null
+                || state.stream().awaitsMerge()) {
+            return List.of();
         }
         discover();
         starter.startNewTables();
@@ -104,7 +145,7 @@ public final class SnapshotPlanner {
         try {
             KeyRange range = ChunkFetcher.describe(source, state, table)
                     .rows()
-                    .rangeAfter(last == null ? null : last.upTo(), chunkRows);
+                    .rangeAfter(last == null ? null : last.upTo(), settings.chunkRows);
             Snapshot.Chunk chunk = new Snapshot.Chunk(snapshot(table).planned(), range);
             changeSnapshot(table, snapshot -> snapshot.plan(chunk));
         } catch (TableException trouble) {
@@ -113,11 +154,12 @@ public final class SnapshotPlanner {
     }
 
     private void endSnapshots() {
-        List<TableState> copied = node.state().read().tablesIn(Phase.SNAPSHOT_REPLICATION).stream()
+        State state = node.state().read();
+        List<TableState> copied = state.tablesIn(Phase.SNAPSHOT_REPLICATION).stream()
                 .filter(table -> snapshot(table).awaitsEnd())
                 .toList();
         if (!copied.isEmpty()) {
-            long end = source.now().offset();
+            long end = LogEnd.of(source, state).offset();
             copied.forEach(table -> changeSnapshot(table, snapshot -> snapshot.endAt(end)));
         }
     }

@@ -61,6 +61,7 @@ record Succession(TableId table, Definition old, Definition next, Lineage lineag
         return new Definition(
                 next.schema(),
                 next.source(),
+                next.choice(),
                 new Definition.Inheritance(ofCopied(lineage.formerNames()), ofCopied(altered.defaults())),
                 next.purge());
     }

@@ -4,16 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.batch.BatchEncoder;
 import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.core.rules.ColumnChoice;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.state.Alteration;
+import io.nificdc.core.state.Replay;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ final class TableChanges implements ChangeSink.Changes {
 
     private final ValueLimit limit;
     private final long start;
+    private final @Nullable Replay replay;
     private Generation generation;
     private long fingerprint;
     private ColumnChoice choice;
@@ -33,14 +36,16 @@ final class TableChanges implements ChangeSink.Changes {
     private @Nullable BatchEncoder batch;
     private long offset;
     private long ordinal;
+    private long voided;
 
     /** An update of excluded columns alone may leave no row. */
     private long lastWritten;
 
-    TableChanges(TableState table, Stretch stretch, ValueLimit limit) {
+    TableChanges(TableState table, long rewindOffset, Stretch stretch, ValueLimit limit) {
         this.stretch = stretch;
         this.limit = limit;
-        this.start = table.start();
+        this.replay = table.replay();
+        this.start = Math.max(table.start(), replay == null ? rewindOffset : replay.from());
         this.generation = table.atCheckpoint();
         this.fingerprint = table.fingerprint();
         this.choice = table.choice();
@@ -67,6 +72,18 @@ final class TableChanges implements ChangeSink.Changes {
         return capturing && changeOffset > start;
     }
 
+    /** What the destination table holds, if a change at this offset may be among that. */
+    Optional<Replay.Basis> replayedOver(long changeOffset) {
+        return Optional.ofNullable(replay)
+                .filter(present -> capturing && changeOffset <= present.until())
+                .map(Replay::basis);
+    }
+
+    /** In a replay: the destination table is past this offset, so no change before it may be applied. */
+    void voidUpTo(long changeOffset) {
+        voided = changeOffset;
+    }
+
     void choose(ColumnChoice chosen) {
         if (!chosen.equals(choice)) {
             choice = chosen;
@@ -89,6 +106,13 @@ final class TableChanges implements ChangeSink.Changes {
         if (!schema.equals(logged)) {
             copied = choice.project(schema);
             if (copied.fingerprint() != fingerprint) {
+                logged = null;
+                if (replayedOver(at)
+                        .filter(basis -> basis != Replay.Basis.EMPTY)
+                        .isPresent()) {
+                    voidUpTo(at);
+                    return 0;
+                }
                 throw TableException.reload(
                         generation.table(), "the log has rows with other columns or another key than the copy");
             }
@@ -119,6 +143,11 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     void seal() {
+        long past = voided;
+        voided = 0;
+        if (past != 0) {
+            stretch.tell(generation, table -> table.voidUpTo(past));
+        }
         BatchEncoder full = batch;
         long last = lastWritten;
         batch = null;

@@ -1,5 +1,6 @@
 package io.nificdc.core.rules;
 
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Fingerprints;
@@ -97,7 +98,7 @@ public final class ColumnRule {
             throw TableException.reload(table, "Column Filter JSON leaves none of its columns");
         }
         return new Definition(
-                copied, source, null, filter.purgeWith(choice.excluded().keySet()));
+                copied, source, choice, null, filter.purgeWith(choice.excluded().keySet()));
     }
 
     private static Optional<String> spelledAsIn(List<String> columns, String name) {

@@ -4,11 +4,14 @@ import io.nificdc.core.model.Position;
 
 /** An open log. It belongs to one thread at a time. */
 public interface ChangeStream extends AutoCloseable {
-    /** Passes a small piece of the log to the sink. Returns false if none came in time. */
+    /** Passes a small piece of the log to the sink. Returns false if none came in time. May throw {@link DamagedLogException}. */
     boolean poll(ChangeSink sink, long waitMillis);
 
     /** The latest position before which every change has been passed on. */
     Position lastCommit();
+
+    /** Whether the last thing that the source said was that it has nothing more. */
+    boolean isDrained();
 
     @Override
     void close();

@@ -15,6 +15,9 @@ public sealed interface Ddl {
 
     record Drop() implements Ddl {}
 
+    /** A new table has the name, and its rows follow in the log. */
+    record Create() implements Ddl {}
+
     /** Another table has the name now. */
     record Replace(String reason) implements Ddl {}
 

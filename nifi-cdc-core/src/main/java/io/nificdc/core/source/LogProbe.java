@@ -1,5 +1,7 @@
 package io.nificdc.core.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
@@ -24,12 +26,21 @@ public final class LogProbe implements AutoCloseable {
     /** Whether the log has no change of the table above one offset and up to another. Calls must not go back. */
     public boolean isQuiet(long after, long upTo) {
         for (int silent = 0; after < upTo && stream.lastCommit().offset() < upTo; ) {
-            silent = stream.poll(watcher, POLL_MILLIS) ? 0 : silent + 1;
+            silent = poll() ? 0 : silent + 1;
             if (silent > MOST_SILENT_POLLS) {
                 throw new UnavailableException("The source does not send its log up to where it says that it ends");
             }
         }
         return lastChange <= after;
+    }
+
+    /** What a damaged log means is for the reader to say. */
+    private boolean poll() {
+        try {
+            return stream.poll(watcher, POLL_MILLIS) && !stream.isDrained();
+        } catch (DamagedLogException e) {
+            throw new UnavailableException(requireNonNull(e.getMessage()), e);
+        }
     }
 
     @Override

@@ -7,7 +7,7 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import java.util.List;
 
-/** A database whose tables are copied. Thread-safe. Connection trouble is an {@link UnavailableException}. */
+/** A database whose tables are copied. Thread-safe. Connection trouble is an {@link UnavailableException}. It knows only its own offsets, not those of later timelines. */
 public interface Source extends AutoCloseable {
     /** Where the data comes from, for provenance. Holds no secret. */
     String uri();
@@ -28,6 +28,15 @@ public interface Source extends AutoCloseable {
 
     /** Returns once new queries see every transaction that was in the log at the call. */
     void awaitVisible();
+
+    /** Whether the log goes on after a position, here or on the server that has taken its place. */
+    Continuity trace(Position from);
+
+    /** Whether transactions that were read on another server lie after a position. Only a reader from there passes over them. */
+    boolean hasRepeatsAfter(Position position);
+
+    /** A position from which the log can be read. Throws {@link IllegalArgumentException}, with a message for the user, if there is none. */
+    Position locate(Place place);
 
     /** Opens the log after a position. */
     ChangeStream read(Position from);

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 public interface SourceTable {
     Declaration declaration();
 
-    /** The log of the server that holds this table. */
-    String timeline();
+    /** Names the log of the server that holds this table. */
+    String serverId();
 
     /** Roughly what it takes on the server. */
     long bytes();

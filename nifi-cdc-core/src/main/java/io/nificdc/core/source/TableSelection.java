@@ -1,16 +1,19 @@
 package io.nificdc.core.source;
 
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.ColumnChoice;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.rules.ColumnChoice;
 import io.nificdc.core.rules.ColumnRule;
 import io.nificdc.core.rules.ColumnRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,14 +40,19 @@ public final class TableSelection {
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
     public static TableSelection parse(@Nullable String names, @Nullable String regex) {
-        List<TableId> listed = ENTRY.matcher(names == null ? "" : names)
+        return new TableSelection(
+                parseNames(names), regex == null || regex.isBlank() ? null : Pattern.compile(regex.strip()));
+    }
+
+    /** Throws as {@link #parse} does. */
+    public static List<TableId> parseNames(@Nullable String names) {
+        return ENTRY.matcher(names == null ? "" : names)
                 .results()
                 .map(entry -> entry.group().strip())
                 .filter(entry -> !entry.isEmpty())
                 .map(TableSelection::parseName)
                 .distinct()
                 .toList();
-        return new TableSelection(listed, regex == null || regex.isBlank() ? null : Pattern.compile(regex.strip()));
     }
 
     private static TableId parseName(String entry) {
@@ -78,25 +86,19 @@ public final class TableSelection {
         return selected;
     }
 
-    /** Checks the source, that there is something to replicate, and that each selected table can be copied. */
-    public List<Check> check(Source source, ColumnRules rules) {
-        List<Check> checks = new ArrayList<>(source.check());
-        if (checks.stream().allMatch(Check::passed)) {
-            checks.addAll(checkTables(source, rules));
-        }
-        return checks;
-    }
-
-    public List<Check> checkTables(Source source, ColumnRules rules) {
+    /** Checks that there is something to replicate, and that each selected table can be copied. {@code obstacle} may find more. */
+    public List<Check> checkTables(
+            Source source, ColumnRules rules, BiFunction<TableId, Definition, Optional<String>> obstacle) {
         Set<TableId> selected = select(source.tables());
         List<Check> checks = new ArrayList<>();
         for (TableId table : selected) {
             try {
                 SourceTable described = source.describe(table);
                 ColumnRule rule = rules.of(table);
-                described.rows(
-                        rule.define(described.declaration(), rule.choose(described.declaration(), ColumnChoice.ALL))
-                                .schema());
+                Definition definition =
+                        rule.define(described.declaration(), rule.choose(described.declaration(), ColumnChoice.ALL));
+                described.rows(definition.schema());
+                obstacle.apply(table, definition).ifPresent(why -> checks.add(Check.failed("Table " + table, why)));
             } catch (TableException e) {
                 checks.add(Check.failed("Table " + table, e.reason()));
             }

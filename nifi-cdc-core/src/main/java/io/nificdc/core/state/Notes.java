@@ -12,58 +12,65 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason why the table failed, waits or is being read again. Once it replicates, why it last was
  * @param obstacle what keeps its snapshot from going on
- * @param rows the live rows of the destination table at its last merge
+ * @param caveat why the copy may differ from the source until a snapshot is published
+ * @param rows the live rows of the destination table at its last merge, if there has been one
  * @param asOf the position that the destination table shows while it is not replicating
  * @param nulled how many oversized or unrepresentable values became NULL, by column
  */
 public record Notes(
         @Nullable String reason,
         @Nullable String obstacle,
-        long rows,
+        @Nullable String caveat,
+        @Nullable Long rows,
         @Nullable String asOf,
         List<String> warnings,
         Map<String, Long> nulled) {
-    static final Notes NONE = new Notes(null, null, 0, null, List.of(), Map.of());
+    static final Notes NONE = new Notes(null, null, null, null, null, List.of(), Map.of());
     private static final int MAX_REASON_LENGTH = 900;
     private static final int MAX_NULLED_COLUMNS = 32;
     private static final String OTHER_COLUMNS = "(other columns)";
 
     Notes withReason(@Nullable String text) {
-        return new Notes(shortened(text), null, rows, asOf, warnings, nulled);
+        return new Notes(shortened(text), null, caveat, rows, asOf, warnings, nulled);
     }
 
     public Notes withObstacle(@Nullable String text) {
-        return new Notes(reason, shortened(text), rows, asOf, warnings, nulled);
+        return new Notes(reason, shortened(text), caveat, rows, asOf, warnings, nulled);
     }
 
     private static @Nullable String shortened(@Nullable String text) {
         return text == null ? null : text.substring(0, Math.min(text.length(), MAX_REASON_LENGTH));
     }
 
+    public Notes withCaveat(@Nullable String text) {
+        return new Notes(reason, obstacle, shortened(text), rows, asOf, warnings, nulled);
+    }
+
     Notes withAsOf(@Nullable Position position) {
-        return new Notes(reason, obstacle, rows, position == null ? null : position.toString(), warnings, nulled);
+        return new Notes(
+                reason, obstacle, caveat, rows, position == null ? null : position.toString(), warnings, nulled);
     }
 
     public Notes withRows(long count) {
-        return new Notes(reason, obstacle, count, asOf, warnings, nulled);
+        return new Notes(reason, obstacle, caveat, count, asOf, warnings, nulled);
     }
 
     public Notes withWarnings(List<String> present) {
-        return new Notes(reason, obstacle, rows, asOf, List.copyOf(present), nulled);
+        return new Notes(reason, obstacle, caveat, rows, asOf, List.copyOf(present), nulled);
     }
 
     Notes forNewSnapshot() {
-        return new Notes(reason, null, rows, asOf, warnings, Map.of());
+        return new Notes(reason, null, caveat, rows, asOf, warnings, Map.of());
     }
 
     Notes replicating() {
-        return new Notes(reason, null, rows, null, warnings, nulled);
+        return new Notes(reason, null, caveat, rows, null, warnings, nulled);
     }
 
     public Notes plusNulled(Map<String, Long> more) {
         Map<String, Long> sum = new TreeMap<>(nulled);
         more.forEach((column, count) -> sum.merge(
                 sum.size() < MAX_NULLED_COLUMNS || sum.containsKey(column) ? column : OTHER_COLUMNS, count, Long::sum));
-        return new Notes(reason, obstacle, rows, asOf, warnings, Collections.unmodifiableMap(sum));
+        return new Notes(reason, obstacle, caveat, rows, asOf, warnings, Collections.unmodifiableMap(sum));
     }
 }

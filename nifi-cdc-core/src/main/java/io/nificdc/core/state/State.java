@@ -1,9 +1,13 @@
 package io.nificdc.core.state;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.Timeline;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -12,6 +16,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +25,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param installation a random id, shared with the destination's control table
  * @param epoch only the reader that holds it may move the checkpoint
- * @param checkpoint every change up to here is in a journal
+ * @param checkpoint every change up to here is in a journal. Null until the reader has found its destination
  * @param merged every replicating table is current up to here
  * @param merges the destination has committed at least this many merges
  * @param lastAddedAt keeps the generations of a table apart when it is removed and added within one second
  * @param nextWindow when the merge window opens after its last long pause, in epoch seconds, or 0
+ * @param requests null until the first look at them
  */
 public record State(
         String installation,
@@ -34,10 +40,21 @@ public record State(
         long merges,
         long lastAddedAt,
         long nextWindow,
+        StreamState stream,
+        @Nullable Requests requests,
         SortedMap<TableId, TableState> tables) {
-
     static State fresh() {
-        return new State(UUID.randomUUID().toString(), 0, null, null, 0, 0, 0, Collections.emptySortedMap());
+        return new State(
+                UUID.randomUUID().toString(),
+                0,
+                null,
+                null,
+                0,
+                0,
+                0,
+                StreamState.FRESH,
+                null,
+                Collections.emptySortedMap());
     }
 
     public List<TableState> tablesIn(Phase phase) {
@@ -57,36 +74,47 @@ public record State(
         return at(generation).map(TableState::snapshot).flatMap(snapshot -> snapshot.openChunk(index));
     }
 
-    /** Fences the reader. The very first epoch begins at {@code logEnd}. */
-    public State nextEpoch(Position logEnd) {
-        return new State(
-                installation,
-                epoch + 1,
-                checkpoint == null ? logEnd : checkpoint,
-                merged,
-                merges,
-                lastAddedAt,
-                nextWindow,
-                tables);
+    public Timeline timeline() {
+        return requireNonNull(checkpoint).timeline();
+    }
+
+    /** Whether the checkpoint has yet to get back to where a re-read began. */
+    public boolean isRereading() {
+        return stream.rewind() != null && stream.rewind().isAfter(checkpoint);
+    }
+
+    /** The log up to this offset concerns only the tables that replay it. */
+    public long rewindOffset() {
+        return stream.rewind() == null ? Long.MIN_VALUE : stream.rewind().offset();
+    }
+
+    /** Fences the reader. */
+    public State nextEpoch() {
+        return edit(state -> state.epoch++);
     }
 
     public State withCheckpoint(Position position) {
-        return new State(installation, epoch, position, merged, merges, lastAddedAt, nextWindow, tables);
+        return edit(state -> state.checkpoint = position);
     }
 
     public State mergedUpTo(Position position) {
-        return position.isAfter(merged)
-                ? new State(installation, epoch, checkpoint, position, merges, lastAddedAt, nextWindow, tables)
-                : this;
+        return position.isAfter(merged) ? withMerged(position) : this;
+    }
+
+    public State withMerged(Position position) {
+        return edit(state -> state.merged = position);
     }
 
     public State withMerges(long count) {
-        return new State(installation, epoch, checkpoint, merged, count, lastAddedAt, nextWindow, tables);
+        return edit(state -> state.merges = count);
     }
 
     public State withNextWindow(Instant opening) {
-        return new State(
-                installation, epoch, checkpoint, merged, merges, lastAddedAt, opening.getEpochSecond(), tables);
+        return edit(state -> state.nextWindow = opening.getEpochSecond());
+    }
+
+    public State withStream(UnaryOperator<StreamState> change) {
+        return edit(state -> state.stream = change.apply(stream));
     }
 
     /** Adds and removes tables, so that exactly these are left. */
@@ -97,15 +125,38 @@ public record State(
         long addedAt = Math.max(now.getEpochSecond(), lastAddedAt + 1);
         SortedMap<TableId, TableState> kept = new TreeMap<>();
         selected.forEach(table -> kept.put(table, tables.getOrDefault(table, TableState.added(table, addedAt))));
-        return new State(
-                installation,
-                epoch,
-                checkpoint,
-                merged,
-                merges,
-                addedAt,
-                nextWindow,
-                Collections.unmodifiableSortedMap(kept));
+        return edit(state -> {
+            state.lastAddedAt = addedAt;
+            state.tables = kept;
+        });
+    }
+
+    /** Adds the tables of an earlier installation. They take the place of any with their names. */
+    public State inherit(List<TableState> inherited, long addedAt) {
+        return edit(state -> {
+            state.lastAddedAt = Math.max(lastAddedAt, addedAt);
+            state.tables = new TreeMap<>(tables);
+            inherited.forEach(table -> state.tables.put(table.table(), table));
+        });
+    }
+
+    /** Acts on what is new in an operator's lists. A backfill that is listed at a reinstall has been done before it. */
+    public State grant(Requests asked) {
+        Requests earlier = requireNonNullElse(requests, Requests.NONE);
+        return asked.equals(requests)
+                ? this
+                : changeAll(table -> requests == null
+                                        && table.capturing()
+                                        && !asked.excluded().contains(table.table())
+                                ? table
+                                : asked.reasonSince(earlier, table.table())
+                                        .map(reason -> table.backfill(reason, merged))
+                                        .orElse(table))
+                        .edit(state -> state.requests = asked);
+    }
+
+    public boolean excludes(TableId table) {
+        return requests != null && requests.excluded().contains(table);
     }
 
     /** Changes a table, unless news of this generation comes too late. */
@@ -121,6 +172,13 @@ public record State(
                 .orElse(this);
     }
 
+    public State changeAll(UnaryOperator<TableState> change) {
+        return edit(state -> {
+            state.tables = new TreeMap<>(tables);
+            state.tables.replaceAll((id, table) -> change.apply(table));
+        });
+    }
+
     /** Stops a table for trouble with one of its journals or its load table, unless it has been stopped since. */
     public State stop(Generation generation, TableException trouble) {
         return change(generation, table -> table.capturing() ? table.stop(trouble, merged) : table);
@@ -134,16 +192,45 @@ public record State(
     }
 
     private State with(TableState table) {
-        SortedMap<TableId, TableState> changed = new TreeMap<>(tables);
-        changed.put(table.table(), table);
+        return edit(state -> {
+            state.tables = new TreeMap<>(tables);
+            state.tables.put(table.table(), table);
+        });
+    }
+
+    private State edit(Consumer<Draft> change) {
+        Draft draft = new Draft();
+        change.accept(draft);
         return new State(
                 installation,
-                epoch,
-                checkpoint,
-                merged,
-                merges,
-                lastAddedAt,
-                nextWindow,
-                Collections.unmodifiableSortedMap(changed));
+                draft.epoch,
+                draft.checkpoint,
+                draft.merged,
+                draft.merges,
+                draft.lastAddedAt,
+                draft.nextWindow,
+                draft.stream,
+                draft.requests,
+                Collections.unmodifiableSortedMap(draft.tables));
+    }
+
+    private final class Draft {
+        long epoch = epoch();
+
+        @Nullable
+        Position checkpoint = checkpoint();
+
+        @Nullable
+        Position merged = merged();
+
+        long merges = merges();
+        long lastAddedAt = lastAddedAt();
+        long nextWindow = nextWindow();
+        StreamState stream = stream();
+
+        @Nullable
+        Requests requests = requests();
+
+        SortedMap<TableId, TableState> tables = tables();
     }
 }

@@ -2,6 +2,7 @@ package io.nificdc.core.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.nificdc.core.model.Position;
@@ -33,6 +34,7 @@ public final class StateCodec {
 
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
             .build();
@@ -45,6 +47,8 @@ public final class StateCodec {
             long merges,
             long lastAddedAt,
             long nextWindow,
+            StreamState stream,
+            @Nullable Requests requests,
             List<TableState> tables) {}
 
     private StateCodec() {}
@@ -62,6 +66,8 @@ public final class StateCodec {
                 state.merges(),
                 state.lastAddedAt(),
                 state.nextWindow(),
+                state.stream(),
+                state.requests(),
                 List.copyOf(state.tables().values())));
         for (int from = 0; from < json.length(); from += PART_LENGTH) {
             entries.put(PART + from / PART_LENGTH, json.substring(from, Math.min(json.length(), from + PART_LENGTH)));
@@ -93,6 +99,8 @@ public final class StateCodec {
                 stored.merges,
                 stored.lastAddedAt,
                 stored.nextWindow,
+                stored.stream,
+                stored.requests,
                 Collections.unmodifiableSortedMap(tables)));
     }
 }

@@ -2,6 +2,7 @@ package io.nificdc.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +27,16 @@ public final class StateWords {
             case NEW -> "waiting to start";
             case SNAPSHOT_REPLICATION -> progress(requireNonNull(table.snapshot()));
             case INCREMENTAL_REPLICATION ->
-                count(table.notes().rows()) + " rows" + (table.dropped() ? "; it has been dropped at the source" : "");
-            case FAILED -> "mend the cause, then take the table off the list and add it again";
+                table.replay() != null
+                        ? "going through the log; the destination table stays as it is until that is done"
+                        : rows(table) + (table.dropped() ? "; it has been dropped at the source" : "");
+            case FAILED -> "mend the cause, then name the table in Backfill Tables";
         };
+    }
+
+    private static String rows(TableState table) {
+        Long rows = table.notes().rows();
+        return rows == null ? "rows not counted before its next merge" : count(rows) + " rows";
     }
 
     private static String progress(Snapshot snapshot) {
@@ -50,7 +58,8 @@ public final class StateWords {
         if (notes.asOf() != null) {
             remarks.add("the destination table is as of " + notes.asOf());
         }
-        Stream.concat(notes.warnings().stream(), table.choice().warnings().stream())
+        Stream.of(Stream.ofNullable(notes.caveat()), notes.warnings().stream(), table.choice().warnings().stream())
+                .flatMap(warnings -> warnings)
                 .forEach(warning -> remarks.add("warning: " + warning));
         notes.nulled()
                 .forEach((column, count) ->
@@ -63,12 +72,29 @@ public final class StateWords {
     }
 
     static void announce(State before, State after, Reporter reporter) {
+        announceStream(before, after, reporter);
         before.tables().forEach((table, old) -> {
             if (!after.tables().containsKey(table)) {
                 reporter.report(Reporter.Level.INFO, transition(table, old.phase(), null));
             }
         });
         after.tables().forEach((table, now) -> announce(before.tables().get(table), now, reporter));
+    }
+
+    private static void announceStream(State before, State after, Reporter reporter) {
+        StreamState.Loss loss = after.stream().loss();
+        if (loss != null && before.stream().loss() == null) {
+            reporter.report(Reporter.Level.ERROR, "The stream has failed permanently. " + loss.explanation());
+        }
+        Position from = before.checkpoint();
+        Position to = after.checkpoint();
+        if (from != null && to != null && !from.timeline().equals(to.timeline())) {
+            reporter.report(
+                    Reporter.Level.WARNING,
+                    "Reading stopped at " + from.label() + " of server "
+                            + from.timeline().server() + ", and goes on at " + to.label() + " of server "
+                            + to.timeline().server());
+        }
     }
 
     private static void announce(@Nullable TableState old, TableState now, Reporter reporter) {
@@ -86,6 +112,10 @@ public final class StateWords {
         String obstacle = now.notes().obstacle();
         if (obstacle != null && !obstacle.equals(oldNotes.obstacle())) {
             reporter.report(Reporter.Level.WARNING, "Table " + now.table() + " waits: " + obstacle);
+        }
+        String caveat = now.notes().caveat();
+        if (caveat != null && !caveat.equals(oldNotes.caveat())) {
+            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + caveat);
         }
         List<String> heldBack = old == null ? List.of() : old.choice().warnings();
         now.choice().warnings().stream()

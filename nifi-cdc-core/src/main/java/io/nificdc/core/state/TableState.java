@@ -2,13 +2,13 @@ package io.nificdc.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.rules.ColumnChoice;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param lastChange the offset of the newest change in the journals
  * @param snapshot present in SNAPSHOT_REPLICATION alone
  * @param alterations those up to the checkpoint, in order
+ * @param replay present from the start of a re-read or an adoption until the merge that ends it
+ * @param adoptable whether nothing has happened yet that calls for a snapshot
+ * @param keyed whether the copy has a key
  * @param dropped whether the source has dropped it. Unless it is replicating, only until a merge has deleted its rows
  */
 public record TableState(
@@ -38,11 +41,14 @@ public record TableState(
         @Nullable Snapshot snapshot,
         List<Alteration> alterations,
         ColumnChoice choice,
+        @Nullable Replay replay,
+        boolean adoptable,
+        boolean keyed,
         boolean dropped,
         Heals heals,
         Notes notes) {
 
-    static TableState added(TableId table, long addedAt) {
+    public static TableState added(TableId table, long addedAt) {
         return new TableState(
                 new Generation(table, addedAt, 0),
                 0,
@@ -53,6 +59,9 @@ public record TableState(
                 null,
                 List.of(),
                 ColumnChoice.ALL,
+                null,
+                true,
+                false,
                 false,
                 Heals.NONE,
                 Notes.NONE);
@@ -90,6 +99,16 @@ public record TableState(
         return snapshot != null && snapshot.end() != null && snapshot.end() <= checkpoint.offset();
     }
 
+    /** Whether a merge up to here would end its snapshot or its replay. */
+    public boolean readyToJoin(Position checkpoint) {
+        return readyToPublish(checkpoint) || (replay != null && replay.until() <= checkpoint.offset());
+    }
+
+    /** Whether it was adopted, and no merge has brought it up to date since. */
+    public boolean isYetToCatchUp() {
+        return replay != null && replay.basis() != Replay.Basis.CURRENT;
+    }
+
     /** Reserves a generation for a snapshot, so that no two planners prepare the same one. */
     public TableState claim(Generation next, long logEnd) {
         return edit(table -> {
@@ -107,14 +126,50 @@ public record TableState(
 
     public TableState startSnapshot(Definition definition, long offset, Instant now) {
         return edit(table -> {
-            table.phase = Phase.SNAPSHOT_REPLICATION;
-            table.fingerprint = definition.schema().fingerprint();
+            table.begin(Phase.SNAPSHOT_REPLICATION, definition);
             table.start = offset;
             table.snapshot = Snapshot.unplanned(definition.source().fingerprint());
-            table.dropped = false;
             table.heals = heals.started(now);
             table.notes = (heals.due() ? notes : notes.withReason(null)).forNewSnapshot();
         });
+    }
+
+    /** Starts on what the destination holds. No snapshot covers any of the log. */
+    public TableState adopt(Definition definition, Replay catchUp) {
+        return inherit(definition).startingAt(0).withReplay(catchUp);
+    }
+
+    /** Goes on where an earlier installation stopped. */
+    public TableState inherit(Definition definition) {
+        return edit(table -> {
+            table.begin(Phase.INCREMENTAL_REPLICATION, definition);
+            table.notes = Notes.NONE;
+        });
+    }
+
+    /** Moves to the empty journal of {@link #newestClaim}. */
+    public TableState renewed() {
+        return edit(table -> {
+            table.generation = newestClaim();
+            table.lastChange = 0;
+        });
+    }
+
+    /** What a new timeline does to a table that has no journal in it. */
+    public TableState interrupted(@Nullable Position merged) {
+        return capturing() ? backfill("the reader has moved to another position", merged) : this;
+    }
+
+    public TableState startingAt(long offset) {
+        return edit(table -> table.start = offset);
+    }
+
+    public TableState withReplay(@Nullable Replay present) {
+        return edit(table -> table.replay = present);
+    }
+
+    public TableState voidUpTo(long offset) {
+        return replay == null ? this : withReplay(replay.voidUpTo(offset));
     }
 
     public TableState withSnapshot(UnaryOperator<Snapshot> change) {
@@ -159,17 +214,31 @@ public record TableState(
                     table.alterations = alterations.stream()
                             .filter(later -> later.generation().supersedes(shown))
                             .toList();
-                    table.notes = notes.replicating();
+                    table.replay = null;
+                    table.notes = (snapshot == null ? notes : notes.withCaveat(null)).replicating();
                 });
     }
 
     /** Goes back to NEW, or to FAILED. The destination table stays as it was at {@code merged}. */
     TableState stop(TableException trouble, @Nullable Position merged) {
-        Notes explained = notes.withReason(trouble.reason());
         return stopped(
                 trouble.mendedBySnapshot() ? Phase.NEW : Phase.FAILED,
                 capturing() ? heals.needed() : heals,
-                phase == Phase.INCREMENTAL_REPLICATION ? explained.withAsOf(merged) : explained);
+                explained(trouble.reason(), merged));
+    }
+
+    /** Goes back to NEW, for a snapshot that no limit holds up. */
+    public TableState backfill(String reason, @Nullable Position merged) {
+        return stopped(Phase.NEW, Heals.NONE, explained(reason, merged));
+    }
+
+    private Notes explained(String reason, @Nullable Position merged) {
+        Notes explained = notes.withReason(reason);
+        return phase == Phase.INCREMENTAL_REPLICATION && !isYetToCatchUp() ? explained.withAsOf(merged) : explained;
+    }
+
+    public TableState needingSnapshot() {
+        return edit(table -> table.adoptable = false);
     }
 
     /** Goes back to NEW, knowing nothing of what the destination holds. */
@@ -184,6 +253,8 @@ public record TableState(
             table.lastChange = 0;
             table.snapshot = null;
             table.alterations = List.of();
+            table.replay = null;
+            table.adoptable = false;
             table.heals = newHeals;
             table.notes = newNotes;
         });
@@ -202,6 +273,9 @@ public record TableState(
                 draft.snapshot,
                 draft.alterations,
                 draft.choice,
+                draft.replay,
+                draft.adoptable,
+                draft.keyed,
                 draft.dropped,
                 draft.heals,
                 draft.notes);
@@ -220,8 +294,23 @@ public record TableState(
 
         List<Alteration> alterations = alterations();
         ColumnChoice choice = choice();
+
+        @Nullable
+        Replay replay = replay();
+
+        boolean adoptable = adoptable();
+        boolean keyed = keyed();
         boolean dropped = dropped();
         Heals heals = heals();
         Notes notes = notes();
+
+        void begin(Phase first, Definition definition) {
+            phase = first;
+            fingerprint = definition.schema().fingerprint();
+            choice = definition.choice();
+            keyed = definition.schema().hasKey();
+            adoptable = false;
+            dropped = false;
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.nificdc.core.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.TableId;
 import java.util.List;
 import java.util.Set;

@@ -9,14 +9,17 @@ import io.nificdc.core.destination.Merge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,13 +29,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
 final class ModelDestination implements Destination {
-    /** A destination table's live rows, and the offset that it was last merged to. */
-    record Copy(Map<Long, Long> rows, long offset) {}
+    /** A destination table's live rows, and the position that it was last merged to. */
+    record Copy(Map<Long, Long> rows, Position position) {}
 
     private record Change(long offset, long ordinal, Boolean delete, Long key, Long value) {}
 
@@ -41,17 +46,19 @@ final class ModelDestination implements Destination {
     private final Map<Generation, Long> watermarks = new HashMap<>();
     private final Map<TableId, Copy> copies = new HashMap<>();
     private final Map<Generation, Definition> everPrepared = new HashMap<>();
+    private final Map<TableId, Shape> owned = new TreeMap<>();
     private String installation;
     private long merges;
     private long watermark;
+    private Position position;
     private int calls;
 
     Map<TableId, Copy> copies() {
         return copies;
     }
 
-    long watermark() {
-        return watermark;
+    Position position() {
+        return position;
     }
 
     boolean hasPublished(Generation generation) {
@@ -73,7 +80,8 @@ final class ModelDestination implements Destination {
 
     /** As when somebody deletes the file. */
     void wipe() {
-        Stream.of(journals, loads, watermarks, copies).forEach(Map::clear);
+        Stream.of(journals, loads, watermarks, copies, owned).forEach(Map::clear);
+        position = null;
         installation = null;
         merges = 0;
         watermark = 0;
@@ -99,7 +107,8 @@ final class ModelDestination implements Destination {
         calls++;
         Set<Generation> generations = new LinkedHashSet<>(journals.keySet());
         return Optional.ofNullable(installation)
-                .map(id -> new Catalog(id, merges, watermark, generations, generations, Map.copyOf(watermarks), null));
+                .map(id -> new Catalog(
+                        id, merges, watermark, position, generations, generations, Map.copyOf(watermarks), null));
     }
 
     @Override
@@ -123,9 +132,60 @@ final class ModelDestination implements Destination {
                 .as("a generation is never reused")
                 .isNull();
         journals.put(generation, new ArrayList<>());
+        owned.putIfAbsent(generation.table(), new Shape(0, ColumnChoice.ALL));
         if (definition.inheritance() == null) {
             loads.put(generation, new HashMap<>());
         }
+    }
+
+    @Override
+    public void takeOver(String earlier, String id) {
+        calls++;
+        if (earlier.equals(installation)) {
+            installation = id;
+        }
+    }
+
+    /** A new state knows nothing of the names that have been used. */
+    void forgetRetiredGenerations() {
+        everPrepared.keySet().retainAll(journals.keySet());
+    }
+
+    @Override
+    public Map<TableId, Shape> ownedTables() {
+        calls++;
+        return new TreeMap<>(owned);
+    }
+
+    @Override
+    public void renew(Generation generation, Definition definition, OptionalLong current) {
+        calls++;
+        if (!copies.containsKey(generation.table())) {
+            throw TableException.reload(generation.table(), "its table is gone");
+        }
+        everPrepared.putIfAbsent(generation, definition);
+        journals.putIfAbsent(generation, new ArrayList<>());
+        watermarks.putIfAbsent(generation, current.orElseThrow());
+    }
+
+    @Override
+    public Optional<List<String>> compare(Generation generation, Definition definition) {
+        throw new AssertionError("every table has a snapshot");
+    }
+
+    @Override
+    public void own(Generation generation, Definition definition) {
+        throw new AssertionError("every table has a snapshot");
+    }
+
+    @Override
+    public void adopt(Generation generation, Definition definition) {
+        throw new AssertionError("every table has a snapshot");
+    }
+
+    @Override
+    public void archive(Generation generation, Instant time) {
+        throw new AssertionError("the source loses nothing");
     }
 
     @Override
@@ -181,9 +241,11 @@ final class ModelDestination implements Destination {
         merge.steps().forEach(step -> merged.put(step, rowsAfter(step, upTo)));
         merges++;
         watermark = upTo;
+        position = merge.upTo();
         List<Merge.Result> results = new ArrayList<>();
         merged.forEach((step, rows) -> {
-            copies.put(step.generation().table(), new Copy(rows, upTo));
+            copies.put(step.generation().table(), new Copy(rows, position));
+            owned.put(step.generation().table(), new Shape(step.generation().number(), ColumnChoice.ALL));
             watermarks.put(step.generation(), upTo);
             journals.get(step.generation()).removeIf(change -> change.offset <= upTo);
             results.add(new Merge.Result(step.generation().table(), step.publishes(), 0, rows.size()));

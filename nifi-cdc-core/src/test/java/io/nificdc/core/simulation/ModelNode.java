@@ -11,15 +11,19 @@ import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.BatchWriter;
 import io.nificdc.core.protocol.ChunkFetcher;
 import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.protocol.IngestionType;
 import io.nificdc.core.protocol.LogReader;
 import io.nificdc.core.protocol.MergeWindow;
 import io.nificdc.core.protocol.Merger;
 import io.nificdc.core.protocol.Node;
+import io.nificdc.core.protocol.RecoveryChoice;
 import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.protocol.StartChoice;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.Requests;
 import io.nificdc.core.state.StateStorage;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
@@ -63,6 +67,7 @@ final class ModelNode {
     private final Destination destination;
     private final Seams seams;
     private SnapshotPlanner planner;
+    private LogReader reader;
     private boolean dead;
 
     ModelNode(Simulation world, Queues queues) {
@@ -77,12 +82,14 @@ final class ModelNode {
         source = world.source.connect(seams);
         destination = seams.around(Destination.class, world.destination);
 
-        LogReader reader =
-                new LogReader(node, new LogReader.Settings(source, destination, ColumnRules.NONE, ValueLimit.DEFAULT));
+        // The operator asks for incremental only until the connector has taken the destination over.
+        LogReader successor =
+                reader(new StartChoice(IngestionType.INCREMENTAL, StartChoice.From.LATEST, StartChoice.Rereads.NEW));
+        readFrom(world.from);
         ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, ValueLimit.DEFAULT);
         Merger merger = new Merger(node, destination, new MergeWindow(world.cron, world.now()), DeleteRules.DEFAULT);
         tasks.add(new Task(() -> planner.step().forEach(world::route)));
-        tasks.add(new Task(() -> reader.step(into(queues.changes))));
+        tasks.add(new Task(() -> (world.hasCheckpoint() ? reader : successor).step(into(queues.changes))));
         tasks.add(new Task(() -> merger.step().ifPresent(report -> world.log.add(report.toJson()))));
         for (int concurrent = 0; concurrent < 2; concurrent++) {
             tasks.add(new Task(() -> queues.requests.process(request -> fetcher.fetch(request, into(queues.rows)))));
@@ -102,7 +109,25 @@ final class ModelNode {
                                 tables.stream().map(TableId::toString).collect(joining(",")), null),
                         ColumnRules.NONE,
                         3,
-                        Long.MAX_VALUE));
+                        Long.MAX_VALUE,
+                        IngestionType.FULL,
+                        Requests.NONE));
+    }
+
+    void readFrom(StartChoice.From from) {
+        reader = reader(new StartChoice(IngestionType.FULL, from, StartChoice.Rereads.ANY_ACTIVE));
+    }
+
+    private LogReader reader(StartChoice start) {
+        return new LogReader(
+                node,
+                new LogReader.Settings(
+                        source,
+                        destination,
+                        ColumnRules.NONE,
+                        ValueLimit.DEFAULT,
+                        start,
+                        new RecoveryChoice(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true)));
     }
 
     void kill() {

@@ -11,10 +11,14 @@ import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.Timeline;
+import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Continuity;
 import io.nificdc.core.source.Ddl;
 import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.Place;
 import io.nificdc.core.source.RowSink;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.SourceTable;
@@ -49,7 +53,7 @@ final class ModelSource {
         COMMIT
     }
 
-    /** Entry n of the log ends at offset n + 1. */
+    /** Entry n of the log ends at n + 1. */
     private record Entry(Kind kind, TableId table, long key, long value) {}
 
     private final Random random;
@@ -57,6 +61,11 @@ final class ModelSource {
     private final NavigableMap<Long, Map<TableId, NavigableMap<Long, Long>>> history = new TreeMap<>();
     private long visible;
     private long lastValue;
+    private long oldest;
+    private int server;
+
+    /** What the present server adds to an entry's number to make its offset. */
+    private long base;
 
     ModelSource(Random random) {
         this.random = random;
@@ -148,8 +157,27 @@ final class ModelSource {
         visible = Objects.requireNonNullElse(history.higherKey(visible), visible);
     }
 
-    private static Position position(long offset) {
-        return new Position("timeline", offset, "log/" + offset, offset, 0);
+    /** Another server, with the same transactions at other offsets, takes over. */
+    void failOver() {
+        server++;
+        base = random.nextInt(5000);
+    }
+
+    String server() {
+        return "server" + server;
+    }
+
+    void purge() {
+        oldest = end();
+    }
+
+    private Position position(long entries) {
+        return new Position(Timeline.of(server()), base + entries, "log/" + entries, base + entries, 0, "");
+    }
+
+    /** How many entries of the log lie before a position, on any timeline. */
+    static long entriesBefore(Position position) {
+        return position == null ? 0 : Long.parseLong(position.label().substring("log/".length()));
     }
 
     Source connect(Seams seams) {
@@ -190,8 +218,26 @@ final class ModelSource {
             }
 
             @Override
+            public Continuity trace(Position from) {
+                Position here = position(entriesBefore(from));
+                return entriesBefore(from) < oldest
+                        ? new Continuity.Lost("purged", false)
+                        : here.equals(from) ? new Continuity.Intact() : new Continuity.Elsewhere(here);
+            }
+
+            @Override
+            public boolean hasRepeatsAfter(Position position) {
+                return false;
+            }
+
+            @Override
+            public Position locate(Place place) {
+                return position(place instanceof Place.Earliest ? oldest : end());
+            }
+
+            @Override
             public ChangeStream read(Position from) {
-                return seams.around(ChangeStream.class, new LogStream(from.offset()));
+                return seams.around(ChangeStream.class, new LogStream(from));
             }
 
             @Override
@@ -214,8 +260,8 @@ final class ModelSource {
         }
 
         @Override
-        public String timeline() {
-            return "timeline";
+        public String serverId() {
+            return server();
         }
 
         @Override
@@ -266,20 +312,32 @@ final class ModelSource {
     }
 
     private final class LogStream implements ChangeStream {
+        private final Position from;
+        private final long shift;
         private long passed;
 
-        LogStream(long passed) {
-            this.passed = passed;
+        LogStream(Position from) {
+            this.from = from;
+            this.passed = entriesBefore(from);
+            this.shift = from.offset() - passed;
+        }
+
+        @Override
+        public boolean isDrained() {
+            return passed == end();
         }
 
         /** It often falls silent, also in the middle of a transaction. */
         @Override
         public boolean poll(ChangeSink sink, long waitMillis) {
+            if (passed < oldest || !from.timeline().server().equals(server())) {
+                throw new UnavailableException("the log is gone");
+            }
             if (passed == end() || random.nextInt(12) == 0) {
                 return false;
             }
             Entry entry = log.get((int) passed);
-            long offset = passed + 1;
+            long offset = shift + passed + 1;
             switch (entry.kind) {
                 case UPSERT ->
                     sink.changes(
@@ -292,13 +350,14 @@ final class ModelSource {
                 case ALTER -> sink.ddl(entry.table::equals, offset, new NewValues(entry.value));
                 case COMMIT -> {}
             }
-            passed = offset;
+            passed++;
             return true;
         }
 
         @Override
         public Position lastCommit() {
-            return position(history.floorKey(passed));
+            long commit = history.floorKey(passed);
+            return new Position(from.timeline(), shift + commit, "log/" + commit, shift + commit, 0, "");
         }
 
         @Override

@@ -24,9 +24,9 @@ class RuleRemovalTest {
     @CsvSource(delimiter = '|', textBlock = """
             the checkpoint leaves no gap | protocol/Checkpointer | .takeWhile(stretch | .filter(stretch
             only the epoch's reader moves the checkpoint | protocol/Checkpointer | state.epoch() == epoch ? | true ?
-            a lost batch begins a new epoch | protocol/LogReader | checkpointer.hasLostBatch() | false
+            a lost batch begins a new epoch | protocol/Epoch | checkpointer.hasLostBatch() | false
             patience with slow batches doubles | protocol/Ledger | 2 * tooShort | tooShort
-            adding a table begins a new epoch | protocol/SnapshotStarter | state.nextEpoch(logEnd) | state.checkpoint() == null ? state.nextEpoch(logEnd) : state
+            adding a table begins a new epoch | protocol/SnapshotStarter | state.nextEpoch() | state
             a snapshot starts no earlier than the checkpoint | protocol/SnapshotStarter | long start = Math.max( | long start = Math.min(
             chunks wait until the start is visible | protocol/SnapshotPlanner | source.awaitVisible(); | ;
             lost chunks are asked for again | protocol/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
@@ -38,6 +38,12 @@ class RuleRemovalTest {
             a merge ends before an alteration | protocol/MergePlan | one.isAfter(other) ? other : one | one
             an alteration waits for the old journal | protocol/MergePlan | <= watermark() | >= 0
             an alteration is not applied again | protocol/MergePlan | catalog.watermarks().containsKey(alteration.generation()) | false
+            a timeline ends only once it is merged | protocol/Turns | return state.isRereading() | return true
+            a new timeline has new journals | protocol/Turns | table.renewed() | table
+            merges wait for a re-read | protocol/Merger | state.isRereading() | false
+            a cancelled re-read is void | protocol/Rereader | : table.voidUpTo(rewind.offset()) | : table
+            a re-read applies no DDL again | protocol/ReplayFollower | changes.voidUpTo(offset); // The copy is past it. | ;
+            skipped log is backfilled | protocol/Recovery | if (choice.backfills()) | if (false)
             a deleted destination is noticed while idle | protocol/Merger | destination.hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
@@ -68,7 +74,7 @@ class RuleRemovalTest {
                 new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
             assertThatThrownBy(() -> {
-                        for (long seed = 0; seed < SimulationTest.SEEDS; seed++) {
+                        for (long seed = 0; seed < 4L * SimulationTest.SEEDS; seed++) {
                             run.invoke(null, seed);
                         }
                     })

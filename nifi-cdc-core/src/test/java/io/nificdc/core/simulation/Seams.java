@@ -6,7 +6,8 @@ import java.util.Set;
 /** The moments just before and after a call to the outside, at which anything can happen. */
 @FunctionalInterface
 interface Seams {
-    Set<String> LOCAL_CALLS = Set.of("uri", "close", "declaration", "timeline", "bytes", "rows", "lastCommit");
+    Set<String> LOCAL_CALLS = Set.of(
+            "uri", "close", "declaration", "serverId", "bytes", "rows", "lastCommit", "isDrained", "hasRepeatsAfter");
 
     void pass(String call);
 

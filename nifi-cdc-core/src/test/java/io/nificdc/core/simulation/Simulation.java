@@ -8,6 +8,7 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.protocol.StartChoice;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
@@ -41,6 +42,7 @@ public final class Simulation {
     final List<String> log = new ArrayList<>();
     final ModelSource source;
     final String cron;
+    StartChoice.From from = StartChoice.From.LATEST;
 
     private final Random random;
     private final StateStore observer = new StateStore(storage, (level, message) -> {});
@@ -50,6 +52,7 @@ public final class Simulation {
     private final int faults;
 
     private final int stalls;
+    private final int upheavals;
     private int secondPrimary;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private boolean storm;
@@ -57,6 +60,7 @@ public final class Simulation {
     private int steps;
     private int reasonsToSnapshot = ModelSource.TABLES.size();
     private int checkedVersion;
+    private long mergedEntries;
 
     private Simulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
@@ -64,6 +68,7 @@ public final class Simulation {
         cron = random.nextInt(4) == 0 ? "0/10 * * * * ?" : "* * * * * ?";
         faults = oneOf(0, 2, 10);
         stalls = oneOf(1, 6, 20);
+        upheavals = oneOf(0, 0, 3, 8);
         secondPrimary = oneOf(0, 4, 25);
         Duration slowProcessor = Duration.ofSeconds(oneOf(0, 0, 0, 0, 0, 5));
         Arrays.setAll(
@@ -94,6 +99,10 @@ public final class Simulation {
 
     Instant now() {
         return now;
+    }
+
+    boolean hasCheckpoint() {
+        return observer.read().checkpoint() != null;
     }
 
     void route(ChunkRequest request) {
@@ -135,6 +144,8 @@ public final class Simulation {
             oneOf(queues.requests(), queues.rows(), queues.changes(), queues.changes())
                     .disturb();
             count("queue faults");
+        } else if (dice >= 1000 - upheavals) {
+            moveTheReader();
         } else {
             int task = random.nextInt(random.nextInt(5) == 0 ? ModelNode.PRIMARY_ONLY_TASKS : nodes[0].tasks.size());
             boolean primaryOnly = task < ModelNode.PRIMARY_ONLY_TASKS;
@@ -160,6 +171,36 @@ public final class Simulation {
             // It may meet the table's snapshot.
             reasonsToSnapshot++;
         }
+    }
+
+    private void moveTheReader() {
+        // Snapshots that are not published yet start again.
+        reasonsToSnapshot += ModelSource.TABLES.size();
+        switch (random.nextInt(7)) {
+            case 0, 1 -> {
+                source.failOver();
+                count("failovers");
+            }
+            case 2 -> {
+                source.purge();
+                count("purged logs");
+            }
+            case 3 -> reinstall();
+            default -> {
+                from = from == StartChoice.From.LATEST ? StartChoice.From.EARLIEST : StartChoice.From.LATEST;
+                Arrays.stream(nodes).forEach(node -> node.readFrom(from));
+                count(observer.read().isRereading() ? "cancelled re-reads" : "changed starting positions");
+            }
+        }
+    }
+
+    private void reinstall() {
+        Arrays.stream(nodes).forEach(ModelNode::kill);
+        storage.clear();
+        mergedEntries = 0;
+        destination.forgetRetiredGenerations();
+        Arrays.setAll(nodes, index -> new ModelNode(this, nodes[index].queues));
+        count("reinstalls");
     }
 
     private void giveReasonToSnapshot() {
@@ -239,14 +280,19 @@ public final class Simulation {
                 .copies()
                 .forEach((table, copy) -> assertThat(copy.rows())
                         .as("%s shows a state that the source had", table)
-                        .isEqualTo(source.rowsAt(table, copy.offset())));
+                        .isEqualTo(source.rowsAt(table, ModelSource.entriesBefore(copy.position()))));
         State state = observer.read();
+        assertThat(ModelSource.entriesBefore(state.merged()))
+                .as("merged.position never goes back")
+                .isGreaterThanOrEqualTo(mergedEntries);
+        mergedEntries = ModelSource.entriesBefore(state.merged());
         assertThat(state.tablesIn(Phase.FAILED))
                 .as("passing trouble fails no table")
                 .isEmpty();
         for (TableState table : state.tablesIn(Phase.INCREMENTAL_REPLICATION)) {
             if (destination.hasPublished(table.generation())) {
-                long commit = Math.max(destination.watermark(), state.merged().offset());
+                long commit = Math.max(
+                        ModelSource.entriesBefore(destination.position()), ModelSource.entriesBefore(state.merged()));
                 assertThat(destination.copies().get(table.table()).rows())
                         .as("%s shows the same commit as the others", table.table())
                         .isEqualTo(source.rowsAt(table.table(), commit));
@@ -287,10 +333,15 @@ public final class Simulation {
     private boolean isCurrent() {
         State state = observer.read();
         return state.merged() != null
-                && state.merged().offset() == source.end()
+                && state.merged().equals(state.checkpoint())
+                && !state.isRereading()
+                && state.timeline().server().equals(source.server())
+                && (state.stream().rewind() == null) == (from == StartChoice.From.LATEST)
+                && ModelSource.entriesBefore(state.merged()) == source.end()
                 && state.tables().keySet().equals(listed)
                 && state.tables().values().stream()
                         .allMatch(table -> table.phase() == Phase.INCREMENTAL_REPLICATION
+                                && table.replay() == null
                                 && destination.hasPublished(table.generation()));
     }
 

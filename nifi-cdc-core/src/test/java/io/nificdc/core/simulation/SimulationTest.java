@@ -26,7 +26,12 @@ class SimulationTest {
                         "alterations",
                         "truncations",
                         "changed lists",
-                        "deleted destinations");
+                        "deleted destinations",
+                        "failovers",
+                        "purged logs",
+                        "reinstalls",
+                        "changed starting positions",
+                        "cancelled re-reads");
         assertThat(events.get("merges in the storm")).isGreaterThan(SEEDS);
     }
 

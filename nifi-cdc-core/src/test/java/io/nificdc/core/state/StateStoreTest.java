@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.core.MemoryStorage;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.rules.ColumnChoice;
 import io.nificdc.core.source.KeyRange;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +32,8 @@ import org.junit.jupiter.api.Test;
 class StateStoreTest {
     private static final TableId ORDERS = new TableId("shop", "größe");
     private static final Instant NOW = Instant.ofEpochSecond(1_900_000_000);
-    private static final Position POSITION = new Position("server", 90, "binlog.000001/90", 40, NOW.toEpochMilli());
+    private static final Position POSITION =
+            new Position(new Timeline(1, "server", -7), 90, "binlog.000001/90", 40, NOW.toEpochMilli(), "5 0 ?");
 
     private final MemoryStorage storage = new MemoryStorage();
     private final List<String> reports = new ArrayList<>();
@@ -118,11 +120,25 @@ class StateStoreTest {
                 List.of(new Alteration(new Generation(ORDERS, 17, 3), POSITION, 91)),
                 new ColumnChoice(
                         12, List.of("k"), List.of("k", "tax"), Map.of("tax", List.of("ssn")), List.of("held back")),
+                new Replay(Replay.Basis.ADOPTED, 51, 70),
+                false,
+                true,
                 true,
                 new Heals(true, List.of(16L)),
-                new Notes("DDL", "too large", 4, "binlog.000001/9", List.of("cascades"), Map.of("born", 1L)));
+                new Notes("DDL", "too large", "a gap", 4L, "binlog.000001/9", List.of("cascades"), Map.of("born", 1L)));
         assertThat(StateCodec.decode(Map.of("#format", "1", "#state.0", json)))
-                .contains(new State("id", 3, POSITION, null, 8, 17, 0, new TreeMap<>(Map.of(ORDERS, table))));
+                .contains(new State(
+                        "id",
+                        3,
+                        POSITION,
+                        null,
+                        8,
+                        17,
+                        0,
+                        new StreamState(
+                                new StreamState.Loss("purged", 18, true), "MOST_RECENT_POSITION", 15, POSITION, true),
+                        new Requests(List.of(ORDERS), true, List.of()),
+                        new TreeMap<>(Map.of(ORDERS, table))));
     }
 
     @Test

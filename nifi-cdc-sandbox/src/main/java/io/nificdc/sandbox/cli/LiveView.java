@@ -94,12 +94,7 @@ final class LiveView {
                 .forEach(table -> rows.add(List.of(
                         table.table().toString(),
                         table.phase().name(),
-                        String.format(
-                                Locale.ROOT,
-                                "%,d",
-                                table.snapshot() == null
-                                        ? table.notes().rows()
-                                        : table.snapshot().rows()),
+                        rows(table),
                         table.phase() == Phase.INCREMENTAL_REPLICATION ? lag : "-",
                         String.join("; ", StateWords.remarks(table)))));
         List<String> lines = new ArrayList<>(TextTable.align(rows));
@@ -128,5 +123,12 @@ final class LiveView {
                 ? now
                 : hasCaughtUp ? unmerged.getFirst().seen : merged.sourceTime().orElse(unmerged.getFirst().seen);
         return Math.max(0, Duration.between(since, now).toSeconds()) + " s";
+    }
+
+    private static String rows(TableState table) {
+        Long rows = table.snapshot() == null
+                ? table.notes().rows()
+                : Long.valueOf(table.snapshot().rows());
+        return rows == null ? "-" : String.format(Locale.ROOT, "%,d", rows);
     }
 }

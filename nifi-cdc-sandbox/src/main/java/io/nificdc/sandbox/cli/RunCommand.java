@@ -117,7 +117,7 @@ final class RunCommand implements Callable<Integer> {
         parameters.put(MySqlSourceService.PASSWORD.getName(), password);
         try (Source source = new MySqlSource(new MySqlLogin(url, user, password))) {
             Check.requireAll(source.check());
-            selection.checkTables(source, rules).stream()
+            selection.checkTables(source, rules, (table, definition) -> Optional.empty()).stream()
                     .filter(check -> !check.passed())
                     .forEach(check -> System.out.println("! " + check.step() + ": " + check.explanation()));
             Copy copy = toSnowflake ? snowflake(parameters) : duckDb();

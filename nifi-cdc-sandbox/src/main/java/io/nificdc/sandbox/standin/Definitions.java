@@ -3,6 +3,7 @@ package io.nificdc.sandbox.standin;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableId;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -72,7 +73,12 @@ record Definitions(Database database, Session engine, Sql sql) {
 
     private void create(boolean iceberg) throws SQLException {
         sql.expect("IF NOT EXISTS");
-        Table table = new Table(database.resolve(sql.dottedName()), iceberg ? statedIcebergVersion() : 0);
+        TableId name = database.resolve(sql.dottedName());
+        if (sql.accept("CLONE")) {
+            createClone(name, table(iceberg));
+            return;
+        }
+        Table table = new Table(name, iceberg ? statedIcebergVersion() : 0);
         sql.expect("(");
         sql.separated(",", () -> table.fields.add(newField(table)));
         sql.expect(iceberg ? ") CATALOG = 'SNOWFLAKE' ICEBERG_VERSION = " + table.icebergVersion : ")");
@@ -88,6 +94,16 @@ record Definitions(Database database, Session engine, Sql sql) {
                     .map(Table.Field::definition)
                     .collect(joining(", ", "CREATE TABLE " + table.inDuckDb + " (", ")")));
             database.tables.put(table.id, table);
+        }
+    }
+
+    private void createClone(TableId name, Table original) throws SQLException {
+        sql.expectEnd();
+        if (!database.tables.containsKey(name)) {
+            Table clone = new Table(name, original.icebergVersion);
+            original.fields.forEach(field -> clone.fields.add(field.copy()));
+            engine.execute("CREATE TABLE " + clone.inDuckDb + " AS SELECT * FROM " + original.inDuckDb);
+            database.tables.put(name, clone);
         }
     }
 
@@ -118,11 +134,16 @@ record Definitions(Database database, Session engine, Sql sql) {
         return name;
     }
 
-    private void alter(boolean iceberg) throws SQLException {
+    private Table table(boolean iceberg) {
         Table table = database.table(sql.dottedName());
         if (iceberg != (table.icebergVersion > 0)) {
             throw Refusal.invalid("Iceberg tables, and only they, should use ALTER ICEBERG TABLE commands.");
         }
+        return table;
+    }
+
+    private void alter(boolean iceberg) throws SQLException {
+        Table table = table(iceberg);
         if (sql.accept("ADD COLUMN")) {
             Table.Field field = newField(table);
             change(table, "ADD COLUMN " + field.definition());

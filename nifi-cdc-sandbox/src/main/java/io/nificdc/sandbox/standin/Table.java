@@ -29,6 +29,13 @@ final class Table {
             this.collation = type.family() == DataType.Family.VARCHAR ? collation : "";
         }
 
+        Field copy() {
+            Field copy = new Field(name, type, required, collation);
+            copy.policy = policy;
+            copy.tags.addAll(tags);
+            return copy;
+        }
+
         String inDuckDb() {
             return Table.inDuckDb(name);
         }

@@ -18,12 +18,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.connectors.sql.Dialect;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
@@ -42,6 +45,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -456,10 +460,50 @@ abstract class DestinationContract {
         bench.execute("DROP TABLE IF EXISTS $a");
         bench.destination.install("theirs");
 
-        assertThat(bench.catalog()).isEqualTo(new Catalog("theirs", 0, 0, Set.of(), Set.of(), Map.of(), null));
+        assertThat(bench.catalog()).isEqualTo(new Catalog("theirs", 0, 0, null, Set.of(), Set.of(), Map.of(), null));
         assertThat(bench.columns(new TableId("shop", "a_JOURNAL_9_1"))).isEmpty();
         bench.installed().loaded(B, 1, SCHEMA);
         assertThat(bench.destination.isAbandoned()).as("during a first load").isFalse();
+    }
+
+    @Test
+    void aSuccessorFindsThePositionAndGoesOnInANewJournalWhileTheOldOneIsLockedOut() throws Exception {
+        Generation old = bench.published(A, 1, SCHEMA, row(1, 10));
+        bench.destination.takeOver("somebody else", "third");
+        bench.destination.takeOver(INSTALLATION, "second");
+        assertThat(bench.merge(6, Merge.Step.journal(old, 5))).isEmpty();
+        assertThat(bench.catalog().position()).isEqualTo(at(5));
+        assertThat(bench.destination.ownedTables()).isEqualTo(Map.of(A, new Destination.Shape(1, ColumnChoice.ALL)));
+
+        Generation next = new Generation(A, 10, 2);
+        bench.destination.renew(next, bench.destination.definition(old), OptionalLong.of(5));
+        assertThat(bench.catalog().watermarks()).containsEntry(next, 5L);
+        bench.journal(next, SCHEMA, row(6, 0, false, 2, 20));
+        assertThat(bench.destination.apply(
+                        new Merge("second", bench.catalog().merges(), at(6), List.of(Merge.Step.journal(next, 5)))))
+                .isPresent();
+        assertThat(bench.query("SELECT `v` FROM $a ORDER BY 1")).containsExactly("10", "20");
+    }
+
+    @Test
+    void anAdoptedTableIsComparedByItsColumnsAndAnArchiveKeepsItsFirstRows() throws Exception {
+        Generation a = new Generation(A, 9, 1);
+        assertThat(bench.destination.compare(a, Definition.of(SCHEMA))).isEmpty();
+        bench.destination.archive(a, Instant.ofEpochSecond(7));
+        bench.destination.adopt(a, Definition.of(SCHEMA));
+        assertThat(bench.destination.compare(a, Definition.of(SCHEMA))).contains(List.of());
+        assertThat(bench.destination
+                        .compare(a, Definition.of(schema(value("k", ColumnType.DATE), value("w"))))
+                        .orElseThrow())
+                .hasSize(3);
+
+        for (int offset = 1; offset <= 2; offset++) {
+            bench.journal(a, SCHEMA, row(offset, 0, false, 1, offset));
+            bench.merge(offset, Merge.Step.journal(a, offset - 1));
+            bench.destination.archive(a, Instant.ofEpochSecond(7));
+        }
+        assertThat(bench.query("SELECT `v` FROM $a UNION ALL SELECT -`v` FROM $a_ARCHIVE_7"))
+                .containsExactlyInAnyOrder("2", "-1");
     }
 
     @Test

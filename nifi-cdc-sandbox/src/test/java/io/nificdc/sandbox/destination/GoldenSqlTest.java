@@ -2,6 +2,7 @@ package io.nificdc.sandbox.destination;
 
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.B;
+import static io.nificdc.sandbox.destination.Workbench.INSTALLATION;
 import static io.nificdc.sandbox.destination.Workbench.SCHEMA;
 import static io.nificdc.sandbox.destination.Workbench.key;
 import static io.nificdc.sandbox.destination.Workbench.row;
@@ -17,6 +18,7 @@ import io.nificdc.connectors.sql.Naming;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
@@ -30,10 +32,12 @@ import io.nificdc.sandbox.standin.Settings;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -212,6 +216,7 @@ class GoldenSqlTest extends StandInTest {
                 new Definition(
                         altered,
                         new Declaration(altered, true, ""),
+                        ColumnChoice.ALL,
                         inheritance,
                         new Definition.Purge(List.of("secret"), List.of())));
         bench.execute("INSERT INTO $a_JOURNAL_9_2 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (6, 0)");
@@ -219,6 +224,19 @@ class GoldenSqlTest extends StandInTest {
         golden(
                 "alteration",
                 () -> bench.merge(7, new Merge.Step(next, new Merge.Opening.Alteration(), 5).deleting(hard)));
+    }
+
+    @Test
+    void adoptionAndRecovery() throws Throwable {
+        connect(0);
+        Generation first = new Generation(A, 9, 1);
+        golden("adoption-and-recovery", () -> {
+            bench.destination.adopt(first, Definition.of(SCHEMA));
+            bench.destination.renew(first.next(), Definition.of(SCHEMA), OptionalLong.of(5));
+            bench.destination.archive(first, Instant.ofEpochSecond(10));
+            bench.destination.takeOver(INSTALLATION, "another");
+            bench.destination.ownedTables();
+        });
     }
 
     @Test

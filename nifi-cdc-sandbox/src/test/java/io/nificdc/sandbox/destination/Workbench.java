@@ -25,6 +25,7 @@ import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.sandbox.copy.Copy;
 import java.io.ByteArrayInputStream;
@@ -92,7 +93,7 @@ final class Workbench implements AutoCloseable {
     }
 
     static Position at(long offset) {
-        return new Position("t", offset, "log/" + offset, offset, 0);
+        return new Position(Timeline.of("t"), offset, "log/" + offset, offset, 0, "");
     }
 
     /** Prepares a generation and fills its load table. */

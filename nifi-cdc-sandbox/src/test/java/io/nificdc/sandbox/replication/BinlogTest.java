@@ -119,6 +119,15 @@ class BinlogTest extends PipelineTest {
     }
 
     @Test
+    void statementsAboutAccountsAndOtherObjectsTouchNoTable() throws Exception {
+        replicateSmallTable();
+        pipeline.execute(
+                "CREATE USER $ IDENTIFIED BY 'x'; GRANT SELECT ON t TO $; ALTER USER $ ACCOUNT LOCK; DROP USER $; FLUSH PRIVILEGES; ANALYZE TABLE t; CREATE VIEW v AS SELECT * FROM t; CREATE PROCEDURE p() DELETE FROM t; UPDATE t SET v = 0"
+                        .replace("$", pipeline.database));
+        assertCopiedThroughTheLog();
+    }
+
+    @Test
     void checksumsMayBeSwitchedOffAndOn() throws Exception {
         replicateSmallTable();
         try (AutoCloseable ignored = SharedMySql.setting("binlog_checksum", "NONE")) {
@@ -179,25 +188,6 @@ class BinlogTest extends PipelineTest {
     }
 
     @Test
-    void aPurgedPositionIsReportedAndNeverSkipped() throws Exception {
-        replicateSmallTable();
-        Position checkpoint = pipeline.state().checkpoint();
-        pipeline.execute("UPDATE t SET v = 0; FLUSH BINARY LOGS");
-        String purge = "PURGE BINARY LOGS TO '" + pipeline.mysql.logEnd().split("/")[0] + "'";
-        // The server keeps a file while the dump thread of an earlier reader has it open.
-        try (Session session = pipeline.mysql.admin()) {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> session.execute(purge) >= 0
-                            && session.query("SHOW BINARY LOGS", row -> true).size() == 1);
-        }
-        pipeline.runUntil(() -> pipeline.troubles.size() > 1);
-
-        assertThat(pipeline.troubles)
-                .allMatch(trouble -> trouble.contains(checkpoint.label()) && trouble.contains("nothing is skipped"));
-        assertThat(pipeline.state().checkpoint()).isEqualTo(checkpoint);
-    }
-
-    @Test
     void theBarrierWaitsForATransactionThatIsLoggedAndNotYetVisible() throws Exception {
         pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY)");
         try (Source source = new MySqlSource(pipeline.login);
@@ -247,8 +237,7 @@ class BinlogTest extends PipelineTest {
             }
 
             own.login = SharedMySql.SERVER.login();
-            own.runUntil(
-                    () -> own.troubles.stream().anyMatch(trouble -> trouble.contains("belongs to the log of server")));
+            own.runUntil(() -> own.troubles.stream().anyMatch(trouble -> trouble.contains("is in the log of server")));
         }
     }
 }

@@ -17,6 +17,7 @@ import io.nificdc.sandbox.process.ServerProcess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -25,10 +26,15 @@ class LoginChecksTest extends PipelineTest {
 
     private static List<String> faults(MySqlLogin login, String tables) {
         try (Source source = new MySqlSource(login)) {
-            return TableSelection.parse(tables, null).check(source, ColumnRules.NONE).stream()
-                    .filter(check -> !check.passed())
-                    .map(Check::explanation)
-                    .toList();
+            List<Check> checks = source.check();
+            return (checks.stream().allMatch(Check::passed)
+                            ? TableSelection.parse(tables, null)
+                                    .checkTables(source, ColumnRules.NONE, (table, definition) -> Optional.empty())
+                            : checks)
+                    .stream()
+                            .filter(check -> !check.passed())
+                            .map(Check::explanation)
+                            .toList();
         }
     }
 

@@ -15,6 +15,7 @@ import io.nificdc.core.batch.Outlet;
 import io.nificdc.core.destination.Batch;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.Check;
 import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
@@ -22,17 +23,21 @@ import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.BatchWriter;
 import io.nificdc.core.protocol.ChunkFetcher;
+import io.nificdc.core.protocol.IngestionType;
 import io.nificdc.core.protocol.LogReader;
 import io.nificdc.core.protocol.MergeReport;
 import io.nificdc.core.protocol.MergeWindow;
 import io.nificdc.core.protocol.Merger;
 import io.nificdc.core.protocol.Node;
+import io.nificdc.core.protocol.RecoveryChoice;
 import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.protocol.StartChoice;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.Requests;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateCodec;
 import io.nificdc.core.state.StateStorage;
@@ -67,7 +72,7 @@ final class Pipeline implements AutoCloseable {
     /** A backlog of DDL takes several, and each step waits for the log. */
     private static final int MERGES_PER_STEP = 10;
 
-    final LocalMySql mysql;
+    LocalMySql mysql;
     final String database;
     final Path file;
     final List<String> reports = new ArrayList<>();
@@ -86,6 +91,9 @@ final class Pipeline implements AutoCloseable {
     ColumnRules rules = ColumnRules.NONE;
     DeleteRules deletes = DeleteRules.DEFAULT;
     long healBytes = Long.MAX_VALUE;
+    StartChoice start = StartChoice.DEFAULT;
+    RecoveryChoice recovery = RecoveryChoice.DEFAULT;
+    Requests requests = Requests.NONE;
 
     /** How far each step puts the clock on. */
     Duration pace = Duration.ofSeconds(1);
@@ -93,6 +101,9 @@ final class Pipeline implements AutoCloseable {
     Naming naming = new Naming("", Naming.Resolution.CASE_SENSITIVE);
     /** Stands for a processor between ours. */
     UnaryOperator<byte[]> inBetween = content -> content;
+
+    /** While false, batches are lost and nothing is merged. */
+    boolean writes = true;
 
     /** Whether each batch is stored twice, as after an answer that got lost. */
     boolean repeatsBatches;
@@ -123,9 +134,11 @@ final class Pipeline implements AutoCloseable {
                 node,
                 source,
                 destination,
-                new SnapshotPlanner.Settings(TableSelection.parse(names, regex), rules, chunkRows, healBytes));
+                new SnapshotPlanner.Settings(
+                        TableSelection.parse(names, regex), rules, chunkRows, healBytes, start.ingestion(), requests));
         final ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, limit);
-        final LogReader reader = new LogReader(node, new LogReader.Settings(source, destination, rules, limit));
+        final LogReader reader =
+                new LogReader(node, new LogReader.Settings(source, destination, rules, limit, start, recovery));
         final Merger merger =
                 new Merger(node, destination, new MergeWindow(cron, node.clock().instant()), deletes);
 
@@ -134,7 +147,7 @@ final class Pipeline implements AutoCloseable {
             retried(() -> planner.step().forEach(request -> fetcher.fetch(request, into(StagingTable.Role.LOAD))));
             retried(() -> reader.step(into(StagingTable.Role.JOURNAL)));
             retried(() -> Stream.generate(merger::step)
-                    .limit(MERGES_PER_STEP)
+                    .limit(writes ? MERGES_PER_STEP : 0)
                     .takeWhile(Optional::isPresent)
                     .forEach(merge -> merges.add(merge.get())));
         }
@@ -146,6 +159,9 @@ final class Pipeline implements AutoCloseable {
                     batch.writeTo(bytes);
                     return new ByteArrayInputStream(inBetween.apply(bytes.toByteArray()));
                 };
+                if (!writes) {
+                    return;
+                }
                 if (repeatsBatches) {
                     destination
                             .append(batch.table(), new Repeat(id, batch, content))
@@ -223,6 +239,54 @@ final class Pipeline implements AutoCloseable {
         return StateCodec.decode(stored).orElseThrow();
     }
 
+    /** The reader's View State. */
+    Map<String, String> stream() {
+        return running.reader.status().entries("binlog.position.dml", "binlog.position.rewind");
+    }
+
+    /** The faults that Verify finds on Set Tables for Replication. */
+    List<String> verify() {
+        running = running == null ? new Running() : running;
+        return running.planner.check().stream()
+                .filter(check -> !check.passed())
+                .map(Check::explanation)
+                .toList();
+    }
+
+    /** Leads the URL to another server. */
+    void moveTo(LocalMySql other) {
+        restart();
+        mysql = other;
+        login = other.login();
+    }
+
+    /** As when an operator stops the flow. */
+    void stop() {
+        running.merger.leavePosition();
+        restart();
+    }
+
+    /** Runs until the reader's View State has a text under a key. */
+    void runUntilStream(String key, String text) throws Exception {
+        runUntil(() -> stream().getOrDefault(key, "").contains(text));
+    }
+
+    void recoverBy(RecoveryChoice.Strategy strategy, String position, boolean backfills) {
+        restart();
+        recovery = new RecoveryChoice(strategy, position, backfills);
+    }
+
+    void startFrom(IngestionType ingestion, StartChoice.From from, StartChoice.Rereads rereads) {
+        restart();
+        start = new StartChoice(ingestion, from, rereads);
+    }
+
+    /** The names of the DuckDB tables of this database that match a LIKE pattern. */
+    List<String> tablesLike(String pattern) throws Exception {
+        return query("SELECT table_name FROM information_schema.tables WHERE table_schema = '$' AND table_name LIKE '"
+                + pattern + "' ORDER BY 1");
+    }
+
     void clearState() {
         restart();
         stored = Map.of();
@@ -269,9 +333,10 @@ final class Pipeline implements AutoCloseable {
     void catchUp(List<TableId> tables) throws Exception {
         skip(Duration.ofSeconds(5));
         runUntil(() -> tables.stream().allMatch(table -> viewState(table.name()).startsWith("INCREMENTAL_REPLICATION"))
+                && !state().isRereading()
                 && state().merged().label().equals(mysql.logEnd())
                 && state().tables().values().stream()
-                        .allMatch(table -> table.alterations().isEmpty()));
+                        .allMatch(table -> table.alterations().isEmpty() && table.replay() == null));
         // The sweep comes in the step after.
         running.step();
     }

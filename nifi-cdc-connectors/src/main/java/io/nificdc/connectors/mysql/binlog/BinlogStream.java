@@ -1,6 +1,5 @@
 package io.nificdc.connectors.mysql.binlog;
 
-import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.nificdc.connectors.mysql.ddl.AskedServer;
 import io.nificdc.connectors.mysql.ddl.Impact;
 import io.nificdc.connectors.mysql.ddl.Query;
@@ -14,10 +13,8 @@ import io.nificdc.connectors.mysql.value.Bytes;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.ChangeStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.HashMap;
@@ -32,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the transactions in the binary log, and tells a sink what they do to tables. */
 public final class BinlogStream implements ChangeStream {
-    private static final int POSITION_LOST = 1236;
+
     private static final int MAX_TABLE_MAPS = 10_000;
     private static final int COMMIT_TIME_IN_GTID = 42;
     private static final int MARIADB_STANDALONE = 1;
@@ -46,6 +43,7 @@ public final class BinlogStream implements ChangeStream {
     private final Statements statements;
     private final Position from;
     private final EventReader events;
+    private final LandmarkTracker tracker;
     private final Map<Long, TableMap> tableMaps = new HashMap<>();
     private final Set<TableId> writtenInTransaction = new HashSet<>();
     private final XaTransactions xa = new XaTransactions();
@@ -55,6 +53,7 @@ public final class BinlogStream implements ChangeStream {
     private boolean inGroup;
 
     private boolean inTransaction;
+    private boolean drained;
     private @Nullable String openXid;
     private long groupMillis;
     private long committed;
@@ -68,13 +67,14 @@ public final class BinlogStream implements ChangeStream {
         this.statements = new Statements(traits, new AskedServer(server, () -> groupMillis / 1000));
         this.charsets = charsets;
         this.from = from;
+        this.tracker = new LandmarkTracker(server, from);
         this.resumable = from.resumeOffset();
         this.committed = from.resumeOffset();
         this.groupMillis = from.sourceMillis();
         try {
             Socket socket = BinlogLogin.requestLog(
                     login,
-                    from.timeline(),
+                    from.timeline().server(),
                     BinlogOffsets.file(resumable, from.label()),
                     BinlogOffsets.positionInFile(resumable));
             this.events = new EventReader(new BinlogConnection(socket), resumable);
@@ -91,7 +91,10 @@ public final class BinlogStream implements ChangeStream {
                 return false;
             }
             handle(event, sink);
-            if (!inGroup) {
+            drained = event.type() == Event.HEARTBEAT || event.type() == Event.HEARTBEAT_V2;
+            // A new file has no landmarks before its first event.
+            if (!inGroup && event.type() != Event.ROTATE) {
+                tracker.commit();
                 committed = events.offset();
                 committedMillis = groupMillis;
                 resumable = BinlogOffsets.canResumeAt(committed) ? committed : resumable;
@@ -112,7 +115,13 @@ public final class BinlogStream implements ChangeStream {
                         committed,
                         BinlogOffsets.label(committed, from.label()),
                         resumeForCommitted,
-                        committedMillis);
+                        committedMillis,
+                        tracker.landmarks().text());
+    }
+
+    @Override
+    public boolean isDrained() {
+        return drained;
     }
 
     /** Rows that nobody wants, and comments, may be larger than the heap. */
@@ -138,6 +147,7 @@ public final class BinlogStream implements ChangeStream {
             case Event.MARIADB_GTID -> beginMariaDbGroup(event, sink);
             case Event.QUERY, Event.EXECUTE_LOAD_QUERY, Event.MARIADB_COMPRESSED_QUERY -> query(event, sink);
             case Event.TABLE_MAP -> tableMap(event.body());
+            case Event.FORMAT_DESCRIPTION -> tracker.beginFile(event);
             case Event.XID -> endGroup();
             case Event.XA_PREPARE -> prepare(event, sink);
             case Event.ROTATE, Event.HEARTBEAT, Event.HEARTBEAT_V2, Event.TRANSACTION_PAYLOAD -> {}
@@ -153,6 +163,7 @@ public final class BinlogStream implements ChangeStream {
     }
 
     private void beginGroup(Event event) {
+        tracker.beginGroup(event, events.offset());
         inGroup = true;
         // The header has only the second in which the last statement began.
         boolean hasCommitTime =
@@ -164,6 +175,7 @@ public final class BinlogStream implements ChangeStream {
 
     /** MariaDB logs no BEGIN and no XA START: this event's flags stand for them. */
     private void beginMariaDbGroup(Event event, ChangeSink sink) {
+        tracker.beginGroup(event, events.offset());
         Bytes body = event.body().ahead(12);
         int flags = body.unsignedByte();
         inGroup = true;
@@ -286,11 +298,11 @@ public final class BinlogStream implements ChangeStream {
         apply((later, offset) -> later.reload(tables, offset, at(offset, reason)), sink);
     }
 
-    /** Effects wait for the commit of an XA transaction. Those up to the checkpoint have been had already. */
+    /** Effects wait for the commit of an XA transaction. Those up to the checkpoint, here or on an earlier server, have been had already. */
     private void apply(XaTransactions.Effect effect, ChangeSink sink) {
         if (openXid != null) {
             xa.hold(openXid, effect);
-        } else if (events.offset() > from.offset()) {
+        } else if (events.offset() > from.offset() && !tracker.isRepeat()) {
             effect.apply(sink, events.offset());
         }
     }
@@ -299,15 +311,10 @@ public final class BinlogStream implements ChangeStream {
         return reason + ", at " + BinlogOffsets.label(offset, from.label());
     }
 
-    private UnavailableException unreadable(Exception cause) {
-        String why =
-                cause instanceof EOFException ? "the server closed the connection" : String.valueOf(cause.getMessage());
-        String advice = cause instanceof ServerException refusal && refusal.getErrorCode() == POSITION_LOST
-                ? ". If that part of the log is gone, nothing is skipped: restore it, or start afresh with a cleared Table State Store and a new destination"
-                : "";
-        return new UnavailableException(
+    private RuntimeException unreadable(Exception cause) {
+        return LogErrors.of(
                 "The binary log of " + login.uri() + " cannot be read after "
-                        + lastCommit().label() + ": " + why + advice,
+                        + lastCommit().label(),
                 cause);
     }
 

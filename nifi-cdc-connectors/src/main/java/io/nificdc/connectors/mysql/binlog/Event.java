@@ -11,7 +11,7 @@ import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A binlog event, and the type codes that matter here. {@code nextPosition} is 0 if the event is not in the file. */
-record Event(int type, long seconds, long nextPosition, int flags, Bytes body) {
+record Event(int type, long seconds, long serverId, long nextPosition, int flags, Bytes body) {
     static final int HEADER_BYTES = 19;
     private static final int SIZE_IN_HEADER = 9;
 
@@ -87,8 +87,9 @@ record Event(int type, long seconds, long nextPosition, int flags, Bytes body) {
     static Event parse(Bytes bytes) {
         long seconds = bytes.unsigned(4);
         int type = bytes.unsignedByte();
-        bytes.skip(8);
-        return new Event(type, seconds, bytes.unsigned(4), (int) bytes.unsigned(2), bytes);
+        long serverId = bytes.unsigned(4);
+        bytes.skip(4);
+        return new Event(type, seconds, serverId, bytes.unsigned(4), (int) bytes.unsigned(2), bytes);
     }
 
     boolean isHarmless() {
@@ -98,6 +99,11 @@ record Event(int type, long seconds, long nextPosition, int flags, Bytes body) {
     /** One that outlives the connection's buffer. */
     Event copy() {
         return new Event(
-                type, seconds, nextPosition, flags, new Bytes(body.ahead(0).copy(body.remaining())));
+                type,
+                seconds,
+                serverId,
+                nextPosition,
+                flags,
+                new Bytes(body.ahead(0).copy(body.remaining())));
     }
 }

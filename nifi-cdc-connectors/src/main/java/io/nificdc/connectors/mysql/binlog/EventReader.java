@@ -60,7 +60,7 @@ final class EventReader implements Closeable {
         return event;
     }
 
-    private Bytes withoutChecksum(Bytes event) throws IOException {
+    private Bytes withoutChecksum(Bytes event) {
         int size = event.remaining() - CHECKSUM_BYTES;
         if (event.ahead(4).unsignedByte() == Event.FORMAT_DESCRIPTION) {
             // Each file's first event says whether the others have one.
@@ -74,7 +74,7 @@ final class EventReader implements Closeable {
         crc.reset();
         crc.update(checked.array(), checked.position(), size);
         if (crc.getValue() != event.unsigned(CHECKSUM_BYTES)) {
-            throw new IOException("an event has a wrong checksum");
+            throw new IllegalArgumentException("an event has a wrong checksum");
         }
         return checked;
     }

@@ -113,11 +113,7 @@ public final class Statements {
         private List<Impact> create(CreateStatementContext statement) {
             CreateTableContext table = statement.createTable();
             if (table != null && table.TEMPORARY_SYMBOL() == null) {
-                return on(
-                        table.tableName(),
-                        table.ifNotExists() == null
-                                ? new Ddl.Replace("it was created again")
-                                : new Ddl.CreateIfAbsent());
+                return on(table.tableName(), table.ifNotExists() == null ? new Ddl.Create() : new Ddl.CreateIfAbsent());
             }
             return statement.createIndex() == null
                     ? List.of()

@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql.server;
 
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.UnavailableException;
 import java.util.Locale;
 
@@ -13,11 +14,15 @@ public final class BinlogOffsets {
 
     private BinlogOffsets() {}
 
-    /** The position of the log's end. */
-    public static Position position(String timeline, String file, long position) {
+    public static Position position(String server, String file, long position, String landmarks) {
         long offset = offset(file, position);
         return new Position(
-                timeline, offset, file + "/" + position, canResumeAt(offset) ? offset : offset(file, FIRST_EVENT), 0);
+                Timeline.of(server),
+                offset,
+                file + "/" + position,
+                canResumeAt(offset) ? offset : offset(file, FIRST_EVENT),
+                0,
+                landmarks);
     }
 
     public static long offset(String file, long position) {
@@ -37,6 +42,10 @@ public final class BinlogOffsets {
     /** So does the request for a dump. */
     public static boolean canResumeAt(long offset) {
         return positionInFile(offset) <= 0xFFFF_FFFFL;
+    }
+
+    public static long startOfNextFile(long offset) {
+        return ((offset >>> POSITION_BITS) + 1) << POSITION_BITS | FIRST_EVENT;
     }
 
     public static long positionInFile(long offset) {

@@ -28,7 +28,7 @@ record MySqlTable(
         implements SourceTable {
     /** What the server says of a table, apart from its columns. */
     record Facts(
-            TableId id, String timeline, long bytes, long averageRowBytes, String charset, boolean transactional) {}
+            TableId id, String serverId, long bytes, long averageRowBytes, String charset, boolean transactional) {}
 
     record Index(String name, List<String> columns, boolean unique) {}
 
@@ -38,8 +38,8 @@ record MySqlTable(
     }
 
     @Override
-    public String timeline() {
-        return facts.timeline;
+    public String serverId() {
+        return facts.serverId;
     }
 
     @Override

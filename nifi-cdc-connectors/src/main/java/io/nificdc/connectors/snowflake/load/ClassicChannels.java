@@ -31,6 +31,7 @@ import net.snowflake.ingest.streaming.SnowflakeStreamingIngestChannel;
 import net.snowflake.ingest.streaming.SnowflakeStreamingIngestClient;
 import net.snowflake.ingest.streaming.SnowflakeStreamingIngestClientFactory;
 import net.snowflake.ingest.utils.ErrorCode;
+import net.snowflake.ingest.utils.ParameterProvider;
 import net.snowflake.ingest.utils.SFException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +103,8 @@ final class ClassicChannels implements Channels {
             properties.values().removeIf(""::equals);
             client = SnowflakeStreamingIngestClientFactory.builder("nifi_cdc")
                     .setProperties(properties)
+                    // The SDK counts garbage as used heap, and sleeps until a collection that its sleep puts off.
+                    .setParameterOverrides(Map.of(ParameterProvider.INSERT_THROTTLE_THRESHOLD_IN_PERCENTAGE, 0))
                     .build();
         }
         return client;

@@ -21,7 +21,7 @@ class BinlogOffsetsTest {
         long past = BinlogOffsets.advance(BinlogOffsets.offset("b.000002", (1L << 32) - 10), 90);
 
         assertThat(BinlogOffsets.label(past, "b.000001")).isEqualTo("b.000002/" + ((1L << 32) + 90));
-        assertThat(BinlogOffsets.position("t", "b.000002", (1L << 32) + 90).resumeOffset())
+        assertThat(BinlogOffsets.position("t", "b.000002", (1L << 32) + 90, "").resumeOffset())
                 .isEqualTo(BinlogOffsets.offset("b.000002", 4));
     }
 

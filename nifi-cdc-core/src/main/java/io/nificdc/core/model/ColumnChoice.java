@@ -1,15 +1,12 @@
-package io.nificdc.core.rules;
+package io.nificdc.core.model;
 
-import io.nificdc.core.model.Column;
-import io.nificdc.core.model.Lineage;
-import io.nificdc.core.model.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a {@link ColumnRule} has made of a table. It lives in the state and follows the table through DDL.
+ * What a table's column rule has made of a table. It lives in the state and follows the table through DDL.
  *
  * @param rule the rule's fingerprint, or 0 for none
  * @param key the logical key, or empty for the table's own
@@ -43,7 +40,7 @@ public record ColumnChoice(
     }
 
     /** The excluded columns that one of a table's present columns is, or may be, if the table has changed out of sight. */
-    Stream<String> possibleNames(String column, List<String> present) {
+    public Stream<String> possibleNames(String column, List<String> present) {
         return excluded.entrySet().stream()
                 .filter(old -> old.getKey().equals(column) || mayHaveBecome(old.getKey(), column, present))
                 .flatMap(old -> old.getValue().stream());

@@ -1,0 +1,100 @@
+package io.nificdc.connectors.mysql.server;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.connectors.sql.Session;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+
+/** What a server says of the files of its log, and of the transactions in them. */
+public record LogFiles(Session session) {
+
+    private static final Set<String> BETWEEN_TRANSACTIONS = Set.of(
+            "Format_desc",
+            "Previous_gtids",
+            "Gtid_list",
+            "Binlog_checkpoint",
+            "Gtid",
+            "Gtid_tagged_log_event",
+            "Gtid_tagged",
+            "Anonymous_Gtid",
+            "Rotate",
+            "Stop");
+
+    /** One that the server lists but cannot open has no size. */
+    public record LogFile(String name, long size) {
+        public long start() {
+            return BinlogOffsets.offset(name, BinlogOffsets.FIRST_EVENT);
+        }
+
+        public long end() {
+            return BinlogOffsets.offset(name, size);
+        }
+
+        public boolean isReadable() {
+            return size > 0;
+        }
+    }
+
+    private record Shown(String type, String info) {}
+
+    /** From the oldest. */
+    public List<LogFile> list() throws SQLException {
+        return session.query("SHOW BINARY LOGS", row -> new LogFile(row.getString(1), row.getLong(2)));
+    }
+
+    /** All that the log has or had. Empty with GTIDs off. */
+    public Optional<GtidSet> logged() throws SQLException {
+        if (MySqlServer.isMariaDb(session)) {
+            return Optional.of(GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_binlog_state")));
+        }
+        if (!Visibility.isExact(session)) {
+            return Optional.empty();
+        }
+        Visibility.await(session);
+        return Optional.of(GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_executed")));
+    }
+
+    /** What came before a file. */
+    public GtidSet before(String file) throws SQLException {
+        return GtidSet.parse(events(file, BinlogOffsets.FIRST_EVENT, 3).stream()
+                .filter(event -> event.type.equals("Previous_gtids") || event.type.equals("Gtid_list"))
+                .map(event -> StringUtils.strip(event.info, "[]"))
+                .collect(joining(",")));
+    }
+
+    /** What the server has, but cannot send. MariaDB does not tell what came with a backup: see {@link GtidSet#leavesGap}. */
+    public GtidSet purged(String oldestFile) throws SQLException {
+        if (!MySqlServer.isMariaDb(session)) {
+            return GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_purged"));
+        }
+        return before(oldestFile);
+    }
+
+    public boolean isBetweenTransactions(LogFile file, long position) throws SQLException {
+        try {
+            return position == file.size
+                    || (position >= BinlogOffsets.FIRST_EVENT
+                            && position < file.size
+                            && events(file.name, position, 1).stream()
+                                    .anyMatch(event -> BETWEEN_TRANSACTIONS.contains(event.type)));
+        } catch (SQLException e) {
+            if (MySqlServer.isPassing(e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private List<Shown> events(String file, long position, int count) throws SQLException {
+        return session.query(
+                "SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?",
+                row -> new Shown(row.getString("Event_type"), row.getString("Info")),
+                file,
+                position,
+                count);
+    }
+}

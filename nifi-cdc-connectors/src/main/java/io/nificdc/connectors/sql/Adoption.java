@@ -1,0 +1,67 @@
+package io.nificdc.connectors.sql;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Column;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Takes on a destination table that no snapshot of ours has filled. */
+record Adoption(Session session, Warehouse warehouse, Layout layout) {
+    /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
+    Optional<List<String>> compare() throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        if (existing.isEmpty()) {
+            return Optional.empty();
+        }
+        TableFormat format = warehouse.format(session);
+        List<String> differences = new ArrayList<>();
+        for (Column column : layout.schema().columns()) {
+            ExistingColumn found = existing.get(column.name());
+            String wanted = format.described(column.type());
+            if (found == null) {
+                differences.add("it lacks column " + column.name());
+            } else if (!found.type().equals(wanted) && !found.isShorterThan(wanted)) {
+                differences.add("column " + column.name() + " is " + found.type() + ", not " + wanted);
+            }
+        }
+        Set<String> known = Stream.concat(layout.targetColumns().stream(), Stream.of(Layout.ROW_ID))
+                .map(Column::name)
+                .collect(toSet());
+        existing.keySet().stream()
+                .filter(name -> !known.contains(name) && !TargetColumns.isReserved(name))
+                .forEach(name -> differences.add("it has a column " + name + " that is not replicated"));
+        return Optional.of(differences);
+    }
+
+    /** Only a table with the metadata columns is a connector's. Its key is not known, so a snapshot looks for repeated ones. */
+    void own() throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        ControlTables control = new ControlTables(session, warehouse.dialect());
+        if (Target.hasMetadata(existing) && control.owner(layout.target()).isEmpty()) {
+            control.setOwner(
+                    layout,
+                    new ControlTables.Owner(layout.source(), layout.schema().withoutKey(), 0));
+        }
+    }
+
+    /** For a table whose journal has been prepared. */
+    void fit(Target target) throws SQLException {
+        new ControlTables(session, warehouse.dialect())
+                .setOwner(
+                        layout,
+                        new ControlTables.Owner(
+                                layout.source(),
+                                layout.schema(),
+                                layout.generation().number()));
+        if (!target.exists()) {
+            new TargetColumns(session, warehouse, warehouse.format(session), layout, Map.of()).createTable();
+        }
+    }
+}

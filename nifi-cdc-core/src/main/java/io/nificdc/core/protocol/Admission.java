@@ -1,0 +1,200 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.destination.Catalog;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.Definition;
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.ColumnRule;
+import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.SourceTable;
+import io.nificdc.core.state.Phase;
+import io.nificdc.core.state.State;
+import io.nificdc.core.state.StateStore;
+import io.nificdc.core.state.TableState;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** Readies NEW tables for their start, with or without a snapshot: describes each, and wins and prepares its generation. */
+final class Admission {
+    /** Each group costs an epoch. */
+    private static final int GROUP_SIZE = 200;
+
+    /** What differs between the ways to start. Each may throw {@link TableException}. */
+    interface Way {
+        boolean takes(TableState table);
+
+        /** Why the table has to wait, beyond what holds for every way. */
+        Optional<String> obstacle(TableState table, SourceTable described, Definition definition);
+
+        void prepare(Generation generation, Definition definition);
+    }
+
+    /** @param logEnd from before the tables were described */
+    record Group(Position logEnd, Map<Generation, Wanted> tables) {}
+
+    record Wanted(Definition definition, List<String> warnings) {}
+
+    private final StateStore store;
+    private final Source source;
+    private final Destination destination;
+    private final ColumnRules rules;
+    private final Way way;
+    private final FilterGate gate;
+
+    /** Tables that could not start. */
+    private final Set<TableId> waiting = new HashSet<>();
+
+    Admission(StateStore store, Source source, Destination destination, ColumnRules rules, Way way) {
+        this.store = store;
+        this.source = source;
+        this.destination = destination;
+        this.rules = rules;
+        this.way = way;
+        this.gate = new FilterGate(source);
+    }
+
+    void retryWaitingTables() {
+        waiting.clear();
+    }
+
+    /** Empty if no table is ready. */
+    Optional<Group> prepareGroup() {
+        State state = store.read();
+        List<TableState> candidates = state.tablesIn(Phase.NEW).stream()
+                .filter(table -> way.takes(table)
+                        && !state.excludes(table.table())
+                        && !waiting.contains(table.table())
+                        && !gate.awaitsReader(table, state))
+                .limit(GROUP_SIZE)
+                .toList();
+        if (candidates.isEmpty()) {
+            return Optional.empty();
+        }
+        Position logEnd = LogEnd.of(source, state);
+        Map<TableState, Wanted> described = new LinkedHashMap<>();
+        candidates.forEach(table ->
+                attempt(table, logEnd, () -> admit(table, state).ifPresent(wanted -> described.put(table, wanted))));
+        if (described.isEmpty()) {
+            return Optional.empty();
+        }
+        Check.requireAll(source.check());
+        return new Installation(store, destination)
+                .audit(store.read())
+                .map(catalog -> new Group(logEnd, prepare(described, catalog, logEnd)))
+                .filter(group -> !group.tables.isEmpty());
+    }
+
+    /** Starts those of a group's tables that still wait for it. */
+    static State start(State state, Group group, BiFunction<TableState, Definition, TableState> how) {
+        State changed = state;
+        for (Map.Entry<Generation, Wanted> entry : group.tables.entrySet()) {
+            Wanted wanted = entry.getValue();
+            if (isNew(state, entry.getKey())) {
+                changed = changed.change(
+                        entry.getKey(),
+                        table -> how.apply(table, wanted.definition)
+                                .withNotes(notes -> notes.withWarnings(wanted.warnings)));
+            }
+        }
+        return changed;
+    }
+
+    /** Another node may have moved on meanwhile, and the sweep for that may be over. */
+    void retireUnused(Group group, State started) {
+        group.tables.keySet().stream()
+                .filter(generation -> started.at(generation).isEmpty())
+                .forEach(destination::retire);
+    }
+
+    private Optional<Wanted> admit(TableState table, State seen) {
+        ColumnRule rule = rules.of(table.table());
+        SourceTable described = source.describe(table.table());
+        Declaration declaration = described.declaration();
+        if ((!rule.hasFilter() && isHeldUp(table, FilterGate.unfilteredTwin(table, declaration, seen)))
+                || !gate.hasChoiceFor(table, declaration, seen)) {
+            return Optional.empty();
+        }
+        Definition definition = rule.define(declaration, rule.choose(declaration, table.choice()));
+        described.rows(definition.schema());
+        return isHeldUp(table, way.obstacle(table, described, definition))
+                ? Optional.empty()
+                : Optional.of(new Wanted(
+                        definition,
+                        source.warnings(table.table(), definition.choice().key())));
+    }
+
+    private boolean isHeldUp(TableState table, Optional<String> obstacle) {
+        obstacle.ifPresent(why -> {
+            waiting.add(table.table());
+            store.update(state ->
+                    state.change(table.generation(), held -> held.withNotes(notes -> notes.withObstacle(why))));
+        });
+        return obstacle.isPresent();
+    }
+
+    private Map<Generation, Wanted> prepare(Map<TableState, Wanted> described, Catalog catalog, Position logEnd) {
+        Map<Generation, Wanted> prepared = new LinkedHashMap<>();
+        claim(described.keySet(), catalog, logEnd)
+                .forEach((seen, claimed) -> attempt(claimed, logEnd, () -> {
+                    Wanted wanted = requireNonNull(described.get(seen));
+                    way.prepare(claimed.generation(), wanted.definition);
+                    prepared.put(claimed.generation(), wanted);
+                }));
+        return prepared;
+    }
+
+    /** Returns the tables whose next generation this very call has won, before and after. */
+    private Map<TableState, TableState> claim(Set<TableState> tables, Catalog catalog, Position logEnd) {
+        Map<TableState, TableState> won = new LinkedHashMap<>();
+        store.update(state -> {
+            won.clear();
+            State changed = state;
+            for (TableState seen : tables) {
+                if (isNew(state, seen.generation())) {
+                    Generation next = catalog.newest(seen.generation()).next();
+                    changed = changed.change(seen.generation(), table -> table.claim(next, logEnd.offset()));
+                    won.put(seen, changed.at(next).orElseThrow());
+                }
+            }
+            return changed;
+        });
+        return won;
+    }
+
+    private static boolean isNew(State state, Generation generation) {
+        return state.at(generation).filter(table -> table.phase() == Phase.NEW).isPresent();
+    }
+
+    private void attempt(TableState table, Position logEnd, Runnable work) {
+        try {
+            work.run();
+        } catch (TableException trouble) {
+            waiting.add(table.table());
+            store.update(state -> isNew(state, table.generation())
+                    ? state.change(
+                                    table.generation(),
+                                    current -> trouble.mendedBySnapshot() ? current : failingAt(logEnd, current))
+                            .stop(table, trouble)
+                    : state);
+        }
+    }
+
+    /** A failed table keeps the log's end and the rule, so that only later DDL or another rule revives it. */
+    private TableState failingAt(Position logEnd, TableState table) {
+        return table.claim(table.generation(), logEnd.offset())
+                .withChoice(rules.of(table.table()).choose(table.choice().columns(), List.of(), table.choice()));
+    }
+}

@@ -1,0 +1,104 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.state.State;
+
+/** One reader's pass over the log, from the checkpoint until it is fenced or meets trouble. */
+final class Epoch implements AutoCloseable {
+    /** How long changes are collected before they are sent. */
+    private static final long STRETCH_MILLIS = 200;
+
+    private static final int MAX_PENDING_STRETCHES = 6;
+
+    enum Outcome {
+        /** The writer has too much to do already. */
+        HELD_BACK,
+        SILENCE,
+        /** The source has sent something, which may be no more than its greeting. */
+        HEARD,
+        /** It has sent a commit, or has said that there is nothing more. */
+        ADVANCED
+    }
+
+    private final Node node;
+    private final State start;
+    private final ChangeStream stream;
+    private final ChangeCollector collector;
+    private final Checkpointer checkpointer;
+    private Position sent;
+
+    Epoch(Node node, LogReader.Settings settings, State start) {
+        this.node = node;
+        this.start = start;
+        this.sent = requireNonNull(start.checkpoint());
+        this.checkpointer = new Checkpointer(node.state(), start.epoch());
+        this.stream = settings.source().read(sent.inSource());
+        Stretch stretch = new Stretch();
+        this.collector = new ChangeCollector(
+                node.state(),
+                start,
+                stretch,
+                new DdlFollower(node.state(), settings, start, stretch, this::lastCommit),
+                settings.limit());
+    }
+
+    /** To be called before the first stretch. */
+    void followRules() {
+        collector.followRules(start);
+    }
+
+    boolean isOver(State state) {
+        return state.epoch() != start.epoch() || checkpointer.hasLostBatch();
+    }
+
+    boolean hasCaughtUp(State state) {
+        return stream.isDrained() && !lastCommit().isAfter(state.checkpoint());
+    }
+
+    Outcome readStretch(Outlet outlet) {
+        checkpointer.advance();
+        if (checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
+            return Outcome.HELD_BACK;
+        }
+        collector.follow(node.state().read());
+        long began = node.clock().millis();
+        long left = STRETCH_MILLIS;
+        boolean heard = false;
+        try {
+            while (left > 0 && !collector.isFull() && stream.poll(collector, left)) {
+                heard = true;
+                left = STRETCH_MILLIS - Math.abs(node.clock().millis() - began);
+            }
+            boolean advanced = lastCommit().isAfter(sent) || stream.isDrained();
+            send(outlet);
+            return !heard ? Outcome.SILENCE : advanced ? Outcome.ADVANCED : Outcome.HEARD;
+        } finally {
+            collector.releaseMemory();
+        }
+    }
+
+    private Position lastCommit() {
+        return stream.lastCommit().on(start.timeline());
+    }
+
+    private void send(Outlet outlet) {
+        Stretch.Content content = collector.drain();
+        Position commit = lastCommit();
+        if (content.news().isEmpty() && !commit.isAfter(sent)) {
+            return;
+        }
+        sent = commit;
+        Delivery delivery = checkpointer.open(commit, content.news());
+        content.batches().forEach(batch -> node.ledger().send(delivery, batch, outlet));
+        delivery.settleOne();
+    }
+
+    @Override
+    public void close() {
+        stream.close();
+    }
+}

@@ -1,0 +1,32 @@
+package io.nificdc.core.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.state.State;
+
+/** Asks where the log ends, for whoever compares that with the state's offsets. */
+final class LogEnd {
+    private LogEnd() {}
+
+    /** The state must have been read before this call. Only the reader may follow the source to another log. */
+    static Position of(Source source, State state) {
+        Position end = source.now();
+        requireServer(source, end.timeline().server(), state);
+        Position placed = end.on(state.timeline());
+        if (requireNonNull(state.checkpoint()).isAfter(placed)) {
+            throw new UnavailableException("The log of " + source.uri()
+                    + " ends before the checkpoint. The reader's View State says how to go on");
+        }
+        return placed;
+    }
+
+    static void requireServer(Source source, String server, State state) {
+        if (!server.equals(state.timeline().server())) {
+            throw new UnavailableException(source.uri() + " leads to server " + server + ", but the log is that of "
+                    + state.timeline().server() + ". The reader has yet to follow");
+        }
+    }
+}

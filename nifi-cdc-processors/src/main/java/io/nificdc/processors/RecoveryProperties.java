@@ -1,0 +1,63 @@
+package io.nificdc.processors;
+
+import io.nificdc.core.protocol.RecoveryChoice;
+import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.Typed;
+import java.util.Objects;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.context.PropertyContext;
+
+/** The properties that say what a reader does once its position is lost. */
+public final class RecoveryProperties {
+    private static final String STRATEGIES =
+            "Retry Current Position, Next Available Position, Most Recent Position or Specific Position";
+
+    public static final PropertyDescriptor STRATEGY = new PropertyDescriptor.Builder()
+            .name("Recovery Strategy")
+            .description("Where a stream that is FAILED_PERMANENTLY goes on: " + STRATEGIES
+                    + ". Left set, it acts again next time, unless the source may have lost changes that the copy has.")
+            .defaultValue("Retry Current Position")
+            .required(true)
+            .addValidator(Checks.parsedBy(RecoveryProperties::strategy))
+            .build();
+    public static final PropertyDescriptor BACKFILL = new PropertyDescriptor.Builder()
+            .name("Backfill After Recovery")
+            .description(
+                    "true reads every table again after log was skipped. false leaves that to Backfill Tables, with a warning on each table until then.")
+            .defaultValue("true")
+            .required(true)
+            .addValidator(Checks.parsedBy(RecoveryProperties::backfills))
+            .build();
+
+    private enum Answer {
+        TRUE,
+        FALSE
+    }
+
+    private RecoveryProperties() {}
+
+    /** Only the source can judge it, so a fault shows in stream.error. */
+    static PropertyDescriptor position(String forms) {
+        return new PropertyDescriptor.Builder()
+                .name("Recovery Position")
+                .description("For the Recovery Strategy Specific Position: " + forms + ".")
+                .addValidator(Validator.VALID)
+                .build();
+    }
+
+    static RecoveryChoice read(PropertyContext context, PropertyDescriptor position) {
+        return new RecoveryChoice(
+                strategy(context.getProperty(STRATEGY).getValue()),
+                Objects.toString(context.getProperty(position).getValue(), "").strip(),
+                backfills(context.getProperty(BACKFILL).getValue()));
+    }
+
+    private static RecoveryChoice.Strategy strategy(String typed) {
+        return Typed.option(RecoveryChoice.Strategy.class, typed, STRATEGIES);
+    }
+
+    private static boolean backfills(String typed) {
+        return Typed.option(Answer.class, typed, "true or false") == Answer.TRUE;
+    }
+}

@@ -1,0 +1,171 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.model.Generation;
+import io.nificdc.core.protocol.IngestionType;
+import io.nificdc.core.protocol.RecoveryChoice;
+import io.nificdc.core.protocol.StartChoice;
+import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.core.state.Requests;
+import io.nificdc.sandbox.Logs;
+import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A new connector goes on from what an earlier one left in the destination. */
+class ReinstallTest extends PipelineTest {
+    private static final String SWAP = "ALTER TABLE t RENAME COLUMN id TO v, RENAME COLUMN v TO id;";
+
+    @Override
+    LocalMySql server() {
+        return SharedMySql.withDisposableLog();
+    }
+
+    private Pipeline successor(StartChoice.From from) {
+        Pipeline next = new Pipeline(folder, server(), pipeline.database);
+        next.copy = pipeline.copy;
+        next.rules = pipeline.rules;
+        next.requests = pipeline.requests;
+        next.skip(Duration.between(Instant.now(), pipeline.now()));
+        next.startFrom(IngestionType.INCREMENTAL, from, StartChoice.Rereads.NEW);
+        return next;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DUCKDB, EARLIEST", "STAND_IN, LATEST"})
+    void itResumesFromTheWatermarksAndFencesTheOldOne(Into destination, StartChoice.From from) throws Exception {
+        replicateInto(destination);
+        pipeline.requests = Requests.parse("*", null);
+        pipeline.execute(
+                "CREATE TABLE keyless (n INT); CREATE TABLE idle (id INT PRIMARY KEY); INSERT INTO idle VALUES (1)");
+        replicateSmallTable();
+        pipeline.execute("TRUNCATE t; INSERT INTO t VALUES (3, 30); INSERT INTO keyless VALUES (1);" + SWAP);
+        pipeline.assertCopied();
+        Generation old = pipeline.state().tables().get(pipeline.table("t")).generation();
+
+        // It dies with changes in its journals, and more in its queues.
+        pipeline.cron = "0 0 0 1 1 ? 2099";
+        pipeline.execute("INSERT INTO t VALUES (4, 40); INSERT INTO keyless VALUES (1);" + SWAP);
+        pipeline.runUntilStream("binlog.position.dml", server().logEnd());
+        pipeline.writes = false;
+        pipeline.execute("DELETE FROM t WHERE id = 3; INSERT INTO keyless VALUES (2)");
+        pipeline.runUntil(() -> true);
+        pipeline.restart();
+
+        try (Pipeline next = successor(from)) {
+            assertThat(next.verify()).isEmpty();
+            next.assertCopied();
+            assertThat(next.snapshotted()).isEmpty();
+            assertThat(next.troubles).isEmpty();
+            assertThat(next.state().tables().get(old.table()).generation().addedAt())
+                    .isGreaterThan(old.addedAt());
+
+            pipeline.writes = true;
+            pipeline.cron = "* * * * * ?";
+            pipeline.startFrom(IngestionType.INCREMENTAL, from, StartChoice.Rereads.NEW);
+            pipeline.merges.clear();
+            pipeline.execute("INSERT INTO keyless VALUES (3);" + SWAP);
+            pipeline.runUntil(() -> pipeline.troubles.stream()
+                            .filter(trouble -> trouble.contains("can no longer write there"))
+                            .count()
+                    > 5);
+            pipeline.restart();
+            assertThat(pipeline.merges).isEmpty();
+
+            next.assertCopied();
+            assertThat(next.snapshotted()).isEmpty();
+        }
+    }
+
+    @Test
+    void clearStateLosesNothing() throws Exception {
+        replicateSmallTable();
+        pipeline.clearState();
+        pipeline.execute("DELETE FROM t WHERE id = 1");
+        pipeline.runUntilStream("stream.error", "set Ingestion Type to incremental");
+
+        pipeline.startFrom(IngestionType.INCREMENTAL, StartChoice.From.LATEST, StartChoice.Rereads.NEW);
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+        assertThat(pipeline.tablesLike("%JOURNAL%")).hasSize(1);
+    }
+
+    @Test
+    void aTableThatHadStoppedIsReadAgain() throws Exception {
+        pipeline.healBytes = 0;
+        pipeline.execute("CREATE TABLE busy (id INT PRIMARY KEY)");
+        replicateSmallTable();
+        pipeline.execute(
+                "ALTER TABLE t ADD COLUMN at TIMESTAMP DEFAULT CURRENT_TIMESTAMP; INSERT INTO busy VALUES (1)");
+        pipeline.assertCopied("busy");
+        assertThat(pipeline.viewState("t")).startsWith("NEW");
+
+        try (Pipeline next = successor(StartChoice.From.LATEST)) {
+            next.assertCopied();
+            assertThat(next.snapshotted()).containsExactly("t");
+        }
+    }
+
+    @Test
+    void aConnectorThatIsStoppedLeavesItsPositionEvenIfItsTablesWereIdle() throws Exception {
+        replicateSmallTable();
+        SharedMySql.newDatabase(server());
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.stop();
+        Logs.purge(server());
+        pipeline.execute("UPDATE t SET v = 0");
+
+        try (Pipeline next = successor(StartChoice.From.EARLIEST)) {
+            next.assertCopied();
+            assertThat(next.snapshotted()).isEmpty();
+        }
+    }
+
+    @Test
+    void aPositionThatIsGoneByThenFailsTheStream() throws Exception {
+        replicateSmallTable();
+        pipeline.execute("UPDATE t SET v = 0");
+        Logs.purge(server());
+
+        try (Pipeline next = successor(StartChoice.From.EARLIEST)) {
+            next.runUntilStream("stream.state", "FAILED_PERMANENTLY");
+            next.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
+            next.assertCopied();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aColumnThatIsHeldBackUnderANewNameStaysOut(boolean excludedMeanwhile) throws Exception {
+        pipeline.rules = new ColumnRules("{\"schemaPattern\": \".*\", \"table\": \"t\", \"excluded\": [\"v\"]}", null);
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t VALUES (1, 10)");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.execute("ALTER TABLE t RENAME COLUMN v TO w");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.restart();
+        if (excludedMeanwhile) {
+            pipeline.requests = Requests.parse(null, pipeline.table("t").toString());
+            pipeline.catchUp(List.of());
+            assertThat(pipeline.viewState("t"))
+                    .startsWith("NEW")
+                    .contains("it is in Re-snapshot Table Exclusions", "held back");
+            pipeline.stop();
+            pipeline.requests = Requests.NONE;
+        }
+        pipeline.execute("INSERT INTO t VALUES (2, 20)");
+
+        try (Pipeline next = successor(StartChoice.From.LATEST)) {
+            next.catchUp(List.of(next.table("t")));
+            assertThat(next.snapshots("t")).isEqualTo(excludedMeanwhile ? 1 : 0);
+            assertThat(next.query("SELECT COLUMNS('^[a-z]') FROM $.t ORDER BY 1"))
+                    .containsExactly("1", "2");
+        }
+    }
+}
