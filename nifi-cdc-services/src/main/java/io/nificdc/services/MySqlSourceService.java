@@ -33,7 +33,7 @@ public class MySqlSourceService extends AbstractControllerService
             .description("""
                     For example jdbc:mysql://db.example.com:3306 (or jdbc:mariadb://). TLS is on and verified by default: add \
                     ?serverSslCert=/path/ca.pem for your own CA, ?sslMode=trust to encrypt without verifying, or \
-                    ?sslMode=disable&allowPublicKeyRetrieval=true for no TLS.""")
+                    ?sslMode=disable&allowPublicKeyRetrieval=true for no TLS. For a client certificate, add keyStore=/path/client.p12.""")
             .required(true)
             .addValidator(Checks.parsedBy(url -> new MySqlLogin(url, "", "")))
             .build();
@@ -52,11 +52,18 @@ public class MySqlSourceService extends AbstractControllerService
             .addValidator(Validator.VALID)
             .build();
 
+    public static final PropertyDescriptor KEY_STORE_PASSWORD = new PropertyDescriptor.Builder()
+            .name("MySQL Key Store Password")
+            .description("For a client certificate: the password of the file that keyStore names in the URL.")
+            .sensitive(true)
+            .addValidator(Validator.VALID)
+            .build();
+
     private volatile Source source;
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(URL, USERNAME, PASSWORD);
+        return List.of(URL, USERNAME, PASSWORD, KEY_STORE_PASSWORD);
     }
 
     @OnEnabled
@@ -88,6 +95,7 @@ public class MySqlSourceService extends AbstractControllerService
         return new MySqlSource(new MySqlLogin(
                 context.getProperty(URL).getValue(),
                 context.getProperty(USERNAME).getValue(),
-                Objects.toString(context.getProperty(PASSWORD).getValue(), "")));
+                Objects.toString(context.getProperty(PASSWORD).getValue(), ""),
+                Objects.toString(context.getProperty(KEY_STORE_PASSWORD).getValue(), "")));
     }
 }

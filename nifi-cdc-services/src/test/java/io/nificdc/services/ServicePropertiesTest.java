@@ -48,6 +48,9 @@ class ServicePropertiesTest {
                 "jdbc:mysql://db?sslMode=sometimes|sometimes",
                 "jdbc:mysql://db?Password=hunter2|holds a login",
                 "jdbc:mysql://db?a=b&keyStorePassword=hunter2|holds a login",
+                "jdbc:mysql://address=(host=db)(password=hunter2)|holds a login",
+                "jdbc:mysql://db?pwd=hunter2|holds a login",
+                "mysql://me:hunter2?@db|holds a login",
                 "mysql://me:hunter2@db|holds a login"
             })
     void aUrlWorksOrIsExplainedWithoutItsSecret(String url, String fault) throws InitializationException {

@@ -13,13 +13,12 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /** Checks the login, its rights and the server's settings, and names the statement that mends each fault. */
 final class ServerChecks {
     private static final int OLDEST_MYSQL = 8_00_26;
     private static final int OLDEST_MARIADB = 10_05_02;
-    private static final int ACCESS_DENIED = 1045;
+
     private static final int RIGHT_MISSING = 1227;
 
     private final MySqlLogin login;
@@ -36,25 +35,9 @@ final class ServerChecks {
         try (Session session = new Session(login.connect(), () -> {})) {
             return new ServerChecks(login, session).all();
         } catch (SQLException e) {
-            return List.of(Check.failed("Login", login.uri() + ": " + e.getMessage() + ". " + loginAdvice(login, e)));
+            return List.of(
+                    Check.failed("Login", login.uri() + ": " + e.getMessage() + ". " + LoginAdvice.on(e, login)));
         }
-    }
-
-    private static String loginAdvice(MySqlLogin login, SQLException failure) {
-        String message = String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT);
-        // For a user that does not exist, the server pretends to want some authentication plugin.
-        if (failure.getErrorCode() == ACCESS_DENIED || message.contains("plugin")) {
-            return "Check the user and the password, or run: CREATE USER "
-                    + MySqlServer.quote(login.configuration().user()) + "@`%` IDENTIFIED BY '<password>'";
-        }
-        if (message.contains("rsa public key")) {
-            return "Without TLS, add allowPublicKeyRetrieval=true to the URL.";
-        }
-        if (message.contains("certificate") || message.contains("ssl")) {
-            return "Add one of these to the URL: serverSslCert=<the CA's PEM file> to verify the server, sslMode=trust to encrypt without verifying,"
-                    + " or sslMode=disable&allowPublicKeyRetrieval=true for no TLS.";
-        }
-        return "Check the host and the port, and that the server is running.";
     }
 
     private List<Check> all() throws SQLException {

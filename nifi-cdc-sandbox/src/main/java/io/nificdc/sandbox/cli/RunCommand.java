@@ -45,7 +45,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = {
             "Replicates your own MySQL into a DuckDB file or into Snowflake. Run it again to go on where it stopped.",
-            "The password comes from the environment variable MYSQL_PWD, or else from a prompt.",
+            "The password comes from the environment variable MYSQL_PWD, or else from a prompt. That of a client certificate's key store comes from MYSQL_KEY_STORE_PASSWORD.",
             "For Snowflake, give the account, the user, the database and the key file with -p. The key may instead be in SNOWFLAKE_PRIVATE_KEY, and its password comes from SNOWFLAKE_PRIVATE_KEY_PASSWORD."
         })
 final class RunCommand implements Callable<Integer> {
@@ -115,7 +115,9 @@ final class RunCommand implements Callable<Integer> {
                 parameters.get(ColumnRuleProperties.KEYS.getName()));
         String password = password();
         parameters.put(MySqlSourceService.PASSWORD.getName(), password);
-        try (Source source = new MySqlSource(new MySqlLogin(url, user, password))) {
+        String keyStorePassword = System.getenv().getOrDefault("MYSQL_KEY_STORE_PASSWORD", "");
+        parameters.put(MySqlSourceService.KEY_STORE_PASSWORD.getName(), keyStorePassword);
+        try (Source source = new MySqlSource(new MySqlLogin(url, user, password, keyStorePassword))) {
             Check.requireAll(source.check());
             selection.checkTables(source, rules).stream()
                     .filter(check -> !check.passed())

@@ -134,6 +134,11 @@ public final class LocalMySql implements AutoCloseable {
     }
 
     public String url() {
+        return url(port);
+    }
+
+    /** The URL for a port that leads here, such as a proxy's. */
+    public static String url(int port) {
         return "jdbc:mysql://127.0.0.1:" + port + "/?sslMode=disable&allowPublicKeyRetrieval=true";
     }
 
@@ -147,7 +152,9 @@ public final class LocalMySql implements AutoCloseable {
 
     /** A session with all rights, which takes several statements at once. */
     public Session admin() throws SQLException {
-        return new Session(new MySqlLogin(url() + "&allowMultiQueries=true", "root", password).connect(), () -> {});
+        return new Session(
+                new MySqlLogin(url() + "&allowMultiQueries=true&socketTimeout=600000", "root", password).connect(),
+                () -> {});
     }
 
     /** Runs statements in one session. */

@@ -30,7 +30,11 @@ public final class ServerProcess implements AutoCloseable {
                 .redirectOutput(log.toFile());
         builder.environment()
                 .keySet()
-                .removeAll(Set.of("MYSQL_PWD", "SNOWFLAKE_PRIVATE_KEY", "SNOWFLAKE_PRIVATE_KEY_PASSWORD"));
+                .removeAll(Set.of(
+                        "MYSQL_PWD",
+                        "MYSQL_KEY_STORE_PASSWORD",
+                        "SNOWFLAKE_PRIVATE_KEY",
+                        "SNOWFLAKE_PRIVATE_KEY_PASSWORD"));
         this.process = builder.start();
         this.log = log;
     }

@@ -106,7 +106,10 @@ class LoginChecksTest extends PipelineTest {
         Position checkpoint = pipeline.state().checkpoint();
         for (String refused : List.of(url, withCa)) {
             MySqlLogin verifying = new MySqlLogin(refused, user, "pässword");
-            assertThat(faults(verifying, "a.b")).singleElement().asString().contains("sslMode=trust");
+            assertThat(faults(verifying, "a.b"))
+                    .singleElement()
+                    .asString()
+                    .contains(refused.equals(url) ? "sslMode=trust" : "sslMode=verify-ca");
             try (Source source = new MySqlSource(verifying)) {
                 assertThatThrownBy(() -> source.read(checkpoint)).isInstanceOf(UnavailableException.class);
             }

@@ -15,10 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class BinlogConnection implements Closeable {
     private static final int FULL_PACKET = 0xFFFFFF;
     private static final int USUAL_BYTES = 256 * 1024;
-    /** Six missed heartbeats. */
-    private static final int DEAD_AFTER_MILLIS = 30_000;
 
     private final Socket socket;
+    private final int deadAfterMillis;
     private final DataInputStream in;
     private final byte[] header = new byte[4];
     private final byte[] buffer = new byte[USUAL_BYTES];
@@ -26,18 +25,19 @@ final class BinlogConnection implements Closeable {
 
     BinlogConnection(Socket socket) throws IOException {
         this.socket = socket;
+        this.deadAfterMillis = socket.getSoTimeout() == 0 ? Integer.MAX_VALUE : socket.getSoTimeout();
         this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), USUAL_BYTES));
     }
 
     /** The next event, good until the next call, or null if none begins in time. */
     @Nullable
     Bytes next(long waitMillis, LargeEvents large) throws IOException {
-        socket.setSoTimeout(Math.clamp(waitMillis, 1, DEAD_AFTER_MILLIS));
+        socket.setSoTimeout(Math.clamp(waitMillis, 1, deadAfterMillis));
         try {
             header[0] = in.readByte();
         } catch (SocketTimeoutException nothingYet) {
             silentMillis += waitMillis;
-            if (silentMillis > DEAD_AFTER_MILLIS) {
+            if (silentMillis > deadAfterMillis) {
                 throw new IOException(
                         "the server has sent nothing, not even a heartbeat, for " + silentMillis / 1000 + " s",
                         nothingYet);
@@ -45,7 +45,7 @@ final class BinlogConnection implements Closeable {
             return null;
         }
         silentMillis = 0;
-        socket.setSoTimeout(DEAD_AFTER_MILLIS);
+        socket.setSoTimeout(deadAfterMillis);
         in.readFully(header, 1, 3);
         int size = packetSize();
         if (size > buffer.length) {

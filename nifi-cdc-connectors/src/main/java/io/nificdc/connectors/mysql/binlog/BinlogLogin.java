@@ -3,7 +3,6 @@ package io.nificdc.connectors.mysql.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.network.Authenticator;
-import com.github.shyiko.mysql.binlog.network.ClientCapabilities;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.GreetingPacket;
@@ -11,7 +10,6 @@ import com.github.shyiko.mysql.binlog.network.protocol.PacketChannel;
 import com.github.shyiko.mysql.binlog.network.protocol.ResultSetRowPacket;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
-import com.github.shyiko.mysql.binlog.network.protocol.command.SSLRequestCommand;
 import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.mysql.server.MySqlServer;
@@ -19,20 +17,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.charset.Charset;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.TrustManager;
 import org.mariadb.jdbc.Configuration;
-import org.mariadb.jdbc.HostAddress;
-import org.mariadb.jdbc.client.tls.MariaDbX509DeferredIdentityTrustManager;
-import org.mariadb.jdbc.export.ExceptionFactory;
-import org.mariadb.jdbc.export.SslMode;
-import org.mariadb.jdbc.plugin.TlsSocketPlugin;
-import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
 
 /**
  * Logs in and asks for the binary log, with the binlog library's protocol classes. Its client class is not used: that
@@ -41,9 +29,9 @@ import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
 public final class BinlogLogin {
     private static final int ERROR_PACKET = 0xFF;
     private static final int END_OF_ROWS = 0xFE;
-    /** Heartbeats every 5 s; the first event without a checksum; no giving up on a reader that is held back; MariaDB's own events. */
+    /** Heartbeats every second; the first event without a checksum; no giving up on a reader that is held back; MariaDB's own events. */
     private static final String SESSION_SETTINGS =
-            "SET @master_heartbeat_period = 5000000000, @source_heartbeat_period = 5000000000,"
+            "SET @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
                     + " @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE', net_write_timeout = 3600, @mariadb_slave_capability = 4";
 
     private BinlogLogin() {}
@@ -56,7 +44,7 @@ public final class BinlogLogin {
         }
     }
 
-    /** Returns the socket on which the events will come. */
+    /** Returns the socket on which the events will come. Its timeout is how long the server may be silent. */
     static Socket requestLog(MySqlLogin login, String serverUuid, String file, long position) throws IOException {
         Configuration settings = login.configuration();
         Socket plain = new Socket();
@@ -65,7 +53,7 @@ public final class BinlogLogin {
             plain.setSoTimeout(settings.connectTimeout());
             PacketChannel channel = new PacketChannel(plain);
             GreetingPacket greeting = new GreetingPacket(unlessError(channel.read()));
-            Socket socket = secure(plain, channel, greeting, login);
+            Socket socket = BinlogTls.secure(plain, channel, greeting, login);
             new Authenticator(
                             greeting,
                             channel,
@@ -80,6 +68,7 @@ public final class BinlogLogin {
             // Readers that share a server id throw each other out.
             long serverId = ThreadLocalRandom.current().nextLong(1L << 30, 1L << 31);
             channel.write(new DumpBinaryLogCommand(serverId, file, position));
+            socket.setSoTimeout(settings.socketTimeout());
             return socket;
         } catch (IOException | RuntimeException e) {
             plain.close();
@@ -108,43 +97,6 @@ public final class BinlogLogin {
         do {
             packet = unlessError(channel.read());
         } while ((packet[0] & 0xFF) != END_OF_ROWS);
-    }
-
-    /** Uses the JDBC driver's TLS settings, so that the one URL governs both connections. */
-    private static Socket secure(Socket plain, PacketChannel channel, GreetingPacket greeting, MySqlLogin login)
-            throws IOException {
-        Configuration settings = login.configuration();
-        HostAddress address = login.address();
-        SslMode mode = address.sslMode == null ? settings.sslMode() : address.sslMode;
-        boolean offered = (greeting.getServerCapabilities() & ClientCapabilities.SSL) != 0;
-        if (mode == SslMode.DISABLE || (mode == SslMode.ALLOW && !offered)) {
-            return plain;
-        }
-        SSLRequestCommand request = new SSLRequestCommand();
-        request.setCollation(greeting.getServerCollation());
-        channel.write(request);
-        try {
-            TlsSocketPlugin tls = TlsSocketPluginLoader.get(settings.tlsSocketType());
-            ExceptionFactory errors = new ExceptionFactory(settings, address);
-            TrustManager[] trust = tls.getTrustManager(settings, errors, address);
-            SSLSocket socket =
-                    (SSLSocket) TlsSocketPlugin.newSslSocketFactory(tls.getKeyManager(settings, errors), trust, errors)
-                            .createSocket(plain, address.host, address.port, true);
-            if (mode == SslMode.VERIFY_FULL || mode == SslMode.ALLOW) {
-                SSLParameters parameters = socket.getSSLParameters();
-                parameters.setEndpointIdentificationAlgorithm("HTTPS");
-                socket.setSSLParameters(parameters);
-            }
-            channel.upgradeToSSL(unused -> socket, null);
-            // The driver lets an unknown certificate through, to prove it later in a way that only MariaDB can.
-            if (trust[0] instanceof MariaDbX509DeferredIdentityTrustManager deferred
-                    && deferred.getFingerprint() != null) {
-                throw new IOException("the server's certificate is not trusted");
-            }
-            return socket;
-        } catch (SQLException e) {
-            throw new IOException(e.getMessage(), e);
-        }
     }
 
     static byte[] unlessError(byte[] packet) throws IOException {

@@ -2,7 +2,7 @@ package io.nificdc.connectors.mysql.server;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,15 +12,29 @@ import org.mariadb.jdbc.HostAddress;
 /** Where and how to log in. Not a record, whose text would show the password. */
 public final class MySqlLogin {
     private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:)?(?:mysql|mariadb)://");
-    private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|[?&]\\w*password\\d*=");
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
-    /** A half-open connection must not hold a snapshot for ever. */
-    private static final Duration READ_TIMEOUT = Duration.ofMinutes(10);
+    private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|^[^=]*@|(password\\d*|pwd)\\s*=");
+
+    /** The URL may set others. The probes of TCP end a half-open connection on which a long query waits. */
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "connectTimeout",
+            "10000",
+            "socketTimeout",
+            "15000",
+            "tcpKeepIdle",
+            "15",
+            "tcpKeepInterval",
+            "5",
+            "tcpKeepCount",
+            "6");
 
     private final Configuration configuration;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on a URL that cannot work. */
     public MySqlLogin(String url, String user, String password) {
+        this(url, user, password, "");
+    }
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on a URL that cannot work. */
+    public MySqlLogin(String url, String user, String password, String keyStorePassword) {
         Matcher scheme = SCHEME.matcher(url.strip());
         if (!scheme.find()) {
             throw new IllegalArgumentException(
@@ -29,15 +43,18 @@ public final class MySqlLogin {
         String rest = scheme.replaceFirst("");
         if (PASSWORD.matcher(rest).find()) {
             throw new IllegalArgumentException(
-                    "the URL holds a login or a password, where everybody could read it. Give the user and the password on their own");
+                    "the URL holds a login or a password, where everybody could read it. Give the user and each password on their own");
         }
         Properties defaults = new Properties();
-        defaults.setProperty("connectTimeout", Long.toString(CONNECT_TIMEOUT.toMillis()));
-        defaults.setProperty("socketTimeout", Long.toString(READ_TIMEOUT.toMillis()));
+        defaults.putAll(DEFAULTS);
         try {
             configuration = Configuration.parse("jdbc:mariadb://" + rest, defaults).toBuilder()
                     .user(user.strip())
                     .password(password)
+                    .keyStorePassword(keyStorePassword.isEmpty() ? null : keyStorePassword)
+                    // It would let an unknown certificate through, to prove it later in a way that the binlog login
+                    // cannot.
+                    .deferCertificateValidation(false)
                     .allowLocalInfile(false)
                     .tinyInt1isBit(false)
                     .useServerPrepStmts(false)

@@ -26,6 +26,8 @@ public final class MySqlServer implements AutoCloseable {
     private static final Set<Integer> PASSING =
             Set.of(3, 5, 1021, 1037, 1041, 1114, 1135, 1226, 1205, 3024, 4031, 1028, 1317, 1927, 3169, 3032);
 
+    private static final int LONG_READ_MILLIS = 600_000;
+
     private final MySqlLogin login;
     private final HikariDataSource pool = new HikariDataSource();
 
@@ -51,13 +53,27 @@ public final class MySqlServer implements AutoCloseable {
         return login;
     }
 
+    /** For small queries: a server that is silent for the URL's socketTimeout counts as gone. */
     public <T> T call(Session.Work<T> work) {
         try (Session session = new Session(pool.getConnection(), () -> {})) {
             return work.run(session);
         } catch (SQLException e) {
+            // What ended this connection has likely ended the idle ones, and each would take seconds to find out.
+            if (isPassing(e) && pool.isRunning()) {
+                pool.getHikariPoolMXBean().softEvictConnections();
+            }
             Throwable cause = e.getCause() instanceof SQLException refusal ? refusal : e;
             throw new UnavailableException(login.uri() + ": " + cause.getMessage(), e);
         }
+    }
+
+    /** For reading a table, which may take long before its first row. The pool puts the short timeout back. */
+    public <T> T callPatiently(Session.Work<T> work) {
+        return call(session -> {
+            int usual = login.configuration().socketTimeout();
+            session.connection().setNetworkTimeout(Runnable::run, usual == 0 ? 0 : Math.max(usual, LONG_READ_MILLIS));
+            return work.run(session);
+        });
     }
 
     /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */

@@ -137,7 +137,7 @@ final class TableRows implements SourceTable.Rows {
     }
 
     private <T> T read(Session.Work<T> work) {
-        return table.server().call(session -> {
+        return table.server().callPatiently(session -> {
             try {
                 return work.run(session);
             } catch (SQLException e) {
