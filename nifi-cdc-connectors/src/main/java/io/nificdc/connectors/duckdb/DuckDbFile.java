@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.FileUtils;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,7 @@ final class DuckDbFile {
             DuckDbAccess.execute(opened, "SET memory_limit = '" + memoryLimitBytes + "B'");
             // Most journal rows are then merged and pruned before a checkpoint would compress them.
             DuckDbAccess.execute(opened, "SET checkpoint_threshold = '" + memoryLimitBytes / 4 + "B'");
-            if (!DuckDbAccess.tryAttach(opened, path, Files.exists(path) ? "READ_WRITE" : NEW_FILE)) {
+            if (!(Files.exists(path) ? DuckDbAccess.tryAttach(opened, path, "READ_WRITE") : create(opened))) {
                 return false;
             }
             BatchFunction.register(opened);
@@ -123,6 +124,16 @@ final class DuckDbFile {
         long period = DuckDbAccess.POLL.toMillis();
         watch = TIMER.scheduleWithFixedDelay(this::releaseIfDue, period, period, TimeUnit.MILLISECONDS);
         return true;
+    }
+
+    /** On a full disk DuckDB leaves a stump, which it could never open again. */
+    private boolean create(DuckDBConnection opened) throws SQLException {
+        try {
+            return DuckDbAccess.tryAttach(opened, path, NEW_FILE);
+        } catch (SQLException e) {
+            FileUtils.deleteQuietly(path.toFile());
+            throw e;
+        }
     }
 
     private synchronized void sessionClosed() {

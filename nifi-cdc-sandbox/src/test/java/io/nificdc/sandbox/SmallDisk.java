@@ -1,0 +1,41 @@
+package io.nificdc.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A real file system that can be filled up: a tmpfs. Tests that use it are skipped for a user who may not mount one. */
+public final class SmallDisk implements AutoCloseable {
+    public final Path folder;
+
+    public SmallDisk(Path mountPoint) throws IOException, InterruptedException {
+        folder = Files.createDirectories(mountPoint).toAbsolutePath();
+        assumeTrue(
+                run("mount", "-t", "tmpfs", "-o", "size=256m", "tmpfs", folder.toString()),
+                "mounting a tmpfs needs root on Linux");
+    }
+
+    /** Takes all but so many bytes of the free space, until the result is closed. */
+    public AutoCloseable fill(long bytesLeft) throws IOException {
+        Path filler = folder.resolve("filler");
+        Files.write(filler, new byte[Math.toIntExact(Files.getFileStore(folder).getUsableSpace() - bytesLeft)]);
+        return () -> Files.delete(filler);
+    }
+
+    private static boolean run(String... command) throws IOException, InterruptedException {
+        return new ProcessBuilder(command)
+                        .inheritIO()
+                        .redirectInput(ProcessBuilder.Redirect.PIPE)
+                        .start()
+                        .waitFor()
+                == 0;
+    }
+
+    @Override
+    public void close() throws IOException, InterruptedException {
+        assertThat(run("umount", "--lazy", folder.toString())).isTrue();
+    }
+}
