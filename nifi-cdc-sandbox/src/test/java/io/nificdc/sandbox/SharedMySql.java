@@ -1,6 +1,7 @@
 package io.nificdc.sandbox;
 
 import io.nificdc.connectors.sql.Session;
+import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import java.io.IOException;
@@ -41,6 +42,10 @@ public final class SharedMySql {
         String name = "db" + DATABASES.incrementAndGet();
         server.execute("CREATE DATABASE " + name);
         return name;
+    }
+
+    public static Bank newBank() throws SQLException {
+        return new Bank(SERVER, newDatabase());
     }
 
     /** Changes a global setting until the result is closed. */

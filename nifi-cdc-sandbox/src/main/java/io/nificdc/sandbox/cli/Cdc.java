@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
         description = "Replicates MySQL into Snowflake or DuckDB through Apache NiFi.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {DemoCommand.class, RunCommand.class, SqlCommand.class})
+        subcommands = {DemoCommand.class, RunCommand.class, ChaosCommand.class, SqlCommand.class})
 public final class Cdc {
     private Cdc() {}
 

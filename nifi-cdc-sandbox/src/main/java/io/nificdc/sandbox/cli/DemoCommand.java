@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
 final class DemoCommand implements Callable<Integer> {
     private static final Duration CATCH_UP_PATIENCE = Duration.ofMinutes(2);
 
-    private enum Target {
+    enum Target {
         DUCKDB,
         SNOWFLAKE_STAND_IN
     }
@@ -99,7 +99,7 @@ final class DemoCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static void print(List<Comparison> comparisons) {
+    static void print(List<Comparison> comparisons) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "MYSQL", "COPY", "")));
         comparisons.forEach(table -> rows.add(List.of(
                 table.table().toString(),

@@ -8,7 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Writes to MySQL from a thread of its own, one transaction after another, until it is closed. */
+/** Writes to MySQL from a thread of its own, one transaction after another, until it is closed. It outlasts a restart. */
 public final class Traffic implements AutoCloseable {
     @FunctionalInterface
     public interface Transaction {
@@ -16,6 +16,8 @@ public final class Traffic implements AutoCloseable {
     }
 
     private static final int DEADLOCK = 1213;
+    private static final String CONNECTION_LOST = "08";
+    private static final Duration RECONNECT_PAUSE = Duration.ofMillis(100);
 
     private final FutureTask<Boolean> writer;
     private final AtomicLong transactions = new AtomicLong();
@@ -24,10 +26,17 @@ public final class Traffic implements AutoCloseable {
     public Traffic(LocalMySql mysql, long seed, Duration pause, Transaction transaction) {
         writer = new FutureTask<>(() -> {
             Random random = new Random(seed);
-            try (Session session = mysql.admin()) {
-                while (!stopping) {
-                    commit(session, random, transaction);
-                    Thread.sleep(pause);
+            while (!stopping) {
+                try (Session session = mysql.admin()) {
+                    while (!stopping) {
+                        commit(session, random, transaction);
+                        Thread.sleep(pause);
+                    }
+                } catch (SQLException e) {
+                    if (!String.valueOf(e.getSQLState()).startsWith(CONNECTION_LOST)) {
+                        throw e;
+                    }
+                    Thread.sleep(RECONNECT_PAUSE);
                 }
             }
             return true;

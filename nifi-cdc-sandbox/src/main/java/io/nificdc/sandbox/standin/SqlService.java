@@ -16,6 +16,7 @@ import org.apache.commons.lang3.StringUtils;
 /** The protocol that snowflake-jdbc speaks. */
 final class SqlService {
     static final String QUERY = "/queries/v1/query-request";
+    private static final int SESSION_GONE = 390111;
     private static final int SESSION_EXPIRED = 390112;
 
     private final Database database;
@@ -133,7 +134,10 @@ final class SqlService {
 
     private Object query(Exchange request) throws IOException {
         UserSession session = sessions.get(master(request));
-        if (session == null || !request.token().equals(sessionToken(master(request)))) {
+        if (session == null) {
+            throw new Refusal(SESSION_GONE, "08001", "Session no longer exists.");
+        }
+        if (!request.token().equals(sessionToken(master(request)))) {
             throw new Refusal(SESSION_EXPIRED, "08001", "Your session has expired. Please login again.");
         }
         JsonNode query = request.json();
@@ -220,5 +224,6 @@ final class SqlService {
         for (UserSession session : sessions.values()) {
             session.close();
         }
+        sessions.clear();
     }
 }

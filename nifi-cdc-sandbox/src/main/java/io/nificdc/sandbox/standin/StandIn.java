@@ -57,12 +57,13 @@ public final class StandIn implements AutoCloseable {
     private final List<Interference> interferences = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("stand-in").daemon().factory());
-    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+
     private final KeyPair keys;
     private final Database database;
     private final SqlService sql;
     private final ClassicService classic;
     private final RestService rest;
+    private volatile HttpServer server = bind(0);
 
     /** The folder is for its stage. Its tables are in memory. */
     public StandIn(Path folder) throws IOException, SQLException, GeneralSecurityException {
@@ -74,9 +75,26 @@ public final class StandIn implements AutoCloseable {
         sql = new SqlService(database, gate);
         classic = new ClassicService(database, gate);
         rest = new RestService(database, gate, host());
-        server.createContext("/", this::serve);
-        server.setExecutor(threads);
         server.start();
+    }
+
+    private HttpServer bind(int port) throws IOException {
+        HttpServer bound = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        bound.createContext("/", this::serve);
+        bound.setExecutor(threads);
+        return bound;
+    }
+
+    /** Refuses connections until the result is closed. It comes back with its tables, but no session or open channel. */
+    public AutoCloseable goDown() {
+        int port = server.getAddress().getPort();
+        server.stop(0);
+        return () -> {
+            sql.close();
+            invalidateChannels();
+            server = bind(port);
+            server.start();
+        };
     }
 
     private String host() {

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.chaos.Queues;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.Comparison;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.nifi.DeployedFlow;
@@ -62,49 +62,8 @@ final class Canvas implements AutoCloseable {
                 .allSatisfy(table -> assertThat(table.differences()).isEmpty());
     }
 
-    /** Stops a processor until FlowFiles wait for it, and returns the path of that queue. */
-    String holdBack(FlowDescription.Step step) {
-        setRunStatus(step, "STOPPED");
-        eventually()
-                .until(() -> flow.processor(step.name())
-                                .at("/status/aggregateSnapshot/activeThreadCount")
-                                .asInt()
-                        == 0);
-        JsonNode processor = flow.processor(step.name());
-        String connection = api.get("process-groups/"
-                        + processor.at("/component/parentGroupId").asText() + "/connections")
-                .path("connections")
-                .valueStream()
-                .filter(candidate -> candidate.path("destinationId").asText().equals(DeployedFlow.id(processor)))
-                .map(DeployedFlow::id)
-                .findAny()
-                .orElseThrow();
-        eventually()
-                .until(() -> api.get("connections/" + connection)
-                                .at("/status/aggregateSnapshot/flowFilesQueued")
-                                .asInt()
-                        > 1);
-        return "flowfile-queues/" + connection;
-    }
-
-    void emptyTheQueueOf(FlowDescription.Step step) {
-        String requests = holdBack(step) + "/drop-requests";
-        String request = requests + "/"
-                + api.send("POST", requests, null).at("/dropRequest/id").asText();
-        eventually().until(() -> api.get(request).at("/dropRequest/finished").asBoolean());
-        assertThat(api.send("DELETE", request, null)
-                        .at("/dropRequest/droppedCount")
-                        .asInt())
-                .isPositive();
-        setRunStatus(step, "RUNNING");
-    }
-
-    private void setRunStatus(FlowDescription.Step step, String state) {
-        JsonNode processor = flow.processor(step.name());
-        api.send(
-                "PUT",
-                "processors/" + DeployedFlow.id(processor) + "/run-status",
-                Map.of("revision", processor.get("revision"), "state", state));
+    Queues queues() {
+        return new Queues(api, flow);
     }
 
     List<String> faultsFromVerify(String kind, JsonNode component) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.Comparison;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.mysql.Traffic;
@@ -61,7 +62,7 @@ class CommandLineTest {
 
     @Test
     void runAnswersQueriesUnderTrafficAndGoesOnWhereItStopped() throws Exception {
-        Bank bank = new Bank();
+        Bank bank = SharedMySql.newBank();
         String[] options = {
             "--tables",
             bank.named("$.checking, $.savings, $.typo"),
@@ -101,7 +102,7 @@ class CommandLineTest {
     @Test
     @Tag("long")
     void runTakesAKeyFileAndReplicatesIntoSnowflake() throws Exception {
-        Bank bank = new Bank();
+        Bank bank = SharedMySql.newBank();
         try (StandIn standIn = new StandIn(folder.resolve("stand-in"))) {
             Map<String, String> parameters = new HashMap<>(standIn.parameters());
             String key = parameters.remove("Snowflake Private Key");

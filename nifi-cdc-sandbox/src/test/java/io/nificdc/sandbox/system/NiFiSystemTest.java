@@ -10,6 +10,7 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.mysql.Traffic;
 import io.nificdc.sandbox.nifi.DeployedFlow;
@@ -45,7 +46,7 @@ class NiFiSystemTest {
     void importTheFlow() throws Exception {
         Path folder = Files.createTempDirectory(Path.of("target"), "system").toAbsolutePath();
         copy = folder.resolve("copy.duckdb");
-        bank = new Bank();
+        bank = SharedMySql.newBank();
         canvas = new Canvas(folder, new DuckDbCopy(copy));
         canvas.flow.setParameters(Map.of("Included Table Names", bank.named("$.checking, $.savings, $.missing")));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.standin.Settings;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Files;
@@ -20,7 +21,7 @@ class SnowflakeSystemTest {
     @Test
     void theCopyEndsUpEqualAfterKillsEmptiedQueuesAndALostRepository() throws Exception {
         Path folder = Files.createTempDirectory(Path.of("target"), "snowflake").toAbsolutePath();
-        Bank bank = new Bank();
+        Bank bank = SharedMySql.newBank();
         try (StandIn standIn = new StandIn(folder);
                 Canvas canvas = new Canvas(folder, new SnowflakeCopy(standIn.parameters()))) {
             standIn.settings.grants.remove(Settings.Grant.CREATE_SCHEMA);

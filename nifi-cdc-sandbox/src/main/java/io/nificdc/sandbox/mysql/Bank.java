@@ -1,27 +1,32 @@
-package io.nificdc.sandbox.system;
+package io.nificdc.sandbox.mysql;
 
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.mysql.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Two tables between which money moves, so that any state that the source never had shows in their sum. */
-final class Bank {
-    static final int ACCOUNTS = 60_000;
-    static final long TOTAL = 2L * ACCOUNTS * 100;
+public final class Bank {
+    public static final int ACCOUNTS = 60_000;
+    public static final long TOTAL = 2L * ACCOUNTS * 100;
 
-    final String database = SharedMySql.newDatabase();
-    final List<TableId> tables = List.of(new TableId(database, "checking"), new TableId(database, "savings"));
+    public final String database;
+    public final List<TableId> tables;
+    private final LocalMySql mysql;
+    private final AtomicLong stamps = new AtomicLong();
 
-    Bank() throws SQLException {
-        SharedMySql.SERVER.execute(named("""
+    /** The database must exist. */
+    public Bank(LocalMySql mysql, String database) throws SQLException {
+        this.mysql = mysql;
+        this.database = database;
+        this.tables = List.of(new TableId(database, "checking"), new TableId(database, "savings"));
+        mysql.execute(named("""
                 CREATE TABLE $.checking (id BIGINT PRIMARY KEY, balance BIGINT NOT NULL, memo VARCHAR(40));
                 CREATE TABLE $.savings LIKE $.checking;
                 SET cte_max_recursion_depth = 100000;
@@ -29,18 +34,29 @@ final class Bank {
                 INSERT INTO $.savings SELECT * FROM $.checking""".replace("%d", Integer.toString(ACCOUNTS))));
     }
 
-    String named(String sql) {
+    public String named(String sql) {
         return sql.replace("$", database);
     }
 
-    String sumQuery(Copy copy) {
+    public String sumQuery(Copy copy) {
         return tables.stream()
                 .map(table -> "SELECT * FROM " + copy.table(table))
                 .collect(joining(" UNION ALL ", "SELECT sum(\"balance\") FROM (", ") WHERE NOT _SNOWFLAKE_DELETED"));
     }
 
-    Traffic transfers(long seed) {
-        return new Traffic(SharedMySql.SERVER, seed, Duration.ofMillis(5), this::transfer);
+    /** Commits the next number as the memo of an empty account, so that a copy shows how far it has come. */
+    public long stamp() throws SQLException {
+        long stamp = stamps.incrementAndGet();
+        mysql.execute(named("REPLACE INTO $.checking VALUES (0, 0, " + stamp + ")"));
+        return stamp;
+    }
+
+    public String stampQuery(Copy copy) {
+        return "SELECT max(\"memo\") FROM " + copy.table(tables.getFirst()) + " WHERE \"id\" = 0";
+    }
+
+    public Traffic transfers(long seed) {
+        return new Traffic(mysql, seed, Duration.ofMillis(5), this::transfer);
     }
 
     /** Also moves accounts across chunk borders, closes them and opens them. */

@@ -1,0 +1,92 @@
+package io.nificdc.sandbox.chaos;
+
+import io.nificdc.processors.SetTablesForReplication;
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.copy.DuckDbCopy;
+import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.mysql.Bank;
+import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.nifi.LocalNiFi;
+import io.nificdc.sandbox.nifi.NiFiApi;
+import io.nificdc.sandbox.standin.StandIn;
+import io.nificdc.services.MySqlSourceService;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A real MySQL, a proxy and a real NiFi, which replicate a bank. */
+final class Rig implements AutoCloseable {
+    final LocalMySql mysql;
+    final FaultyProxy proxy;
+    final Bank bank;
+    final Copy copy;
+    final @Nullable StandIn standIn;
+    private final Path home;
+    private LocalNiFi nifi;
+    private Queues queues;
+
+    Rig(Path folder, boolean toStandIn) throws Exception {
+        home = folder.resolve("nifi");
+        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        mysql = new LocalMySql(folder.resolve("mysql"));
+        proxy = new FaultyProxy(mysql.port());
+        mysql.execute("CREATE DATABASE bank");
+        bank = new Bank(mysql, "bank");
+        standIn = toStandIn ? new StandIn(folder.resolve("stand-in")) : null;
+        copy = standIn == null
+                ? new DuckDbCopy(folder.resolve("copy.duckdb"))
+                : new SnowflakeCopy(standIn.parameters());
+        queues = findFlow(nifi, copy);
+        Map<String, String> parameters = new HashMap<>(copy.parameters());
+        parameters.putAll(Map.of(
+                MySqlSourceService.URL.getName(),
+                LocalMySql.url(proxy.port()),
+                MySqlSourceService.USERNAME.getName(),
+                LocalMySql.USER,
+                MySqlSourceService.PASSWORD.getName(),
+                mysql.password(),
+                SetTablesForReplication.TABLE_REGEX.getName(),
+                "bank\\..*",
+                SetTablesForReplication.CHUNK_ROWS.getName(),
+                "2000"));
+        queues.flow().setParameters(parameters);
+    }
+
+    private static Queues findFlow(LocalNiFi nifi, Copy copy) throws IOException {
+        NiFiApi api = nifi.api();
+        return new Queues(api, DeployedFlow.deploy(api, copy.flow()));
+    }
+
+    Queues queues() {
+        return queues;
+    }
+
+    DeployedFlow flow() {
+        return queues.flow();
+    }
+
+    /** Deletes the named folders of NiFi while it is down. */
+    void killAndRestartNiFi(List<String> lost) throws IOException {
+        nifi.kill();
+        for (String folder : lost) {
+            FileUtils.deleteDirectory(home.resolve(folder).toFile());
+        }
+        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        queues = findFlow(nifi, copy);
+    }
+
+    @Override
+    public void close() throws IOException, SQLException {
+        try (proxy;
+                mysql;
+                standIn) {
+            nifi.kill();
+        }
+    }
+}
