@@ -30,15 +30,23 @@ class BundleTest {
     }
 
     /** NiFi imports an unregistered component, but does not offer it, and loses it when the NAR's version changes. */
-@Test void everyComponentOfTheFlowsIsRegistered() throws IOException {
-List<String> registered = Stream.of(Processor.class, ControllerService.class)
-.flatMap(kind -> ServiceLoader.load(kind).stream()).map(provider -> provider.type().getName()).toList();
-for (FlowDescription flow : FlowDescription.ALL) {
-JsonNode definition = new ObjectMapper().readTree(FlowJson.of(flow));
-assertThat(definition.findParents("bulletinLevel")).isNotEmpty().allSatisfy(component -> assertThat(registered).contains(component.path("type").asText()));
-} }
+    @Test
+    void everyComponentOfTheFlowsIsRegistered() throws IOException {
+        List<String> registered = Stream.of(Processor.class, ControllerService.class)
+                .flatMap(kind -> ServiceLoader.load(kind).stream())
+                .map(provider -> provider.type().getName())
+                .toList();
+        for (FlowDescription flow : FlowDescription.ALL) {
+            JsonNode definition = new ObjectMapper().readTree(FlowJson.of(flow));
+            assertThat(definition.findParents("bulletinLevel"))
+                    .isNotEmpty()
+                    .allSatisfy(component -> assertThat(registered)
+                            .contains(component.path("type").asText()));
+        }
+    }
 
-@Test void everyParameterIsDescribedInTheFlowAndInTheManual() throws IOException {
+    @Test
+    void everyParameterIsDescribedInTheFlowAndInTheManual() throws IOException {
         String manual = Files.readString(Checkout.HOME.resolve("docs/parameters.md"));
 
         assertThat(FlowDescription.ALL.stream().flatMap(flow -> flow.parameters().stream()))

@@ -2,11 +2,8 @@ package io.nificdc.sandbox.cli;
 
 import dev.failsafe.FailsafeException;
 import io.nificdc.sandbox.flow.FlowDescription;
-import io.nificdc.sandbox.flow.FlowJson;
 import io.nificdc.sandbox.process.Checkout;
-import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -16,7 +13,7 @@ import picocli.CommandLine.Command;
         description = "Replicates MySQL into Snowflake or DuckDB through Apache NiFi.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {DemoCommand.class, RunCommand.class, SqlCommand.class})
+        subcommands = {DemoCommand.class, RunCommand.class, SqlCommand.class, FlowCommand.class})
 public final class Cdc {
     private Cdc() {}
 
@@ -46,14 +43,6 @@ public final class Cdc {
     @Command(description = "Builds the NAR, and says where it and the flow definitions are.")
     void build() {
         System.out.println(Checkout.NAR);
-        FlowDescription.ALL.forEach(flow -> System.out.println(Checkout.FLOW_DEFINITIONS.resolve(flow.fileName())));
-    }
-
-    @Command(description = "Writes the flow definitions again from their description.")
-    void flow() throws IOException {
-        for (FlowDescription flow : FlowDescription.ALL) {
-            System.out.println(Files.writeString(
-                    Files.createDirectories(Checkout.FLOW_DEFINITIONS).resolve(flow.fileName()), FlowJson.of(flow)));
-        }
+        FlowDescription.ALL.forEach(flow -> System.out.println(flow.file()));
     }
 }

@@ -90,6 +90,9 @@ final class Watching {
             throws IOException, InterruptedException {
         FlowDescription description = copy.flow();
         DeployedFlow flow = DeployedFlow.deploy(nifi.api(), description);
+        if (!flow.hasDefinition(description.file())) {
+            upgrade(flow, description.file());
+        }
         Map<String, @Nullable String> values = new HashMap<>();
         description.parameters().forEach(parameter -> values.put(parameter.getName(), parameter.getDefaultValue()));
         values.putAll(parameters);
@@ -114,5 +117,16 @@ final class Watching {
         } while (Instant.now().isBefore(end) && !stopRequested.await(1, TimeUnit.SECONDS));
         view.finish();
         return flow;
+    }
+
+    /** Goes on if NiFi refuses, since the cause, such as a queue that the user added, can be mended only on the canvas. */
+    private static void upgrade(DeployedFlow flow, Path definition) throws IOException {
+        System.out.println("Upgrading the flow to the current definition");
+        try {
+            flow.upgrade(definition);
+        } catch (IllegalStateException refused) {
+            System.out.println("! The flow keeps its older definition, so newer parameters have no effect: "
+                    + refused.getMessage());
+        }
     }
 }

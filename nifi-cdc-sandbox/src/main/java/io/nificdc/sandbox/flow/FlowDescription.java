@@ -6,6 +6,7 @@ import io.nificdc.processors.MergeJournal;
 import io.nificdc.processors.ReadMySqlCdcStream;
 import io.nificdc.processors.SetTablesForReplication;
 import io.nificdc.processors.WriteJournal;
+import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.MySqlSourceService;
 import io.nificdc.services.SnowflakeDestinationService;
@@ -13,6 +14,7 @@ import io.nificdc.services.StandardTableStateStore;
 import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.SourceService;
 import io.nificdc.services.api.TableStateStore;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.nifi.components.ConfigurableComponent;
@@ -90,7 +92,12 @@ public record FlowDescription(
             String key, String name, ControllerService component, Class<? extends ControllerService> api) {}
 
     /** A processor, and the label beside it. */
-    public record Step(String key, String name, Processor component, String label) {}
+    public record Step(String key, String name, Processor component, String label) {
+        /** Any node of a cluster can serve a request, but a batch is tracked on the node that made it. */
+        boolean sendsRequests() {
+            return equals(SET_TABLES);
+        }
+    }
 
     /** The steps of {@code chain} are connected in order; those in {@code apart} stand below them. */
     record Group(String key, String name, String label, List<Step> chain, List<Step> apart) {
@@ -101,6 +108,17 @@ public record FlowDescription(
 
     /** Each property that is not a service is a parameter of the same name. */
     record Context(String name, String description, List<PropertyDescriptor> parameters) {}
+
+    /** The same flow for another connector. Its ids stay, since NiFi matches them only within one process group. */
+    public FlowDescription named(String connector) {
+        return new FlowDescription(
+                fileName, connector + ": " + name, connector + ": " + contextPrefix, source, destination, reader);
+    }
+
+    /** The original definition, in the checkout. */
+    public Path file() {
+        return Checkout.FLOW_DEFINITIONS.resolve(fileName);
+    }
 
     List<Service> services() {
         return List.of(STATE_STORE, source, destination);

@@ -2,6 +2,7 @@ package io.nificdc.sandbox.flow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nificdc.sandbox.process.Checkout;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -40,6 +42,18 @@ public final class FlowJson {
                 + "\n";
     }
 
+    /** Whether a file holds this flow, in any version. */
+    public static boolean isDefinitionOf(FlowDescription flow, Path file) throws IOException {
+        try {
+            return JSON.readTree(file.toFile())
+                    .at("/flowContents/name")
+                    .asText()
+                    .equals(flow.name());
+        } catch (JsonProcessingException notJson) {
+            return false;
+        }
+    }
+
     private ObjectNode definition() {
         ObjectNode definition = JSON.createObjectNode().put("flowEncodingVersion", "1.0");
         ObjectNode root = group(definition.putObject("flowContents"), "root", flow.name(), 0, 0);
@@ -54,6 +68,11 @@ public final class FlowJson {
         contexts(definition.putObject("parameterContexts"));
         definition.putObject("externalControllerServices");
         definition.putObject("parameterProviders");
+        // Tells people, and ./cdc run, which definition a canvas has. It changes with anything above.
+        root.put(
+                "comments",
+                "nifi-cdc " + Checkout.VERSION + ", definition "
+                        + id(definition.toString()).substring(0, 8));
         return definition;
     }
 
@@ -194,7 +213,7 @@ public final class FlowJson {
                 .put("backPressureObjectThreshold", 10_000)
                 .put("backPressureDataSizeThreshold", "256 MB")
                 .put("flowFileExpiration", "0 sec")
-                .put("loadBalanceStrategy", "DO_NOT_LOAD_BALANCE")
+                .put("loadBalanceStrategy", from.sendsRequests() ? "ROUND_ROBIN" : "DO_NOT_LOAD_BALANCE")
                 .put("loadBalanceCompression", "DO_NOT_COMPRESS")
                 .put("labelIndex", 0)
                 .put("zIndex", 0);

@@ -10,9 +10,9 @@ import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateCodec;
 import io.nificdc.sandbox.flow.FlowDescription;
-import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.Waiting;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,24 +38,49 @@ public final class DeployedFlow {
 
     /** Finds the flow on the canvas, or imports its definition. */
     public static DeployedFlow deploy(NiFiApi api, FlowDescription flow) throws IOException {
+        return deploy(api, flow.file());
+    }
+
+    public static DeployedFlow deploy(NiFiApi api, Path definition) throws IOException {
+        JsonNode snapshot = NiFiApi.read(definition);
+        String name = snapshot.requiredAt("/flowContents/name").asText();
         JsonNode group = named(
                         api.get("process-groups/root/process-groups")
                                 .path("processGroups")
                                 .valueStream(),
-                        flow.name())
-                .orElse(null);
-        if (group == null) {
-            group = api.send(
-                    "POST",
-                    "process-groups/root/process-groups/import",
-                    Map.of(
-                            "groupName", flow.name(),
-                            "positionDTO", Map.of("x", 0, "y", 0),
-                            "revisionDTO", Map.of("version", 0),
-                            "disconnectedNodeAcknowledged", false,
-                            "flowSnapshot", NiFiApi.read(Checkout.FLOW_DEFINITIONS.resolve(flow.fileName()))));
-        }
+                        name)
+                .orElseGet(() -> api.send(
+                        "POST",
+                        "process-groups/root/process-groups/import",
+                        Map.of(
+                                "groupName",
+                                name,
+                                "positionDTO",
+                                Map.of("x", 0, "y", 0),
+                                "revisionDTO",
+                                Map.of("version", 0),
+                                "disconnectedNodeAcknowledged",
+                                false,
+                                "flowSnapshot",
+                                snapshot)));
         return new DeployedFlow(api, id(group));
+    }
+
+    /** Whether it was imported from this definition, or upgraded to it. */
+    public boolean hasDefinition(Path definition) throws IOException {
+        return group().at("/component/comments").equals(NiFiApi.read(definition).at("/flowContents/comments"));
+    }
+
+    /** Keeps state and parameter values. NiFi stops and restarts what is affected. */
+    public void upgrade(Path definition) throws IOException {
+        api.complete(
+                "process-groups/" + groupId + "/replace-requests",
+                Map.of(
+                        "processGroupRevision",
+                        group().required("revision"),
+                        "versionedFlowSnapshot",
+                        NiFiApi.read(definition)),
+                "process-groups/replace-requests");
     }
 
     public String groupId() {
@@ -64,7 +89,7 @@ public final class DeployedFlow {
 
     /** Sets each parameter in the context that has it. A null unsets one. NiFi restarts what is affected. */
     public void setParameters(Map<String, ? extends @Nullable String> values) {
-        for (JsonNode context : api.get("flow/parameter-contexts").path("parameterContexts")) {
+        for (JsonNode context : contexts()) {
             List<Map<String, JsonNode>> changed = new ArrayList<>();
             for (JsonNode entity : context.at("/component/parameters")) {
                 JsonNode parameter = entity.required("parameter");
@@ -93,6 +118,37 @@ public final class DeployedFlow {
                                                 context.at("/component/inheritedParameterContexts"))));
             }
         }
+    }
+
+    /** The value of each parameter. NiFi shows asterisks for a sensitive one. */
+    public Map<String, String> parameters() {
+        return context(group().requiredAt("/component/parameterContext"))
+                .at("/component/parameters")
+                .valueStream()
+                .map(entity -> entity.required("parameter"))
+                .filter(parameter -> parameter.hasNonNull("value"))
+                .collect(toMap(
+                        parameter -> parameter.path("name").asText(),
+                        parameter -> parameter.path("value").asText()));
+    }
+
+    /** The group's own, and not those of other connectors. */
+    private List<JsonNode> contexts() {
+        JsonNode own = context(group().requiredAt("/component/parameterContext"));
+        return Stream.concat(
+                        own.at("/component/inheritedParameterContexts")
+                                .valueStream()
+                                .map(this::context),
+                        Stream.of(own))
+                .toList();
+    }
+
+    private JsonNode context(JsonNode reference) {
+        return api.get("parameter-contexts/" + id(reference) + "?includeInheritedParameters=true");
+    }
+
+    public JsonNode group() {
+        return api.get("process-groups/" + groupId);
     }
 
     /** Throws with NiFi's own words if a parameter is invalid. */

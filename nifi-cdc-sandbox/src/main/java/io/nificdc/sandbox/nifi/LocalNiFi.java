@@ -7,10 +7,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -32,27 +35,37 @@ public final class LocalNiFi implements AutoCloseable {
         STAY_STOPPED
     }
 
+    /**
+     * What may differ between one NiFi and another.
+     *
+     * @param properties join those in nifi.properties
+     */
+    public record Setup(List<Path> nars, Map<String, String> properties, List<String> javaOptions) {
+        public static final Setup STANDARD = new Setup(List.of(Checkout.NAR), Map.of(), List.of());
+    }
+
     /** Launches NiFi in a new folder, or in one that it has used before. Port 0 is any free one. */
     public LocalNiFi(Path folder, int port, OnStart onStart) throws IOException {
+        this(folder, port, onStart, Setup.STANDARD);
+    }
+
+    public LocalNiFi(Path folder, int port, OnStart onStart, Setup setup) throws IOException {
         this.folder = makePrivate(folder);
         this.port = port == 0 ? ServerProcess.freePort() : port;
         this.api = new NiFiApi(this.port);
-        layOut(onStart);
-        process = new ServerProcess(
-                List.of(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xms1g",
-                        "-Xmx1g",
-                        "-Djava.awt.headless=true",
-                        "-Djava.net.preferIPv4Stack=true",
-                        "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
-                        "-Dnifi.properties.file.path=conf/nifi.properties",
-                        "-Dorg.apache.nifi.management.server.address=127.0.0.1:" + ServerProcess.freePort(),
-                        "-cp",
-                        "conf:lib/*",
-                        "org.apache.nifi.NiFi"),
-                this.folder,
-                this.folder.resolve("logs/console.log"));
+        layOut(onStart, setup);
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms1g",
+                "-Xmx1g",
+                "-Djava.awt.headless=true",
+                "-Djava.net.preferIPv4Stack=true",
+                "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
+                "-Dnifi.properties.file.path=conf/nifi.properties",
+                "-Dorg.apache.nifi.management.server.address=127.0.0.1:" + ServerProcess.freePort()));
+        command.addAll(setup.javaOptions);
+        command.addAll(List.of("-cp", "conf:lib/*", "org.apache.nifi.NiFi"));
+        process = new ServerProcess(command, this.folder, this.folder.resolve("logs/console.log"));
     }
 
     public static Path makePrivate(Path folder) throws IOException {
@@ -60,7 +73,7 @@ public final class LocalNiFi implements AutoCloseable {
                 .toAbsolutePath();
     }
 
-    private void layOut(OnStart onStart) throws IOException {
+    private void layOut(OnStart onStart, Setup setup) throws IOException {
         for (String remade : List.of("tmp", "lib", "extensions")) {
             FileUtils.deleteDirectory(folder.resolve(remade).toFile());
             Files.createDirectory(folder.resolve(remade));
@@ -70,7 +83,9 @@ public final class LocalNiFi implements AutoCloseable {
                 link(library, "lib");
             }
         }
-        link(Checkout.NAR, "extensions");
+        for (Path nar : setup.nars) {
+            link(nar, "extensions");
+        }
         Files.createDirectories(folder.resolve("logs"));
         Path conf = Files.createDirectories(folder.resolve("conf"));
         Path key = conf.resolve("sensitive.key");
@@ -83,8 +98,15 @@ public final class LocalNiFi implements AutoCloseable {
                     Checkout.resource("/nifi/" + file)
                             .replace("@PORT@", Integer.toString(port))
                             .replace("@RESUME@", Boolean.toString(onStart == OnStart.RESUME))
+                            .replace("@ZOOKEEPER@", setup.properties.getOrDefault("nifi.zookeeper.connect.string", ""))
                             .replace("@RANDOM_KEY@", Files.readString(key)));
         }
+        Files.write(
+                conf.resolve("nifi.properties"),
+                setup.properties.entrySet().stream()
+                        .map(property -> property.getKey() + "=" + property.getValue())
+                        .toList(),
+                StandardOpenOption.APPEND);
     }
 
     private void link(Path file, String into) throws IOException {
@@ -106,6 +128,10 @@ public final class LocalNiFi implements AutoCloseable {
 
     public void requireAlive() {
         process.requireAlive("NiFi");
+    }
+
+    public Path folder() {
+        return folder;
     }
 
     public int port() {

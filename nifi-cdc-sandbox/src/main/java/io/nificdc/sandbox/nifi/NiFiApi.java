@@ -62,8 +62,13 @@ public final class NiFiApi {
 
     /** Posts one of NiFi's asynchronous requests, and returns it once it is complete. */
     public JsonNode complete(String path, Object body) {
-        String request =
-                path + "/" + send("POST", path, body).at("/request/requestId").asText();
+        return complete(path, body, path);
+    }
+
+    /** For a request that NiFi keeps under another path than the one that it is posted to. */
+    public JsonNode complete(String path, Object body, String keptUnder) {
+        String request = keptUnder + "/"
+                + send("POST", path, body).at("/request/requestId").asText();
         Waiting.until(path, PATIENCE, () -> get(request).at("/request/complete").asBoolean());
         JsonNode done = send("DELETE", request, null).required("request");
         if (done.hasNonNull("failureReason")) {
