@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.state.Phase;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.flow.FlowDescription;
@@ -27,14 +31,23 @@ final class Canvas implements AutoCloseable {
 
     final Path home;
     final Copy copy;
+    private final Path definition;
     LocalNiFi nifi;
     NiFiApi api;
     DeployedFlow flow;
 
     Canvas(Path folder, Copy copy) throws IOException {
-        this.home = folder.resolve("nifi");
+        this(
+                new LocalNiFi(folder.resolve("nifi"), 0, LocalNiFi.OnStart.RESUME),
+                copy,
+                copy.flow().file());
+    }
+
+    Canvas(LocalNiFi nifi, Copy copy, Path definition) throws IOException {
+        this.home = nifi.folder();
         this.copy = copy;
-        startNiFi();
+        this.definition = definition;
+        open(nifi);
         Map<String, String> parameters = new HashMap<>(copy.parameters());
         parameters.putAll(Map.of(
                 "MySQL Connection URL",
@@ -47,9 +60,14 @@ final class Canvas implements AutoCloseable {
     }
 
     void startNiFi() throws IOException {
-        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        open(new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME));
+    }
+
+    /** Goes on in a NiFi that was started again, or on another node. */
+    void open(LocalNiFi other) throws IOException {
+        nifi = other;
         api = nifi.api();
-        flow = DeployedFlow.deploy(api, copy.flow());
+        flow = DeployedFlow.deploy(api, definition);
     }
 
     static ConditionFactory eventually() {
@@ -60,6 +78,22 @@ final class Canvas implements AutoCloseable {
         eventually().until(() -> flow.isCurrent(tables, MYSQL.logEnd()));
         assertThat(Comparison.of(MYSQL, copy, tables))
                 .allSatisfy(table -> assertThat(table.differences()).isEmpty());
+    }
+
+    /** Waits until all that has been written to the bank so far is merged, and the auditor has looked at several states since. */
+    void awaitMerges(List<Long> totals) {
+        try (Source source = new MySqlSource(MYSQL.login())) {
+            Position written = source.now();
+            eventually()
+                    .until(() -> flow.state()
+                            .filter(state -> state.tablesIn(Phase.INCREMENTAL_REPLICATION)
+                                                    .size()
+                                            == 2
+                                    && !written.isAfter(state.merged()))
+                            .isPresent());
+        }
+        int read = totals.size();
+        eventually().until(() -> totals.size() > read + 4);
     }
 
     /** Stops a processor until FlowFiles wait for it, and returns the path of that queue. */

@@ -1,0 +1,102 @@
+package io.nificdc.sandbox.system;
+
+import static io.nificdc.sandbox.system.Canvas.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.core.state.Phase;
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.standin.StandIn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The Snowflake flow on two real nodes, into the stand-in, while money moves and an auditor reads. */
+@Tag("long")
+class ClusterTest {
+    private Cluster cluster;
+    private Canvas canvas;
+
+    @Test
+    void nodesShareTheSnapshotAndNothingIsLostWithThePrimary() throws Exception {
+        Path folder = Files.createTempDirectory(Path.of("target"), "cluster").toAbsolutePath();
+        Bank bank = new Bank();
+        try (StandIn standIn = new StandIn(folder);
+                Cluster nodes = new Cluster(folder)) {
+            cluster = nodes;
+            Copy copy = new SnowflakeCopy(standIn.parameters());
+            canvas = new Canvas(cluster.awaitPrimary(), copy, copy.flow().file());
+            canvas.flow.setParameters(
+                    Map.of("Included Table Names", bank.named("$.checking, $.savings"), "Snapshot Chunk Rows", "600"));
+            List<Long> totals;
+            try (Auditor auditor = new Auditor(bank, copy);
+                    Traffic traffic = bank.transfers(1)) {
+                totals = auditor.totals;
+                canvas.flow.start();
+                int killed = killDuringTheSnapshot();
+                canvas.awaitMerges(totals);
+
+                cluster.start(killed);
+                canvas.open(cluster.awaitPrimary());
+                eventually()
+                        .until(() -> nodesThatHave("flowFilesIn", FlowDescription.WRITE_JOURNAL)
+                                .contains(killed));
+                canvas.awaitMerges(totals);
+
+                killThePrimary();
+                canvas.awaitMerges(totals);
+                System.out.println(traffic.transactions() + " transfers, " + totals.size() + " states read");
+            }
+            canvas.assertCopyIsEqual(bank.tables);
+            assertThat(totals).containsOnly(Bank.TOTAL);
+            assertThat(canvas.flow.state().orElseThrow().tables().values())
+                    .as("no second snapshot")
+                    .allMatch(table -> table.generation().number() == 1);
+            assertThat(cluster.logs()).doesNotContain("Unexpected trouble");
+        }
+    }
+
+    /** The node dies with batches of the log in its queue, which are stale by the time it returns. */
+    private int killDuringTheSnapshot() throws IOException {
+        eventually()
+                .until(() ->
+                        nodesThatHave("bytesRead", FlowDescription.LOAD_ROWS).size() == 2);
+        canvas.holdBack(FlowDescription.WRITE_JOURNAL);
+        assertThat(nodesThatHave("bytesWritten", canvas.copy.flow().reader())).containsExactly(canvas.nifi.port());
+        assertThat(canvas.flow.state().orElseThrow().tablesIn(Phase.SNAPSHOT_REPLICATION))
+                .as("chunks are left")
+                .anyMatch(table -> !table.snapshot().open().isEmpty());
+        int killed = killThePrimary();
+        canvas.flow.start();
+        return killed;
+    }
+
+    private int killThePrimary() throws IOException {
+        int primary = cluster.awaitPrimary().port();
+        cluster.kill(primary);
+        Instant killed = Instant.now();
+        canvas.open(cluster.awaitPrimary());
+        System.out.println("The other node took over within "
+                + Duration.between(killed, Instant.now()).toSeconds() + " s");
+        return primary;
+    }
+
+    private Set<Integer> nodesThatHave(String counter, FlowDescription.Step step) {
+        String processor = DeployedFlow.id(canvas.flow.processor(step.name()));
+        return Cluster.ports(canvas.api
+                .get("flow/processors/" + processor + "/status?nodewise=true")
+                .at("/processorStatus/nodeSnapshots")
+                .valueStream()
+                .filter(node -> node.path("statusSnapshot").path(counter).asLong() > 0));
+    }
+}
