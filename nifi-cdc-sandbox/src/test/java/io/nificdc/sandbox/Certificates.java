@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.process.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Two CAs and what they have signed, made with OpenSSL as the manual says. */
 public record Certificates(Path folder) {
@@ -37,7 +39,12 @@ public record Certificates(Path folder) {
     }
 
     public void openSsl(String secret, String arguments) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(("openssl " + arguments).split(" "))
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(
+                                Stream.of(Checkout.provide("openssl=3")
+                                        .resolve("bin/openssl")
+                                        .toString()),
+                                Stream.of(arguments.split(" ")))
+                        .toList())
                 .directory(folder.toFile())
                 .redirectErrorStream(true);
         builder.environment().put("SECRET", secret);

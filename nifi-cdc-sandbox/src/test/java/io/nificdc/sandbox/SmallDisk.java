@@ -1,7 +1,6 @@
 package io.nificdc.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,9 +12,9 @@ public final class SmallDisk implements AutoCloseable {
 
     public SmallDisk(Path mountPoint) throws IOException, InterruptedException {
         folder = Files.createDirectories(mountPoint).toAbsolutePath();
-        assumeTrue(
-                run("mount", "-t", "tmpfs", "-o", "size=256m", "tmpfs", folder.toString()),
-                "mounting a tmpfs needs root on Linux");
+        assertThat(run("mount", "-t", "tmpfs", "-o", "size=256m", "tmpfs", folder.toString()))
+                .as("mounting a tmpfs needs root on Linux")
+                .isTrue();
     }
 
     /** Takes all but so many bytes of the free space, until the result is closed. */

@@ -155,7 +155,10 @@ class ConnectionTroubleTest extends PipelineTest {
                 pipeline.execute("UPDATE t SET v = 0");
                 assertCopiedThroughTheLog();
 
-                assertThat(pipeline.troubles).singleElement().asString().contains("same server_uuid/server_id");
+                assertThat(pipeline.troubles)
+                        .singleElement()
+                        .asString()
+                        .contains("another reader uses the same server id");
                 assertThat(newestServerId()).isNotEqualTo(taken);
                 assertThat(other.isConnected())
                         .as("the other reader is left alone")

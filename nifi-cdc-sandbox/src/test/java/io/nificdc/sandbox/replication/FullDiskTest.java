@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.SmallDisk;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The DuckDB file's disk fills up at different moments, and later has room again. */
+@Tag("long")
 class FullDiskTest {
     private static final String ROWS =
             "REPLACE INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000) SELECT n, HEX(RANDOM_BYTES(1000)) FROM s";

@@ -27,14 +27,23 @@ final class Canvas implements AutoCloseable {
 
     final Path home;
     final Copy copy;
+    private final Path definition;
     LocalNiFi nifi;
     NiFiApi api;
     DeployedFlow flow;
 
     Canvas(Path folder, Copy copy) throws IOException {
-        this.home = folder.resolve("nifi");
+        this(
+                new LocalNiFi(folder.resolve("nifi"), 0, LocalNiFi.OnStart.RESUME),
+                copy,
+                copy.flow().file());
+    }
+
+    Canvas(LocalNiFi nifi, Copy copy, Path definition) throws IOException {
+        this.home = nifi.folder();
         this.copy = copy;
-        startNiFi();
+        this.definition = definition;
+        open(nifi);
         Map<String, String> parameters = new HashMap<>(copy.parameters());
         parameters.putAll(Map.of(
                 "MySQL Connection URL",
@@ -47,9 +56,14 @@ final class Canvas implements AutoCloseable {
     }
 
     void startNiFi() throws IOException {
-        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        open(new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME));
+    }
+
+    /** Goes on in a NiFi that was started again, or on another node. */
+    void open(LocalNiFi other) throws IOException {
+        nifi = other;
         api = nifi.api();
-        flow = DeployedFlow.deploy(api, copy.flow());
+        flow = DeployedFlow.deploy(api, definition);
     }
 
     static ConditionFactory eventually() {
