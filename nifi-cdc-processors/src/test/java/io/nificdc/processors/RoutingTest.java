@@ -3,7 +3,9 @@ package io.nificdc.processors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.core.model.Generation;
+import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.ChunkRequest;
 import io.nificdc.core.rules.DeleteRules;
@@ -85,6 +87,11 @@ class RoutingTest {
     @Test
     void passingTroubleYieldsWithAWarningThatSaysWhatToDo() throws InitializationException {
         TestRunner runner = runner(MergeJournal.class);
+        runner.getControllerService(CdcProcessor.STATE_STORE.getName(), StandardTableStateStore.class)
+                .node()
+                .state()
+                .update(state ->
+                        state.withCheckpoint(new Position(Timeline.of("server"), 4, "binlog.000001/4", 4, 0, "")));
         runner.run();
 
         assertThat(runner.isYieldCalled()).isTrue();

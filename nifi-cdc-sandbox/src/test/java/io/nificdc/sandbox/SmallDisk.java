@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A real file system that can be filled up: a tmpfs. Tests that use it are skipped for a user who may not mount one. */
+/** A real file system that can be filled up: a tmpfs. Mounting one needs root. */
 public final class SmallDisk implements AutoCloseable {
     public final Path folder;
 

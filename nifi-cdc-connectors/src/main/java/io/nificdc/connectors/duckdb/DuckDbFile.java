@@ -32,6 +32,9 @@ final class DuckDbFile {
     /** The driver's own format would lock out every client that is older than it. */
     private static final String NEW_FILE = "STORAGE_VERSION 'v1.4.0'";
 
+    /** A smaller file holds no data. */
+    private static final int HEADER_BYTES = 3 * 4096;
+
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     /** File locks are per process, so two holders in this one would not keep each other out. */
@@ -131,7 +134,9 @@ final class DuckDbFile {
         try {
             return DuckDbAccess.tryAttach(opened, path, NEW_FILE);
         } catch (SQLException e) {
-            FileUtils.deleteQuietly(path.toFile());
+            if (path.toFile().isFile() && path.toFile().length() < HEADER_BYTES) {
+                FileUtils.deleteQuietly(path.toFile());
+            }
             throw e;
         }
     }

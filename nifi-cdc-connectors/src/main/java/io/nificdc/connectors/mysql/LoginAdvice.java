@@ -29,7 +29,7 @@ final class LoginAdvice {
         }
         if (words.contains("hostname verification")) {
             return "The server's certificate is not for the host " + login.address().host
-                    + ". Use a name that it has, or add sslMode=verify-ca to the URL to verify only its CA.";
+                    + ". Use a name that it has, or with your own CA in serverSslCert, add sslMode=verify-ca to the URL to verify only that.";
         }
         if (words.contains("certificateexpired") || words.contains("certificatenotyetvalid")) {
             return "The server's certificate has expired or is not valid yet. Renew it, or check this machine's clock.";

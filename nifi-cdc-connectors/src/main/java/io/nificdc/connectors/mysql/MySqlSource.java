@@ -75,6 +75,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public Continuity trace(Position from) {
+        server.followHostName();
         return server.call(session -> new LogFinder(server.login(), session).trace(from));
     }
 

@@ -55,7 +55,7 @@ final class Recovery {
         Position checkpoint = requireNonNull(state.checkpoint());
         Continuity continuity = source.trace(checkpoint.inSource());
         if (continuity instanceof Continuity.Intact) {
-            if (damage == null || choice.place(checkpoint).isEmpty()) {
+            if (damage == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
                 return true;
             }
             continuity = damage;
@@ -85,7 +85,7 @@ final class Recovery {
             return new UnavailableException(requireNonNull(cause.getMessage()), cause);
         }
         damage = new Continuity.Lost(requireNonNull(cause.getMessage()), false);
-        return fail(damage, CHOICES);
+        return store.read().isRereading() ? new UnavailableException(damage.cause(), cause) : fail(damage, CHOICES);
     }
 
     /** To be called whenever reading has reached a commit or the end of the log. */
@@ -118,7 +118,7 @@ final class Recovery {
             damage = null;
             throw fail(lost, "Recovery Strategy cannot be followed: " + e.getMessage());
         }
-        record(lost, "Recovery is under way, once Merge Journal has merged what was read");
+        record(lost, "Recovery is under way. If this stays, see the bulletins of the reader and of Merge Journal");
         turns.settle(state).ifPresent(settled -> {
             if (lost.mayLackChanges()) {
                 archive(settled);

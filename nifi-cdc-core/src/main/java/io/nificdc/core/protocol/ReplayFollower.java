@@ -25,7 +25,14 @@ final class ReplayFollower {
         switch (ddl) {
             // Every later row is in the log, so the outcome is the same whether or not the copy has been through it.
             case Ddl.Truncate unused -> changes.deleteAll(today.get().schema(), offset);
-            case Ddl.Drop unused -> changes.deleteAll(today.get().schema(), offset);
+            case Ddl.Drop unused -> {
+                if (basis == Replay.Basis.ADOPTED) {
+                    throw TableException.reload(
+                            table,
+                            "the log drops it, and nothing tells whether its copy is of the old table or the new");
+                }
+                changes.deleteAll(today.get().schema(), offset);
+            }
             case Ddl.Replace replace -> throw TableException.reload(table, replace.reason());
             case Ddl.Alter alter -> {
                 if (basis == Replay.Basis.EMPTY || !isPast(alter, today.get())) {

@@ -59,6 +59,9 @@ final class ModelSource {
     private final Random random;
     private final List<Entry> log = new ArrayList<>();
     private final NavigableMap<Long, Map<TableId, NavigableMap<Long, Long>>> history = new TreeMap<>();
+    /** One poll in this many brings nothing. At the lower number, the reader lags behind the snapshots. */
+    private final int silence;
+
     private long visible;
     private long lastValue;
     private long oldest;
@@ -69,6 +72,7 @@ final class ModelSource {
 
     ModelSource(Random random) {
         this.random = random;
+        this.silence = random.nextInt(3) == 0 ? 2 : 12;
         Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>(Map.of(UNLISTED, new TreeMap<>()));
         TABLES.forEach(table -> tables.put(table, someRows()));
         history.put(0L, tables);
@@ -333,7 +337,7 @@ final class ModelSource {
             if (passed < oldest || !from.timeline().server().equals(server())) {
                 throw new UnavailableException("the log is gone");
             }
-            if (passed == end() || random.nextInt(12) == 0) {
+            if (passed == end() || random.nextInt(silence) == 0) {
                 return false;
             }
             Entry entry = log.get((int) passed);

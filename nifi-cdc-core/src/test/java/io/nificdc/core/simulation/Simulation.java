@@ -34,7 +34,9 @@ public final class Simulation {
     private static final int STORM_STEPS = 900;
     private static final int CALM_ROUNDS = 3000;
     private static final int MAX_STALLED = 2;
-    private static final Set<String> SLOW_CALLS = Set.of("copy", "catalog");
+
+    /** How many times as often as others they stall. */
+    private static final Map<String, Integer> SLOW_CALLS = Map.of("copy", 40, "catalog", 6);
 
     final MemoryStorage storage = new MemoryStorage();
     final ModelDestination destination = new ModelDestination();
@@ -240,7 +242,7 @@ public final class Simulation {
         } else if (dice < 4 * faults) {
             count("failed calls");
             throw new UnavailableException("injected");
-        } else if (dice < 4 * (faults + stalls * (SLOW_CALLS.contains(call) ? 6 : 1)) && stalled < MAX_STALLED) {
+        } else if (dice < 4 * (faults + stalls * SLOW_CALLS.getOrDefault(call, 1)) && stalled < MAX_STALLED) {
             count("stalls");
             stalled++;
             // A node that stalls may lose its primary role meanwhile.

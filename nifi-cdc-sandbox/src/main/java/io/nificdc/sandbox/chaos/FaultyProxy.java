@@ -23,8 +23,16 @@ public final class FaultyProxy implements AutoCloseable {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile @Nullable String lastWords;
 
+    private volatile int serverPort;
+
     public FaultyProxy(int serverPort) throws IOException {
-        Thread.ofPlatform().daemon().name("proxy").start(() -> accept(serverPort));
+        this.serverPort = serverPort;
+        Thread.ofPlatform().daemon().name("proxy").start(this::accept);
+    }
+
+    /** As a change in DNS does: the present connections stay where they are. */
+    public void leadTo(int otherPort) {
+        serverPort = otherPort;
     }
 
     public int port() {
@@ -54,11 +62,11 @@ public final class FaultyProxy implements AutoCloseable {
         lastWords = text;
     }
 
-    private void accept(int serverPort) {
+    private void accept() {
         while (!listener.isClosed()) {
             try {
                 Link link = new Link(listener.accept());
-                Thread.ofPlatform().daemon().name("proxy").start(() -> link.open(serverPort));
+                Thread.ofPlatform().daemon().name("proxy").start(link::open);
             } catch (IOException closed) {
                 return;
             }
@@ -74,7 +82,7 @@ public final class FaultyProxy implements AutoCloseable {
             this.client = client;
         }
 
-        void open(int serverPort) {
+        void open() {
             links.add(this);
             try {
                 server.connect(new InetSocketAddress(LOOPBACK, serverPort));

@@ -118,6 +118,16 @@ class AdoptionTest extends PipelineTest {
     }
 
     @Test
+    void aTableThatWasRebuiltWithTheSameColumnsIsReadAgain() throws Exception {
+        leaveCopy(AB, "1, 'a1', 'b1'", "2, 'a2', 'b2'");
+        pipeline.execute(
+                "DROP TABLE t; CREATE TABLE t (id INT PRIMARY KEY, a TEXT); INSERT INTO t VALUES (3, 'a3'); ALTER TABLE t ADD b TEXT");
+
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
     void ddlOnAnExcludedColumnTellsNothingOfTheCopy() throws Exception {
         pipeline.rules = new ColumnRules("{schemaPattern: '.*', table: 't', excluded: ['secret']}", null);
         leaveCopy(AB, "1, 'a1', 'b1'", "2, 'a2', 'b2'");

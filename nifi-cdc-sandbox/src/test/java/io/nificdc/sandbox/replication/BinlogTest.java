@@ -13,6 +13,7 @@ import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.LogProbe;
 import io.nificdc.core.source.Source;
+import io.nificdc.core.state.Requests;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.mysql.Shop;
@@ -125,6 +126,32 @@ class BinlogTest extends PipelineTest {
                 "CREATE USER $ IDENTIFIED BY 'x'; GRANT SELECT ON t TO $; ALTER USER $ ACCOUNT LOCK; DROP USER $; FLUSH PRIVILEGES; ANALYZE TABLE t; CREATE VIEW v AS SELECT * FROM t; CREATE PROCEDURE p() DELETE FROM t; UPDATE t SET v = 0"
                         .replace("$", pipeline.database));
         assertCopiedThroughTheLog();
+    }
+
+    @Test
+    void aLockedTableLeavesNoQueryWaitingOnTheServer() throws Exception {
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+        try (Session owner = pipeline.mysql.admin()) {
+            owner.execute("LOCK TABLES " + pipeline.table("t") + " WRITE");
+            pipeline.runUntil(() -> !pipeline.troubles.isEmpty());
+
+            assertThat(pipeline.troubles).singleElement().asString().contains("Lock wait timeout");
+            assertThat(owner.query("SHOW PROCESSLIST", row -> row.getString("State")))
+                    .doesNotContain("Waiting for table metadata lock");
+        }
+        pipeline.assertCopied();
+    }
+
+    @Test
+    void anXaTransactionThatIsPreparedAllThroughASnapshotIsNotMissed() throws Exception {
+        replicateSmallTable();
+        pipeline.execute("XA START 'snapshot'; UPDATE t SET v = 0; XA END 'snapshot'; XA PREPARE 'snapshot'");
+        pipeline.requests = Requests.parse("*", null);
+        pipeline.assertCopied();
+        pipeline.execute("XA COMMIT 'snapshot'");
+
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isEqualTo(2);
     }
 
     @Test

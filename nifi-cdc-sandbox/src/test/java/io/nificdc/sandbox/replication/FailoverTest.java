@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.nificdc.connectors.mysql.server.GtidSet;
+import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.core.protocol.IngestionType;
 import io.nificdc.core.protocol.RecoveryChoice;
 import io.nificdc.core.protocol.StartChoice;
 import io.nificdc.sandbox.Logs;
 import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.chaos.FaultyProxy;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -118,6 +121,29 @@ class FailoverTest {
             assertThat(pipeline.stream().get("stream.error")).contains("lacks the transactions before");
             pipeline.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
             pipeline.assertCopied();
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aHostNameThatIsSwitchedIsFollowedThoughTheOldServerStaysUp() throws Exception {
+        try (Replicas servers = new Replicas(folder, LocalMySql.Kind.MYSQL_8_4, true);
+                FaultyProxy hostName = new FaultyProxy(servers.primary.port());
+                Pipeline pipeline = new Pipeline(folder, servers.primary)) {
+            for (LocalMySql server : List.of(servers.primary, servers.replica)) {
+                server.execute(
+                        "SET sql_log_bin = 0; CREATE USER both_servers IDENTIFIED BY 'same'; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO both_servers");
+            }
+            pipeline.login = new MySqlLogin(LocalMySql.url(hostName.port()), "both_servers", "same");
+            pipeline.execute(TABLES);
+            pipeline.catchUp(pipeline.allTables());
+            servers.awaitReplica();
+
+            hostName.leadTo(servers.replica.port());
+            pipeline.mysql = servers.replica;
+            pipeline.execute("STOP REPLICA;" + write(2));
+            pipeline.assertCopied();
+            assertThat(pipeline.snapshots("t")).isOne();
         }
     }
 

@@ -7,6 +7,7 @@ import static io.nificdc.core.protocol.RecoveryChoice.Strategy.SPECIFIC_POSITION
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.nificdc.connectors.mysql.server.GtidSet;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
@@ -121,6 +122,8 @@ class RecoveryTest extends PipelineTest {
     @ParameterizedTest
     @ValueSource(strings = {"file", "file/offset", " 'file' : offset\n", "/var/lib/mysql/file offset", "gtids"})
     void aSpecificPositionIsAFileAnOffsetOrAGtidSet(String form) throws Exception {
+        // As on a server that was set up from a backup.
+        pipeline.execute("SET GLOBAL gtid_purged = '+" + UUID.randomUUID() + ":1-5'");
         replicateSmallTable();
         loseSomeLog();
         pipeline.execute("FLUSH BINARY LOGS; INSERT INTO t VALUES (5, 50)");
@@ -135,7 +138,7 @@ class RecoveryTest extends PipelineTest {
 
         assertThat(pipeline.state().checkpoint().landmarks())
                 .as("a later failover can go by GTIDs")
-                .endsWith(Logs.gtids(server()));
+                .endsWith(" " + GtidSet.parse(Logs.gtids(server())));
         assertThat(pipeline.query("SELECT id FROM $.t WHERE id > 2 ORDER BY 1"))
                 .isEqualTo(form.equals("file") ? List.of("5", "6") : List.of("6"));
     }

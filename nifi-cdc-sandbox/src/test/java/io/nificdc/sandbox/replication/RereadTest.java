@@ -8,6 +8,7 @@ import io.nificdc.core.state.Requests;
 import io.nificdc.sandbox.Logs;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.mysql.LocalMySql;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,6 +92,20 @@ class RereadTest extends PipelineTest {
                 .containsEntry("binlog.position.dml", server().logEnd())
                 .doesNotContainKey("binlog.position.rewind");
 
+        pipeline.execute("INSERT INTO t VALUES (3, 30)");
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshotted()).isEmpty();
+    }
+
+    @Test
+    void soDoesOldLogThatCannotBeRead() throws Exception {
+        Path file = Logs.path(server(), Logs.currentFile(server()));
+        pipeline.execute("FLUSH BINARY LOGS");
+        pipeline.assertCopied();
+        Logs.forge(file, "TRUNCATE", header -> header.putInt(Logs.SIZE_IN_HEADER, 2_000_000_000));
+
+        pipeline.startFrom(IngestionType.FULL, StartChoice.From.EARLIEST, StartChoice.Rereads.ANY_ACTIVE);
+        pipeline.runUntil(() -> pipeline.reports.stream().anyMatch(line -> line.startsWith("The re-read is given up")));
         pipeline.execute("INSERT INTO t VALUES (3, 30)");
         pipeline.assertCopied();
         assertThat(pipeline.snapshotted()).isEmpty();

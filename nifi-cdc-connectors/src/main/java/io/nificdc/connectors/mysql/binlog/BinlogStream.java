@@ -6,17 +6,18 @@ import io.nificdc.connectors.mysql.ddl.Query;
 import io.nificdc.connectors.mysql.ddl.Statements;
 import io.nificdc.connectors.mysql.server.BinlogOffsets;
 import io.nificdc.connectors.mysql.server.Charsets;
-import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.connectors.mysql.server.ServerTraits;
 import io.nificdc.connectors.mysql.value.Bytes;
 import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.ChangeStream;
 import java.io.IOException;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows the transactions in the binary log, and tells a sink what they do to tables. */
 public final class BinlogStream implements ChangeStream {
 
+    private static final Duration HOST_CHECK_INTERVAL = Duration.ofSeconds(30);
     private static final int MAX_TABLE_MAPS = 10_000;
     private static final int COMMIT_TIME_IN_GTID = 42;
     private static final int MARIADB_STANDALONE = 1;
@@ -37,7 +39,7 @@ public final class BinlogStream implements ChangeStream {
     private static final int MARIADB_PREPARED_XA = 64;
     private static final Pattern XA = Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (X'\\w*',X'\\w*',\\d+).*");
 
-    private final MySqlLogin login;
+    private final MySqlServer server;
     private final Charsets charsets;
     private final ServerTraits traits;
     private final Statements statements;
@@ -54,6 +56,7 @@ public final class BinlogStream implements ChangeStream {
 
     private boolean inTransaction;
     private boolean drained;
+    private long hostCheckedAt = System.nanoTime();
     private @Nullable String openXid;
     private long groupMillis;
     private long committed;
@@ -62,7 +65,7 @@ public final class BinlogStream implements ChangeStream {
     private long resumeForCommitted;
 
     public BinlogStream(MySqlServer server, Charsets charsets, Position from) {
-        this.login = server.login();
+        this.server = server;
         this.traits = server.call(ServerTraits::read);
         this.statements = new Statements(traits, new AskedServer(server, () -> groupMillis / 1000));
         this.charsets = charsets;
@@ -73,7 +76,7 @@ public final class BinlogStream implements ChangeStream {
         this.groupMillis = from.sourceMillis();
         try {
             Socket socket = BinlogLogin.requestLog(
-                    login,
+                    server.login(),
                     from.timeline().server(),
                     BinlogOffsets.file(resumable, from.label()),
                     BinlogOffsets.positionInFile(resumable));
@@ -85,6 +88,9 @@ public final class BinlogStream implements ChangeStream {
 
     @Override
     public boolean poll(ChangeSink sink, long waitMillis) {
+        if (!inGroup) {
+            requireSameHost();
+        }
         try {
             Event event = events.next(waitMillis, (head, size) -> admit(head, size, sink));
             if (event == null) {
@@ -122,6 +128,18 @@ public final class BinlogStream implements ChangeStream {
     @Override
     public boolean isDrained() {
         return drained;
+    }
+
+    /** A server that has been switched out may stay up, and go on sending heartbeats. */
+    private void requireSameHost() {
+        if (System.nanoTime() - hostCheckedAt > HOST_CHECK_INTERVAL.toNanos()) {
+            hostCheckedAt = System.nanoTime();
+            if (server.followHostName()
+                    .filter(found -> !found.equals(from.timeline().server()))
+                    .isPresent()) {
+                throw new UnavailableException(server.login().uri() + " leads to another server now");
+            }
+        }
     }
 
     /** Rows that nobody wants, and comments, may be larger than the heap. */
@@ -313,7 +331,7 @@ public final class BinlogStream implements ChangeStream {
 
     private RuntimeException unreadable(Exception cause) {
         return LogErrors.of(
-                "The binary log of " + login.uri() + " cannot be read after "
+                "The binary log of " + server.login().uri() + " cannot be read after "
                         + lastCommit().label(),
                 cause);
     }

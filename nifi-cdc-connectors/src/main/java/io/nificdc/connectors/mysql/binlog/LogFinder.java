@@ -78,8 +78,7 @@ public final class LogFinder {
             // Only an equal set shows that the files that have gone held nothing more, even after a reset.
             LogFiles.LogFile oldest = unbroken().getFirst();
             if (oldest.start() > from.offset()
-                    && log.before(oldest.name()).toString().equals(read.toString())
-                    && read.containsAll(log.purged(oldest.name()))) {
+                    && log.before(oldest.name()).toString().equals(read.toString())) {
                 return new Continuity.Elsewhere(at(oldest, BinlogOffsets.FIRST_EVENT, read, 0));
             }
         }
@@ -131,16 +130,13 @@ public final class LogFinder {
 
     /** The start of the newest file before which there is nothing but these transactions. The stream passes over the rest of them. */
     private Optional<Position> after(GtidSet read) throws SQLException {
-        List<LogFiles.LogFile> readable = unbroken();
-        if (read.containsAll(log.purged(readable.getFirst().name()))) {
-            for (LogFiles.LogFile file : readable.reversed()) {
-                if (read.containsAll(log.before(file.name()))) {
-                    return Optional.of(at(
-                            file,
-                            BinlogOffsets.FIRST_EVENT,
-                            read,
-                            log.list().getLast().end()));
-                }
+        for (LogFiles.LogFile file : unbroken().reversed()) {
+            if (read.containsAll(log.before(file.name()))) {
+                return Optional.of(at(
+                        file,
+                        BinlogOffsets.FIRST_EVENT,
+                        read,
+                        log.list().getLast().end()));
             }
         }
         return Optional.empty();

@@ -58,20 +58,14 @@ public record LogFiles(Session session) {
         return Optional.of(GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_executed")));
     }
 
-    /** What came before a file. */
+    /** What came before a file. Its own record of that leaves out what came with a backup, which MariaDB never tells: see {@link GtidSet#leavesGap}. */
     public GtidSet before(String file) throws SQLException {
-        return GtidSet.parse(events(file, BinlogOffsets.FIRST_EVENT, 3).stream()
-                .filter(event -> event.type.equals("Previous_gtids") || event.type.equals("Gtid_list"))
-                .map(event -> StringUtils.strip(event.info, "[]"))
-                .collect(joining(",")));
-    }
-
-    /** What the server has, but cannot send. MariaDB does not tell what came with a backup: see {@link GtidSet#leavesGap}. */
-    public GtidSet purged(String oldestFile) throws SQLException {
-        if (!MySqlServer.isMariaDb(session)) {
-            return GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_purged"));
-        }
-        return before(oldestFile);
+        String purged = MySqlServer.isMariaDb(session) ? "" : session.queryText("SELECT @@GLOBAL.gtid_purged");
+        return GtidSet.parse(purged + ","
+                + events(file, BinlogOffsets.FIRST_EVENT, 3).stream()
+                        .filter(event -> event.type.equals("Previous_gtids") || event.type.equals("Gtid_list"))
+                        .map(event -> StringUtils.strip(event.info, "[]"))
+                        .collect(joining(",")));
     }
 
     public boolean isBetweenTransactions(LogFile file, long position) throws SQLException {

@@ -4,11 +4,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.mariadb.jdbc.client.ServerVersion;
 
 /** Pooled SQL connections to the server, in sessions that none of its global settings can colour. */
@@ -16,8 +19,9 @@ public final class MySqlServer implements AutoCloseable {
     /** Names the server's log. MySQL runs the first comment, and MariaDB the second. */
     public static final String IDENTITY = "CONCAT('' /*!80000 , @@server_uuid */ /*M! , 'mariadb-', @@server_id */)";
 
+    /** The server must give up on a lock before the client gives up on it, or each try would leave a thread waiting there. */
     private static final String SESSION_SETTINGS =
-            "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_big_selects = 1, sql_select_limit = 18446744073709551615, net_write_timeout = 600, sql_quote_show_create = 1"
+            "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_big_selects = 1, sql_select_limit = 18446744073709551615, net_write_timeout = 600, sql_quote_show_create = 1, lock_wait_timeout = 5"
                     + " /*!80000 , max_execution_time = 0, cte_max_recursion_depth = 1000, information_schema_stats_expiry = 0 */"
                     + " /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */"
                     + " /*M! , max_statement_time = 0, max_recursive_iterations = 1000 */";
@@ -30,6 +34,7 @@ public final class MySqlServer implements AutoCloseable {
 
     private final MySqlLogin login;
     private final HikariDataSource pool = new HikariDataSource();
+    private final AtomicReference<String> lastIdentity = new AtomicReference<>("");
 
     /** Connects only when first used. */
     public MySqlServer(MySqlLogin login) {
@@ -59,11 +64,36 @@ public final class MySqlServer implements AutoCloseable {
             return work.run(session);
         } catch (SQLException e) {
             // What ended this connection has likely ended the idle ones, and each would take seconds to find out.
-            if (isPassing(e) && pool.isRunning()) {
-                pool.getHikariPoolMXBean().softEvictConnections();
+            if (isPassing(e)) {
+                dropIdleConnections();
             }
             Throwable cause = e.getCause() instanceof SQLException refusal ? refusal : e;
-            throw new UnavailableException(login.uri() + ": " + cause.getMessage(), e);
+            String advice = e.getCause() instanceof SocketTimeoutException
+                    ? ". If the server is merely slow, raise socketTimeout in the URL"
+                    : "";
+            throw new UnavailableException(login.uri() + ": " + cause.getMessage() + advice, e);
+        }
+    }
+
+    private void dropIdleConnections() {
+        if (pool.isRunning()) {
+            pool.getHikariPoolMXBean().softEvictConnections();
+        }
+    }
+
+    /**
+     * The server that a new connection leads to, or empty if there is none to be had. After a switchover, the open ones
+     * may stay on the old server, so the pool lets go of them.
+     */
+    public Optional<String> followHostName() {
+        try (Session session = new Session(login.connect(), () -> {})) {
+            String identity = session.queryText("SELECT " + IDENTITY);
+            if (!identity.equals(lastIdentity.getAndSet(identity))) {
+                dropIdleConnections();
+            }
+            return Optional.of(identity);
+        } catch (SQLException e) {
+            return Optional.empty();
         }
     }
 
