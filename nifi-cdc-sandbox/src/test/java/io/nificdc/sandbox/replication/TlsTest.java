@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +75,7 @@ class TlsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             127.0.0.1 | serverSslCert=$/foreign-ca.pem&keyStore=$/client.p12 | No trusted CA has signed | PKIX
+            127.0.0.1 | serverSslCert=$/foreign-ca.pem&keyStore=$/client.p12&sslMode=verify-ca | No trusted CA has signed | PKIX
             127.0.0.1 | keyStore=$/client.p12 | No trusted CA has signed | PKIX
             localhost | serverSslCert=$/ca.pem&keyStore=$/client.p12 | is not for the host localhost | matching localhost
             127.0.0.1 | serverSslCert=$/ca.pem | If the user needs a client certificate | Access denied
@@ -92,6 +94,18 @@ class TlsTest {
     void aWrongOrMissingKeyStorePasswordIsNamed() throws Exception {
         assertRefused(login("127.0.0.1", RIGHT, "wrong"), "MySQL Key Store Password does not open", "keyStore");
         assertRefused(login("127.0.0.1", RIGHT, ""), "MySQL Key Store Password is not set", "Access denied");
+    }
+
+    @Test
+    @Tag("long")
+    void neitherConnectionFallsBackToPlainText(@TempDir Path own) throws Exception {
+        try (LocalMySql plain = new LocalMySql(own, "--tls-version=")) {
+            assertRefused(
+                    new MySqlLogin(
+                            certificates.url("127.0.0.1", plain, "sslMode=trust"), LocalMySql.USER, plain.password()),
+                    "offers no TLS",
+                    "offers no TLS");
+        }
     }
 
     /** The log is asked for directly, since a reader would stop at the refusal of its SQL connection. */
