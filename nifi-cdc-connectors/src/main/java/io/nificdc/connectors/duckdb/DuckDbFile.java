@@ -29,8 +29,10 @@ final class DuckDbFile {
     /** A turn is at least this long, so that a stream of queries cannot starve replication. */
     private static final Duration SHORTEST_TURN = Duration.ofMillis(500);
 
+    private static final String OPTIONS = "READ_WRITE, ROW_GROUP_SIZE " + Checkpoints.ROW_GROUP_ROWS;
+
     /** The driver's own format would lock out every client that is older than it. */
-    private static final String NEW_FILE = "STORAGE_VERSION 'v1.4.0'";
+    private static final String NEW_FILE = OPTIONS + ", STORAGE_VERSION 'v1.4.0'";
 
     /** A smaller file holds no data. */
     private static final int HEADER_BYTES = 3 * 4096;
@@ -110,9 +112,9 @@ final class DuckDbFile {
             // The number counts the caller, so up to three cores DuckDB has none of its own.
             DuckDbAccess.execute(
                     opened, "SET threads = " + Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
-            // Most journal rows are then merged and pruned before a checkpoint would compress them.
-            DuckDbAccess.execute(opened, "SET checkpoint_threshold = '" + memoryLimitBytes / 4 + "B'");
-            if (!(Files.exists(path) ? DuckDbAccess.tryAttach(opened, path, "READ_WRITE") : create(opened))) {
+            DuckDbAccess.execute(
+                    opened, "SET checkpoint_threshold = '" + Checkpoints.latestAt(memoryLimitBytes) + "B'");
+            if (!(Files.exists(path) ? DuckDbAccess.tryAttach(opened, path, OPTIONS) : create(opened))) {
                 return false;
             }
             BatchFunction.register(opened);

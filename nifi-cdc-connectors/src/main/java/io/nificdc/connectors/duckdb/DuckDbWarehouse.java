@@ -32,6 +32,7 @@ public final class DuckDbWarehouse implements Warehouse {
     private final Path path;
     private final long memoryLimitBytes;
     private final DuckDbFile file;
+    private final Checkpoints checkpoints;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final DuckDbDialect dialect = new DuckDbDialect();
 
@@ -43,6 +44,7 @@ public final class DuckDbWarehouse implements Warehouse {
         }
         this.memoryLimitBytes = memoryLimitBytes;
         this.file = DuckDbFile.share(this.path);
+        this.checkpoints = new Checkpoints(this.path);
     }
 
     @Override
@@ -124,6 +126,15 @@ public final class DuckDbWarehouse implements Warehouse {
             BatchFunction.insert(session, dialect.table(table), batch.schema(), rows);
         }
         return Commit.DONE;
+    }
+
+    @Override
+    public void tidy() throws SQLException {
+        if (checkpoints.isDue()) {
+            try (Session session = connect()) {
+                checkpoints.take(session);
+            }
+        }
     }
 
     @Override

@@ -252,6 +252,15 @@ public final class SqlDestination implements Destination {
     }
 
     @Override
+    public void tidy() {
+        try {
+            warehouse.tidy();
+        } catch (SQLException e) {
+            throw unavailable(e);
+        }
+    }
+
+    @Override
     public void dropLoadTable(Generation generation) {
         run(session -> {
             Layout layout = control(session).layout(generation).orElse(null);

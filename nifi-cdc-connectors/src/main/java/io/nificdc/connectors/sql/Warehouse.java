@@ -56,6 +56,9 @@ public interface Warehouse extends AutoCloseable {
     /** An {@link IOException} means that the batch cannot be read, and that none of it is stored. */
     Commit load(TableId table, Batch batch) throws SQLException, IOException;
 
+    /** See {@link Destination#tidy}. */
+    default void tidy() throws SQLException {}
+
     Fault classify(SQLException failure);
 
     /** The failure in a few words for the operator. */

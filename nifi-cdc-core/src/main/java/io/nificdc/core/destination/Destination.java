@@ -79,6 +79,9 @@ public interface Destination extends AutoCloseable {
      */
     Optional<List<Merge.Result>> apply(Merge merge);
 
+    /** Called after each merge, when the next is furthest off: the time for upkeep that would hold one up. */
+    void tidy();
+
     /** Drops the load table of a published generation. */
     void dropLoadTable(Generation generation);
 

@@ -35,6 +35,7 @@ final class ChangeCollector implements ChangeSink {
     private final DdlFollower ddlFollower;
     private final Stretch stretch;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
+    private final Set<TableId> changed = new HashSet<>();
     private final Timeline timeline;
     private final long rewindOffset;
     private long bytes;
@@ -66,6 +67,10 @@ final class ChangeCollector implements ChangeSink {
         return bytes >= Outlet.BATCH_BYTES || lease != null;
     }
 
+    int changedTables() {
+        return changed.size();
+    }
+
     @Override
     public void reserve(long eventBytes) {
         if (lease == null) {
@@ -92,6 +97,7 @@ final class ChangeCollector implements ChangeSink {
             return;
         }
         TableChanges changes = requireNonNull(tables.get(table));
+        changed.add(table);
         try {
             bytes += changes.collect(schema, timeline.place(offset), rows);
         } catch (TableException trouble) {
@@ -113,13 +119,13 @@ final class ChangeCollector implements ChangeSink {
             }
         }
         follow(store.update(state -> {
-            State changed = state;
+            State stopped = state;
             for (TableState table : state.tables().values()) {
                 if (table.phase() != Phase.NEW && offset > table.start() && reached.contains(table.table())) {
-                    changed = changed.stop(table, TableException.reload(table.table(), reason));
+                    stopped = stopped.stop(table, TableException.reload(table.table(), reason));
                 }
             }
-            return changed;
+            return stopped;
         }));
     }
 
@@ -146,6 +152,7 @@ final class ChangeCollector implements ChangeSink {
     /** Hands over what has been collected. */
     Stretch.Content drain() {
         tables.values().forEach(TableChanges::seal);
+        changed.clear();
         bytes = 0;
         return stretch.drain();
     }

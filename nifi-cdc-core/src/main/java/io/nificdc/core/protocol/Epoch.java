@@ -10,7 +10,12 @@ import io.nificdc.core.state.State;
 /** One reader's pass over the log, from the checkpoint until it is fenced or meets trouble. */
 final class Epoch implements AutoCloseable {
     /** How long changes are collected before they are sent. */
-    private static final long STRETCH_MILLIS = 200;
+    private static final long SHORTEST_STRETCH_MILLIS = 200;
+
+    private static final long LONGEST_STRETCH_MILLIS = 1000;
+
+    /** Each table's batch costs a FlowFile and a commit however small it is, so a stretch with many lasts longer. */
+    private static final long MILLIS_PER_BATCH = 50;
 
     private static final int MAX_PENDING_STRETCHES = 6;
 
@@ -66,12 +71,12 @@ final class Epoch implements AutoCloseable {
         }
         collector.follow(node.state().read());
         long began = node.clock().millis();
-        long left = STRETCH_MILLIS;
+        long left = SHORTEST_STRETCH_MILLIS;
         boolean heard = false;
         try {
             while (left > 0 && !collector.isFull() && stream.poll(collector, left)) {
                 heard = true;
-                left = STRETCH_MILLIS - Math.abs(node.clock().millis() - began);
+                left = stretchMillis() - Math.abs(node.clock().millis() - began);
             }
             Position commit = lastCommit();
             boolean advanced = commit.isAfter(sent) || stream.isDrained();
@@ -80,6 +85,11 @@ final class Epoch implements AutoCloseable {
         } finally {
             collector.releaseMemory();
         }
+    }
+
+    private long stretchMillis() {
+        return Math.clamp(
+                MILLIS_PER_BATCH * collector.changedTables(), SHORTEST_STRETCH_MILLIS, LONGEST_STRETCH_MILLIS);
     }
 
     private Position lastCommit() {

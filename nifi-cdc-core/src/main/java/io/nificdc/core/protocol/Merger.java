@@ -34,8 +34,11 @@ public final class Merger {
     private boolean audited;
     private boolean resumed;
 
-    /** Then a warehouse is awake, and a sweep costs nothing more. */
-    private boolean justQueried;
+    /** A warehouse that has just been queried is awake, so a sweep costs nothing more until it is finished. */
+    private boolean maySweep;
+
+    /** The tidying waits for the next step, so that the merge is reported first. */
+    private boolean justMerged;
 
     public Merger(Node node, Destination destination, MergeWindow window, DeleteRules deletes) {
         this.node = node;
@@ -48,6 +51,10 @@ public final class Merger {
 
     /** Merges if there is a need and the time is right, working from one read of the state. */
     public Optional<MergeReport> step() {
+        if (justMerged) {
+            justMerged = false;
+            destination.tidy();
+        }
         State state = node.state().read();
         Position checkpoint = state.checkpoint();
         if (checkpoint == null) {
@@ -56,7 +63,7 @@ public final class Merger {
         if (!audited || destination.hasVanished()) {
             Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
-            justQueried = true;
+            maySweep = true;
             return Optional.empty();
         }
         if (state.isRereading()) {
@@ -68,8 +75,8 @@ public final class Merger {
                 .filter(table -> isDue(table, checkpoint, state.merged()) && !holds.isHeld(table, now))
                 .toList();
         boolean open = window.isOpen(now);
-        if (open || justQueried) {
-            justQueried = sweeper.sweepIfDue();
+        if (open || maySweep) {
+            maySweep = sweeper.sweepIfDue();
         }
         if (due.isEmpty()) {
             node.state().update(current -> current.mergedUpTo(checkpoint));
@@ -183,7 +190,8 @@ public final class Merger {
         if (!alterationIsLeft) {
             window.use(began, node.clock().instant());
         }
-        justQueried = true;
+        maySweep = true;
+        justMerged = true;
     }
 
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {

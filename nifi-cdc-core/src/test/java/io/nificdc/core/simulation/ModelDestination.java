@@ -282,6 +282,9 @@ final class ModelDestination implements Destination {
     }
 
     @Override
+    public void tidy() {}
+
+    @Override
     public void dropLoadTable(Generation generation) {
         calls++;
         loads.remove(generation);

@@ -7,7 +7,16 @@ import java.util.Set;
 @FunctionalInterface
 interface Seams {
     Set<String> LOCAL_CALLS = Set.of(
-            "uri", "close", "declaration", "serverId", "bytes", "rows", "lastCommit", "isDrained", "hasRepeatsAfter");
+            "uri",
+            "close",
+            "declaration",
+            "serverId",
+            "bytes",
+            "rows",
+            "lastCommit",
+            "isDrained",
+            "hasRepeatsAfter",
+            "tidy");
 
     void pass(String call);
 

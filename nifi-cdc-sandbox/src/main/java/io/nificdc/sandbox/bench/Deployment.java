@@ -44,7 +44,7 @@ final class Deployment implements AutoCloseable {
         if (recording != null) {
             jcmd("JFR.start settings=profile dumponexit=true filename=\"" + recording + "\"");
         }
-        awaitQuiet(nifi);
+        awaitQuiet();
     }
 
     private void jcmd(String command) throws IOException, InterruptedException {
@@ -54,12 +54,12 @@ final class Deployment implements AutoCloseable {
                 .waitFor();
     }
 
-    /** The JIT goes on with NiFi's own start-up for a while. */
-    static void awaitQuiet(LocalNiFi nifi) {
+    /** The JIT goes on with NiFi's own start-up for a while, and DuckDB compresses a first load once it is published. */
+    void awaitQuiet() {
         Waiting.until(
                 "NiFi to come to rest",
                 PATIENCE,
-                () -> coresInUse(List.of(nifi.process()), Duration.ofSeconds(1)).getFirst() < 0.1);
+                () -> coresInUse(List.of(process()), Duration.ofSeconds(2)).getFirst() < 0.1);
     }
 
     static List<Double> coresInUse(List<ProcessHandle> processes, Duration over) throws InterruptedException {

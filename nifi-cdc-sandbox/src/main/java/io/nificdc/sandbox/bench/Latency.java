@@ -54,6 +54,7 @@ final class Latency {
             try (Deployment ours = lab.install()) {
                 Usage load = ours.load(tables.size());
                 result.add(FIRST_LOAD, Map.of(Units.SECONDS, load.seconds(), Units.CPU, load.cpuSeconds()));
+                ours.awaitQuiet();
                 result.add(VISIBLE, underTraffic(lab, ours, busy));
             }
             Digest.inSource(lab.mysql, tables).requireIn(lab.duckDb, tables);

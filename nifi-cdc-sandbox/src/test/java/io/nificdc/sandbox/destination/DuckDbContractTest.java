@@ -21,6 +21,7 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,6 +115,32 @@ class DuckDbContractTest extends DestinationContract {
                             restarted.query(
                                     "SELECT count(*), sum(v - k) FROM $a WHERE NOT _SNOWFLAKE_DELETED AND _SNOWFLAKE_INSERTED_AT <= _SNOWFLAKE_UPDATED_AT"))
                     .containsExactly(rows + " 20");
+        }
+    }
+
+    @Test
+    void theLogIsCompressedBetweenSmallMergesButNotAmidBulkWorkOrDdl() throws Exception {
+        File log = new File(((DuckDbCopy) copy).file() + ".wal");
+        long megabyte = 1024 * 1024;
+        String bulk = "CREATE TABLE $bulk AS SELECT repeat(md5(i::TEXT), 32) AS v FROM range(20000) AS r (i)";
+        bench.published(A, 1, SCHEMA, row(1, 1));
+        try (Session other = bench.warehouse.connect()) {
+            other.execute(bench.named(bulk));
+            bench.destination.tidy();
+            assertThat(log.length()).isGreaterThan(19 * megabyte);
+
+            other.execute("BEGIN");
+            other.execute(bench.named("CREATE TABLE $another (i INT)"));
+            bench.destination.tidy();
+            other.execute("COMMIT");
+            assertThat(log.length()).isGreaterThan(19 * megabyte);
+
+            bench.destination.tidy();
+            assertThat(log.length()).isZero();
+
+            other.execute(bench.named("INSERT INTO $another VALUES (1)"));
+            bench.destination.tidy();
+            assertThat(log.length()).isPositive();
         }
     }
 
