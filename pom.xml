@@ -284,6 +284,10 @@
           <configuration>
             <!-- An awkward zone, locale and charset: no result may depend on them. -->
             <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</argLine>
+            <environmentVariables>
+              <!-- A NiFi in a test is gone before the optimising compiler has paid for itself. -->
+              <CDC_NIFI_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</CDC_NIFI_JAVA_OPTIONS>
+            </environmentVariables>
             <systemPropertyVariables>
               <cdc.home>${maven.multiModuleProjectDirectory}</cdc.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

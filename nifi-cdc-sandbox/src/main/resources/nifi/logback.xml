@@ -12,5 +12,6 @@
   </appender>
   <logger name="org.apache.nifi.web.server.RequestLog" level="WARN"/>
   <logger name="net.snowflake" level="WARN"/>
+  <logger name="io.nificdc.processors.MergeJournal" level="${cdc.merge.log:-INFO}"/>
   <root level="INFO"><appender-ref ref="FILE"/></root>
 </configuration>

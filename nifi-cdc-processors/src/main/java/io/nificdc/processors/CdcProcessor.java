@@ -109,6 +109,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
             try {
                 context.getStateManager().setState(state, Scope.CLUSTER);
                 shownState = state;
+                getLogger().debug("View State is now {}", state);
             } catch (IOException e) {
                 throw new UnavailableException("View State cannot be written: " + e.getMessage(), e);
             }

@@ -92,11 +92,12 @@ final class Deployment implements AutoCloseable {
         return timed(
                 "the replay",
                 () -> Files.readString(nifi.log()).contains("to INCREMENTAL_REPLICATION")
+                        && hasMerged(position)
                         && flow.state()
                                 .filter(state ->
                                         state.tables().values().stream().allMatch(table -> table.replay() == null))
                                 .isPresent()
-                        && hasMerged(position));
+                        && position.equals(merged.get().get("merged.position")));
     }
 
     private Usage timed(String what, Callable<Boolean> isDone) throws IOException {
@@ -113,8 +114,10 @@ final class Deployment implements AutoCloseable {
                 Usage.peakMegabytes(process()));
     }
 
-    boolean hasMerged(String position) {
-        return position.equals(merged.get().get("merged.position"));
+    /** By NiFi's log, since asking its REST API ten times a second would cost it a tenth of a core. */
+    boolean hasMerged(String position) throws IOException {
+        String lastShown = StringUtils.substringAfterLast(Files.readString(nifi.log()), "merged.position=");
+        return lastShown.startsWith(position + ",") || lastShown.startsWith(position + "}");
     }
 
     /** When the source committed the last transaction that is merged. */

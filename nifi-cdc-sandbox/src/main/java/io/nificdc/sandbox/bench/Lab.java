@@ -147,7 +147,8 @@ public final class Lab implements AutoCloseable {
                 new LocalNiFi.Setup(
                         List.of(Checkout.NAR),
                         Map.of(),
-                        List.of(ArrayUtils.add(javaOptions, "-Xlog:gc:file=" + COLLECTOR_LOG))));
+                        List.of(ArrayUtils.addAll(
+                                javaOptions, "-Xlog:gc:file=" + COLLECTOR_LOG, "-Dcdc.merge.log=DEBUG"))));
         launches++;
         return new Deployment(
                 nifi,

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /** A real NiFi with our NAR. It has no login, so it listens on loopback only and its folder is private to the user. */
 public final class LocalNiFi implements AutoCloseable {
@@ -63,6 +64,7 @@ public final class LocalNiFi implements AutoCloseable {
                 "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
                 "-Dnifi.properties.file.path=conf/nifi.properties",
                 "-Dorg.apache.nifi.management.server.address=127.0.0.1:" + ServerProcess.freePort()));
+        command.addAll(List.of(StringUtils.split(System.getenv().getOrDefault("CDC_NIFI_JAVA_OPTIONS", ""))));
         command.addAll(setup.javaOptions);
         command.addAll(List.of("-cp", "conf:lib/*", "org.apache.nifi.NiFi"));
         process = new ServerProcess(command, this.folder, this.folder.resolve("logs/console.log"));

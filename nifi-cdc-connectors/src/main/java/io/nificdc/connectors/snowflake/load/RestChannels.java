@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 
 /** Snowpipe Streaming's high-performance architecture, through its REST API and each table's default pipe. */
 final class RestChannels implements Channels {
@@ -95,7 +96,9 @@ final class RestChannels implements Channels {
 
         @Override
         public void send(Batch batch, String token) throws SQLException, IOException {
-            ByteArrayOutputStream lines = new ByteArrayOutputStream();
+            // This kind grows without copying.
+            UnsynchronizedByteArrayOutputStream lines =
+                    UnsynchronizedByteArrayOutputStream.builder().get();
             ByteArrayOutputStream line = new ByteArrayOutputStream();
             List<SerializedString> names =
                     batch.schema().names().stream().map(SerializedString::new).toList();
@@ -136,7 +139,7 @@ final class RestChannels implements Channels {
             json.flush();
         }
 
-        private void post(ByteArrayOutputStream lines, String token) throws IOException, SQLException {
+        private void post(UnsynchronizedByteArrayOutputStream lines, String token) throws IOException, SQLException {
             ByteArrayOutputStream body = new ByteArrayOutputStream();
             try (OutputStream gzip = new FastGzip(body)) {
                 lines.writeTo(gzip);
