@@ -16,6 +16,7 @@ import org.apache.nifi.annotation.behavior.TriggerWhenEmpty;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
@@ -37,6 +38,7 @@ import org.apache.nifi.processor.Relationship;
 // NiFi would otherwise look at the empty queue 100 times a second for each task.
 @TriggerWhenEmpty
 @DefaultSchedule(period = "50 millis", concurrentTasks = FetchTableRows.MOST_QUERIES)
+@DefaultSettings(yieldDuration = "2 sec")
 @ReadsAttributes({
     @ReadsAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
     @ReadsAttribute(attribute = Attributes.TABLE, description = "The source table."),

@@ -75,6 +75,12 @@ public final class Merger {
                 .filter(table -> isDue(table, checkpoint, state.merged()) && !holds.isHeld(table, now))
                 .toList();
         boolean open = window.isOpen(now);
+        if (!due.isEmpty()
+                && (open
+                        || state.stream().awaitsMerge()
+                        || due.stream().anyMatch(table -> table.readyToJoin(checkpoint)))) {
+            return audit(state).flatMap(catalog -> merge(state, catalog, due));
+        }
         if (open || maySweep) {
             maySweep = sweeper.sweepIfDue();
         }
@@ -83,12 +89,8 @@ public final class Merger {
             if (open) {
                 window.skipUpTo(node.clock().instant());
             }
-            return Optional.empty();
         }
-        if (!open && !state.stream().awaitsMerge() && due.stream().noneMatch(table -> table.readyToJoin(checkpoint))) {
-            return Optional.empty();
-        }
-        return audit(state).flatMap(catalog -> merge(state, catalog, due));
+        return Optional.empty();
     }
 
     /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
