@@ -286,7 +286,7 @@
             <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</argLine>
             <environmentVariables>
               <!-- A NiFi in a test is gone before the optimising compiler has paid for itself. -->
-              <CDC_NIFI_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC</CDC_NIFI_JAVA_OPTIONS>
+              <CDC_NIFI_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</CDC_NIFI_JAVA_OPTIONS>
             </environmentVariables>
             <systemPropertyVariables>
               <cdc.home>${maven.multiModuleProjectDirectory}</cdc.home>

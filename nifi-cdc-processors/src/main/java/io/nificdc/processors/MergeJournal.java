@@ -112,6 +112,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
         try {
             merger.step().ifPresent(report -> {
+                getLogger().debug("Merged up to {}", report.position().label());
                 FlowFile flowFile = session.write(
                         session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
                 session.transfer(session.putAttribute(flowFile, Attributes.MIME_TYPE, "application/json"), SUCCESS);

@@ -37,8 +37,8 @@ public final class Merger {
     /** A warehouse that has just been queried is awake, so a sweep costs nothing more until it is finished. */
     private boolean maySweep;
 
-    /** The tidying waits for the next step, so that the merge is reported first. */
-    private boolean justMerged;
+    /** Tidying waits for the step after a merge, so that the merge is reported first. A restart may come between. */
+    private boolean mayTidy;
 
     public Merger(Node node, Destination destination, MergeWindow window, DeleteRules deletes) {
         this.node = node;
@@ -51,10 +51,6 @@ public final class Merger {
 
     /** Merges if there is a need and the time is right, working from one read of the state. */
     public Optional<MergeReport> step() {
-        if (justMerged) {
-            justMerged = false;
-            destination.tidy();
-        }
         State state = node.state().read();
         Position checkpoint = state.checkpoint();
         if (checkpoint == null) {
@@ -64,7 +60,12 @@ public final class Merger {
             Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
             maySweep = true;
+            mayTidy = true;
             return Optional.empty();
+        }
+        if (mayTidy) {
+            mayTidy = false;
+            destination.tidy();
         }
         if (state.isRereading()) {
             return Optional.empty();
@@ -193,7 +194,7 @@ public final class Merger {
             window.use(began, node.clock().instant());
         }
         maySweep = true;
-        justMerged = true;
+        mayTidy = true;
     }
 
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {

@@ -53,6 +53,7 @@ final class ModelDestination implements Destination {
     private long watermark;
     private Position position;
     private int calls;
+    private boolean isTidy;
 
     Map<TableId, Copy> copies() {
         return copies;
@@ -77,6 +78,10 @@ final class ModelDestination implements Destination {
     /** How often it has been woken. */
     int calls() {
         return calls;
+    }
+
+    boolean isTidy() {
+        return isTidy;
     }
 
     /** As when somebody deletes the file. */
@@ -241,6 +246,7 @@ final class ModelDestination implements Destination {
         Map<Merge.Step, Map<Long, Long>> merged = new LinkedHashMap<>();
         merge.steps().forEach(step -> merged.put(step, rowsAfter(step, upTo)));
         merges++;
+        isTidy = false;
         watermark = upTo;
         position = merge.upTo();
         List<Merge.Result> results = new ArrayList<>();
@@ -282,7 +288,10 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public void tidy() {}
+    public void tidy() {
+        calls++;
+        isTidy = true;
+    }
 
     @Override
     public void dropLoadTable(Generation generation) {

@@ -330,6 +330,7 @@ public final class Simulation {
     private void stayIdle() {
         Instant settled = now.plusSeconds(15);
         calmUntil("time passes", () -> now.isAfter(settled));
+        assertThat(destination.isTidy()).as("tidied after the last merge").isTrue();
         int calls = destination.calls();
         source.commitChanges(List.of(ModelSource.UNLISTED));
         calmUntil("the checkpoint passes other tables' changes", this::isCurrent);

@@ -91,13 +91,11 @@ final class Deployment implements AutoCloseable {
         replayed = true;
         return timed(
                 "the replay",
-                () -> Files.readString(nifi.log()).contains("to INCREMENTAL_REPLICATION")
-                        && hasMerged(position)
+                () -> Files.readString(nifi.log()).contains("Merged up to " + position + "\n")
                         && flow.state()
                                 .filter(state ->
                                         state.tables().values().stream().allMatch(table -> table.replay() == null))
-                                .isPresent()
-                        && position.equals(merged.get().get("merged.position")));
+                                .isPresent());
     }
 
     private Usage timed(String what, Callable<Boolean> isDone) throws IOException {

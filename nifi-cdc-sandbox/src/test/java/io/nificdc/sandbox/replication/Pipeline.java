@@ -4,40 +4,19 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.duckdb.DuckDbAccess;
-import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Naming;
 import io.nificdc.connectors.sql.Session;
-import io.nificdc.connectors.sql.SqlDestination;
-import io.nificdc.core.batch.BatchDecoder;
-import io.nificdc.core.batch.BatchEncoder;
-import io.nificdc.core.batch.Outlet;
-import io.nificdc.core.destination.Batch;
-import io.nificdc.core.destination.Destination;
-import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
-import io.nificdc.core.model.RowReader;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.core.protocol.BatchWriter;
-import io.nificdc.core.protocol.ChunkFetcher;
 import io.nificdc.core.protocol.IngestionType;
-import io.nificdc.core.protocol.LogReader;
 import io.nificdc.core.protocol.MergeReport;
-import io.nificdc.core.protocol.MergeWindow;
-import io.nificdc.core.protocol.Merger;
-import io.nificdc.core.protocol.Node;
 import io.nificdc.core.protocol.RecoveryChoice;
-import io.nificdc.core.protocol.SnapshotPlanner;
 import io.nificdc.core.protocol.StartChoice;
 import io.nificdc.core.protocol.Throttle;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.rules.DeleteRules;
-import io.nificdc.core.source.ChangeStream;
-import io.nificdc.core.source.Source;
-import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.Requests;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateCodec;
@@ -47,11 +26,7 @@ import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.mysql.Comparison;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -60,19 +35,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The whole connector between a real MySQL and a destination, by default a real DuckDB file, without NiFi and on one thread. */
 final class Pipeline implements AutoCloseable {
-    /** A backlog of DDL takes several, and each step waits for the log. */
-    private static final int MERGES_PER_STEP = 10;
-
     LocalMySql mysql;
     final String database;
     final Path file;
@@ -112,7 +82,7 @@ final class Pipeline implements AutoCloseable {
 
     private Map<String, String> stored = Map.of();
     private Duration clockAhead = Duration.ZERO;
-    private Running running;
+    private RunningConnector running;
 
     Pipeline(Path folder, LocalMySql mysql) throws SQLException {
         this(folder, mysql, SharedMySql.newDatabase(mysql));
@@ -127,87 +97,9 @@ final class Pipeline implements AutoCloseable {
         this.regex = database + "\\..*";
     }
 
-    private final class Running {
-        final Node node =
-                new Node(Pipeline.this::readState, (level, message) -> reports.add(message), Pipeline.this::now);
-        final Source source = impatient(Source.class, new MySqlSource(login));
-        final Destination destination = new SqlDestination(copy.warehouse(), naming);
-        final SnapshotPlanner planner = new SnapshotPlanner(
-                node,
-                source,
-                destination,
-                new SnapshotPlanner.Settings(
-                        TableSelection.parse(names, regex), rules, chunkRows, healBytes, start.ingestion(), requests));
-        final ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, limit, throttle);
-        final LogReader reader =
-                new LogReader(node, new LogReader.Settings(source, destination, rules, limit, start, recovery));
-        final Merger merger =
-                new Merger(node, destination, new MergeWindow(cron, node.clock().instant()), deletes);
-
-        void step() {
-            clockAhead = clockAhead.plus(pace);
-            retried(() -> planner.step().forEach(request -> fetcher.fetch(request, into(StagingTable.Role.LOAD))));
-            retried(() -> reader.step(into(StagingTable.Role.JOURNAL)));
-            retried(() -> Stream.generate(merger::step)
-                    .limit(writes ? MERGES_PER_STEP : 0)
-                    .takeWhile(Optional::isPresent)
-                    .forEach(merge -> merges.add(merge.get())));
-        }
-
-        private Outlet into(StagingTable.Role role) {
-            return (id, batch) -> {
-                BatchWriter.Content content = () -> {
-                    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                    batch.writeTo(bytes);
-                    return new ByteArrayInputStream(inBetween.apply(bytes.toByteArray()));
-                };
-                if (!writes) {
-                    return;
-                }
-                if (repeatsBatches) {
-                    destination
-                            .append(batch.table(), new Repeat(id, batch, content))
-                            .awaitDurable();
-                }
-                new BatchWriter(node, destination, role).begin(id, content).finish();
-            };
-        }
-
-        private void retried(Runnable work) {
-            try {
-                work.run();
-            } catch (UnavailableException e) {
-                troubles.add(e.getMessage());
-            }
-        }
-    }
-
-    private record Repeat(String id, BatchEncoder batch, BatchWriter.Content content) implements Batch {
-        @Override
-        public TableSchema schema() {
-            return batch.table().schema();
-        }
-
-        @Override
-        public RowReader open() throws IOException {
-            return new BatchDecoder(content.open(), schema(), batch.rows());
-        }
-    }
-
-    /** On one thread, nothing else could happen while the reader waits for more of the log. */
-    private static <T> T impatient(Class<T> type, T target) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    if (method.getName().equals("poll")) {
-                        arguments[1] = Math.min((long) arguments[1], 25);
-                    }
-                    try {
-                        Object result = method.invoke(target, arguments);
-                        return result instanceof ChangeStream stream ? impatient(ChangeStream.class, stream) : result;
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                }));
+    private RunningConnector start() {
+        running = running == null ? new RunningConnector(this, this::readState) : running;
+        return running;
     }
 
     private StateStorage.Version readState() {
@@ -248,8 +140,7 @@ final class Pipeline implements AutoCloseable {
 
     /** The faults that Verify finds on Set Tables for Replication. */
     List<String> verify() {
-        running = running == null ? new Running() : running;
-        return running.planner.check().stream()
+        return start().planner.check().stream()
                 .filter(check -> !check.passed())
                 .map(Check::explanation)
                 .toList();
@@ -321,7 +212,7 @@ final class Pipeline implements AutoCloseable {
 
     void runUntil(Callable<Boolean> condition) throws Exception {
         Instant deadline = Instant.now().plusSeconds(60);
-        running = running == null ? new Running() : running;
+        start();
         do {
             assertThat(Instant.now())
                     .as(() -> "Gave up. Troubles: " + Set.copyOf(troubles) + "\nReports: " + reports + "\nState: "
@@ -395,9 +286,7 @@ final class Pipeline implements AutoCloseable {
     /** Forgets all that is in memory. */
     void restart() {
         if (running != null) {
-            running.reader.close();
-            running.source.close();
-            running.destination.close();
+            running.close();
             running = null;
         }
     }

@@ -44,14 +44,29 @@ class TableLifeTest extends PipelineTest {
     }
 
     @Test
-    void moreLoadTablesThanOneSweepTakesAreAllDropped() throws Exception {
-        pipeline.execute(IntStream.range(0, 45)
+    void manyLoadTablesAreAllDroppedButNoMergeWaitsForThat() throws Exception {
+        pipeline.execute(IntStream.range(0, 60)
                 .mapToObj(i -> "CREATE TABLE t" + i + " (id INT PRIMARY KEY) SELECT 1 AS id")
                 .collect(joining("; ")));
         pipeline.assertCopied();
+        assertThat(pipeline.tablesLike("%LOAD%")).isNotEmpty();
 
-        pipeline.runUntil(() -> pipeline.query(TABLES).stream().noneMatch(name -> name.contains("_LOAD_")));
-        assertThat(pipeline.query(TABLES)).hasSize(2 * 45);
+        Instant tenStepsOn = pipeline.now().plus(Duration.ofHours(10));
+        pipeline.pace = Duration.ofHours(1);
+        pipeline.runUntil(() -> pipeline.now().isAfter(tenStepsOn));
+        assertThat(pipeline.tablesLike("%LOAD%")).isEmpty();
+        assertThat(pipeline.query(TABLES)).hasSize(2 * 60);
+    }
+
+    @Test
+    void rowsThatAnotherClientWroteInLargerRowGroupsSurviveAMerge() throws Exception {
+        replicateSmallTable();
+        pipeline.query("INSERT INTO $.t (id, v) SELECT i, 1 FROM range(100, 100100) AS r (i)");
+        pipeline.query("CHECKPOINT");
+
+        pipeline.execute("INSERT INTO t VALUES (3, 30)");
+        pipeline.catchUp(pipeline.allTables());
+        assertThat(pipeline.query("SELECT count(DISTINCT id), sum(v) FROM $.t")).containsExactly("100003 100060");
     }
 
     @Test

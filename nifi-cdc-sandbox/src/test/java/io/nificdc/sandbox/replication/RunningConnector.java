@@ -1,0 +1,144 @@
+package io.nificdc.sandbox.replication;
+
+import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.core.batch.BatchDecoder;
+import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.Batch;
+import io.nificdc.core.destination.Destination;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.protocol.BatchWriter;
+import io.nificdc.core.protocol.ChunkFetcher;
+import io.nificdc.core.protocol.LogReader;
+import io.nificdc.core.protocol.MergeWindow;
+import io.nificdc.core.protocol.Merger;
+import io.nificdc.core.protocol.Node;
+import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.StateStorage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The parts that NiFi's processors would hold in memory between a start and a stop, made from a pipeline's settings. */
+final class RunningConnector implements AutoCloseable {
+    /** A backlog of DDL takes several, and each step waits for the log. */
+    private static final int MERGES_PER_STEP = 10;
+
+    final SnapshotPlanner planner;
+    final LogReader reader;
+    final Merger merger;
+
+    private final Pipeline pipeline;
+    private final Node node;
+    private final Source source;
+    private final Destination destination;
+    private final ChunkFetcher fetcher;
+
+    RunningConnector(Pipeline pipeline, StateStorage storage) {
+        this.pipeline = pipeline;
+        node = new Node(storage, (level, message) -> pipeline.reports.add(message), pipeline::now);
+        source = impatient(Source.class, new MySqlSource(pipeline.login));
+        destination = new SqlDestination(pipeline.copy.warehouse(), pipeline.naming);
+        planner = new SnapshotPlanner(
+                node,
+                source,
+                destination,
+                new SnapshotPlanner.Settings(
+                        TableSelection.parse(pipeline.names, pipeline.regex),
+                        pipeline.rules,
+                        pipeline.chunkRows,
+                        pipeline.healBytes,
+                        pipeline.start.ingestion(),
+                        pipeline.requests));
+        fetcher = new ChunkFetcher(node, source, 100, pipeline.limit, pipeline.throttle);
+        reader = new LogReader(
+                node,
+                new LogReader.Settings(
+                        source, destination, pipeline.rules, pipeline.limit, pipeline.start, pipeline.recovery));
+        merger = new Merger(
+                node, destination, new MergeWindow(pipeline.cron, node.clock().instant()), pipeline.deletes);
+    }
+
+    void step() {
+        pipeline.skip(pipeline.pace);
+        retried(() -> planner.step().forEach(request -> fetcher.fetch(request, into(StagingTable.Role.LOAD))));
+        retried(() -> reader.step(into(StagingTable.Role.JOURNAL)));
+        retried(() -> Stream.generate(merger::step)
+                .limit(pipeline.writes ? MERGES_PER_STEP : 0)
+                .takeWhile(Optional::isPresent)
+                .forEach(merge -> pipeline.merges.add(merge.get())));
+    }
+
+    private Outlet into(StagingTable.Role role) {
+        return (id, batch) -> {
+            BatchWriter.Content content = () -> {
+                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                batch.writeTo(bytes);
+                return new ByteArrayInputStream(pipeline.inBetween.apply(bytes.toByteArray()));
+            };
+            if (!pipeline.writes) {
+                return;
+            }
+            if (pipeline.repeatsBatches) {
+                destination
+                        .append(batch.table(), new Repeat(id, batch, content))
+                        .awaitDurable();
+            }
+            new BatchWriter(node, destination, role).begin(id, content).finish();
+        };
+    }
+
+    private void retried(Runnable work) {
+        try {
+            work.run();
+        } catch (UnavailableException e) {
+            pipeline.troubles.add(e.getMessage());
+        }
+    }
+
+    private record Repeat(String id, BatchEncoder batch, BatchWriter.Content content) implements Batch {
+        @Override
+        public TableSchema schema() {
+            return batch.table().schema();
+        }
+
+        @Override
+        public RowReader open() throws IOException {
+            return new BatchDecoder(content.open(), schema(), batch.rows());
+        }
+    }
+
+    /** On one thread, nothing else could happen while the reader waits for more of the log. */
+    private static <T> T impatient(Class<T> type, T target) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("poll")) {
+                        arguments[1] = Math.min((long) arguments[1], 25);
+                    }
+                    try {
+                        Object result = method.invoke(target, arguments);
+                        return result instanceof ChangeStream stream ? impatient(ChangeStream.class, stream) : result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }));
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+        source.close();
+        destination.close();
+    }
+}
