@@ -2,10 +2,13 @@ package io.nificdc.processors;
 
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.services.api.Checks;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
-/** The properties that choose columns and keys. One parameter feeds each on both the planner and the reader. */
+/** The properties that choose columns, keys and fields. One parameter feeds each on both the planner and the reader. */
 public final class ColumnRuleProperties {
     public static final PropertyDescriptor FILTER = new PropertyDescriptor.Builder()
             .name("Column Filter JSON")
@@ -24,11 +27,30 @@ public final class ColumnRuleProperties {
             .addValidator(Checks.parsedBy(json -> new ColumnRules(null, json)))
             .build();
 
+    public static final PropertyDescriptor FIELD_FILTER = new PropertyDescriptor.Builder()
+            .name("Field Filter JSON")
+            .description("""
+                Fields that never leave the source, such as [{"database": "shop", "collection": "users", "excluded": ["password", "card.number"]}]. \
+                databasePattern and collectionPattern select by regular expression. Letter case counts.""")
+            .addValidator(Checks.parsedBy(json -> new ColumnRules(null, null, json)))
+            .build();
+
+    static final Group FOR_TABLES = new Group(List.of(FILTER, KEYS));
+    static final Group FOR_COLLECTIONS = new Group(List.of(FIELD_FILTER));
+
+    /** Those that one kind of source has. */
+    record Group(List<PropertyDescriptor> properties) {
+        ColumnRules read(PropertyContext context) {
+            return rules(property -> properties.contains(property)
+                    ? Objects.toString(context.getProperty(property).getValue(), "")
+                    : "");
+        }
+    }
+
     private ColumnRuleProperties() {}
 
-    static ColumnRules read(PropertyContext context) {
-        return new ColumnRules(
-                context.getProperty(FILTER).getValue(),
-                context.getProperty(KEYS).getValue());
+    /** A property that is not set is blank. */
+    public static ColumnRules rules(Function<PropertyDescriptor, String> values) {
+        return new ColumnRules(values.apply(FILTER), values.apply(KEYS), values.apply(FIELD_FILTER));
     }
 }

@@ -6,6 +6,7 @@ import io.nificdc.services.api.Checks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
 import org.apache.nifi.annotation.behavior.TriggerSerially;
@@ -45,7 +46,8 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
             String checkpointKey,
             String rewindKey,
             PropertyDescriptor startingPosition,
-            PropertyDescriptor recoveryPosition) {}
+            PropertyDescriptor recoveryPosition,
+            ColumnRuleProperties.Group rules) {}
 
     private final Words words;
     private volatile LogReader reader;
@@ -56,20 +58,20 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(
-                STATE_STORE,
-                SOURCE,
-                DESTINATION,
-                ColumnRuleProperties.FILTER,
-                ColumnRuleProperties.KEYS,
-                ValueLimitProperties.LIMIT,
-                ValueLimitProperties.STRATEGY,
-                StartProperties.INGESTION_TYPE,
-                words.startingPosition,
-                StartProperties.REREAD_TABLES,
-                RecoveryProperties.STRATEGY,
-                words.recoveryPosition,
-                RecoveryProperties.BACKFILL);
+        return Stream.of(
+                        List.of(STATE_STORE, SOURCE, DESTINATION),
+                        words.rules.properties(),
+                        List.of(
+                                ValueLimitProperties.LIMIT,
+                                ValueLimitProperties.STRATEGY,
+                                StartProperties.INGESTION_TYPE,
+                                words.startingPosition,
+                                StartProperties.REREAD_TABLES,
+                                RecoveryProperties.STRATEGY,
+                                words.recoveryPosition,
+                                RecoveryProperties.BACKFILL))
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
@@ -84,7 +86,7 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
                 new LogReader.Settings(
                         source(context),
                         destination(context),
-                        ColumnRuleProperties.read(context),
+                        words.rules.read(context),
                         ValueLimitProperties.read(context),
                         StartProperties.read(context, words.startingPosition),
                         RecoveryProperties.read(context, words.recoveryPosition)));

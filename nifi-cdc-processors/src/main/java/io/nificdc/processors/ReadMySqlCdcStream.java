@@ -24,6 +24,11 @@ public class ReadMySqlCdcStream extends ReadChangeStream {
             "a file such as binlog.000042, a file and an offset such as binlog.000042/157, or the GTID set of the transactions that are not to be read");
 
     public ReadMySqlCdcStream() {
-        super(new Words("binlog.position.dml", "binlog.position.rewind", STARTING_POSITION, RECOVERY_POSITION));
+        super(new Words(
+                "binlog.position.dml",
+                "binlog.position.rewind",
+                STARTING_POSITION,
+                RECOVERY_POSITION,
+                ColumnRuleProperties.FOR_TABLES));
     }
 }

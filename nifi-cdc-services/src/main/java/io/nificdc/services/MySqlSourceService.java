@@ -4,30 +4,20 @@ import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.core.source.Source;
 import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.SourceService;
 import java.net.URL;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
-import org.apache.nifi.annotation.lifecycle.OnDisabled;
-import org.apache.nifi.annotation.lifecycle.OnEnabled;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.Validator;
-import org.apache.nifi.controller.AbstractControllerService;
-import org.apache.nifi.controller.ConfigurationContext;
-import org.apache.nifi.controller.VerifiableControllerService;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.util.StandardValidators;
 
 @Tags({"cdc", "mysql", "source", "binlog"})
 @CapabilityDescription("""
         Connects to a MySQL server, for snapshots and for its binary log. The driver is included. Verify checks the \
         login, its rights and the server's settings, and names the statement that mends each fault.""")
-public class MySqlSourceService extends AbstractControllerService
-        implements SourceService, VerifiableControllerService {
+public class MySqlSourceService extends AbstractSourceService {
     public static final PropertyDescriptor URL = new PropertyDescriptor.Builder()
             .name("MySQL Connection URL")
             .description("""
@@ -59,43 +49,14 @@ public class MySqlSourceService extends AbstractControllerService
             .addValidator(Validator.VALID)
             .build();
 
-    private volatile Source source;
-
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return List.of(URL, USERNAME, PASSWORD, KEY_STORE_PASSWORD);
     }
 
-    @OnEnabled
-    public void onEnabled(ConfigurationContext context) {
-        source = create(context);
-    }
-
-    @OnDisabled
-    public void onDisabled() {
-        if (source != null) {
-            source.close();
-        }
-    }
-
     @Override
-    public Source source() {
-        return source;
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
-        try (Source proposed = create(context)) {
-            return Checks.verify(proposed::check);
-        }
-    }
-
-    private static Source create(ConfigurationContext context) {
+    public Source create(Function<PropertyDescriptor, String> values) {
         return new MySqlSource(new MySqlLogin(
-                context.getProperty(URL).getValue(),
-                context.getProperty(USERNAME).getValue(),
-                Objects.toString(context.getProperty(PASSWORD).getValue(), ""),
-                Objects.toString(context.getProperty(KEY_STORE_PASSWORD).getValue(), "")));
+                values.apply(URL), values.apply(USERNAME), values.apply(PASSWORD), values.apply(KEY_STORE_PASSWORD)));
     }
 }

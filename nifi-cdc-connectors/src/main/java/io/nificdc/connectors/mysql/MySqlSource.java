@@ -19,6 +19,7 @@ import io.nificdc.core.source.Place;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.SourceTable;
 import java.util.List;
+import java.util.Map;
 
 /** A MySQL or MariaDB server as the source.  Its log goes by the server's UUID, or MariaDB's server id. */
 public final class MySqlSource implements Source {
@@ -31,7 +32,7 @@ public final class MySqlSource implements Source {
     public MySqlSource(MySqlLogin login) {
         this.server = new MySqlServer(login);
         this.charsets = new Charsets(server);
-        this.catalog = new TableCatalog(server, charsets, () -> read(now()));
+        this.catalog = new TableCatalog(server, charsets, () -> read(now(), Map.of()));
     }
 
     @Override
@@ -47,6 +48,12 @@ public final class MySqlSource implements Source {
     @Override
     public List<TableId> tables() {
         return catalog.tables();
+    }
+
+    @Override
+    public String howToSelect() {
+        return "Set Included Table Names, or an Included Table Regex that matches the whole of database.table."
+                + " The login sees only the tables that it may read: GRANT SELECT ON <database>.* TO <user>";
     }
 
     @Override
@@ -90,7 +97,7 @@ public final class MySqlSource implements Source {
     }
 
     @Override
-    public ChangeStream read(Position from) {
+    public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
         return new BinlogStream(server, charsets, from);
     }
 

@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.TableException;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,6 +22,7 @@ final class KeyedMerge implements RowMerge {
     /** These do not come back from text as they were, or have no order. */
     private static final Set<ColumnType> UNBOUNDED = Set.of(ColumnType.DOUBLE, ColumnType.BOOLEAN, ColumnType.JSON);
 
+    private static final String NEWEST_FIRST = OFFSET + " DESC, " + ORDINAL + " DESC";
     private static final String KEPT = Dialect.quote("_CDC_KEPT");
 
     private final Session session;
@@ -31,6 +33,7 @@ final class KeyedMerge implements RowMerge {
     private final List<String> values;
     private final String keys;
     private final String sameKey;
+    private final boolean deletesByKeyAlone;
 
     KeyedMerge(Session session, Dialect dialect, Layout layout, MergeSql sql) {
         this.session = session;
@@ -41,6 +44,7 @@ final class KeyedMerge implements RowMerge {
         List<String> keyNames = MergeSql.quoted(key);
         values = sql.all.stream().filter(column -> !keyNames.contains(column)).toList();
         keys = sql.keys;
+        deletesByKeyAlone = layout.definition().source().has(Declaration.Trait.DELETES_BY_KEY_ALONE);
         sameKey = keyNames.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND "));
     }
 
@@ -87,21 +91,46 @@ final class KeyedMerge implements RowMerge {
         if (keysRepeat && session.queryLong(sql.countLiveRows()) < snapshot.rows()) {
             throw TableException.fail(
                     layout.source(),
-                    "some of its rows share a key (" + keys
-                            + "), and would become one. Name a unique key in Table Key Configuration JSON, or none");
+                    "some of its rows share a key (" + keys + "), and would become one. "
+                            + (layout.definition().choice().key().isEmpty()
+                                    ? "Make it unique at the source"
+                                    : "Name a unique key in Table Key Configuration JSON, or none"));
         }
     }
 
     @Override
     public long apply(String changes, Object[] range) throws SQLException {
+        long written = write(withValues(changes), range);
+        if (!deletesByKeyAlone) {
+            return written;
+        }
+        long flagged = session.execute(
+                sql.flagRows() + " FROM "
+                        + MergeSql.onePer(
+                                keys,
+                                "(SELECT " + keys + ", " + OFFSET + ", " + ORDINAL + ", " + IS_DELETE + " FROM "
+                                        + changes + ")",
+                                NEWEST_FIRST)
+                        + " AS s WHERE s." + IS_DELETE + " AND NOT t." + DELETED + " AND " + sameKey + inKeyRange(),
+                range);
+        return flagged == 0 || written == 0
+                ? flagged + written
+                : session.queryLong("SELECT count(*) FROM (SELECT DISTINCT " + keys + " FROM " + changes + ")");
+    }
+
+    private String withValues(String changes) {
+        return deletesByKeyAlone ? "(SELECT * FROM " + changes + " WHERE NOT " + IS_DELETE + ")" : changes;
+    }
+
+    private long write(String changes, Object[] range) throws SQLException {
         return dialect.has(Dialect.Trait.SLOW_UPDATES)
                 ? replace(changes)
                 : session.execute(merge(newest(changes), inKeyRange(), "", "s." + IS_DELETE), range);
     }
 
     private String newest(String changes) {
-        return "(SELECT " + sql.converted + ", " + IS_DELETE + " FROM "
-                + MergeSql.onePer(keys, changes, OFFSET + " DESC, " + ORDINAL + " DESC") + ")";
+        return "(SELECT " + sql.converted + ", " + IS_DELETE + " FROM " + MergeSql.onePer(keys, changes, NEWEST_FIRST)
+                + ")";
     }
 
     /** Does what the merge does. A changed row takes along the columns that an update would leave alone, users' own too. */
@@ -126,7 +155,9 @@ final class KeyedMerge implements RowMerge {
 
     @Override
     public long countLiveRows(String changes, Object[] range) throws SQLException {
-        String hidden = dialect.has(Dialect.Trait.HAS_POLICIES) ? "(" + countHidden(changes, inKeyRange()) + ")" : "0";
+        String hidden = dialect.has(Dialect.Trait.HAS_POLICIES)
+                ? "(" + countHidden(withValues(changes), inKeyRange()) + ")"
+                : "0";
         return session.query(
                         sql.countLiveRows() + ", " + hidden,
                         row -> {

@@ -84,8 +84,11 @@ final class MergeSql {
 
     /** A condition on t may follow. */
     String deleteLiveRows() {
-        return "UPDATE " + target + " AS t SET " + DELETED + " = TRUE, " + UPDATED_AT + " = " + now + " WHERE NOT t."
-                + DELETED;
+        return flagRows() + " WHERE NOT t." + DELETED;
+    }
+
+    String flagRows() {
+        return "UPDATE " + target + " AS t SET " + DELETED + " = TRUE, " + UPDATED_AT + " = " + now;
     }
 
     String removeDeletedRows() {

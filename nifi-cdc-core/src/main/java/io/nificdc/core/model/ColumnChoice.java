@@ -12,10 +12,16 @@ import java.util.stream.Stream;
  * @param key the logical key, or empty for the table's own
  * @param columns all of the table's, in order, if any is excluded
  * @param excluded each column that is not copied, with the names for which the filter keeps it out
+ * @param excludedFields the paths inside documents that the source is to leave out
  */
 public record ColumnChoice(
-        long rule, List<String> key, List<String> columns, Map<String, List<String>> excluded, List<String> warnings) {
-    public static final ColumnChoice ALL = new ColumnChoice(0, List.of(), List.of(), Map.of(), List.of());
+        long rule,
+        List<String> key,
+        List<String> columns,
+        Map<String, List<String>> excluded,
+        List<String> excludedFields,
+        List<String> warnings) {
+    public static final ColumnChoice ALL = new ColumnChoice(0, List.of(), List.of(), Map.of(), List.of(), List.of());
 
     /** The copied columns, and the key that merges go by. */
     public TableSchema project(TableSchema source) {
@@ -36,6 +42,7 @@ public record ColumnChoice(
                 key.stream().map(name -> ddl.presentName(name).orElse(name)).toList(),
                 ddl.names(),
                 renamed,
+                excludedFields,
                 warnings);
     }
 

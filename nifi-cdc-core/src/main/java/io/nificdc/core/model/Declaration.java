@@ -1,5 +1,7 @@
 package io.nificdc.core.model;
 
+import java.util.Set;
+
 /**
  * A source table as its own database describes it.
  *
@@ -7,7 +9,22 @@ package io.nificdc.core.model;
  * @param primaryKey whether that key is declared as such, and is not just a unique index
  * @param details what the source needs in order to judge later DDL. Nothing else reads it
  */
-public record Declaration(TableSchema schema, boolean primaryKey, String details) {
+public record Declaration(TableSchema schema, boolean primaryKey, String details, Set<Trait> traits) {
+    public enum Trait {
+        /** The log has no other values of a deleted row, so its copy keeps those that it had. */
+        DELETES_BY_KEY_ALONE,
+        /** The key is text of our own making, so no table that another tool has filled can be adopted. */
+        ENCODED_KEY
+    }
+
+    public Declaration(TableSchema schema, boolean primaryKey, String details) {
+        this(schema, primaryKey, details, Set.of());
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
     public long fingerprint() {
         return schema.fingerprint() ^ Fingerprints.of(details);
     }

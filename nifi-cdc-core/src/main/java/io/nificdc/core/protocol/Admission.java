@@ -141,7 +141,7 @@ final class Admission {
             return Optional.empty();
         }
         Definition definition = rule.define(declaration, rule.choose(declaration, table.choice()));
-        described.rows(definition.schema());
+        described.rows(definition.schema(), definition.choice().excludedFields());
         return isHeldUp(table, way.obstacle(table, described, definition))
                 ? Optional.empty()
                 : Optional.of(new Wanted(

@@ -3,6 +3,7 @@ package io.nificdc.core.protocol;
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.destination.Destination;
+import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
@@ -106,6 +107,10 @@ final class Adopter {
                         table.table(), "without a key, nothing tells which changes its copy has already");
             }
             Optional<List<String>> differences = destination.compare(table.generation(), definition);
+            if (differences.isPresent() && definition.source().has(Declaration.Trait.ENCODED_KEY)) {
+                throw TableException.reload(
+                        table.table(), "the destination has its table already, whose keys may be in another form");
+            }
             differences.ifPresent(unused -> found.add(table.table()));
             // It is behind some DDL. Altered by hand, it would pass for one that has the changes before that too.
             misfit(differences).ifPresent(why -> {

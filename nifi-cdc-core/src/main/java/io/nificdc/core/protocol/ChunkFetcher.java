@@ -83,7 +83,7 @@ public final class ChunkFetcher {
             throw TableException.reload(table.table(), "its columns or its key changed during the snapshot");
         }
         TableSchema copied = table.choice().project(described.declaration().schema());
-        return new Described(copied, described.rows(copied));
+        return new Described(copied, described.rows(copied, table.choice().excludedFields()));
     }
 
     private final class Copy implements RowSink {

@@ -1,11 +1,17 @@
 package io.nificdc.core.protocol;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.core.batch.Outlet;
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
+import io.nificdc.core.state.TableState;
+import java.util.List;
+import java.util.Map;
 
 /** One reader's pass over the log, from the checkpoint until it is fenced or meets trouble. */
 final class Epoch implements AutoCloseable {
@@ -41,7 +47,7 @@ final class Epoch implements AutoCloseable {
         this.start = start;
         this.sent = requireNonNull(start.checkpoint());
         this.checkpointer = new Checkpointer(node.state(), start.epoch());
-        this.stream = settings.source().read(sent.inSource());
+        this.stream = settings.source().read(sent.inSource(), followed(start));
         Stretch stretch = new Stretch();
         this.collector = new ChangeCollector(
                 node.state(),
@@ -49,6 +55,14 @@ final class Epoch implements AutoCloseable {
                 stretch,
                 new DdlFollower(node.state(), settings, start, stretch, this::lastCommit),
                 settings.limit());
+    }
+
+    /** A table that has never started is left out, since a slip in its name might call for more rights. */
+    private static Map<TableId, List<String>> followed(State state) {
+        return state.tables().values().stream()
+                .filter(table ->
+                        table.phase() != Phase.NEW || table.generation().number() > 0)
+                .collect(toMap(TableState::table, table -> table.choice().excludedFields()));
     }
 
     /** To be called before the first stretch. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
@@ -98,7 +99,7 @@ public final class SnapshotPlanner {
 
     private Optional<String> misfit(TableId id, Definition definition) {
         TableState table = node.state().read().tables().getOrDefault(id, TableState.added(id, 0));
-        return settings.ingestion.adopts(table)
+        return settings.ingestion.adopts(table) && !definition.source().has(Declaration.Trait.ENCODED_KEY)
                 ? Adopter.misfit(destination.compare(table.generation(), definition))
                 : Optional.empty();
     }

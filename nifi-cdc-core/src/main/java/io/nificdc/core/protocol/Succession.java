@@ -21,6 +21,9 @@ import java.util.TreeMap;
 record Succession(TableId table, Definition old, Definition next, Lineage lineage, Ddl.Altered altered) {
     /** Throws {@link TableException} if it takes a snapshot. */
     void requirePossible() {
+        if (!next.choice().excludedFields().equals(old.choice().excludedFields())) {
+            throw TableException.reload(table, "its field filter has changed");
+        }
         if (!next.schema().keyNames().stream()
                 .map(name -> lineage.formerNames().getOrDefault(name, ""))
                 .collect(toSet())

@@ -105,7 +105,7 @@ final class TableDiscovery {
 
     private List<String> warnings(Set<TableId> selected) {
         if (selected.isEmpty()) {
-            return List.of(TableSelection.NOTHING_SELECTED);
+            return List.of(TableSelection.nothingSelected(source));
         }
         return Stream.concat(
                         rules.warnOfUnusedFilters(selected).stream(),

@@ -19,13 +19,17 @@ public final class ColumnRule {
     private final TableId table;
     private final ColumnFilter filter;
     private final List<String> logicalKey;
+    private final List<String> excludedFields;
     private final long fingerprint;
 
-    ColumnRule(TableId table, ColumnFilter filter, List<String> logicalKey) {
+    ColumnRule(TableId table, ColumnFilter filter, List<String> logicalKey, List<String> excludedFields) {
         this.table = table;
         this.filter = filter;
         this.logicalKey = logicalKey;
-        this.fingerprint = !hasFilter() && logicalKey.isEmpty() ? 0 : Fingerprints.of(filter.canonical() + logicalKey);
+        this.excludedFields = excludedFields;
+        this.fingerprint = !hasFilter() && logicalKey.isEmpty() && excludedFields.isEmpty()
+                ? 0
+                : Fingerprints.of(filter.canonical() + logicalKey + excludedFields);
     }
 
     public boolean hasMade(ColumnChoice choice) {
@@ -53,7 +57,12 @@ public final class ColumnRule {
             }
         }
         return new ColumnChoice(
-                fingerprint, key, excluded.isEmpty() ? List.of() : columns, excluded, warnings(columns, excluded));
+                fingerprint,
+                key,
+                excluded.isEmpty() ? List.of() : columns,
+                excluded,
+                excludedFields,
+                warnings(columns, excluded));
     }
 
     /** Where the filter does not do just what it says. */

@@ -7,15 +7,21 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Which columns the user wants copied, and by which keys. */
+/** Which columns and fields the user wants copied, and by which keys. */
 public final class ColumnRules {
     public static final ColumnRules NONE = new ColumnRules(null, null);
 
     private final TableEntries<ColumnFilter> filters;
     private final TableEntries<List<String>> keys;
+    private final TableEntries<List<String>> fields;
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
     public ColumnRules(@Nullable String filterJson, @Nullable String keyJson) {
+        this(filterJson, keyJson, null);
+    }
+
+    public ColumnRules(@Nullable String filterJson, @Nullable String keyJson, @Nullable String fieldJson) {
+        this.fields = new TableEntries<>(fieldJson, FieldFilter.FIELDS, FieldFilter::read);
         this.filters = new TableEntries<>(filterJson, ColumnFilter.FIELDS, ColumnFilter::read);
         this.keys = new TableEntries<>(keyJson, List.of("logicalKey"), ColumnRules::logicalKey);
     }
@@ -37,14 +43,20 @@ public final class ColumnRules {
         return new ColumnRule(
                 table,
                 filters.find(table).orElse(ColumnFilter.NONE),
-                keys.find(table).orElse(List.of()));
+                keys.find(table).orElse(List.of()),
+                fields.find(table).orElse(List.of()));
     }
 
     /** A filter with a slip in its table's name would let every column through. */
     public Optional<String> warnOfUnusedFilters(Collection<TableId> tables) {
-        return Optional.of(filters.unused(tables))
-                .filter(unused -> !unused.isEmpty())
-                .map(unused -> "Column Filter JSON has entries for " + String.join(", ", unused)
+        return warnOfUnused("Column Filter JSON", filters.unused(tables))
+                .or(() -> warnOfUnused("Field Filter JSON", fields.unused(tables)));
+    }
+
+    private static Optional<String> warnOfUnused(String parameter, List<String> unused) {
+        return unused.isEmpty()
+                ? Optional.empty()
+                : Optional.of(parameter + " has entries for " + String.join(", ", unused)
                         + ", which match no replicated table. Letter case counts.");
     }
 }

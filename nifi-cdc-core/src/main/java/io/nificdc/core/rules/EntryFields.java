@@ -18,7 +18,7 @@ final class EntryFields {
         }
         for (Map.Entry<String, JsonNode> field : object.properties()) {
             String name = known.stream()
-                    .filter(field.getKey().strip()::equalsIgnoreCase)
+                    .filter(inOurWords(field.getKey().strip())::equalsIgnoreCase)
                     .findAny()
                     .orElseThrow(() -> new IllegalArgumentException(
                             field.getKey() + " is not one of the fields " + String.join(", ", known)));
@@ -29,6 +29,10 @@ final class EntryFields {
                 throw new IllegalArgumentException(name + " is given twice");
             }
         }
+    }
+
+    private static String inOurWords(String field) {
+        return field.replaceFirst("(?i)^database", "schema").replaceFirst("(?i)^collection", "table");
     }
 
     boolean has(String field) {

@@ -24,7 +24,7 @@ public interface ChangeSink {
     /** Says that tables may have changed in a way that the log does not carry. */
     void reload(Predicate<TableId> tables, long offset, String reason);
 
-    /** Takes a statement that is a commit of its own, which the stream's last commit reaches right after this call. */
+    /** Takes a statement that is a commit of its own. After an {@link Ddl.Alter}, the stream's last commit must reach it at once. */
     void ddl(Predicate<TableId> tables, long offset, Ddl ddl);
 
     /** Each call begins one whole row. A changed key is a delete and an upsert, and so is any change of a row without one. */

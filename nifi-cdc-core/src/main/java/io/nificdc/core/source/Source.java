@@ -6,6 +6,8 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** A database whose tables are copied. Thread-safe. Connection trouble is an {@link UnavailableException}. It knows only its own offsets, not those of later timelines. */
 public interface Source extends AutoCloseable {
@@ -15,7 +17,15 @@ public interface Source extends AutoCloseable {
     /** Checks the login, its rights and the server's settings. Reports faults rather than throwing them. */
     List<Check> check();
 
+    /** For Verify alone: what stands in the way of following these tables together, or for long. */
+    default List<Check> advise(Set<TableId> tables) {
+        return List.of();
+    }
+
     List<TableId> tables();
+
+    /** What to tell a user whose parameters select nothing. */
+    String howToSelect();
 
     /** The table as it is now. Throws {@link TableException} if it cannot be copied. */
     SourceTable describe(TableId table);
@@ -38,8 +48,12 @@ public interface Source extends AutoCloseable {
     /** A position from which the log can be read. Throws {@link IllegalArgumentException}, with a message for the user, if there is none. */
     Position locate(Place place);
 
-    /** Opens the log after a position. */
-    ChangeStream read(Position from);
+    /**
+     * Opens the log after a position.
+     *
+     * @param tables those that it must tell of, each with its excluded fields. It may tell of others too
+     */
+    ChangeStream read(Position from, Map<TableId, List<String>> tables);
 
     @Override
     void close();

@@ -3,6 +3,7 @@ package io.nificdc.core.source;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableSchema;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** A table, ready to be read. Keys are text that only the source understands and compares. */
@@ -16,7 +17,7 @@ public interface SourceTable {
     long bytes();
 
     /** Reads only these columns, by this key. Throws {@link TableException} if that cannot serve as one. */
-    Rows rows(TableSchema copied);
+    Rows rows(TableSchema copied, List<String> excludedFields);
 
     interface Rows {
         /** The first {@code rows} or so rows of a range. All of it if it has no more, or if the table has no index. */

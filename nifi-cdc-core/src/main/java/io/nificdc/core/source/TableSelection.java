@@ -21,10 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that the user asked for: a list of names, united with a pattern. */
 public final class TableSelection {
-    public static final String NOTHING_SELECTED =
-            "No table is selected. Set Included Table Names, or an Included Table Regex that matches the whole of database.table."
-                    + " The login sees only the tables that it may read: GRANT SELECT ON <database>.* TO <user>";
-
     private static final String QUOTED = "`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|'(?:[^']|'')++'";
     private static final Pattern ENTRY = Pattern.compile("(?:" + QUOTED + "|[^,\\r\\n])++");
     private static final Pattern NAME =
@@ -72,6 +68,10 @@ public final class TableSelection {
         return part.substring(1, part.length() - 1).replace(quote + quote, quote);
     }
 
+    public static String nothingSelected(Source source) {
+        return "No table is selected. " + source.howToSelect();
+    }
+
     public boolean isEmpty() {
         return names.isEmpty() && pattern == null;
     }
@@ -97,17 +97,18 @@ public final class TableSelection {
                 ColumnRule rule = rules.of(table);
                 Definition definition =
                         rule.define(described.declaration(), rule.choose(described.declaration(), ColumnChoice.ALL));
-                described.rows(definition.schema());
+                described.rows(definition.schema(), definition.choice().excludedFields());
                 obstacle.apply(table, definition).ifPresent(why -> checks.add(Check.failed("Table " + table, why)));
             } catch (TableException e) {
                 checks.add(Check.failed("Table " + table, e.reason()));
             }
         }
         if (selected.isEmpty()) {
-            checks.add(Check.failed("Tables", NOTHING_SELECTED));
+            checks.add(Check.failed("Tables", nothingSelected(source)));
         } else if (checks.isEmpty()) {
             checks.add(Check.passed("Tables", "Every selected table can be copied: " + selected.size() + " in all."));
         }
+        checks.addAll(source.advise(selected));
         return checks;
     }
 }

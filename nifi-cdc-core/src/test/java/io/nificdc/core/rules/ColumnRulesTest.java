@@ -13,6 +13,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ColumnRulesTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        excluded: ['_id.part'] | _id is the key
+        excluded: ['a..b']     | a..b is not a path
+        excluded: ['$.a']      | $.a is not a path
+        excluded: ['a[0].b']   | every element
+        excluded: 'a, b'       | needs an array
+        included: ['a']        | included is not one of
+        excluded: null         | give excluded""")
+    void aFieldFilterThatWouldNotDoWhatItSaysIsRefused(String field, String cause) {
+        assertThatThrownBy(() -> new ColumnRules(null, null, "[{database: 'd', collection: 'c', " + field + "}]"))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(cause);
+    }
+
     private static final TableId USERS = new TableId("shop", "users");
     private static final List<String> COLUMNS = List.of("id", "ssn", "name");
 

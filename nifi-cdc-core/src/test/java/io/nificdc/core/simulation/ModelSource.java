@@ -206,6 +206,11 @@ final class ModelSource {
             }
 
             @Override
+            public String howToSelect() {
+                return "Name one.";
+            }
+
+            @Override
             public SourceTable describe(TableId table) {
                 return seams.around(SourceTable.class, new Table(table, seams));
             }
@@ -244,7 +249,7 @@ final class ModelSource {
             }
 
             @Override
-            public ChangeStream read(Position from) {
+            public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
                 return seams.around(ChangeStream.class, new LogStream(from));
             }
 
@@ -278,7 +283,7 @@ final class ModelSource {
         }
 
         @Override
-        public Rows rows(TableSchema copied) {
+        public Rows rows(TableSchema copied, List<String> excludedFields) {
             return seams.around(Rows.class, this);
         }
 

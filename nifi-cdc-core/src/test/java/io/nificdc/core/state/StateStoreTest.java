@@ -200,7 +200,12 @@ class StateStoreTest {
                 new Snapshot(11, 2, chunk.range(), List.of(chunk), 5, new Snapshot.Reading(-9, 55), null),
                 List.of(new Alteration(new Generation(ORDERS, 17, 3), POSITION, 91)),
                 new ColumnChoice(
-                        12, List.of("k"), List.of("k", "tax"), Map.of("tax", List.of("ssn")), List.of("held back")),
+                        12,
+                        List.of("k"),
+                        List.of("k", "tax"),
+                        Map.of("tax", List.of("ssn")),
+                        List.of("card.number"),
+                        List.of("held back")),
                 new Replay(Replay.Basis.ADOPTED, 51, 70),
                 false,
                 true,

@@ -2,6 +2,8 @@ package io.nificdc.sandbox.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.sandbox.mongodb.LocalMongo;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.process.Checkout;
 import java.io.File;
@@ -26,7 +28,7 @@ record Baseline(LocalMySql mysql, Path folder) {
 
     Run snapshot(Orders table) throws IOException {
         Files.deleteIfExists(offsets());
-        return run(table, "initial_only", table.rows());
+        return run(ofMySql(table, "initial_only"), table.rows());
     }
 
     /** The mode "recovery" takes the schema from the server, and then reads the log from the stored offset. */
@@ -39,10 +41,60 @@ record Baseline(LocalMySql mysql, Path folder) {
                     ("{\"file\":\"" + place[0] + "\",\"pos\":" + place[1] + ",\"ts_sec\":0}").getBytes(UTF_8));
             stored.writeObject(offset);
         }
-        return run(table, "recovery", changes);
+        return run(ofMySql(table, "recovery"), changes);
     }
 
-    private Run run(Orders table, String mode, long rows) throws IOException {
+    Run snapshot(LocalMongo mongo, int documents) throws IOException {
+        Files.deleteIfExists(offsets());
+        return run(ofMongoDb(mongo, "initial_only"), documents);
+    }
+
+    Run backlog(LocalMongo mongo, long after, long changes) throws IOException {
+        Files.deleteIfExists(offsets());
+        Map<String, String> settings = ofMongoDb(mongo, "no_data");
+        settings.put(
+                "capture.start.op.time",
+                Long.toString(ClusterTimes.timestamp(after + 1).getValue()));
+        return run(settings, changes);
+    }
+
+    private Map<String, String> ofMySql(Orders table, String mode) {
+        return Map.of(
+                "connector.class",
+                "io.debezium.connector.mysql.MySqlConnector",
+                "database.port",
+                Integer.toString(mysql.port()),
+                "database.user",
+                "root",
+                "database.password",
+                mysql.password(),
+                "database.include.list",
+                Orders.DATABASE,
+                "table.include.list",
+                table.id().toString(),
+                "snapshot.mode",
+                mode);
+    }
+
+    private static Map<String, String> ofMongoDb(LocalMongo mongo, String mode) {
+        return new HashMap<>(Map.of(
+                "connector.class",
+                "io.debezium.connector.mongodb.MongoDbConnector",
+                "mongodb.connection.string",
+                mongo.uri(),
+                "mongodb.user",
+                "root",
+                "mongodb.password",
+                mongo.password(),
+                "capture.target",
+                Orders.DATABASE,
+                "collection.include.list",
+                OrderDocuments.ID.toString(),
+                "snapshot.mode",
+                mode));
+    }
+
+    private Run run(Map<String, String> connector, long rows) throws IOException {
         Path log = folder.resolve("debezium.log");
         Process engine = new ProcessBuilder(
                         Checkout.javaTool("java"),
@@ -53,7 +105,7 @@ record Baseline(LocalMySql mysql, Path folder) {
                         "-cp",
                         BUILD.resolve("classes") + File.pathSeparator + BUILD.resolve("lib") + "/*",
                         "io.nificdc.baseline.CountingEngine",
-                        settings(table, mode).toString(),
+                        settings(connector).toString(),
                         Long.toString(rows))
                 .redirectError(log.toFile())
                 .start();
@@ -74,17 +126,11 @@ record Baseline(LocalMySql mysql, Path folder) {
         }
     }
 
-    private Path settings(Orders table, String mode) throws IOException {
+    private Path settings(Map<String, String> connector) throws IOException {
         Properties settings = new Properties();
         settings.load(new StringReader(Checkout.resource("/debezium.properties")));
-        settings.putAll(Map.of(
-                "database.port", Integer.toString(mysql.port()),
-                "database.user", "root",
-                "database.password", mysql.password(),
-                "database.include.list", Orders.DATABASE,
-                "table.include.list", table.id().toString(),
-                "snapshot.mode", mode,
-                "offset.storage.file.filename", offsets().toString()));
+        settings.putAll(connector);
+        settings.put("offset.storage.file.filename", offsets().toString());
         Path file = folder.resolve("debezium.properties");
         try (Writer out = Files.newBufferedWriter(file)) {
             settings.store(out, null);

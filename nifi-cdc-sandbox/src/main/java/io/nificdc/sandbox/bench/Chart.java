@@ -13,8 +13,15 @@ public final class Chart {
     private static final int LEFT = 230;
     private static final int LONGEST_BAR = 470;
     private static final int LINE = 26;
-    private static final Map<String, String> COLOURS =
-            Map.of(Races.OURS, "#1f6fb2", Races.DEBEZIUM, "#8a929a", Races.WITHOUT_START_UP, "#c5cad0");
+    private static final Map<String, String> COLOURS = Map.of(
+            Races.OURS,
+            "#1f6fb2",
+            Races.DEBEZIUM,
+            "#8a929a",
+            Races.WITHOUT_START_UP,
+            "#c5cad0",
+            MongoRaces.BARE_CURSOR,
+            "#b9d8b0");
 
     private final StringBuilder shapes = new StringBuilder();
     private int y = 8;

@@ -1,6 +1,5 @@
 package io.nificdc.sandbox.bench;
 
-import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
@@ -14,7 +13,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -25,6 +26,7 @@ final class Deployment implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofHours(1);
     private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
 
+    private static final Pattern POSITION = Pattern.compile("([^,}]+)[,}]");
     private static final Pattern OF_A_REPLAY = Pattern.compile("^Reading stopped at|it began without a snapshot");
 
     private final LocalNiFi nifi;
@@ -32,10 +34,10 @@ final class Deployment implements AutoCloseable {
     private final Supplier<Map<String, String>> merged;
     private boolean replayed;
 
-    Deployment(LocalNiFi nifi, Copy copy, Map<String, String> parameters, @Nullable Path recording)
+    Deployment(LocalNiFi nifi, FlowDescription description, Map<String, String> parameters, @Nullable Path recording)
             throws IOException, InterruptedException {
         this.nifi = nifi;
-        flow = DeployedFlow.deploy(nifi.api(), copy.flow());
+        flow = DeployedFlow.deploy(nifi.api(), description);
         flow.setParameters(parameters);
         flow.getReady();
         merged = flow.watch(FlowDescription.MERGE_JOURNAL);
@@ -83,7 +85,11 @@ final class Deployment implements AutoCloseable {
 
     /** Starts the process group, and runs until the log is merged up to a position. */
     Usage catchUp(String position) throws IOException {
-        return timed("the merge of " + position, () -> hasMerged(position));
+        return catchUp(position::equals);
+    }
+
+    Usage catchUp(Predicate<String> isFarEnough) throws IOException {
+        return timed("the merge of the backlog", () -> hasMerged(isFarEnough));
     }
 
     /** The same for a connector that begins at the earliest position, which shows the log's end as merged before it goes back. */
@@ -113,9 +119,10 @@ final class Deployment implements AutoCloseable {
     }
 
     /** By NiFi's log, since asking its REST API ten times a second would cost it a tenth of a core. */
-    boolean hasMerged(String position) throws IOException {
+    boolean hasMerged(Predicate<String> isFarEnough) throws IOException {
         String lastShown = StringUtils.substringAfterLast(Files.readString(nifi.log()), "merged.position=");
-        return lastShown.startsWith(position + ",") || lastShown.startsWith(position + "}");
+        Matcher position = POSITION.matcher(lastShown);
+        return position.lookingAt() && isFarEnough.test(position.group(1));
     }
 
     /** When the source committed the last transaction that is merged. */

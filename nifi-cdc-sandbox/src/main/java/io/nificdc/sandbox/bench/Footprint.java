@@ -58,7 +58,7 @@ final class Footprint {
         String end = lab.write(rows / Orders.CHANGES, table.getFirst()::nextTransaction);
         digest = Digest.inSource(lab.mysql, table);
         for (int round = 0; round < lab.settings.rounds(); round++) {
-            try (Deployment ours = lab.resume(SMALL_HEAP)) {
+            try (Deployment ours = lab.resume(lab.mysql, SMALL_HEAP)) {
                 add(result, subject("Backlog", rows), ours.catchUp(end), ours.liveHeap());
             }
             digest.requireIn(lab.duckDb, table);

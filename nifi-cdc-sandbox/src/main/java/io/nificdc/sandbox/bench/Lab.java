@@ -1,13 +1,12 @@
 package io.nificdc.sandbox.bench;
 
 import io.nificdc.connectors.sql.Session;
-import io.nificdc.processors.SetTablesForReplication;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.process.Checkout;
-import io.nificdc.services.MySqlSourceService;
+import io.nificdc.sandbox.source.LocalSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,15 +82,15 @@ public final class Lab implements AutoCloseable {
         return mysql.logEnd();
     }
 
-    /** A new connector into DuckDB. */
+    /** A new connector from MySQL into DuckDB. */
     Deployment install(String... javaOptions) throws IOException, InterruptedException {
-        return install(duckDb, Map.of(), javaOptions);
+        return install(mysql, duckDb, Map.of(), javaOptions);
     }
 
-    Deployment install(Copy copy, Map<String, String> parameters, String... javaOptions)
+    Deployment install(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
         clear();
-        return launch(copy, parameters, javaOptions);
+        return launch(server, copy, parameters, javaOptions);
     }
 
     /** Keeps the connector that has just been closed, for {@link #resume}. */
@@ -100,10 +99,10 @@ public final class Lab implements AutoCloseable {
         copyMemory(home, kept());
     }
 
-    Deployment resume(String... javaOptions) throws IOException, InterruptedException {
+    Deployment resume(LocalSource server, String... javaOptions) throws IOException, InterruptedException {
         clear();
         copyMemory(kept(), home);
-        return launch(duckDb, Map.of(), javaOptions);
+        return launch(server, duckDb, Map.of(), javaOptions);
     }
 
     private Path kept() {
@@ -127,19 +126,12 @@ public final class Lab implements AutoCloseable {
         Files.createDirectory(duckDb.file().getParent());
     }
 
-    private Deployment launch(Copy copy, Map<String, String> parameters, String... javaOptions)
+    private Deployment launch(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
         Map<String, String> all = new HashMap<>(parameters);
         all.putAll(copy.parameters());
-        all.putAll(Map.of(
-                MySqlSourceService.URL.getName(),
-                mysql.url(),
-                MySqlSourceService.USERNAME.getName(),
-                LocalMySql.USER,
-                MySqlSourceService.PASSWORD.getName(),
-                mysql.password(),
-                SetTablesForReplication.TABLE_REGEX.getName(),
-                Orders.DATABASE + "\\..*"));
+        all.putAll(server.parameters());
+        all.put(server.sourceKind().regex().getName(), Orders.DATABASE + "\\..*");
         LocalNiFi nifi = new LocalNiFi(
                 home,
                 0,
@@ -152,7 +144,7 @@ public final class Lab implements AutoCloseable {
         launches++;
         return new Deployment(
                 nifi,
-                copy,
+                server.flowInto(copy),
                 all,
                 settings.recordings == null ? null : settings.recordings.resolve("run-" + launches + ".jfr"));
     }

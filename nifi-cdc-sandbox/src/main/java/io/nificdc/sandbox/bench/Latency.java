@@ -71,7 +71,7 @@ final class Latency {
         FutureTask<Double> traffic = new FutureTask<>(() -> write(lab, busy, unseen));
         Thread.ofPlatform().daemon().start(traffic);
         Waiting.until("the traffic to be merged", lab.settings.traffic().plusMinutes(10), () -> {
-            boolean isLast = traffic.isDone() && ours.hasMerged(lab.mysql.logEnd());
+            boolean isLast = traffic.isDone() && ours.hasMerged(lab.mysql.endOfLog());
             Instant merged = isLast ? Instant.MAX : ours.mergedUpTo();
             Instant now = Instant.now();
             while (!unseen.isEmpty() && unseen.element().isBefore(merged)) {

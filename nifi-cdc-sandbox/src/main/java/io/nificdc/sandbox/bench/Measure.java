@@ -9,7 +9,9 @@ public enum Measure {
     SNOWFLAKE,
     SCALE,
     TABLES,
-    IDLE;
+    IDLE,
+    MONGODB_SNAPSHOT,
+    MONGODB_STREAM;
 
     public Result take(Lab lab) throws Exception {
         return switch (this) {
@@ -21,6 +23,8 @@ public enum Measure {
             case SCALE -> Footprint.atScale(lab);
             case TABLES -> Latency.ofManyTables(lab);
             case IDLE -> Footprint.idle(lab);
+            case MONGODB_SNAPSHOT -> MongoRaces.snapshot(lab);
+            case MONGODB_STREAM -> MongoRaces.stream(lab);
         };
     }
 }

@@ -61,7 +61,7 @@ final class Races {
         String end = lab.write(changes / Orders.CHANGES, () -> script.apply(table));
         Digest digest = Digest.inSource(lab.mysql, List.of(table));
         for (int round = 0; round < lab.settings.rounds(); round++) {
-            try (Deployment ours = lab.resume()) {
+            try (Deployment ours = lab.resume(lab.mysql)) {
                 result.add(OURS, changes, ours.catchUp(end));
             }
             digest.requireIn(lab.duckDb, List.of(table));
@@ -86,7 +86,9 @@ final class Races {
                     Copy copy = new SnowflakeCopy(standIn.parameters())
                             .with(SnowflakeDestinationService.INGESTION_METHOD, method.name());
                     try (Deployment ours = lab.install(
-                            copy, Map.of("Ingestion Type", "incremental", "Starting Binlog Position", "Earliest"))) {
+                            lab.mysql,
+                            copy,
+                            Map.of("Ingestion Type", "incremental", "Starting Binlog Position", "Earliest"))) {
                         Usage usage = ours.replay(end);
                         result.add(
                                 method.name(),
@@ -112,13 +114,13 @@ final class Races {
         return result;
     }
 
-    private static void add(Result result, long rows, Baseline.Run run) {
+    static void add(Result result, long rows, Baseline.Run run) {
         result.add(DEBEZIUM, rows, run.usage());
         result.add(
                 WITHOUT_START_UP, Map.of(Units.RATE, rows / run.afterStartUp().seconds()));
     }
 
-    private static Result judged(Result result) {
+    static Result judged(Result result) {
         result.atLeast(
                 "Times Debezium's rate", result.median(OURS, Units.RATE) / result.median(DEBEZIUM, Units.RATE), LEAD);
         return result;

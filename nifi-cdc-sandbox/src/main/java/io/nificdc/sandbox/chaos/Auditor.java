@@ -3,8 +3,8 @@ package io.nificdc.sandbox.chaos;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.sandbox.source.Accounts;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Auditor implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-    private final Bank bank;
+    private final Accounts bank;
     private final Copy copy;
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
 
@@ -28,7 +28,7 @@ public final class Auditor implements AutoCloseable {
     private volatile long newestStamp;
     private volatile @Nullable RuntimeException finding;
 
-    public Auditor(Bank bank, Copy copy) {
+    public Auditor(Accounts bank, Copy copy) {
         this.bank = bank;
         this.copy = copy;
         var unused = thread.scheduleWithFixedDelay(this::readOrNote, 0, 700, TimeUnit.MILLISECONDS);
@@ -47,12 +47,13 @@ public final class Auditor implements AutoCloseable {
     private synchronized void read() {
         boolean first = statesRead.get() == 0;
         try (Session session = copy.open()) {
-            for (TableId table : bank.tables) {
+            for (TableId table : bank.tables()) {
                 if (first && session.queryLong("SELECT count(*) FROM " + copy.table(table)) == 0) {
                     return;
                 }
             }
-            audit(session.queryLong(bank.sumQuery(copy)), session.queryLong(bank.stampQuery(copy)));
+            Accounts.Reading reading = bank.read(session, copy);
+            audit(reading.total(), reading.stamp());
         } catch (SQLException | IOException | InterruptedException e) {
             if (!first
                     || !(e instanceof NoSuchFileException
@@ -63,9 +64,9 @@ public final class Auditor implements AutoCloseable {
     }
 
     private void audit(long total, long stamp) {
-        if (total != Bank.TOTAL) {
+        if (total != bank.total()) {
             throw new IllegalStateException(
-                    "The copy showed a state that the source never had: a total of " + total + ", not " + Bank.TOTAL);
+                    "The copy showed a state that the source never had: a total of " + total + ", not " + bank.total());
         }
         if (stamp < newestStamp) {
             throw new IllegalStateException("The copy went back from stamp " + newestStamp + " to " + stamp);

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.state.State;
-import io.nificdc.sandbox.mysql.Comparison;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.sandbox.source.Traffic;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +48,7 @@ public final class Chaos {
             Waiting.until(
                     "the copy to catch up", CATCH_UP_PATIENCE, () -> rig.flow().isCurrent(tables, rig.mysql.logEnd()));
             requireOneSnapshot(rig);
-            return new Result(traffic.transactions(), auditor.statesRead(), Comparison.of(rig.mysql, rig.copy, tables));
+            return new Result(traffic.transactions(), auditor.statesRead(), rig.mysql.compare(rig.copy, tables));
         }
     }
 

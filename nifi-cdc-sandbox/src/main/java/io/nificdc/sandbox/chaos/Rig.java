@@ -42,7 +42,7 @@ final class Rig implements AutoCloseable {
         copy = standIn == null
                 ? new DuckDbCopy(folder.resolve("copy.duckdb"))
                 : new SnowflakeCopy(standIn.parameters());
-        queues = findFlow(nifi, copy);
+        queues = findFlow();
         Map<String, String> parameters = new HashMap<>(copy.parameters());
         parameters.putAll(Map.of(
                 MySqlSourceService.URL.getName(),
@@ -58,9 +58,9 @@ final class Rig implements AutoCloseable {
         queues.flow().setParameters(parameters);
     }
 
-    private static Queues findFlow(LocalNiFi nifi, Copy copy) throws IOException {
+    private Queues findFlow() throws IOException {
         NiFiApi api = nifi.api();
-        return new Queues(api, DeployedFlow.deploy(api, copy.flow()));
+        return new Queues(api, DeployedFlow.deploy(api, mysql.flowInto(copy)));
     }
 
     Queues queues() {
@@ -78,7 +78,7 @@ final class Rig implements AutoCloseable {
             FileUtils.deleteDirectory(home.resolve(folder).toFile());
         }
         nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
-        queues = findFlow(nifi, copy);
+        queues = findFlow();
     }
 
     @Override

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
         name = "bench",
         sortOptions = false,
         description =
-                "Measures the connector in a real NiFi, in turns with Debezium on the same MySQL. It exits 0 if every copy equals its source, whether or not the targets are met.")
+                "Measures the connector in a real NiFi, in turns with Debezium on the same server. It exits 0 if every copy equals its source, whether or not the targets are met.")
 final class BenchCommand implements Callable<Integer> {
     private static final int ROW_STEP = 10_000;
     private static final int MOST_ROWS = 10_000_000;
@@ -34,7 +34,7 @@ final class BenchCommand implements Callable<Integer> {
             names = "--only",
             paramLabel = "LIST",
             description =
-                    "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables and idle. By default, all.")
+                    "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables, idle, mongodb-snapshot and mongodb-stream. By default, all.")
     private String only = "";
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often each is run. By default 3.")

@@ -2,7 +2,7 @@ package io.nificdc.sandbox.cli;
 
 import io.nificdc.sandbox.chaos.Chaos;
 import io.nificdc.sandbox.chaos.Fault;
-import io.nificdc.sandbox.mysql.Comparison;
+import io.nificdc.sandbox.copy.Comparison;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,8 +34,9 @@ final class ChaosCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        boolean toStandIn = Watching.destination(DemoCommand.Target.class, destination, "duckdb or snowflake-stand-in")
-                == DemoCommand.Target.SNOWFLAKE_STAND_IN;
+        boolean toStandIn =
+                Watching.choice("--destination", DemoCommand.Target.class, destination, "duckdb or snowflake-stand-in")
+                        == DemoCommand.Target.SNOWFLAKE_STAND_IN;
         if (faults < 1) {
             throw new IllegalArgumentException("--faults must be at least 1.");
         }

@@ -1,28 +1,30 @@
 package io.nificdc.sandbox.cli;
 
-import io.nificdc.connectors.mysql.MySqlSource;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.Source;
-import io.nificdc.processors.SetTablesForReplication;
+import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
-import io.nificdc.sandbox.mysql.Comparison;
+import io.nificdc.sandbox.flow.SourceKind;
+import io.nificdc.sandbox.mongodb.LocalMongo;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.mysql.Shop;
-import io.nificdc.sandbox.mysql.Traffic;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.sandbox.source.LocalSource;
+import io.nificdc.sandbox.source.Traffic;
 import io.nificdc.sandbox.standin.StandIn;
-import io.nificdc.services.MySqlSourceService;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,7 +33,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "demo",
         description =
-                "Replicates a small, busy shop from a real MySQL through a real NiFi. At the end it compares source and copy, and exits 0 only if they are equal.")
+                "Replicates a small, busy shop from a real database through a real NiFi. At the end it compares source and copy, and exits 0 only if they are equal.")
 final class DemoCommand implements Callable<Integer> {
     private static final Duration CATCH_UP_PATIENCE = Duration.ofMinutes(2);
 
@@ -46,47 +48,49 @@ final class DemoCommand implements Callable<Integer> {
                     "duckdb, the default, or snowflake-stand-in: the real Snowflake drivers against an imitation on this machine.")
     private String destination = Target.DUCKDB.name();
 
+    @Option(names = "--source", description = "mysql, the default, or mongodb.")
+    private String sourceName = SourceKind.MYSQL.name();
+
     @Mixin
     private Watching watching;
 
     @Override
     public Integer call() throws Exception {
 
-        boolean toStandIn = Watching.destination(Target.class, destination, "duckdb or snowflake-stand-in")
+        boolean toStandIn = Watching.choice("--destination", Target.class, destination, "duckdb or snowflake-stand-in")
                 == Target.SNOWFLAKE_STAND_IN;
+        SourceKind kind = Watching.choice("--source", SourceKind.class, sourceName, "mysql or mongodb");
         Path folder = Files.createTempDirectory("nifi-cdc-demo");
         Path file = folder.resolve("copy.duckdb");
         Path servers = folder.resolve("servers");
         watching.catchInterrupts(() -> FileUtils.deleteQuietly(servers.toFile()));
         List<Comparison> comparisons;
-        System.out.println("Starting MySQL");
+        System.out.println("Starting " + kind.title());
         try (LocalNiFi nifi = watching.launchNiFi(servers.resolve("nifi"));
-                LocalMySql mysql = new LocalMySql(servers.resolve("mysql"));
+                LocalSource server = switch (kind) {
+                    case MYSQL -> new LocalMySql(servers.resolve("mysql"));
+                    case MONGODB -> LocalMongo.replicaSet(servers.resolve("mongodb"), 1);
+                };
                 StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in")) : null;
-                Source source = new MySqlSource(mysql.login())) {
+                Source source = kind.open(server.parameters())) {
             Copy copy = standIn == null ? new DuckDbCopy(file) : new SnowflakeCopy(standIn.parameters());
             DeployedFlow flow;
-            try (Traffic traffic = Shop.open(mysql)) {
-                flow = watching.replicate(
-                        nifi,
-                        Map.of(
-                                MySqlSourceService.URL.getName(),
-                                mysql.url(),
-                                MySqlSourceService.USERNAME.getName(),
-                                LocalMySql.USER,
-                                MySqlSourceService.PASSWORD.getName(),
-                                mysql.password(),
-                                SetTablesForReplication.TABLE_REGEX.getName(),
-                                "shop\\..*"),
-                        source,
-                        copy);
+            Map<String, String> parameters = new HashMap<>(server.parameters());
+            parameters.put(kind.regex().getName(), "shop\\..*");
+            try (Traffic traffic = server.openShop()) {
+                flow = watching.replicate(nifi, server.flowInto(copy), parameters, source, copy);
                 System.out.printf(
                         Locale.ROOT,
                         "%nStopping the traffic after %,d transactions, and comparing%n",
                         traffic.transactions());
             }
-            Waiting.until("the copy to catch up", CATCH_UP_PATIENCE, () -> flow.isCurrent(Shop.TABLES, mysql.logEnd()));
-            comparisons = Comparison.of(mysql, copy, Shop.TABLES);
+            List<TableId> tables = source.tables().stream()
+                    .filter(table -> table.schema().equals("shop"))
+                    .sorted()
+                    .toList();
+            Predicate<String> end = server.endOfLog();
+            Waiting.until("the copy to catch up", CATCH_UP_PATIENCE, () -> flow.isCurrent(tables, end));
+            comparisons = server.compare(copy, tables);
             print(comparisons);
         }
         if (!comparisons.stream().allMatch(Comparison::isEqual)) {
@@ -100,7 +104,7 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     static void print(List<Comparison> comparisons) {
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "MYSQL", "COPY", "")));
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "SOURCE", "COPY", "")));
         comparisons.forEach(table -> rows.add(List.of(
                 table.table().toString(),
                 Long.toString(table.sourceRows()),

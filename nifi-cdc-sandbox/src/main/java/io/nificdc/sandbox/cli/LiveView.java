@@ -99,7 +99,7 @@ final class LiveView {
                         String.join("; ", StateWords.remarks(table)))));
         List<String> lines = new ArrayList<>(TextTable.align(rows));
         if (state.tables().size() > MOST_LINES) {
-            lines.add("and " + (state.tables().size() - MOST_LINES) + " more; see View State on the Table State Store");
+            lines.add("and " + (state.tables().size() - MOST_LINES) + " more; see View State on the State Store");
         }
         return lines;
     }

@@ -1,25 +1,22 @@
 package io.nificdc.sandbox.cli;
 
-import io.nificdc.connectors.mysql.MySqlSource;
-import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Warehouse;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.source.TableSelection;
 import io.nificdc.processors.ColumnRuleProperties;
-import io.nificdc.processors.SetTablesForReplication;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.flow.DestinationKind;
 import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.SourceKind;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.services.DuckDbDestinationService;
-import io.nificdc.services.MySqlSourceService;
 import io.nificdc.services.SnowflakeLoginProperties;
 import io.nificdc.services.api.Typed;
-import java.io.Console;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -44,8 +41,8 @@ import picocli.CommandLine.Option;
         name = "run",
         sortOptions = false,
         description = {
-            "Replicates your own MySQL into a DuckDB file or into Snowflake. Run it again to go on where it stopped.",
-            "The password comes from the environment variable MYSQL_PWD, or else from a prompt. That of a client certificate's key store comes from MYSQL_KEY_STORE_PASSWORD.",
+            "Replicates your own MySQL or MongoDB into a DuckDB file or into Snowflake. Run it again to go on where it stopped.",
+            "The password comes from the environment variable MYSQL_PWD or MONGODB_PASSWORD, or else from a prompt. That of a client certificate comes from MYSQL_KEY_STORE_PASSWORD or MONGODB_KEY_FILE_PASSWORD.",
             "For Snowflake, give the account, the user, the database and the key file with -p. The key may instead be in SNOWFLAKE_PRIVATE_KEY, and its password comes from SNOWFLAKE_PRIVATE_KEY_PASSWORD."
         })
 final class RunCommand implements Callable<Integer> {
@@ -58,28 +55,19 @@ final class RunCommand implements Callable<Integer> {
             "SNOWFLAKE_PRIVATE_KEY_PASSWORD",
             SnowflakeLoginProperties.PRIVATE_KEY_PASSWORD);
 
-    private enum Target {
-        DUCKDB,
-        SNOWFLAKE
-    }
+    @Mixin
+    private SourceOptions login;
 
     @Option(
-            names = "--url",
-            required = true,
-            description = "Such as jdbc:mysql://host:3306. For a self-signed certificate, add ?sslMode=trust")
-    private String url;
-
-    @Option(names = "--user", required = true, description = "Needs SELECT, REPLICATION SLAVE and REPLICATION CLIENT.")
-    private String user;
-
-    @Option(names = "--tables", description = "Such as shop.orders,shop.customers")
+            names = {"--tables", "--collections"},
+            description = "Such as shop.orders,shop.customers")
     private List<String> tables = new ArrayList<>();
 
     @Option(names = "--regex", description = "Also all tables, present or future, that match, such as 'shop\\..*'")
     private String regex = "";
 
     @Option(names = "--destination", description = "duckdb, the default, or snowflake.")
-    private String destination = Target.DUCKDB.name();
+    private String destination = DestinationKind.DUCKDB.name();
 
     @Option(names = "--file", description = "The DuckDB file. By default, copy.duckdb.")
     private @Nullable Path file;
@@ -100,29 +88,24 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        boolean toSnowflake =
-                Watching.destination(Target.class, destination, "duckdb or snowflake") == Target.SNOWFLAKE;
-        Map<String, String> parameters =
-                parameters(toSnowflake ? FlowDescription.MYSQL_TO_SNOWFLAKE : FlowDescription.MYSQL_TO_DUCKDB);
+        SourceKind kind = login.kind();
+        FlowDescription description = FlowDescription.of(
+                kind, Watching.choice("--destination", DestinationKind.class, destination, "duckdb or snowflake"));
+        Map<String, String> parameters = parameters(description);
         TableSelection selection = TableSelection.parse(
-                parameters.get(SetTablesForReplication.TABLE_NAMES.getName()),
-                parameters.get(SetTablesForReplication.TABLE_REGEX.getName()));
+                parameters.get(kind.names().getName()),
+                parameters.get(kind.regex().getName()));
         if (selection.isEmpty()) {
             throw new IllegalArgumentException("Name the tables with --tables, --regex or both.");
         }
-        ColumnRules rules = new ColumnRules(
-                parameters.get(ColumnRuleProperties.FILTER.getName()),
-                parameters.get(ColumnRuleProperties.KEYS.getName()));
-        String password = password();
-        parameters.put(MySqlSourceService.PASSWORD.getName(), password);
-        String keyStorePassword = System.getenv().getOrDefault("MYSQL_KEY_STORE_PASSWORD", "");
-        parameters.put(MySqlSourceService.KEY_STORE_PASSWORD.getName(), keyStorePassword);
-        try (Source source = new MySqlSource(new MySqlLogin(url, user, password, keyStorePassword))) {
+        ColumnRules rules = ColumnRuleProperties.rules(property -> parameters.getOrDefault(property.getName(), ""));
+        parameters.putAll(login.secrets());
+        try (Source source = kind.open(parameters)) {
             Check.requireAll(source.check());
             selection.checkTables(source, rules, (table, definition) -> Optional.empty()).stream()
                     .filter(check -> !check.passed())
                     .forEach(check -> System.out.println("! " + check.step() + ": " + check.explanation()));
-            Copy copy = toSnowflake ? snowflake(parameters) : duckDb();
+            Copy copy = description.destination() == DestinationKind.SNOWFLAKE ? snowflake(parameters) : duckDb();
             Path home = claimFolder(
                     copy instanceof DuckDbCopy duckDb ? Path.of(duckDb.file() + ".nifi") : Path.of("snowflake.nifi"));
             try (FileChannel lock =
@@ -132,7 +115,7 @@ final class RunCommand implements Callable<Integer> {
                 }
                 watching.catchInterrupts(() -> {});
                 try (LocalNiFi nifi = watching.launchNiFi(home)) {
-                    DeployedFlow flow = watching.replicate(nifi, parameters, source, copy);
+                    DeployedFlow flow = watching.replicate(nifi, description, parameters, source, copy);
                     System.out.println("\nStopping. The same command goes on from here.");
                     flow.stop();
                 }
@@ -143,13 +126,11 @@ final class RunCommand implements Callable<Integer> {
 
     private Map<String, String> parameters(FlowDescription flow) {
         Map<String, String> parameters = new HashMap<>(Map.of(
-                SetTablesForReplication.TABLE_NAMES.getName(),
+                flow.source().names().getName(),
                 String.join(",", tables),
-                SetTablesForReplication.TABLE_REGEX.getName(),
+                flow.source().regex().getName(),
                 regex));
-        Map<String, String> fromOptions = Map.of(
-                MySqlSourceService.URL.getName(), url,
-                MySqlSourceService.USERNAME.getName(), user);
+        Map<String, String> fromOptions = login.parameters();
         List<String> others = flow.parameters().stream()
                 .filter(parameter -> !parameter.isSensitive()
                         && !parameter.equals(DuckDbDestinationService.FILE)
@@ -165,20 +146,6 @@ final class RunCommand implements Callable<Integer> {
                 value));
         parameters.putAll(fromOptions);
         return parameters;
-    }
-
-    @SuppressWarnings("SystemConsoleNull") // It is null on Java 21 and 25 where there is no terminal.
-    private String password() {
-        String password = System.getenv("MYSQL_PWD");
-        if (password != null) {
-            return password;
-        }
-        Console console = System.console();
-        char[] typed = console == null ? null : console.readPassword("MySQL password for %s: ", user);
-        if (typed == null) {
-            throw new IllegalArgumentException("There is no terminal to ask for the password. Set MYSQL_PWD.");
-        }
-        return new String(typed);
     }
 
     private Copy duckDb() throws IOException {

@@ -66,11 +66,11 @@ final class Watching {
         System.exit(INTERRUPTED);
     }
 
-    static <T extends Enum<T>> T destination(Class<T> destinations, String typed, String choices) {
+    static <T extends Enum<T>> T choice(String option, Class<T> options, String typed, String choices) {
         try {
-            return Typed.option(destinations, typed, choices);
+            return Typed.option(options, typed, choices);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("--destination cannot be '" + typed + "': " + e.getMessage(), e);
+            throw new IllegalArgumentException(option + " cannot be '" + typed + "': " + e.getMessage(), e);
         }
     }
 
@@ -86,15 +86,17 @@ final class Watching {
     }
 
     /** Starts the flow and shows it until it is time to stop. Parameters that are not given get their defaults. */
-    DeployedFlow replicate(LocalNiFi nifi, Map<String, String> parameters, Source source, Copy copy)
+    DeployedFlow replicate(
+            LocalNiFi nifi, FlowDescription description, Map<String, String> parameters, Source source, Copy copy)
             throws IOException, InterruptedException {
-        FlowDescription description = copy.flow();
         DeployedFlow flow = DeployedFlow.deploy(nifi.api(), description);
         if (!flow.hasDefinition(description.file())) {
             upgrade(flow, description.file());
         }
         Map<String, @Nullable String> values = new HashMap<>();
-        description.parameters().forEach(parameter -> values.put(parameter.getName(), parameter.getDefaultValue()));
+        description
+                .parameters()
+                .forEach(parameter -> values.put(parameter.getName(), description.defaultOf(parameter)));
         values.putAll(parameters);
         values.putAll(copy.parameters());
         flow.setParameters(values);

@@ -7,7 +7,7 @@ import io.nificdc.connectors.sql.Session;
 import io.nificdc.connectors.sql.Warehouse;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.DestinationKind;
 import io.nificdc.services.DuckDbDestinationService;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
     }
 
     @Override
-    public FlowDescription flow() {
-        return FlowDescription.MYSQL_TO_DUCKDB;
+    public DestinationKind kind() {
+        return DestinationKind.DUCKDB;
     }
 
     @Override

@@ -8,7 +8,7 @@ import io.nificdc.connectors.sql.Session;
 import io.nificdc.connectors.sql.Warehouse;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.DestinationKind;
 import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.services.SnowflakeLoginProperties;
 import java.sql.SQLException;
@@ -36,8 +36,8 @@ public final class SnowflakeCopy implements Copy {
     }
 
     @Override
-    public FlowDescription flow() {
-        return FlowDescription.MYSQL_TO_SNOWFLAKE;
+    public DestinationKind kind() {
+        return DestinationKind.SNOWFLAKE;
     }
 
     @Override

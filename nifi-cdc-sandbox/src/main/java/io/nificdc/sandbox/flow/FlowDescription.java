@@ -3,38 +3,29 @@ package io.nificdc.sandbox.flow;
 import io.nificdc.processors.FetchTableRows;
 import io.nificdc.processors.LoadRows;
 import io.nificdc.processors.MergeJournal;
-import io.nificdc.processors.ReadMySqlCdcStream;
-import io.nificdc.processors.SetTablesForReplication;
+import io.nificdc.processors.PlanSnapshots;
 import io.nificdc.processors.WriteJournal;
 import io.nificdc.sandbox.process.Checkout;
-import io.nificdc.services.DuckDbDestinationService;
-import io.nificdc.services.MySqlSourceService;
-import io.nificdc.services.SnowflakeDestinationService;
-import io.nificdc.services.StandardTableStateStore;
-import io.nificdc.services.api.DestinationService;
-import io.nificdc.services.api.SourceService;
-import io.nificdc.services.api.TableStateStore;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processor.Processor;
+import org.jspecify.annotations.Nullable;
 
-/** What a connector's flow consists of. Every flow definition is generated from here. */
-public record FlowDescription(
-        String fileName, String name, String contextPrefix, Service source, Service destination, Step reader) {
+/**
+ * What a connector's flow consists of. Every flow definition is generated from here.
+ *
+ * @param namePrefix sets a second connector apart
+ */
+public record FlowDescription(SourceKind source, DestinationKind destination, String namePrefix) {
     public static final String SNAPSHOT_LOAD = "Snapshot Load";
     public static final String INCREMENTAL_LOAD = "Incremental Load";
 
-    public static final Service STATE_STORE =
-            new Service("state", "Table State Store", new StandardTableStateStore(), TableStateStore.class);
-    public static final Step SET_TABLES = new Step(
-            "set-tables",
-            "Set Tables for Replication",
-            new SetTablesForReplication(),
-            "1. Finds the tables on your list and cuts each\nnew one into key ranges. It keeps watching\nfor tables that are created later.");
     public static final Step FETCH_ROWS = new Step(
             "fetch-rows",
             "Fetch Table Rows",
@@ -56,36 +47,11 @@ public record FlowDescription(
             new MergeJournal(),
             "3. Merges all journals in one transaction.\nIt runs on a timer, so it has no input.\nConnect its success to start your own work.\nView State: merged.position");
 
-    private static final Service MYSQL =
-            new Service("source", "MySQL Source", new MySqlSourceService(), SourceService.class);
-    private static final Step READ_MYSQL = new Step(
-            "reader",
-            "Read MySQL CDC Stream",
-            new ReadMySqlCdcStream(),
-            "1. Reads the binary log from the checkpoint\nand sends one batch per changed table.\nView State: binlog.position.dml");
+    public static final FlowDescription MYSQL_TO_DUCKDB = of(SourceKind.MYSQL, DestinationKind.DUCKDB);
 
-    public static final FlowDescription MYSQL_TO_DUCKDB = new FlowDescription(
-            "mysql-to-duckdb.json",
-            "MySQL to DuckDB",
-            "MySQL to DuckDB",
-            MYSQL,
-            new Service("destination", "DuckDB Destination", new DuckDbDestinationService(), DestinationService.class),
-            READ_MYSQL);
-
-    /** Its contexts have Openflow's names. */
-    public static final FlowDescription MYSQL_TO_SNOWFLAKE = new FlowDescription(
-            "mysql-to-snowflake.json",
-            "MySQL to Snowflake",
-            "MySQL",
-            MYSQL,
-            new Service(
-                    "destination",
-                    "Snowflake Destination",
-                    new SnowflakeDestinationService(),
-                    DestinationService.class),
-            READ_MYSQL);
-
-    public static final List<FlowDescription> ALL = List.of(MYSQL_TO_DUCKDB, MYSQL_TO_SNOWFLAKE);
+    public static final List<FlowDescription> ALL = Arrays.stream(SourceKind.values())
+            .flatMap(source -> Arrays.stream(DestinationKind.values()).map(destination -> of(source, destination)))
+            .toList();
 
     /** NiFi matches components by id in an upgrade. Ids come from the keys, so a key never changes. */
     public record Service(
@@ -95,7 +61,7 @@ public record FlowDescription(
     public record Step(String key, String name, Processor component, String label) {
         /** Any node of a cluster can serve a request, but a batch is tracked on the node that made it. */
         boolean sendsRequests() {
-            return equals(SET_TABLES);
+            return component instanceof PlanSnapshots;
         }
     }
 
@@ -109,19 +75,45 @@ public record FlowDescription(
     /** Each property that is not a service is a parameter of the same name. */
     record Context(String name, String description, List<PropertyDescriptor> parameters) {}
 
+    public static FlowDescription of(SourceKind source, DestinationKind destination) {
+        return new FlowDescription(source, destination, "");
+    }
+
     /** The same flow for another connector. Its ids stay, since NiFi matches them only within one process group. */
     public FlowDescription named(String connector) {
-        return new FlowDescription(
-                fileName, connector + ": " + name, connector + ": " + contextPrefix, source, destination, reader);
+        return new FlowDescription(source, destination, connector + ": ");
+    }
+
+    public String name() {
+        return namePrefix + source.title() + " to " + destination.title();
+    }
+
+    public String fileName() {
+        return (source.title() + "-to-" + destination.title()).toLowerCase(Locale.ROOT) + ".json";
+    }
+
+    public Step reader() {
+        return source.reader();
+    }
+
+    /** The flows into Snowflake have the names and the defaults of Openflow's contexts. */
+    private boolean isLikeOpenflow() {
+        return destination == DestinationKind.SNOWFLAKE;
+    }
+
+    public @Nullable String defaultOf(PropertyDescriptor parameter) {
+        return isLikeOpenflow() && source.openflowDefaults().containsKey(parameter)
+                ? source.openflowDefaults().get(parameter)
+                : parameter.getDefaultValue();
     }
 
     /** The original definition, in the checkout. */
     public Path file() {
-        return Checkout.FLOW_DEFINITIONS.resolve(fileName);
+        return Checkout.FLOW_DEFINITIONS.resolve(fileName());
     }
 
     List<Service> services() {
-        return List.of(STATE_STORE, source, destination);
+        return List.of(source.stateStore(), source.service(), destination.service());
     }
 
     List<Group> groups() {
@@ -130,29 +122,30 @@ public record FlowDescription(
                         "snapshot",
                         SNAPSHOT_LOAD,
                         "Copies the rows that each table already has.",
-                        List.of(SET_TABLES, FETCH_ROWS, LOAD_ROWS),
+                        List.of(source.selector(), FETCH_ROWS, LOAD_ROWS),
                         List.of()),
                 new Group(
                         "incremental",
                         INCREMENTAL_LOAD,
                         "Follows every change, and merges it into the copy.",
-                        List.of(reader, WRITE_JOURNAL),
+                        List.of(reader(), WRITE_JOURNAL),
                         List.of(MERGE_JOURNAL)));
     }
 
     /** The last inherits from the others. */
     List<Context> contexts() {
+        String contextPrefix = isLikeOpenflow() ? namePrefix + source.title() : name();
         Stream<Processor> processors =
                 groups().stream().flatMap(group -> group.steps().stream()).map(Step::component);
         return List.of(
                 new Context(
                         contextPrefix + " Source Parameters",
                         "Where to read, and as whom.",
-                        parametersOf(Stream.of(source.component))),
+                        parametersOf(Stream.of(source.service().component))),
                 new Context(
                         contextPrefix + " Destination Parameters",
                         "Where the copy is kept.",
-                        parametersOf(Stream.of(destination.component))),
+                        parametersOf(Stream.of(destination.service().component))),
                 new Context(
                         contextPrefix + " Ingestion Parameters",
                         "Which tables to replicate, and how.",
@@ -170,12 +163,13 @@ public record FlowDescription(
                 %s: keeps a copy of your tables equal to the source.
 
                 1. Right-click the canvas, Parameters. Set the connection URL, the login, the destination
-                and Included Table Names. (The arrow beside an inherited parameter leads to its context.)
+                and %s. (The arrow beside an inherited parameter leads to its context.)
                 2. Right-click the canvas, Enable All Controller Services.
                 3. Right-click the canvas, Start.
 
-                To see each table's state: right-click, Controller Services, Table State Store, View State.
-                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name);
+                To see each table's state: right-click, Controller Services, %s, View State.
+                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(
+                        name(), source.names().getName(), source.stateStore().name());
     }
 
     private static List<PropertyDescriptor> parametersOf(Stream<? extends ConfigurableComponent> components) {

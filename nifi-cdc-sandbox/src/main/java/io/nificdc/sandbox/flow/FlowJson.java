@@ -95,7 +95,7 @@ public final class FlowJson {
                         .put("description", parameter.getDescription())
                         .put("sensitive", parameter.isSensitive())
                         .put("provided", false)
-                        .put("value", parameter.getDefaultValue());
+                        .put("value", flow.defaultOf(parameter));
             }
         }
     }

@@ -5,16 +5,18 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.source.Accounts;
+import io.nificdc.sandbox.source.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Two tables between which money moves, so that any state that the source never had shows in their sum. */
-public final class Bank {
+/** The accounts as MySQL tables. */
+public final class Bank implements Accounts {
     public static final int ACCOUNTS = 60_000;
-    public static final long TOTAL = 2L * ACCOUNTS * 100;
+    public static final long TOTAL = 2L * ACCOUNTS * FIRST_BALANCE;
 
     public final String database;
     public final List<TableId> tables;
@@ -44,19 +46,34 @@ public final class Bank {
                 .collect(joining(" UNION ALL ", "SELECT sum(\"balance\") FROM (", ") WHERE NOT _SNOWFLAKE_DELETED"));
     }
 
-    /** Commits the next number as the memo of an empty account, so that a copy shows how far it has come. */
+    /** It is the memo of an empty account. */
+    @Override
     public long stamp() throws SQLException {
         long stamp = stamps.incrementAndGet();
         mysql.execute(named("REPLACE INTO $.checking VALUES (0, 0, " + stamp + ")"));
         return stamp;
     }
 
-    public String stampQuery(Copy copy) {
-        return "SELECT max(\"memo\") FROM " + copy.table(tables.getFirst()) + " WHERE \"id\" = 0";
+    @Override
+    public Reading read(Session session, Copy copy) throws SQLException {
+        return new Reading(
+                session.queryLong(sumQuery(copy)),
+                session.queryLong("SELECT max(\"memo\") FROM " + copy.table(tables.getFirst()) + " WHERE \"id\" = 0"));
     }
 
+    @Override
+    public List<TableId> tables() {
+        return tables;
+    }
+
+    @Override
+    public int accounts() {
+        return ACCOUNTS;
+    }
+
+    @Override
     public Traffic transfers(long seed) {
-        return new Traffic(mysql, seed, Duration.ofMillis(5), this::transfer);
+        return mysql.traffic(seed, Duration.ofMillis(5), this::transfer);
     }
 
     /** Also moves accounts across chunk borders, closes them and opens them. */

@@ -3,9 +3,16 @@ package io.nificdc.sandbox.mysql;
 import io.nificdc.connectors.mysql.server.LogStatus;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.model.TableId;
+import io.nificdc.sandbox.copy.Comparison;
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.flow.SourceKind;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.ServerProcess;
 import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.sandbox.source.LocalSource;
+import io.nificdc.sandbox.source.Traffic;
+import io.nificdc.services.MySqlSourceService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,10 +23,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A real MySQL or MariaDB on loopback, with a login that has only the rights that the connector needs. */
-public final class LocalMySql implements AutoCloseable {
+public final class LocalMySql implements LocalSource {
     public static final String USER = "cdc";
 
     private static final Duration START_PATIENCE = Duration.ofMinutes(2);
@@ -172,6 +180,46 @@ public final class LocalMySql implements AutoCloseable {
             LogStatus status = LogStatus.read(session);
             return status.file() + "/" + status.position();
         }
+    }
+
+    @Override
+    public SourceKind sourceKind() {
+        return SourceKind.MYSQL;
+    }
+
+    @Override
+    public Map<String, String> parameters() {
+        return Map.of(
+                MySqlSourceService.URL.getName(), url(),
+                MySqlSourceService.USERNAME.getName(), USER,
+                MySqlSourceService.PASSWORD.getName(), password);
+    }
+
+    /** It asks anew each time, since only the very end tells in a log that may have been reset. */
+    @Override
+    public Predicate<String> endOfLog() {
+        return position -> {
+            try {
+                return position.equals(logEnd());
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
+        };
+    }
+
+    @Override
+    public List<Comparison> compare(Copy copy, List<TableId> tables)
+            throws SQLException, IOException, InterruptedException {
+        return MySqlComparison.of(this, copy, tables);
+    }
+
+    @Override
+    public Traffic openShop() throws SQLException {
+        return Shop.open(this);
+    }
+
+    public Traffic traffic(long seed, Duration pause, MySqlWriter.Transaction transaction) {
+        return new Traffic(seed, pause, new MySqlWriter(this, transaction));
     }
 
     public void killAndRestart() throws IOException {

@@ -1,28 +1,23 @@
 package io.nificdc.sandbox.mysql;
 
 import io.nificdc.connectors.sql.Session;
-import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.process.Checkout;
+import io.nificdc.sandbox.source.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 
 /** The demo's database, and what its customers do. */
-public final class Shop {
-    public static final List<TableId> TABLES = Stream.of("customers", "order_lines", "orders", "products")
-            .map(name -> new TableId("shop", name))
-            .toList();
+final class Shop {
 
     private static final int FIRST_CUSTOMERS = 2000;
     private static final int PRODUCTS = 200;
 
     private Shop() {}
 
-    public static Traffic open(LocalMySql mysql) throws SQLException {
+    static Traffic open(LocalMySql mysql) throws SQLException {
         mysql.execute(Checkout.resource("/shop.sql"));
-        return new Traffic(mysql, 1, Duration.ofMillis(5), Shop::serveCustomer);
+        return mysql.traffic(1, Duration.ofMillis(5), Shop::serveCustomer);
     }
 
     private static void serveCustomer(Session session, Random random) throws SQLException {

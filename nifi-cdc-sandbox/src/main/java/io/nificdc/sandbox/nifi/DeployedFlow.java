@@ -12,6 +12,7 @@ import io.nificdc.core.state.StateCodec;
 import io.nificdc.core.state.TableState;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.process.Waiting;
+import io.nificdc.services.StandardTableStateStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -237,7 +239,12 @@ public final class DeployedFlow {
 
     /** View State of the Table State Store. */
     public Map<String, String> tableStates() {
-        return viewState("controller-services/" + id(service(FlowDescription.STATE_STORE.name())));
+        JsonNode store = services()
+                .filter(service ->
+                        service.at("/component/type").asText().equals(StandardTableStateStore.class.getName()))
+                .findFirst()
+                .orElseThrow();
+        return viewState("controller-services/" + id(store));
     }
 
     public Optional<State> state() throws IOException {
@@ -246,13 +253,19 @@ public final class DeployedFlow {
 
     /** Whether the tables replicate, and are current up to a position. */
     public boolean isCurrent(Collection<TableId> tables, String position) throws IOException {
+        return isCurrent(tables, position::equals);
+    }
+
+    public boolean isCurrent(Collection<TableId> tables, Predicate<String> isFarEnough) throws IOException {
         // View State may show no entry for a table, but the records under # come first.
         Map<TableId, TableState> states =
                 state().<Map<TableId, TableState>>map(State::tables).orElse(Map.of());
         return tables.stream()
                         .allMatch(table ->
                                 states.containsKey(table) && states.get(table).phase() == Phase.INCREMENTAL_REPLICATION)
-                && position.equals(viewState(FlowDescription.MERGE_JOURNAL).get("merged.position"));
+                && Optional.ofNullable(viewState(FlowDescription.MERGE_JOURNAL).get("merged.position"))
+                        .filter(isFarEnough)
+                        .isPresent();
     }
 
     public record Bulletin(long id, String source, String message) {}

@@ -33,6 +33,8 @@ public final class ServerProcess implements AutoCloseable {
                 .removeAll(Set.of(
                         "MYSQL_PWD",
                         "MYSQL_KEY_STORE_PASSWORD",
+                        "MONGODB_PASSWORD",
+                        "MONGODB_KEY_FILE_PASSWORD",
                         "SNOWFLAKE_PRIVATE_KEY",
                         "SNOWFLAKE_PRIVATE_KEY_PASSWORD"));
         this.process = builder.start();

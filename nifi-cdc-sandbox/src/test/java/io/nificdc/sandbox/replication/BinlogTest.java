@@ -16,13 +16,13 @@ import io.nificdc.core.source.Source;
 import io.nificdc.core.state.Requests;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.mysql.Shop;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.source.Traffic;
 import java.io.RandomAccessFile;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -203,7 +203,7 @@ class BinlogTest extends PipelineTest {
             pipeline.execute("CREATE TABLE " + other + ".t (v LONGTEXT);" + write
                     + "SET binlog_transaction_compression = ON;" + write + "UPDATE t SET v = 0");
             ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-            try (LogProbe probe = new LogProbe(source.read(before), pipeline.table("t"))) {
+            try (LogProbe probe = new LogProbe(source.read(before, Map.of()), pipeline.table("t"))) {
                 probe.isQuiet(before.offset(), before.offset() + 1);
                 long allocated = threads.getCurrentThreadAllocatedBytes();
                 assertThat(probe.isQuiet(before.offset(), source.now().offset()))
@@ -246,8 +246,8 @@ class BinlogTest extends PipelineTest {
                         "--gtid-mode=OFF",
                         "--enforce-gtid-consistency=OFF",
                         "--binlog-ignore-db=unlogged");
-                Pipeline own = new Pipeline(folder, mysql, "shop")) {
-            try (Traffic traffic = Shop.open(mysql)) {
+                MySqlPipeline own = new MySqlPipeline(folder, mysql, "shop")) {
+            try (Traffic traffic = mysql.openShop()) {
                 own.runUntil(() -> own.merges.size() > 3 && traffic.transactions() > 0);
             }
             mysql.killAndRestart();

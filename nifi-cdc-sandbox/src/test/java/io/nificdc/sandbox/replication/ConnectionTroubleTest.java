@@ -21,6 +21,7 @@ import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,7 +99,7 @@ class ConnectionTroubleTest extends PipelineTest {
                 Source source = new MySqlSource(pipeline.login);
                 Session admin = pipeline.mysql.admin()) {
             Position before = source.now();
-            try (LogProbe reader = new LogProbe(source.read(before), pipeline.table("t"))) {
+            try (LogProbe reader = new LogProbe(source.read(before, Map.of()), pipeline.table("t"))) {
                 pipeline.execute(
                         "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100) SELECT n, REPEAT('x', 1000000) FROM s");
 

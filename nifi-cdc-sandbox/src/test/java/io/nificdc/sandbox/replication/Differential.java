@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.mysql.Comparison;
+import io.nificdc.sandbox.copy.Comparison;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -30,7 +30,7 @@ final class Differential {
 
     private record Field(String name, String type, boolean key) {}
 
-    private final Pipeline pipeline;
+    private final MySqlPipeline pipeline;
     private final Path folder;
     private final long seed;
     private final Random random;
@@ -40,7 +40,7 @@ final class Differential {
     private final Map<String, Long> unconfirmedAlters = new HashMap<>();
     private Session session;
 
-    Differential(Pipeline pipeline, Path folder, long seed) {
+    Differential(MySqlPipeline pipeline, Path folder, long seed) {
         this.pipeline = pipeline;
         this.folder = folder;
         this.seed = seed;
@@ -62,7 +62,7 @@ final class Differential {
                 playRound(round > 0);
                 compare(pipeline, "log");
                 if (round % ROUNDS_PER_SNAPSHOT == 0 && round > 0) {
-                    try (Pipeline fresh = new Pipeline(
+                    try (MySqlPipeline fresh = new MySqlPipeline(
                             Files.createTempDirectory(folder, "fresh"), pipeline.mysql, pipeline.database)) {
                         compare(fresh, "snapshot");
                     }
@@ -98,11 +98,11 @@ final class Differential {
         }
     }
 
-    private void compare(Pipeline copy, String path) throws Exception {
+    private void compare(MySqlPipeline copy, String path) throws Exception {
         List<TableId> tables = copy.allTables();
         copy.catchUp(tables);
         copy.restart();
-        for (Comparison table : Comparison.of(copy.mysql, copy.copy, tables)) {
+        for (Comparison table : copy.mysql.compare(copy.copy, tables)) {
             assertThat(table.differences())
                     .as(() -> "Seed " + seed + ", " + path + " path, " + table.table() + " after "
                             + recentDdl.get(table.table().name()) + "\n" + declaration(table.table()))

@@ -38,7 +38,7 @@ class DifferentialTest extends PipelineTest {
         for (long seed = Long.getLong("differential.seed", 100); Instant.now().isBefore(end); seed++) {
             Path own = Files.createDirectory(folder.resolve("seed" + seed));
             try (StandIn snowflake = new StandIn(own);
-                    Pipeline next = new Pipeline(own, server)) {
+                    MySqlPipeline next = new MySqlPipeline(own, server)) {
                 if (seed % 4 == 0) {
                     next.copy = StandIns.copy(snowflake, IngestionMethod.SNOWPIPE_STREAMING, seed % 8 == 0 ? 0 : 3);
                 }

@@ -49,7 +49,7 @@ class FailoverTest {
 
     private void failOverByItself(LocalMySql.Kind kind) throws Exception {
         try (Replicas servers = new Replicas(folder, kind, true);
-                Pipeline pipeline = new Pipeline(folder, servers.primary)) {
+                MySqlPipeline pipeline = new MySqlPipeline(folder, servers.primary)) {
             pipeline.execute(TABLES);
             pipeline.assertCopied();
             pipeline.execute(write(2) + SWAP + oddGtids(kind)
@@ -107,7 +107,7 @@ class FailoverTest {
     @Tag("long")
     void aMariaDbReplicaFromABackupThatIsNewerThanTheCopyIsNoWayOn() throws Exception {
         try (Replicas servers = new Replicas(folder, LocalMySql.Kind.MARIADB, true);
-                Pipeline pipeline = new Pipeline(folder, servers.primary)) {
+                MySqlPipeline pipeline = new MySqlPipeline(folder, servers.primary)) {
             pipeline.execute(TABLES);
             pipeline.assertCopied();
             pipeline.execute(write(2));
@@ -129,7 +129,7 @@ class FailoverTest {
     void aHostNameThatIsSwitchedIsFollowedThoughTheOldServerStaysUp() throws Exception {
         try (Replicas servers = new Replicas(folder, LocalMySql.Kind.MYSQL_8_4, true);
                 FaultyProxy hostName = new FaultyProxy(servers.primary.port());
-                Pipeline pipeline = new Pipeline(folder, servers.primary)) {
+                MySqlPipeline pipeline = new MySqlPipeline(folder, servers.primary)) {
             for (LocalMySql server : List.of(servers.primary, servers.replica)) {
                 server.execute(
                         "SET sql_log_bin = 0; CREATE USER both_servers IDENTIFIED BY 'same'; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO both_servers");
@@ -151,7 +151,7 @@ class FailoverTest {
     void aReplicaThatDoesNotLogIsRefused() throws Exception {
         try (LocalMySql replica =
                         new LocalMySql(folder, "--server-id=2", "--log-replica-updates=OFF", "--relay-log=relay");
-                Pipeline pipeline = new Pipeline(folder, replica)) {
+                MySqlPipeline pipeline = new MySqlPipeline(folder, replica)) {
             replica.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = "
                     + SharedMySql.SERVER.port());
             pipeline.runUntilStream("stream.error", "SET PERSIST_ONLY log_replica_updates = ON");
@@ -174,7 +174,7 @@ class FailoverTest {
     @Test
     void withoutGtidsItGoesThroughASpecificPosition() throws Exception {
         try (Replicas servers = new Replicas(folder, LocalMySql.Kind.MYSQL_8_4, false);
-                Pipeline pipeline = new Pipeline(folder, servers.primary)) {
+                MySqlPipeline pipeline = new MySqlPipeline(folder, servers.primary)) {
             pipeline.execute(TABLES);
             pipeline.assertCopied();
             pipeline.execute(write(2) + SWAP);

@@ -24,7 +24,7 @@ class FullDiskTest {
     @ValueSource(longs = {0, 3_000_000, 7_000_000})
     void changesWaitAndNoneIsLost(long bytesLeft) throws Exception {
         try (SmallDisk disk = new SmallDisk(folder.resolve("disk"));
-                Pipeline pipeline = new Pipeline(disk.folder, SharedMySql.SERVER)) {
+                MySqlPipeline pipeline = new MySqlPipeline(disk.folder, SharedMySql.SERVER)) {
             pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)");
             pipeline.assertCopied();
             try (AutoCloseable ignored = disk.fill(bytesLeft)) {
@@ -47,7 +47,7 @@ class FullDiskTest {
     @ValueSource(longs = {0, 4096, 1_000_000})
     void theFirstLoadWaits(long bytesLeft) throws Exception {
         try (SmallDisk disk = new SmallDisk(folder.resolve("disk"));
-                Pipeline pipeline = new Pipeline(disk.folder, SharedMySql.SERVER)) {
+                MySqlPipeline pipeline = new MySqlPipeline(disk.folder, SharedMySql.SERVER)) {
             pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v TEXT);" + ROWS);
             try (AutoCloseable ignored = disk.fill(bytesLeft)) {
                 pipeline.runUntil(() -> pipeline.troubles.size() > 3);

@@ -40,7 +40,7 @@ record HardCase(String name, String head, String before, String after) {
     }
 
     /** The whole of "after" is a backlog by the time that the connector reads it. */
-    void assertCopiedBy(Pipeline pipeline) throws Exception {
+    void assertCopiedBy(MySqlPipeline pipeline) throws Exception {
         List<String> setting = words("server");
         try (AutoCloseable ignored =
                 setting.isEmpty() ? null : SharedMySql.setting(pipeline.mysql, setting.get(0), setting.get(1))) {

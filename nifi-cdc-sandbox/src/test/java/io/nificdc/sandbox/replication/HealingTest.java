@@ -104,7 +104,7 @@ class HealingTest extends PipelineTest {
     @Test
     void aWriteThatIsLoggedAsAStatementSparesOtherTablesUnlessItMayHaveReachedThem() throws Exception {
         try (LocalMySql mysql = new LocalMySql(folder.resolve("mysql"), "--log-bin-trust-function-creators");
-                Pipeline own = new Pipeline(folder, mysql)) {
+                MySqlPipeline own = new MySqlPipeline(folder, mysql)) {
             own.execute(
                     "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE audit (id INT PRIMARY KEY); CREATE VIEW v AS SELECT * FROM audit; DO SLEEP(1)");
             String trigger = "CREATE TRIGGER copy AFTER INSERT ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id);";

@@ -13,6 +13,7 @@ import io.nificdc.sandbox.mysql.LocalMySql;
 import java.io.File;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,7 +26,7 @@ class HugeLogFileTest {
     @Test
     void nothingIsDroppedOrRepeatedAndARestartBeyondItResumes(@TempDir Path folder) throws Exception {
         try (LocalMySql mysql = new LocalMySql(folder.resolve("mysql"), "--sync-binlog=0");
-                Pipeline pipeline = new Pipeline(folder, mysql);
+                MySqlPipeline pipeline = new MySqlPipeline(folder, mysql);
                 Source source = new MySqlSource(mysql.login())) {
             // Without a key, a row that is applied twice would show.
             pipeline.execute(
@@ -41,7 +42,7 @@ class HugeLogFileTest {
             // The server rotates at once, so a checkpoint rests there too briefly for a whole connector to be stopped
             // at it.
             Position beyond;
-            ChangeStream stream = source.read(before);
+            ChangeStream stream = source.read(before, Map.of());
             try (LogProbe probe = new LogProbe(stream, pipeline.table("t"))) {
                 assertThat(probe.isQuiet(before.offset(), before.offset() + FOUR_GIB))
                         .isFalse();
@@ -49,7 +50,7 @@ class HugeLogFileTest {
             }
             assertThat(beyond.label()).isEqualTo(before.label().split("/")[0] + "/" + endOfCommit(mysql, before));
             assertThat(BinlogOffsets.positionInFile(beyond.offset())).isGreaterThan(FOUR_GIB);
-            try (LogProbe restarted = new LogProbe(source.read(beyond), pipeline.table("t"))) {
+            try (LogProbe restarted = new LogProbe(source.read(beyond, Map.of()), pipeline.table("t"))) {
                 assertThat(restarted.isQuiet(0, beyond.offset() + 1))
                         .as("nothing comes twice")
                         .isTrue();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.source.Traffic;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,18 +15,17 @@ class KeylessTest extends PipelineTest {
     private static final String THOUSAND =
             "WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000) SELECT n % 7 FROM s";
 
-    static void assertCopiedWhileBusy(Pipeline pipeline) throws Exception {
+    static void assertCopiedWhileBusy(MySqlPipeline pipeline) throws Exception {
         pipeline.execute(
                 "CREATE TABLE t (n INT); CREATE TABLE other (id INT AUTO_INCREMENT PRIMARY KEY); INSERT INTO t "
                         + THOUSAND);
         pipeline.pace = Duration.ofMinutes(10);
         String t = pipeline.table("t").toString();
-        try (Traffic writes = new Traffic(pipeline.mysql, 1, Duration.ofMillis(2), (session, random) -> {
+        try (Traffic writes = pipeline.mysql.traffic(1, Duration.ofMillis(2), (session, random) -> {
                     session.execute("INSERT INTO " + t + " VALUES (?)", random.nextInt(7));
                     session.execute("DELETE FROM " + t + " WHERE n = ? LIMIT 1", random.nextInt(9));
                 });
-                Traffic noise = new Traffic(
-                        pipeline.mysql,
+                Traffic noise = pipeline.mysql.traffic(
                         2,
                         Duration.ZERO,
                         (session, random) ->
@@ -104,10 +103,9 @@ class KeylessTest extends PipelineTest {
     void aTableThatIsNeverQuietWaitsAndRecommendsAKey() throws Exception {
         try (LocalMySql mysql =
                         new LocalMySql(folder.resolve("mysql"), "--gtid-mode=OFF", "--enforce-gtid-consistency=OFF");
-                Pipeline own = new Pipeline(folder, mysql)) {
+                MySqlPipeline own = new MySqlPipeline(folder, mysql)) {
             own.execute("CREATE TABLE t (n INT) ENGINE = MyISAM");
-            try (Traffic unused = new Traffic(
-                    mysql,
+            try (Traffic unused = mysql.traffic(
                     1,
                     Duration.ofMillis(20),
                     (session, random) -> session.execute("INSERT INTO " + own.table("t") + " VALUES (1)"))) {

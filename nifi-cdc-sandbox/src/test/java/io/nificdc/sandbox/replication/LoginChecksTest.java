@@ -17,6 +17,7 @@ import io.nificdc.sandbox.process.ServerProcess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -117,7 +118,7 @@ class LoginChecksTest extends PipelineTest {
                     .asString()
                     .contains(refused.equals(url) ? "sslMode=trust" : "sslMode=verify-ca");
             try (Source source = new MySqlSource(verifying)) {
-                assertThatThrownBy(() -> source.read(checkpoint)).isInstanceOf(UnavailableException.class);
+                assertThatThrownBy(() -> source.read(checkpoint, Map.of())).isInstanceOf(UnavailableException.class);
             }
         }
     }

@@ -36,7 +36,8 @@ class OtherServersTest extends PipelineTest {
     void everyHardCaseEndsEqual() throws Exception {
         Map<String, String> failures = new TreeMap<>();
         for (HardCase script : HardCase.on(kind)) {
-            try (Pipeline own = new Pipeline(Files.createDirectory(folder.resolve(script.name())), server())) {
+            try (MySqlPipeline own =
+                    new MySqlPipeline(Files.createDirectory(folder.resolve(script.name())), server())) {
                 script.assertCopiedBy(own);
             } catch (AssertionError | SQLException failure) {
                 failures.put(script.name(), failure.getMessage());

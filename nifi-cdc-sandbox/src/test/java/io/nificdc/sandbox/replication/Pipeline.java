@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.duckdb.DuckDbAccess;
-import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.sql.Naming;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.Check;
@@ -14,21 +13,20 @@ import io.nificdc.core.protocol.IngestionType;
 import io.nificdc.core.protocol.MergeReport;
 import io.nificdc.core.protocol.RecoveryChoice;
 import io.nificdc.core.protocol.StartChoice;
+import io.nificdc.core.protocol.StreamStatus;
 import io.nificdc.core.protocol.Throttle;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.source.Source;
 import io.nificdc.core.state.Requests;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateCodec;
 import io.nificdc.core.state.StateStorage;
-import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
-import io.nificdc.sandbox.mysql.Comparison;
-import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.source.LocalSource;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,13 +35,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The whole connector between a real MySQL and a destination, by default a real DuckDB file, without NiFi and on one thread. */
-final class Pipeline implements AutoCloseable {
-    LocalMySql mysql;
+/** The whole connector between a real server and a destination, by default a real DuckDB file, without NiFi and on one thread. */
+abstract class Pipeline implements AutoCloseable {
     final String database;
     final Path file;
     final List<String> reports = new ArrayList<>();
@@ -51,9 +49,8 @@ final class Pipeline implements AutoCloseable {
     final List<MergeReport> merges = new ArrayList<>();
 
     /** Settings, which take effect at the next {@link #restart}. */
-    MySqlLogin login;
-
     String names = "";
+
     String regex;
     String cron = "* * * * * ?";
     int chunkRows = 5000;
@@ -84,17 +81,26 @@ final class Pipeline implements AutoCloseable {
     private Duration clockAhead = Duration.ZERO;
     private RunningConnector running;
 
-    Pipeline(Path folder, LocalMySql mysql) throws SQLException {
-        this(folder, mysql, SharedMySql.newDatabase(mysql));
-    }
-
-    Pipeline(Path folder, LocalMySql mysql, String database) {
-        this.mysql = mysql;
+    Pipeline(Path folder, String database) {
         this.database = database;
         this.file = folder.resolve("copy.duckdb");
         this.copy = new DuckDbCopy(file);
-        this.login = mysql.login();
         this.regex = database + "\\..*";
+    }
+
+    abstract LocalSource server();
+
+    /** The connector's way in. */
+    abstract Source source();
+
+    /** Those of its database. */
+    abstract List<TableId> allTables() throws Exception;
+
+    /** The reader's View State. */
+    abstract Map<String, String> stream();
+
+    StreamStatus status() {
+        return running.reader.status();
     }
 
     private RunningConnector start() {
@@ -117,10 +123,6 @@ final class Pipeline implements AutoCloseable {
         };
     }
 
-    void execute(String script) throws SQLException {
-        mysql.execute("USE " + database + ";\n" + script);
-    }
-
     TableId table(String name) {
         return new TableId(database, name);
     }
@@ -133,24 +135,12 @@ final class Pipeline implements AutoCloseable {
         return StateCodec.decode(stored).orElseThrow();
     }
 
-    /** The reader's View State. */
-    Map<String, String> stream() {
-        return running.reader.status().entries("binlog.position.dml", "binlog.position.rewind");
-    }
-
     /** The faults that Verify finds on Set Tables for Replication. */
     List<String> verify() {
         return start().planner.check().stream()
                 .filter(check -> !check.passed())
                 .map(Check::explanation)
                 .toList();
-    }
-
-    /** Leads the URL to another server. */
-    void moveTo(LocalMySql other) {
-        restart();
-        mysql = other;
-        login = other.login();
     }
 
     /** As when an operator stops the flow. */
@@ -212,22 +202,22 @@ final class Pipeline implements AutoCloseable {
 
     void runUntil(Callable<Boolean> condition) throws Exception {
         Instant deadline = Instant.now().plusSeconds(60);
-        start();
         do {
             assertThat(Instant.now())
                     .as(() -> "Gave up. Troubles: " + Set.copyOf(troubles) + "\nReports: " + reports + "\nState: "
                             + stored)
                     .isBefore(deadline);
-            running.step();
+            start().step();
         } while (!condition.call());
     }
 
     /** Runs until the log is merged to its end and the tables replicate. */
     void catchUp(List<TableId> tables) throws Exception {
         skip(Duration.ofSeconds(5));
+        Predicate<String> end = server().endOfLog();
         runUntil(() -> tables.stream().allMatch(table -> viewState(table.name()).startsWith("INCREMENTAL_REPLICATION"))
                 && !state().isRereading()
-                && state().merged().label().equals(mysql.logEnd())
+                && end.test(state().merged().label())
                 && state().tables().values().stream()
                         .allMatch(table -> table.alterations().isEmpty() && table.replay() == null));
         // The sweep comes in the step after.
@@ -240,17 +230,9 @@ final class Pipeline implements AutoCloseable {
                 only.length > 0 ? Arrays.stream(only).map(this::table).toList() : allTables();
         catchUp(tables);
         restart();
-        assertThat(Comparison.of(mysql, copy, tables))
+        assertThat(server().compare(copy, tables))
                 .isNotEmpty()
                 .allSatisfy(table -> assertThat(table.differences()).isEmpty());
-    }
-
-    List<TableId> allTables() throws SQLException {
-        try (Session session = mysql.admin()) {
-            return session.query(
-                    "SHOW FULL TABLES FROM " + database + " WHERE Table_type = 'BASE TABLE'",
-                    row -> table(row.getString(1)));
-        }
     }
 
     /** Stops, as within one process only one may hold the file. Rows come as their values with spaces between. */

@@ -16,12 +16,12 @@ abstract class PipelineTest {
     @TempDir
     Path folder;
 
-    Pipeline pipeline;
+    MySqlPipeline pipeline;
     StandIn standIn;
 
     @BeforeEach
     void createPipeline() throws Exception {
-        pipeline = new Pipeline(folder, server());
+        pipeline = new MySqlPipeline(folder, server());
     }
 
     LocalMySql server() {

@@ -28,8 +28,8 @@ class ReinstallTest extends PipelineTest {
         return SharedMySql.withDisposableLog();
     }
 
-    private Pipeline successor(StartChoice.From from) {
-        Pipeline next = new Pipeline(folder, server(), pipeline.database);
+    private MySqlPipeline successor(StartChoice.From from) {
+        MySqlPipeline next = new MySqlPipeline(folder, server(), pipeline.database);
         next.copy = pipeline.copy;
         next.rules = pipeline.rules;
         next.requests = pipeline.requests;
@@ -59,7 +59,7 @@ class ReinstallTest extends PipelineTest {
         pipeline.runUntil(() -> true);
         pipeline.restart();
 
-        try (Pipeline next = successor(from)) {
+        try (MySqlPipeline next = successor(from)) {
             assertThat(next.verify()).isEmpty();
             next.assertCopied();
             assertThat(next.snapshotted()).isEmpty();
@@ -107,7 +107,7 @@ class ReinstallTest extends PipelineTest {
         pipeline.assertCopied("busy");
         assertThat(pipeline.viewState("t")).startsWith("NEW");
 
-        try (Pipeline next = successor(StartChoice.From.LATEST)) {
+        try (MySqlPipeline next = successor(StartChoice.From.LATEST)) {
             next.assertCopied();
             assertThat(next.snapshotted()).containsExactly("t");
         }
@@ -122,7 +122,7 @@ class ReinstallTest extends PipelineTest {
         Logs.purge(server());
         pipeline.execute("UPDATE t SET v = 0");
 
-        try (Pipeline next = successor(StartChoice.From.EARLIEST)) {
+        try (MySqlPipeline next = successor(StartChoice.From.EARLIEST)) {
             next.assertCopied();
             assertThat(next.snapshotted()).isEmpty();
         }
@@ -134,7 +134,7 @@ class ReinstallTest extends PipelineTest {
         pipeline.execute("UPDATE t SET v = 0");
         Logs.purge(server());
 
-        try (Pipeline next = successor(StartChoice.From.EARLIEST)) {
+        try (MySqlPipeline next = successor(StartChoice.From.EARLIEST)) {
             next.runUntilStream("stream.state", "FAILED_PERMANENTLY");
             next.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
             next.assertCopied();
@@ -161,7 +161,7 @@ class ReinstallTest extends PipelineTest {
         }
         pipeline.execute("INSERT INTO t VALUES (2, 20)");
 
-        try (Pipeline next = successor(StartChoice.From.LATEST)) {
+        try (MySqlPipeline next = successor(StartChoice.From.LATEST)) {
             next.catchUp(List.of(next.table("t")));
             assertThat(next.snapshots("t")).isEqualTo(excludedMeanwhile ? 1 : 0);
             assertThat(next.query("SELECT COLUMNS('^[a-z]') FROM $.t ORDER BY 1"))

@@ -1,6 +1,5 @@
 package io.nificdc.sandbox.replication;
 
-import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.core.batch.BatchDecoder;
 import io.nificdc.core.batch.BatchEncoder;
@@ -48,7 +47,7 @@ final class RunningConnector implements AutoCloseable {
     RunningConnector(Pipeline pipeline, StateStorage storage) {
         this.pipeline = pipeline;
         node = new Node(storage, (level, message) -> pipeline.reports.add(message), pipeline::now);
-        source = impatient(Source.class, new MySqlSource(pipeline.login));
+        source = impatient(Source.class, pipeline.source());
         destination = new SqlDestination(pipeline.copy.warehouse(), pipeline.naming);
         planner = new SnapshotPlanner(
                 node,

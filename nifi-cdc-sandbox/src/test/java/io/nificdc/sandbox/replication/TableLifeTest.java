@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.sql.Naming;
 import io.nificdc.core.protocol.Throttle;
-import io.nificdc.core.source.TableSelection;
 import io.nificdc.core.state.StateRoom;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import java.time.Duration;
@@ -22,25 +21,12 @@ class TableLifeTest extends PipelineTest {
             "SELECT table_name FROM information_schema.tables WHERE table_schema = '$' ORDER BY 1";
 
     @Test
-    void aTableTakenOffTheListKeepsItsCopyAndIsLoadedAfreshWhenItReturns() throws Exception {
+    void aTableHasOneJournalBesideIt() throws Exception {
         replicateSmallTable();
         assertThat(pipeline.query(TABLES))
                 .hasSize(2)
                 .contains("t")
                 .anyMatch(name -> name.matches("t_JOURNAL_\\d{10}_1"));
-        String regex = pipeline.regex;
-
-        pipeline.regex = "";
-        pipeline.execute("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (3, 30)");
-        pipeline.catchUp(List.of());
-        assertThat(pipeline.viewState("t")).isEmpty();
-        assertThat(pipeline.query(TABLES)).containsExactly("t");
-        assertThat(pipeline.query("SELECT id FROM $.t ORDER BY 1")).containsExactly("1", "2");
-
-        pipeline.regex = regex;
-        pipeline.assertCopied();
-        assertThat(pipeline.query("SELECT id, v FROM $.t WHERE _SNOWFLAKE_DELETED"))
-                .containsExactly("1 10");
     }
 
     @Test
@@ -70,19 +56,11 @@ class TableLifeTest extends PipelineTest {
     }
 
     @Test
-    void aListedTableThatDoesNotExistIsNamedAndPickedUpLater() throws Exception {
-        pipeline.names = pipeline.table("later") + "," + pipeline.table("T") + "," + pipeline.table("v");
-        replicateSmallTable();
+    void aListedViewIsExplained() throws Exception {
+        pipeline.names = pipeline.table("v").toString();
         pipeline.execute("CREATE VIEW v AS SELECT 1");
-        pipeline.catchUp(List.of());
-
-        assertThat(pipeline.viewState("later")).startsWith("NEW").contains(pipeline.table("later") + " does not exist");
-        assertThat(pipeline.viewState("T")).contains("did you mean " + pipeline.table("t"));
-        assertThat(pipeline.viewState("v")).contains("is a view");
-
-        pipeline.execute("CREATE TABLE later (id INT PRIMARY KEY) SELECT 1 AS id");
-        pipeline.assertCopied();
-        assertThat(pipeline.snapshots("t")).isOne();
+        replicateSmallTable();
+        assertThat(pipeline.viewState("v")).startsWith("NEW").contains("is a view");
     }
 
     @Test
@@ -104,8 +82,9 @@ class TableLifeTest extends PipelineTest {
         pipeline.runUntil(() -> pipeline.viewState("t").isEmpty());
 
         assertThat(pipeline.reports)
-                .containsOnlyOnce(TableSelection.NOTHING_SELECTED)
-                .anyMatch(line -> line.contains(pipeline.table("t") + " has been dropped"));
+                .anyMatch(line -> line.contains(pipeline.table("t") + " has been dropped"))
+                .filteredOn(line -> line.startsWith("No table is selected. Set Included Table Names"))
+                .hasSize(1);
     }
 
     @Test

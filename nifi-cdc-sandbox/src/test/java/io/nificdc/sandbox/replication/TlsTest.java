@@ -56,7 +56,7 @@ class TlsTest {
     })
     void bothConnectionsReplicateWithTheRightCertificates(String host, String more, String protocol, @TempDir Path own)
             throws Exception {
-        try (Pipeline pipeline = new Pipeline(own, mysql);
+        try (MySqlPipeline pipeline = new MySqlPipeline(own, mysql);
                 Session admin = mysql.admin()) {
             pipeline.login = login(host, RIGHT + more, Certificates.KEY_STORE_PASSWORD);
             pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");

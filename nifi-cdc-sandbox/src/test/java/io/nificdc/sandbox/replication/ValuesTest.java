@@ -115,7 +115,7 @@ class ValuesTest extends PipelineTest {
         assertEveryCharacterSetIsCopied(pipeline);
     }
 
-    static void assertEveryCharacterSetIsCopied(Pipeline pipeline) throws Exception {
+    static void assertEveryCharacterSetIsCopied(MySqlPipeline pipeline) throws Exception {
         List<String> charsets;
         try (Session session = pipeline.mysql.admin()) {
             charsets = session.query(
@@ -180,7 +180,7 @@ class ValuesTest extends PipelineTest {
                         "--sql-mode=ANSI,PAD_CHAR_TO_FULL_LENGTH",
                         "--character-set-server=latin5",
                         "--lower-case-table-names=1");
-                Pipeline own = new Pipeline(folder, mysql)) {
+                MySqlPipeline own = new MySqlPipeline(folder, mysql)) {
             String rows =
                     "INSERT INTO ITEMS (ID, WALL, MOMENT, TITLE) VALUES (?, '2024-09-29 03:00:00', '2024-09-28 22:00:00', 'Iıİi');";
             own.execute("CREATE TABLE ITEMS (ID INT PRIMARY KEY, WALL DATETIME, MOMENT TIMESTAMP NULL, TITLE CHAR(9));"
@@ -207,7 +207,7 @@ class ValuesTest extends PipelineTest {
     }
 
     /** Each row is a list of values that begins with a comma. */
-    private static void onBothPaths(Pipeline pipeline, String definitions, List<String> rows) throws Exception {
+    private static void onBothPaths(MySqlPipeline pipeline, String definitions, List<String> rows) throws Exception {
         String insert = "SET sql_mode = ''; INSERT INTO t VALUES "
                 + rows.stream().map(row -> "(NULL" + row + ")").collect(joining(","));
         pipeline.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY" + definitions + ");" + insert);

@@ -8,23 +8,24 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.chaos.Queues;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.mysql.Comparison;
-import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.nifi.NiFiApi;
+import io.nificdc.sandbox.source.LocalSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.awaitility.core.ConditionFactory;
 
-/** A real NiFi with a flow from the shared MySQL into a destination, and what an operator does to it. */
+/** A real NiFi with a flow from a server, by default the shared MySQL, into a destination, and what an operator does to it. */
 final class Canvas implements AutoCloseable {
-    private static final LocalMySql MYSQL = SharedMySql.SERVER;
 
+    final LocalSource server;
     final Path home;
     final Copy copy;
     private final Path definition;
@@ -33,26 +34,34 @@ final class Canvas implements AutoCloseable {
     DeployedFlow flow;
 
     Canvas(Path folder, Copy copy) throws IOException {
+        this(folder, SharedMySql.SERVER, copy);
+    }
+
+    Canvas(Path folder, LocalSource server, Copy copy) throws IOException {
         this(
                 new LocalNiFi(folder.resolve("nifi"), 0, LocalNiFi.OnStart.RESUME),
+                server,
                 copy,
-                copy.flow().file());
+                server.flowInto(copy).file());
     }
 
     Canvas(LocalNiFi nifi, Copy copy, Path definition) throws IOException {
+        this(nifi, SharedMySql.SERVER, copy, definition);
+    }
+
+    private Canvas(LocalNiFi nifi, LocalSource server, Copy copy, Path definition) throws IOException {
+        this.server = server;
         this.home = nifi.folder();
         this.copy = copy;
         this.definition = definition;
         open(nifi);
         Map<String, String> parameters = new HashMap<>(copy.parameters());
-        parameters.putAll(Map.of(
-                "MySQL Connection URL",
-                MYSQL.url(),
-                "MySQL Username",
-                LocalMySql.USER,
-                "MySQL Password",
-                MYSQL.password()));
+        parameters.putAll(server.parameters());
         flow.setParameters(parameters);
+    }
+
+    FlowDescription description() {
+        return server.flowInto(copy);
     }
 
     void startNiFi() throws IOException {
@@ -71,8 +80,9 @@ final class Canvas implements AutoCloseable {
     }
 
     void assertCopyIsEqual(List<TableId> tables) throws Exception {
-        eventually().until(() -> flow.isCurrent(tables, MYSQL.logEnd()));
-        assertThat(Comparison.of(MYSQL, copy, tables))
+        Predicate<String> end = server.endOfLog();
+        eventually().until(() -> flow.isCurrent(tables, end));
+        assertThat(server.compare(copy, tables))
                 .allSatisfy(table -> assertThat(table.differences()).isEmpty());
     }
 

@@ -10,8 +10,8 @@ import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.Bank;
-import io.nificdc.sandbox.mysql.Traffic;
 import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.source.Traffic;
 import io.nificdc.sandbox.standin.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +37,10 @@ class ClusterTest {
                 Cluster nodes = new Cluster(folder)) {
             cluster = nodes;
             Copy copy = new SnowflakeCopy(standIn.parameters());
-            canvas = new Canvas(cluster.awaitPrimary(), copy, copy.flow().file());
+            canvas = new Canvas(
+                    cluster.awaitPrimary(),
+                    copy,
+                    SharedMySql.SERVER.flowInto(copy).file());
             canvas.flow.setParameters(
                     Map.of("Included Table Names", bank.named("$.checking, $.savings"), "Snapshot Chunk Rows", "600"));
             try (Auditor auditor = new Auditor(bank, copy);
@@ -71,7 +74,7 @@ class ClusterTest {
                 .until(() ->
                         nodesThatHave("bytesRead", FlowDescription.LOAD_ROWS).size() == 2);
         canvas.queues().holdBack(FlowDescription.WRITE_JOURNAL);
-        assertThat(nodesThatHave("bytesWritten", canvas.copy.flow().reader())).containsExactly(canvas.nifi.port());
+        assertThat(nodesThatHave("bytesWritten", canvas.description().reader())).containsExactly(canvas.nifi.port());
         assertThat(canvas.flow.state().orElseThrow().tablesIn(Phase.SNAPSHOT_REPLICATION))
                 .as("chunks are left")
                 .anyMatch(table -> !table.snapshot().open().isEmpty());

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.nificdc.sandbox.SharedMySql;
+import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.mysql.Bank;
-import io.nificdc.sandbox.mysql.Comparison;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.source.Traffic;
 import io.nificdc.sandbox.standin.Settings;
 import io.nificdc.sandbox.standin.StandIn;
 import java.io.IOException;
@@ -93,7 +93,7 @@ class CommandLineTest {
             assertThat(second.awaitOutput("savings +INCREMENTAL_REPLICATION +[\\d,]+ +0 s"))
                     .doesNotContain("SNAPSHOT_REPLICATION");
             await().atMost(Duration.ofMinutes(2))
-                    .until(() -> Comparison.of(MYSQL, new DuckDbCopy(copy), bank.tables).stream()
+                    .until(() -> MYSQL.compare(new DuckDbCopy(copy), bank.tables).stream()
                             .allMatch(Comparison::isEqual));
         }
         second.awaitExit(137);
@@ -124,7 +124,7 @@ class CommandLineTest {
                         .contains("snowflake://127.0.0.1")
                         .doesNotContain(key);
             }
-            assertThat(Comparison.of(MYSQL, new SnowflakeCopy(standIn.parameters()), bank.tables))
+            assertThat(MYSQL.compare(new SnowflakeCopy(standIn.parameters()), bank.tables))
                     .allMatch(Comparison::isEqual);
         }
     }

@@ -1,23 +1,28 @@
 package io.nificdc.sandbox.system;
 
 import static io.nificdc.sandbox.system.Canvas.eventually;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.state.Phase;
 import io.nificdc.sandbox.chaos.Auditor;
 import io.nificdc.sandbox.flow.FlowDescription;
-import io.nificdc.sandbox.mysql.Bank;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.source.Accounts;
+import io.nificdc.sandbox.source.Traffic;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 
 /** Empties every queue, kills NiFi three times and deletes its repositories, while money moves and an auditor reads. */
-record Crashes(Canvas canvas, Bank bank) {
+record Crashes(Canvas canvas, Accounts bank) {
     void survive() throws Exception {
-        canvas.flow.setParameters(
-                Map.of("Included Table Names", bank.named("$.checking, $.savings"), "Snapshot Chunk Rows", "600"));
+        canvas.flow.setParameters(Map.of(
+                canvas.description().source().names().getName(),
+                bank.tables().stream().map(TableId::toString).collect(joining(", ")),
+                "Snapshot Chunk Rows",
+                Integer.toString(bank.accounts() / 100)));
         try (Auditor auditor = new Auditor(bank, canvas.copy);
                 Traffic one = bank.transfers(1);
                 Traffic other = bank.transfers(2)) {
@@ -27,7 +32,7 @@ record Crashes(Canvas canvas, Bank bank) {
                     one.transactions() + other.transactions() + " transfers, " + auditor.statesRead() + " states read");
         }
 
-        canvas.assertCopyIsEqual(bank.tables);
+        canvas.assertCopyIsEqual(bank.tables());
 
         assertThat(canvas.flow.state().orElseThrow().tables().values())
                 .as("no second snapshot")
@@ -41,7 +46,7 @@ record Crashes(Canvas canvas, Bank bank) {
         canvas.queues().empty(FlowDescription.LOAD_ROWS);
         canvas.queues().holdBack(FlowDescription.LOAD_ROWS);
         long rowsBeforeKill = snapshotRows();
-        assertThat(rowsBeforeKill).as("the kill comes during the snapshot").isBetween(1L, (long) Bank.ACCOUNTS);
+        assertThat(rowsBeforeKill).as("the kill comes during the snapshot").isBetween(1L, (long) bank.accounts());
         canvas.nifi.kill();
         canvas.startNiFi();
         assertThat(snapshotRows()).as("the snapshot goes on").isGreaterThanOrEqualTo(rowsBeforeKill);

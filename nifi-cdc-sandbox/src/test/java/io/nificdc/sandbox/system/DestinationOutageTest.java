@@ -11,7 +11,7 @@ import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.Bank;
-import io.nificdc.sandbox.mysql.Traffic;
+import io.nificdc.sandbox.source.Traffic;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
 import java.util.Map;

@@ -12,8 +12,8 @@ import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.mysql.Traffic;
 import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.source.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -184,7 +184,7 @@ class NiFiSystemTest {
         List<TableId> tables = Stream.of("people", "visits", "logins")
                 .map(name -> new TableId(database, name))
                 .toList();
-        try (Traffic traffic = new Traffic(MYSQL, 1, Duration.ofMillis(5), (session, random) -> {
+        try (Traffic traffic = MYSQL.traffic(1, Duration.ofMillis(5), (session, random) -> {
             session.execute("INSERT INTO " + tables.get(0) + " (a, b) VALUES (?, -1)", random.nextInt());
             session.execute("INSERT INTO " + tables.get(1) + " (n) VALUES (1), (2)");
             session.execute("DELETE FROM " + tables.get(1) + " LIMIT 1");

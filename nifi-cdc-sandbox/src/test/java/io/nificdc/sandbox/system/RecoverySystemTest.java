@@ -128,7 +128,7 @@ class RecoverySystemTest {
 
         // Only the group's name differs, so NiFi gives it the same parameter contexts.
         ObjectNode definition = (ObjectNode)
-                new ObjectMapper().readTree(canvas.copy.flow().file().toFile());
+                new ObjectMapper().readTree(canvas.description().file().toFile());
         definition.withObjectProperty("flowContents").put("name", "Reinstalled");
         canvas.flow =
                 DeployedFlow.deploy(canvas.api, Files.writeString(folder.resolve("again.json"), definition.toString()));

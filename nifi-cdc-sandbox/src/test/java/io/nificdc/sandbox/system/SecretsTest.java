@@ -95,7 +95,7 @@ class SecretsTest {
             awaitShown(TABLE.toString(), canvas.flow::state);
             awaitShown(
                     "binlog.position.dml",
-                    () -> canvas.flow.viewState(canvas.copy.flow().reader()));
+                    () -> canvas.flow.viewState(canvas.description().reader()));
             awaitShown("merged.position", () -> canvas.flow.viewState(FlowDescription.MERGE_JOURNAL));
             awaitShown("cdc.batch.id", this::provenanceWithAttributes);
             shown.append(canvas.flow.bulletinsAfter(-1));

@@ -2,9 +2,9 @@ package io.nificdc.connectors.mysql.binlog;
 
 import io.nificdc.connectors.mysql.value.Bytes;
 import io.nificdc.connectors.mysql.value.JsonDiffs;
-import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.Utf8Buffer;
 import io.nificdc.core.source.ChangeSink;
 import java.util.Arrays;
 import java.util.List;

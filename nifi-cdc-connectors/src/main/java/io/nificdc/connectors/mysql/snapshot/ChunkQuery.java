@@ -3,12 +3,12 @@ package io.nificdc.connectors.mysql.snapshot;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.mysql.server.MySqlServer;
-import io.nificdc.connectors.mysql.value.Utf8Buffer;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.MemoryBudget;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.Utf8Buffer;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.source.RowSink;
 import java.sql.ResultSet;

@@ -48,7 +48,7 @@ record MySqlTable(
     }
 
     @Override
-    public Rows rows(TableSchema copied) {
+    public Rows rows(TableSchema copied, List<String> excludedFields) {
         List<String> key = copied.keyNames();
         for (String name : key) {
             if (declared.column(name).nullable()) {

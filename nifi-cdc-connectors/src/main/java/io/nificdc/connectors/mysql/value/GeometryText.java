@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql.value;
 
 import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.Utf8Buffer;
 import java.util.List;
 
 /** Prints a stored geometry as WKT. MySQL stores an SRID and then little-endian WKB, always with longitude first. */

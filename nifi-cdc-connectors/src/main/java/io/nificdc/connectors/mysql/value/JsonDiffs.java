@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.nificdc.core.model.Utf8Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

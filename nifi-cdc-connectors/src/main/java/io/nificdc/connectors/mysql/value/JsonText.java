@@ -1,7 +1,7 @@
 package io.nificdc.connectors.mysql.value;
 
+import io.nificdc.core.model.Utf8Buffer;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Locale;
 
 /** Prints MySQL's binary JSON exactly as the server does, so that the log and the snapshot agree to the byte. */
@@ -114,33 +114,7 @@ public final class JsonText {
     }
 
     private void string(Bytes string) {
-        byte[] bytes = string.array();
-        int plainFrom = string.position();
-        int end = plainFrom + string.remaining();
-        text.append('"');
-        for (int at = plainFrom; at < end; at++) {
-            int character = bytes[at] & 0xFF;
-            if (character < ' ' || character == '"' || character == '\\') {
-                text.append(bytes, plainFrom, at - plainFrom);
-                text.append('\\').append(escape(character));
-                plainFrom = at + 1;
-            }
-        }
-        text.append(bytes, plainFrom, end - plainFrom);
-        text.append('"');
-    }
-
-    private static String escape(int character) {
-        return switch (character) {
-            case '"' -> "\"";
-            case '\\' -> "\\";
-            case '\b' -> "b";
-            case '\f' -> "f";
-            case '\n' -> "n";
-            case '\r' -> "r";
-            case '\t' -> "t";
-            default -> "u" + HexFormat.of().toHexDigits((char) character);
-        };
+        text.appendJsonString(string.array(), string.position(), string.remaining());
     }
 
     /** A value of one of MySQL's column types. */

@@ -3,6 +3,7 @@ package io.nificdc.connectors.mysql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.Utf8Buffer;
 import java.nio.charset.Charset;
 import java.util.Map;
 

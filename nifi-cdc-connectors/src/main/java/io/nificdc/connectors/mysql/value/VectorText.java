@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql.value;
 
 import io.nificdc.core.model.RowWriter;
+import io.nificdc.core.model.Utf8Buffer;
 
 /** Prints a VECTOR, which is little-endian floats, as a JSON array. Each number is widened exactly, as a FLOAT is. */
 public final class VectorText {

@@ -1,7 +1,8 @@
-package io.nificdc.connectors.mysql.value;
+package io.nificdc.core.model;
 
-import io.nificdc.core.model.RowWriter;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.HexFormat;
 
 /** Text that is built as bytes. Unlike {@link ByteArrayOutputStream}, it takes no lock per byte and makes no copy. */
 public final class Utf8Buffer {
@@ -28,6 +29,36 @@ public final class Utf8Buffer {
         reserve(size);
         System.arraycopy(utf8, from, bytes, length, size);
         length += size;
+    }
+
+    /** In quotes, with only what JSON requires escaped. */
+    public void appendJsonString(byte[] utf8, int from, int size) {
+        int plainFrom = from;
+        int end = from + size;
+        append('"');
+        for (int at = from; at < end; at++) {
+            int character = utf8[at] & 0xFF;
+            if (character < ' ' || character == '"' || character == '\\') {
+                append(utf8, plainFrom, at - plainFrom);
+                append('\\').append(escape(character));
+                plainFrom = at + 1;
+            }
+        }
+        append(utf8, plainFrom, end - plainFrom);
+        append('"');
+    }
+
+    private static String escape(int character) {
+        return switch (character) {
+            case '"' -> "\"";
+            case '\\' -> "\\";
+            case '\b' -> "b";
+            case '\f' -> "f";
+            case '\n' -> "n";
+            case '\r' -> "r";
+            case '\t' -> "t";
+            default -> "u" + HexFormat.of().toHexDigits((char) character);
+        };
     }
 
     public int length() {

@@ -6,6 +6,7 @@ import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.connectors.sql.Dialect;
 import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
+import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -20,29 +21,21 @@ import java.time.LocalTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The difference between a MySQL table and the live rows of its copy. Each server prints its own values, so none of the
- * connector's decoding takes part.
- *
- * @param differences a few rows that only one side has
- */
-public record Comparison(TableId table, long sourceRows, long copiedRows, List<String> differences) {
-    private static final int SAMPLES = 5;
-    private static final int SAMPLE_LENGTH = 1500;
+/** Compares MySQL tables with their copies. Each server prints its own values, so none of the connector's decoding takes part. */
+final class MySqlComparison {
+    private MySqlComparison() {}
 
     /** The SQL that prints a column on each side, and how to give equal values equal text. */
     private record Printed(String inSource, String inCopy, Function<String, @Nullable Object> canonical) {}
 
-    public static List<Comparison> of(LocalMySql mysql, Copy copy, List<TableId> tables)
+    static List<Comparison> of(LocalMySql mysql, Copy copy, List<TableId> tables)
             throws SQLException, IOException, InterruptedException {
         try (Session source = mysql.admin();
                 Session destination = copy.open()) {
@@ -71,21 +64,7 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
                         + copy.table(table)
                         + " WHERE NOT _SNOWFLAKE_DELETED",
                 row -> print(row, columns));
-        Map<String, Integer> surplus = new HashMap<>();
-        expected.forEach(row -> surplus.merge(row, 1, Integer::sum));
-        found.forEach(row -> surplus.merge(row, -1, Integer::sum));
-        List<String> differences = surplus.entrySet().stream()
-                .filter(row -> row.getValue() != 0)
-                .sorted(Map.Entry.comparingByKey())
-                .limit(SAMPLES)
-                .map(row -> (row.getValue() > 0 ? "only in MySQL: " : "only in the copy: ")
-                        + StringUtils.abbreviate(row.getKey(), SAMPLE_LENGTH))
-                .toList();
-        return new Comparison(table, expected.size(), found.size(), differences);
-    }
-
-    public boolean isEqual() {
-        return differences.isEmpty();
+        return Comparison.of(table, expected, found);
     }
 
     private static Printed printed(Copy destination, String name, String type, int precision, boolean mariaDb) {
@@ -129,7 +108,7 @@ public record Comparison(TableId table, long sourceRows, long copiedRows, List<S
                 new Printed(
                         "HEX(CAST(" + source + " AS BINARY))", destination.asHex(Dialect.quote(name)), value -> value);
             case "vector" ->
-                new Printed("HEX(" + source + ")", destination.asJson(Dialect.quote(name)), Comparison::floats);
+                new Printed("HEX(" + source + ")", destination.asJson(Dialect.quote(name)), MySqlComparison::floats);
             default -> new Printed(text, copy, value -> value);
         };
     }

@@ -1,0 +1,103 @@
+package io.nificdc.connectors.mongodb;
+
+import io.nificdc.connectors.mongodb.server.MongoLogin;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.snapshot.CollectionCatalog;
+import io.nificdc.connectors.mongodb.stream.MongoChangeStream;
+import io.nificdc.connectors.mongodb.stream.Oplog;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Continuity;
+import io.nificdc.core.source.Place;
+import io.nificdc.core.source.Source;
+import io.nificdc.core.source.SourceTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A MongoDB replica set or sharded cluster as the source. Each collection is a table, and offsets are cluster times. */
+public final class MongoDbSource implements Source {
+    private final MongoServer server;
+    private final CollectionCatalog catalog;
+    private final Oplog oplog;
+
+    /** Connects only when first used. */
+    public MongoDbSource(MongoLogin login) {
+        this.server = new MongoServer(login);
+        this.catalog = new CollectionCatalog(server);
+        this.oplog = new Oplog(server);
+    }
+
+    @Override
+    public String uri() {
+        return server.uri();
+    }
+
+    @Override
+    public List<Check> check() {
+        return new DeploymentChecks(server).required();
+    }
+
+    @Override
+    public List<Check> advise(Set<TableId> tables) {
+        return new DeploymentChecks(server).advice(tables);
+    }
+
+    @Override
+    public List<TableId> tables() {
+        return catalog.collections();
+    }
+
+    @Override
+    public String howToSelect() {
+        return "Set Included Collection Names, or an Included Collection Regex that matches the whole of database.collection."
+                + " The login sees only the databases that it may read";
+    }
+
+    @Override
+    public SourceTable describe(TableId table) {
+        return catalog.describe(table);
+    }
+
+    @Override
+    public List<String> warnings(TableId table, List<String> logicalKey) {
+        return catalog.warnings(table);
+    }
+
+    @Override
+    public Position now() {
+        return oplog.end();
+    }
+
+    /** Each query waits for that by itself. */
+    @Override
+    public void awaitVisible() {}
+
+    @Override
+    public Continuity trace(Position from) {
+        return oplog.trace(from);
+    }
+
+    /** All members share one oplog. */
+    @Override
+    public boolean hasRepeatsAfter(Position position) {
+        return false;
+    }
+
+    @Override
+    public Position locate(Place place) {
+        return oplog.locate(place);
+    }
+
+    @Override
+    public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
+        return new MongoChangeStream(server, from, tables);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

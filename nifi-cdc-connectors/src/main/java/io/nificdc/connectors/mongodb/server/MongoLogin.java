@@ -1,0 +1,89 @@
+package io.nificdc.connectors.mongodb.server;
+
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoCredential;
+import com.mongodb.ReadConcern;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Where MongoDB is, and who the connector is there. Not a record, whose text would show the passwords. */
+public final class MongoLogin {
+    private static final int SELECTION_SECONDS = 10;
+    private static final String EXTERNAL = "$external";
+
+    private final ConnectionUri uri;
+    private final @Nullable MongoCredential credential;
+    private final String keyPassword;
+
+    public MongoLogin(String uri, String user, String password) {
+        this(uri, user, password, "", "", "");
+    }
+
+    /** A blank stands for what is not given. Throws {@link IllegalArgumentException}, with a message for the user. */
+    public MongoLogin(
+            String uri, String user, String password, String authSource, String mechanism, String keyPassword) {
+        this.uri = new ConnectionUri(uri);
+        this.keyPassword = keyPassword;
+        Mechanism chosen = Mechanism.parse(mechanism);
+        this.credential = credential(
+                chosen == Mechanism.AUTOMATIC ? this.uri.mechanism() : chosen,
+                user.strip(),
+                password.toCharArray(),
+                authSource.isBlank() ? this.uri.authSource() : Optional.of(authSource.strip()));
+    }
+
+    private @Nullable MongoCredential credential(
+            Mechanism mechanism, String user, char[] password, Optional<String> source) {
+        if (mechanism == Mechanism.MONGODB_X509) {
+            require(uri.keyFile().isPresent(), "MONGODB-X509 needs tlsCertificateKeyFile in MongoDB Connection URI");
+        } else if (mechanism == Mechanism.NONE) {
+            require(
+                    user.isEmpty(),
+                    "MongoDB Username is set, but MongoDB Authentication Mechanism is None. Set that to SCRAM-SHA-256, or clear the name");
+        } else if (mechanism != Mechanism.AUTOMATIC || !user.isEmpty() || password.length > 0) {
+            require(!user.isEmpty() && password.length > 0, "a login needs both MongoDB Username and MongoDB Password");
+        }
+        String database = source.orElse("admin");
+        return switch (mechanism) {
+            case NONE -> null;
+            case AUTOMATIC -> user.isEmpty() ? null : MongoCredential.createCredential(user, database, password);
+            case SCRAM_SHA_256 -> MongoCredential.createScramSha256Credential(user, database, password);
+            case SCRAM_SHA_1 -> MongoCredential.createScramSha1Credential(user, database, password);
+            case MONGODB_X509 -> MongoCredential.createMongoX509Credential();
+            case PLAIN -> MongoCredential.createPlainCredential(user, source.orElse(EXTERNAL), password);
+        };
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+
+    /** Holds no secret. */
+    public String uri() {
+        return uri.servers();
+    }
+
+    /** The URI may change the timeouts and the read preference, but not the read concern. */
+    public MongoClient connect() {
+        MongoClientSettings.Builder settings = MongoClientSettings.builder()
+                .applicationName("nifi-cdc")
+                .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS))
+                .applyConnectionString(new ConnectionString(uri.forDriver()))
+                .readConcern(ReadConcern.MAJORITY);
+        if (credential != null) {
+            settings.credential(credential);
+        }
+        if (uri.caFile().isPresent() || uri.keyFile().isPresent()) {
+            SSLContext context = PemFiles.context(uri, keyPassword);
+            settings.applyToSslSettings(tls -> tls.enabled(true).context(context));
+        }
+        return MongoClients.create(settings.build());
+    }
+}

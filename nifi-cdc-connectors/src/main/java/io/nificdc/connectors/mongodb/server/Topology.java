@@ -1,0 +1,33 @@
+package io.nificdc.connectors.mongodb.server;
+
+import org.bson.Document;
+
+/**
+ * What kind of deployment the URI leads to.
+ *
+ * @param name stands for its log in positions
+ */
+public record Topology(String name, int wireVersion) {
+    private static final String SHARDED = "sharded cluster";
+    private static final String STANDALONE = "";
+    private static final int VERSION_6 = 17;
+
+    static Topology of(Document hello) {
+        return new Topology(
+                "isdbgrid".equals(hello.get("msg")) ? SHARDED : hello.get("setName", STANDALONE),
+                hello.getInteger("maxWireVersion"));
+    }
+
+    public boolean isSharded() {
+        return name.equals(SHARDED);
+    }
+
+    public boolean isStandalone() {
+        return name.equals(STANDALONE);
+    }
+
+    /** Earlier versions have neither post-images nor an event for a new collection. */
+    public boolean isSupported() {
+        return wireVersion >= VERSION_6;
+    }
+}

@@ -1,0 +1,96 @@
+package io.nificdc.connectors.mongodb.snapshot;
+
+import com.mongodb.client.model.Filters;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.Rights;
+import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.source.SourceTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.bson.Document;
+
+/** Which collections there are, and which of them can be copied. */
+public record CollectionCatalog(MongoServer server) {
+    /** The server's own, and those that it fills only to rename them. */
+    private static final Pattern INTERNAL =
+            Pattern.compile("(?s)(system\\.|tmp\\.agg_out\\.|tmp\\w{5}\\.(renameCollection|convertToCapped)).*");
+
+    private static final Pattern DATABASE_NAME = Pattern.compile("[^/\\\\. \"$\\x00]{1,63}");
+
+    private static final String WITHOUT_POST_IMAGES =
+            "it has no post-images, so an updated document may show ahead of the others until the stream catches up. Run collMod with changeStreamPreAndPostImages: {enabled: true}";
+    private static final String ACROSS_SHARDS =
+            "a transaction that spans shards may show in parts, and documents on two shards with the same _id share a row";
+
+    public List<TableId> collections() {
+        return server.databases().stream()
+                .flatMap(database -> names(database).stream()
+                        .filter(name -> !INTERNAL.matcher(name).matches())
+                        .map(name -> new TableId(database, name)))
+                .toList();
+    }
+
+    private List<String> names(String database) {
+        return server.call(mongo -> mongo.getDatabase(database)
+                .listCollectionNames()
+                .filter(Filters.eq("type", "collection"))
+                .authorizedCollections(true)
+                .into(new ArrayList<>()));
+    }
+
+    public SourceTable describe(TableId table) {
+        if (MongoServer.INTERNAL_DATABASES.contains(table.schema())
+                || INTERNAL.matcher(table.name()).matches()) {
+            throw TableException.reload(
+                    table, table + " is MongoDB's own, and has no change events. Take it off the list");
+        }
+        if (!server.rights().cover(table.schema())) {
+            throw TableException.reload(
+                    table,
+                    "the login may not watch the database " + table.schema() + ". "
+                            + Rights.grant("read", table.schema()));
+        }
+        String type = find(table).orElseThrow(() -> missing(table)).getString("type");
+        if (!type.equals("collection")) {
+            throw TableException.reload(
+                    table,
+                    table + " is a " + (type.equals("view") ? type : "time series collection")
+                            + ", which has no change events. Take it off the list");
+        }
+        return new SourceCollection(server, table, server.topology().name());
+    }
+
+    private Optional<Document> find(TableId table) {
+        return !DATABASE_NAME.matcher(table.schema()).matches()
+                ? Optional.empty()
+                : server.call(mongo -> Optional.ofNullable(mongo.getDatabase(table.schema())
+                        .listCollections()
+                        .filter(Filters.eq("name", table.name()))
+                        .first()));
+    }
+
+    private TableException missing(TableId table) {
+        String hint = server.databases().stream()
+                .filter(table.schema()::equalsIgnoreCase)
+                .flatMap(database -> names(database).stream()
+                        .filter(table.name()::equalsIgnoreCase)
+                        .map(name -> "; did you mean " + new TableId(database, name) + "?"))
+                .findFirst()
+                .orElse("");
+        return TableException.reload(table, table + " does not exist" + hint);
+    }
+
+    public List<String> warnings(TableId table) {
+        List<String> warnings = new ArrayList<>();
+        find(table)
+                .filter(info -> !info.getEmbedded(List.of("options", "changeStreamPreAndPostImages", "enabled"), false))
+                .ifPresent(unused -> warnings.add(WITHOUT_POST_IMAGES));
+        if (server.topology().isSharded()) {
+            warnings.add(ACROSS_SHARDS);
+        }
+        return warnings;
+    }
+}

@@ -1,0 +1,45 @@
+package io.nificdc.connectors.mongodb.snapshot;
+
+import io.nificdc.connectors.mongodb.bson.DocumentRows;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.source.SourceTable;
+import java.util.List;
+import java.util.Set;
+import org.bson.Document;
+
+/** A collection as a table of two columns. */
+record SourceCollection(MongoServer server, TableId id, String serverId) implements SourceTable {
+    private static final Declaration DECLARATION = new Declaration(
+            DocumentRows.SCHEMA,
+            true,
+            "",
+            Set.of(Declaration.Trait.DELETES_BY_KEY_ALONE, Declaration.Trait.ENCODED_KEY));
+
+    record Size(long bytes, long documents) {}
+
+    @Override
+    public Declaration declaration() {
+        return DECLARATION;
+    }
+
+    @Override
+    public long bytes() {
+        return size().bytes;
+    }
+
+    Size size() {
+        Document statistics =
+                server.call(mongo -> mongo.getDatabase(id.schema()).runCommand(new Document("collStats", id.name())));
+        return new Size(
+                statistics.<Number>get("size", 0).longValue(),
+                statistics.<Number>get("count", 0).longValue());
+    }
+
+    @Override
+    public Rows rows(TableSchema copied, List<String> excludedFields) {
+        return new IndexRanges(this, excludedFields);
+    }
+}

@@ -1,0 +1,87 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.connectors.mongodb.bson.Fields;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.core.model.TableId;
+import org.bson.BsonDocument;
+import org.bson.BsonType;
+import org.jspecify.annotations.Nullable;
+
+/** One change event. */
+final class ChangeEvent {
+    private static final TableId NOWHERE = new TableId("", "");
+
+    String operation = "";
+    long offset;
+    long wallMillis;
+    TableId table = NOWHERE;
+    TableId renamedTo = NOWHERE;
+
+    /** Null after a delete, after an update without a post-image, and where it might not fit. */
+    @Nullable
+    RawDocument document;
+
+    private @Nullable RawDocument key;
+    private @Nullable RawDocument token;
+
+    ChangeEvent(RawDocument event) {
+        for (Fields field = event.fields(); field.next(); ) {
+            String name = field.name();
+            switch (name) {
+                case "_id" -> token = field.document();
+                case "operationType" -> operation = field.string();
+                case "clusterTime" -> offset = ClusterTimes.offset(field.int64());
+                case "wallTime" -> wallMillis = field.int64();
+                case "ns" -> table = namespace(field.document());
+                case "to" -> renamedTo = namespace(field.document());
+                case "documentKey" -> key = field.document();
+                default -> {
+                    if (name.startsWith(Watch.DOCUMENT) && field.type() == BsonType.DOCUMENT) {
+                        document = field.document();
+                    }
+                }
+            }
+        }
+    }
+
+    private static TableId namespace(RawDocument names) {
+        String database = "";
+        String collection = "";
+        for (Fields field = names.fields(); field.next(); ) {
+            switch (field.name()) {
+                case "db" -> database = field.string();
+                case "coll" -> collection = field.string();
+                default -> {}
+            }
+        }
+        return new TableId(database, collection);
+    }
+
+    RawDocument key() {
+        return requireNonNull(key);
+    }
+
+    BsonDocument token() {
+        return requireNonNull(token).forDriver();
+    }
+
+    boolean changesDocument() {
+        return key != null;
+    }
+
+    /**
+     * Whether only the collection can tell what has become of the document. A new shard key moves it by a delete and an
+     * insert on two shards, whose events come in either order.
+     */
+    boolean needsLookup() {
+        return changesDocument() && document == null && (!operation.equals("delete") || hasShardKey());
+    }
+
+    private boolean hasShardKey() {
+        Fields fields = key().fields();
+        return fields.next() && fields.next();
+    }
+}

@@ -1,0 +1,165 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import io.nificdc.connectors.mongodb.bson.DocumentRows;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.source.ChangeSink;
+import io.nificdc.core.source.ChangeStream;
+import io.nificdc.core.source.Ddl;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * Passes change events on as rows, one for each, so that their order is the same whenever they are read. All events of one
+ * cluster time count as one commit.
+ */
+public final class MongoChangeStream implements ChangeStream {
+    private final MongoServer server;
+    private final Watch watch;
+    private final Position from;
+    private final EventCursor cursor;
+    private final Lookups lookups;
+    private final DocumentRows rows = new DocumentRows();
+    private final Deque<ChangeEvent> received = new ArrayDeque<>();
+    private Landmark landmark;
+    private long committed;
+    private long committedMillis;
+
+    /** Of the newest event that has been passed on. */
+    private long passed;
+
+    private long passedMillis;
+    private boolean drained;
+
+    public MongoChangeStream(MongoServer server, Position from, Map<TableId, List<String>> tables) {
+        this.server = server;
+        this.watch = new Watch(tables);
+        this.from = from;
+        this.cursor = new EventCursor(server, watch, from);
+        this.lookups = new Lookups(server, tables);
+        this.landmark = Landmark.of(from);
+        this.committed = from.offset();
+        this.committedMillis = from.sourceMillis();
+    }
+
+    @Override
+    public boolean poll(ChangeSink sink, long waitMillis) {
+        if (watch.tables().isEmpty()) {
+            return keepUp(waitMillis);
+        }
+        if (received.isEmpty()) {
+            receive();
+        }
+        ChangeEvent event = received.poll();
+        if (event != null && event.offset > from.offset()) {
+            if (event.offset > passed) {
+                commit(passed);
+            }
+            pass(event, sink);
+            passed = event.offset;
+            passedMillis = event.wallMillis;
+        }
+        return true;
+    }
+
+    /** With nothing to watch, there may be no database that the login has a right to. */
+    private boolean keepUp(long waitMillis) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(waitMillis));
+        commit(server.logEnd());
+        drained = true;
+        return true;
+    }
+
+    private void receive() {
+        lookups.forget();
+        EventCursor.Answer answer = cursor.next();
+        if (answer.resumed() && new Oplog(server).lacks(landmark)) {
+            throw new UnavailableException("The change stream was resumed in an oplog that lacks the last change");
+        }
+        received.addAll(answer.events());
+        drained = answer.completeUpTo() >= passed && answer.completeUpTo() != 0;
+        commit(answer.completeUpTo());
+    }
+
+    private void commit(long offset) {
+        if (offset > committed) {
+            committed = offset;
+            committedMillis = offset >= passed ? Math.max(committedMillis, passedMillis) : committedMillis;
+        }
+    }
+
+    private void pass(ChangeEvent event, ChangeSink sink) {
+        if (event.changesDocument()) {
+            landmark = new Landmark(event.offset, event.table.schema());
+            if (sink.wants(event.table, event.offset)) {
+                passChange(event, sink);
+            }
+            return;
+        }
+        Consumer<Ddl> tell = ddl -> sink.ddl(event.table::equals, event.offset, ddl);
+        switch (event.operation) {
+            case "create" -> tell.accept(new Ddl.Create());
+            case "drop" -> tell.accept(new Ddl.Drop());
+            case "rename" -> {
+tell.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
+                sink.ddl(event.renamedTo::equals, event.offset, new Ddl.Replace(event.table + " was renamed to it"));
+            }
+            case "modify",
+                    "createIndexes",
+                    "dropIndexes",
+                    "shardCollection",
+                    "reshardCollection",
+                    "refineCollectionShardKey" -> tell.accept(new Ddl.Harmless());
+            case "invalidate" -> {}
+            default ->
+                sink.reload(
+                        event.table::equals,
+                        event.offset,
+                        "the stream has an event of the unknown type " + event.operation);
+        }
+    }
+
+    /** A document that has gone since its update is deleted early. Its own delete follows. */
+    private void passChange(ChangeEvent event, ChangeSink sink) {
+        RawDocument document = event.needsLookup()
+                ? lookups.document(event, received, next -> sink.wants(next.table, next.offset))
+                        .orElse(null)
+                : event.document;
+        if (document != null && document.size() >= DocumentRows.LARGE_BYTES) {
+            sink.reserve(document.size());
+        }
+        sink.changes(event.table, DocumentRows.SCHEMA, event.offset, changes -> {
+            if (document == null) {
+                rows.writeKey(event.key(), changes.delete());
+            } else {
+                rows.write(document, changes.upsert());
+            }
+        });
+    }
+
+    @Override
+    public Position lastCommit() {
+        return committed == from.offset()
+                ? from
+                : ClusterTimes.position(from.timeline().server(), committed, committedMillis, landmark.stored());
+    }
+
+    @Override
+    public boolean isDrained() {
+        return drained;
+    }
+
+    @Override
+    public void close() {
+        cursor.close();
+    }
+}

@@ -1,0 +1,174 @@
+package io.nificdc.processors;
+
+import io.nificdc.core.protocol.ChunkRequest;
+import io.nificdc.core.protocol.SnapshotPlanner;
+import io.nificdc.core.protocol.Throttle;
+import io.nificdc.core.source.TableSelection;
+import io.nificdc.core.state.Requests;
+import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.Typed;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
+import org.apache.nifi.annotation.behavior.TriggerSerially;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/** Chooses what to replicate, and leads each snapshot. A subclass adds only a name, documentation and the source's words. */
+@InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
+@PrimaryNodeOnly
+@TriggerSerially
+@DefaultSchedule(period = "100 millis")
+@WritesAttributes({
+    @WritesAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
+    @WritesAttribute(attribute = Attributes.TABLE, description = "The source table."),
+    @WritesAttribute(attribute = Attributes.ADDED_AT, description = "When the table was added, in epoch seconds."),
+    @WritesAttribute(attribute = Attributes.GENERATION, description = "Which of the table's snapshots this is."),
+    @WritesAttribute(attribute = Attributes.CHUNK, description = "The number of the key range, from 0.")
+})
+public abstract class PlanSnapshots extends CdcProcessor implements VerifiableProcessor {
+    public static final PropertyDescriptor CHUNK_ROWS = new PropertyDescriptor.Builder()
+            .name("Snapshot Chunk Rows")
+            .description(
+                    "The most rows in one key range: what one query reads, and what a restart may have to read again. Tables with wide rows get smaller ranges.")
+            .defaultValue("100000")
+            .required(true)
+            .addValidator(Checks.count(Integer.MAX_VALUE))
+            .build();
+
+    public static final PropertyDescriptor SIZE_LIMIT = new PropertyDescriptor.Builder()
+            .name("Automatic Snapshot Size Limit")
+            .description(
+                    "A larger table is never read again unasked. Where only a snapshot could mend it, it keeps its last state and raises a bulletin.")
+            .defaultValue("50 GB")
+            .required(true)
+            .addValidator(Checks.parsedBy(PlanSnapshots::sizeLimit))
+            .build();
+
+    public static final PropertyDescriptor BACKFILL_TABLES = new PropertyDescriptor.Builder()
+            .name("Backfill Tables")
+            .description(
+                    "Tables to read again, as database.table, or * for all. Each is read once when it comes onto this list, also if it has FAILED, and stays readable meanwhile.")
+            .addValidator(Checks.parsedBy(names -> Requests.parse(names, null)))
+            .build();
+    public static final PropertyDescriptor EXCLUSIONS = new PropertyDescriptor.Builder()
+            .name("Re-snapshot Table Exclusions")
+            .description(
+                    "Tables that are kept out of replication, as database.table. One that leaves this list is read again. Backfill Tables does that in one step.")
+            .addValidator(Checks.parsedBy(names -> Requests.parse(null, names)))
+            .build();
+
+    public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
+
+    /** The properties that each source names in its own way. */
+    record Words(PropertyDescriptor names, PropertyDescriptor regex, ColumnRuleProperties.Group rules) {}
+
+    private final Words words;
+    private volatile SnapshotPlanner planner;
+
+    PlanSnapshots(Words words) {
+        this.words = words;
+    }
+
+    static PropertyDescriptor names(String name, String description) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description)
+                .addValidator(Checks.parsedBy(names -> TableSelection.parse(names, null)))
+                .build();
+    }
+
+    static PropertyDescriptor regex(String name, String description) {
+        return new PropertyDescriptor.Builder()
+                .name(name)
+                .description(description)
+                .addValidator(Checks.parsedBy(regex -> TableSelection.parse(null, regex)))
+                .build();
+    }
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return Stream.of(
+                        List.of(STATE_STORE, SOURCE, DESTINATION, words.names, words.regex),
+                        words.rules.properties(),
+                        List.of(
+                                CHUNK_ROWS,
+                                ThrottleProperties.ROWS_PER_SECOND,
+                                SIZE_LIMIT,
+                                StartProperties.INGESTION_TYPE,
+                                BACKFILL_TABLES,
+                                EXCLUSIONS))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return Set.of(SUCCESS);
+    }
+
+    @OnScheduled
+    public void onScheduled(ProcessContext context) {
+        planner = planner(context);
+    }
+
+    private SnapshotPlanner planner(ProcessContext context) {
+        return new SnapshotPlanner(
+                node(context),
+                source(context),
+                destination(context),
+                new SnapshotPlanner.Settings(
+                        selection(context),
+                        words.rules.read(context),
+                        Throttle.chunkRows(
+                                context.getProperty(CHUNK_ROWS).asInteger(), ThrottleProperties.read(context)),
+                        sizeLimit(context.getProperty(SIZE_LIMIT).getValue()),
+                        StartProperties.ingestionType(context),
+                        Requests.parse(
+                                context.getProperty(BACKFILL_TABLES).getValue(),
+                                context.getProperty(EXCLUSIONS).getValue())));
+    }
+
+    @Override
+    Duration staysAwake() {
+        return ALERT;
+    }
+
+    @Override
+    boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
+        for (ChunkRequest request : planner.step()) {
+            session.transfer(session.putAllAttributes(session.create(), Attributes.of(request)), SUCCESS);
+        }
+        return stateHasChanged(context);
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+        return Checks.verify(() -> planner(context).check());
+    }
+
+    private TableSelection selection(ProcessContext context) {
+        return TableSelection.parse(
+                context.getProperty(words.names).getValue(),
+                context.getProperty(words.regex).getValue());
+    }
+
+    private static long sizeLimit(String typed) {
+        return Typed.bytes(typed, 0, Long.MAX_VALUE, "such as 50 GB");
+    }
+}

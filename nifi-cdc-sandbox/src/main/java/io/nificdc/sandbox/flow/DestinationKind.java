@@ -1,0 +1,23 @@
+package io.nificdc.sandbox.flow;
+
+import io.nificdc.services.DuckDbDestinationService;
+import io.nificdc.services.SnowflakeDestinationService;
+import io.nificdc.services.api.DestinationService;
+
+/** What a flow has because of its destination. */
+public enum DestinationKind {
+    DUCKDB,
+    SNOWFLAKE;
+
+    String title() {
+        return this == DUCKDB ? "DuckDB" : "Snowflake";
+    }
+
+    FlowDescription.Service service() {
+        return new FlowDescription.Service(
+                "destination",
+                title() + " Destination",
+                this == DUCKDB ? new DuckDbDestinationService() : new SnowflakeDestinationService(),
+                DestinationService.class);
+    }
+}

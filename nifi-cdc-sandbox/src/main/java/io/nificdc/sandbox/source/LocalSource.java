@@ -1,0 +1,35 @@
+package io.nificdc.sandbox.source;
+
+import io.nificdc.core.model.TableId;
+import io.nificdc.sandbox.copy.Comparison;
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.SourceKind;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** A real database on loopback, with a login that has only the rights that the connector needs. */
+public interface LocalSource extends AutoCloseable {
+    SourceKind sourceKind();
+
+    default FlowDescription flowInto(Copy copy) {
+        return FlowDescription.of(sourceKind(), copy.kind());
+    }
+
+    /** The flow's parameters that lead here. */
+    Map<String, String> parameters();
+
+    /** Tells of a position, as View State prints it, whether all that was written before this call lies behind it. */
+    Predicate<String> endOfLog();
+
+    List<Comparison> compare(Copy copy, List<TableId> tables) throws SQLException, IOException, InterruptedException;
+
+    /** Fills the demo's database, which is called shop, and lets its customers in. */
+    Traffic openShop() throws SQLException;
+
+    @Override
+    void close();
+}

@@ -1,0 +1,219 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.WriteConcern;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Updates;
+import io.nificdc.connectors.mongodb.server.MongoLogin;
+import io.nificdc.core.protocol.RecoveryChoice;
+import io.nificdc.core.state.Phase;
+import io.nificdc.sandbox.MongoBank;
+import io.nificdc.sandbox.SharedMongo;
+import io.nificdc.sandbox.mongodb.LocalMongo;
+import io.nificdc.sandbox.mongodb.MongoProcess;
+import io.nificdc.sandbox.source.Accounts;
+import io.nificdc.sandbox.source.Traffic;
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Deployments of several servers, and what can happen to them. */
+@Tag("long")
+class MongoClusterTest {
+    private static final LocalMongo.Setup SETUP = LocalMongo.Setup.with(
+            SharedMongo.FAIL_POINTS, "--setParameter=periodicNoopIntervalSecs=1", "--wiredTigerCacheSizeGB=0.25");
+
+    @TempDir
+    Path folder;
+
+    private static MongoProcess primary(LocalMongo mongo) {
+        String address = mongo.command(new Document("hello", 1)).getString("me");
+        return mongo.entrances().stream()
+                .filter(member -> member.address().equals(address))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static void awaitTransactions(Pipeline pipeline, Traffic traffic) throws Exception {
+        long before = traffic.transactions();
+        pipeline.runUntil(() -> traffic.transactions() > before + 50);
+    }
+
+    @Test
+    void aPrimaryIsKilledDuringTheSnapshotAndAnotherStepsDownDuringTheStream() throws Exception {
+        try (LocalMongo mongo = LocalMongo.replicaSet(folder.resolve("mongodb"), 3, SETUP);
+                MongoPipeline pipeline = new MongoPipeline(folder, mongo)) {
+            Accounts bank = new MongoBank(mongo, pipeline.database);
+            pipeline.chunkRows = 250;
+            try (Traffic traffic = bank.transfers(1)) {
+                pipeline.runUntil(() -> pipeline.viewState("savings").contains("500 rows copied"));
+                MongoProcess first = primary(mongo);
+                first.close();
+                pipeline.runUntil(() ->
+                        pipeline.state().tablesIn(Phase.INCREMENTAL_REPLICATION).size() == 2);
+                first.restart();
+                awaitTransactions(pipeline, traffic);
+
+                await().atMost(Duration.ofMinutes(1))
+                        .ignoreExceptions()
+                        .until(() -> primary(mongo).equals(first));
+                mongo.command(new Document("replSetStepDown", 60));
+                awaitTransactions(pipeline, traffic);
+                primary(mongo).close();
+                awaitTransactions(pipeline, traffic);
+            }
+            pipeline.assertCopied();
+            assertThat(List.of(pipeline.snapshots("checking"), pipeline.snapshots("savings")))
+                    .containsOnly(1L);
+        }
+    }
+
+    @Test
+    void aSnapshotOnALaggingSecondaryWaitsAndAChangeWithoutAMajorityIsNotRead() throws Exception {
+        try (LocalMongo mongo = LocalMongo.replicaSet(folder.resolve("mongodb"), 3, SETUP);
+                MongoPipeline pipeline = new MongoPipeline(folder, mongo);
+                MongoClient one = mongo.connect(mongo.entrances().get(1));
+                MongoClient other = mongo.connect(mongo.entrances().get(2))) {
+            pipeline.collection("t")
+                    .withWriteConcern(WriteConcern.W3)
+                    .insertMany(List.of(BsonDocument.parse("{_id: 1}"), BsonDocument.parse("{_id: 2}")));
+            MongoCollection<BsonDocument> unconfirmed = pipeline.collection("t").withWriteConcern(WriteConcern.W1);
+
+            pipeline.login = new MongoLogin(
+                    mongo.uri() + "&readPreference=secondary&socketTimeoutMS=1500", LocalMongo.USER, mongo.password());
+            List.of(one, other).forEach(MongoClusterTest::stopApplying);
+            unconfirmed.deleteOne(Filters.eq(1));
+            pipeline.runUntil(() -> pipeline.viewState("t").startsWith("SNAPSHOT") && !pipeline.troubles.isEmpty());
+            assertThat(pipeline.viewState("t")).contains(" 0 rows copied so far");
+            List.of(one, other).forEach(secondary -> setLag(secondary, "off"));
+            pipeline.assertCopied();
+
+            pipeline.login = mongo.login();
+            pipeline.catchUp(List.of());
+            mongo.command(new Document("replSetReconfig", withoutElections(mongo)));
+            mongo.entrances().subList(1, 3).forEach(MongoProcess::close);
+            unconfirmed.insertOne(BsonDocument.parse("{_id: 3}"));
+            long written = mongo.logEnd();
+            Instant later = pipeline.now().plusSeconds(5);
+            pipeline.runUntil(() -> pipeline.now().isAfter(later));
+            assertThat(pipeline.state().checkpoint().offset()).isLessThan(written);
+            assertThat(pipeline.live("t")).hasSize(1);
+            mongo.entrances().get(1).restart();
+            pipeline.assertCopied();
+        }
+    }
+
+    private static Document setLag(MongoClient secondary, String mode) {
+        return secondary.getDatabase("admin").runCommand(new Document("configureFailPoint", "rsSyncApplyStop").append("mode", mode));
+    }
+
+    private static void stopApplying(MongoClient secondary) {
+        long entered = setLag(secondary, "alwaysOn").get("count", Number.class).longValue();
+        secondary.getDatabase("admin").runCommand(new Document("waitForFailPoint", "rsSyncApplyStop").append("timesEntered", entered + 1).append("maxTimeMS", 60_000));
+    }
+
+    /** So that a primary stays one without a majority. */
+    private static Document withoutElections(LocalMongo mongo) {
+        Document configuration =
+                mongo.command(new Document("replSetGetConfig", 1)).get("config", Document.class);
+        configuration.get("settings", Document.class).put("electionTimeoutMillis", 600_000);
+        return configuration.append("version", configuration.getInteger("version") + 1);
+    }
+
+    @Test
+    void aServerThatIsRestoredFromABackupIsNotFollowedInSilence() throws Exception {
+        try (LocalMongo mongo = LocalMongo.replicaSet(folder.resolve("mongodb"), 1, SETUP);
+                MongoPipeline pipeline = new MongoPipeline(folder, mongo)) {
+            MongoProcess server = mongo.entrances().getFirst();
+            File backup = folder.resolve("backup").toFile();
+            pipeline.insert("t", "{_id: 'kept'}");
+            pipeline.assertCopied();
+            server.close();
+            FileUtils.copyDirectory(server.data().toFile(), backup);
+            server.restart();
+            pipeline.insert("t", "{_id: 'lost'}");
+            pipeline.assertCopied();
+
+            server.close();
+            FileUtils.deleteDirectory(server.data().toFile());
+            FileUtils.moveDirectory(backup, server.data().toFile());
+            server.restart();
+            pipeline.insert("t", "{_id: 'new'}");
+            pipeline.runUntilStream("stream.error", "restored from a backup");
+
+            pipeline.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
+            pipeline.runUntil(() -> pipeline.snapshots("t") == 2);
+            pipeline.assertCopied();
+            assertThat(pipeline.tablesLike("t_ARCHIVE_%")).hasSize(1);
+        }
+    }
+
+    @Test
+    void documentsMoveBetweenTwoShardsAndLeaveOrphans() throws Exception {
+        try (LocalMongo mongo = LocalMongo.sharded(folder.resolve("mongodb"), 2, SETUP);
+                MongoPipeline pipeline = new MongoPipeline(folder, mongo)) {
+            mongo.command(new Document("enableSharding", pipeline.database).append("primaryShard", "shard0"));
+            for (String name : List.of("t", "twins")) {
+                String full = pipeline.table(name).toString();
+                mongo.command(new Document("shardCollection", full).append("key", new Document("zone", 1)));
+                pipeline.insert(
+                        name,
+                        IntStream.range(0, 100)
+                                .mapToObj(i -> "{_id: " + i + ", zone: " + (i - 50) + "}")
+                                .toArray(String[]::new));
+                mongo.command(new Document("split", full).append("middle", new Document("zone", 0)));
+                // The old shard keeps its copies for a quarter of an hour.
+                mongo.command(new Document("moveChunk", full)
+                        .append("find", new Document("zone", 0))
+                        .append("to", "shard1"));
+            }
+            pipeline.insert("twins", "{_id: 1, zone: 1}");
+            pipeline.chunkRows = 15;
+            pipeline.assertCopied("t");
+            assertThat(pipeline.viewState("t")).contains("spans shards");
+            pipeline.runUntil(() -> pipeline.viewState("twins").startsWith("FAILED"));
+            assertThat(pipeline.viewState("twins")).contains("share a key", "Make it unique");
+
+            for (int id = 0; id < 50; id += 2) {
+                // Within its shard, to the other, and for every second one back.
+                int zone = id - 50;
+                for (int next : id % 4 == 0 ? List.of(zone - 1, id) : List.of(zone - 1, id, zone)) {
+                    pipeline.collection("t").updateOne(Filters.and(Filters.eq(id), Filters.eq("zone", zone)), Updates.set("zone", next));
+                    zone = next;
+                }
+            }
+            pipeline.assertCopied("t");
+            pipeline.delete("t", "{_id: {$in: [1, 98]}}");
+            mongo.command(
+                    new Document("split", pipeline.table("t").toString()).append("middle", new Document("zone", -20)));
+            mongo.command(new Document("moveChunk", pipeline.table("t").toString())
+                    .append("find", new Document("zone", -30))
+                    .append("to", "shard1"));
+            pipeline.update("t", "{}", "{$set: {v: 1}}");
+            pipeline.assertCopied("t");
+            assertThat(pipeline.query("SELECT count(*) FROM $.t WHERE _SNOWFLAKE_DELETED"))
+                    .containsExactly("2");
+            assertThat(pipeline.snapshots("t")).isOne();
+
+            pipeline.names = pipeline.table("t").toString();
+            pipeline.db().drop();
+            pipeline.insert("t", "{_id: 'new'}");
+            pipeline.assertCopied("t");
+            assertThat(pipeline.verify()).isEmpty();
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.nificdc.sandbox.replication;
+
+import com.mongodb.MongoNamespace;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.UpdateOptions;
+import com.mongodb.client.model.Updates;
+import io.nificdc.sandbox.MongoBank;
+import io.nificdc.sandbox.SharedMongo;
+import io.nificdc.sandbox.mongodb.LocalMongo;
+import io.nificdc.sandbox.source.Accounts;
+import java.util.stream.IntStream;
+
+/** Losing the oplog takes a small one, which the other tests would overrun. */
+class MongoContractTest extends SourceContract {
+    private MongoPipeline own;
+
+    LocalMongo server(boolean losesLog) {
+        return losesLog ? SharedMongo.withShortOplog() : SharedMongo.server();
+    }
+
+    @Override
+    Pipeline newPipeline(boolean losesLog) {
+        own = new MongoPipeline(folder, server(losesLog));
+        return own;
+    }
+
+    @Override
+    void create(String table) {
+        own.mongo.createWithPostImages(own.table(table));
+    }
+
+    @Override
+    void put(String table, int plus, int... keys) {
+        try (ClientSession session = own.mongo.admin().startSession()) {
+            session.withTransaction(() -> {
+                IntStream.of(keys)
+                        .forEach(key -> own.collection(table)
+                                .updateOne(
+                                        session,
+                                        Filters.eq(key),
+                                        Updates.set("v", key + plus),
+                                        new UpdateOptions().upsert(true)));
+                return true;
+            });
+        }
+    }
+
+    @Override
+    void delete(String table, int key) {
+        own.collection(table).deleteOne(Filters.eq(key));
+    }
+
+    @Override
+    void drop(String table) {
+        own.collection(table).drop();
+    }
+
+    @Override
+    void rename(String table, String to) {
+        own.collection(table).renameCollection(new MongoNamespace(own.database, to));
+    }
+
+    @Override
+    void loseLog() throws Exception {
+        SharedMongo.rollOplog(own.mongo, () -> true);
+    }
+
+    @Override
+    Accounts newBank() {
+        return new MongoBank(own.mongo, own.database);
+    }
+
+    @Override
+    String value() {
+        return "CAST(data ->> 'v' AS INT)";
+    }
+}

@@ -1,0 +1,272 @@
+package io.nificdc.sandbox.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.sql.Session;
+import io.nificdc.core.destination.Merge;
+import io.nificdc.core.protocol.IngestionType;
+import io.nificdc.core.protocol.RecoveryChoice;
+import io.nificdc.core.protocol.StartChoice;
+import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.state.Phase;
+import io.nificdc.sandbox.source.Accounts;
+import io.nificdc.sandbox.source.Traffic;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What every source must do, on tables whose rows have a number for a key and another for a value. */
+abstract class SourceContract {
+    private static final String LOSES_LOG = "loses-log";
+
+    @TempDir
+    Path folder;
+
+    Pipeline pipeline;
+
+    abstract Pipeline newPipeline(boolean losesLog) throws Exception;
+
+    abstract void create(String table) throws Exception;
+
+    /** Inserts or updates these rows in one transaction, each to the value of its key plus a number. */
+    abstract void put(String table, int plus, int... keys) throws Exception;
+
+    abstract void delete(String table, int key) throws Exception;
+
+    abstract void drop(String table) throws Exception;
+
+    abstract void rename(String table, String to) throws Exception;
+
+    /** Makes the server forget its log so far. */
+    abstract void loseLog() throws Exception;
+
+    abstract Accounts newBank() throws Exception;
+
+    /** The SQL for a row's value in DuckDB. */
+    abstract String value();
+
+    @BeforeEach
+    void createPipeline(TestInfo test) throws Exception {
+        pipeline = newPipeline(test.getTags().contains(LOSES_LOG));
+    }
+
+    @AfterEach
+    void closePipeline() {
+        pipeline.close();
+    }
+
+    private void replicate(String table) throws Exception {
+        create(table);
+        put(table, 10, 1, 2);
+        pipeline.assertCopied(table);
+    }
+
+    private List<String> values(String table, boolean deleted) throws Exception {
+        return pipeline.query(
+                "SELECT " + value() + " FROM $." + table + " WHERE _SNOWFLAKE_DELETED = " + deleted + " ORDER BY 1");
+    }
+
+    @Test
+    void aTableGoesThroughTheStatesAndFollowsChanges() throws Exception {
+        replicate("t");
+        assertThat(pipeline.reports)
+                .filteredOn(line -> line.startsWith("Replication state for table " + pipeline.table("t")))
+                .map(line -> line.replaceFirst(".* to ", ""))
+                .containsExactly("NEW", "SNAPSHOT_REPLICATION", "INCREMENTAL_REPLICATION");
+
+        put("t", 20, 2, 3);
+        pipeline.assertCopied();
+        assertThat(values("t", false)).containsExactly("11", "22", "23");
+        assertThat(pipeline.snapshots("t")).isOne();
+        assertThat(pipeline.troubles).isEmpty();
+    }
+
+    @Test
+    void aDeleteKeepsTheLastValuesAndAnInsertRevivesTheRow() throws Exception {
+        replicate("t");
+        put("t", 30, 3, 4);
+        delete("t", 1);
+        delete("t", 3);
+        delete("t", 2);
+        put("t", 40, 2);
+        pipeline.assertCopied();
+
+        assertThat(values("t", true)).containsExactly("11", "33");
+        assertThat(values("t", false)).containsExactly("34", "42");
+        assertThat(pipeline.merges.getLast().tables()).singleElement().returns(4L, Merge.Result::changedKeys);
+    }
+
+    @Test
+    void aHardDeleteLeavesNothing() throws Exception {
+        pipeline.deletes = new DeleteRules(DeleteRules.Strategy.HARD, null, DeleteRules.OnTruncate.DELETE_ROWS);
+        replicate("t");
+        delete("t", 1);
+        pipeline.assertCopied();
+        assertThat(values("t", true)).isEmpty();
+    }
+
+    @Test
+    void aSnapshotGoesOnAfterEachRestartWhileItsRowsChange() throws Exception {
+        create("t");
+        put("t", 0, IntStream.range(0, 60).toArray());
+        pipeline.chunkRows = 10;
+        pipeline.repeatsBatches = true;
+        for (int round = 0; round < 5; round++) {
+            long copied = 10L * round;
+            pipeline.runUntil(() -> pipeline.state().tablesIn(Phase.SNAPSHOT_REPLICATION).stream()
+                    .anyMatch(table -> table.snapshot().rows() > copied));
+            pipeline.restart();
+            put("t", 100, round, 59 - round, 100 + round);
+            delete("t", 10 * round + 5);
+        }
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    void lostAndRepeatedBatchesChangeNothing() throws Exception {
+        replicate("t");
+        put("t", 20, 1, 3);
+        pipeline.writes = false;
+        Instant later = pipeline.now().plusSeconds(3);
+        pipeline.runUntil(() -> pipeline.now().isAfter(later));
+        assertThat(values("t", false)).containsExactly("11", "12");
+
+        pipeline.writes = true;
+        pipeline.repeatsBatches = true;
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    void readersSeeOnlyWholeTransactions() throws Exception {
+        Accounts bank = newBank();
+        pipeline.chunkRows = bank.accounts() / 4;
+        try (Traffic ignored = bank.transfers(1)) {
+            pipeline.runUntil(() ->
+                    pipeline.state().tablesIn(Phase.INCREMENTAL_REPLICATION).size() == 2);
+            for (int look = 0; look < 4; look++) {
+                int merges = pipeline.merges.size();
+                pipeline.runUntil(() -> pipeline.merges.size() > merges);
+                pipeline.restart();
+                try (Session session = pipeline.copy.open()) {
+                    assertThat(bank.read(session, pipeline.copy).total()).isEqualTo(bank.total());
+                }
+            }
+        }
+        pipeline.assertCopied();
+    }
+
+    @Test
+    void aTableTakenOffTheListKeepsItsCopyAndIsLoadedAfreshWhenItReturns() throws Exception {
+        replicate("t");
+        for (boolean copyIsDropped : List.of(false, true)) {
+            String regex = pipeline.regex;
+            pipeline.regex = "";
+            pipeline.runUntil(() -> pipeline.viewState("t").isEmpty());
+            List<String> before = values("t", false);
+            put("t", 30, before.size() + 1);
+            delete("t", 1);
+            pipeline.catchUp(List.of());
+            assertThat(pipeline.tablesLike("t%")).containsExactly("t");
+            assertThat(values("t", false)).isEqualTo(before);
+
+            if (copyIsDropped) {
+                pipeline.query("DROP TABLE $.t");
+            }
+            pipeline.regex = regex;
+            pipeline.assertCopied();
+            assertThat(values("t", true)).isEqualTo(copyIsDropped ? List.of() : List.of("11"));
+        }
+    }
+
+    @Test
+    void aListedTableThatDoesNotExistIsNamedAndPickedUpLater() throws Exception {
+        pipeline.names = pipeline.table("later") + "," + pipeline.table("T");
+        replicate("t");
+        assertThat(pipeline.viewState("later")).startsWith("NEW").contains(pipeline.table("later") + " does not exist");
+        assertThat(pipeline.viewState("T")).contains("did you mean " + pipeline.table("t"));
+
+        replicate("later");
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    void aDroppedTableLosesItsRowsAndComesBack() throws Exception {
+        pipeline.names = pipeline.table("t").toString();
+        replicate("t");
+        drop("t");
+        pipeline.catchUp(List.of());
+        assertThat(values("t", true)).containsExactly("11", "12");
+        assertThat(pipeline.viewState("t")).contains("dropped");
+
+        create("t");
+        put("t", 20, 2, 3);
+        pipeline.assertCopied();
+        assertThat(pipeline.viewState("t")).doesNotContain("has been dropped");
+    }
+
+    @Test
+    void aRenamedTableIsLoadedUnderItsNewNameAndItsOldCopyStays() throws Exception {
+        replicate("t");
+        rename("t", "u");
+        pipeline.assertCopied("u");
+        assertThat(values("t", false)).containsExactly("11", "12");
+        assertThat(pipeline.viewState("t")).doesNotStartWith("INCREMENTAL");
+    }
+
+    @Test
+    @Tag(LOSES_LOG)
+    void aLostPositionFailsTheStreamUntilAStrategyBringsBackAnExactCopy() throws Exception {
+        replicate("t");
+        for (RecoveryChoice.Strategy strategy : List.of(
+                RecoveryChoice.Strategy.NEXT_AVAILABLE_POSITION, RecoveryChoice.Strategy.MOST_RECENT_POSITION)) {
+            pipeline.recoverBy(RecoveryChoice.Strategy.RETRY_CURRENT_POSITION, "", true);
+            List<String> before = values("t", false);
+            delete("t", strategy.ordinal());
+            put("t", 30, 2 + strategy.ordinal());
+            loseLog();
+
+            pipeline.runUntilStream("stream.state", "FAILED_PERMANENTLY");
+            assertThat(pipeline.stream().get("stream.error")).contains("Nothing is skipped", "Recovery Strategy");
+            assertThat(values("t", false)).isEqualTo(before);
+
+            pipeline.recoverBy(strategy, "", true);
+            pipeline.assertCopied();
+        }
+        assertThat(values("t", true)).containsExactly("11", "12");
+        assertThat(pipeline.snapshots("t")).isEqualTo(3);
+    }
+
+    @Test
+    void aNewConnectorGoesOnFromTheLastMergeOfAnEarlierOne() throws Exception {
+        replicate("t");
+        pipeline.clearState();
+        put("t", 20, 2, 3);
+        pipeline.startFrom(IngestionType.INCREMENTAL, StartChoice.From.LATEST, StartChoice.Rereads.NEW);
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
+    @Tag(LOSES_LOG)
+    void theLogCanBeReadAgainFromItsEarliestPosition() throws Exception {
+        loseLog();
+        replicate("t");
+        put("t", 20, 2, 3);
+        pipeline.assertCopied();
+        pipeline.query("DELETE FROM $.t WHERE " + value() + " = 23");
+
+        pipeline.startFrom(IngestionType.FULL, StartChoice.From.EARLIEST, StartChoice.Rereads.ANY_ACTIVE);
+        pipeline.runUntil(() -> pipeline.state().timeline().number() == 1);
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+}

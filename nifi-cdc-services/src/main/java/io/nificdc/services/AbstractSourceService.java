@@ -1,0 +1,75 @@
+package io.nificdc.services;
+
+import io.nificdc.core.model.Check;
+import io.nificdc.core.source.Source;
+import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.SourceService;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.nifi.annotation.lifecycle.OnDisabled;
+import org.apache.nifi.annotation.lifecycle.OnEnabled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.controller.AbstractControllerService;
+import org.apache.nifi.controller.ConfigurationContext;
+import org.apache.nifi.controller.VerifiableControllerService;
+import org.apache.nifi.logging.ComponentLog;
+
+/** Holds a source while the service is enabled, and verifies proposed settings on one of their own. */
+public abstract class AbstractSourceService extends AbstractControllerService
+        implements SourceService, VerifiableControllerService {
+    private volatile Source source;
+
+    /** Connects to nothing. A property that is not set is blank. Throws {@link IllegalArgumentException}, with a message for the user. */
+    public abstract Source create(Function<PropertyDescriptor, String> values);
+
+    private Source create(PropertyContext context) {
+        return create((PropertyDescriptor property) ->
+                Objects.toString(context.getProperty(property).getValue(), ""));
+    }
+
+    /** For what only several properties together tell. */
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return List.of(Checks.parsedBy(unused -> create(context).close()).validate("The login", "", context));
+    }
+
+    @OnEnabled
+    public void onEnabled(ConfigurationContext context) {
+        source = create(context);
+    }
+
+    @OnDisabled
+    public void onDisabled() {
+        if (source != null) {
+            source.close();
+        }
+    }
+
+    @Override
+    public Source source() {
+        return source;
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
+        return Checks.verify(() -> {
+            try (Source proposed = create(context)) {
+                List<Check> checks = new ArrayList<>(proposed.check());
+                if (checks.stream().allMatch(Check::passed)) {
+                    checks.addAll(proposed.advise(Set.of()));
+                }
+                return checks;
+            }
+        });
+    }
+}
