@@ -27,8 +27,7 @@ public final class SharedMongo {
 
     public static final String FAIL_POINTS = "--setParameter=enableTestCommands=1";
 
-    public static final LocalMongo.Setup SHORT_OPLOG =
-            LocalMongo.Setup.with("--oplogSize=1", "--syncdelay=1");
+    public static final LocalMongo.Setup SHORT_OPLOG = LocalMongo.Setup.with("--oplogSize=1", "--syncdelay=1");
 
     private SharedMongo() {}
 

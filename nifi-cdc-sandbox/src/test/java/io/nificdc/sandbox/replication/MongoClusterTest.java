@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.bson.BsonDocument;
@@ -118,12 +117,18 @@ class MongoClusterTest {
     }
 
     private static Document setLag(MongoClient secondary, String mode) {
-        return secondary.getDatabase("admin").runCommand(new Document("configureFailPoint", "rsSyncApplyStop").append("mode", mode));
+        return secondary
+                .getDatabase("admin")
+                .runCommand(new Document("configureFailPoint", "rsSyncApplyStop").append("mode", mode));
     }
 
     private static void stopApplying(MongoClient secondary) {
         long entered = setLag(secondary, "alwaysOn").get("count", Number.class).longValue();
-        secondary.getDatabase("admin").runCommand(new Document("waitForFailPoint", "rsSyncApplyStop").append("timesEntered", entered + 1).append("maxTimeMS", 60_000));
+        secondary
+                .getDatabase("admin")
+                .runCommand(new Document("waitForFailPoint", "rsSyncApplyStop")
+                        .append("timesEntered", entered + 1)
+                        .append("maxTimeMS", 60_000));
     }
 
     /** So that a primary stays one without a majority. */
@@ -192,7 +197,9 @@ class MongoClusterTest {
                 // Within its shard, to the other, and for every second one back.
                 int zone = id - 50;
                 for (int next : id % 4 == 0 ? List.of(zone - 1, id) : List.of(zone - 1, id, zone)) {
-                    pipeline.collection("t").updateOne(Filters.and(Filters.eq(id), Filters.eq("zone", zone)), Updates.set("zone", next));
+                    pipeline.collection("t")
+                            .updateOne(
+                                    Filters.and(Filters.eq(id), Filters.eq("zone", zone)), Updates.set("zone", next));
                     zone = next;
                 }
             }

@@ -1,6 +1,5 @@
 package io.nificdc.sandbox.replication;
 
-import java.sql.DriverManager;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.MongoNamespace;
@@ -22,6 +21,7 @@ import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.standin.StandIn;
+import java.sql.DriverManager;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

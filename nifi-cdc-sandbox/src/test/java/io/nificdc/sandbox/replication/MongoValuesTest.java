@@ -2,7 +2,6 @@ package io.nificdc.sandbox.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.core.state.Phase;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;

@@ -76,7 +76,7 @@ public final class ConnectionUri {
             ownOptions.put(name, decode(value));
         } else {
             // The driver would change the letter case by the JVM's locale.
-driverOptions.add(name.toLowerCase(Locale.ROOT) + "=" + value);
+            driverOptions.add(name.toLowerCase(Locale.ROOT) + "=" + value);
         }
     }
 

@@ -1,10 +1,8 @@
 package io.nificdc.connectors.mongodb.snapshot;
 
-import org.bson.conversions.Bson;
-import org.bson.BsonMaxKey;
-import com.mongodb.client.model.Filters;
 import com.mongodb.MongoCommandException;
 import com.mongodb.client.FindIterable;
+import com.mongodb.client.model.Filters;
 import io.nificdc.connectors.mongodb.bson.DocumentRows;
 import io.nificdc.connectors.mongodb.bson.RawDocument;
 import io.nificdc.connectors.mongodb.server.MongoServer;
@@ -21,7 +19,9 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonMaxKey;
 import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /**

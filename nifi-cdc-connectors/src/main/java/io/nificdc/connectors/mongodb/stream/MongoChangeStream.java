@@ -110,7 +110,7 @@ public final class MongoChangeStream implements ChangeStream {
             case "create" -> tell.accept(new Ddl.Create());
             case "drop" -> tell.accept(new Ddl.Drop());
             case "rename" -> {
-tell.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
+                tell.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
                 sink.ddl(event.renamedTo::equals, event.offset, new Ddl.Replace(event.table + " was renamed to it"));
             }
             case "modify",

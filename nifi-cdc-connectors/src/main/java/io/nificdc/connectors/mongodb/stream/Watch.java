@@ -12,7 +12,6 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.changestream.FullDocument;
-import io.nificdc.connectors.mongodb.server.Topology;
 import io.nificdc.core.model.TableId;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +63,8 @@ record Watch(Map<TableId, List<String>> tables) {
     }
 
     private List<Bson> pipeline() {
-        return Stream.concat(Stream.of(Aggregates.match(filter())), trimming().stream()).toList();
+        return Stream.concat(Stream.of(Aggregates.match(filter())), trimming().stream())
+                .toList();
     }
 
     /** A collection that is renamed over one of ours has the event, and names ours under "to". */
