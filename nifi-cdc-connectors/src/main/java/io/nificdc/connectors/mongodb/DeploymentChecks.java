@@ -49,8 +49,8 @@ record DeploymentChecks(MongoServer server) {
         return rights.databases().isEmpty()
                 ? Check.failed(
                         "Privileges",
-                        "The login needs find and changeStream on a whole database, as in the role read. "
-                                + Rights.grant("read", "<database>"))
+                        "The login needs " + String.join(", ", Rights.ACTIONS)
+                                + " on a whole database, as in the role read. " + Rights.grant("read", "<database>"))
                 : Check.passed(
                         "Privileges",
                         "The login may watch one of " + String.join(", ", rights.databases()) + " at a time.");

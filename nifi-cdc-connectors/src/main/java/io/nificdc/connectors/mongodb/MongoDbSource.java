@@ -16,12 +16,14 @@ import io.nificdc.core.source.SourceTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A MongoDB replica set or sharded cluster as the source. Each collection is a table, and offsets are cluster times. */
 public final class MongoDbSource implements Source {
     private final MongoServer server;
     private final CollectionCatalog catalog;
     private final Oplog oplog;
+    private final Map<TableId, Long> missingImages = new ConcurrentHashMap<>();
 
     /** Connects only when first used. */
     public MongoDbSource(MongoLogin login) {
@@ -63,7 +65,7 @@ public final class MongoDbSource implements Source {
 
     @Override
     public List<String> warnings(TableId table, List<String> logicalKey) {
-        return catalog.warnings(table);
+        return catalog.warnings(table, missingImages.get(table));
     }
 
     @Override
@@ -93,7 +95,8 @@ public final class MongoDbSource implements Source {
 
     @Override
     public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
-        return new MongoChangeStream(server, from, tables);
+        missingImages.clear();
+        return new MongoChangeStream(server, from, tables, missingImages);
     }
 
     @Override

@@ -136,7 +136,7 @@ final class Admission {
         ColumnRule rule = rules.of(table.table());
         SourceTable described = source.describe(table.table());
         Declaration declaration = described.declaration();
-        if ((!rule.hasFilter() && isHeldUp(table, FilterGate.unfilteredTwin(table, declaration, seen)))
+        if ((!rule.hasFilter() && isHeldUp(table, FilterGate.unfilteredTwin(table, described, seen)))
                 || !gate.hasChoiceFor(table, declaration, seen)) {
             return Optional.empty();
         }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.nificdc.core.batch.Outlet;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
@@ -47,7 +48,7 @@ final class Epoch implements AutoCloseable {
         this.start = start;
         this.sent = requireNonNull(start.checkpoint());
         this.checkpointer = new Checkpointer(node.state(), start.epoch());
-        this.stream = settings.source().read(sent.inSource(), followed(start));
+        this.stream = settings.source().read(sent.inSource(), followed(start, settings.rules()));
         Stretch stretch = new Stretch();
         this.collector = new ChangeCollector(
                 node.state(),
@@ -58,11 +59,12 @@ final class Epoch implements AutoCloseable {
     }
 
     /** A table that has never started is left out, since a slip in its name might call for more rights. */
-    private static Map<TableId, List<String>> followed(State state) {
+    private static Map<TableId, List<String>> followed(State state, ColumnRules rules) {
         return state.tables().values().stream()
                 .filter(table ->
                         table.phase() != Phase.NEW || table.generation().number() > 0)
-                .collect(toMap(TableState::table, table -> table.choice().excludedFields()));
+                .collect(toMap(
+                        TableState::table, table -> rules.of(table.table()).excludedFields()));
     }
 
     /** To be called before the first stretch. */

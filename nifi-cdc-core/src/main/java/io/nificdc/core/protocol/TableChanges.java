@@ -177,6 +177,11 @@ final class TableChanges implements ChangeSink.Changes {
         return row;
     }
 
+    @Override
+    public void skip() {
+        ordinal++;
+    }
+
     private RowWriter positioned() {
         RowWriter row = requireNonNull(batch).nextRow();
         lastWritten = offset;

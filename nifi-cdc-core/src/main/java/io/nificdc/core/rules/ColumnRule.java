@@ -20,14 +20,16 @@ public final class ColumnRule {
     private final ColumnFilter filter;
     private final List<String> logicalKey;
     private final List<String> excludedFields;
+    private final boolean hasFilter;
     private final long fingerprint;
 
-    ColumnRule(TableId table, ColumnFilter filter, List<String> logicalKey, List<String> excludedFields) {
+    ColumnRule(TableId table, ColumnFilter filter, List<String> logicalKey, Optional<List<String>> fieldFilter) {
         this.table = table;
         this.filter = filter;
         this.logicalKey = logicalKey;
-        this.excludedFields = excludedFields;
-        this.fingerprint = !hasFilter() && logicalKey.isEmpty() && excludedFields.isEmpty()
+        this.excludedFields = fieldFilter.orElse(List.of());
+        this.hasFilter = !filter.equals(ColumnFilter.NONE) || fieldFilter.isPresent();
+        this.fingerprint = !hasFilter && logicalKey.isEmpty()
                 ? 0
                 : Fingerprints.of(filter.canonical() + logicalKey + excludedFields);
     }
@@ -91,7 +93,11 @@ public final class ColumnRule {
     }
 
     public boolean hasFilter() {
-        return !filter.equals(ColumnFilter.NONE);
+        return hasFilter;
+    }
+
+    public List<String> excludedFields() {
+        return excludedFields;
     }
 
     /** What a snapshot copies under a choice. Throws {@link TableException} if the rule does not fit the table. */

@@ -44,7 +44,7 @@ public final class ColumnRules {
                 table,
                 filters.find(table).orElse(ColumnFilter.NONE),
                 keys.find(table).orElse(List.of()),
-                fields.find(table).orElse(List.of()));
+                fields.find(table));
     }
 
     /** A filter with a slip in its table's name would let every column through. */

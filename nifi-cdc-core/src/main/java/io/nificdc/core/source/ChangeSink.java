@@ -35,5 +35,8 @@ public interface ChangeSink {
         RowWriter upsert();
 
         RowWriter delete();
+
+        /** Stands for a row that an earlier reading may have had, so that those after it keep their places. */
+        void skip();
     }
 }

@@ -16,6 +16,11 @@ public interface SourceTable {
     /** Roughly what it takes on the server. */
     long bytes();
 
+    /** Whether a sample of its documents has a field at one of these paths. */
+    default boolean showsAnyOf(List<String> fields) {
+        return false;
+    }
+
     /** Reads only these columns, by this key. Throws {@link TableException} if that cannot serve as one. */
     Rows rows(TableSchema copied, List<String> excludedFields);
 

@@ -41,7 +41,7 @@ public final class LocalMongo implements LocalSource {
     public static final String USER = "cdc";
     public static final String PACKAGE = "mongodb=8.0";
 
-    /** @param clientOptions for the URI, each after an ampersand */
+    /** The client's options go into the URI, each after an ampersand. */
     public record Setup(String condaPackage, List<String> serverOptions, String clientOptions) {
         public static final Setup PLAIN = with();
 

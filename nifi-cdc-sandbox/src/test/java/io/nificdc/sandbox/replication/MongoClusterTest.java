@@ -3,13 +3,16 @@ package io.nificdc.sandbox.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.mongodb.MongoNamespace;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.RenameCollectionOptions;
 import com.mongodb.client.model.Updates;
 import io.nificdc.connectors.mongodb.server.MongoLogin;
 import io.nificdc.core.protocol.RecoveryChoice;
+import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.state.Phase;
 import io.nificdc.sandbox.MongoBank;
 import io.nificdc.sandbox.SharedMongo;
@@ -204,6 +207,14 @@ class MongoClusterTest {
                 }
             }
             pipeline.assertCopied("t");
+            // Its events do not show that the collection has a shard key.
+            pipeline.insert("t", "{_id: 'without'}");
+            pipeline.collection("t")
+                    .updateOne(Filters.and(Filters.eq("without"), Filters.eq("zone", null)), Updates.set("zone", 5));
+            pipeline.collection("t")
+                    .updateOne(Filters.and(Filters.eq(99), Filters.eq("zone", 49)), Updates.unset("zone"));
+            pipeline.assertCopied("t");
+
             pipeline.delete("t", "{_id: {$in: [1, 98]}}");
             mongo.command(
                     new Document("split", pipeline.table("t").toString()).append("middle", new Document("zone", -20)));
@@ -216,11 +227,41 @@ class MongoClusterTest {
                     .containsExactly("2");
             assertThat(pipeline.snapshots("t")).isOne();
 
+            mongo.command(
+                    new Document("refineCollectionShardKey", pipeline.table("t").toString())
+                            .append("key", indexed(pipeline, "{zone: 1, v: 1}")));
+            pipeline.update("t", "{_id: 3}", "{$set: {text: '" + "x".repeat(9 * 1024 * 1024) + "'}}");
+            pipeline.assertCopied("t");
+
+            pipeline.rules =
+                    new ColumnRules(null, null, "{databasePattern: '.*', collection: 't', excluded: ['text']}");
+            pipeline.runUntil(() -> pipeline.snapshots("t") == 2);
+            pipeline.catchUp(List.of(pipeline.table("t")));
+            pipeline.insert("t", "{_id: 'filtered', text: 'x'}");
+            pipeline.update("t", "{_id: 5}", "{$set: {text: 'x'}}");
+            pipeline.catchUp(List.of(pipeline.table("t")));
+            assertThat(pipeline.live("t")).hasSize(100).noneMatch(row -> row.contains("text"));
+            pipeline.rules = ColumnRules.NONE;
+
+            mongo.command(
+                    new Document("shardCollection", pipeline.table("staged").toString())
+                            .append("key", new Document("_id", "hashed")));
+            pipeline.insert("staged", "{_id: 1}", "{_id: 2}", "{_id: 3}");
+            pipeline.collection("staged")
+                    .renameCollection(
+                            new MongoNamespace(pipeline.database, "t"), new RenameCollectionOptions().dropTarget(true));
+            pipeline.assertCopied("t");
+
             pipeline.names = pipeline.table("t").toString();
             pipeline.db().drop();
             pipeline.insert("t", "{_id: 'new'}");
             pipeline.assertCopied("t");
             assertThat(pipeline.verify()).isEmpty();
         }
+    }
+
+    private static BsonDocument indexed(MongoPipeline pipeline, String fields) {
+        pipeline.collection("t").createIndex(BsonDocument.parse(fields));
+        return BsonDocument.parse(fields);
     }
 }

@@ -74,7 +74,11 @@ class MongoLoginTest extends MongoPipelineTest {
         assertThat(faults(new MongoLogin(server().uri(), LocalMongo.USER, "planted")))
                 .contains("refuses the login")
                 .doesNotContain("planted");
-        assertThat(faults(userWith())).contains("find and changeStream", "grantRolesToUser");
+        assertThat(faults(userWith())).contains("find, changeStream", "grantRolesToUser");
+        pipeline.command("{createRole: 'watcher', roles: [], privileges: [{resource: {db: '" + pipeline.database
+                + "', collection: ''}, actions: ['find', 'changeStream']}]}");
+        assertThat(faults(userWith(new Document("role", "watcher").append("db", pipeline.database))))
+                .contains("listCollections, collStats");
     }
 
     @Test

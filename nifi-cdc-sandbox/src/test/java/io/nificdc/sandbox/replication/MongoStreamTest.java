@@ -51,6 +51,73 @@ class MongoStreamTest extends MongoPipelineTest {
         assertThat(pipeline.troubles).isEmpty();
     }
 
+    @Test
+    void anUpdateBeforeARenameDeletesNothingAndTheRenamedCollectionIsHeldBackWithoutItsFilter() throws Exception {
+        String filter = "{databasePattern: '.*', collection: 't', excluded: ['v']}";
+        pipeline.rules = new ColumnRules(null, null, filter);
+        pipeline.insert("t", "{_id: 'a', v: 1}");
+        pipeline.catchUp(pipeline.allTables());
+        pipeline.update("t", "{}", "{$set: {w: 1}}");
+        pipeline.collection("t").renameCollection(new MongoNamespace(pipeline.database, "old"));
+        pipeline.insert("unrelated", "{_id: 'a', w: 1}");
+
+        pipeline.assertCopied("unrelated");
+
+        assertThat(pipeline.live("t")).containsExactly("a {\"_id\":\"a\"}");
+        assertThat(pipeline.viewState("old")).startsWith("NEW").contains("Field Filter JSON");
+        pipeline.rules = new ColumnRules(
+                null, null, "[" + filter + ", {databasePattern: '.*', collection: 'old', excluded: []}]");
+        pipeline.assertCopied("old");
+    }
+
+    @Test
+    void aPostImageThatHasExpiredIsLookedUpWithAWarning() throws Exception {
+        pipeline.mongo.createWithPostImages(pipeline.table("t"));
+        replicateSmallCollection();
+        pipeline.update("t", "{}", "{$inc: {v: 1}}");
+        pipeline.assertCopied();
+        assertThat(pipeline.viewState("t")).doesNotContain("post-images");
+
+        pipeline.update("t", "{}", "{$inc: {v: 1}}");
+        pipeline.mongo
+                .collection(new TableId("config", "system.preimages"))
+                .deleteMany(Filters.eq("preImage._id", "a"));
+        pipeline.assertCopied();
+
+        assertThat(pipeline.viewState("t")).contains("had expired");
+    }
+
+    @Test
+    void anEventThatMongoDbCannotSendFailsTheStreamUntilItIsRecovered() throws Exception {
+        replicateSmallCollection();
+        pipeline.insert("t", "{_id: '" + "k".repeat(6 * MEGABYTE) + "'}");
+        pipeline.delete("t", "{_id: {$gt: 'k'}}");
+        pipeline.update("t", "{}", "{$inc: {v: 1}}");
+
+        pipeline.runUntilStream("stream.error", "too large for MongoDB to send");
+
+        pipeline.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
+        pipeline.runUntil(() -> pipeline.snapshots("t") == 2);
+        pipeline.assertCopied();
+    }
+
+    @Test
+    void aTokenThatExpiresDuringTheSnapshotEndsInAnExactCopy() throws Exception {
+        pipeline = new MongoPipeline(folder, SharedMongo.withShortOplog());
+        pipeline.insert(
+                "t", IntStream.range(0, 1000).mapToObj(i -> "{_id: " + i + "}").toArray(String[]::new));
+        pipeline.chunkRows = 250;
+        pipeline.runUntil(() -> pipeline.viewState("t").contains("500 rows copied"));
+        pipeline.restart();
+        pipeline.delete("t", "{_id: 1}");
+        SharedMongo.rollOplog(pipeline.mongo, () -> true);
+        pipeline.runUntilStream("stream.error", "resume token has expired");
+
+        pipeline.recoverBy(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true);
+
+        pipeline.assertCopied();
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void theWholeDocumentReplacesTheRowWhateverTheUpdate(boolean postImages) throws Exception {
@@ -93,8 +160,9 @@ class MongoStreamTest extends MongoPipelineTest {
         assertThat(pipeline.viewState("large")).startsWith("FAILED").contains("{\"_id\":2}", "Oversized Value");
     }
 
-    @Test
-    void aRestartInsideATransactionLetsTheLastChangeWin() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestartOrAResumptionInsideATransactionLetsTheLastChangeWin(boolean resumes) throws Exception {
         pipeline.mongo.createWithPostImages(pipeline.table("t"));
         replicateSmallCollection();
         try (ClientSession session = pipeline.mongo.admin().startSession()) {
@@ -115,10 +183,14 @@ class MongoStreamTest extends MongoPipelineTest {
             return batch;
         };
         pipeline.runUntil(() -> batches.get() > 0);
-        assertThat(pipeline.live("t"))
-                .as("half of it is in the journal")
-                .hasSize(2)
-                .allMatch(row -> !row.contains("pad"));
+        if (resumes) {
+            pipeline.mongo.command(Document.parse("{killAllSessions: [{user: 'cdc', db: 'admin'}]}"));
+        } else {
+            assertThat(pipeline.live("t"))
+                    .as("half of it is in the journal")
+                    .hasSize(2)
+                    .allMatch(row -> !row.contains("pad"));
+        }
 
         pipeline.assertCopied();
         assertThat(pipeline.live("t")).containsExactly("a {\"_id\":\"a\",\"v\":39,\"pad\":\"x\"}");

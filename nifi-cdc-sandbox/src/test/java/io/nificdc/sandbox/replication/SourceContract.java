@@ -226,12 +226,13 @@ abstract class SourceContract {
     @Tag(LOSES_LOG)
     void aLostPositionFailsTheStreamUntilAStrategyBringsBackAnExactCopy() throws Exception {
         replicate("t");
+        int round = 0;
         for (RecoveryChoice.Strategy strategy : List.of(
                 RecoveryChoice.Strategy.NEXT_AVAILABLE_POSITION, RecoveryChoice.Strategy.MOST_RECENT_POSITION)) {
             pipeline.recoverBy(RecoveryChoice.Strategy.RETRY_CURRENT_POSITION, "", true);
             List<String> before = values("t", false);
-            delete("t", strategy.ordinal());
-            put("t", 30, 2 + strategy.ordinal());
+            delete("t", ++round);
+            put("t", 30, 2 + round);
             loseLog();
 
             pipeline.runUntilStream("stream.state", "FAILED_PERMANENTLY");

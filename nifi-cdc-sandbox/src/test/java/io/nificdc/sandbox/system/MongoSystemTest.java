@@ -38,6 +38,7 @@ class MongoSystemTest {
             new Crashes(canvas, bank).survive();
 
             assertThat(canvas.flow.service("Collection State Store")).isNotEmpty();
+            canvas.flow.stop();
             assertThat(canvas.faultsFromVerify("processors", canvas.flow.processor("Read MongoDB Change Stream")))
                     .isEmpty();
             assertThat(canvas.faultsFromVerify("processors", canvas.flow.processor("Set Collections for Replication")))

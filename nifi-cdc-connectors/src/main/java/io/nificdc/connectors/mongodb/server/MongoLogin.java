@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Where MongoDB is, and who the connector is there. Not a record, whose text would show the passwords. */
 public final class MongoLogin {
     private static final int SELECTION_SECONDS = 10;
+
+    /** For a member that hangs. A healthy one is silent too while it searches a long oplog. */
+    private static final int SILENCE_MINUTES = 10;
+
     private static final String EXTERNAL = "$external";
 
     private final ConnectionUri uri;
@@ -75,6 +79,7 @@ public final class MongoLogin {
         MongoClientSettings.Builder settings = MongoClientSettings.builder()
                 .applicationName("nifi-cdc")
                 .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS))
+                .applyToSocketSettings(socket -> socket.readTimeout(SILENCE_MINUTES, TimeUnit.MINUTES))
                 .applyConnectionString(new ConnectionString(uri.forDriver()))
                 .readConcern(ReadConcern.MAJORITY);
         if (credential != null) {

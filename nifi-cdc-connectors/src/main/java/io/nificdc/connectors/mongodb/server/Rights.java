@@ -7,6 +7,7 @@ import org.bson.Document;
 
 /** The databases whose changes the login may watch. */
 public record Rights(boolean everywhere, SortedSet<String> databases) {
+    public static final List<String> ACTIONS = List.of("find", "changeStream", "listCollections", "collStats");
     public static final String FOR_SEVERAL_DATABASES =
             "Collections of several databases share one change stream, which needs the role readAnyDatabase. "
                     + grant("readAnyDatabase", "admin") + ". Or give each database a connector of its own";
@@ -20,7 +21,7 @@ public record Rights(boolean everywhere, SortedSet<String> databases) {
             Document resource = privilege.get("resource", Document.class);
             List<String> actions = privilege.getList("actions", String.class);
             boolean isWhole = resource.containsKey("anyResource") || "".equals(resource.get("collection"));
-            if (isWhole && (actions.contains("anyAction") || actions.containsAll(List.of("find", "changeStream")))) {
+            if (isWhole && (actions.contains("anyAction") || actions.containsAll(ACTIONS))) {
                 databases.add(resource.get("db", ""));
             }
         }

@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mongodb.snapshot;
 
 import com.mongodb.client.model.Filters;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.connectors.mongodb.server.MongoServer;
 import io.nificdc.connectors.mongodb.server.Rights;
 import io.nificdc.core.model.TableException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.bson.Document;
+import org.jspecify.annotations.Nullable;
 
 /** Which collections there are, and which of them can be copied. */
 public record CollectionCatalog(MongoServer server) {
@@ -83,11 +85,17 @@ public record CollectionCatalog(MongoServer server) {
         return TableException.reload(table, table + " does not exist" + hint);
     }
 
-    public List<String> warnings(TableId table) {
+    /** Takes the offset of a change that came without its document, if one has. */
+    public List<String> warnings(TableId table, @Nullable Long missingImage) {
         List<String> warnings = new ArrayList<>();
         find(table)
                 .filter(info -> !info.getEmbedded(List.of("options", "changeStreamPreAndPostImages", "enabled"), false))
                 .ifPresent(unused -> warnings.add(WITHOUT_POST_IMAGES));
+        if (warnings.isEmpty() && missingImage != null) {
+            warnings.add(
+                    "from " + ClusterTimes.instant(missingImage)
+                            + ", post-images were missing or had expired, so an updated document may show ahead of the others until the stream catches up");
+        }
         if (server.topology().isSharded()) {
             warnings.add(ACROSS_SHARDS);
         }

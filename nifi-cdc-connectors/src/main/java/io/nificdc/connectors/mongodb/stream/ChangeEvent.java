@@ -24,10 +24,12 @@ final class ChangeEvent {
     @Nullable
     RawDocument document;
 
+    private final boolean sharded;
     private @Nullable RawDocument key;
     private @Nullable RawDocument token;
 
-    ChangeEvent(RawDocument event) {
+    ChangeEvent(RawDocument event, boolean sharded) {
+        this.sharded = sharded;
         for (Fields field = event.fields(); field.next(); ) {
             String name = field.name();
             switch (name) {
@@ -77,11 +79,10 @@ final class ChangeEvent {
      * insert on two shards, whose events come in either order.
      */
     boolean needsLookup() {
-        return changesDocument() && document == null && (!operation.equals("delete") || hasShardKey());
+        return changesDocument() && document == null && (!isDelete() || sharded);
     }
 
-    private boolean hasShardKey() {
-        Fields fields = key().fields();
-        return fields.next() && fields.next();
+    boolean isDelete() {
+        return operation.equals("delete");
     }
 }

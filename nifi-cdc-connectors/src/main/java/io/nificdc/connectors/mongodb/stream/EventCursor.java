@@ -99,9 +99,9 @@ final class EventCursor implements AutoCloseable {
             return new Answer(List.of(), completeUpTo(requireNonNull(open.getResumeToken())), resumed);
         }
         List<ChangeEvent> events = new ArrayList<>();
-        events.add(new ChangeEvent(RawDocument.of(first)));
+        events.add(new ChangeEvent(RawDocument.of(first), sharded));
         while (open.available() > 0) {
-            events.add(new ChangeEvent(RawDocument.of(open.next())));
+            events.add(new ChangeEvent(RawDocument.of(open.next()), sharded));
         }
         newest = events.getLast().offset;
         // The stream of one database ends when that is dropped.

@@ -19,8 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * Passes change events on as rows, one for each, so that their order is the same whenever they are read. All events of one
- * cluster time count as one commit.
+ * Passes change events on as rows. All events of one cluster time count as one commit.
  */
 public final class MongoChangeStream implements ChangeStream {
     private final MongoServer server;
@@ -30,6 +29,7 @@ public final class MongoChangeStream implements ChangeStream {
     private final Lookups lookups;
     private final DocumentRows rows = new DocumentRows();
     private final Deque<ChangeEvent> received = new ArrayDeque<>();
+    private final Map<TableId, Long> missingImages;
     private Landmark landmark;
     private long committed;
     private long committedMillis;
@@ -40,8 +40,11 @@ public final class MongoChangeStream implements ChangeStream {
     private long passedMillis;
     private boolean drained;
 
-    public MongoChangeStream(MongoServer server, Position from, Map<TableId, List<String>> tables) {
+    /** Fills {@code missingImages} with the offset of each collection's first update that comes without its document. */
+    public MongoChangeStream(
+            MongoServer server, Position from, Map<TableId, List<String>> tables, Map<TableId, Long> missingImages) {
         this.server = server;
+        this.missingImages = missingImages;
         this.watch = new Watch(tables);
         this.from = from;
         this.cursor = new EventCursor(server, watch, from);
@@ -101,6 +104,7 @@ public final class MongoChangeStream implements ChangeStream {
         if (event.changesDocument()) {
             landmark = new Landmark(event.offset, event.table.schema());
             if (sink.wants(event.table, event.offset)) {
+                warnOfMissingImage(event, sink);
                 passChange(event, sink);
             }
             return;
@@ -113,12 +117,12 @@ public final class MongoChangeStream implements ChangeStream {
                 tell.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
                 sink.ddl(event.renamedTo::equals, event.offset, new Ddl.Replace(event.table + " was renamed to it"));
             }
-            case "modify",
-                    "createIndexes",
-                    "dropIndexes",
-                    "shardCollection",
-                    "reshardCollection",
-                    "refineCollectionShardKey" -> tell.accept(new Ddl.Harmless());
+            case "modify" -> {
+                missingImages.remove(event.table);
+                tell.accept(new Ddl.Harmless());
+            }
+            case "createIndexes", "dropIndexes", "shardCollection", "reshardCollection", "refineCollectionShardKey" ->
+                tell.accept(new Ddl.Harmless());
             case "invalidate" -> {}
             default ->
                 sink.reload(
@@ -128,7 +132,7 @@ public final class MongoChangeStream implements ChangeStream {
         }
     }
 
-    /** A document that has gone since its update is deleted early. Its own delete follows. */
+    /** A document that has gone since its update is left to the event that tells how it went. */
     private void passChange(ChangeEvent event, ChangeSink sink) {
         RawDocument document = event.needsLookup()
                 ? lookups.document(event, received, next -> sink.wants(next.table, next.offset))
@@ -138,12 +142,22 @@ public final class MongoChangeStream implements ChangeStream {
             sink.reserve(document.size());
         }
         sink.changes(event.table, DocumentRows.SCHEMA, event.offset, changes -> {
-            if (document == null) {
+            if (document != null) {
+                rows.write(document, changes.upsert());
+            } else if (event.isDelete()) {
                 rows.writeKey(event.key(), changes.delete());
             } else {
-                rows.write(document, changes.upsert());
+                changes.skip();
             }
         });
+    }
+
+    private void warnOfMissingImage(ChangeEvent event, ChangeSink sink) {
+        if (event.document == null
+                && !event.isDelete()
+                && missingImages.putIfAbsent(event.table, event.offset) == null) {
+            sink.ddl(event.table::equals, event.offset, new Ddl.Harmless());
+        }
     }
 
     @Override

@@ -68,6 +68,9 @@ public final class DecoderTarget {
         }
 
         @Override
+        public void skip() {}
+
+        @Override
         public RowWriter delete() {
             return this;
         }
