@@ -77,7 +77,8 @@ build() {
 
 # Only the benchmark needs Debezium's engine, so no other command downloads it.
 build_baseline() {
-  [[ -n ${CDC_SKIP_BUILD:-} ]] || maven --quiet --activate-profiles bench --projects nifi-cdc-baseline process-classes >&2
+  [[ -n ${CDC_SKIP_BUILD:-} ]] ||
+    maven --quiet --activate-profiles bench --projects nifi-cdc-baseline,nifi-cdc-baseline/mongodb process-classes >&2
 }
 
 run_tests() {

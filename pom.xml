@@ -320,6 +320,7 @@
       <id>bench</id>
       <modules>
         <module>nifi-cdc-baseline</module>
+        <module>nifi-cdc-baseline/mongodb</module>
       </modules>
     </profile>
     <profile>

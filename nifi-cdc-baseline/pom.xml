@@ -23,11 +23,6 @@
       <version>${debezium.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mongodb</artifactId>
-      <version>3.6.1.Final</version>
-    </dependency>
-    <dependency>
       <groupId>org.antlr</groupId>
       <artifactId>antlr4-runtime</artifactId>
     </dependency>

@@ -21,14 +21,16 @@ import java.util.Properties;
 
 /** Debezium's embedded engine, in a fresh JVM for each run. It writes its rows nowhere. */
 record Baseline(LocalMySql mysql, Path folder) {
-    private static final Path BUILD = Checkout.HOME.resolve("nifi-cdc-baseline/target");
+    private static final Path MODULE = Checkout.HOME.resolve("nifi-cdc-baseline");
+private static final Path MYSQL_JARS = MODULE.resolve("target/lib");
+private static final Path MONGODB_JARS = MODULE.resolve("mongodb/target/lib");
 
     /** @param afterStartUp from its first row */
     record Run(Usage usage, Usage afterStartUp) {}
 
     Run snapshot(Orders table) throws IOException {
         Files.deleteIfExists(offsets());
-        return run(ofMySql(table, "initial_only"), table.rows());
+        return run(MYSQL_JARS, ofMySql(table, "initial_only"), table.rows());
     }
 
     /** The mode "recovery" takes the schema from the server, and then reads the log from the stored offset. */
@@ -41,12 +43,12 @@ record Baseline(LocalMySql mysql, Path folder) {
                     ("{\"file\":\"" + place[0] + "\",\"pos\":" + place[1] + ",\"ts_sec\":0}").getBytes(UTF_8));
             stored.writeObject(offset);
         }
-        return run(ofMySql(table, "recovery"), changes);
+        return run(MYSQL_JARS, ofMySql(table, "recovery"), changes);
     }
 
     Run snapshot(LocalMongo mongo, int documents) throws IOException {
         Files.deleteIfExists(offsets());
-        return run(ofMongoDb(mongo, "initial_only"), documents);
+        return run(MONGODB_JARS, ofMongoDb(mongo, "initial_only"), documents);
     }
 
     Run backlog(LocalMongo mongo, long after, long changes) throws IOException {
@@ -55,7 +57,7 @@ record Baseline(LocalMySql mysql, Path folder) {
         settings.put(
                 "capture.start.op.time",
                 Long.toString(ClusterTimes.timestamp(after + 1).getValue()));
-        return run(settings, changes);
+        return run(MONGODB_JARS, settings, changes);
     }
 
     private Map<String, String> ofMySql(Orders table, String mode) {
@@ -94,7 +96,7 @@ record Baseline(LocalMySql mysql, Path folder) {
                 mode));
     }
 
-    private Run run(Map<String, String> connector, long rows) throws IOException {
+    private Run run(Path jars, Map<String, String> connector, long rows) throws IOException {
         Path log = folder.resolve("debezium.log");
         Process engine = new ProcessBuilder(
                         Checkout.javaTool("java"),
@@ -103,7 +105,7 @@ record Baseline(LocalMySql mysql, Path folder) {
                         "-XX:+UseParallelGC",
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                         "-cp",
-                        BUILD.resolve("classes") + File.pathSeparator + BUILD.resolve("lib") + "/*",
+                        MODULE.resolve("target/classes") + File.pathSeparator + jars + "/*",
                         "io.nificdc.baseline.CountingEngine",
                         settings(connector).toString(),
                         Long.toString(rows))

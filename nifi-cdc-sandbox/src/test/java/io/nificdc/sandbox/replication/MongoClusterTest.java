@@ -211,8 +211,9 @@ class MongoClusterTest {
             pipeline.insert("t", "{_id: 'without'}");
             pipeline.collection("t")
                     .updateOne(Filters.and(Filters.eq("without"), Filters.eq("zone", null)), Updates.set("zone", 5));
+pipeline.assertCopied("t");
             pipeline.collection("t")
-                    .updateOne(Filters.and(Filters.eq(99), Filters.eq("zone", 49)), Updates.unset("zone"));
+                    .updateOne(Filters.and(Filters.eq("without"), Filters.eq("zone", 5)), Updates.unset("zone"));
             pipeline.assertCopied("t");
 
             pipeline.delete("t", "{_id: {$in: [1, 98]}}");
