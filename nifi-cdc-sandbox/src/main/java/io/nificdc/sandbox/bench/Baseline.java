@@ -22,8 +22,8 @@ import java.util.Properties;
 /** Debezium's embedded engine, in a fresh JVM for each run. It writes its rows nowhere. */
 record Baseline(LocalMySql mysql, Path folder) {
     private static final Path MODULE = Checkout.HOME.resolve("nifi-cdc-baseline");
-private static final Path MYSQL_JARS = MODULE.resolve("target/lib");
-private static final Path MONGODB_JARS = MODULE.resolve("mongodb/target/lib");
+    private static final Path MYSQL_JARS = MODULE.resolve("target/lib");
+    private static final Path MONGODB_JARS = MODULE.resolve("mongodb/target/lib");
 
     /** @param afterStartUp from its first row */
     record Run(Usage usage, Usage afterStartUp) {}
@@ -83,7 +83,7 @@ private static final Path MONGODB_JARS = MODULE.resolve("mongodb/target/lib");
                 "connector.class",
                 "io.debezium.connector.mongodb.MongoDbConnector",
                 "mongodb.connection.string",
-                mongo.uri(),
+                mongo.uri() + "&replicaSet=" + LocalMongo.REPLICA_SET,
                 "mongodb.user",
                 "root",
                 "mongodb.password",

@@ -40,6 +40,7 @@ import org.bson.Document;
 public final class LocalMongo implements LocalSource {
     public static final String USER = "cdc";
     public static final String PACKAGE = "mongodb=8.0";
+    public static final String REPLICA_SET = "rs0";
 
     /** The client's options go into the URI, each after an ampersand. */
     public record Setup(String condaPackage, List<String> serverOptions, String clientOptions) {
@@ -80,7 +81,7 @@ public final class LocalMongo implements LocalSource {
         keyFile = Files.writeString(
                 Files.createTempFile(this.folder, "cluster", ".key"),
                 UUID.randomUUID().toString().replace("-", ""));
-        entrances = shards == 0 ? startSet("rs0", members) : List.of(startRouter());
+        entrances = shards == 0 ? startSet(REPLICA_SET, members) : List.of(startRouter());
         try (MongoClient first = connect(entrances.getFirst(), "", "")) {
             first.getDatabase("admin").runCommand(user("root", List.of("root", "__system")));
         }

@@ -211,7 +211,7 @@ class MongoClusterTest {
             pipeline.insert("t", "{_id: 'without'}");
             pipeline.collection("t")
                     .updateOne(Filters.and(Filters.eq("without"), Filters.eq("zone", null)), Updates.set("zone", 5));
-pipeline.assertCopied("t");
+            pipeline.assertCopied("t");
             pipeline.collection("t")
                     .updateOne(Filters.and(Filters.eq("without"), Filters.eq("zone", 5)), Updates.unset("zone"));
             pipeline.assertCopied("t");
