@@ -3,11 +3,7 @@ package io.nificdc.sandbox.bench;
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.MongoIterable;
 import io.nificdc.connectors.mongodb.server.ClusterTimes;
-import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.mongodb.LocalMongo;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.bson.RawBsonDocument;
@@ -25,12 +21,12 @@ final class MongoRaces {
         int documents = lab.settings.rows();
         Result result = new Result("MongoDB: snapshot of %,d documents", documents);
         try (LocalMongo mongo = LocalMongo.replicaSet(lab.folder.resolve("mongodb-snapshot"), 1, SERVER)) {
-            var unused = new OrderDocuments(mongo, documents);
+            OrderDocuments orders = new OrderDocuments(mongo, documents);
             for (int round = 0; round < lab.settings.rounds(); round++) {
                 try (Deployment ours = lab.install(mongo, lab.duckDb, Map.of())) {
                     result.add(Races.OURS, documents, ours.load(1));
                 }
-                requireEqual(lab, mongo);
+                orders.requireIn(lab.duckDb);
                 Races.add(result, documents, lab.baseline.snapshot(mongo, documents));
                 drain(result, documents, mongo.collection(OrderDocuments.ID).find(RawBsonDocument.class));
             }
@@ -55,7 +51,7 @@ final class MongoRaces {
                 try (Deployment ours = lab.resume(mongo)) {
                     result.add(Races.OURS, changes, ours.catchUp(end));
                 }
-                requireEqual(lab, mongo);
+                orders.requireIn(lab.duckDb);
                 Races.add(result, changes, lab.baseline.backlog(mongo, start, changes));
                 drain(
                         result,
@@ -78,13 +74,5 @@ final class MongoRaces {
             }
         }
         result.add(BARE_CURSOR, Map.of(Units.RATE, count * 1e9 / (System.nanoTime() - began)));
-    }
-
-    private static void requireEqual(Lab lab, LocalMongo mongo) throws SQLException, IOException, InterruptedException {
-        Comparison comparison =
-                mongo.compare(lab.duckDb, List.of(OrderDocuments.ID)).getFirst();
-        if (!comparison.isEqual()) {
-            throw new IllegalStateException("The copy differs from the source: " + comparison.differences());
-        }
     }
 }

@@ -1,18 +1,27 @@
 package io.nificdc.sandbox.bench;
 
+import static java.util.stream.Collectors.summarizingLong;
+
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import io.nificdc.connectors.sql.Session;
 import io.nificdc.core.model.TableId;
+import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.mongodb.LocalMongo;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.UUID;
 import java.util.stream.LongStream;
+import java.util.zip.CRC32C;
 import org.bson.Document;
+import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.bson.types.Decimal128;
 import org.bson.types.ObjectId;
@@ -51,6 +60,29 @@ final class OrderDocuments {
                     Updates.combine(Updates.inc("quantity", 1), Updates.currentDate("updated_at")));
             collection.deleteMany(ids(block + UPDATES, DELETES));
         }
+    }
+
+    /** By the number of documents and a sum of their checksums. The driver turns the copy's JSON back into BSON. */
+    void requireIn(Copy copy) throws SQLException, IOException, InterruptedException {
+        LongSummaryStatistics expected = new LongSummaryStatistics();
+        collection.find(RawBsonDocument.class).forEach(document -> expected.accept(checksum(document)));
+        try (Session session = copy.open()) {
+            LongSummaryStatistics found = session
+                    .query(
+                            "SELECT data FROM " + copy.table(ID) + " WHERE NOT _SNOWFLAKE_DELETED",
+                            row -> checksum(RawBsonDocument.parse(row.getString(1))))
+                    .stream()
+                    .collect(summarizingLong(Long::longValue));
+            if (found.getCount() != expected.getCount() || found.getSum() != expected.getSum()) {
+                throw new IllegalStateException("The copy differs from the source: " + found + " is not " + expected);
+            }
+        }
+    }
+
+    private static long checksum(RawBsonDocument document) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(document.getByteBuffer().asNIO());
+        return checksum.getValue();
     }
 
     private void insert(long first, int count) {

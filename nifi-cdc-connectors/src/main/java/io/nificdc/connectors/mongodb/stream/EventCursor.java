@@ -17,6 +17,8 @@ import io.nificdc.core.source.DamagedLogException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.bson.BsonDocument;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventCursor implements AutoCloseable {
     private static final int TOO_LARGE = 10334;
+    private static final int BACKLOG_EVENTS = 1000;
 
     private final MongoServer server;
     private final Watch watch;
@@ -36,6 +39,7 @@ final class EventCursor implements AutoCloseable {
     private @Nullable MongoChangeStreamCursor<RawBsonDocument> cursor;
     private @Nullable BsonDocument invalidation;
     private @Nullable ServerCursor answering;
+    private @Nullable CompletableFuture<Answer> ahead;
 
     /** The offset at which the present server cursor was resumed. It may not have all events of that time yet. */
     private long resumedAt;
@@ -58,7 +62,21 @@ final class EventCursor implements AutoCloseable {
      */
     record Answer(List<ChangeEvent> events, long completeUpTo, boolean resumed) {}
 
+    /** In a backlog, the server works on the next answer while the caller works on this one. */
     Answer next() {
+        Answer answer;
+        try {
+            answer = ahead == null ? fetch() : ahead.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+        ahead = answer.events().size() < BACKLOG_EVENTS
+                ? null
+                : CompletableFuture.supplyAsync(this::fetch, Thread::startVirtualThread);
+        return answer;
+    }
+
+    private Answer fetch() {
         return server.call(mongo -> {
             try {
                 return next(cursor == null ? open(mongo) : cursor);
@@ -108,7 +126,7 @@ final class EventCursor implements AutoCloseable {
         if (events.getLast().operation.equals("invalidate")) {
             invalidation = events.getLast().token();
             resumedAt = 0;
-            close();
+            closeCursor();
         }
         return new Answer(events, 0, resumed);
     }
@@ -121,6 +139,14 @@ final class EventCursor implements AutoCloseable {
 
     @Override
     public void close() {
+        if (ahead == null) {
+            closeCursor();
+        } else {
+            var unused = ahead.whenComplete((answer, failure) -> closeCursor());
+        }
+    }
+
+    private void closeCursor() {
         if (cursor != null) {
             cursor.close();
             cursor = null;
