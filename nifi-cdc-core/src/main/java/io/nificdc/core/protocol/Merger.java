@@ -37,8 +37,8 @@ public final class Merger {
     /** A warehouse that has just been queried is awake, so a sweep costs nothing more until it is finished. */
     private boolean maySweep;
 
-    /** Tidying waits for the step after a merge, so that the merge is reported first. A restart may come between. */
-    private boolean mayTidy;
+    /** The count of merges at the last tidying. That waits a step, so that a merge is reported first, and another node may have made it. */
+    private long tidiedAfter = -1;
 
     public Merger(Node node, Destination destination, MergeWindow window, DeleteRules deletes) {
         this.node = node;
@@ -60,11 +60,11 @@ public final class Merger {
             Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
             maySweep = true;
-            mayTidy = true;
+            tidiedAfter = -1;
             return Optional.empty();
         }
-        if (mayTidy) {
-            mayTidy = false;
+        if (tidiedAfter != state.merges()) {
+            tidiedAfter = state.merges();
             destination.tidy();
         }
         if (state.isRereading()) {
@@ -194,7 +194,6 @@ public final class Merger {
             window.use(began, node.clock().instant());
         }
         maySweep = true;
-        mayTidy = true;
     }
 
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {
