@@ -115,6 +115,8 @@ run_tests() {
 }
 
 if [[ ${1:-} == provide ]]; then
+  # Tests ask side by side, and two installs of one package would wreck each other. macOS has no flock.
+  if command -v flock >/dev/null; then mkdir -p "$cache" && exec 9>"$cache/install.lock" && flock 9; fi
   case ${2:?name a conda-forge package, mariadb or chromium} in
     mariadb) provide_from_debian mariadb-server-core mariadb-client-core ;;
     chromium) provide_from_debian chromium chromium-driver ;;

@@ -34,7 +34,9 @@
     <slf4j.version>2.0.17</slf4j.version>
     <logback.version>1.5.17</logback.version>
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF</errorprone.flags>
-    <excludedGroups>long,snowflake</excludedGroups>
+    <test.tags>!long &amp; !snowflake</test.tags>
+    <!-- An awkward zone, locale and charset: no result may depend on them. -->
+    <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</test.options>
   </properties>
 
   <dependencyManagement>
@@ -312,12 +314,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
           <configuration>
-            <!-- An awkward zone, locale and charset: no result may depend on them. -->
-            <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</argLine>
-            <environmentVariables>
-              <!-- A NiFi in a test is gone before the optimising compiler has paid for itself. -->
-              <CDC_NIFI_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</CDC_NIFI_JAVA_OPTIONS>
-            </environmentVariables>
+            <groups>${test.tags}</groups>
+            <argLine>${test.options}</argLine>
             <systemPropertyVariables>
               <cdc.home>${maven.multiModuleProjectDirectory}</cdc.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
@@ -411,14 +409,13 @@
     <profile>
       <id>all</id>
       <properties>
-        <excludedGroups>snowflake</excludedGroups>
+        <test.tags>!snowflake</test.tags>
       </properties>
     </profile>
     <profile>
       <id>snowflake</id>
       <properties>
-        <groups>snowflake</groups>
-        <excludedGroups/>
+        <test.tags>snowflake</test.tags>
       </properties>
     </profile>
   </profiles>

@@ -11,6 +11,13 @@
   <artifactId>nifi-cdc-sandbox</artifactId>
   <description>Starts real NiFi and real databases for ./cdc and the system tests</description>
 
+  <properties>
+    <!-- Tests mostly wait for servers. Each JVM starts its own. -->
+    <test.forks>3</test.forks>
+    <!-- A JVM in a test is gone before the optimising compiler has paid for itself. -->
+    <quick.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</quick.compiler>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
@@ -228,6 +235,34 @@
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-record-serialization-services-nar</artifactId><version>${nifi.version}</version><type>nar</type></artifactItem>
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-ssl-context-service-nar</artifactId><version>${nifi.version}</version><type>nar</type></artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.options} ${quick.compiler}</argLine>
+          <environmentVariables>
+            <CDC_NIFI_JAVA_OPTIONS>${quick.compiler}</CDC_NIFI_JAVA_OPTIONS>
+          </environmentVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <groups>(${test.tags}) &amp; !nifi</groups>
+              <forkCount>${test.forks}</forkCount>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- One NiFi keeps two cores busy, so these run one after another. -->
+            <id>nifi</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>(${test.tags}) &amp; nifi</groups>
             </configuration>
           </execution>
         </executions>

@@ -11,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("long")
+@Tag("nifi")
 class ChaosTest {
     @ParameterizedTest
     @ValueSource(strings = {"duckdb", "snowflake-stand-in"})

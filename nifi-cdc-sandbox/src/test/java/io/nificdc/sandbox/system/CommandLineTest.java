@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("nifi")
 class CommandLineTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
 

@@ -35,6 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Kafka flows in a real NiFi, and {@code ./cdc} with Kafka. */
+@Tag("nifi")
 class KafkaSystemTest {
     private static final LocalKafka KAFKA = SharedKafka.BROKER;
 

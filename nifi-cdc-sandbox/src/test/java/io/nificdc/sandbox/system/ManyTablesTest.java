@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
+@Tag("nifi")
 class ManyTablesTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The MongoDB flows in a real NiFi, and {@code ./cdc} with MongoDB. */
+@Tag("nifi")
 class MongoSystemTest {
     private static final LocalMongo MONGO = SharedMongo.server();
 

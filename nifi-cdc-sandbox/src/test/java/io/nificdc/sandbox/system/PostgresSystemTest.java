@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The PostgreSQL flows in a real NiFi, and {@code ./cdc} with PostgreSQL. */
+@Tag("nifi")
 class PostgresSystemTest {
     private static final LocalPostgres POSTGRES = SharedPostgres.server();
 

@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plants right and wrong secrets in a real NiFi, provokes errors with them, and searches all that NiFi shows or keeps. */
+@Tag("nifi")
 class SecretsTest {
     private static final String IN_URL = "planted-in-url";
     private static final String WRONG = "planted-wrong-password";

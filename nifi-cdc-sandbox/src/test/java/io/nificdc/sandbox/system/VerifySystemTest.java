@@ -9,10 +9,12 @@ import io.nificdc.sandbox.mysql.LocalMySql;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code ./cdc status} and {@code ./cdc verify} beside a {@code ./cdc run}. */
+@Tag("nifi")
 class VerifySystemTest {
     @TempDir
     Path folder;
