@@ -53,12 +53,14 @@ public final class StandIn implements AutoCloseable {
         System.setProperty("sun.net.httpserver.nodelay", "true");
     }
 
+    /** One pair for all stand-ins, because finding its primes takes longer than most tests. */
+    private static final KeyPair KEYS = newKeys();
+
     public final Settings settings = new Settings();
     private final List<Interference> interferences = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("stand-in").daemon().factory());
 
-    private final KeyPair keys;
     private final Gate gate;
     private final Database database;
     private final SqlService sql;
@@ -67,16 +69,23 @@ public final class StandIn implements AutoCloseable {
     private volatile HttpServer server = bind(0);
 
     /** The folder is for its stage. Its tables are in memory. */
-    public StandIn(Path folder) throws IOException, SQLException, GeneralSecurityException {
-        KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-        generator.initialize(2048);
-        keys = generator.generateKeyPair();
-        gate = new Gate((RSAPublicKey) keys.getPublic());
+    public StandIn(Path folder) throws IOException, SQLException {
+        gate = new Gate((RSAPublicKey) KEYS.getPublic());
         database = new Database(settings, folder.toAbsolutePath());
         sql = new SqlService(database, gate);
         classic = new ClassicService(database, gate);
         rest = new RestService(database, gate, host());
         server.start();
+    }
+
+    private static KeyPair newKeys() {
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+            generator.initialize(2048);
+            return generator.generateKeyPair();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private HttpServer bind(int port) throws IOException {
@@ -109,7 +118,7 @@ public final class StandIn implements AutoCloseable {
                 SnowflakeLoginProperties.ACCOUNT.getName(), Settings.ACCOUNT,
                 SnowflakeLoginProperties.USERNAME.getName(), Settings.USER,
                 SnowflakeLoginProperties.PRIVATE_KEY.getName(),
-                        Base64.getEncoder().encodeToString(keys.getPrivate().getEncoded()),
+                        Base64.getEncoder().encodeToString(KEYS.getPrivate().getEncoded()),
                 SnowflakeLoginProperties.ROLE.getName(), Settings.ROLE.toLowerCase(Locale.ROOT),
                 SnowflakeLoginProperties.WAREHOUSE.getName(), Settings.WAREHOUSE,
                 SnowflakeLoginProperties.DATABASE.getName(), Settings.DATABASE);

@@ -15,13 +15,20 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class DifferentialTest extends PipelineTest {
-    @ParameterizedTest
-    @CsvSource({"DUCKDB, 10", "STAND_IN, 5"})
-    void randomTablesEndEqualOnBothPaths(Into destination, int rounds) throws Exception {
+    @Test
+    void randomTablesEndEqualOnBothPaths() throws Exception {
+        assertEqualAfter(10, Into.DUCKDB);
+    }
+
+    @Test
+    @Tag("long")
+    void andInTheStandIn() throws Exception {
+        assertEqualAfter(5, Into.STAND_IN);
+    }
+
+    private void assertEqualAfter(int rounds, Into destination) throws Exception {
         replicateInto(destination);
         assertThat(new Differential(pipeline, folder, rounds).run(rounds))
                 .containsKeys("ALTERs in place", "heals", "rows compared on the snapshot path");

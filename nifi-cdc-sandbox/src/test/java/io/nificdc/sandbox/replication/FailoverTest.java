@@ -172,6 +172,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void withoutGtidsItGoesThroughASpecificPosition() throws Exception {
         try (Replicas servers = new Replicas(folder, LocalMySql.Kind.MYSQL_8_4, false);
                 MySqlPipeline pipeline = new MySqlPipeline(folder, servers.primary)) {

@@ -20,6 +20,7 @@ class HardCasesTest extends PipelineTest {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("cases")
+    @Tag("long")
     void inTheStandIn(HardCase script) throws Exception {
         intoStandIn(0);
         script.assertCopiedBy(pipeline);

@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import org.bson.BsonBinary;
 import org.bson.BsonDocument;
 import org.bson.Document;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,6 +142,7 @@ class MongoStreamTest extends MongoPipelineTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("long")
     void largeDocumentsAreRewrittenAndAnOversizedOneFailsItsCollectionAlone(boolean postImages) throws Exception {
         pipeline.copy = new DuckDbCopy(pipeline.file, 2048L * MEGABYTE);
         pipeline.command("{create: 'large', changeStreamPreAndPostImages: {enabled: " + postImages + "}}");

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -142,6 +143,7 @@ class SchemaChangeTest extends PipelineTest {
                 "SET \"c\" =",
                 "SET WATERMARK"
             })
+    @Tag("long")
     void aSwapThatIsInterruptedAnywhereIsMadeExactlyOnce(String statement) throws Exception {
         intoStandIn(0);
         pipeline.execute(

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,7 @@ class TableLifeTest extends PipelineTest {
     }
 
     @Test
+    @Tag("long")
     void manyLoadTablesAreAllDroppedButNoMergeWaitsForThat() throws Exception {
         pipeline.execute(IntStream.range(0, 60)
                 .mapToObj(i -> "CREATE TABLE t" + i + " (id INT PRIMARY KEY) SELECT 1 AS id")
@@ -99,6 +101,7 @@ class TableLifeTest extends PipelineTest {
     }
 
     @Test
+    @Tag("long")
     void aTableTooWideForDuckDbsMemoryFailsAloneAndFitsALargerLimit() throws Exception {
         pipeline.copy = new DuckDbCopy(pipeline.file, 128 << 20);
         pipeline.execute("CREATE TABLE wide (id INT PRIMARY KEY, image MEDIUMBLOB)");

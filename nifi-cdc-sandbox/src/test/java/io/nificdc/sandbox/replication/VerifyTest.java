@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -139,6 +140,7 @@ class VerifyTest extends PipelineTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
     void withNothingPlantedItReportsNothingThroughRestartsAndRepeats(Into destination) throws Exception {
         replicateInto(destination);
         createTable();

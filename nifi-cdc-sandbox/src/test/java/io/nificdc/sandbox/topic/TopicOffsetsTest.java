@@ -18,6 +18,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -181,6 +182,7 @@ class TopicOffsetsTest extends TopicTest {
 
     @ParameterizedTest
     @CsvSource({"DUCKDB, classic", "SNOWPIPE_STREAMING_CLASSIC, consumer"})
+    @Tag("long")
     void consumersComeAndGoUnderTraffic(String method, String groupProtocol) throws Exception {
         into(method, 0);
         try (OrderEvents orders = new OrderEvents(KAFKA, SharedKafka.newName(), 4)) {
