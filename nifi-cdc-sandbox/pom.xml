@@ -12,9 +12,9 @@
   <description>Starts real NiFi and real databases for ./cdc and the system tests</description>
 
   <properties>
-    <!-- Tests mostly wait for servers. Each JVM starts its own. -->
+    <!-- Three keep two cores busy while some wait for their servers. Each JVM starts its own. -->
     <test.forks>3</test.forks>
-    <!-- A JVM in a test is gone before the optimising compiler has paid for itself. -->
+    <!-- Keeps the optimising compiler from competing with short-lived JVMs for the cores. -->
     <quick.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</quick.compiler>
   </properties>
 
@@ -256,7 +256,7 @@
             </configuration>
           </execution>
           <execution>
-            <!-- One NiFi keeps two cores busy, so these run one after another. -->
+            <!-- One after another, so that no NiFi competes with a second for the cores. -->
             <id>nifi</id>
             <goals>
               <goal>test</goal>

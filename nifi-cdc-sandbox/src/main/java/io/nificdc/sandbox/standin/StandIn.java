@@ -53,7 +53,7 @@ public final class StandIn implements AutoCloseable {
         System.setProperty("sun.net.httpserver.nodelay", "true");
     }
 
-    /** One pair for all stand-ins, because finding its primes takes longer than most tests. */
+    /** One pair for all stand-ins, because finding its primes is slow. */
     private static final KeyPair KEYS = newKeys();
 
     public final Settings settings = new Settings();
