@@ -3,8 +3,10 @@ package io.nificdc.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /** A real file system that can be filled up: a tmpfs. Mounting one needs root. */
 public final class SmallDisk implements AutoCloseable {
@@ -19,8 +21,16 @@ public final class SmallDisk implements AutoCloseable {
 
     /** Takes all but so many bytes of the free space, until the result is closed. */
     public AutoCloseable fill(long bytesLeft) throws IOException {
-        Path filler = folder.resolve("filler");
-        Files.write(filler, new byte[Math.toIntExact(Files.getFileStore(folder).getUsableSpace() - bytesLeft)]);
+        Path filler = Files.createFile(folder.resolve("filler"));
+        FileStore disk = Files.getFileStore(folder);
+        for (long free = disk.getUsableSpace(); free > bytesLeft; free = disk.getUsableSpace()) {
+            try {
+                Files.write(filler, new byte[Math.toIntExact(free - bytesLeft)], StandardOpenOption.APPEND);
+            } catch (IOException e) {
+                // A running connector may take some of the space first.
+                assertThat(e).hasMessageContaining("No space left on device");
+            }
+        }
         return () -> Files.delete(filler);
     }
 
