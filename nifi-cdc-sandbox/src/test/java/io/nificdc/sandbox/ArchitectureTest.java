@@ -28,6 +28,7 @@ class ArchitectureTest {
                         "java..",
                         "org.jspecify..",
                         "org.apache.avro..",
+                        "org.apache.commons.text..",
                         "com.fasterxml.jackson..",
                         "dev.failsafe",
                         "org.quartz")
