@@ -3,11 +3,24 @@
 set -euo pipefail
 
 home=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# Cron and service managers may set no HOME. The shell then finds it in the user database.
+HOME=${HOME:-$(unset HOME && echo ~)}
+export HOME
 cache=${CDC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nifi-cdc}
 target=$home/nifi-cdc-sandbox/target
 lib=$target/lib
 
 say() { echo "$*" >&2; }
+
+# Java decodes arguments, variables and file names by the locale. This prints an installed one for UTF-8.
+utf8_locale() {
+  local name two_bytes=$'\xc3\xb1'
+  for name in C.UTF-8 en_US.UTF-8 $(locale -a 2>/dev/null | grep -i 'utf-*8'); do
+    if (LC_ALL=C && LC_ALL=$name && [[ ${#two_bytes} == 1 ]]) 2>/dev/null; then echo "$name" && return; fi
+  done
+  say "No UTF-8 locale is installed. Make one with: sudo localedef -i POSIX -f UTF-8 C.UTF-8"
+  return 1
+}
 
 micromamba_path() {
   command -v micromamba && return
@@ -124,8 +137,9 @@ if [[ ${1:-} == provide ]]; then
   esac
   exit
 fi
+LC_ALL=$(utf8_locale)
 JAVA_HOME=$(jdk_path)
-export JAVA_HOME
+export LC_ALL JAVA_HOME
 if [[ -e $home/SHA256SUMS ]]; then
   use_package "$@"
   CDC_SKIP_BUILD=true
@@ -137,6 +151,8 @@ case ${1:-} in
     # A build would replace the jars of the run that these two ask.
     [[ ${1:-} =~ ^(status|verify)$ && -e $target/built ]] || build
     if [[ ${1:-} == bench ]]; then build_baseline; fi
+    # What these two create holds the user's rows.
+    if [[ ${1:-} =~ ^(run|sql)$ ]]; then umask 077; fi
     columns=0
     if [[ -t 0 && -t 1 ]]; then columns=$(stty size | cut -d ' ' -f 2); fi
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \

@@ -245,6 +245,8 @@
           <argLine>${test.options} ${quick.compiler}</argLine>
           <environmentVariables>
             <CDC_NIFI_JAVA_OPTIONS>${quick.compiler}</CDC_NIFI_JAVA_OPTIONS>
+            <!-- Lets the tests spell arguments and file names beyond ASCII. The commands that they run get no locale. -->
+            <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
         </configuration>
         <executions>

@@ -4,6 +4,7 @@ import dev.failsafe.FailsafeException;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.process.Checkout;
 import java.nio.file.FileSystemException;
+import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -29,6 +30,17 @@ public final class Cdc {
     private Cdc() {}
 
     public static void main(String[] arguments) {
+        // Java puts this character in the place of bytes that are not UTF-8. A filter with it would match nothing.
+        int garbled = Arrays.stream(arguments)
+                .map(argument -> argument.contains("\uFFFD"))
+                .toList()
+                .indexOf(true);
+        if (garbled >= 0) {
+            System.err.println(
+                    "Argument " + (garbled + 1)
+                            + " is not UTF-8. Convert the script or the file that it comes from, as with iconv -f latin1 -t utf-8, or set the terminal to UTF-8.");
+            System.exit(1);
+        }
         System.exit(commands().execute(arguments));
     }
 

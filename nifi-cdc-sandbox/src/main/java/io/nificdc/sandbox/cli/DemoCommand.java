@@ -81,6 +81,9 @@ final class DemoCommand implements Callable<Integer> {
         try (LocalNiFi nifi = watching.launchNiFi(servers.resolve("nifi"));
                 StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in")) : null) {
             Copy copy = standIn == null ? new DuckDbCopy(file) : new SnowflakeCopy(standIn.parameters());
+            if (standIn == null) {
+                LastDemo.remember(file);
+            }
             System.out.println("Starting the source");
             Path home = servers.resolve(shop.name().toLowerCase(Locale.ROOT));
             comparisons = switch (shop) {

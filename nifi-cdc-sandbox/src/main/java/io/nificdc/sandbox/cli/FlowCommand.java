@@ -90,10 +90,6 @@ final class FlowCommand implements Callable<Integer> {
         if (tidy.isEmpty()) {
             throw new IllegalArgumentException("--name is blank. Give one such as --name 'Shop EU'");
         }
-        if (tidy.contains("\uFFFD")) {
-            throw new IllegalArgumentException(
-                    "--name has characters that this locale cannot read. Set LC_ALL to a UTF-8 one.");
-        }
         return tidy;
     }
 

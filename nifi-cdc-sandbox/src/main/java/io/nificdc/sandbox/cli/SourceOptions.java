@@ -10,7 +10,10 @@ import io.nificdc.services.PostgreSqlSourceService;
 import java.io.Console;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The user's own server and login. Passwords come from the environment or a prompt, since anybody can read a command line. */
@@ -25,21 +28,29 @@ final class SourceOptions {
 
     @Option(
             names = {"--url", "--uri"},
-            required = true,
             description =
                     "Such as jdbc:mysql://host:3306, mongodb://host:27017, jdbc:postgresql://host:5432/shop or kafka://host:9092. For MySQL's self-signed certificate, add ?sslMode=trust")
-    private String url;
+    private @Nullable String url;
 
     @Option(
             names = "--user",
             description =
                     "In MySQL it needs SELECT, REPLICATION SLAVE and REPLICATION CLIENT. In MongoDB it needs the role read, if the server wants a login. In PostgreSQL it needs REPLICATION and SELECT. In Kafka it is the SASL login.")
-    private String user = "";
+    private @Nullable String user;
 
     @Option(names = "--publication", description = "For PostgreSQL: the publication that has the tables.")
-    private String publication = "";
+    private @Nullable String publication;
 
+    /** Null if the command line has no URL. */
+    @Nullable
     Origin origin() {
+        if (url == null) {
+            return null;
+        }
+        if (url.isBlank()) {
+            throw new IllegalArgumentException(
+                    "--url is empty. Name the source, or leave it out to keep the stored one.");
+        }
         if (url.matches("(?is)\\W*kafka://.*")) {
             return KafkaOrigin.KAFKA;
         }
@@ -48,8 +59,8 @@ final class SourceOptions {
                 : url.matches("(?is)\\W*(jdbc:)?postgres.*") ? SourceKind.POSTGRESQL : SourceKind.MYSQL;
     }
 
-    private Places places() {
-        if (!(origin() instanceof SourceKind kind)) {
+    private static Places places(Origin origin) {
+        if (!(origin instanceof SourceKind kind)) {
             return new Places(
                     KafkaSourceService.SERVERS,
                     KafkaSourceService.USERNAME,
@@ -85,41 +96,59 @@ final class SourceOptions {
         };
     }
 
-    Map<String, String> parameters() {
-        if (user.isBlank() && places().user.isRequired()) {
-            throw new IllegalArgumentException("Name the " + origin().title() + " user with --user.");
-        }
-        if (publication.isBlank() == (origin() == SourceKind.POSTGRESQL)) {
-            throw new IllegalArgumentException(
-                    publication.isBlank()
-                            ? "Name the publication with --publication. To make one, run: CREATE PUBLICATION cdc FOR TABLE <tables>;"
-                            : "--publication is for PostgreSQL alone.");
-        }
-        Map<String, String> parameters =
-                new HashMap<>(Map.of(places().url.getName(), url, places().user.getName(), user));
-        if (!publication.isBlank()) {
-            parameters.put(PostgreSqlSourceService.PUBLICATION.getName(), publication);
-        }
-        return parameters;
+    /** The parameters that these options set. */
+    static Set<PropertyDescriptor> parameters(Origin origin) {
+        return Set.of(places(origin).url, places(origin).user, PostgreSqlSourceService.PUBLICATION);
     }
 
-    Map<String, String> secrets() {
-        Map<String, String> secrets = new HashMap<>(
-                Map.of(places().password.getName(), user.isBlank() ? "" : password(places().passwordVariable)));
-        places().otherSecrets
-                .forEach((variable, secret) ->
-                        secrets.put(secret.getName(), System.getenv().getOrDefault(variable, "")));
+    void addTo(GivenParameters given, Origin origin) {
+        if (url != null) {
+            given.put(places(origin).url, url);
+        }
+        if (user != null) {
+            given.put(places(origin).user, user);
+        }
+        if (publication != null && origin == SourceKind.POSTGRESQL) {
+            given.put(PostgreSqlSourceService.PUBLICATION, publication);
+        } else if (StringUtils.isNotBlank(publication)) {
+            throw new IllegalArgumentException("--publication is for PostgreSQL alone.");
+        }
+    }
+
+    /** Throws if neither this command line nor an earlier one has given what the source needs. */
+    static void requireComplete(Origin origin, Map<String, String> parameters) {
+        Places places = places(origin);
+        if (!parameters.containsKey(places.url.getName())) {
+            throw new IllegalArgumentException("Name the source with --url.");
+        }
+        if (places.user.isRequired() && !parameters.containsKey(places.user.getName())) {
+            throw new IllegalArgumentException("Name the " + origin.title() + " user with --user.");
+        }
+        if (origin == SourceKind.POSTGRESQL && !parameters.containsKey(PostgreSqlSourceService.PUBLICATION.getName())) {
+            throw new IllegalArgumentException(
+                    "Name the publication with --publication. To make one, run: CREATE PUBLICATION cdc FOR TABLE <tables>;");
+        }
+    }
+
+    static Map<String, String> secrets(Origin origin, Map<String, String> parameters) {
+        Places places = places(origin);
+        String user = parameters.get(places.user.getName());
+        Map<String, String> secrets =
+                new HashMap<>(Map.of(places.password.getName(), user == null ? "" : password(origin, user)));
+        places.otherSecrets.forEach((variable, secret) ->
+                secrets.put(secret.getName(), System.getenv().getOrDefault(variable, "")));
         return secrets;
     }
 
     @SuppressWarnings("SystemConsoleNull") // It is null on Java 21 and 25 where there is no terminal.
-    private String password(String variable) {
+    private static String password(Origin origin, String user) {
+        String variable = places(origin).passwordVariable;
         String password = System.getenv(variable);
         if (password != null) {
             return password;
         }
         Console console = System.console();
-        char[] typed = console == null ? null : console.readPassword("%s password for %s: ", origin().title(), user);
+        char[] typed = console == null ? null : console.readPassword("%s password for %s: ", origin.title(), user);
         if (typed == null) {
             throw new IllegalArgumentException("There is no terminal to ask for the password. Set " + variable + ".");
         }

@@ -14,15 +14,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "sql", description = "Queries the DuckDB file, also while it replicates.")
+@Command(name = "sql", description = "Queries the DuckDB copy in this folder, also while it replicates.")
 final class SqlCommand implements Callable<Integer> {
-    private static final Path LAST_FILE = Path.of(System.getProperty("cdc.cache", "."), "last-duckdb-file");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     /** Columns are aligned over this many rows at a time, so that a large result needs little memory. */
     private static final int PAGE_ROWS = 10_000;
@@ -30,23 +31,15 @@ final class SqlCommand implements Callable<Integer> {
     @Parameters(paramLabel = "SQL", description = "Such as \"SELECT * FROM shop.orders WHERE NOT _SNOWFLAKE_DELETED\"")
     private String sql;
 
-    @Option(names = "--file", description = "The DuckDB file. By default, that of the last demo or run.")
-    private @Nullable Path file;
+    @Mixin
+    private FolderOptions options;
 
     @Option(names = "--write", description = "Allow statements that change the file.")
     private boolean write;
 
-    static void remember(Path file) throws IOException {
-        Files.createDirectories(LAST_FILE.toAbsolutePath().getParent());
-        Files.writeString(LAST_FILE, file.toString());
-    }
-
     @Override
     public Integer call() throws Exception {
-        if (file == null && Files.notExists(LAST_FILE)) {
-            throw new IllegalArgumentException("Name the DuckDB file with --file.");
-        }
-        Path chosen = file == null ? Path.of(Files.readString(LAST_FILE)) : file;
+        Path chosen = file();
         if (!Files.isRegularFile(chosen)) {
             throw new IllegalArgumentException("There is no file " + chosen + ". Name the DuckDB file with --file.");
         }
@@ -57,6 +50,28 @@ final class SqlCommand implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    /** Says which file it is, unless the command line or the working directory does. */
+    private Path file() throws IOException {
+        if (options.file != null) {
+            return options.file;
+        }
+        if (options.folder != null) {
+            RunFolder folder = options.runFolder();
+            Path stored = folder.storedFlow(null, null)
+                    .flatMap(folder::duckDbFileOf)
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "No ./cdc run into DuckDB has used " + folder.path() + ", and sql queries only DuckDB."));
+            System.err.println("This is the copy in " + stored);
+            return stored;
+        }
+        if (Files.exists(RunFolder.USUAL_FILE)) {
+            return RunFolder.USUAL_FILE;
+        }
+        Optional<Path> demo = RunFolder.allHere().isEmpty() ? LastDemo.file() : Optional.empty();
+        demo.ifPresent(file -> System.err.println("This is the copy that ./cdc demo made, in " + file));
+        return demo.orElse(RunFolder.USUAL_FILE);
     }
 
     private static void print(ResultSet result) throws SQLException {

@@ -35,7 +35,7 @@ final class StatusCommand implements Callable<Integer> {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     @Mixin
-    private RunningInstallation installation;
+    private FolderOptions options;
 
     @Option(names = "--json", description = "Print one JSON object, also if nothing is running.")
     private boolean json;
@@ -53,7 +53,7 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try {
-            RunningInstallation.Found found = installation.find();
+            RunFolder.Running found = options.runFolder().running();
             found.flow().stoppedProcessors().forEach(name -> problems.add(name + " is not running"));
             switch (found.description().source()) {
                 case SourceKind unused -> readTables(found.flow());

@@ -27,14 +27,14 @@ import picocli.CommandLine.Option;
                 "Compares every table of a running ./cdc run with its source. It exits 0 only if all are equal, and with 1 if any differed or could not be checked.")
 final class VerifyCommand implements Callable<Integer> {
     @Mixin
-    private RunningInstallation installation;
+    private FolderOptions options;
 
     @Option(names = "--repair", description = "Also rewrite the rows that differ.")
     private boolean repair;
 
     @Override
     public Integer call() throws Exception {
-        RunningInstallation.Found found = installation.find();
+        RunFolder.Running found = options.runFolder().running();
         if (!(found.description().source() instanceof SourceKind)) {
             throw new IllegalArgumentException(
                     "Only the tables of a database can be verified, and this one loads Kafka topics.");

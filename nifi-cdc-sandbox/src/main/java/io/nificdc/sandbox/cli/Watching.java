@@ -93,15 +93,16 @@ final class Watching {
             Function<DeployedFlow, LiveView.Rows> rows,
             Copy copy)
             throws IOException, InterruptedException {
-        DeployedFlow flow = start(nifi, description, parameters, copy);
+        DeployedFlow flow = DeployedFlow.deploy(nifi.api(), description);
+        configure(flow, description, parameters, copy);
+        start(nifi, flow, copy);
         watch(nifi, flow, rows.apply(flow));
         return flow;
     }
 
-    /** Parameters that are not given get their defaults. */
-    DeployedFlow start(LocalNiFi nifi, FlowDescription description, Map<String, String> parameters, Copy copy)
+    /** Brings the flow to the current definition. Parameters that are not given get their defaults. */
+    static void configure(DeployedFlow flow, FlowDescription description, Map<String, String> parameters, Copy copy)
             throws IOException {
-        DeployedFlow flow = DeployedFlow.deploy(nifi.api(), description);
         if (!flow.hasDefinition(description.file())) {
             upgrade(flow, description.file());
         }
@@ -112,18 +113,19 @@ final class Watching {
         values.putAll(parameters);
         values.putAll(copy.parameters());
         flow.setParameters(values);
+    }
+
+    void start(LocalNiFi nifi, DeployedFlow flow, Copy copy) {
         flow.start();
         watching = true;
 
         System.out.println("\nCanvas:  " + nifi.canvasUrl(flow.groupId()));
         System.out.println("Copy:    " + copy.place());
         if (copy instanceof DuckDbCopy duckDb) {
-            SqlCommand.remember(duckDb.file());
-            System.out.println("Query:   ./cdc sql \"SHOW ALL TABLES\"   (in another terminal)");
+            System.out.println("Query:   ./cdc sql --file '"
+                    + duckDb.file().toString().replace("'", "'\\''") + "' \"SHOW ALL TABLES\"   (in another terminal)");
         }
         System.out.println("Stop:    Ctrl-C\n");
-
-        return flow;
     }
 
     void watch(LocalNiFi nifi, DeployedFlow flow, LiveView.Rows rows) throws IOException, InterruptedException {

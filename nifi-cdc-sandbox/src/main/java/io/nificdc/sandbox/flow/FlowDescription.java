@@ -131,6 +131,13 @@ public record FlowDescription(Origin source, DestinationKind destination, String
                 .toList();
     }
 
+    /** The classes of its controller services, which no other kind of flow has together. */
+    public List<String> serviceTypes() {
+        return services().stream()
+                .map(service -> service.component().getClass().getName())
+                .toList();
+    }
+
     List<Group> groups() {
         return source.groups();
     }

@@ -125,11 +125,20 @@ public final class DeployedFlow {
 
     /** The value of each parameter. NiFi shows asterisks for a sensitive one. */
     public Map<String, String> parameters() {
+        return parameters(any -> true);
+    }
+
+    /** The value of each parameter that is not sensitive. */
+    Map<String, String> plainParameters() {
+        return parameters(parameter -> !parameter.path("sensitive").asBoolean());
+    }
+
+    private Map<String, String> parameters(Predicate<JsonNode> wanted) {
         return context(group().requiredAt("/component/parameterContext"))
                 .at("/component/parameters")
                 .valueStream()
                 .map(entity -> entity.required("parameter"))
-                .filter(parameter -> parameter.hasNonNull("value"))
+                .filter(parameter -> parameter.hasNonNull("value") && wanted.test(parameter))
                 .collect(toMap(
                         parameter -> parameter.path("name").asText(),
                         parameter -> parameter.path("value").asText()));

@@ -28,6 +28,7 @@ public final class LocalNiFi implements AutoCloseable {
     private final Path folder;
     private final int port;
     private final NiFiApi api;
+    private final ProgramFolder programs;
     private final ServerProcess process;
 
     /** What happens at start to processors that were running. */
@@ -54,6 +55,7 @@ public final class LocalNiFi implements AutoCloseable {
         this.folder = makePrivate(folder);
         this.port = port == 0 ? ServerProcess.freePort() : port;
         this.api = new NiFiApi(this.port);
+        this.programs = ProgramFolder.of(this.folder);
         layOut(onStart, setup);
         List<String> command = new ArrayList<>(List.of(
                 Checkout.javaTool("java"),
@@ -66,7 +68,7 @@ public final class LocalNiFi implements AutoCloseable {
                 "-Dorg.apache.nifi.management.server.address=127.0.0.1:" + ServerProcess.freePort()));
         command.addAll(List.of(StringUtils.split(System.getenv().getOrDefault("CDC_NIFI_JAVA_OPTIONS", ""))));
         command.addAll(setup.javaOptions);
-        command.addAll(List.of("-cp", "conf:lib/*", "org.apache.nifi.NiFi"));
+        command.addAll(List.of("-cp", "conf:" + programs.path().resolve("lib/*"), "org.apache.nifi.NiFi"));
         process = new ServerProcess(command, this.folder, this.folder.resolve("logs/console.log"));
     }
 
@@ -76,17 +78,24 @@ public final class LocalNiFi implements AutoCloseable {
     }
 
     private void layOut(OnStart onStart, Setup setup) throws IOException {
-        for (String remade : List.of("tmp", "lib", "extensions")) {
-            FileUtils.deleteDirectory(folder.resolve(remade).toFile());
-            Files.createDirectory(folder.resolve(remade));
+        Path lib = folder.resolve(programs.path()).resolve("lib");
+        Path extensions = folder.resolve("extensions");
+        for (Path remade : List.of(folder.resolve("tmp"), lib, extensions)) {
+            FileUtils.deleteDirectory(remade.toFile());
+            Files.createDirectory(remade);
         }
         try (Stream<Path> libraries = Files.list(Checkout.NIFI_LIB)) {
             for (Path library : libraries.toList()) {
-                link(library, "lib");
+                if (library.toString().endsWith(".jar")) {
+                    // Jetty opens the jars, so a link could lead it to a path that is not ASCII.
+                    Files.copy(library, lib.resolve(library.getFileName()));
+                } else {
+                    link(library, lib);
+                }
             }
         }
         for (Path nar : setup.nars) {
-            link(nar, "extensions");
+            link(nar, extensions);
         }
         Files.createDirectories(folder.resolve("logs"));
         Path conf = Files.createDirectories(folder.resolve("conf"));
@@ -99,6 +108,7 @@ public final class LocalNiFi implements AutoCloseable {
                     conf.resolve(file),
                     Checkout.resource("/nifi/" + file)
                             .replace("@PORT@", Integer.toString(port))
+                            .replace("@PROGRAMS@", programs.path().toString())
                             .replace("@RESUME@", Boolean.toString(onStart == OnStart.RESUME))
                             .replace("@ZOOKEEPER@", setup.properties.getOrDefault("nifi.zookeeper.connect.string", ""))
                             .replace("@RANDOM_KEY@", Files.readString(key)));
@@ -111,8 +121,8 @@ public final class LocalNiFi implements AutoCloseable {
                 StandardOpenOption.APPEND);
     }
 
-    private void link(Path file, String into) throws IOException {
-        Files.createSymbolicLink(folder.resolve(into).resolve(file.getFileName()), file);
+    private static void link(Path file, Path into) throws IOException {
+        Files.createSymbolicLink(into.resolve(file.getFileName()), file);
     }
 
     /** Waits until NiFi answers. */
@@ -159,5 +169,6 @@ public final class LocalNiFi implements AutoCloseable {
     @Override
     public void close() {
         process.close();
+        programs.close();
     }
 }

@@ -59,7 +59,7 @@ class FlowCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', blank", "' \t\u00a0', blank", "B\uFFFDcher, locale"})
+    @CsvSource({"'', blank", "' \t\u00a0', blank"})
     void anUnusableNameIsRefused(String typed, String reason) {
         assertThatThrownBy(() -> flow(typed, folder)).hasMessageContaining(reason);
         assertThat(folder).isEmptyDirectory();

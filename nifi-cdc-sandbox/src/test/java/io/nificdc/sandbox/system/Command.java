@@ -35,7 +35,7 @@ final class Command implements AutoCloseable {
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        builder.environment().remove("MYSQL_PWD");
+        builder.environment().keySet().removeIf(name -> name.matches("MYSQL_PWD|LANG|LC_.*"));
         builder.environment().put("CDC_SKIP_BUILD", "true");
         builder.environment().putAll(environment);
         process = builder.start();
@@ -49,6 +49,17 @@ final class Command implements AutoCloseable {
         whole.put("CDC_CACHE", folder.resolve("cache").toString());
         return new Command(
                 folder, whole, ArrayUtils.insert(0, options, "run", "--url", mysql.url(), "--user", LocalMySql.USER));
+    }
+
+    /** With no HOME, PATH or locale, and hardly any other variable. */
+    static Command withoutEnvironment(Path folder, LocalMySql mysql, String... arguments) throws IOException {
+        String script = "exec env -i JAVA_HOME=\"$JAVA_HOME\" CDC_NIFI_JAVA_OPTIONS=\"$CDC_NIFI_JAVA_OPTIONS\""
+                + " CDC_SKIP_BUILD=true MYSQL_PWD=\"$MYSQL_PWD\" \"$0\" \"$@\"";
+        return new Command(
+                Path.of("sh"),
+                folder,
+                Map.of("MYSQL_PWD", mysql.password()),
+                ArrayUtils.insert(0, arguments, "-c", script, Checkout.LAUNCHER.toString()));
     }
 
     String output() throws IOException {
@@ -68,10 +79,16 @@ final class Command implements AutoCloseable {
         process.toHandle().destroy();
     }
 
-    /** Returns the whole output, once the command has ended and left no process behind. */
+    /** As {@link #awaitEnd}, where the exit code matters. */
     String awaitExit(int code) throws IOException, InterruptedException {
+        String output = awaitEnd();
+        assertThat(process.exitValue()).as(output).isEqualTo(code);
+        return output;
+    }
+
+    /** Returns the whole output, once the command has ended and left no process behind. */
+    String awaitEnd() throws IOException, InterruptedException {
         assertThat(process.waitFor(5, TimeUnit.MINUTES)).isTrue();
-        assertThat(process.exitValue()).as(output()).isEqualTo(code);
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> children.stream()
                         .noneMatch(child -> child.info().command().isPresent()));

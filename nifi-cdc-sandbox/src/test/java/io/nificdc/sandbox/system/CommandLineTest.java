@@ -3,12 +3,15 @@ package io.nificdc.sandbox.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.nifi.StoredFlow;
+import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.source.Traffic;
 import io.nificdc.sandbox.standin.Settings;
 import io.nificdc.sandbox.standin.StandIn;
@@ -16,18 +19,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("nifi")
 class CommandLineTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
+    private static final String COPY = "mis copias/año.duckdb";
 
     @TempDir
     Path folder;
@@ -44,12 +53,12 @@ class CommandLineTest {
                         .toArray(String[]::new));
     }
 
-    private Command status(Path copy) throws IOException {
-        return new Command(folder, Map.of(), "status", "--file", copy.toString());
+    private Command cdc(String... arguments) throws IOException {
+        return Command.withoutEnvironment(folder, MYSQL, arguments);
     }
 
     private Command sql(String statement) throws IOException {
-        return new Command(folder, Map.of("CDC_CACHE", folder.resolve("cache").toString()), "sql", statement);
+        return cdc("sql", "--file", COPY, statement);
     }
 
     @Test
@@ -61,6 +70,14 @@ class CommandLineTest {
     @Tag("long")
     void andInDuckDb() throws Exception {
         assertDemoEndsEqual("duckdb");
+
+        String query = "SELECT count(*) > 0 AS sold FROM shop.orders WHERE NOT _SNOWFLAKE_DELETED";
+        assertThat(new Command(folder, Map.of(), "sql", query).awaitExit(0)).contains("./cdc demo made", "true");
+        Path elsewhere = Files.createDirectory(folder.resolve("elsewhere"));
+        assertThat(new Command(elsewhere, Map.of(), "sql", query).awaitExit(1)).contains("no file copy.duckdb");
+        DriverManager.getConnection("jdbc:duckdb:" + folder.resolve("copy.duckdb"))
+                .close();
+        assertThat(new Command(folder, Map.of(), "sql", query).awaitExit(1)).contains("orders", "does not exist");
     }
 
     private void assertDemoEndsEqual(String destination) throws Exception {
@@ -74,50 +91,103 @@ class CommandLineTest {
     }
 
     @Test
-    void runAnswersQueriesUnderTrafficAndGoesOnWhereItStopped() throws Exception {
+    void runAnswersQueriesUnderTrafficAndGoesOnWithWhatItWasTold() throws Exception {
         Bank bank = SharedMySql.newBank();
-        String[] options = {
+        MYSQL.execute(bank.named("CREATE TABLE $.users (id INT PRIMARY KEY, name TEXT, ssn TEXT, `contraseña` TEXT);"
+                + "INSERT INTO $.users VALUES (1, 'Ann', 'planted', 'planted')"));
+        String filter = bank.named("[{\"schema\":\"$\",\"table\":\"users\",\"excluded\":[\"ssn\",\"contraseña\"]}]");
+        String[] firstRun = {
+            "run",
+            "--url",
+            MYSQL.url(),
+            "--user",
+            LocalMySql.USER,
             "--tables",
-            bank.named("$.checking, $.savings, $.typo"),
+            bank.named("$.checking, $.savings, $.typo, $.users"),
             "--file",
-            "my copies/bank.duckdb",
+            COPY,
             "-p",
-            "fetch size = 500"
+            "Column Filter JSON=" + filter,
+            "-p",
+            "delete strategy = Hard",
+            "-p",
+            "Fetch Size=500",
+            "-p",
+            "Backfill After Recovery=false"
         };
-        Path copy = folder.resolve("my copies/bank.duckdb");
-        assertThat(run(ArrayUtils.add(options, "--dry-run")).awaitExit(1))
+        Path copy = folder.resolve(COPY);
+        Path home = Path.of(copy + ".nifi");
+        assertThat(cdc(ArrayUtils.add(firstRun, "--dry-run")).awaitExit(1))
                 .contains("Key: id.", "CREATE TABLE", bank.named("! Table $.typo"), "No data has moved");
-        assertThat(copy).doesNotExist();
-        assertThat(status(copy).awaitExit(1)).contains("Not healthy");
+        assertThat(copy.getParent()).doesNotExist();
+        assertThat(cdc("status", "--file", COPY).awaitExit(1)).contains("Not healthy");
         try (Traffic ignored = bank.transfers(1);
-                Command first = run(options)) {
+                Command first = cdc(firstRun)) {
             assertThat(first.awaitOutput("checking +INCREMENTAL_REPLICATION +[\\d,]+ +\\d+ s\\n.*savings +INCREMENTAL"))
                     .contains(bank.named("$.typo does not exist"));
+            first.awaitOutput("users +INCREMENTAL");
             assertThat(sql(bank.sumQuery(new DuckDbCopy(copy))).awaitExit(0)).contains(Long.toString(Bank.TOTAL));
             assertThat(sql(bank.named("DROP TABLE $.savings")).awaitExit(1)).contains("read-only");
-            assertThat(run(options).awaitExit(1)).contains("Another ./cdc run");
-            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(Path.of(copy + ".nifi"))))
-                    .isEqualTo("rwx------");
+            assertThat(cdc("sql", "SELECT 1").awaitExit(1)).contains("no file copy.duckdb");
+            assertThat(cdc("status", "--file", COPY).awaitEnd()).containsPattern("users +INCREMENTAL");
+            assertThat(cdc(firstRun).awaitExit(1)).contains("Another ./cdc run");
 
             first.askToStop();
             assertThat(first.awaitExit(0)).doesNotContain(MYSQL.password());
             assertThat(Path.of(copy + ".wal")).doesNotExist();
         }
-        String[] dryRun = {"--tables", bank.named("$.savings"), "--file", copy.toString(), "--dry-run"};
-        assertThat(run(dryRun).awaitExit(0)).contains("savings exists, and is kept");
+        assertPrivate(copy.getParent());
+
+        String[] dryRun = {"--tables", bank.named("$.savings, $.users"), "--file", COPY, "--dry-run"};
+        assertThat(run(dryRun).awaitExit(0))
+                .contains("savings exists, and is kept", "Kept from the last run: Column Filter JSON, Fetch Size");
         assertThat(run(ArrayUtils.addAll(dryRun, "--folder", "new")).awaitExit(1))
                 .contains("belongs to another connector");
-        MYSQL.execute(bank.named("DELETE FROM $.savings LIMIT 1000"));
+        MYSQL.execute(bank.named(
+                "DELETE FROM $.savings LIMIT 1000; INSERT INTO $.users VALUES (2, 'Bo', 'planted', 'planted')"));
 
-        Command second = run(options);
+        Command second = cdc("run", "--folder", home.toString(), "-p", "Fetch Size=");
         try (second) {
             assertThat(second.awaitOutput("savings +INCREMENTAL_REPLICATION +[\\d,]+ +0 s"))
+                    .contains("Fetch Size: 500 -> 1000", "Backfill After Recovery: false -> true")
                     .doesNotContain("SNAPSHOT_REPLICATION");
             await().atMost(Duration.ofMinutes(2))
                     .until(() -> MYSQL.compare(new DuckDbCopy(copy), bank.tables).stream()
                             .allMatch(Comparison::isEqual));
+            second.awaitOutput("users +INCREMENTAL_REPLICATION +2 ");
         }
         second.awaitExit(137);
+        deleteUnpackedPrograms(home);
+        assertThat(StoredFlow.allIn(home).getFirst().parameters())
+                .containsEntry("Column Filter JSON", filter)
+                .containsEntry("Delete Strategy", "Hard")
+                .containsEntry("Fetch Size", "1000");
+        assertThat(cdc("sql", "--folder", home.toString(), bank.named("FROM $.users"))
+                        .awaitExit(0))
+                .contains(COPY, "Ann", "Bo")
+                .doesNotContain("planted", "ssn", "contraseña");
+        try (Session session = new DuckDbCopy(copy).open()) {
+            assertThat(session.queryLong(bank.named("SELECT count(*) FROM $.savings WHERE _SNOWFLAKE_DELETED")))
+                    .isZero();
+        }
+    }
+
+    /** A killed run leaves them in a temporary folder, which only the next run would clear. */
+    private static void deleteUnpackedPrograms(Path home) throws IOException {
+        String properties = Files.readString(home.resolve("conf/nifi.properties"));
+        FileUtils.deleteDirectory(
+                Path.of(StringUtils.substringBetween(properties, "nifi.nar.working.directory=", "/work/"))
+                        .toFile());
+    }
+
+    private static void assertPrivate(Path top) throws IOException {
+        try (Stream<Path> tree = Files.walk(top)) {
+            for (Path path : tree.filter(path -> !Files.isSymbolicLink(path)).toList()) {
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+                        .as("%s", path)
+                        .endsWith("------");
+            }
+        }
     }
 
     @Test
@@ -176,7 +246,33 @@ class CommandLineTest {
                                 "a.b")
                         .awaitExit(1))
                 .contains("Access denied");
+        assertThat(run("--tables", "a.b", "-p", "Column Filter JSON=[]", "-p", "column  filter json=[]")
+                        .awaitExit(1))
+                .contains("Column Filter JSON is given twice");
+        assertThat(run("--tables", "a.b", "-p", "Included Table Names=a.c").awaitExit(1))
+                .contains("Included Table Names is given twice");
+        assertThat(cdc("run").awaitExit(1)).contains("--url");
         assertThat(folder).isDirectoryNotContaining("glob:**.nifi");
+
+        Files.createFile(Files.createDirectory(folder.resolve("snowflake.nifi")).resolve("cdc-run.lock"));
+        assertThat(run("--tables", "a.b").awaitExit(1)).contains("--folder snowflake.nifi", "--file copy.duckdb");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LC_ALL, C", "LC_ALL, POSIX", "LANG, xx_XX.UTF-8", "LC_CTYPE, es_ES.ISO-8859-1"})
+    void argumentsAreUtf8InAnyLocale(String variable, String locale) throws Exception {
+        assertThat(new Command(folder, Map.of(variable, locale), "sql", "--file", "año 订单.duckdb", "SELECT 1")
+                        .awaitExit(1))
+                .contains("There is no file año 订单.duckdb");
+    }
+
+    @Test
+    void bytesThatAreNotUtf8AreRefused() throws Exception {
+        String latin1 = "\"$0\" run -p $'Column Filter JSON=contrase\\xf1a'";
+
+        assertThat(new Command(Path.of("bash"), folder, Map.of(), "-c", latin1, Checkout.LAUNCHER.toString())
+                        .awaitExit(1))
+                .contains("Argument 3 is not UTF-8");
     }
 
     /** The download is a local file that records how it is called, and the PATH has no micromamba. */

@@ -119,7 +119,7 @@ class UpgradeTest {
         try (Canvas canvas =
                 new Canvas(launch(OlderRelease.nar(folder)), copy, OlderRelease.definition(FLOW.file(), folder))) {
             String queue = keepMergeReports(canvas);
-            canvas.flow.setParameters(Map.of("Included Table Regex", bank.named("$\\..*")));
+            canvas.flow.setParameters(Map.of("Included Table Regex", bank.named("$\\..*"), "Delete Strategy", "Hard"));
             canvas.flow.start();
             canvas.assertCopyIsEqual(bank.tables);
             Remembered before = Remembered.by(canvas);
@@ -145,7 +145,9 @@ class UpgradeTest {
             canvas.assertCopyIsEqual(bank.tables);
             assertThat(canvas.flow.hasDefinition(FLOW.file())).isTrue();
             assertThat(Remembered.by(canvas).generations).isEqualTo(before.generations);
-            assertThat(canvas.flow.parameters()).containsEntry("Fetch Size", "500");
+            assertThat(canvas.flow.parameters())
+                    .containsEntry("Fetch Size", "500")
+                    .containsEntry("Delete Strategy", "Hard");
         }
     }
 

@@ -1,0 +1,151 @@
+package io.nificdc.sandbox.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.sandbox.flow.DestinationKind;
+import io.nificdc.sandbox.flow.FlowDescription;
+import io.nificdc.sandbox.flow.KafkaOrigin;
+import io.nificdc.sandbox.flow.SourceKind;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RunParametersTest {
+    private static final String FILTER = "[{\"schema\":\"shop\",\"table\":\"users\",\"excluded\":[\"ssn\"]}]";
+    private static final FlowDescription KAFKA = FlowDescription.of(KafkaOrigin.KAFKA, DestinationKind.DUCKDB);
+
+    private FlowDescription flow = FlowDescription.MYSQL_TO_DUCKDB;
+
+    private RunParameters merge(Map<String, String> stored, String... assignments) {
+        GivenParameters given = new GivenParameters(flow);
+        for (String assignment : assignments) {
+            given.assign(assignment, Set.of());
+        }
+        return new RunParameters(flow, given.values(), stored, Path.of("/data/copy.duckdb.nifi"));
+    }
+
+    @Test
+    void whatIsLeftOffIsKept() {
+        RunParameters merged = merge(
+                Map.of("Column Filter JSON", FILTER, "Delete Strategy", "Hard", "Fetch Size", "500"),
+                " fetch  SIZE = 500 ");
+
+        assertThat(merged.values())
+                .containsEntry("Column Filter JSON", FILTER)
+                .containsEntry("Delete Strategy", "Hard")
+                .containsEntry("Fetch Size", "500");
+        assertThat(merged.report())
+                .containsExactly(
+                        "No parameter has changed since the last run.",
+                        "Kept from the last run: Column Filter JSON, Delete Strategy");
+    }
+
+    @Test
+    void anEmptyValueResetsToTheFlowsDefault() {
+        flow = FlowDescription.of(SourceKind.MONGODB, DestinationKind.SNOWFLAKE);
+        RunParameters merged = merge(
+                Map.of("Object Identifier Resolution", "CASE_SENSITIVE", "Snowflake Role", "writer"),
+                "Object Identifier Resolution=",
+                "Snowflake Role= ");
+
+        assertThat(merged.values())
+                .containsEntry("Object Identifier Resolution", "CASE_INSENSITIVE")
+                .doesNotContainKey("Snowflake Role");
+        assertThat(merged.report())
+                .containsExactlyInAnyOrder(
+                        "Changed since the last run:",
+                        "  Object Identifier Resolution: CASE_SENSITIVE -> CASE_INSENSITIVE",
+                        "  Snowflake Role: writer -> (empty)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "MYSQL, Ingestion Type, incremental",
+        "MYSQL, Starting Binlog Position, Earliest",
+        "MONGODB, Starting Oplog Position, Earliest",
+        "POSTGRESQL, Starting WAL Position, Earliest",
+        "MYSQL, Re-read Tables in State, Any active",
+        "MYSQL, Recovery Strategy, Most Recent Position",
+        "MYSQL, Recovery Position, binlog.000042",
+        "POSTGRESQL, Recovery Position, 16/B374D848",
+        "MYSQL, Backfill After Recovery, false",
+        "MYSQL, Backfill Tables, *",
+        "MYSQL, Verify Now, today"
+    })
+    void aSettingForOneRunIsNotKept(SourceKind source, String name, String value) {
+        flow = FlowDescription.of(source, DestinationKind.DUCKDB);
+        Map<String, String> stored = Map.of(name, value);
+
+        assertThat(merge(stored).values()).isEqualTo(merge(Map.of()).values());
+        assertThat(merge(stored).report().getLast()).contains(name + ": " + value + " -> ", "one run only");
+        assertThat(merge(stored, name + "=" + value).values()).containsEntry(name, value);
+    }
+
+    @Test
+    void namesAndThePatternAreReplacedTogether() {
+        Map<String, String> stored = Map.of("Included Table Names", "hr.staff", "Included Table Regex", "shop\\..*");
+
+        assertThat(merge(stored).values()).containsAllEntriesOf(stored);
+        assertThat(merge(stored, "Included Table Names=shop.orders").values())
+                .containsEntry("Included Table Names", "shop.orders")
+                .doesNotContainKey("Included Table Regex");
+        assertThat(merge(stored, "Included Table Regex=web\\..*").values()).doesNotContainKey("Included Table Names");
+        assertThat(merge(stored, "Included Table Regex=").values())
+                .containsEntry("Included Table Names", "hr.staff")
+                .doesNotContainKey("Included Table Regex");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Column Filter JSON", "COLUMN FILTER JSON", " column \t filter\u00a0json ", "ColumnFilterJSON"})
+    void theSameNameTwiceIsRefused(String again) {
+        assertThatThrownBy(() -> merge(Map.of(), "Column Filter JSON=" + FILTER, again + "=[]"))
+                .hasMessageContaining("Column Filter JSON is given twice");
+    }
+
+    @Test
+    void aNameAloneResetsNothing() {
+        assertThatThrownBy(() -> merge(Map.of(), "Column Filter JSON")).hasMessageContaining("has no value");
+    }
+
+    @Test
+    void aRelativePathBeginsWhereItWasTyped() {
+        flow = KAFKA;
+
+        assertThat(merge(Map.of("Kafka CA File", "ca.pem"), "Kafka Key Store File=my.p12")
+                        .values())
+                .containsEntry("Kafka CA File", "/data/copy.duckdb.nifi/ca.pem")
+                .containsEntry(
+                        "Kafka Key Store File",
+                        Path.of("my.p12").toAbsolutePath().toString());
+    }
+
+    @Test
+    void anInvalidValueFromTheCanvasIsNamedAndCanBeReplaced() {
+        Map<String, String> stored = Map.of("Fetch Size", "many");
+
+        assertThatThrownBy(() -> merge(stored).values()).hasMessageContainingAll("Fetch Size is invalid", "is stored");
+        assertThat(merge(stored, "Fetch Size=").values()).containsEntry("Fetch Size", "1000");
+    }
+
+    @Test
+    void aSecretInTheWrongPlaceIsNotShown() {
+        flow = KAFKA;
+        RunParameters merged = merge(
+                Map.of("Schema Registry URL", "https://me:planted@127.0.0.1"),
+                "Schema Registry URL=https://127.0.0.1",
+                "Kafka Client Properties=ssl.key.password=planted");
+
+        assertThat(String.join("\n", merged.report()))
+                .contains("Schema Registry URL", "Kafka Client Properties")
+                .doesNotContain("planted");
+        assertThatThrownBy(() -> merge(Map.of(), "Kafka SASL Password=planted"))
+                .hasMessageContaining("-p cannot set")
+                .hasMessageNotContaining("planted");
+    }
+}
