@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Properties;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How processes take turns with a DuckDB file, which only one can hold. One that wants it keeps touching
@@ -24,13 +25,15 @@ public final class DuckDbAccess {
     /** The marker of a process that has died stops counting after this long. */
     private static final Duration MARKER_LIFE = Duration.ofSeconds(5);
 
+    private static @Nullable Path folderOfQueries;
+
     private DuckDbAccess() {}
 
     /** Asks for a file, waits for it and opens it for queries. Closing the connection gives it back. */
     public static Connection borrow(Path file, boolean readOnly, Duration patience)
             throws SQLException, IOException, InterruptedException {
         Path real = file.toRealPath();
-        Connection engine = newEngine(real);
+        Connection engine = newEngine(folderOfQueries());
         Instant deadline = Instant.now().plus(patience);
         try {
             while (!tryAttach(engine, real, readOnly ? "READ_ONLY" : "READ_WRITE")) {
@@ -41,6 +44,11 @@ public final class DuckDbAccess {
                 Thread.sleep(POLL);
             }
             execute(engine, "USE " + DuckDbDialect.CATALOG);
+            if (!readOnly) {
+                new PrivateFiles(real).prepareLog();
+                // DuckDB removes only a log that it has written to, and the connector could not open another user's.
+                execute(engine, "BEGIN; CREATE SCHEMA _nifi_cdc_query; DROP SCHEMA _nifi_cdc_query; COMMIT");
+            }
             return engine;
         } catch (SQLException | IOException | InterruptedException e) {
             engine.close();
@@ -48,6 +56,15 @@ public final class DuckDbAccess {
         } finally {
             Files.deleteIfExists(marker(real));
         }
+    }
+
+    /** The connector's temporary folder is its user's alone, and a query may be another's. */
+    private static synchronized Path folderOfQueries() throws IOException {
+        if (folderOfQueries == null) {
+            folderOfQueries = Files.createTempDirectory("nifi-cdc-queries-");
+            folderOfQueries.toFile().deleteOnExit();
+        }
+        return folderOfQueries;
     }
 
     static SQLException heldElsewhere() {
@@ -64,10 +81,12 @@ public final class DuckDbAccess {
     }
 
     /** An empty database in memory, to attach the file to. It downloads nothing. */
-    static DuckDBConnection newEngine(Path file) throws SQLException {
+    static DuckDBConnection newEngine(Path temporaryFolder) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
-        settings.setProperty("temp_directory", file + ".tmp");
+        settings.setProperty("temp_directory", temporaryFolder.toString());
+        // DuckDB must not choose the moment of a checkpoint, after which its log has to be made private again.
+        settings.setProperty("checkpoint_threshold", "1000TB");
         Connection engine = new DuckDBDriver().connect("jdbc:duckdb:", settings);
         execute(engine, "SET GLOBAL TimeZone = 'UTC'");
         return engine.unwrap(DuckDBConnection.class);
@@ -76,10 +95,7 @@ public final class DuckDbAccess {
     /** False if another process holds the file. */
     static boolean tryAttach(Connection engine, Path file, String options) throws SQLException {
         try {
-            execute(
-                    engine,
-                    "ATTACH " + Quotes.text(file.toString()) + " AS " + DuckDbDialect.CATALOG + " (TYPE duckdb, "
-                            + options + ")");
+            attach(engine, file, options);
             return true;
         } catch (SQLException e) {
             if (String.valueOf(e.getMessage()).contains("Could not set lock")) {
@@ -87,6 +103,13 @@ public final class DuckDbAccess {
             }
             throw e;
         }
+    }
+
+    static void attach(Connection engine, Path file, String options) throws SQLException {
+        execute(
+                engine,
+                "ATTACH " + Quotes.text(file.toString()) + " AS " + DuckDbDialect.CATALOG + " (TYPE duckdb, " + options
+                        + ")");
     }
 
     static void execute(Connection connection, String sql) throws SQLException {

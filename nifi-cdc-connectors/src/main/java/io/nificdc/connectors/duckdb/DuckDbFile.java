@@ -13,12 +13,12 @@ import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.io.FileUtils;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +34,12 @@ final class DuckDbFile {
     /** The driver's own format would lock out every client that is older than it. */
     private static final String NEW_FILE = OPTIONS + ", STORAGE_VERSION 'v1.4.0'";
 
-    /** A smaller file holds no data. */
-    private static final int HEADER_BYTES = 3 * 4096;
-
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+
+    /** How long a checkpoint keeps new sessions waiting for the open ones to close. */
+    private static final Duration CHECKPOINT_PATIENCE = Duration.ofSeconds(2);
+
+    private static final Duration CHECKPOINT_RETRY = Duration.ofSeconds(10);
 
     /** File locks are per process, so two holders in this one would not keep each other out. */
     private static final Map<Path, DuckDbFile> FILES = new ConcurrentHashMap<>();
@@ -46,6 +48,8 @@ final class DuckDbFile {
             Thread.ofPlatform().name("duckdb-release").daemon().factory());
 
     private final Path path;
+    private final PrivateFiles files;
+    private final Checkpoints checkpoints;
 
     private int sharers;
     private @Nullable DuckDBConnection engine;
@@ -53,11 +57,15 @@ final class DuckDbFile {
     private @Nullable Object heldIdentity;
     private boolean broken;
     private int sessions;
+    private boolean checkpointWaits;
+    private long checkpointGaveUpAt = System.nanoTime() - CHECKPOINT_RETRY.toNanos();
     private long heldSince;
     private long lastUsed;
 
     private DuckDbFile(Path path) {
         this.path = path;
+        files = new PrivateFiles(path);
+        checkpoints = new Checkpoints(files.log());
     }
 
     static DuckDbFile share(Path realPath) {
@@ -74,21 +82,67 @@ final class DuckDbFile {
     }
 
     synchronized Session connect(long memoryLimitBytes) throws SQLException {
-        long began = System.nanoTime();
-        while (!hold(memoryLimitBytes)) {
-            if (hasPassed(LONGEST_WAIT, began)) {
-                throw DuckDbAccess.heldElsewhere();
+        if (checkpoints.isOverdue(memoryLimitBytes)) {
+            checkpoint();
+        }
+        try {
+            long began = System.nanoTime();
+            while (checkpointWaits || !hold(memoryLimitBytes)) {
+                if (!checkpointWaits && hasPassed(LONGEST_WAIT, began)) {
+                    throw DuckDbAccess.heldElsewhere();
+                }
+                pause();
             }
-            try {
-                wait(DuckDbAccess.POLL.toMillis());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new SQLTransientException("interrupted while waiting for the file", e);
-            }
+            files.prepareLog();
+        } catch (IOException e) {
+            throw new SQLTransientException("it or a file beside it cannot be written: " + e, e);
         }
         Session session = new Session(requireNonNull(engine).duplicate(), this::sessionClosed);
         sessions++;
         return session;
+    }
+
+    synchronized void checkpointIfDue() throws SQLException {
+        if (checkpoints.isDue()) {
+            checkpoint();
+        }
+    }
+
+    /**
+     * A commit during or after a checkpoint would make DuckDB create a log that others can read, so no session may be
+     * open. One that takes long puts the checkpoint off, so that the others can work.
+     */
+    private void checkpoint() throws SQLException {
+        if (checkpointWaits || (sessions > 0 && !hasPassed(CHECKPOINT_RETRY, checkpointGaveUpAt))) {
+            return;
+        }
+        checkpointWaits = true;
+        try {
+            long began = System.nanoTime();
+            while (sessions > 0 && !hasPassed(CHECKPOINT_PATIENCE, began)) {
+                pause();
+            }
+            if (sessions > 0) {
+                checkpointGaveUpAt = System.nanoTime();
+            } else if (engine != null && !broken) {
+                DuckDbAccess.execute(engine, "CHECKPOINT " + DuckDbDialect.CATALOG);
+                checkpoints.taken();
+                lastUsed = System.nanoTime();
+            }
+        } finally {
+            checkpointWaits = false;
+            notifyAll();
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
+    private void pause() throws SQLException {
+        try {
+            wait(DuckDbAccess.POLL.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLTransientException("interrupted while waiting for the file", e);
+        }
     }
 
     /** After a fatal error DuckDB refuses everything until it is opened again. */
@@ -96,7 +150,7 @@ final class DuckDbFile {
         broken = true;
     }
 
-    private boolean hold(long memoryLimitBytes) throws SQLException {
+    private boolean hold(long memoryLimitBytes) throws SQLException, IOException {
         releaseIfDue();
         if (engine != null) {
             return !mustLetGo();
@@ -104,17 +158,19 @@ final class DuckDbFile {
         return sharers > 0 && !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
     }
 
-    private boolean open(long memoryLimitBytes) throws SQLException {
-        DuckDBConnection opened = DuckDbAccess.newEngine(path);
+    private boolean open(long memoryLimitBytes) throws SQLException, IOException {
+        files.prepare();
+        DuckDBConnection opened = DuckDbAccess.newEngine(files.temporaryFolder());
         try {
             DuckDbAccess.execute(opened, "SET memory_limit = '" + memoryLimitBytes + "B'");
             // A caller spins while one of DuckDB's own threads has its work, which wastes a core that reading needs.
             // The number counts the caller, so up to three cores DuckDB has none of its own.
             DuckDbAccess.execute(
                     opened, "SET threads = " + Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
-            DuckDbAccess.execute(
-                    opened, "SET checkpoint_threshold = '" + Checkpoints.latestAt(memoryLimitBytes) + "B'");
-            if (!(Files.exists(path) ? DuckDbAccess.tryAttach(opened, path, OPTIONS) : create(opened))) {
+            if (Files.notExists(path)) {
+                create(opened);
+            }
+            if (!DuckDbAccess.tryAttach(opened, path, OPTIONS)) {
                 return false;
             }
             BatchFunction.register(opened);
@@ -135,21 +191,21 @@ final class DuckDbFile {
         return true;
     }
 
-    /** On a full disk DuckDB leaves a stump, which it could never open again. */
-    private boolean create(DuckDBConnection opened) throws SQLException {
+    private void create(DuckDBConnection opened) throws SQLException, IOException {
+        Path draft = files.temporaryFolder().resolve(UUID.randomUUID() + ".duckdb");
         try {
-            return DuckDbAccess.tryAttach(opened, path, NEW_FILE);
-        } catch (SQLException e) {
-            if (path.toFile().isFile() && path.toFile().length() < HEADER_BYTES) {
-                FileUtils.deleteQuietly(path.toFile());
-            }
-            throw e;
+            DuckDbAccess.attach(opened, draft, NEW_FILE);
+            DuckDbAccess.execute(opened, "DETACH " + DuckDbDialect.CATALOG);
+            files.moveIntoPlace(draft);
+        } finally {
+            Files.deleteIfExists(draft);
         }
     }
 
     private synchronized void sessionClosed() {
         sessions--;
         lastUsed = System.nanoTime();
+        notifyAll();
     }
 
     private synchronized void releaseIfDue() {
@@ -168,6 +224,7 @@ final class DuckDbFile {
 
     private void release(DuckDBConnection held) {
         requireNonNull(watch).cancel(false);
+        files.deleteEmptyLog();
         try {
             held.close();
         } catch (SQLException e) {

@@ -33,7 +33,6 @@ public final class DuckDbWarehouse implements Warehouse {
     private final Path path;
     private final long memoryLimitBytes;
     private final DuckDbFile file;
-    private final Checkpoints checkpoints;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final DuckDbDialect dialect = new DuckDbDialect();
 
@@ -45,7 +44,6 @@ public final class DuckDbWarehouse implements Warehouse {
         }
         this.memoryLimitBytes = memoryLimitBytes;
         this.file = DuckDbFile.share(this.path);
-        this.checkpoints = new Checkpoints(this.path);
     }
 
     @Override
@@ -149,11 +147,7 @@ public final class DuckDbWarehouse implements Warehouse {
 
     @Override
     public void tidy() throws SQLException {
-        if (checkpoints.isDue()) {
-            try (Session session = connect()) {
-                checkpoints.take(session);
-            }
-        }
+        file.checkpointIfDue();
     }
 
     @Override

@@ -119,25 +119,28 @@ class DuckDbContractTest extends DestinationContract {
     }
 
     @Test
-    void theLogIsCompressedBetweenSmallMergesButNotAmidBulkWorkOrDdl() throws Exception {
+    void theLogIsCompressedBetweenSmallMergesButNotAmidBulkWorkOrALongTransaction() throws Exception {
         File log = new File(((DuckDbCopy) copy).file() + ".wal");
         long megabyte = 1024 * 1024;
         String bulk = "CREATE TABLE $bulk AS SELECT repeat(md5(i::TEXT), 32) AS v FROM range(20000) AS r (i)";
         bench.published(A, 1, SCHEMA, row(1, 1));
         try (Session other = bench.warehouse.connect()) {
             other.execute(bench.named(bulk));
-            bench.destination.tidy();
-            assertThat(log.length()).isGreaterThan(19 * megabyte);
+        }
+        bench.destination.tidy();
+        assertThat(log.length()).isGreaterThan(19 * megabyte);
 
+        try (Session other = bench.warehouse.connect()) {
             other.execute("BEGIN");
             other.execute(bench.named("CREATE TABLE $another (i INT)"));
             bench.destination.tidy();
             other.execute("COMMIT");
             assertThat(log.length()).isGreaterThan(19 * megabyte);
+        }
+        bench.destination.tidy();
+        assertThat(log.length()).isZero();
 
-            bench.destination.tidy();
-            assertThat(log.length()).isZero();
-
+        try (Session other = bench.warehouse.connect()) {
             other.execute(bench.named("INSERT INTO $another VALUES (1)"));
             bench.destination.tidy();
             assertThat(log.length()).isPositive();
