@@ -58,7 +58,9 @@ class ArchitectureTest {
                 .ignoreDependency(
                         DescribedPredicate.alwaysTrue(),
                         JavaClass.Predicates.resideInAnyPackage(
-                                "io.nificdc.connectors.sql..", "io.nificdc.connectors.jdbc"))
+                                "io.nificdc.connectors.sql..",
+                                "io.nificdc.connectors.jdbc",
+                                "io.nificdc.connectors.tls"))
                 .check(PRODUCT);
     }
 

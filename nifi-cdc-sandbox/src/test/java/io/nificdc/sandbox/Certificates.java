@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 public record Certificates(Path folder) {
     public static final String KEY_STORE_PASSWORD = "planted-key-store-password";
 
+    /** Stands for another host without being one: Java reads it as 127.0.0.1, and asks no name server. */
+    public static final String NOT_NAMED_AS_LOOPBACK = "127.1";
+
     /** The server's certificate names 127.0.0.1 and not localhost. The foreign CA has the same name as ours. */
     public static Certificates make(Path folder) throws IOException, InterruptedException {
         Certificates made = new Certificates(Files.createDirectories(folder).toAbsolutePath());

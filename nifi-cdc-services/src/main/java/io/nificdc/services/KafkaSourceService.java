@@ -39,9 +39,9 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
             .build();
     public static final PropertyDescriptor PROTOCOL = property(
                     "Kafka Security Protocol",
-                    "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.",
+                    "Automatic uses verified TLS unless all brokers are on loopback, and SASL if there is a login. SSL and SASL_SSL always use TLS. PLAINTEXT and SASL_PLAINTEXT turn it off.",
                     KafkaSourceService::protocol)
-            .defaultValue("PLAINTEXT")
+            .defaultValue("Automatic")
             .required(true)
             .build();
     public static final PropertyDescriptor MECHANISM = property(
@@ -91,8 +91,8 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
             .build();
     public static final PropertyDescriptor REGISTRY_URL = property(
                     "Schema Registry URL",
-                    "A Confluent-compatible schema registry, such as https://registry:8081.",
-                    url -> registry(url, "", ""))
+                    "A Confluent-compatible schema registry, such as https://registry:8081. With a login, http:// is only for loopback.",
+                    url -> registry(url, "", "", ""))
             .build();
     public static final PropertyDescriptor REGISTRY_USERNAME = Checks.text(
                     "Schema Registry Username", "For basic authentication at the registry.")
@@ -100,6 +100,10 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
     public static final PropertyDescriptor REGISTRY_PASSWORD = Checks.text(
                     "Schema Registry Password", "The password of Schema Registry Username.")
             .sensitive(true)
+            .build();
+    public static final PropertyDescriptor REGISTRY_CA_FILE = Checks.text(
+                    "Schema Registry CA File",
+                    "A PEM file, on every node, with the CA that has signed the registry's certificate. By default, the JVM's CAs are trusted.")
             .build();
     public static final PropertyDescriptor TRANSFORMS = Checks.text(
                     "Kafka Transforms",
@@ -126,6 +130,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
                 REGISTRY_URL,
                 REGISTRY_USERNAME,
                 REGISTRY_PASSWORD,
+                REGISTRY_CA_FILE,
                 TRANSFORMS);
     }
 
@@ -141,27 +146,32 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
     public static Broker create(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
         return new KafkaBroker(
-                new ClientSettings(text.apply(SERVERS), protocol(text.apply(PROTOCOL)))
+                new ClientSettings(text.apply(SERVERS))
                         .login(mechanism(text.apply(MECHANISM)), text.apply(USERNAME), text.apply(PASSWORD))
                         .tls(
                                 Typed.unquoted(text.apply(CA_FILE)),
                                 Typed.unquoted(text.apply(KEY_STORE)),
                                 text.apply(KEY_STORE_PASSWORD))
-                        .with(text.apply(CLIENT_PROPERTIES), text.apply(SECRET_PROPERTIES)),
+                        .with(text.apply(CLIENT_PROPERTIES), text.apply(SECRET_PROPERTIES))
+                        .protocol(protocol(text.apply(PROTOCOL))),
                 new Formats(
                         format(text.apply(KEY_FORMAT)),
                         format(text.apply(VALUE_FORMAT)),
                         registry(
-                                text.apply(REGISTRY_URL), text.apply(REGISTRY_USERNAME), text.apply(REGISTRY_PASSWORD)),
+                                text.apply(REGISTRY_URL),
+                                text.apply(REGISTRY_USERNAME),
+                                text.apply(REGISTRY_PASSWORD),
+                                text.apply(REGISTRY_CA_FILE)),
                         text.apply(TRANSFORMS)));
     }
 
-    private static @Nullable SchemaRegistry registry(String url, String user, String password) {
-        return url.isBlank() ? null : new SchemaRegistry(Typed.unquoted(url), user, password);
+    private static @Nullable SchemaRegistry registry(String url, String user, String password, String caFile) {
+        return url.isBlank() ? null : new SchemaRegistry(Typed.unquoted(url), user, password, Typed.unquoted(caFile));
     }
 
     private static ClientSettings.Protocol protocol(String typed) {
-        return Typed.option(ClientSettings.Protocol.class, typed, "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL");
+        return Typed.option(
+                ClientSettings.Protocol.class, typed, "Automatic, PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL");
     }
 
     private static ClientSettings.Mechanism mechanism(String typed) {

@@ -22,7 +22,8 @@ public class MongoDbSourceService extends AbstractSourceService {
             .name("MongoDB Connection URI")
             .description("""
                 For example mongodb://db1:27017,db2:27017/?replicaSet=rs0 or mongodb+srv://cluster.example.com, without a login. \
-                Add tls=true for TLS, tlsCAFile=/path/ca.pem for your own CA, and readPreference=secondaryPreferred to spare the primary.""")
+                TLS is on and verified unless all hosts are loopback: add tlsCAFile=/path/ca.pem for your own CA, or tls=false for no TLS. \
+                Add readPreference=secondaryPreferred to spare the primary.""")
             .required(true)
             .addValidator(Checks.parsedBy(ConnectionUri::new))
             .build();

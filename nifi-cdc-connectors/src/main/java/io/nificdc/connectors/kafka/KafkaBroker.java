@@ -16,13 +16,11 @@ import io.nificdc.core.topic.TopicSelection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -31,9 +29,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +76,7 @@ public final class KafkaBroker implements Broker {
                     "Topics",
                     found.size() + " match: " + found.stream().limit(MOST_NAMED).collect(joining(", ")));
         }
-        return List.of(Check.passed("Kafka", uri() + " answers."), matches);
+        return List.of(Check.passed("Kafka", uri() + " answers " + settings.protection() + "."), matches);
     }
 
     @Override
@@ -130,11 +125,7 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public Subscription subscribe(String group, TopicSelection topics, Subscription.Listener listener) {
-        try {
-            return new KafkaSubscription(settings, group, topics, listener);
-        } catch (KafkaException e) {
-            throw unavailable(e);
-        }
+        return new KafkaSubscription(settings, group, topics, listener);
     }
 
     @Override
@@ -173,6 +164,7 @@ public final class KafkaBroker implements Broker {
 
     private synchronized Admin admin() {
         if (admin == null) {
+            AdvertisedBrokers.requireSafe(settings);
             admin = Admin.create(settings.over(
                     Map.of("default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS)));
         }
@@ -181,6 +173,7 @@ public final class KafkaBroker implements Broker {
 
     private synchronized Producer<byte[], byte[]> producer() {
         if (producer == null) {
+            AdvertisedBrokers.requireSafe(settings);
             producer = new KafkaProducer<>(
                     settings.over(
                             Map.of("linger.ms", "0", "max.block.ms", PATIENCE_MILLIS, "max.request.size", "33000000")),
@@ -190,36 +183,17 @@ public final class KafkaBroker implements Broker {
         return producer;
     }
 
-    private static <T> T ask(Supplier<Future<T>> request) {
+    private <T> T ask(Supplier<Future<T>> request) {
         try {
             return request.get().get();
         } catch (ExecutionException e) {
-            throw unavailable(requireNonNullElse(e.getCause(), e));
+            throw Errors.unavailable(requireNonNullElse(e.getCause(), e), settings);
         } catch (KafkaException e) {
-            throw unavailable(e);
+            throw Errors.unavailable(e, settings);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new UnavailableException("interrupted while waiting for Kafka", e);
         }
-    }
-
-    static UnavailableException unavailable(Throwable failure) {
-        String advice = switch (failure) {
-            case TimeoutException unused -> " Check Kafka Bootstrap Servers and Kafka Security Protocol.";
-            case AuthenticationException unused -> " Check the login, the mechanism and the certificates.";
-            case AuthorizationException unused ->
-                " The login needs Read on the topics and the group, and Write on any dead-letter topic.";
-            default -> "";
-        };
-        return new UnavailableException(
-                "Kafka: "
-                        + ExceptionUtils.getThrowableList(failure).stream()
-                                .map(Throwable::getMessage)
-                                .filter(Objects::nonNull)
-                                .limit(3)
-                                .collect(joining(": "))
-                        + advice,
-                failure);
     }
 
     @Override

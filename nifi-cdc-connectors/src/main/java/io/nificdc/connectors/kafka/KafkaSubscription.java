@@ -30,16 +30,38 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
-/** A consumer that never chooses an offset itself. */
+/** A consumer that never chooses an offset itself. It connects only when first used. */
 final class KafkaSubscription implements Subscription {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final ClientSettings settings;
+    private final String group;
+    private final TopicSelection topics;
     private final Listener listener;
+    private @Nullable KafkaConsumer<byte[], byte[]> consumer;
 
     KafkaSubscription(ClientSettings settings, String group, TopicSelection topics, Listener listener) {
+        this.settings = settings;
+        this.group = group;
+        this.topics = topics;
         this.listener = listener;
+    }
+
+    private KafkaConsumer<byte[], byte[]> consumer() {
+        if (consumer == null) {
+            AdvertisedBrokers.requireSafe(settings);
+            try {
+                consumer = subscribe();
+            } catch (KafkaException e) {
+                throw Errors.unavailable(e, settings);
+            }
+        }
+        return consumer;
+    }
+
+    private KafkaConsumer<byte[], byte[]> subscribe() {
         Map<String, Object> all = settings.over(Map.of(
                 "max.poll.records", "5000",
                 "fetch.max.bytes", "16777216",
@@ -59,21 +81,23 @@ final class KafkaSubscription implements Subscription {
                 "read_committed",
                 "auto.offset.reset",
                 "none"));
-        consumer = new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        KafkaConsumer<byte[], byte[]> member =
+                new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         if (topics.patterns().isEmpty()) {
-            consumer.subscribe(topics.names(), new Rebalances());
+            member.subscribe(topics.names(), new Rebalances());
         } else {
-            consumer.subscribe(topics.asOnePattern(), new Rebalances());
+            member.subscribe(topics.asOnePattern(), new Rebalances());
         }
+        return member;
     }
 
     private final class Rebalances implements ConsumerRebalanceListener {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-            consumer.pause(partitions);
+            consumer().pause(partitions);
             for (TopicPartition partition : partitions) {
                 // Without a place, the poll would fail.
-                consumer.seek(partition, 0);
+                consumer().seek(partition, 0);
                 listener.assigned(ours(partition));
             }
         }
@@ -92,11 +116,11 @@ final class KafkaSubscription implements Subscription {
     public void poll(Duration patience) {
         ConsumerRecords<byte[], byte[]> records;
         try {
-            records = consumer.poll(patience);
+            records = consumer().poll(patience);
         } catch (OffsetOutOfRangeException e) {
             e.offsetOutOfRangePartitions().forEach((partition, offset) -> {
-                consumer.seek(partition, offset);
-                consumer.pause(List.of(partition));
+                consumer().seek(partition, offset);
+                consumer().pause(List.of(partition));
                 OffsetAndMetadata cut = e instanceof LogTruncationException truncation
                         ? truncation.divergentOffsets().get(partition)
                         : null;
@@ -104,7 +128,7 @@ final class KafkaSubscription implements Subscription {
             });
             return;
         } catch (KafkaException e) {
-            throw KafkaBroker.unavailable(e);
+            throw Errors.unavailable(e, settings);
         }
         records.nextOffsets()
                 .forEach((partition, next) -> listener.received(
@@ -134,34 +158,34 @@ final class KafkaSubscription implements Subscription {
 
     @Override
     public void seek(Partition partition, long offset) {
-        consumer.seek(KafkaBroker.inKafka(partition), offset);
+        consumer().seek(KafkaBroker.inKafka(partition), offset);
     }
 
     @Override
     public void readOnly(Set<Partition> partitions) {
-        Map<Boolean, List<TopicPartition>> wanted = consumer.assignment().stream()
+        Map<Boolean, List<TopicPartition>> wanted = consumer().assignment().stream()
                 .collect(Collectors.partitioningBy(partition -> partitions.contains(ours(partition))));
-        consumer.resume(requireNonNull(wanted.get(true)));
-        consumer.pause(requireNonNull(wanted.get(false)));
+        consumer().resume(requireNonNull(wanted.get(true)));
+        consumer().pause(requireNonNull(wanted.get(false)));
     }
 
     @Override
     public OptionalLong unread(Partition partition) {
-        return consumer.currentLag(KafkaBroker.inKafka(partition));
+        return consumer().currentLag(KafkaBroker.inKafka(partition));
     }
 
     @Override
     public void commit(Map<Partition, Broker.Bookmark> bookmarks) {
         try {
-            consumer.commitSync(inKafka(bookmarks), PATIENCE);
+            consumer().commitSync(inKafka(bookmarks), PATIENCE);
         } catch (KafkaException e) {
-            throw KafkaBroker.unavailable(e);
+            throw Errors.unavailable(e, settings);
         }
     }
 
     @Override
     public void commitSoon(Map<Partition, Broker.Bookmark> bookmarks) {
-        consumer.commitAsync(inKafka(bookmarks), (offsets, failure) -> {});
+        consumer().commitAsync(inKafka(bookmarks), (offsets, failure) -> {});
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> inKafka(Map<Partition, Broker.Bookmark> bookmarks) {
@@ -174,6 +198,8 @@ final class KafkaSubscription implements Subscription {
 
     @Override
     public void close() {
-        consumer.close(CloseOptions.timeout(PATIENCE));
+        if (consumer != null) {
+            consumer.close(CloseOptions.timeout(PATIENCE));
+        }
     }
 }

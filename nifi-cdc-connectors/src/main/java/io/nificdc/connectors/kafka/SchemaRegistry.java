@@ -1,9 +1,12 @@
 package io.nificdc.connectors.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.nificdc.connectors.tls.Loopback;
+import io.nificdc.connectors.tls.Pem;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.topic.BadRecordException;
 import java.io.IOException;
@@ -13,17 +16,26 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A Confluent-compatible schema registry, through its HTTP API. Thread-safe. */
 public final class SchemaRegistry implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Pattern URL =
+            Pattern.compile("(?i)(?:(https?)://)?([a-z\\d.-]+|\\[[\\p{XDigit}:]+])(?::\\d{1,5})?(?:/[\\w./~-]*)?");
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int NO_SUCH_SCHEMA = 40403;
 
@@ -32,22 +44,35 @@ public final class SchemaRegistry implements AutoCloseable {
 
     private final String url;
     private final String authorization;
+    private final String caFile;
     private @Nullable HttpClient http;
 
-    public SchemaRegistry(String url, String user, String password) {
+    /** A blank stands for what is not given. Throws {@link IllegalArgumentException}, with a message for the user. */
+    public SchemaRegistry(String url, String user, String password, String caFile) {
         this.url = parseUrl(url);
+        this.caFile = caFile;
         authorization = user.isBlank()
                 ? ""
                 : "Basic " + Base64.getEncoder().encodeToString((user.strip() + ":" + password).getBytes(UTF_8));
+        URI address = URI.create(this.url);
+        if (address.getScheme().equals("http") && !caFile.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Schema Registry CA File is set, so Schema Registry URL must begin with https://");
+        }
+        if (address.getScheme().equals("http") && !authorization.isEmpty() && !Loopback.is(address.getHost())) {
+            throw new IllegalArgumentException(
+                    "http would show Schema Registry Password to the network. Begin Schema Registry URL with https://, or use a proxy on 127.0.0.1");
+        }
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
-    public static String parseUrl(String typed) {
-        if (!typed.matches("(?i)https?://(?:[a-z\\d.-]+|\\[[\\p{XDigit}:]+])(?::\\d{1,5})?(?:/[\\w./~-]*)?")) {
+    private static String parseUrl(String typed) {
+        Matcher parts = URL.matcher(typed);
+        if (!parts.matches()) {
             throw new IllegalArgumentException(
                     "it must be one URL, such as https://registry:8081, with no login in it");
         }
-        return StringUtils.stripEnd(typed, "/");
+        String scheme = requireNonNullElse(parts.group(1), Loopback.is(parts.group(2)) ? "http" : "https");
+        return scheme.toLowerCase(Locale.ROOT) + "://" + StringUtils.stripEnd(typed.substring(parts.start(2)), "/");
     }
 
     /** @param type AVRO or PROTOBUF. The latter comes as a descriptor, in Base64 */
@@ -93,6 +118,12 @@ public final class SchemaRegistry implements AutoCloseable {
                 throw new BadRecordException("the registry has no schema at " + StringUtils.substringBefore(path, "?"));
             }
             throw new IOException("it answered " + reply.statusCode() + " for " + path);
+        } catch (SSLException e) {
+            throw new UnavailableException(
+                    "the schema registry " + url + " cannot be used: " + e
+                            + ". Name the CA of its certificate in Schema Registry CA File, and use a host name that the certificate has."
+                            + " For a registry without TLS, begin Schema Registry URL with http://",
+                    e);
         } catch (IOException e) {
             throw new UnavailableException(
                     "the schema registry " + url + " cannot be used: " + e
@@ -108,10 +139,27 @@ public final class SchemaRegistry implements AutoCloseable {
         if (http == null) {
             http = HttpClient.newBuilder()
                     .version(HttpClient.Version.HTTP_1_1)
+                    // A redirect could lead the password to another host, or off TLS.
+                    .followRedirects(HttpClient.Redirect.NEVER)
+                    .sslContext(tls())
                     .connectTimeout(TIMEOUT)
                     .build();
         }
         return http;
+    }
+
+    private SSLContext tls() {
+        try {
+            if (caFile.isEmpty()) {
+                return SSLContext.getDefault();
+            }
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, Pem.read(Path.of(caFile)).trust(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new UnavailableException(
+                    "Schema Registry CA File must be a PEM file that NiFi's user can read on every node: " + e, e);
+        }
     }
 
     @Override

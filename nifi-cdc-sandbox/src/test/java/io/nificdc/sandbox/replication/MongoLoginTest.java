@@ -3,6 +3,7 @@ package io.nificdc.sandbox.replication;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.mongodb.client.MongoClient;
 import io.nificdc.connectors.mongodb.MongoDbSource;
 import io.nificdc.connectors.mongodb.server.MongoLogin;
 import io.nificdc.core.model.Check;
@@ -115,6 +116,28 @@ class MongoLoginTest extends MongoPipelineTest {
     }
 
     @Test
+    void aServerThatIsNotNamedAsLoopbackIsReachedWithoutTlsOnlyWhenThatIsAskedFor() throws Exception {
+        try (MongoProcess member = new MongoProcess(
+                Checkout.provide(LocalMongo.PACKAGE).resolve("bin/mongod"), folder, List.of("--replSet=rs"))) {
+            member.awaitPort();
+            String seed = "mongodb://" + member.address();
+            String advertised = member.address().replace("127.0.0.1", Certificates.NOT_NAMED_AS_LOOPBACK);
+            try (MongoClient client = new MongoLogin(seed, "", "").connect()) {
+                client.getDatabase("admin")
+                        .runCommand(Document.parse(
+                                "{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '" + advertised + "'}]}}"));
+            }
+            for (String uri : List.of(seed + "/?replicaSet=rs", "mongodb://" + advertised + "/?replicaSet=rs")) {
+                assertThat(faults(new MongoLogin(uri + "&tls=false", "", ""))).isEmpty();
+                assertThat(faults(new MongoLogin(uri + "&serverSelectionTimeoutMS=1000", "", "")))
+                        .contains(
+                                "tls=false for a server without TLS",
+                                uri.startsWith(seed) ? "is not on loopback" : "SSL");
+            }
+        }
+    }
+
+    @Test
     void tlsVerifiesTheServerAndAClientCertificateLogsIn() throws Exception {
         Certificates certificates = Certificates.make(folder.resolve("certificates"));
         Path pem = certificates.folder();
@@ -153,6 +176,8 @@ class MongoLoginTest extends MongoPipelineTest {
                     .contains("SSLHandshakeException");
             assertThat(faultsAt.apply(impatient.replace("127.0.0.1", "localhost")))
                     .contains("SSLHandshakeException");
+            assertThat(faultsAt.apply(impatient.replaceFirst("tlsCAFile=[^&]*", "tls=true")))
+                    .contains("add tlsCAFile=", "SSLHandshakeException");
             assertThat(faultsAt.apply(impatient.replace("ca.pem", "missing.pem")))
                     .contains("missing.pem");
             assertThat(faults(new MongoLogin(withKey, "", "", "", "", "wrong"))).contains("MongoDB Key File Password");

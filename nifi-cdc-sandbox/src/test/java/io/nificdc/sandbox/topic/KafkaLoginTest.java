@@ -42,6 +42,36 @@ class KafkaLoginTest {
     }
 
     @Test
+    void aBrokerThatIsNotNamedAsLoopbackIsReachedWithoutTlsOnlyWhenThatIsAskedFor() throws Exception {
+        int tunnel = ServerProcess.freePort();
+        try (LocalKafka unused = new LocalKafka(
+                folder.resolve("kafka"),
+                ",TUNNEL://127.0.0.1:" + tunnel,
+                "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,TUNNEL:PLAINTEXT\n"
+                        + "inter.broker.listener.name=TUNNEL\nadvertised.listeners=TUNNEL://"
+                        + Certificates.NOT_NAMED_AS_LOOPBACK + ":" + tunnel)) {
+            Map<String, String> tunnelled =
+                    Map.of("Kafka Bootstrap Servers", "127.0.0.1:" + tunnel, "Kafka Topics", "orders");
+            Map<String, String> direct = Map.of(
+                    "Kafka Bootstrap Servers",
+                    Certificates.NOT_NAMED_AS_LOOPBACK + ":" + tunnel,
+                    "Kafka Client Properties",
+                    "default.api.timeout.ms=2000\nrequest.timeout.ms=2000");
+            Map<String, String> advice = Map.of("Kafka Security Protocol", "PLAINTEXT", "Kafka Client Properties", "");
+
+            for (Map<String, String> refused : List.of(tunnelled, direct)) {
+                assertThat(check(refused)).singleElement().asString().contains("Kafka Security Protocol to PLAINTEXT");
+                assertThat(check(with(refused, advice)).getFirst().explanation())
+                        .contains("answers", "without TLS");
+            }
+            try (Loading loading = new Loading(tunnelled, new DuckDbCopy(folder.resolve("copy.duckdb")).warehouse())) {
+                loading.awaitReport("advertises the broker " + Certificates.NOT_NAMED_AS_LOOPBACK);
+                assertThat(loading.status).isEmpty();
+            }
+        }
+    }
+
+    @Test
     void saslAndClientCertificatesWorkOverVerifiedTls() throws Exception {
         Path files = Certificates.make(folder).folder();
         Files.writeString(
@@ -71,8 +101,6 @@ class KafkaLoginTest {
             Map<String, String> plain = Map.of(
                     "Kafka Bootstrap Servers",
                     "127.0.0.1:" + sasl,
-                    "Kafka Security Protocol",
-                    "SASL_SSL",
                     "Kafka CA File",
                     files.resolve("ca.pem").toString(),
                     "Kafka SASL Username",
@@ -96,14 +124,18 @@ class KafkaLoginTest {
                                             "Kafka CA File",
                                             files.resolve("foreign-ca.pem").toString())))
                             .toString())
-                    .contains("SSL handshake failed");
+                    .contains("SSL handshake failed", "Kafka CA File");
+            assertThat(check(with(plain, Map.of("Kafka CA File", "", "Kafka Security Protocol", "SASL_SSL")))
+                            .toString())
+                    .contains("SSL handshake failed", "Kafka CA File");
+            assertThat(check(with(plain, Map.of("Kafka Bootstrap Servers", "localhost:" + sasl)))
+                            .toString())
+                    .contains("SSL handshake failed", "host names");
             assertThat(check(with(
                             plain,
                             Map.of(
                                     "Kafka Bootstrap Servers",
                                     "127.0.0.1:" + mutual,
-                                    "Kafka Security Protocol",
-                                    "SSL",
                                     "Kafka SASL Username",
                                     "",
                                     "Kafka Key Store File",

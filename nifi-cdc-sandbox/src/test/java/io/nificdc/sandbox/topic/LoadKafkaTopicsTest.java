@@ -142,8 +142,8 @@ class LoadKafkaTopicsTest extends TopicTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             Kafka Bootstrap Servers | user:planted@host:9092                              | with no login
-            Kafka SASL Username     | cdc                                                 | must be SASL_PLAINTEXT or SASL_SSL
-            Kafka CA File           | ca.pem                                              | must be SSL or SASL_SSL
+            Kafka SASL Username     | cdc                                                 | SASL_PLAINTEXT or SASL_SSL
+            Kafka CA File           | ca.pem                                              | Automatic, SSL or SASL_SSL
             Kafka Security Protocol | sasl ssl                                            | SASL needs
             Kafka Client Properties | sasl.jaas.config=planted                            | is a secret
             Kafka Client Properties | isolation.level=read_uncommitted                    | Only committed
@@ -157,6 +157,7 @@ class LoadKafkaTopicsTest extends TopicTest {
             Kafka Transforms        | transforms=a;transforms.a.type=HoistField$Value     | "field"
             """)
     void aLoginOrFormatThatCannotWorkSaysWhy(String property, String value, String reason) {
+        parameters.put("Kafka Security Protocol", "PLAINTEXT");
         parameters.put(property, value.replace(';', '\n'));
         assertThatThrownBy(() -> KafkaSourceService.create(asked -> parameters.get(asked.getName())))
                 .isInstanceOf(IllegalArgumentException.class)

@@ -4,8 +4,13 @@ import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoCredential;
 import com.mongodb.ReadConcern;
+import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import io.nificdc.connectors.tls.Loopback;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
@@ -74,13 +79,18 @@ public final class MongoLogin {
         return uri.servers();
     }
 
-    /** The URI may change the timeouts and the read preference, but not the read concern. */
     public MongoClient connect() {
+        return MongoClients.create(settings());
+    }
+
+    /** The URI may change the timeouts and the read preference, but not the read concern. */
+    MongoClientSettings settings() {
+        ConnectionString given = new ConnectionString(uri.forDriver());
         MongoClientSettings.Builder settings = MongoClientSettings.builder()
                 .applicationName("nifi-cdc")
                 .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS))
                 .applyToSocketSettings(socket -> socket.readTimeout(SILENCE_MINUTES, TimeUnit.MINUTES))
-                .applyConnectionString(new ConnectionString(uri.forDriver()))
+                .applyConnectionString(given)
                 .readConcern(ReadConcern.MAJORITY);
         if (credential != null) {
             settings.credential(credential);
@@ -88,7 +98,27 @@ public final class MongoLogin {
         if (uri.caFile().isPresent() || uri.keyFile().isPresent()) {
             SSLContext context = PemFiles.context(uri, keyPassword);
             settings.applyToSslSettings(tls -> tls.enabled(true).context(context));
+        } else if (given.getSslEnabled() == null) {
+            if (staysOnThisMachine(given)) {
+                settings.inetAddressResolver(MongoLogin::resolveOnlyLoopback);
+            } else {
+                settings.applyToSslSettings(tls -> tls.enabled(true));
+            }
         }
-        return MongoClients.create(settings.build());
+        return settings.build();
+    }
+
+    private static boolean staysOnThisMachine(ConnectionString given) {
+        return given.getProxyHost() == null
+                && given.getHosts().stream().allMatch(host -> Loopback.is(new ServerAddress(host).getHost()));
+    }
+
+    /** A replica set names its members itself, and they may be elsewhere than the URI's hosts. */
+    private static List<InetAddress> resolveOnlyLoopback(String host) throws UnknownHostException {
+        if (!Loopback.is(host)) {
+            throw new UnknownHostException(
+                    host + " is a member that is not on loopback, so the URI must say tls=true or tls=false");
+        }
+        return List.of(InetAddress.getAllByName(host));
     }
 }

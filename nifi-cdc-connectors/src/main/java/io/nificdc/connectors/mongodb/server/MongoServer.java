@@ -63,7 +63,8 @@ public final class MongoServer implements AutoCloseable {
         }
         if (failure instanceof MongoTimeoutException) {
             return uri()
-                    + " cannot be reached, or has no primary. Check the hosts, replicaSet, and tls=true and tlsCAFile if it needs TLS: "
+                    + " cannot be reached, or has no primary. Check the hosts and replicaSet. TLS is on and verified unless all hosts are loopback:"
+                    + " add tlsCAFile=/path/ca.pem to the URI for your own CA, tls=false for a server without TLS, or tls=true for TLS on loopback. "
                     + cause;
         }
         return uri() + (failure.getCode() == UNAUTHORIZED ? " wants a login, or more rights: " : ": ") + cause;

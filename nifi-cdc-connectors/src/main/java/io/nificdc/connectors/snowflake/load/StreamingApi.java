@@ -115,8 +115,7 @@ final class StreamingApi implements AutoCloseable {
             }
             renewAt = Instant.now().plus(TOKEN_USE);
         }
-        return request(
-                URI.create(account.getScheme() + "://" + ingestHost + path), exchanged ? scopedToken : ownToken());
+        return request(URI.create(login.account().urlOf(ingestHost) + path), exchanged ? scopedToken : ownToken());
     }
 
     private String ownToken() throws IOException {

@@ -2,6 +2,7 @@ package io.nificdc.connectors.snowflake.login;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nificdc.connectors.tls.Loopback;
 import java.net.URI;
 import java.net.URL;
 import java.util.Locale;
@@ -48,11 +49,17 @@ public record Account(String name, URI url) {
         }
         URI url = URI.create(
                 requireNonNullElse(parts.group(1), "https://") + parts.group(2).replace('_', '-'));
-        if (url.getScheme().equals("http") && !"127.0.0.1".equals(url.getHost())) {
+        if (url.getScheme().equals("http") && !Loopback.is(url.getHost())) {
             throw new IllegalArgumentException(
                     "http would show tokens and rows to the network. Use https, or a proxy on 127.0.0.1");
         }
         return url;
+    }
+
+    /** The address of a host that Snowflake has named. A proxy on loopback is no reason to reach another host by http. */
+    public URI urlOf(String hostAndPort) {
+        URI secure = URI.create("https://" + hostAndPort);
+        return Loopback.is(secure.getHost()) ? URI.create(url.getScheme() + "://" + hostAndPort) : secure;
     }
 
     public Account at(URI otherUrl) {
