@@ -143,15 +143,18 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
         }
     }
 
-    private TopicLoader start(ProcessContext context) {
+    private RecordFormat format(ProcessContext context) {
         RecordFormat format = broker(context).newFormat();
-        if (context.getProperty(RECORD_READER).isSet()) {
-            format = format.withValues(new RecordReaderDecoder(
-                    context.getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class), getLogger()));
-        }
+        return context.getProperty(RECORD_READER).isSet()
+                ? format.withValues(new RecordReaderDecoder(
+                        context.getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class), getLogger()))
+                : format;
+    }
+
+    private TopicLoader start(ProcessContext context) {
         return new TopicLoader(
                 broker(context),
-                format,
+                format(context),
                 topicDestination(context),
                 settings(context),
                 shown(context),
@@ -196,6 +199,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> TopicPreview.check(broker(context), topicDestination(context), settings(context)));
+        return Checks.verify(() ->
+                TopicPreview.check(broker(context), format(context), topicDestination(context), settings(context)));
     }
 }

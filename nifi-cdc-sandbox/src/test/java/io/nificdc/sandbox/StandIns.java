@@ -4,9 +4,13 @@ import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.standin.StandIn;
 import io.nificdc.services.SnowflakeDestinationService;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.lang3.StringUtils;
 
 /** Ways to set the stand-in up. */
 public final class StandIns {
@@ -43,5 +47,20 @@ public final class StandIns {
         standIn.interfere(request ->
                 request.text().contains(text) && !came.getAndSet(true) ? interference.before(request) : null);
         return came;
+    }
+
+    /** Fills with the mode of each file that is put in a stage, and after a space that of its folder. */
+    public static List<String> modesOfUploads(StandIn standIn) {
+        List<String> modes = new CopyOnWriteArrayList<>();
+        standIn.interfere(request -> {
+            String uploaded = StringUtils.substringBetween(request.text(), "PUT 'file://", "'");
+            if (uploaded != null) {
+                Path file = Path.of(uploaded);
+                modes.add(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)) + " "
+                        + PosixFilePermissions.toString(Files.getPosixFilePermissions(file.getParent())));
+            }
+            return null;
+        });
+        return modes;
     }
 }

@@ -107,7 +107,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
             .build();
     public static final PropertyDescriptor TRANSFORMS = Checks.text(
                     "Kafka Transforms",
-                    "Single message transforms, as the lines transforms=... and predicates=... of a Kafka Connect configuration. Those that come with Kafka are included, except the routers.")
+                    "Single message transforms, as the lines transforms=... and predicates=... of a Kafka Connect configuration. Those that come with Kafka are included, except the routers. What they have kept out stays out until a line such as released=card names it.")
             .build();
 
     private volatile Broker broker;

@@ -26,19 +26,23 @@ public final class Formats implements AutoCloseable {
     private final Kind keys;
     private final Kind values;
     private final @Nullable SchemaRegistry registry;
-    private final String transforms;
+    private final TransformLines transforms;
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
     public Formats(Kind keys, Kind values, @Nullable SchemaRegistry registry, String transforms) {
         this.keys = keys;
         this.values = values;
         this.registry = registry;
-        this.transforms = transforms;
+        this.transforms = TransformLines.parse(transforms);
         create();
     }
 
     RecordFormat create() {
-        return new RecordFormat(decoder(keys), decoder(values), Transforms.parse(transforms));
+        return new RecordFormat(decoder(keys), decoder(values), Transforms.of(transforms));
+    }
+
+    TopicMasks masks(String topic) {
+        return new TopicMasks(transforms, topic);
     }
 
     private RecordFormat.Decoder decoder(Kind kind) {

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.topic.Broker;
+import io.nificdc.core.topic.Masks;
 import io.nificdc.core.topic.Message;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.RecordFormat;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
@@ -131,6 +133,18 @@ public final class KafkaBroker implements Broker {
     @Override
     public RecordFormat newFormat() {
         return formats.create();
+    }
+
+    @Override
+    public Masks masks(String topic) {
+        TopicMasks masks = formats.masks(topic);
+        masks.requireNoMisspeltPattern(() -> topics(TopicSelection.parse(".*")));
+        return masks;
+    }
+
+    @Override
+    public void sample(String topic, BiConsumer<Partition, Message> reader) {
+        Samples.read(settings, topic, reader);
     }
 
     /** The headers are those of Kafka Connect's dead letters. */

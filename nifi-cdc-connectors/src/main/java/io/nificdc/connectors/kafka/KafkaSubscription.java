@@ -139,7 +139,7 @@ final class KafkaSubscription implements Subscription {
                         next.offset()));
     }
 
-    private static Message message(ConsumerRecord<byte[], byte[]> record) {
+    static Message message(ConsumerRecord<byte[], byte[]> record) {
         Header[] headers = record.headers().toArray();
         return new Message(
                 record.offset(),

@@ -6,10 +6,26 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Settings in the form of Kafka's own .properties files. */
 final class PropertyLines {
     private static final int MOST_CHARACTERS = 1_000_000;
+
+    /** A second line of one name would undo the first in silence. */
+    private static final class Unique extends Properties {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public synchronized @Nullable Object put(Object name, Object value) {
+            Object earlier = super.put(name, value);
+            if (earlier != null && !earlier.equals(value)) {
+                throw new IllegalArgumentException(
+                        name + " has two lines. Make one of them, with commas between the entries of a list");
+            }
+            return earlier;
+        }
+    }
 
     private PropertyLines() {}
 
@@ -18,7 +34,7 @@ final class PropertyLines {
         if (typed.length() > MOST_CHARACTERS) {
             throw new IllegalArgumentException("properties may have 1,000,000 characters");
         }
-        Properties properties = new Properties();
+        Properties properties = new Unique();
         try {
             properties.load(new StringReader(typed.replace("\uFEFF", "")));
         } catch (IOException e) {

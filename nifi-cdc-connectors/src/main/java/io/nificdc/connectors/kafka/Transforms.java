@@ -1,7 +1,10 @@
 package io.nificdc.connectors.kafka;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
+import io.nificdc.connectors.kafka.TransformLines.Plugin;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.topic.BadRecordException;
 import io.nificdc.core.topic.JsonValues;
@@ -16,10 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.Strings;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -29,72 +32,64 @@ import org.jspecify.annotations.Nullable;
 
 /** Kafka Connect's own single message transforms, configured as in Connect, on records without a schema. Not thread-safe. */
 final class Transforms implements RecordFormat.Transform {
-    private static final String PACKAGE = "org.apache.kafka.connect.transforms.";
-
     private record Step(
             String alias,
             Transformation<SinkRecord> transformation,
             @Nullable Predicate<SinkRecord> condition,
             boolean negated) {}
 
+    private final TransformLines lines;
     private final List<Step> steps;
+    /** By topic, and then by the transform's alias. */
+    private final Map<String, Map<String, List<NearMisses>>> nearMisses = new HashMap<>();
 
-    private Transforms(List<Step> steps) {
-        this.steps = steps;
+    private Transforms(TransformLines lines) {
+        this.lines = lines;
+        steps = lines.steps().stream().map(Transforms::step).toList();
     }
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
-    static RecordFormat.Transform parse(String lines) {
-        Map<String, String> settings = PropertyLines.parse(lines);
-        List<String> aliases = List.of(StringUtils.split(settings.getOrDefault("transforms", ""), ", "));
-        for (String name : settings.keySet()) {
-            if (!name.equals("transforms")
-                    && !name.startsWith("predicates")
-                    && aliases.stream().noneMatch(alias -> name.startsWith("transforms." + alias + "."))) {
-                throw new IllegalArgumentException(
-                        name + " belongs to no transform that the line transforms=... lists");
-            }
-        }
-        return aliases.isEmpty()
-                ? Optional::of
-                : new Transforms(
-                        aliases.stream().map(alias -> step(alias, settings)).toList());
+    static RecordFormat.Transform of(TransformLines lines) {
+        return lines.steps().isEmpty() ? Optional::of : new Transforms(lines);
     }
 
     @SuppressWarnings("unchecked") // Each works on any kind of record.
-    private static Step step(String alias, Map<String, String> settings) {
-        Map<String, String> own = under("transforms." + alias + ".", settings);
+    private static Step step(TransformLines.Step typed) {
+        Plugin transform = typed.transform();
         try {
             Transformation<SinkRecord> transformation =
-                    instantiate(Transformation.class, PACKAGE, "transforms." + alias, own);
-            transformation.configure(own);
-            String predicateAlias = own.get("predicate");
+                    instantiate(Transformation.class, TransformLines.TRANSFORMS, "transforms.", transform);
+            requireKnownSettings(transform, transformation.config());
+            transformation.configure(transform.settings());
+            Plugin predicate = typed.predicate();
             Predicate<SinkRecord> condition = null;
-            if (predicateAlias != null) {
-                Map<String, String> ofPredicate = under("predicates." + predicateAlias + ".", settings);
-                condition = instantiate(
-                        Predicate.class, PACKAGE + "predicates.", "predicates." + predicateAlias, ofPredicate);
-                condition.configure(ofPredicate);
+            if (predicate != null) {
+                condition = instantiate(Predicate.class, TransformLines.PREDICATES, "predicates.", predicate);
+                condition.configure(predicate.settings());
             }
-            return new Step(alias, transformation, condition, Boolean.parseBoolean(own.get("negate")));
+            return new Step(transform.alias(), transformation, condition, typed.negated());
         } catch (KafkaException e) {
-            throw new IllegalArgumentException("in the transform " + alias + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException("in the transform " + transform.alias() + ": " + e.getMessage(), e);
         }
     }
 
-    private static Map<String, String> under(String prefix, Map<String, String> settings) {
-        return settings.entrySet().stream()
-                .filter(setting -> setting.getKey().startsWith(prefix))
-                .collect(toMap(setting -> setting.getKey().substring(prefix.length()), Map.Entry::getValue));
+    /** Kafka passes over a setting that it does not know, so a misspelt exclude would exclude nothing. */
+    private static void requireKnownSettings(Plugin transform, ConfigDef known) {
+        for (String name : transform.settings().keySet()) {
+            if (!known.names().contains(name)) {
+                throw new IllegalArgumentException("transforms." + transform.alias() + "." + name + " is no setting of "
+                        + transform.family() + ", which has " + new TreeSet<>(known.names()));
+            }
+        }
     }
 
-    private static <T> T instantiate(Class<T> kind, String inPackage, String owner, Map<String, String> settings) {
-        String type = Strings.CS.removeStart(settings.getOrDefault("type", ""), inPackage);
-        if (type.endsWith("Router")) {
+    private static <T> T instantiate(Class<T> kind, String inPackage, String prefix, Plugin plugin) {
+        String owner = prefix + plugin.alias();
+        if (plugin.type().endsWith("Router")) {
             throw new IllegalArgumentException(owner + " is a router. Use Kafka Topic To Table Map instead");
         }
         try {
-            return Class.forName(inPackage + type, false, Transforms.class.getClassLoader())
+            return Class.forName(inPackage + plugin.type(), false, Transforms.class.getClassLoader())
                     .asSubclass(kind)
                     .getConstructor()
                     .newInstance();
@@ -103,6 +98,32 @@ final class Transforms implements RecordFormat.Transform {
                     owner + ".type must be one of Kafka's own, such as "
                             + (kind == Predicate.class ? "HasHeaderKey" : "ReplaceField$Value"),
                     e);
+        }
+    }
+
+    private Map<String, List<NearMisses>> nearMissesIn(String topic) {
+        List<Mask> masks = Mask.of(lines, topic);
+        return masks.stream()
+                .filter(mask -> mask.allBut() == null)
+                .collect(groupingBy(
+                        Mask::alias, mapping(mask -> new NearMisses(mask, masks, lines.released()), toList())));
+    }
+
+    /** Null if the record is filtered out. */
+    private @Nullable SinkRecord apply(Step step, SinkRecord record) {
+        if (step.condition != null && step.condition.test(record) == step.negated) {
+            return record;
+        }
+        nearMisses
+                .computeIfAbsent(record.topic(), this::nearMissesIn)
+                .getOrDefault(step.alias, List.of())
+                .forEach(check -> check.requireNone(record));
+        try {
+            return step.transformation.apply(record);
+        } catch (RuntimeException e) {
+            // Its message may quote the record.
+            throw new BadRecordException("the transform " + step.alias + " fails on it with a "
+                    + e.getClass().getSimpleName());
         }
     }
 
@@ -126,15 +147,7 @@ final class Transforms implements RecordFormat.Transform {
             record.headers().add(header.getKey(), new SchemaAndValue(null, header.getValue()));
         }
         for (Step step : steps) {
-            try {
-                record = step.condition == null || step.condition.test(record) != step.negated
-                        ? step.transformation.apply(record)
-                        : record;
-            } catch (RuntimeException e) {
-                // Its message may quote the record.
-                throw new BadRecordException("the transform " + step.alias + " fails on it with a "
-                        + e.getClass().getSimpleName());
-            }
+            record = apply(step, record);
             if (record == null) {
                 return Optional.empty();
             }

@@ -4,6 +4,7 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.UnavailableException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** A Kafka cluster. Thread-safe. Passing trouble is an {@link UnavailableException}. */
 public interface Broker extends AutoCloseable {
@@ -36,6 +37,12 @@ public interface Broker extends AutoCloseable {
     Subscription subscribe(String group, TopicSelection topics, Subscription.Listener listener);
 
     RecordFormat newFormat();
+
+    /** Throws {@link MaskException} if a mask that is for no topic seems to be meant for this one. */
+    Masks masks(String topic);
+
+    /** Hands over some of a topic's newest records, and moves no group's offset. */
+    void sample(String topic, BiConsumer<Partition, Message> reader);
 
     /** Returns once the record is durable there. */
     void sendDeadLetter(String topic, Partition origin, Message message, String reason);

@@ -25,7 +25,7 @@ public record RecordFormat(Decoder keys, Decoder values, Transform transform) {
 
     @FunctionalInterface
     public interface Transform {
-        /** Empty if the record is filtered out. */
+        /** Empty if the record is filtered out. Throws {@link MaskException} if a mask seems to miss one of its fields. */
         Optional<Entry> apply(Entry entry);
     }
 

@@ -57,9 +57,9 @@ public interface TopicTable {
         void close();
     }
 
-    /** The statement that would create it, or else a comment. Changes nothing. */
-    String preview();
+    /** The statement that would create it, or else a comment. Changes nothing, and refuses masks as {@link #open} does. */
+    String preview(String topic, Masks masks);
 
-    /** Creates the table if need be. Rows that the destination took and then did not store are told to {@code losses}. */
-    Lane open(Partition partition, String topicId, Consumer<String> losses);
+    /** Remembers the masks, or throws {@link MaskException} if they lack one that is remembered. Creates the table if need be. Rows that the destination took and then did not store are told to {@code losses}. */
+    Lane open(Partition partition, String topicId, Masks masks, Consumer<String> losses);
 }

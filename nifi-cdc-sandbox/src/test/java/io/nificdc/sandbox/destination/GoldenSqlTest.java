@@ -34,11 +34,13 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.TopicTable;
 import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.standin.Settings;
+import io.nificdc.services.KafkaSourceService;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -330,12 +332,18 @@ class GoldenSqlTest extends StandInTest {
                 ValueLimit.DEFAULT);
         rows.nextRow().writeBytes("{\"offset\":0}".getBytes(UTF_8));
         rows.writeBoolean(true);
+        Map<String, String> kafka = Map.of(
+                "Kafka Bootstrap Servers",
+                "127.0.0.1",
+                "Kafka Transforms",
+                "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=card");
         golden("topic-files", () -> {
             try (Warehouse warehouse = StandIns.copy(standIn, IngestionMethod.STAGED_FILES, 0)
                             .warehouse();
+                    Broker broker = KafkaSourceService.create(property -> kafka.get(property.getName()));
                     TopicTable.Lane lane = new SqlTopicTable(
                                     warehouse, rows.table().source(), true)
-                            .open(new Partition("orders", 0), "id", files::fail)) {
+                            .open(new Partition("orders", 0), "id", broker.masks("orders"), files::fail)) {
                 lane.append(List.of(new TopicTable.Part(new CollectedBatch(rows), 1, 0)));
             }
         });

@@ -70,6 +70,13 @@ class SnowflakeTroubleTest extends StandInTest {
         }
     }
 
+    @Test
+    void aStagedFileIsItsOwnersAlone() {
+        List<String> modes = StandIns.modesOfUploads(standIn);
+        replicate(IngestionMethod.STAGED_FILES);
+        assertThat(modes).isNotEmpty().allMatch(mode -> mode.startsWith("rw------- "));
+    }
+
     @ParameterizedTest
     @CsvSource({"SNOWPIPE_STREAMING_CLASSIC, /write/blobs", "SNOWPIPE_STREAMING, /rows", "STAGED_FILES, COPY INTO"})
     void aWriteThatIsThrottledOrFailsOrHasAnUnknownOutcomeLosesNothing(IngestionMethod method, String write)

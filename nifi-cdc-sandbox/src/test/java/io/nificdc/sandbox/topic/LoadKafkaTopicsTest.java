@@ -154,6 +154,9 @@ class LoadKafkaTopicsTest extends TopicTest {
             Kafka Transforms        | transforms.a.type=Filter                            | belongs to no transform
             Kafka Transforms        | transforms=a;transforms.a.type=RegexRouter          | Topic To Table Map
             Kafka Transforms        | transforms=a;transforms.a.type=java.lang.Thread     | one of Kafka's own
+            Kafka Transforms        | transforms=a;transforms.a.fields=x;transforms.a.fields=y | has two lines
+            Kafka Transforms        | transforms=a;transforms.a.negate=yes                | true or false
+            Kafka Transforms        | transforms=a;transforms.a.type=ReplaceField$Value;transforms.a.blacklist=x | which has [exclude
             Kafka Transforms        | transforms=a;transforms.a.type=HoistField$Value     | "field"
             """)
     void aLoginOrFormatThatCannotWorkSaysWhy(String property, String value, String reason) {

@@ -61,6 +61,16 @@ class SnowflakeTopicTest extends TopicTest {
     }
 
     @Test
+    void filesWaitInAPrivateFolder() throws Exception {
+        into("STAGED_FILES", 0);
+        List<String> modes = StandIns.modesOfUploads(standIn);
+        send("0");
+        start();
+        awaitLoaded();
+        assertThat(modes).isNotEmpty().allMatch(mode -> mode.endsWith(" rwx------"));
+    }
+
+    @Test
     void filesNeedNoWarehouseAndOneThatFailsGoesToTheTableStage() throws Exception {
         into("STAGED_FILES", 0);
         standIn.settings.refusedText = "secret";

@@ -11,6 +11,7 @@ import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.topic.BadRecordException;
+import io.nificdc.core.topic.Masks;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.TopicDestination;
 import io.nificdc.core.topic.TopicTable;
@@ -18,8 +19,10 @@ import java.io.IOException;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A topic's table in any {@link Warehouse}. */
@@ -29,6 +32,9 @@ public final class SqlTopicTable implements TopicTable {
     private final TableId name;
     private final List<String> required;
     private final TopicHistory history;
+    private final RememberedMasks remembered;
+    /** Asking the destination again for each partition and retry would keep a warehouse awake. */
+    private final Set<String> topicsWithRememberedMasks = new HashSet<>();
 
     public SqlTopicTable(Warehouse warehouse, TableId name, boolean schematized) {
         this.warehouse = warehouse;
@@ -36,6 +42,7 @@ public final class SqlTopicTable implements TopicTable {
         this.name = name;
         required = schematized ? List.of(METADATA) : List.of(METADATA, CONTENT);
         history = new TopicHistory(dialect, name);
+        remembered = new RememberedMasks(warehouse, name);
     }
 
     public static TopicDestination in(Warehouse warehouse) {
@@ -43,11 +50,11 @@ public final class SqlTopicTable implements TopicTable {
     }
 
     @Override
-    public Lane open(Partition partition, String topicId, Consumer<String> losses) {
+    public Lane open(Partition partition, String topicId, Masks masks, Consumer<String> losses) {
         try (Session session = warehouse.connect()) {
             Appender.Request request =
                     new Appender.Request(name, warehouse.format(session), partition, topicId, losses);
-            List<Field> fields = createIfMissing(session, request.format());
+            List<Field> fields = prepare(session, request.format(), partition.topic(), masks);
             Appender appender = warehouse.appender(session, request);
             try {
                 return new SqlLane(
@@ -65,8 +72,9 @@ public final class SqlTopicTable implements TopicTable {
     }
 
     @Override
-    public String preview() {
+    public String preview(String topic, Masks masks) {
         try (Session session = warehouse.connect()) {
+            remembered.check(session, topic, masks);
             return warehouse.columns(session, name).isEmpty()
                     ? create(warehouse.format(session))
                     : "-- " + name + " exists, and is appended to";
@@ -83,10 +91,18 @@ public final class SqlTopicTable implements TopicTable {
                         .toList());
     }
 
-    private List<Field> createIfMissing(Session session, TableFormat format) throws SQLException {
+    private List<Field> prepare(Session session, TableFormat format, String topic, Masks masks) throws SQLException {
         // Two tables that share a new schema would conflict in DuckDB.
         synchronized (warehouse) {
-            if (warehouse.columns(session, name).isEmpty()) {
+            boolean missing = warehouse.columns(session, name).isEmpty();
+            if (missing) {
+                topicsWithRememberedMasks.clear();
+            }
+            if (!topicsWithRememberedMasks.contains(topic)) {
+                remembered.checkAndRemember(session, topic, masks);
+                topicsWithRememberedMasks.add(topic);
+            }
+            if (missing) {
                 history.forget();
                 warehouse.prepareTopicTable(session, name);
                 session.execute(create(format));

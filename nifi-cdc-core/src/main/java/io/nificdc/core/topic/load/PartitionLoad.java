@@ -7,6 +7,7 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.topic.BadRecordException;
 import io.nificdc.core.topic.Broker;
+import io.nificdc.core.topic.MaskException;
 import io.nificdc.core.topic.Message;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.RecordFormat;
@@ -127,6 +128,9 @@ final class PartitionLoad {
             if (!rows.isEmpty()) {
                 buffer.add(message.offset(), current.shape.schema(), rows, now);
             }
+        } catch (MaskException e) {
+            afterDrain = () -> stop("in the record at offset " + message.offset() + ", " + e.reason());
+            return false;
         } catch (BadRecordException e) {
             String deadLetters = around.settings.deadLetterTopic();
             if (deadLetters == null) {
@@ -190,6 +194,8 @@ final class PartitionLoad {
         try {
             if (done.state() == Future.State.SUCCESS) {
                 done.resultNow().run();
+            } else if (done.exceptionNow() instanceof MaskException refusal) {
+                stop(refusal.reason());
             } else {
                 retryLater(done.exceptionNow());
             }

@@ -36,7 +36,7 @@ final class PartitionWriter {
         }
         String topicId = broker.topicId(partition.topic())
                 .orElseThrow(() -> new UnavailableException("the topic does not exist"));
-        TopicTable.Lane lane = table.open(partition, topicId, losses);
+        TopicTable.Lane lane = table.open(partition, topicId, broker.masks(partition.topic()), losses);
         try {
             opened = new Opened(
                     lane,

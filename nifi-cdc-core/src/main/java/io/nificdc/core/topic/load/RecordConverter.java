@@ -17,14 +17,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes rows of one partition's records. */
-final class RecordConverter {
+public final class RecordConverter {
     /** What every way into Snowflake takes. */
     static final int MOST_VALUE_BYTES = 16 * 1024 * 1024 - 64;
 
     private static final Payload ABSENT = Payload.of(null);
 
     /** A row before it meets the table's columns. */
-    record Row(byte[] metadata, Payload value) {}
+    public record Row(byte[] metadata, Payload value) {}
 
     private final Partition partition;
     private final RecordFormat format;
@@ -32,7 +32,8 @@ final class RecordConverter {
     private final byte[] opening;
     private final Utf8Buffer metadata = new Utf8Buffer();
 
-    RecordConverter(Partition partition, String topicId, RecordFormat format, TopicSettings.Tombstones tombstones) {
+    public RecordConverter(
+            Partition partition, String topicId, RecordFormat format, TopicSettings.Tombstones tombstones) {
         this.partition = partition;
         this.format = format;
         this.tombstones = tombstones;
@@ -42,7 +43,7 @@ final class RecordConverter {
                 .getBytes(UTF_8);
     }
 
-    List<Row> convert(Message message, long nowMillis) {
+    public List<Row> convert(Message message, long nowMillis) {
         byte[] value = message.value();
         if (value == null && tombstones == TopicSettings.Tombstones.IGNORE) {
             return List.of();

@@ -1,0 +1,114 @@
+package io.nificdc.connectors.sql.topic;
+
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.core.model.ColumnType;
+import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.topic.Masks;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * The transforms under which each topic was last loaded. The destination holds them, so that they outlive NiFi's state and
+ * settings, and the topic's table too. A destination that never had a mask has no such record.
+ */
+final class RememberedMasks {
+    private static final int FORMAT = 1;
+    private static final TableId TRANSFORMS = new TableId(SqlDestination.CONTROL_SCHEMA, "TOPIC_TRANSFORMS");
+
+    private record Row(String topic, String schema, String table, String lines) {}
+
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+    private final String transforms;
+    private final String schema;
+    private final String table;
+
+    RememberedMasks(Warehouse warehouse, TableId target) {
+        this.warehouse = warehouse;
+        dialect = warehouse.dialect();
+        transforms = dialect.table(TRANSFORMS);
+        schema = dialect.fold(target.schema());
+        table = dialect.fold(target.name());
+    }
+
+    /** See {@link Masks#requireAllOf}. */
+    void check(Session session, String topic, Masks masks) throws SQLException {
+        read(session, topic).forEach(row -> masks.requireAllOf(row.lines));
+    }
+
+    /** The new row comes before the old ones go, so that a crash between them forgets nothing. */
+    void checkAndRemember(Session session, String topic, Masks masks) throws SQLException {
+        List<Row> earlier = read(session, topic);
+        earlier.forEach(row -> masks.requireAllOf(row.lines));
+        if (earlier.isEmpty() && masks.descriptions().isEmpty()) {
+            return;
+        }
+        Row present = new Row(topic, schema, table, masks.lines());
+        if (!earlier.contains(present)) {
+            install(session);
+            session.execute(
+                    "INSERT INTO " + transforms + " SELECT ?, ?, ?, ?, " + FORMAT, topic, schema, table, present.lines);
+        }
+        for (Row row : earlier) {
+            if (row.topic.equals(topic) && !row.lines.equals(present.lines)) {
+                session.execute("DELETE FROM " + transforms + " WHERE TOPIC = ? AND TRANSFORMS = ?", topic, row.lines);
+            }
+        }
+    }
+
+    /** A topic's masks follow it into any table. A topic that has no record yet is held to those of its table. */
+    private List<Row> read(Session session, String topic) throws SQLException {
+        if (!isInstalled(session)) {
+            return List.of();
+        }
+        List<Row> rows = session.query(
+                "SELECT TOPIC, TARGET_SCHEMA, TARGET_TABLE, TRANSFORMS, FORMAT_VERSION FROM " + transforms
+                        + " WHERE TOPIC = ? OR (TARGET_SCHEMA = ? AND TARGET_TABLE = ?)",
+                row -> {
+                    StoredFormat.requireKnown("The table " + TRANSFORMS.name(), row.getLong(5), FORMAT);
+                    return new Row(row.getString(1), row.getString(2), row.getString(3), row.getString(4));
+                },
+                topic,
+                schema,
+                table);
+        List<Row> own = rows.stream().filter(row -> row.topic.equals(topic)).toList();
+        return own.isEmpty() ? rows : own;
+    }
+
+    private boolean isInstalled(Session session) throws SQLException {
+        return !warehouse.columns(session, TRANSFORMS).isEmpty();
+    }
+
+    /** Even with IF NOT EXISTS, creating a schema needs a right that the user of an existing one may lack. */
+    private void install(Session session) throws SQLException {
+        if (isInstalled(session)) {
+            return;
+        }
+        String create = "CREATE TABLE IF NOT EXISTS " + transforms
+                + " (TOPIC %1$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, TRANSFORMS %1$s, FORMAT_VERSION %2$s)"
+                        .formatted(dialect.type(ColumnType.TEXT), dialect.type(ColumnType.INT));
+        try {
+            session.execute(create);
+        } catch (SQLException noSchema) {
+            createSchema(session);
+            session.execute(create);
+        }
+    }
+
+    private void createSchema(Session session) {
+        try {
+            session.execute(dialect.createSchema(TRANSFORMS.schema()));
+        } catch (SQLException e) {
+            throw new UnavailableException(
+                    "masks must be remembered in " + TRANSFORMS + ". Let the role create schemas, or create "
+                            + TRANSFORMS.schema() + " and grant it USAGE and CREATE TABLE there. "
+                            + warehouse.unavailable(e).getMessage(),
+                    e);
+        }
+    }
+}

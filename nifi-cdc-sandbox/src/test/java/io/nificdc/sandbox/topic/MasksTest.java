@@ -1,0 +1,192 @@
+package io.nificdc.sandbox.topic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.topic.SqlTopicTable;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.core.model.Check;
+import io.nificdc.core.topic.Broker;
+import io.nificdc.core.topic.TopicPreview;
+import io.nificdc.processors.TopicProperties;
+import io.nificdc.sandbox.SharedKafka;
+import io.nificdc.sandbox.replication.StoredSample;
+import io.nificdc.sandbox.standin.Settings;
+import io.nificdc.services.KafkaSourceService;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a transform has kept out stays out, on a real broker. */
+class MasksTest extends TopicTest {
+    private static final String TRANSFORMS = "Kafka Transforms";
+    private static final String CLEAR = "{\"card\":\"4111\",\"email\":\"a@b\"}";
+    private static final String MASKED = "{\"card\":\"\",\"email\":\"a@b\"}";
+
+    private static String mask(String fields) {
+        return "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=" + fields + "\n";
+    }
+
+    /** What Verify and a dry run say of the last topic. */
+    private Check preview() {
+        Function<PropertyDescriptor, String> values = property -> parameters.get(property.getName());
+        try (Broker broker = KafkaSourceService.create(values);
+                Warehouse warehouse = copy.warehouse()) {
+            return TopicPreview.check(broker, SqlTopicTable.in(warehouse), TopicProperties.read(values, "test"))
+                    .getLast();
+        }
+    }
+
+    private void assertWaits(String... reason) throws Exception {
+        eventually()
+                .untilAsserted(() -> assertThat(loading.status.toString())
+                        .contains("=STOPPED")
+                        .contains(reason));
+        loading.awaitReport(reason);
+        eventually().until(() -> loading.counts.toString().contains("Seen failed"));
+        stop();
+        assertThat(loading.flushes).isEmpty();
+        Check preview = preview();
+        assertThat(preview.passed()).isFalse();
+        assertThat(preview.explanation()).contains(reason).doesNotContain("4111");
+    }
+
+    private void load(String... changes) throws Exception {
+        start(changes);
+        awaitLoaded();
+        stop();
+    }
+
+    @TopicContractTest.ByEachMethod
+    void aMaskThatIsLostStopsItsTopicUntilItIsBackOrReleased(String method, int iceberg) throws Exception {
+        into(method, iceberg);
+        send(CLEAR);
+        load(TRANSFORMS, mask("card"));
+        assertThat(preview().explanation()).contains("Kept out: the field card");
+
+        send(CLEAR);
+        start(TRANSFORMS, "", "Kafka Consumer Group ID", topic + "-reinstalled");
+        assertWaits("no longer keeps out the field card", "released=card");
+        load(TRANSFORMS, mask("card"));
+        assertThat(contents()).containsExactly(MASKED, MASKED);
+
+        send(CLEAR);
+        load(TRANSFORMS, "released=card");
+        assertThat(contents()).containsExactly(MASKED, MASKED, CLEAR);
+        parameters.remove(TRANSFORMS);
+        assertThat(preview().passed()).isTrue();
+    }
+
+    @Test
+    void aMaskIsRememberedBeforeTheFirstRowAndOutlivesItsTable() throws Exception {
+        load(TRANSFORMS, mask("card, email"));
+        execute("DROP TABLE $t");
+        send(CLEAR);
+        start(TRANSFORMS, mask("card"));
+        assertWaits("the field email.", "released=email");
+        start(TRANSFORMS, "", "Destination Schema", "ELSEWHERE");
+        assertWaits("released=card,email");
+        assertThat(columns()).isEmpty();
+    }
+
+    @Test
+    void aNewTopicIsHeldToTheMasksOfItsTableAndOtherTablesGoOn() throws Exception {
+        String other = SharedKafka.newName();
+        KAFKA.createTopic(other, 1);
+        load(TRANSFORMS, mask("card"));
+        start(TRANSFORMS, "", "Kafka Topics", other, "Kafka Topic To Table Map", other + ":" + topic);
+        assertWaits("released=card");
+
+        start("Kafka Topics", topic + "," + other, "Kafka Topic To Table Map", "");
+        eventually().untilAsserted(() -> {
+            assertThat(loading.status.get(topic + "/0")).startsWith("STOPPED");
+            assertThat(loading.status.get(other + "/0")).startsWith("LOADING");
+        });
+    }
+
+    @Test
+    void aMisspeltFieldStopsThePartitionEvenWhereBadRecordsAreTolerated() throws Exception {
+        String deadLetters = SharedKafka.newName();
+        KAFKA.createTopic(deadLetters, 1);
+        send(CLEAR);
+        start(TRANSFORMS, mask("crad"), "Error Tolerance", "all", "Dead Letter Topic", deadLetters);
+        assertWaits("the field crad: did you mean card?");
+        assertThat(KAFKA.ends(deadLetters).values()).containsExactly(0L);
+
+        load(TRANSFORMS, mask("crad, card"));
+        assertThat(contents()).singleElement().asString().doesNotContain("4111");
+    }
+
+    @Test
+    void aMisspeltTopicPatternStopsTheTopicThatItResembles() throws Exception {
+        String only =
+                mask("card") + "transforms.mask.predicate=p\npredicates.p.type=TopicNameMatches\npredicates.p.pattern=";
+        send(CLEAR);
+        start(TRANSFORMS, only + table.name());
+        assertWaits("did you mean " + topic + "?");
+        load(TRANSFORMS, only + topic);
+        assertThat(contents()).containsExactly(MASKED);
+    }
+
+    @Test
+    void nothingIsLoadedUnderAMaskThatCannotBeRemembered() throws Exception {
+        into("SNOWPIPE_STREAMING", 0);
+        execute("CREATE TABLE IF NOT EXISTS $t (RECORD_METADATA $j, RECORD_CONTENT $j)");
+        standIn.settings.grants.remove(Settings.Grant.CREATE_SCHEMA);
+        send(CLEAR);
+        start(TRANSFORMS, mask("card"));
+        loading.awaitReport("masks must be remembered", "create _NIFI_CDC");
+        stop();
+        assertThat(contents()).isEmpty();
+
+        standIn.settings.grants.add(Settings.Grant.CREATE_SCHEMA);
+        try (Warehouse warehouse = copy.warehouse();
+                Session administrator = warehouse.connect()) {
+            administrator.execute(warehouse.dialect().createSchema("_NIFI_CDC"));
+        }
+        standIn.settings.grants.remove(Settings.Grant.CREATE_SCHEMA);
+        load();
+        assertThat(contents()).containsExactly(MASKED);
+    }
+
+    @Test
+    void aDryRunRemembersNothing() throws Exception {
+        send(CLEAR, "no JSON");
+        parameters.put(TRANSFORMS, mask("card"));
+        assertThat(preview().passed()).isTrue();
+        parameters.remove(TRANSFORMS);
+        assertThat(preview().passed()).isTrue();
+    }
+
+    @Test
+    void theMasksOfAFileFromBeforeBecomeTheRememberedOnes() throws Exception {
+        send("0", "1", CLEAR);
+        String id = KAFKA.admin()
+                .describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic)
+                .topicId()
+                .toString();
+        StoredSample.load("kafka-format-1.sql", folder.resolve("copy.duckdb"), Map.of("@topic@", topic, "@id@", id));
+        load(TRANSFORMS, mask("card"));
+        assertThat(contents()).containsExactly("0", MASKED);
+        start(TRANSFORMS, "");
+        assertWaits("released=card");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, released=card", "2, Install the newer"})
+    void storedMasksHoldAndANewerFormatIsRefused(int format, String reason) throws Exception {
+        StoredSample.load("kafka-transforms-format-1.sql", folder.resolve("copy.duckdb"), Map.of("@topic@", topic));
+        execute("UPDATE _nifi_cdc_file._NIFI_CDC.TOPIC_TRANSFORMS SET FORMAT_VERSION = " + format);
+        send(CLEAR);
+        start();
+        loading.awaitReport(reason);
+        assertThat(columns()).isEmpty();
+    }
+}
