@@ -21,6 +21,7 @@
     <module>nifi-cdc-services</module>
     <module>nifi-cdc-processors</module>
     <module>nifi-cdc-nar</module>
+    <module>nifi-cdc-login</module>
     <module>nifi-cdc-sandbox</module>
   </modules>
 

@@ -78,7 +78,8 @@ final class DemoCommand implements Callable<Integer> {
         Path servers = folder.resolve("servers");
         watching.catchInterrupts(() -> FileUtils.deleteQuietly(servers.toFile()));
         List<Comparison> comparisons;
-        try (LocalNiFi nifi = watching.launchNiFi(servers.resolve("nifi"));
+        try (LocalNiFi nifi =
+                        new LocalNiFi(servers.resolve("nifi"), watching.choosePort(), LocalNiFi.OnStart.STAY_STOPPED);
                 StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in")) : null) {
             Copy copy = standIn == null ? new DuckDbCopy(file) : new SnowflakeCopy(standIn.parameters());
             if (standIn == null) {

@@ -197,7 +197,7 @@ final class RunCommand implements Callable<Integer> {
         }
         try (AutoCloseable unusedLock = target.folder.lock()) {
             watching.catchInterrupts(() -> {});
-            try (LocalNiFi nifi = watching.launchNiFi(target.folder.path())) {
+            try (LocalNiFi nifi = LocalNiFi.withLogin(target.folder.path(), watching.choosePort())) {
                 DeployedFlow flow = target.stored.isPresent()
                         ? new DeployedFlow(nifi.api(), target.stored.get().groupId())
                         : DeployedFlow.deploy(nifi.api(), description);

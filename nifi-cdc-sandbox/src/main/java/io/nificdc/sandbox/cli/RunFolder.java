@@ -8,6 +8,7 @@ import io.nificdc.sandbox.flow.Origin;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.nifi.NiFiApi;
+import io.nificdc.sandbox.nifi.NiFiLogin;
 import io.nificdc.sandbox.nifi.StoredFlow;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.api.Typed;
@@ -131,7 +132,7 @@ record RunFolder(Path path) {
                 .filter(flow -> flow.fileName().equals(notice.getLast()))
                 .findAny()
                 .orElseThrow();
-        NiFiApi api = new NiFiApi(Integer.parseInt(notice.getFirst()));
+        NiFiApi api = new NiFiApi(Integer.parseInt(notice.getFirst()), new NiFiLogin(path));
         return new Running(description, new DeployedFlow(api, notice.get(1)));
     }
 

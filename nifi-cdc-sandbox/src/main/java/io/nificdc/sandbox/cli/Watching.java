@@ -5,6 +5,7 @@ import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.nifi.DeployedFlow;
 import io.nificdc.sandbox.nifi.LocalNiFi;
+import io.nificdc.sandbox.nifi.NiFiLogin;
 import io.nificdc.services.api.Typed;
 import java.io.IOException;
 import java.net.BindException;
@@ -74,15 +75,15 @@ final class Watching {
         }
     }
 
-    LocalNiFi launchNiFi(Path folder) throws IOException {
+    /** The port for NiFi, which is free. */
+    int choosePort() throws IOException {
         try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             System.out.println("Starting NiFi on port " + probe.getLocalPort());
-            port = probe.getLocalPort();
+            return probe.getLocalPort();
         } catch (BindException e) {
             throw new IOException(
                     "Port " + port + " cannot be used: " + e.getMessage() + ". Choose another --port.", e);
         }
-        return new LocalNiFi(folder, port, LocalNiFi.OnStart.STAY_STOPPED);
     }
 
     /** Starts the flow and shows it until it is time to stop. */
@@ -120,6 +121,11 @@ final class Watching {
         watching = true;
 
         System.out.println("\nCanvas:  " + nifi.canvasUrl(flow.groupId()));
+        nifi.login()
+                .ifPresent(
+                        login -> System.out.println(
+                                "Login:   " + NiFiLogin.OWNER + ", with the password in " + login.passwordFile()
+                                        + "\n         The browser warns of the certificate, which this NiFi has signed itself."));
         System.out.println("Copy:    " + copy.place());
         if (copy instanceof DuckDbCopy duckDb) {
             System.out.println("Query:   ./cdc sql --file '"

@@ -14,22 +14,31 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
-/** A real NiFi with our NAR. It has no login, so it listens on loopback only and its folder is private to the user. */
+/** A real NiFi with our NAR. It listens on loopback only, and its folder is private to the user. */
 public final class LocalNiFi implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofMinutes(5);
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
+    private static final String[] CONFIGURATION = {"nifi.properties", "logback.xml", "state-management.xml"};
+    private static final String[] LOGIN_CONFIGURATION = {
+        "login-identity-providers.xml", "authorizers.xml", "users.xml", "authorizations.xml"
+    };
 
     private final Path folder;
     private final int port;
     private final NiFiApi api;
     private final ProgramFolder programs;
     private final ServerProcess process;
+    private final @Nullable NiFiLogin login;
+    private boolean hasAnswered;
 
     /** What happens at start to processors that were running. */
     public enum OnStart {
@@ -46,17 +55,33 @@ public final class LocalNiFi implements AutoCloseable {
         public static final Setup STANDARD = new Setup(List.of(Checkout.NAR), Map.of(), List.of());
     }
 
-    /** Launches NiFi in a new folder, or in one that it has used before. Port 0 is any free one. */
+    /** Launches a NiFi without a login in a new folder, or in one that it has used before. Port 0 is any free one. */
     public LocalNiFi(Path folder, int port, OnStart onStart) throws IOException {
         this(folder, port, onStart, Setup.STANDARD);
     }
 
     public LocalNiFi(Path folder, int port, OnStart onStart, Setup setup) throws IOException {
+        this(folder, port, onStart, setup, null);
+    }
+
+    /** Launches one for the user's own data, which answers only over HTTPS and to those who log in. */
+    public static LocalNiFi withLogin(Path folder, int port) throws IOException {
+        return new LocalNiFi(
+                folder, port, OnStart.STAY_STOPPED, Setup.STANDARD, new NiFiLogin(folder.toAbsolutePath()));
+    }
+
+    private LocalNiFi(Path folder, int port, OnStart onStart, Setup setup, @Nullable NiFiLogin login)
+            throws IOException {
         this.folder = makePrivate(folder);
         this.port = port == 0 ? ServerProcess.freePort() : port;
-        this.api = new NiFiApi(this.port);
+        this.login = login;
+        if (login != null) {
+            login.createMissing();
+        }
+        this.api = login == null ? new NiFiApi(this.port) : new NiFiApi(this.port, login);
         this.programs = ProgramFolder.of(this.folder);
-        layOut(onStart, setup);
+        layOut(setup);
+        configure(onStart, setup);
         List<String> command = new ArrayList<>(List.of(
                 Checkout.javaTool("java"),
                 "-Xms1g",
@@ -65,7 +90,7 @@ public final class LocalNiFi implements AutoCloseable {
                 "-Djava.net.preferIPv4Stack=true",
                 "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
                 "-Dnifi.properties.file.path=conf/nifi.properties",
-                "-Dorg.apache.nifi.management.server.address=127.0.0.1:" + ServerProcess.freePort()));
+                "-Dcom.sun.net.httpserver.HttpServerProvider=io.nificdc.login.NoManagementServer"));
         command.addAll(List.of(StringUtils.split(System.getenv().getOrDefault("CDC_NIFI_JAVA_OPTIONS", ""))));
         command.addAll(setup.javaOptions);
         command.addAll(List.of("-cp", "conf:" + programs.path().resolve("lib/*"), "org.apache.nifi.NiFi"));
@@ -77,7 +102,7 @@ public final class LocalNiFi implements AutoCloseable {
                 .toAbsolutePath();
     }
 
-    private void layOut(OnStart onStart, Setup setup) throws IOException {
+    private void layOut(Setup setup) throws IOException {
         Path lib = folder.resolve(programs.path()).resolve("lib");
         Path extensions = folder.resolve("extensions");
         for (Path remade : List.of(folder.resolve("tmp"), lib, extensions)) {
@@ -98,15 +123,22 @@ public final class LocalNiFi implements AutoCloseable {
             link(nar, extensions);
         }
         Files.createDirectories(folder.resolve("logs"));
+    }
+
+    private void configure(OnStart onStart, Setup setup) throws IOException {
         Path conf = Files.createDirectories(folder.resolve("conf"));
         Path key = conf.resolve("sensitive.key");
         if (Files.notExists(key)) {
             Files.writeString(key, UUID.randomUUID().toString());
         }
-        for (String file : List.of("nifi.properties", "logback.xml", "state-management.xml")) {
+        for (String file : login == null ? CONFIGURATION : ArrayUtils.addAll(CONFIGURATION, LOGIN_CONFIGURATION)) {
             Files.writeString(
                     conf.resolve(file),
                     Checkout.resource("/nifi/" + file)
+                            .replace(
+                                    "@WEB@",
+                                    Checkout.resource(
+                                            login == null ? "/nifi/no-login.properties" : "/nifi/login.properties"))
                             .replace("@PORT@", Integer.toString(port))
                             .replace("@PROGRAMS@", programs.path().toString())
                             .replace("@RESUME@", Boolean.toString(onStart == OnStart.RESUME))
@@ -135,7 +167,15 @@ public final class LocalNiFi implements AutoCloseable {
                 return false;
             }
         });
+        if (login != null && !hasAnswered) {
+            NiFiLogin.grantCanvas(api);
+        }
+        hasAnswered = true;
         return api;
+    }
+
+    public Optional<NiFiLogin> login() {
+        return Optional.ofNullable(login);
     }
 
     public void requireAlive() {
@@ -155,7 +195,7 @@ public final class LocalNiFi implements AutoCloseable {
     }
 
     public String canvasUrl(String groupId) {
-        return "http://127.0.0.1:" + port + "/nifi/#/process-groups/" + groupId;
+        return api.canvasUrl(groupId);
     }
 
     public Path log() {

@@ -18,16 +18,30 @@ import org.jspecify.annotations.Nullable;
 /** NiFi's REST API. */
 public final class NiFiApi {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final HttpClient HTTP = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final URI base;
+    private final HttpClient http;
 
+    /** For a NiFi without a login. */
     public NiFiApi(int port) {
-        this.base = URI.create("http://127.0.0.1:" + port + "/nifi-api/");
+        this("http", port, HttpClient.newBuilder());
+    }
+
+    /** Logs in as the owner. */
+    public NiFiApi(int port, NiFiLogin login) throws IOException {
+        this("https", port, HttpClient.newBuilder().sslContext(login.tlsOf(NiFiLogin.OWNER)));
+    }
+
+    private NiFiApi(String scheme, int port, HttpClient.Builder client) {
+        this.base = URI.create(scheme + "://127.0.0.1:" + port + "/nifi-api/");
+        this.http = client.version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
+    }
+
+    String canvasUrl(String groupId) {
+        return base.resolve("/nifi/#/process-groups/" + groupId).toString();
     }
 
     public JsonNode get(String path) {
@@ -46,7 +60,7 @@ public final class NiFiApi {
                                         JSON.valueToTree(body).toString()))
                 .build();
         try {
-            HttpResponse<String> response = HTTP.send(request, HttpResponse.BodyHandlers.ofString(UTF_8));
+            HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString(UTF_8));
             if (response.statusCode() >= 300) {
                 throw new IOException("NiFi answered " + method + " " + path + " with " + response.statusCode() + ": "
                         + response.body());

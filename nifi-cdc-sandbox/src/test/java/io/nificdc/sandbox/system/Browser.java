@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.process.Checkout;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,8 +26,13 @@ final class Browser implements AutoCloseable {
     private final String home;
 
     Browser(LocalNiFi nifi) throws IOException, InterruptedException {
+        this(nifi.canvasUrl("root"));
+    }
+
+    /** It accepts a self-signed certificate, as a user does who clicks past the warning. */
+    Browser(String canvasUrl) throws IOException, InterruptedException {
         Path programs = Checkout.provide("chromium").resolve("bin");
-        home = "http://127.0.0.1:" + nifi.port() + "/nifi/#/";
+        home = URI.create(canvasUrl).resolve("/nifi/#/").toString();
         ChromeOptions options = new ChromeOptions()
                 .setBinary(programs.resolve("chromium").toFile())
                 .addArguments(
@@ -37,6 +43,7 @@ final class Browser implements AutoCloseable {
                         "--disable-component-update",
                         "--no-proxy-server",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        options.setAcceptInsecureCerts(true);
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox"); // Chromium has none for root.
         }

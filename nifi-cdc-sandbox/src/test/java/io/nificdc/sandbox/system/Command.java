@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.process.Checkout;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,6 +74,16 @@ final class Command implements AutoCloseable {
         process.descendants().forEach(children::add);
         assertThat(output()).containsPattern(regex);
         return output();
+    }
+
+    /** The address that it prints. */
+    URI awaitCanvas() throws IOException {
+        return URI.create(awaitOutput("Canvas: .*\\n").replaceFirst("(?s).*Canvas: +(\\S+).*", "$1"));
+    }
+
+    /** The process of the NiFi that it has started. */
+    ProcessHandle nifi() {
+        return process.children().findAny().orElseThrow();
     }
 
     void askToStop() {

@@ -8,8 +8,12 @@ import io.nificdc.sandbox.SharedMySql;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.copy.SnowflakeCopy;
+import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.nifi.DeployedFlow;
+import io.nificdc.sandbox.nifi.NiFiApi;
+import io.nificdc.sandbox.nifi.NiFiLogin;
 import io.nificdc.sandbox.nifi.StoredFlow;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.source.Traffic;
@@ -131,6 +135,8 @@ class CommandLineTest {
             assertThat(cdc("sql", "SELECT 1").awaitExit(1)).contains("no file copy.duckdb");
             assertThat(cdc("status", "--file", COPY).awaitEnd()).containsPattern("users +INCREMENTAL");
             assertThat(cdc(firstRun).awaitExit(1)).contains("Another ./cdc run");
+            new LoginChecks(first, home).assertAll();
+            changeOnTheCanvas(first, home, Map.of("Snapshot Chunk Rows", "25000"));
 
             first.askToStop();
             assertThat(first.awaitExit(0)).doesNotContain(MYSQL.password());
@@ -140,7 +146,9 @@ class CommandLineTest {
 
         String[] dryRun = {"--tables", bank.named("$.savings, $.users"), "--file", COPY, "--dry-run"};
         assertThat(run(dryRun).awaitExit(0))
-                .contains("savings exists, and is kept", "Kept from the last run: Column Filter JSON, Fetch Size");
+                .contains(
+                        "savings exists, and is kept",
+                        "Kept from the last run: Column Filter JSON, Snapshot Chunk Rows");
         assertThat(run(ArrayUtils.addAll(dryRun, "--folder", "new")).awaitExit(1))
                 .contains("belongs to another connector");
         MYSQL.execute(bank.named(
@@ -161,6 +169,7 @@ class CommandLineTest {
         assertThat(StoredFlow.allIn(home).getFirst().parameters())
                 .containsEntry("Column Filter JSON", filter)
                 .containsEntry("Delete Strategy", "Hard")
+                .containsEntry("Snapshot Chunk Rows", "25000")
                 .containsEntry("Fetch Size", "1000");
         assertThat(cdc("sql", "--folder", home.toString(), bank.named("FROM $.users"))
                         .awaitExit(0))
@@ -170,6 +179,11 @@ class CommandLineTest {
             assertThat(session.queryLong(bank.named("SELECT count(*) FROM $.savings WHERE _SNOWFLAKE_DELETED")))
                     .isZero();
         }
+    }
+
+    private static void changeOnTheCanvas(Command run, Path home, Map<String, String> values) throws IOException {
+        NiFiApi api = new NiFiApi(run.awaitCanvas().getPort(), new NiFiLogin(home));
+        DeployedFlow.deploy(api, FlowDescription.MYSQL_TO_DUCKDB).setParameters(values);
     }
 
     /** A killed run leaves them in a temporary folder, which only the next run would clear. */
@@ -216,6 +230,17 @@ class CommandLineTest {
                         .contains("snowflake://127.0.0.1")
                         .doesNotContain(key);
             }
+            assertThat(cdc("run", "--dry-run").awaitExit(0)).contains("No parameter has changed", "is kept");
+            Path elsewhere = Files.createDirectory(folder.resolve("elsewhere"));
+            String[] goOn = {"run", "--folder", "../snowflake.nifi", "--dry-run"};
+            assertThat(Command.withoutEnvironment(elsewhere, MYSQL, goOn).awaitExit(0))
+                    .contains("Snowflake Private Key File", "is kept");
+            Map<String, String> secrets = Map.of("MYSQL_PWD", MYSQL.password(), "SNOWFLAKE_PRIVATE_KEY", key);
+            assertThat(new Command(elsewhere, secrets, goOn).awaitExit(0))
+                    .contains("Snowflake Private Key File: now empty")
+                    .doesNotContain(key);
+            assertThat(cdc("sql", "--folder", "snowflake.nifi", "SELECT 1").awaitExit(1))
+                    .contains("only DuckDB");
             assertThat(MYSQL.compare(new SnowflakeCopy(standIn.parameters()), bank.tables))
                     .allMatch(Comparison::isEqual);
         }

@@ -3,14 +3,13 @@ package io.nificdc.sandbox.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.connectors.duckdb.DuckDbAccess;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.sandbox.mysql.LocalMySql;
+import io.nificdc.sandbox.nifi.NiFiApi;
+import io.nificdc.sandbox.nifi.NiFiLogin;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,16 +75,11 @@ class HugeTransactionTest {
         return Command.run(folder, mysql, Map.of("_JAVA_OPTIONS", "-Xms64m -Xmx" + HEAP_BYTES), "--tables", "big.t");
     }
 
-    private static long heapOfNiFi(Command run) throws IOException {
-        String nifi =
-                run.awaitOutput("Canvas: .*/nifi/").replaceFirst("(?s).*Canvas: +(http://127.0.0.1:\\d+).*", "$1");
-        try (InputStream answer =
-                URI.create(nifi + "/nifi-api/system-diagnostics").toURL().openStream()) {
-            return new ObjectMapper()
-                    .readTree(answer)
-                    .requiredAt("/systemDiagnostics/aggregateSnapshot/maxHeapBytes")
-                    .asLong();
-        }
+    private long heapOfNiFi(Command run) throws IOException {
+        return new NiFiApi(run.awaitCanvas().getPort(), new NiFiLogin(folder.resolve("copy.duckdb.nifi")))
+                .get("system-diagnostics")
+                .requiredAt("/systemDiagnostics/aggregateSnapshot/maxHeapBytes")
+                .asLong();
     }
 
     private static long queryCopy(Path file, String aggregate) throws Exception {

@@ -67,6 +67,7 @@ class PackageTest {
                 "--tables",
                 table)) {
             run.awaitOutput("\\.t +INCREMENTAL_REPLICATION +1 ");
+            new LoginChecks(run, folder.resolve("copy.duckdb.nifi")).assertAll();
             run.askToStop();
             run.awaitExit(0);
         }
