@@ -40,8 +40,11 @@ final class RunParameters {
             PlanSnapshots.BACKFILL_TABLES,
             VerifyTables.REQUEST);
 
-    private static final Set<PropertyDescriptor> PATHS =
-            Set.of(KafkaSourceService.CA_FILE, KafkaSourceService.KEY_STORE, SnowflakeLoginProperties.PRIVATE_KEY_FILE);
+    private static final Set<PropertyDescriptor> PATHS = Set.of(
+            KafkaSourceService.CA_FILE,
+            KafkaSourceService.KEY_STORE,
+            KafkaSourceService.REGISTRY_CA_FILE,
+            SnowflakeLoginProperties.PRIVATE_KEY_FILE);
 
     /** People paste secrets into these by mistake, and their validators do not notice. */
     private static final Set<PropertyDescriptor> NEVER_SHOWN =

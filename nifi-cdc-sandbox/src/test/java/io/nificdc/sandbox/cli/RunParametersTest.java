@@ -113,16 +113,16 @@ class RunParametersTest {
         assertThatThrownBy(() -> merge(Map.of(), "Column Filter JSON")).hasMessageContaining("has no value");
     }
 
-    @Test
-    void aRelativePathBeginsWhereItWasTyped() {
-        flow = KAFKA;
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Kafka CA File", "Kafka Key Store File", "Schema Registry CA File", "Snowflake Private Key File"
+            })
+    void aRelativePathBeginsWhereItWasTyped(String name) {
+        flow = FlowDescription.of(KafkaOrigin.KAFKA, DestinationKind.SNOWFLAKE);
 
-        assertThat(merge(Map.of("Kafka CA File", "ca.pem"), "Kafka Key Store File=my.p12")
-                        .values())
-                .containsEntry("Kafka CA File", "/data/copy.duckdb.nifi/ca.pem")
-                .containsEntry(
-                        "Kafka Key Store File",
-                        Path.of("my.p12").toAbsolutePath().toString());
+        assertThat(merge(Map.of(name, "my.pem")).values()).containsEntry(name, "/data/copy.duckdb.nifi/my.pem");
+        assertThat(merge(Map.of(), name + "=my.pem").values())
+                .containsEntry(name, Path.of("my.pem").toAbsolutePath().toString());
     }
 
     @Test
