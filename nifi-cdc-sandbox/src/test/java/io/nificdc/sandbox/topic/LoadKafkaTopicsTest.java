@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.controller.ControllerService;
@@ -104,6 +105,23 @@ class LoadKafkaTopicsTest extends TopicTest {
                                 "1",
                                 "destination.table",
                                 table.toString())));
+    }
+
+    @Test
+    void verifyTriesTheMasksOnWhatTheRecordReaderGives() throws Exception {
+        enable(LoadKafkaTopics.RECORD_READER, new CSVReader(), Map.of());
+        runner.setProperty(
+                kafka,
+                KafkaSourceService.TRANSFORMS,
+                "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=emial");
+        runner.enableControllerService(kafka);
+        send("id,email\n1,a@b\n");
+        ConfigVerificationResult result = ((LoadKafkaTopics) runner.getProcessor())
+                .verify(runner.getProcessContext(), runner.getLogger(), Map.of())
+                .getLast();
+        runner.disableControllerService(kafka);
+        assertThat(result.getOutcome()).isEqualTo(ConfigVerificationResult.Outcome.FAILED);
+        assertThat(result.getExplanation()).contains("did you mean email?");
     }
 
     @Test
