@@ -53,6 +53,12 @@ groups:
         annotations:
           summary: The source may soon discard log that has not been read.
 
+      - alert: CdcPrivacyProblem
+        expr: nifi_processor_counters{counter_name="Privacy problems seen"} > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A privacy rule fits nothing, or the copy holds excluded values. See View State of Monitor Replication.
+
       - alert: CdcStopped
         # None is running, or one is not that ran an hour ago.
         expr: >

@@ -15,7 +15,8 @@ public final class ColumnRuleProperties {
             .description("""
                     Which columns to copy, such as [{"schema": "shop", "table": "users", "excluded": ["password"]}]. An entry selects tables by \
                     schema or schemaPattern and by table or tablePattern, and has included, includedPattern, excluded or excludedPattern. \
-                    With "purge": true, excluded columns also leave the destination table. Key columns always stay.""")
+                    Exclusions add up and are remembered: only released lets a column in again. Excluding a column by name erases what \
+                    the copy holds of it, unless the entry has "purge": false. "optional": true allows an entry ahead of its table.""")
             .addValidator(Checks.parsedBy(json -> new ColumnRules(json, null)))
             .build();
 
@@ -31,7 +32,8 @@ public final class ColumnRuleProperties {
             .name("Field Filter JSON")
             .description("""
                 Fields that never leave the source, such as [{"database": "shop", "collection": "users", "excluded": ["password", "card.number"]}]. \
-                databasePattern and collectionPattern select by regular expression. Letter case counts.""")
+                databasePattern and collectionPattern select by regular expression. Letter case counts. \
+                released, purge and optional work as in a column filter.""")
             .addValidator(Checks.parsedBy(json -> new ColumnRules(null, null, json)))
             .build();
 

@@ -3,17 +3,17 @@ package io.nificdc.processors;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
+import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
+import org.jspecify.annotations.Nullable;
 
 /** The properties that say what becomes of deleted rows. */
 public final class DeleteRuleProperties {
     public static final PropertyDescriptor STRATEGY = new PropertyDescriptor.Builder()
             .name("Delete Strategy")
             .description(
-                    "Soft keeps a deleted row and sets _SNOWFLAKE_DELETED. Hard removes it, and at a table's next merge all that were kept before.")
-            .defaultValue("Soft")
-            .required(true)
+                    "Soft keeps a deleted row and sets _SNOWFLAKE_DELETED. Hard removes it, and all that were kept before. Empty is what it was last set to, and at first Soft.")
             .addValidator(Checks.parsedBy(DeleteRuleProperties::strategy))
             .build();
 
@@ -21,7 +21,7 @@ public final class DeleteRuleProperties {
             .name("Table Delete Strategy JSON")
             .description("""
                     Another Delete Strategy for some tables, such as [{"schema": "shop", "table": "users", "strategy": "Hard"}]. \
-                    schemaPattern and tablePattern select by regular expression.""")
+                    schemaPattern and tablePattern select by regular expression. A Hard entry is remembered, and only a Soft one lifts it.""")
             .addValidator(Checks.parsedBy(
                     json -> new DeleteRules(DeleteRules.Strategy.SOFT, json, DeleteRules.OnTruncate.IGNORE)))
             .build();
@@ -37,15 +37,19 @@ public final class DeleteRuleProperties {
 
     private DeleteRuleProperties() {}
 
-    static DeleteRules read(PropertyContext context) {
+    /** A property that is not set is null. */
+    public static DeleteRules read(Function<PropertyDescriptor, @Nullable String> values) {
+        Function<PropertyDescriptor, String> typed = Typed.orDefaults(values);
         return new DeleteRules(
-                strategy(context.getProperty(STRATEGY).getValue()),
-                context.getProperty(BY_TABLE).getValue(),
-                onTruncate(context.getProperty(ON_TRUNCATE).getValue()));
+                strategy(typed.apply(STRATEGY)), typed.apply(BY_TABLE), onTruncate(typed.apply(ON_TRUNCATE)));
     }
 
-    private static DeleteRules.Strategy strategy(String typed) {
-        return Typed.option(DeleteRules.Strategy.class, typed, "Soft or Hard");
+    static DeleteRules read(PropertyContext context) {
+        return read(property -> context.getProperty(property).getValue());
+    }
+
+    private static DeleteRules.@Nullable Strategy strategy(String typed) {
+        return typed.isBlank() ? null : Typed.option(DeleteRules.Strategy.class, typed, "Soft or Hard");
     }
 
     private static DeleteRules.OnTruncate onTruncate(String typed) {

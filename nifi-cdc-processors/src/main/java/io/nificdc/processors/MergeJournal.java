@@ -2,15 +2,18 @@ package io.nificdc.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.merge.CronWindow;
 import io.nificdc.core.protocol.merge.Merger;
+import io.nificdc.core.state.State;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -159,7 +162,18 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> new Installation(node(context).state(), destination(context))
-                .check(StartProperties.ingestionType(context)));
+        return Checks.verify(() -> {
+            State state = node(context).state().read();
+            List<Check> checks = new ArrayList<>(new Installation(node(context).state(), destination(context))
+                    .check(StartProperties.ingestionType(context)));
+            if (!state.tables().isEmpty() && checks.stream().allMatch(Check::passed)) {
+                checks.addAll(DeleteRuleProperties.read(context)
+                        .check(
+                                state.tables().keySet(),
+                                destination(context).ownedTables().keySet(),
+                                state.privacy().remembered().hardDeletes()));
+            }
+            return checks;
+        });
     }
 }

@@ -9,6 +9,7 @@ import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.protocol.snapshot.ChunkRequest;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.rules.HardDeletes;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.MySqlSourceService;
 import io.nificdc.services.StandardTableStateStore;
@@ -108,9 +109,10 @@ class RoutingTest {
         runner.setProperty(DeleteRuleProperties.ON_TRUNCATE, "IGNORE");
         runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 'shop', table: 'kept', strategy: 'SOFT',}");
         DeleteRules rules = DeleteRuleProperties.read(runner.getProcessContext());
-        assertThat(rules.of(new TableId("shop", "any")))
+        assertThat(rules.of(new TableId("shop", "any"), HardDeletes.NONE))
                 .isEqualTo(new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.IGNORE));
-        assertThat(rules.of(new TableId("shop", "kept")).strategy()).isEqualTo(DeleteRules.Strategy.SOFT);
+        assertThat(rules.of(new TableId("shop", "kept"), HardDeletes.NONE).strategy())
+                .isEqualTo(DeleteRules.Strategy.SOFT);
         assertThat(runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 's', table: 't'}")
                         .getExplanation())
                 .contains("Soft or Hard");

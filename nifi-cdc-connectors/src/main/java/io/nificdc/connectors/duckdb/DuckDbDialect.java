@@ -58,6 +58,13 @@ final class DuckDbDialect implements Dialect, TableFormat {
     }
 
     @Override
+    public String listTables(String schema, String like) {
+        return "SELECT table_name AS name FROM duckdb_tables() WHERE database_name = " + Quotes.text(CATALOG)
+                + " AND lower(schema_name) = lower(" + Quotes.text(schema) + ") AND table_name ILIKE "
+                + Quotes.text(like);
+    }
+
+    @Override
     public String now() {
         return "make_timestamp(epoch_us(now()))";
     }

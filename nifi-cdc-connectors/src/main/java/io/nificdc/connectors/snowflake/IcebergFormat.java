@@ -60,6 +60,11 @@ record IcebergFormat(int version) implements TableFormat {
         };
     }
 
+    @Override
+    public String jsonText(String column) {
+        return hasVariant() ? STANDARD.jsonText(column) : column;
+    }
+
     private boolean hasVariant() {
         return version >= 3;
     }

@@ -16,7 +16,7 @@ record SnowflakeDialect(String database) implements Dialect {
     @Override
     public boolean has(Trait trait) {
         return switch (trait) {
-            case DDL_COMMITS, READS_COMMITTED, SKIPS_PARTITIONS, HAS_POLICIES -> true;
+            case DDL_COMMITS, READS_COMMITTED, SKIPS_PARTITIONS, HAS_POLICIES, HAS_GRANTS -> true;
             case SLOW_UPDATES, PROMOTES_LOADS -> false;
         };
     }
@@ -51,6 +51,11 @@ record SnowflakeDialect(String database) implements Dialect {
     @Override
     public String copyOf(TableId table) {
         return "CLONE " + table(table);
+    }
+
+    @Override
+    public String listTables(String schema, String like) {
+        return "SHOW TABLES LIKE " + Literals.text(like) + " IN SCHEMA " + schema(schema);
     }
 
     @Override

@@ -20,6 +20,11 @@ record StandardFormat() implements TableFormat {
         return type.equals(ColumnType.JSON) ? "PARSE_JSON(" + staged + ", 'd')" : staged;
     }
 
+    @Override
+    public String jsonText(String column) {
+        return "TO_JSON(" + column + ")";
+    }
+
     /** Integers have 38 digits already, so all that counts is the scale. */
     @Override
     public boolean widens(ColumnType type, ColumnType wider) {

@@ -8,8 +8,11 @@ import io.nificdc.connectors.sql.warehouse.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Column;
+import io.nificdc.core.model.ColumnChoice;
+import io.nificdc.core.model.TableSchema;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +23,15 @@ import java.util.stream.Stream;
 record Adoption(Session session, Warehouse warehouse, Layout layout) {
     /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
     Optional<List<String>> compare() throws SQLException {
+        return compare(List.of());
+    }
+
+    /** The same for a table of our own, which loses excluded columns without a snapshot. */
+    Optional<List<String>> compareCopiedColumns() throws SQLException {
+        return compare(layout.definition().choice().excluded().keySet());
+    }
+
+    private Optional<List<String>> compare(Collection<String> ignored) throws SQLException {
         Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
         if (existing.isEmpty()) {
             return Optional.empty();
@@ -39,7 +51,9 @@ record Adoption(Session session, Warehouse warehouse, Layout layout) {
                 .map(Column::name)
                 .collect(toSet());
         existing.keySet().stream()
-                .filter(name -> !known.contains(name) && !TargetColumns.isReserved(name))
+                .filter(name -> !known.contains(name)
+                        && !TargetColumns.isReserved(name)
+                        && !ColumnChoice.isAmong(name, ignored))
                 .forEach(name -> differences.add("it has a column " + name + " that is not replicated"));
         return Optional.of(differences);
     }
@@ -51,8 +65,19 @@ record Adoption(Session session, Warehouse warehouse, Layout layout) {
         if (Target.hasMetadata(existing) && control.owner(layout.target()).isEmpty()) {
             control.setOwner(
                     layout,
-                    new ControlTables.Owner(layout.source(), layout.schema().withoutKey(), 0));
+                    new ControlTables.Owner(
+                            layout.source(), withExcluded(existing.keySet()).withoutKey(), 0));
         }
+    }
+
+    /** The copied columns, and the excluded ones that the other connector has filled. Those must not pass for the user's own. */
+    private TableSchema withExcluded(Set<String> existing) {
+        List<String> copied = layout.schema().names();
+        return new TableSchema(
+                layout.resolution().apply(layout.definition().source().schema()).columns().stream()
+                        .filter(column ->
+                                copied.contains(column.name()) || ColumnChoice.isAmong(column.name(), existing))
+                        .toList());
     }
 
     /** For a table whose journal has been prepared. */

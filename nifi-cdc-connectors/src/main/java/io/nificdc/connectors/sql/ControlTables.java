@@ -1,15 +1,12 @@
 package io.nificdc.connectors.sql;
 
-import static java.util.stream.Collectors.toMap;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.connectors.sql.warehouse.TableFormat;
 import io.nificdc.core.destination.Catalog;
-import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.destination.Status;
 import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
@@ -17,9 +14,11 @@ import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.StoredJson;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.rules.RememberedRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -29,9 +28,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -39,7 +38,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The connector's own records in the destination: its installation, its generations and the tables that it owns. */
@@ -47,11 +45,11 @@ final class ControlTables {
     private static final String SCHEMA = SqlDestination.CONTROL_SCHEMA;
     static final TableId INSTALLATION = new TableId(SCHEMA, "INSTALLATION");
 
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final String IS_GENERATION =
             " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ? AND ADDED_AT = ? AND GENERATION = ?";
+    private static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
     private static final String IS_TARGET = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** The source table that a destination table belongs to, and the columns that it was last given, if ever, by the generation with that number. */
     record Owner(TableId source, TableSchema published, int generation) {}
@@ -103,6 +101,18 @@ final class ControlTables {
             session.execute("DELETE FROM " + generations);
             session.execute("DELETE FROM " + owners);
         }
+    }
+
+    boolean isOutdated() throws SQLException {
+        return session.queryLong("SELECT count(*) FROM " + installation + " WHERE FORMAT_VERSION < ?", FORMAT) > 0;
+    }
+
+    void markUpToDate() throws SQLException {
+        session.execute("UPDATE " + installation + " SET FORMAT_VERSION = ? WHERE FORMAT_VERSION < ?", FORMAT, FORMAT);
+    }
+
+    boolean isOwnedBy(String id) throws SQLException {
+        return session.queryLong("SELECT count(*) FROM " + installation + " WHERE ID = ?", id) > 0;
     }
 
     void takeOver(String earlier, String id) throws SQLException {
@@ -204,7 +214,7 @@ final class ControlTables {
     /** False if another installation has taken over, or a merge has passed the heartbeat. */
     boolean noteStatus(String id, Status.@Nullable Heartbeat heartbeat) throws SQLException {
         if (heartbeat == null) {
-            return session.queryLong("SELECT count(*) FROM " + installation + " WHERE ID = ?", id) > 0;
+            return isOwnedBy(id);
         }
         String time = dialect.parameter(ColumnType.DATETIME);
         return session.execute(
@@ -299,16 +309,30 @@ final class ControlTables {
                 row -> !fromJson(row.getString(3), TableSchema.class).equals(Target.NEVER_PUBLISHED)
                         && vital.add(name(row, 1)));
         if (vital.isEmpty()) {
-            layouts().forEach(layout -> vital.add(layout.journal()));
+            for (Layout layout : layouts()) {
+                vital.add(layout.journal(dialect));
+                // That is where it is until format 1 has been upgraded.
+                vital.add(Layout.beside(layout.target(), layout.generation(), StagingTable.Role.JOURNAL));
+            }
         }
-        return vital;
+        return vital.stream().distinct().toList();
     }
 
     List<Layout> layouts() throws SQLException {
+        return layoutsWhere("");
+    }
+
+    /** A table's generations that merges feed its copy from. */
+    List<Layout> mergedLayouts(TableId source) throws SQLException {
+        return layoutsWhere(IS_SOURCE + " AND WATERMARK IS NOT NULL", source.schema(), source.name());
+    }
+
+    private List<Layout> layoutsWhere(String condition, Object... parameters) throws SQLException {
         return session.query(
                 "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM "
-                        + generations,
-                row -> layout(generation(row), row, 5));
+                        + generations + condition,
+                row -> layout(generation(row), row, 5),
+                parameters);
     }
 
     void forget(Generation generation) throws SQLException {
@@ -316,11 +340,7 @@ final class ControlTables {
     }
 
     boolean hasGenerations(TableId source) throws SQLException {
-        return session.queryLong(
-                        "SELECT count(*) FROM " + generations + " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?",
-                        source.schema(),
-                        source.name())
-                > 0;
+        return session.queryLong("SELECT count(*) FROM " + generations + IS_SOURCE, source.schema(), source.name()) > 0;
     }
 
     Optional<Owner> owner(TableId target) throws SQLException {
@@ -331,20 +351,34 @@ final class ControlTables {
                 dialect.fold(target.name()));
     }
 
-    /** See {@link Destination#ownedTables}. */
-    Map<TableId, Destination.Shape> ownedTables() throws SQLException {
-        return session
-                .query(
-                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, GENERATION, COLUMN_CHOICE FROM " + owners,
-                        row -> Map.entry(
-                                name(row, 1),
-                                new Destination.Shape(row.getInt(3), fromJson(row.getString(4), ColumnChoice.class))))
-                .stream()
-                .collect(toMap(
-                        Map.Entry::getKey,
-                        Map.Entry::getValue,
-                        BinaryOperator.maxBy(Comparator.comparingInt(Destination.Shape::generation)),
-                        TreeMap::new));
+    /** See {@link Copies#ownedTables}. */
+    Map<TableId, Integer> ownedTables() throws SQLException {
+        Map<TableId, Integer> tables = new TreeMap<>();
+        session.query(
+                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, GENERATION FROM " + owners,
+                row -> tables.merge(name(row, 1), row.getInt(3), Math::max));
+        return tables;
+    }
+
+    /** The choice of columns under which each copy was last shaped. A table with two copies has the newer one last. */
+    List<RememberedRules.Table> choices() throws SQLException {
+        return session.query(
+                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, COLUMN_CHOICE FROM " + owners + " ORDER BY GENERATION",
+                row -> new RememberedRules.Table(name(row, 1), fromJson(row.getString(3), ColumnChoice.class)));
+    }
+
+    /** The copies that a source table has been published to, newest first, each with the columns that it was last given. */
+    Map<TableId, TableSchema> targets(TableId source) throws SQLException {
+        Map<TableId, TableSchema> targets = new LinkedHashMap<>();
+        session.query(
+                        "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + owners + IS_SOURCE
+                                + " ORDER BY GENERATION DESC",
+                        row -> Map.entry(name(row, 1), fromJson(row.getString(3), TableSchema.class)),
+                        source.schema(),
+                        source.name())
+                .forEach(target -> targets.put(target.getKey(), target.getValue()));
+        targets.values().removeIf(Target.NEVER_PUBLISHED::equals);
+        return targets;
     }
 
     void setOwner(Layout layout, Owner owner) throws SQLException {
@@ -391,13 +425,13 @@ final class ControlTables {
         return new TableId(row.getString(firstColumn), row.getString(firstColumn + 1));
     }
 
-    private static String toJson(Record definition) {
-        return JSON.valueToTree(definition).toString();
+    static String toJson(Record definition) {
+        return StoredJson.MAPPER.valueToTree(definition).toString();
     }
 
-    private static <T> T fromJson(String json, Class<T> type) throws SQLException {
+    static <T> T fromJson(String json, Class<T> type) throws SQLException {
         try {
-            return JSON.readValue(json, type);
+            return StoredJson.MAPPER.readValue(json, type);
         } catch (JsonProcessingException e) {
             throw new SQLException("a record in " + SCHEMA + " is damaged", e);
         }

@@ -30,7 +30,7 @@ record JournalChecks(Session session, Warehouse warehouse, Layout layout) {
 
     /** The load table has the same schema's defaults as the journal. */
     void requireExact(List<Column> compared) throws SQLException {
-        for (TableId table : List.of(layout.journal(), layout.target())) {
+        for (TableId table : List.of(layout.journal(warehouse.dialect()), layout.target())) {
             Map<String, ExistingColumn> columns = warehouse.columns(session, table);
             for (Column key : compared) {
                 ExistingColumn column = columns.get(key.name());
@@ -53,7 +53,7 @@ record JournalChecks(Session session, Warehouse warehouse, Layout layout) {
         List<Column> columns = layout.schema().journal().columns();
         Object[] samples = columns.stream().map(column -> sample(column.type())).toArray();
         Function<Column, String> value = column -> "CAST(? AS " + dialect.type(column.type()) + ")";
-        String journal = dialect.table(layout.journal());
+        String journal = dialect.table(layout.journal(warehouse.dialect()));
         session.execute(
                 columns.stream().map(value).collect(joining(", ", "INSERT INTO " + journal + " SELECT ", "")), samples);
         String same = columns.stream()
@@ -62,7 +62,8 @@ record JournalChecks(Session session, Warehouse warehouse, Layout layout) {
         if (session.queryLong("SELECT count(*) FROM " + journal + " AS s WHERE " + same, samples) == 0) {
             throw TableException.hold(
                     layout.source(),
-                    "a policy, perhaps from a tag on the schema or the database, hides values of " + layout.journal()
+                    "a policy, perhaps from a tag on the schema or the database, hides values of "
+                            + layout.journal(warehouse.dialect())
                             + " from the connector. Change it so that the connector's role sees every row and value");
         }
     }

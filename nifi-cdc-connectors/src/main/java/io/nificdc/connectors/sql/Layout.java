@@ -8,12 +8,14 @@ import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Definition;
+import io.nificdc.core.model.Fingerprints;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +35,20 @@ record Layout(Generation generation, TableId target, Naming.Resolution resolutio
             new Column(UPDATED_AT, ColumnType.DATETIME, false),
             new Column(DELETED, ColumnType.BOOLEAN, false));
 
-    static TableId staging(TableId target, Generation generation, StagingTable.Role role) {
+    static final String ARCHIVE = "_ARCHIVE_";
+
+    /** Where a journal or a load table is. In the schema that all tables share, its name ends with a hash of the table's schema. */
+    static TableId staging(Dialect dialect, TableId target, Generation generation, StagingTable.Role role) {
+        TableId beside = beside(target, generation, role);
+        return dialect.has(Dialect.Trait.HAS_GRANTS)
+                ? new TableId(
+                        SqlDestination.STAGING_SCHEMA,
+                        beside.name() + "_"
+                                + HexFormat.of().withUpperCase().toHexDigits(Fingerprints.of(target.schema())))
+                : beside;
+    }
+
+    static TableId beside(TableId target, Generation generation, StagingTable.Role role) {
         return new TableId(
                 target.schema(), target.name() + "_" + role + "_" + generation.addedAt() + "_" + generation.number());
     }
@@ -57,16 +72,16 @@ record Layout(Generation generation, TableId target, Naming.Resolution resolutio
                 .collect(toMap(column -> resolution.apply(column.getKey()), Map.Entry::getValue));
     }
 
-    TableId journal() {
-        return staging(target, generation, StagingTable.Role.JOURNAL);
+    TableId journal(Dialect dialect) {
+        return staging(dialect, target, generation, StagingTable.Role.JOURNAL);
     }
 
     TableId archive(Instant time) {
-        return new TableId(target.schema(), target.name() + "_ARCHIVE_" + time.getEpochSecond());
+        return new TableId(target.schema(), target.name() + ARCHIVE + time.getEpochSecond());
     }
 
-    TableId load() {
-        return staging(target, generation, StagingTable.Role.LOAD);
+    TableId load(Dialect dialect) {
+        return staging(dialect, target, generation, StagingTable.Role.LOAD);
     }
 
     List<Column> targetColumns() {
@@ -80,13 +95,13 @@ record Layout(Generation generation, TableId target, Naming.Resolution resolutio
 
     /** Throws {@link TableException} if a name is too long, or could be taken for another. */
     void requireDistinctNames(Dialect dialect) {
-        if (dialect.fold(target.schema()).equals(dialect.fold(SqlDestination.CONTROL_SCHEMA))) {
+        if (Stream.of(SqlDestination.CONTROL_SCHEMA, SqlDestination.STAGING_SCHEMA)
+                .anyMatch(own -> dialect.fold(own).equals(dialect.fold(target.schema())))) {
             throw TableException.fail(
                     source(),
-                    "the schema " + SqlDestination.CONTROL_SCHEMA
-                            + " is the connector's own. Change Destination Schema Pattern");
+                    "the schema " + target.schema() + " is the connector's own. Change Destination Schema Pattern");
         }
-        for (String name : List.of(target.schema(), journal().name())) {
+        for (String name : List.of(target.schema(), journal(dialect).name())) {
             if (name.codePointCount(0, name.length()) > dialect.longestName()) {
                 throw TableException.fail(
                         source(),

@@ -41,8 +41,8 @@ final class MergeSql {
         this.dialect = dialect;
         this.format = format;
         target = dialect.table(layout.target());
-        journal = dialect.table(layout.journal());
-        load = dialect.table(layout.load());
+        journal = dialect.table(layout.journal(dialect));
+        load = dialect.table(layout.load(dialect));
         now = dialect.now();
         all = quoted(layout.schema().columns());
         keys = String.join(", ", quoted(layout.schema().keyColumns()));

@@ -36,8 +36,8 @@ record Promotion(Session session, Warehouse warehouse, Layout layout, MergeSql s
     }
 
     private boolean takesShape() throws SQLException {
-        List<String> columns =
-                List.copyOf(warehouse.columns(session, layout.load()).keySet());
+        List<String> columns = List.copyOf(
+                warehouse.columns(session, layout.load(warehouse.dialect())).keySet());
         if (columns.equals(layout.schema().names())) {
             session.inTransaction(Session.Action.asWork(unused -> reshape()));
             return true;

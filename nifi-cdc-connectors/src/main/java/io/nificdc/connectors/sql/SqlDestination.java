@@ -8,6 +8,7 @@ import io.nificdc.core.destination.Batch;
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.Purge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.destination.Status;
@@ -15,9 +16,12 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.StoredColumns;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
+import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.RememberedRules;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -26,15 +30,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The destination protocol in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
     public static final String CONTROL_SCHEMA = "_NIFI_CDC";
 
+    /** For journals and load tables, where users have grants. */
+    public static final String STAGING_SCHEMA = "_NIFI_CDC_STAGING";
+
     private final Warehouse warehouse;
     private final Dialect dialect;
     private final Naming naming;
     private final MergeTransaction.Memory merges = new MergeTransaction.Memory();
+
+    /** How far each table's unfinished purge of documents has come. */
+    private final Map<TableId, Map<StoredCopies.PathIn, StoredDocuments.Cursor>> purges = new ConcurrentHashMap<>();
+
+    private volatile boolean isUpgraded;
 
     public SqlDestination(Warehouse warehouse, Naming naming) {
         this.warehouse = warehouse;
@@ -90,9 +103,12 @@ public final class SqlDestination implements Destination {
             if (earlier.equals(installation)) {
                 session.transact(unused -> control(session).install(installation, format));
             } else if (isAbandoned(session)) {
+                new FormatUpgrade(session, warehouse).runIfDue();
+                RuleTable rules = new RuleTable(session, warehouse);
+                rules.write(earlier, rules.read());
                 for (Layout layout : control(session).layouts()) {
-                    drop(session, layout.load());
-                    drop(session, layout.journal());
+                    drop(session, layout.load(dialect));
+                    drop(session, layout.journal(dialect));
                 }
                 session.transact(unused -> control(session).startAfresh(earlier, installation, format));
             }
@@ -105,16 +121,76 @@ public final class SqlDestination implements Destination {
     }
 
     @Override
-    public Map<TableId, Shape> ownedTables() {
-        return call(session -> control(session).ownedTables());
+    public Map<TableId, Integer> ownedTables() {
+        return call(session ->
+                exists(session, ControlTables.INSTALLATION) ? control(session).ownedTables() : Map.of());
+    }
+
+    @Override
+    public RememberedRules rememberedRules() {
+        return call(session -> new RuleTable(session, warehouse).read());
+    }
+
+    @Override
+    public void remember(String installation, RememberedRules rules) {
+        upgrade();
+        run(session -> new RuleTable(session, warehouse).write(installation, rules));
+    }
+
+    @Override
+    public StoredColumns storedColumns(TableId table) {
+        return withCopies(table, session -> new StoredCopies(session, warehouse, table).columns());
+    }
+
+    @Override
+    public List<String> storedFields(TableId table, List<String> paths) {
+        return withCopies(table, session -> new StoredCopies(session, warehouse, table).fields(paths));
+    }
+
+    @Override
+    public boolean purge(Purge purge) {
+        return withCopies(purge.table(), session -> {
+            if (!control(session).isOwnedBy(purge.installation())) {
+                throw new UnavailableException(uri() + " belongs to another connector now");
+            }
+            boolean whole = new StoredCopies(session, warehouse, purge.table())
+                    .purge(purge, purges.computeIfAbsent(purge.table(), table -> new ConcurrentHashMap<>()));
+            if (whole) {
+                purges.remove(purge.table());
+            }
+            return whole;
+        });
+    }
+
+    private <T> T withCopies(TableId table, Session.Work<T> work) {
+        return call(session -> {
+            try {
+                return work.run(session);
+            } catch (SQLException e) {
+                if (warehouse.classify(e) == Warehouse.Fault.PASSING) {
+                    throw e;
+                }
+                throw refused(table, "to have excluded or deleted values looked for and erased", e);
+            }
+        });
+    }
+
+    /** Comes before the first write. Reading leaves an older format as it is, as the destination may be another connector's. */
+    private void upgrade() {
+        if (!isUpgraded) {
+            synchronized (this) {
+                run(session -> new FormatUpgrade(session, warehouse).runIfDue());
+                isUpgraded = true;
+            }
+        }
     }
 
     @Override
     public void prepare(Generation generation, Definition definition) {
         prepare(generation, definition, (session, layout, target) -> {
             if (definition.inheritance() == null) {
-                session.execute(
-                        dialect.createOwnTable(layout.load(), layout.schema().load()));
+                session.execute(dialect.createOwnTable(
+                        layout.load(dialect), layout.schema().load()));
             }
         });
     }
@@ -126,6 +202,7 @@ public final class SqlDestination implements Destination {
 
     @Override
     public void own(Generation generation, Definition definition) {
+        upgrade();
         run(session -> new Adoption(session, warehouse, naming.layout(generation, definition)).own());
     }
 
@@ -161,6 +238,8 @@ public final class SqlDestination implements Destination {
     private void prepare(Generation generation, Definition definition, Extra extra) {
         Layout layout = naming.layout(generation, definition);
         layout.requireDistinctNames(dialect);
+        purges.remove(generation.table());
+        upgrade();
         run(session -> {
             Target target = Target.inspect(session, warehouse, layout);
             try {
@@ -204,13 +283,21 @@ public final class SqlDestination implements Destination {
             control(session).setOwner(layout, target.owner());
         }
         session.execute(dialect.createSchema(layout.target().schema()));
-        session.execute(dialect.createOwnTable(layout.journal(), layout.schema().journal()));
+        if (dialect.has(Dialect.Trait.HAS_GRANTS)) {
+            session.execute(dialect.createSchema(STAGING_SCHEMA));
+        }
+        session.execute(
+                dialect.createOwnTable(layout.journal(dialect), layout.schema().journal()));
     }
 
     @Override
     public Receipt append(StagingTable table, Batch batch) {
+        upgrade();
         TableId name = Layout.staging(
-                naming.table(table.source()), table.generation(), table.role().table());
+                dialect,
+                naming.table(table.source()),
+                table.generation(),
+                table.role().table());
         try {
             Warehouse.Commit commit =
                     warehouse.load(name, new Renamed(batch, naming.resolution().apply(batch.schema())));
@@ -252,6 +339,7 @@ public final class SqlDestination implements Destination {
 
     @Override
     public Optional<List<Merge.Result>> apply(Merge merge) {
+        upgrade();
         return call(session -> new MergeTransaction(session, warehouse, naming, merge, merges).run());
     }
 
@@ -278,10 +366,11 @@ public final class SqlDestination implements Destination {
 
     @Override
     public void dropLoadTable(Generation generation) {
+        upgrade();
         run(session -> {
             Layout layout = control(session).layout(generation).orElse(null);
             if (layout != null) {
-                drop(session, layout.load());
+                drop(session, layout.load(dialect));
             }
         });
     }
@@ -289,11 +378,12 @@ public final class SqlDestination implements Destination {
     @Override
     public void retire(Generation generation) {
         merges.forget(generation);
+        upgrade();
         run(session -> {
             Layout layout = control(session).layout(generation).orElse(null);
             if (layout != null) {
-                drop(session, layout.load());
-                drop(session, layout.journal());
+                drop(session, layout.load(dialect));
+                drop(session, layout.journal(dialect));
                 control(session).forget(generation);
             }
         });

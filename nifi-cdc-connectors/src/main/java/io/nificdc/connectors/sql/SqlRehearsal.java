@@ -49,7 +49,7 @@ final class SqlRehearsal {
         return Stream.concat(
                         Stream.of("-- " + target + " exists, and is kept"),
                         new Adoption(session, warehouse, layout)
-                                .compare().orElse(List.of()).stream()
+                                .compareCopiedColumns().orElse(List.of()).stream()
                                         .map(difference -> "-- A snapshot would see to this: " + difference))
                 .toList();
     }

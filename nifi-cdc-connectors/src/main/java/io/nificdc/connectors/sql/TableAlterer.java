@@ -38,7 +38,6 @@ final class TableAlterer {
                 columns.takeOver(passingName(column), column.name());
             }
         }
-        columns.purge();
     }
 
     private void clearNames(TableSchema old) throws SQLException {

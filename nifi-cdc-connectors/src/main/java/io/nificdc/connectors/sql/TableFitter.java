@@ -56,7 +56,6 @@ final class TableFitter {
         if (!wanted.hasKey() && columns.find(Layout.ROW_ID.name()).isEmpty()) {
             columns.add(Layout.ROW_ID.name(), Layout.ROW_ID.type());
         }
-        columns.purge();
     }
 
     /** False if it waits under its passing name. A renamed column looks like a new one, where another has gone or in the place that another had. */

@@ -170,7 +170,7 @@ final class TableMerge {
         Extent extent = session.query(sql.extent(step.after(), upTo, rows.bounded()), TableMerge::extent)
                 .getFirst();
         if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.last < step.lastChange()) {
-            throw new JournalChecks.Incomplete(layout.journal());
+            throw new JournalChecks.Incomplete(layout.journal(dialect));
         }
         long after = step.after();
         long changed = 0;
@@ -236,9 +236,9 @@ final class TableMerge {
         if (!hasJournal() || step.opening() instanceof Merge.Opening.Alteration) {
             return TableException.reload(layout.source(), reason);
         }
-        boolean intact = has(layout.journal(), layout.schema().columns())
+        boolean intact = has(layout.journal(dialect), layout.schema().columns())
                 && (step.publishes()
-                        ? has(layout.load(), layout.schema().columns())
+                        ? has(layout.load(dialect), layout.schema().columns())
                         : has(layout.target(), layout.targetColumns()));
         if (!intact) {
             return TableException.reload(

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** A destination table's columns while DDL changes them. Only a purge drops data. */
+/** A destination table's columns while DDL changes them. None of this drops data. */
 final class TargetColumns {
     private static final String DROPPED_SUFFIX = "__SNOWFLAKE_DELETED";
     private static final String PASSING_SUFFIX = "__SNOWFLAKE_NEW";
@@ -129,16 +129,6 @@ final class TargetColumns {
         }
     }
 
-    /** Drops what has been set aside of the columns that the definition purges. */
-    void purge() throws SQLException {
-        for (String name : List.copyOf(existing.keySet())) {
-            if (isDropped(name) && layout.definition().purge().takes(plainName(name))) {
-                session.execute(alter + "DROP COLUMN " + Quotes.name(name));
-                existing.remove(name);
-            }
-        }
-    }
-
     /** The newest protected column that had this name before it was dropped, if any. */
     List<String> protectedNamesake(String column) throws SQLException {
         for (String name : List.copyOf(existing.keySet()).reversed()) {
@@ -153,7 +143,8 @@ final class TargetColumns {
         return name.startsWith(plainName(name) + DROPPED_SUFFIX);
     }
 
-    private static String plainName(String name) {
+    /** The name without the suffix of a dropped or passing column. */
+    static String plainName(String name) {
         return SUFFIXED.matcher(name).replaceFirst("$1");
     }
 }

@@ -1,16 +1,15 @@
 package io.nificdc.core.destination;
 
 import io.nificdc.core.model.Check;
-import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.RememberedRules;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -18,7 +17,7 @@ import java.util.OptionalLong;
  * Where the copy is kept. Thread-safe, and every method is safe to repeat. Passing trouble is an
  * {@link UnavailableException}; trouble with one table is a {@link TableException}.
  */
-public interface Destination extends AutoCloseable {
+public interface Destination extends Copies, AutoCloseable {
     /** Where the data goes, for provenance. Holds no secret. */
     String uri();
 
@@ -43,11 +42,11 @@ public interface Destination extends AutoCloseable {
     /** Gives an installation's tables to another, unless somebody has been quicker. The earlier one can merge no more. */
     void takeOver(String earlier, String installation);
 
-    /** How a destination table was last shaped: by the generation with this number, under this choice of columns. */
-    record Shape(int generation, ColumnChoice choice) {}
+    /** Stores the rules for {@link #rememberedRules}, unless another installation has taken over. */
+    void remember(String installation, RememberedRules rules);
 
-    /** The source tables that have, or were about to get, a table here. */
-    Map<TableId, Shape> ownedTables();
+    /** Erases what it can of a purge in a short time, and returns whether that was all. It leaves what a journal still feeds. */
+    boolean purge(Purge purge);
 
     /** How a table's columns differ from a definition's, in words. Empty if there is no such table. Changes nothing. */
     Optional<List<String>> compare(Generation generation, Definition definition);

@@ -4,6 +4,7 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.rules.HardDeletes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +49,14 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
             Kept kept,
             @Nullable Judgement judgement) {
         public Step(Generation generation, Opening opening, long after) {
-            this(generation, opening, after, 0, DeleteRules.DEFAULT.of(generation.table()), Kept.NOTHING, null);
+            this(
+                    generation,
+                    opening,
+                    after,
+                    0,
+                    DeleteRules.DEFAULT.of(generation.table(), HardDeletes.NONE),
+                    Kept.NOTHING,
+                    null);
         }
 
         public static Step journal(Generation generation, long watermark) {

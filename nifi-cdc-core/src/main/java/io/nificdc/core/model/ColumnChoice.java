@@ -1,6 +1,9 @@
 package io.nificdc.core.model;
 
+import java.text.Normalizer;
+import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -8,11 +11,14 @@ import java.util.stream.Stream;
 /**
  * What a table's column rule has made of a table. It lives in the state and follows the table through DDL.
  *
- * @param rule the rule's fingerprint, or 0 for none
+ * @param rule the fingerprint of the table's filters, or 0 for none
  * @param key the logical key, or empty for the table's own
  * @param columns all of the table's, in order, if any is excluded
- * @param excluded each column that is not copied, with the names for which the filter keeps it out
- * @param excludedFields the paths inside documents that the source is to leave out
+ * @param excluded each column that is not copied, with the names for which it was kept out
+ * @param excludedFields the paths inside documents that are not copied
+ * @param namedKey the logical key as the setting names it
+ * @param formerlyExcluded names that excluded columns have had. A column that takes one is excluded too
+ * @param letIn the columns and paths that the user has named in order to have them copied
  */
 public record ColumnChoice(
         long rule,
@@ -20,8 +26,29 @@ public record ColumnChoice(
         List<String> columns,
         Map<String, List<String>> excluded,
         List<String> excludedFields,
-        List<String> warnings) {
-    public static final ColumnChoice ALL = new ColumnChoice(0, List.of(), List.of(), Map.of(), List.of(), List.of());
+        List<String> warnings,
+        List<String> namedKey,
+        List<String> formerlyExcluded,
+        List<String> letIn) {
+    public static final ColumnChoice ALL =
+            new ColumnChoice(0, List.of(), List.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /** In place of a rule's fingerprint, it has the choice made again. */
+    private static final long OUTDATED = -1;
+
+    /** Whether two names of columns are equal but for letter case, or for the two ways to type an accented letter. */
+    public static boolean isSame(String name, String other) {
+        return folded(name).equalsIgnoreCase(folded(other));
+    }
+
+    /** A destination may put names in upper case, which turns ß into SS. */
+    private static String folded(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC).toUpperCase(Locale.ROOT);
+    }
+
+    public static boolean isAmong(String column, Collection<String> names) {
+        return names.stream().anyMatch(name -> isSame(name, column));
+    }
 
     /** The copied columns, and the key that merges go by. */
     public TableSchema project(TableSchema source) {
@@ -36,6 +63,75 @@ public record ColumnChoice(
                 source.sparse() && !usedKey.isEmpty());
     }
 
+    /** The paths that the source is to leave out. MongoDB refuses one that lies inside another. */
+    public static List<String> outermost(List<String> paths) {
+        return paths.stream()
+                .filter(path -> paths.stream().noneMatch(outer -> path.startsWith(outer + ".")))
+                .toList();
+    }
+
+    public List<String> outermostFields() {
+        return outermost(excludedFields);
+    }
+
+    /** Every name under which a column has been kept out, in order. */
+    public Stream<String> rememberedColumns() {
+        return everExcluded().distinct().sorted();
+    }
+
+    private Stream<String> everExcluded() {
+        return Stream.of(
+                        excluded.keySet().stream(),
+                        excluded.values().stream().flatMap(List::stream),
+                        formerlyExcluded.stream())
+                .flatMap(names -> names);
+    }
+
+    public boolean remembers(String column) {
+        return everExcluded().anyMatch(name -> isSame(name, column));
+    }
+
+    public boolean remembersAnything() {
+        return !(excluded.isEmpty() && formerlyExcluded.isEmpty() && excludedFields.isEmpty() && letIn.isEmpty());
+    }
+
+    /** Remembers more columns and paths as kept out. If any is new, the choice has to be made again. */
+    public ColumnChoice remembering(Collection<String> moreColumns, Collection<String> moreFields) {
+        return moreColumns.stream().allMatch(this::remembers) && excludedFields.containsAll(moreFields)
+                ? this
+                : new ColumnChoice(
+                        OUTDATED,
+                        key,
+                        columns,
+                        excluded,
+                        union(excludedFields.stream(), moreFields.stream()),
+                        warnings,
+                        namedKey,
+                        union(formerlyExcluded.stream(), moreColumns.stream().filter(name -> !remembers(name))),
+                        letIn);
+    }
+
+    /** The same, to be made again. */
+    public ColumnChoice outdated() {
+        return new ColumnChoice(
+                OUTDATED, key, columns, excluded, excludedFields, warnings, namedKey, formerlyExcluded, letIn);
+    }
+
+    private static List<String> union(Stream<String> one, Stream<String> other) {
+        return Stream.concat(one, other).distinct().sorted().toList();
+    }
+
+    /** Gives each excluded column the name that it had before some DDL too, since the copy may hold it under that. */
+    public ColumnChoice withFormerNames(Lineage ddl) {
+        Map<String, List<String>> all = new TreeMap<>(excluded);
+        all.replaceAll((column, names) -> Stream.concat(
+                        names.stream(), Stream.ofNullable(ddl.formerNames().get(column)))
+                .filter(name -> names.contains(name) || names.equals(List.of(column)))
+                .distinct()
+                .toList());
+        return new ColumnChoice(rule, key, columns, all, excludedFields, warnings, namedKey, formerlyExcluded, letIn);
+    }
+
     public ColumnChoice after(Lineage ddl) {
         Map<String, List<String>> renamed = new TreeMap<>();
         excluded.forEach((name, causes) -> ddl.presentName(name).ifPresent(present -> renamed.put(present, causes)));
@@ -45,21 +141,9 @@ public record ColumnChoice(
                 ddl.names(),
                 renamed,
                 excludedFields,
-                warnings);
-    }
-
-    /** The excluded columns that one of a table's present columns is, or may be, if the table has changed out of sight. */
-    public Stream<String> possibleNames(String column, List<String> present) {
-        return excluded.entrySet().stream()
-                .filter(old -> old.getKey().equals(column) || mayHaveBecome(old.getKey(), column, present))
-                .flatMap(old -> old.getValue().stream());
-    }
-
-    /** A new column may be one that has gone, or the one whose place it has. Two old ones may have traded names. */
-    private boolean mayHaveBecome(String old, String column, List<String> present) {
-        boolean inItsPlace = present.indexOf(column) == columns.indexOf(old);
-        return columns.contains(column)
-                ? inItsPlace && present.indexOf(old) == columns.indexOf(column)
-                : inItsPlace || !present.contains(old);
+                warnings,
+                namedKey,
+                rememberedColumns().filter(name -> !renamed.containsKey(name)).toList(),
+                letIn);
     }
 }

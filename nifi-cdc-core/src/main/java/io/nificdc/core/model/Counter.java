@@ -19,6 +19,7 @@ public enum Counter {
     STREAM_SILENT("Stream seen silent"),
     MERGES_FAILING("Merges seen failing"),
     RETENTION_AT_RISK("Retention seen at risk"),
+    PRIVACY_PROBLEMS("Privacy problems seen"),
     LAG_SECONDS("Lag seconds seen"),
     LAG_RECORDS("Lag records seen");
 

@@ -1,9 +1,6 @@
 package io.nificdc.core.model;
 
-import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,21 +14,7 @@ public record Definition(
         TableSchema schema,
         Declaration source,
         ColumnChoice choice,
-        @Nullable Inheritance inheritance,
-        Purge purge) {
-    /** The dropped columns whose values must leave the destination, by regular expressions: those that match one of the first, and if there are any of the second, all that match none. */
-    public record Purge(List<String> of, List<String> allBut) {
-        public static final Purge NONE = new Purge(List.of(), List.of());
-
-        /** The destination may have changed the name's letter case. */
-        public boolean takes(String column) {
-            Predicate<String> matches = regex -> Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
-                    .matcher(column)
-                    .matches();
-            return of.stream().anyMatch(matches)
-                    || !(allBut.isEmpty() || allBut.stream().anyMatch(matches));
-        }
-    }
+        @Nullable Inheritance inheritance) {
 
     /**
      * Where the values of its columns come from.
@@ -43,6 +26,6 @@ public record Definition(
 
     /** All of a table, from a snapshot. */
     public static Definition of(TableSchema schema) {
-        return new Definition(schema, new Declaration(schema, true, ""), ColumnChoice.ALL, null, Purge.NONE);
+        return new Definition(schema, new Declaration(schema, true, ""), ColumnChoice.ALL, null);
     }
 }

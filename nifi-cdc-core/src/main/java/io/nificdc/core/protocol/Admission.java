@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
@@ -37,6 +38,9 @@ public final class Admission {
 
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
+    /** Sampling a collection that waits is work for the source. */
+    private static final Duration SAMPLE_INTERVAL = Duration.ofMinutes(1);
+
     /** What differs between the ways to start. Each may throw {@link TableException}. */
     public interface Way {
         boolean takes(TableState table);
@@ -59,11 +63,13 @@ public final class Admission {
     private final ColumnRules rules;
     private final Way way;
     private final FilterGate gate;
+    private final TableLookups lookups;
 
     /** Tables that could not start. */
     private final Set<TableId> waiting = new HashSet<>();
 
     private Instant nextRetry = Instant.MIN;
+    private Instant nextSample = Instant.MIN;
 
     public Admission(Node node, Source source, Destination destination, ColumnRules rules, Way way) {
         this.store = node.state();
@@ -73,6 +79,7 @@ public final class Admission {
         this.rules = rules;
         this.way = way;
         this.gate = new FilterGate(source);
+        this.lookups = new TableLookups(source, destination);
     }
 
     /** Empty if no table is ready. */
@@ -90,8 +97,14 @@ public final class Admission {
         }
         Position logEnd = LogEnd.of(source, state);
         Map<TableState, Wanted> described = new LinkedHashMap<>();
-        candidates.forEach(table ->
-                attempt(table, logEnd, () -> admit(table, state).ifPresent(wanted -> described.put(table, wanted))));
+        ColumnRules all = rules.plus(state.privacy().remembered());
+        lookups.noteMerges(state.merges());
+        FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.choices());
+        candidates.forEach(table -> attempt(
+                table,
+                logEnd,
+                () -> admit(table, all.of(table.table()), filters, state)
+                        .ifPresent(wanted -> described.put(table, wanted))));
         if (described.isEmpty()) {
             return Optional.empty();
         }
@@ -107,6 +120,10 @@ public final class Admission {
         if (!now.isBefore(nextRetry)) {
             waiting.clear();
             nextRetry = now.plus(RETRY_INTERVAL);
+        }
+        if (!now.isBefore(nextSample)) {
+            lookups.forgetSource();
+            nextSample = now.plus(SAMPLE_INTERVAL);
         }
     }
 
@@ -132,21 +149,40 @@ public final class Admission {
                 .forEach(destination::retire);
     }
 
-    private Optional<Wanted> admit(TableState table, State seen) {
-        ColumnRule rule = rules.of(table.table());
+    private Optional<Wanted> admit(TableState table, ColumnRule rule, FilterCheck filters, State seen) {
         SourceTable described = source.describe(table.table());
         Declaration declaration = described.declaration();
-        if ((!rule.hasFilter() && isHeldUp(table, FilterGate.unfilteredTwin(table, described, seen)))
+        List<String> columns = declaration.schema().names();
+        if ((table.generation().number() == 0
+                        && isHeldUp(
+                                table,
+                                filters.obstacleAsLookalike(
+                                        table.table(), columns, other -> isOlder(other, table, seen))))
                 || !gate.hasChoiceFor(table, declaration, seen)) {
             return Optional.empty();
         }
-        Definition definition = rule.define(declaration, rule.choose(declaration, table.choice()));
-        described.rows(definition.schema(), definition.choice().excludedFields());
+        ColumnChoice earlier = filters.earlierChoice(table.table(), columns);
+        if (isHeldUp(table, filters.obstacleToStart(table.table(), described, earlier))) {
+            ColumnChoice certain = filters.choiceWhileWaiting(table.table(), declaration, earlier);
+            store.update(state -> isNew(state, table.generation())
+                    ? state.replaceChoice(table.table(), table.choice(), certain)
+                    : state);
+            return Optional.empty();
+        }
+        Definition definition = rule.define(declaration, rule.choose(columns, earlier));
+        described.rows(definition.schema(), definition.choice().outermostFields());
         return isHeldUp(table, way.obstacle(table, described, definition))
                 ? Optional.empty()
                 : Optional.of(new Wanted(
                         definition,
                         source.warnings(table.table(), definition.choice().key())));
+    }
+
+    /** A table that has left the list counts as older. */
+    private static boolean isOlder(TableId other, TableState table, State state) {
+        TableState listed = state.tables().get(other);
+        return listed == null
+                || listed.generation().addedAt() < table.generation().addedAt();
     }
 
     private boolean isHeldUp(TableState table, Optional<String> obstacle) {
@@ -199,16 +235,17 @@ public final class Admission {
             store.update(state -> isNew(state, table.generation())
                     ? state.change(
                                     table.generation(),
-                                    current -> trouble.mendedBySnapshot() ? current : failingAt(logEnd, current))
+                                    current -> trouble.mendedBySnapshot() ? current : failingAt(logEnd, current, state))
                             .stop(table, trouble)
                     : state);
         }
     }
 
     /** A failed table keeps the log's end and the rule, so that only later DDL or another rule revives it. */
-    private TableState failingAt(Position logEnd, TableState table) {
+    private TableState failingAt(Position logEnd, TableState table, State state) {
+        ColumnRule rule = rules.plus(state.privacy().remembered()).of(table.table());
         return table.claim(table.generation(), logEnd.offset())
-                .withChoice(rules.of(table.table()).choose(table.choice().columns(), List.of(), table.choice()));
+                .withChoice(rule.remember(table.choice().columns(), name -> false, table.choice()));
     }
 
     /** Why a table in the destination cannot be adopted, given how it differs. */

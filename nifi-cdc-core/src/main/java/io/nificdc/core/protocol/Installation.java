@@ -5,6 +5,7 @@ import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.RememberedRules;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateStore;
@@ -96,6 +97,15 @@ public final class Installation {
             return changed;
         });
         return Optional.empty();
+    }
+
+    /** Returns the state with what the destination remembers of the privacy rules, which is read once in a state's life. */
+    public State recall(State seen) {
+        if (seen.privacy().recalled()) {
+            return seen;
+        }
+        RememberedRules stored = destination.rememberedRules();
+        return store.update(state -> state.recall(stored));
     }
 
     private Catalog install(State state) {

@@ -1,5 +1,7 @@
 package io.nificdc.core.rules;
 
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
@@ -8,96 +10,201 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What {@link ColumnRules} say of one table. */
 public final class ColumnRule {
     private final TableId table;
-    private final ColumnFilter filter;
+    private final TableFilters filters;
+    private final TableFilters columnFilters;
+    private final TableFilters fieldFilters;
     private final List<String> logicalKey;
-    private final List<String> excludedFields;
-    private final boolean hasFilter;
     private final long fingerprint;
 
-    ColumnRule(TableId table, ColumnFilter filter, List<String> logicalKey, Optional<List<String>> fieldFilter) {
+    ColumnRule(TableId table, List<Filter> selecting, List<String> logicalKey) {
         this.table = table;
-        this.filter = filter;
+        this.filters = new TableFilters(selecting);
+        this.columnFilters = ofKind(selecting, Filter.Kind.COLUMN);
+        this.fieldFilters = ofKind(selecting, Filter.Kind.FIELD);
         this.logicalKey = logicalKey;
-        this.excludedFields = fieldFilter.orElse(List.of());
-        this.hasFilter = !filter.equals(ColumnFilter.NONE) || fieldFilter.isPresent();
-        this.fingerprint = !hasFilter && logicalKey.isEmpty()
-                ? 0
-                : Fingerprints.of(filter.canonical() + logicalKey + excludedFields);
+        this.fingerprint = selecting.isEmpty() ? 0 : Fingerprints.of(selecting.toString());
+    }
+
+    private static TableFilters ofKind(List<Filter> filters, Filter.Kind kind) {
+        return new TableFilters(
+                filters.stream().filter(filter -> filter.kind() == kind).toList());
+    }
+
+    /** Stands for its filters. It is 0 if there are none. */
+    public long fingerprint() {
+        return fingerprint;
     }
 
     public boolean hasMade(ColumnChoice choice) {
-        return choice.rule() == fingerprint;
+        return choice.rule() == fingerprint && choice.namedKey().equals(logicalKey);
     }
 
-    /** Chooses among a table's columns. What {@code earlier} kept out stays out for as long as the filter gives it cause. */
-    public ColumnChoice choose(List<String> columns, List<String> staying, ColumnChoice earlier) {
-        List<String> key =
-                hasMade(earlier) && earlier.key().size() == logicalKey.size() && columns.containsAll(earlier.key())
-                        ? earlier.key()
-                        : logicalKey.stream()
-                                .map(name -> spelledAsIn(columns, name).orElse(name))
-                                .toList();
+    /** The entries that select the table, remembered ones too. */
+    public List<Filter> filters() {
+        return filters.all();
+    }
+
+    TableFilters filters(Filter.Kind kind) {
+        return kind == Filter.Kind.COLUMN ? columnFilters : fieldFilters;
+    }
+
+    public boolean releases(String name) {
+        return filters.releases(name);
+    }
+
+    /** Whether a column stays out under this name, whatever the table's other columns are. */
+    public boolean keepsOut(String column, ColumnChoice earlier) {
+        return keepsOut(columnFilters, column, earlier.remembers(column), earlier);
+    }
+
+    private static boolean keepsOut(TableFilters filters, String name, boolean remembered, ColumnChoice earlier) {
+        return filters.excluding(name).findAny().isPresent()
+                || (remembered && !filters.releases(name))
+                || (filters.removedExcluding(name).findAny().isPresent()
+                        && !filters.letsIn(name)
+                        && !ColumnChoice.isAmong(name, earlier.letIn()));
+    }
+
+    /** The paths that stay out of the table's documents, in order. */
+    public List<String> excludedFields(ColumnChoice earlier) {
+        return Stream.concat(
+                        earlier.excludedFields().stream(),
+                        fieldFilters.all().stream().flatMap(filter -> filter.excluded().stream()))
+                .filter(path ->
+                        keepsOut(fieldFilters, path, earlier.excludedFields().contains(path), earlier))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Chooses among a table's columns. What {@code earlier} kept out stays out until it is released. */
+    public ColumnChoice choose(List<String> columns, ColumnChoice earlier) {
+        return choose(columns, name -> true, filters::releases, earlier);
+    }
+
+    /**
+     * Adds to what is remembered of a table that copies nothing now. It releases nothing, since these columns may not be
+     * the ones that the user is looking at.
+     *
+     * @param isCertain tells the columns and paths that are worth it. A mistyped rule, once corrected, must leave no trace
+     */
+    public ColumnChoice remember(List<String> columns, Predicate<String> isCertain, ColumnChoice earlier) {
+        return choose(columns, isCertain, name -> false, earlier);
+    }
+
+    private ColumnChoice choose(
+            List<String> columns, Predicate<String> isCertain, Predicate<String> isReleased, ColumnChoice earlier) {
         Map<String, List<String>> excluded = new TreeMap<>();
-        for (String column : columns) {
-            List<String> causes = Stream.concat(
-                            Stream.of(column),
-                            filter.releases(column) ? Stream.empty() : earlier.possibleNames(column, columns))
-                    .filter(filter::excludes)
-                    .distinct()
-                    .toList();
-            if (!causes.isEmpty() && !(key.isEmpty() ? staying : key).contains(column)) {
-                excluded.put(column, causes);
+        UnseenChanges changes = new UnseenChanges(earlier, columns);
+        for (int place = 0; place < columns.size(); place++) {
+            String column = columns.get(place);
+            Set<String> causes = new LinkedHashSet<>();
+            if (!isReleased.test(column)) {
+                changes.causes(place).forEach(name -> causes.add(ColumnChoice.isSame(name, column) ? column : name));
+            }
+            boolean remembered = earlier.remembers(column);
+            if (keepsOut(columnFilters, column, remembered && causes.isEmpty(), earlier)
+                    && (remembered || isCertain.test(column))) {
+                causes.add(column);
+            }
+            if (!causes.isEmpty()) {
+                excluded.put(column, List.copyOf(causes));
             }
         }
+        List<String> fields = excludedFields(earlier).stream()
+                .filter(path -> earlier.excludedFields().contains(path) || isCertain.test(path))
+                .toList();
         return new ColumnChoice(
                 fingerprint,
-                key,
+                new LogicalKey(logicalKey).among(columns, earlier),
                 excluded.isEmpty() ? List.of() : columns,
                 excluded,
-                excludedFields,
-                warnings(columns, excluded));
+                fields,
+                warnings(excluded, fields),
+                logicalKey,
+                earlier.rememberedColumns()
+                        .filter(name -> !excluded.containsKey(name)
+                                && (!isReleased.test(name)
+                                        || columnFilters
+                                                .excluding(name)
+                                                .findAny()
+                                                .isPresent()))
+                        .toList(),
+                letIn(columns, earlier));
     }
 
-    /** Where the filter does not do just what it says. */
-    private List<String> warnings(List<String> columns, Map<String, List<String>> excluded) {
+    private List<String> letIn(List<String> columns, ColumnChoice earlier) {
+        Stream<String> named = Stream.concat(
+                        columns.stream(), fieldFilters.active().flatMap(filter -> filter.released().stream()))
+                .filter(filters::letsIn);
+        return Stream.concat(earlier.letIn().stream(), named)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Tells of what stays out although the parameter does not say so. */
+    private List<String> warnings(Map<String, List<String>> excluded, List<String> fields) {
         List<String> warnings = new ArrayList<>();
-        for (String column : columns) {
-            List<String> causes = excluded.get(column);
-            if (causes == null && filter.singlesOut(column)) {
-                warnings.add("the excluded column " + column + " is copied, as it is part of the key");
-            } else if (causes != null && !causes.contains(column)) {
+        List<String> remembered = new ArrayList<>();
+        excluded.forEach((column, causes) -> {
+            if (causes.contains(column)) {
+                remembered.add(column);
+            } else {
                 warnings.add(
                         "column " + column + " is held back, as it may be the excluded " + String.join(" or ", causes)
                                 + " under a new name. In Column Filter JSON, list it under excluded or released");
             }
-        }
-        filter.expectedColumns()
-                .filter(name -> !columns.isEmpty() && spelledAsIn(columns, name).isEmpty())
-                .forEach(name -> warnings.add("Column Filter JSON names " + name + ", and it has no such column"));
+        });
+        warnOfRemembered(Filter.Kind.COLUMN, remembered).ifPresent(warnings::add);
+        warnOfRemembered(Filter.Kind.FIELD, fields).ifPresent(warnings::add);
         return warnings;
     }
 
-    /** The columns of a primary key stay. A unique index with an excluded column is no key. */
-    public ColumnChoice choose(Declaration source, ColumnChoice earlier) {
-        return choose(
-                source.schema().names(), source.primaryKey() ? source.schema().keyNames() : List.of(), earlier);
+    private Optional<String> warnOfRemembered(Filter.Kind kind, List<String> names) {
+        String unlisted = names.stream()
+                .filter(name ->
+                        filters(kind).excluding(name).noneMatch(filter -> filter.standing() == Filter.Standing.SET))
+                .collect(joining(", "));
+        return unlisted.isEmpty()
+                ? Optional.empty()
+                : Optional.of("what was excluded before stays out: " + unlisted + ". To copy a " + kind.noun
+                        + ", list it under released in " + kind.parameter);
     }
 
-    public boolean hasFilter() {
-        return hasFilter;
+    /** Whether an entry of the parameter has this very name under excluded. */
+    public boolean excludesByName(String name) {
+        return filters.excluding(name).anyMatch(filter -> filter.excludesByName(name));
     }
 
-    public List<String> excludedFields() {
-        return excludedFields;
+    /** Why a table cannot be copied under a choice, if that leaves out a part of its key. A unique index with an excluded column is no key. */
+    public Optional<String> excludedKey(Declaration source, ColumnChoice choice) {
+        return requiredKey(source, choice).stream()
+                .filter(choice.excluded()::containsKey)
+                .findFirst()
+                .map(
+                        column -> "its key column " + column + " is excluded by "
+                                + Stream.concat(columnFilters.excluding(column), columnFilters.removedExcluding(column))
+                                        .findFirst()
+                                        .map(Filter::title)
+                                        .orElse("an earlier filter")
+                                + ", and no row can be copied without its key. Name another key in Table Key Configuration JSON, or list the column under released instead");
+    }
+
+    public static List<String> requiredKey(Declaration source, ColumnChoice choice) {
+        return choice.key().isEmpty() && source.primaryKey() ? source.schema().keyNames() : choice.key();
     }
 
     /** What a snapshot copies under a choice. Throws {@link TableException} if the rule does not fit the table. */
@@ -108,17 +215,13 @@ public final class ColumnRule {
                         table, "Table Key Configuration JSON names the column " + column + ", which it does not have");
             }
         }
+        excludedKey(source, choice).ifPresent(why -> {
+            throw TableException.reload(table, why);
+        });
         TableSchema copied = choice.project(source.schema());
         if (copied.columns().isEmpty()) {
             throw TableException.reload(table, "Column Filter JSON leaves none of its columns");
         }
-        return new Definition(
-                copied, source, choice, null, filter.purgeWith(choice.excluded().keySet()));
-    }
-
-    private static Optional<String> spelledAsIn(List<String> columns, String name) {
-        return columns.stream()
-                .filter(column -> ColumnFilter.isSame(name, column))
-                .findFirst();
+        return new Definition(copied, source, choice, null);
     }
 }

@@ -1,14 +1,24 @@
 package io.nificdc.core.rules;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.core.model.Check;
 import io.nificdc.core.model.TableId;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What becomes of rows that the source has deleted. */
 public final class DeleteRules {
-    public static final DeleteRules DEFAULT = new DeleteRules(Strategy.SOFT, null, OnTruncate.DELETE_ROWS);
+    public static final DeleteRules DEFAULT = new DeleteRules(null, null, OnTruncate.DELETE_ROWS);
+    public static final String PARAMETER = "Table Delete Strategy JSON";
 
     public enum Strategy {
         SOFT,
@@ -23,29 +33,113 @@ public final class DeleteRules {
 
     public record Rule(Strategy strategy, OnTruncate onTruncate) {}
 
-    private final Strategy usual;
-    private final TableEntries<Strategy> byTable;
+    private record Setting(boolean hard, boolean optional) {}
+
+    private final @Nullable Strategy usual;
+    private final TableEntries<Setting> byTable;
     private final OnTruncate onTruncate;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
-    public DeleteRules(Strategy usual, @Nullable String byTableJson, OnTruncate onTruncate) {
+    /**
+     * Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read.
+     *
+     * @param usual null if it is not set
+     */
+    public DeleteRules(@Nullable Strategy usual, @Nullable String byTableJson, OnTruncate onTruncate) {
         this.usual = usual;
-        this.byTable = new TableEntries<>(byTableJson, List.of("strategy"), DeleteRules::strategy);
+        this.byTable = new TableEntries<>(byTableJson, List.of("strategy", "optional"), DeleteRules::setting);
         this.onTruncate = onTruncate;
     }
 
-    private static Strategy strategy(EntryFields entry) {
-        if (!entry.has("strategy")) {
-            throw new IllegalArgumentException("give a strategy: Soft or Hard");
+    private static Setting setting(EntryFields entry) {
+        return new Setting(
+                entry.choice("strategy", "Soft", "Hard")
+                        .orElseThrow(() -> new IllegalArgumentException("give a strategy: Soft or Hard")),
+                entry.flag("optional").orElse(false));
+    }
+
+    public OnTruncate onTruncate() {
+        return onTruncate;
+    }
+
+    public Rule of(TableId table, HardDeletes remembered) {
+        return new Rule(isHard(table, remembered) ? Strategy.HARD : Strategy.SOFT, onTruncate);
+    }
+
+    private boolean isHard(TableId table, HardDeletes remembered) {
+        TableEntries.Entry<Setting> entry = byTable.find(table).orElse(null);
+        if (entry == null ? usual == Strategy.HARD : entry.value().hard()) {
+            return true;
         }
-        return entry.choice("strategy", "Soft", "Hard") ? Strategy.HARD : Strategy.SOFT;
+        int exactness = entry == null ? -1 : entry.selector().exactness();
+        boolean wasHard = (entry == null && usual == null && remembered.byDefault())
+                || remembered.entries().stream()
+                        .anyMatch(hard -> hard.selects(table)
+                                && hard.exactness() >= exactness
+                                && byTable.selectors().noneMatch(hard::equals));
+        return wasHard && !remembered.softened().contains(table);
     }
 
-    public Rule of(TableId table) {
-        return new Rule(byTable.find(table).orElse(usual), onTruncate);
+    /** What these settings make of the remembered ones, for the given tables. */
+    public HardDeletes plus(HardDeletes earlier, Collection<TableId> tables) {
+        Set<Selector> entries = new LinkedHashSet<>(earlier.entries());
+        byTable.selectors().forEach(entries::remove);
+        byTable.entries().stream()
+                .filter(entry -> entry.value().hard())
+                .forEach(entry -> entries.add(entry.selector()));
+        boolean byDefault = usual == null ? earlier.byDefault() : usual == Strategy.HARD;
+        List<TableId> softened = Stream.concat(earlier.softened().stream(), tables.stream())
+                .distinct()
+                .filter(table -> (byDefault || entries.stream().anyMatch(hard -> hard.selects(table)))
+                        && !isHard(table, earlier))
+                .sorted()
+                .toList();
+        return new HardDeletes(byDefault, List.copyOf(entries), softened);
     }
 
-    public Optional<String> warnOfUnused(Collection<TableId> tables) {
-        return byTable.warnOfUnused("Table Delete Strategy JSON", tables);
+    /** Tells of Hard deletes that go on although the parameters no longer ask for them. */
+    public Stream<String> warnOfRemembered(HardDeletes present) {
+        Set<Selector> configured = byTable.selectors().collect(toSet());
+        String lost = present.entries().stream()
+                .filter(entry -> !configured.contains(entry))
+                .map(Selector::toString)
+                .collect(joining(", "));
+        return Stream.concat(
+                usual == null && present.byDefault()
+                        ? Stream.of(
+                                "Delete Strategy is empty, so deletes stay Hard. To keep deleted rows, set it to Soft.")
+                        : Stream.empty(),
+                lost.isEmpty()
+                        ? Stream.empty()
+                        : Stream.of("Deletes stay Hard for " + lost + ", which " + PARAMETER
+                                + " no longer has. To keep deleted rows, give such an entry the strategy Soft."));
+    }
+
+    /** For Verify: the entries that match no table, and the copies that are about to lose their deleted rows. */
+    public List<Check> check(Collection<TableId> listed, Set<TableId> copied, HardDeletes remembered) {
+        List<Check> checks = new ArrayList<>();
+        warnOfUnused(listed, () -> copied).ifPresent(problem -> checks.add(Check.failed("Rules", problem)));
+        String hardened = copied.stream()
+                .filter(table -> isHard(table, remembered) && !DEFAULT.isHard(table, remembered))
+                .map(TableId::toString)
+                .collect(joining(", "));
+        if (!hardened.isEmpty()) {
+            checks.add(Check.passed(
+                    "Hard deletes",
+                    "The next merge will erase the rows that are flagged as deleted from the copies and archives of "
+                            + hardened + "."));
+        }
+        return checks;
+    }
+
+    /** Names the entries that match no table. One that has left the list but still has its copy counts as a match. */
+    public Optional<String> warnOfUnused(Collection<TableId> listed, Supplier<Set<TableId>> copied) {
+        List<Selector> unlisted = byTable.entries().stream()
+                .filter(entry -> !entry.value().optional() && listed.stream().noneMatch(entry.selector()::selects))
+                .map(TableEntries.Entry::selector)
+                .toList();
+        return unlisted.isEmpty()
+                ? Optional.empty()
+                : TableEntries.warnOfUnused(PARAMETER, unlisted.stream(), copied.get())
+                        .map(warning -> warning + " Correct each, or give it \"optional\": true.");
     }
 }

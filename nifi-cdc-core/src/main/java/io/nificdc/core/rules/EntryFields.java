@@ -62,20 +62,26 @@ final class EntryFields {
         return text(field).stream().toList();
     }
 
-    Optional<Pattern> pattern(String field) {
+    /** A regular expression that is known to compile. */
+    Optional<String> pattern(String field) {
         try {
-            return text(field).map(Pattern::compile);
+            return text(field).map(Pattern::compile).map(Pattern::pattern);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException(field + " is not a regular expression: " + e.getDescription(), e);
         }
     }
 
-    /** Whether the field has the second of its two values. Absent, it has the first. */
-    boolean choice(String field, String first, String second) {
-        String value = text(field).orElse(first);
-        if (!value.equalsIgnoreCase(first) && !value.equalsIgnoreCase(second)) {
-            throw new IllegalArgumentException(field + " must be " + first + " or " + second);
-        }
-        return value.equalsIgnoreCase(second);
+    /** Whether the field has the second of its two values. Empty if it is absent. */
+    Optional<Boolean> choice(String field, String first, String second) {
+        return text(field).map(value -> {
+            if (!value.equalsIgnoreCase(first) && !value.equalsIgnoreCase(second)) {
+                throw new IllegalArgumentException(field + " must be " + first + " or " + second);
+            }
+            return value.equalsIgnoreCase(second);
+        });
+    }
+
+    Optional<Boolean> flag(String field) {
+        return choice(field, "false", "true");
     }
 }

@@ -1,5 +1,7 @@
 package io.nificdc.core.rules;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class TableEntries<T> {
     private static final int MOST_CHARACTERS = 1_000_000;
     private static final int MOST_DEPTH = 8;
-    private static final List<String> SELECTORS = List.of("schema", "schemaPattern", "table", "tablePattern");
+
     private static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(MOST_DEPTH)
@@ -39,47 +40,34 @@ final class TableEntries<T> {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
-    /** @param exactness how many of the two names are given as such, and not by a pattern */
-    private record Entry<T>(Pattern schema, Pattern table, int exactness, String selection, T value) {
-        boolean selects(TableId id) {
-            return schema.matcher(id.schema()).matches()
-                    && table.matcher(id.name()).matches();
-        }
-    }
+    record Entry<T>(Selector selector, T value) {}
 
     private final List<Entry<T>> entries = new ArrayList<>();
+    private final boolean isBlank;
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
     TableEntries(@Nullable String json, List<String> fields, Function<EntryFields, T> reader) {
-        List<String> known = Stream.concat(SELECTORS.stream(), fields.stream()).toList();
-        for (JsonNode object : objects(Objects.toString(json, ""))) {
+        List<String> known =
+                Stream.concat(Selector.FIELDS.stream(), fields.stream()).toList();
+        JsonNode tree = parse(Objects.toString(json, ""));
+        isBlank = tree.isMissingNode();
+        for (JsonNode object : tree.isArray() || isBlank ? tree : List.of(tree)) {
             try {
                 EntryFields entry = new EntryFields(object, known);
-                entries.add(new Entry<>(
-                        selector(entry, "schema"),
-                        selector(entry, "table"),
-                        (int) Stream.of("schema", "table").filter(entry::has).count(),
-                        entry.text("schema")
-                                        .or(() -> entry.text("schemaPattern"))
-                                        .orElseThrow() + "."
-                                + entry.text("table")
-                                        .or(() -> entry.text("tablePattern"))
-                                        .orElseThrow(),
-                        reader.apply(entry)));
+                entries.add(new Entry<>(Selector.read(entry), reader.apply(entry)));
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("in entry " + (entries.size() + 1) + ", " + e.getMessage(), e);
             }
         }
     }
 
-    private static Iterable<JsonNode> objects(String json) {
+    private static JsonNode parse(String json) {
         if (json.length() > MOST_CHARACTERS) {
             throw new IllegalArgumentException("it may have 1,000,000 characters. Select tables by patterns instead");
         }
         try {
-            JsonNode tree =
-                    JSON.readTree(json.replaceFirst("^\\s*\\x{FEFF}", "").strip());
-            return tree.isArray() || tree.isMissingNode() ? tree : List.of(tree);
+            return JSON.readTree(json.replaceFirst("^\\s*\\x{FEFF}", "").strip());
+
         } catch (JsonProcessingException e) {
             String place = e.getLocation() == null
                     ? ""
@@ -89,31 +77,39 @@ final class TableEntries<T> {
         }
     }
 
-    private static Pattern selector(EntryFields entry, String field) {
-        if (entry.has(field) == entry.has(field + "Pattern")) {
-            throw new IllegalArgumentException("give either " + field + " or " + field + "Pattern");
-        }
-        return entry.pattern(field + "Pattern")
-                .orElseGet(() -> Pattern.compile(entry.text(field).orElseThrow(), Pattern.LITERAL));
+    /** Whether the parameter has no JSON at all, not even []. */
+    boolean isBlank() {
+        return isBlank;
     }
 
-    /** Names beat patterns, and otherwise the last entry wins. */
-    Optional<T> find(TableId table) {
+    List<Entry<T>> entries() {
+        return entries;
+    }
+
+    Stream<T> values() {
+        return entries.stream().map(Entry::value);
+    }
+
+    Stream<Selector> selectors() {
+        return entries.stream().map(Entry::selector);
+    }
+
+    /** For settings of which a table has only one: names beat patterns, and otherwise the last entry wins. */
+    Optional<Entry<T>> find(TableId table) {
         return entries.stream()
-                .filter(entry -> entry.selects(table))
-                .reduce((best, next) -> next.exactness >= best.exactness ? next : best)
-                .map(Entry::value);
+                .filter(entry -> entry.selector.selects(table))
+                .reduce((best, next) -> next.selector.exactness() >= best.selector.exactness() ? next : best);
     }
 
     /** An entry with a slip in its table's name would do nothing, unnoticed. */
-    Optional<String> warnOfUnused(String parameter, Collection<TableId> tables) {
-        List<String> unused = entries.stream()
-                .filter(entry -> tables.stream().noneMatch(entry::selects))
-                .map(Entry::selection)
-                .toList();
+    static Optional<String> warnOfUnused(String parameter, Stream<Selector> selectors, Collection<TableId> tables) {
+        String unused = selectors
+                .filter(selector -> tables.stream().noneMatch(selector::selects))
+                .map(Selector::toString)
+                .collect(joining(", "));
         return unused.isEmpty()
                 ? Optional.empty()
-                : Optional.of(parameter + " has entries for " + String.join(", ", unused)
+                : Optional.of(parameter + " has entries for " + unused
                         + ", which match no replicated table. Letter case counts.");
     }
 }

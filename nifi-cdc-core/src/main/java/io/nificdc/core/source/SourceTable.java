@@ -26,9 +26,9 @@ public interface SourceTable {
     /** For each column that the copy cannot always hold as the source does: what happens, in words. */
     Map<String, String> losses();
 
-    /** Whether a sample of its documents has a field at one of these paths. */
-    default boolean showsAnyOf(List<String> fields) {
-        return false;
+    /** The paths of the fields in a sample of its documents. No value leaves the server. */
+    default List<String> sampleFields() {
+        return List.of();
     }
 
     /** Reads only these columns, by this key. Throws {@link TableException} if that cannot serve as one. */

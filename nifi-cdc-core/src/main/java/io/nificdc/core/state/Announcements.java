@@ -5,6 +5,7 @@ import io.nificdc.core.model.Reporter;
 import io.nificdc.core.model.TableId;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the log, and through bulletins the operator, what a change of the state has changed. */
@@ -13,6 +14,10 @@ final class Announcements {
 
     static void announce(State before, State after, Reporter reporter) {
         announceStream(before, after, reporter);
+        Set<String> known = Set.copyOf(before.privacy().problems());
+        after.privacy().problems().stream()
+                .filter(problem -> !known.contains(problem))
+                .forEach(problem -> reporter.report(Reporter.Level.WARNING, problem));
         before.tables().forEach((table, old) -> {
             if (!after.tables().containsKey(table)) {
                 reporter.report(Reporter.Level.INFO, transition(table, old.phase(), null));

@@ -2,12 +2,16 @@ package io.nificdc.core.state;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.Timeline;
+import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.core.rules.RememberedRules;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +47,7 @@ public record State(
         long nextWindow,
         StreamState stream,
         @Nullable Requests requests,
+        Privacy privacy,
         SortedMap<TableId, TableState> tables) {
     static State fresh() {
         return new State(
@@ -54,6 +60,7 @@ public record State(
                 0,
                 StreamState.FRESH,
                 null,
+                Privacy.UNKNOWN,
                 Collections.emptySortedMap());
     }
 
@@ -124,7 +131,88 @@ public record State(
         return edit(state -> state.stream = change.apply(stream));
     }
 
-    /** Adds and removes tables, so that exactly these are left. */
+    public State withPrivacy(UnaryOperator<Privacy> change) {
+        return edit(state -> state.privacy = change.apply(privacy));
+    }
+
+    /** The choice of columns of each table, and of each that has left the list with something to remember. */
+    public SortedMap<TableId, ColumnChoice> choices() {
+        SortedMap<TableId, ColumnChoice> choices = privacy.remembered().choices();
+        tables.forEach((id, table) -> choices.put(id, table.choice()));
+        return choices;
+    }
+
+    public ColumnChoice choiceOf(TableId table) {
+        return choices().getOrDefault(table, ColumnChoice.ALL);
+    }
+
+    /** The tables, and as NEW ones those off the list that have excluded columns. The reader follows the DDL of all. */
+    public List<TableState> followedTables() {
+        return Stream.concat(
+                        tables.values().stream(),
+                        privacy.remembered().tables().stream()
+                                .filter(table -> !table.choice().excluded().isEmpty())
+                                .map(table -> TableState.added(table.id(), 0).withChoice(table.choice())))
+                .toList();
+    }
+
+    /** For the reader. The table may be off the list. */
+    public State withChoice(TableId table, ColumnChoice choice) {
+        if (tables.containsKey(table)) {
+            return change(table, listed -> listed.withChoice(choice));
+        }
+        SortedMap<TableId, ColumnChoice> choices = choices();
+        choices.put(table, choice);
+        return withChoices(choices);
+    }
+
+    /** For all others, by compare-and-set. The reader has a copy of each choice, so it has to begin anew. */
+    public State replaceChoice(TableId table, ColumnChoice seen, ColumnChoice choice) {
+        return choice.equals(seen) || !choiceOf(table).equals(seen)
+                ? this
+                : withChoice(table, choice).nextEpoch();
+    }
+
+    private State withChoices(SortedMap<TableId, ColumnChoice> choices) {
+        SortedMap<TableId, ColumnChoice> unlisted = new TreeMap<>(choices);
+        unlisted.keySet().removeAll(tables.keySet());
+        return changeAll(table -> table.withChoice(choices.getOrDefault(table.table(), table.choice())))
+                .withPrivacy(old -> old.withRemembered(old.remembered().withChoices(unlisted)));
+    }
+
+    /** Takes in what the destination remembers, unless that has been done. A table's own choice follows the log, so it only gains names. */
+    public State recall(RememberedRules stored) {
+        if (privacy.recalled()) {
+            return this;
+        }
+        SortedMap<TableId, ColumnChoice> choices = choices();
+        stored.choices().forEach((id, remembered) -> {
+            ColumnChoice own = choices.getOrDefault(id, ColumnChoice.ALL);
+            choices.put(
+                    id,
+                    own.remembersAnything()
+                                    || !remembered.remembersAnything()
+                                    || (tables.containsKey(id) && tables.get(id).capturing())
+                            ? own.remembering(remembered.rememberedColumns().toList(), remembered.excludedFields())
+                            : remembered);
+        });
+        return withPrivacy(old -> old.recall(stored)).withChoices(choices).nextEpoch();
+    }
+
+    /** Adds the configured filters to the remembered ones. If that changes them, the reader has to begin anew. */
+    public State rememberFilters(ColumnRules configured) {
+        RememberedRules all = privacy.remembered()
+                .plus(
+                        configured,
+                        tables.values().stream()
+                                .filter(TableState::capturing)
+                                .collect(toMap(TableState::table, TableState::choice)));
+        return all.equals(privacy.remembered())
+                ? this
+                : withPrivacy(old -> old.withRemembered(all)).nextEpoch();
+    }
+
+    /** Adds and removes tables, so that exactly these are left. A table's choice of columns outlives its time on the list. */
     public State select(Set<TableId> selected, Instant now) {
         if (selected.equals(tables.keySet())) {
             return this;
@@ -133,9 +221,10 @@ public record State(
         SortedMap<TableId, TableState> kept = new TreeMap<>();
         selected.forEach(table -> kept.put(table, tables.getOrDefault(table, TableState.added(table, addedAt))));
         return edit(state -> {
-            state.lastAddedAt = addedAt;
-            state.tables = kept;
-        });
+                    state.lastAddedAt = addedAt;
+                    state.tables = kept;
+                })
+                .withChoices(choices());
     }
 
     /** Adds the tables of an earlier installation. They take the place of any with their names. */
@@ -198,6 +287,15 @@ public record State(
                 table -> table.phase() == seen.phase() || table.capturing() ? table.stop(trouble, merged) : table);
     }
 
+    /** Sends a table back to NEW because a filter does not fit it, unless it has been stopped since. Mending the filter asks for its snapshot. */
+    public State hold(TableState seen, String why) {
+        return change(
+                seen.generation(),
+                table -> table.capturing()
+                        ? table.backfill("a filter did not fit it", merged).withNotes(notes -> notes.withObstacle(why))
+                        : table);
+    }
+
     /** Trouble with reading a table stops its snapshot, but only sets a comparison back. */
     public State stopReading(TableState seen, TableException trouble, Instant now) {
         if (seen.verification().attempt() == null) {
@@ -228,6 +326,7 @@ public record State(
                 draft.nextWindow,
                 draft.stream,
                 draft.requests,
+                draft.privacy,
                 Collections.unmodifiableSortedMap(draft.tables));
     }
 
@@ -247,6 +346,8 @@ public record State(
 
         @Nullable
         Requests requests = requests();
+
+        Privacy privacy = privacy();
 
         SortedMap<TableId, TableState> tables = tables();
     }

@@ -1,14 +1,12 @@
 package io.nificdc.core.state;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.nificdc.core.model.FastGzip;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.StoredFormat;
+import io.nificdc.core.model.StoredJson;
 import io.nificdc.core.model.TableId;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -33,17 +31,12 @@ public final class StateCodec {
     static final String REVISION = "#revision";
 
     private static final String FORMAT_KEY = "#format";
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final String PART = "#state.";
     /** NiFi caps a value at 65,535 bytes. */
     private static final int PART_LENGTH = 60_000;
 
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
-            .defaultPropertyInclusion(
-                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
-            .build();
-
+    /** Format 1 has no {@code privacy}. */
     private record Stored(
             String installation,
             long epoch,
@@ -54,13 +47,14 @@ public final class StateCodec {
             long nextWindow,
             StreamState stream,
             @Nullable Requests requests,
+            @Nullable Privacy privacy,
             List<TableState> tables) {}
 
     private StateCodec() {}
 
     static Map<String, String> encode(State state) throws IOException {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        JSON.writeValue(
+        StoredJson.MAPPER.writeValue(
                 new FastGzip(packed),
                 new Stored(
                         state.installation(),
@@ -72,6 +66,7 @@ public final class StateCodec {
                         state.nextWindow(),
                         state.stream(),
                         state.requests(),
+                        state.privacy(),
                         List.copyOf(state.tables().values())));
         String text = Base64.getEncoder().encodeToString(packed.toByteArray());
         Map<String, String> records = new HashMap<>();
@@ -94,7 +89,7 @@ public final class StateCodec {
         for (int part = 0; entries.containsKey(PART + part); part++) {
             text.append(entries.get(PART + part));
         }
-        Stored stored = JSON.readValue(
+        Stored stored = StoredJson.MAPPER.readValue(
                 new GZIPInputStream(Base64.getDecoder()
                         .wrap(new ByteArrayInputStream(text.toString().getBytes(US_ASCII)))),
                 Stored.class);
@@ -110,6 +105,7 @@ public final class StateCodec {
                 stored.nextWindow,
                 stored.stream,
                 stored.requests,
+                requireNonNullElse(stored.privacy, Privacy.UNKNOWN),
                 Collections.unmodifiableSortedMap(tables)));
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** The state as people read it, in View State. */
 public final class StateWords {
     private static final String SUMMARY_KEY = "#tables";
+    private static final String PRIVACY_KEY = "#privacy";
     private static final int NAMES_IN_SUMMARY = 20;
 
     private StateWords() {}
@@ -22,9 +23,13 @@ public final class StateWords {
         Map<String, String> entries = new HashMap<>();
         state.tables()
                 .values()
-                .forEach(table ->
-                        entries.merge(table.table().toString(), describe(table), (one, other) -> one + " | " + other));
+                .forEach(table -> entries.merge(
+                        table.table().toString(), describe(table, state), (one, other) -> one + " | " + other));
         entries.put(SUMMARY_KEY, summary(state));
+        List<String> problems = state.privacy().problems();
+        if (!problems.isEmpty()) {
+            entries.put(PRIVACY_KEY, String.join("\n", problems));
+        }
         return entries;
     }
 
@@ -43,10 +48,11 @@ public final class StateWords {
         return String.join("; ", counts);
     }
 
-    private static String describe(TableState table) {
+    private static String describe(TableState table, State state) {
         List<String> words = new ArrayList<>();
         words.add(progress(table));
         words.addAll(remarks(table));
+        state.privacy().leftover(table.table()).ifPresent(problem -> words.add("warning: " + problem));
         return table.phase() + " " + String.join("; ", words);
     }
 

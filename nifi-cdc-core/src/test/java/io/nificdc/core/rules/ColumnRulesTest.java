@@ -7,6 +7,7 @@ import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.TableId;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,7 +35,7 @@ class ColumnRulesTest {
     private static Set<String> excluded(String json) {
         return new ColumnRules(json, null)
                 .of(USERS)
-                .choose(COLUMNS, List.of("id"), ColumnChoice.ALL)
+                .choose(COLUMNS, ColumnChoice.ALL)
                 .excluded()
                 .keySet();
     }
@@ -45,10 +46,14 @@ class ColumnRulesTest {
                 "[{\"schema\": \"shop\", \"table\": \"users\", \"excluded\": [\"ssn\"]}]",
                 "\uFEFF {\"Schema\": \" shop \",\r\n \"TABLE\": \"users\", \"excluded\": [\" SSN\",], \"included\": null, \"includedPattern\": \"\",}\r\n",
                 "[ // secrets\n {schema: 'shop', table: 'users', excluded: 'ssn'}, ]",
-                "{schemaPattern: 'sh.*', tablePattern: '.*', included: ['name']}",
-                "{schema: 'shop', table: 'users', includedPattern: '.*', excludedPattern: 'id|s+n'}",
-                "[{schema: 'shop', table: 'users', excluded: ['ssn']}, {schema: 'shop', tablePattern: '.*', excluded: ['name']}]",
-                "[{schemaPattern: '.*', tablePattern: '.*', excluded: ['name']}, {schemaPattern: 's.*', tablePattern: 'u.*', excluded: ['ssn']}]"
+                "{schemaPattern: 'sh.*', tablePattern: '.*', included: ['name', 'id']}",
+                "{schema: 'shop', table: 'users', includedPattern: '.*', excludedPattern: 's+n'}",
+                "[{schema: 'shop', table: 'users', excluded: ['ssn']}, {schema: 'shop', table: 'users', excluded: []}]",
+                "[{schemaPattern: '.*', tablePattern: '.*', excluded: ['ssn']}, {schema: 'shop', table: 'users', excluded: []}]",
+                "[{schemaPattern: '.*', tablePattern: '.*', excluded: ['ssn', 'name']}, {schema: 'shop', table: 'users', released: ['name']}]",
+                "[{schemaPattern: '.*', tablePattern: '.*', released: ['ssn']}, {schema: 'shop', table: 'users', excludedPattern: 's.*'}]",
+                "{schema: 'shop', table: 'users', included: ['id'], released: ['name']}",
+                "{schema: 'shop', table: 'users', excluded: ['ssn'], released: ['ssn']}"
             })
     void allTheseExcludeOneColumn(String json) {
         assertThat(excluded(json)).containsExactly("ssn");
@@ -94,7 +99,7 @@ class ColumnRulesTest {
     void anAccentMatchesHoweverItIsComposed() {
         assertThat(new ColumnRules("{schema: 'shop', table: 'users', excluded: 'gro\u0308ße'}", null)
                         .of(USERS)
-                        .choose(List.of("größe"), List.of(), ColumnChoice.ALL)
+                        .choose(List.of("größe"), ColumnChoice.ALL)
                         .excluded())
                 .containsOnlyKeys("größe");
     }
@@ -109,15 +114,23 @@ class ColumnRulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             id ssn name new | ssn
-            id name new     | new
-            id new name ssn | new ssn
+            id name new     | name new
+            id new name ssn | new name ssn
             id name ssn     | name ssn
             name id ssn     | ssn
             """)
     void afterAChangeOutOfSightColumnsThatMayBeTheExcludedOneAreHeldBack(String columns, String kept) {
         ColumnRule rule = new ColumnRules("{schema: 'shop', table: 'users', excluded: 'ssn'}", null).of(USERS);
-        ColumnChoice earlier = rule.choose(COLUMNS, List.of(), ColumnChoice.ALL);
-        assertThat(rule.choose(List.of(columns.split(" ")), List.of(), earlier).excluded())
-                .containsOnlyKeys(kept.split(" "));
+        ColumnChoice earlier = rule.choose(COLUMNS, ColumnChoice.ALL);
+        assertThat(rule.choose(List.of(columns.split(" ")), earlier).excluded()).containsOnlyKeys(kept.split(" "));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id d b c, d", "b id c d,", "id b c d,"})
+    void anOldNameIsHeldBackOnlyIfItHasMovedToTheExcludedColumnsPlace(String columns, String kept) {
+        ColumnRule rule = new ColumnRules("{schema: 'shop', table: 'users', excluded: 'ssn'}", null).of(USERS);
+        ColumnChoice earlier = rule.choose(List.of("id", "ssn", "b", "c", "d"), ColumnChoice.ALL);
+        assertThat(rule.choose(List.of(columns.split(" ")), earlier).excluded().keySet())
+                .containsExactlyElementsOf(Stream.ofNullable(kept).toList());
     }
 }

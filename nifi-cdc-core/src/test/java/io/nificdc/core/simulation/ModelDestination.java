@@ -8,18 +8,21 @@ import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Judgement;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.Purge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.destination.Status;
 import io.nificdc.core.model.Check;
-import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowReader;
+import io.nificdc.core.model.StoredColumns;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
+import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.rules.RememberedRules;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -50,10 +53,14 @@ final class ModelDestination implements Destination {
     private final Map<Generation, Long> watermarks = new HashMap<>();
     private final Map<TableId, Copy> copies = new HashMap<>();
     private final Map<Generation, Definition> everPrepared = new HashMap<>();
-    private final Map<TableId, Shape> owned = new TreeMap<>();
+    private final Map<TableId, Integer> owned = new TreeMap<>();
     /** Keys whose rows somebody has edited by hand. A change or a repair that writes the row mends it. */
     private final Map<TableId, Set<Long>> edited = new HashMap<>();
 
+    /** Whether every table must be copied under a filter, and with Hard deletes. */
+    boolean expectsPrivacyRules;
+
+    private RememberedRules rules = RememberedRules.NONE;
     private int judgements;
     private String installation;
     private long merges;
@@ -102,6 +109,7 @@ final class ModelDestination implements Destination {
     /** As when somebody deletes the file. */
     void wipe() {
         Stream.of(journals, loads, watermarks, copies, owned, edited).forEach(Map::clear);
+        rules = RememberedRules.NONE;
         position = null;
         installation = null;
         merges = 0;
@@ -152,8 +160,11 @@ final class ModelDestination implements Destination {
         assertThat(everPrepared.put(generation, definition))
                 .as("a generation is never reused")
                 .isNull();
+        assertThat(definition.choice().rule() != 0)
+                .as("a filter is never forgotten")
+                .isEqualTo(expectsPrivacyRules);
         journals.put(generation, new ArrayList<>());
-        owned.putIfAbsent(generation.table(), new Shape(0, ColumnChoice.ALL));
+        owned.putIfAbsent(generation.table(), 0);
         if (definition.inheritance() == null) {
             loads.put(generation, new HashMap<>());
         }
@@ -173,9 +184,38 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public Map<TableId, Shape> ownedTables() {
+    public Map<TableId, Integer> ownedTables() {
         calls++;
         return new TreeMap<>(owned);
+    }
+
+    @Override
+    public RememberedRules rememberedRules() {
+        calls++;
+        return rules;
+    }
+
+    @Override
+    public void remember(String id, RememberedRules present) {
+        calls++;
+        rules = id.equals(installation) ? present : rules;
+    }
+
+    @Override
+    public StoredColumns storedColumns(TableId table) {
+        calls++;
+        return StoredColumns.NONE;
+    }
+
+    @Override
+    public List<String> storedFields(TableId table, List<String> paths) {
+        throw new AssertionError("no table has documents");
+    }
+
+    @Override
+    public boolean purge(Purge purge) {
+        calls++;
+        return true;
     }
 
     @Override
@@ -267,7 +307,7 @@ final class ModelDestination implements Destination {
         List<Merge.Result> results = new ArrayList<>();
         merged.forEach((step, rows) -> {
             copies.put(step.generation().table(), new Copy(rows, position));
-            owned.put(step.generation().table(), new Shape(step.generation().number(), ColumnChoice.ALL));
+            owned.put(step.generation().table(), step.generation().number());
             watermarks.put(step.generation(), upTo);
             Judgement.Finding finding = step.judgement() == null ? null : judge(step, rows, upTo);
             journals.get(step.generation()).removeIf(change -> isPruned(change, step.kept(), upTo));
@@ -315,6 +355,9 @@ final class ModelDestination implements Destination {
 
     private Map<Long, Long> rowsAfter(Merge.Step step, long upTo) {
         List<Change> journal = existing(journals, step.generation());
+        assertThat(step.deletes().strategy() == DeleteRules.Strategy.HARD)
+                .as("Hard deletes are never forgotten")
+                .isEqualTo(expectsPrivacyRules);
         assertThat(step.opening() instanceof Merge.Opening.None)
                 .as("a snapshot or an alteration is applied once")
                 .isEqualTo(hasPublished(step.generation()));

@@ -71,12 +71,20 @@ final class ModelNode {
     private final Source source;
     private final Destination destination;
     private final Seams seams;
+    private final ColumnRules rules;
     private SnapshotPlanner planner;
     private LogReader reader;
     private boolean dead;
 
     ModelNode(Simulation world, Queues queues) {
         this.queues = queues;
+        rules = new ColumnRules(
+                world.hasPrivacyRules
+                        ? "{schemaPattern: '.*', tablePattern: '.*', excludedPattern: 'secret', optional: true}"
+                        : "",
+                null);
+        DeleteRules deletes = new DeleteRules(
+                world.hasPrivacyRules ? DeleteRules.Strategy.HARD : null, null, DeleteRules.OnTruncate.DELETE_ROWS);
         seams = call -> {
             requireAlive();
             world.interfere(this, call);
@@ -92,8 +100,7 @@ final class ModelNode {
                 reader(new StartChoice(IngestionType.INCREMENTAL, StartChoice.From.LATEST, StartChoice.Rereads.NEW));
         readFrom(world.from);
         ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, ValueLimit.DEFAULT, new Throttle(0));
-        Merger merger = new Merger(
-                node, destination, new CronWindow(world.cron, world.now()), DeleteRules.DEFAULT, Duration.ZERO);
+        Merger merger = new Merger(node, destination, new CronWindow(world.cron, world.now()), deletes, Duration.ZERO);
         tasks.add(new Task(() -> planner.step().forEach(world::route)));
         tasks.add(new Task(() -> (world.hasCheckpoint() ? reader : successor).step(into(queues.changes))));
         tasks.add(new Task(() -> merger.step().ifPresent(report -> world.log.add(report.toJson()))));
@@ -114,7 +121,7 @@ final class ModelNode {
                 new SnapshotPlanner.Settings(
                         TableSelection.parse(
                                 tables.stream().map(TableId::toString).collect(joining(",")), null),
-                        ColumnRules.NONE,
+                        rules,
                         3,
                         Long.MAX_VALUE,
                         IngestionType.FULL,
@@ -131,7 +138,7 @@ final class ModelNode {
                 new LogReader.Settings(
                         source,
                         destination,
-                        ColumnRules.NONE,
+                        rules,
                         ValueLimit.DEFAULT,
                         start,
                         new RecoveryChoice(RecoveryChoice.Strategy.MOST_RECENT_POSITION, "", true)));

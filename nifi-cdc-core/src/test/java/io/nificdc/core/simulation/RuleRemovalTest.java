@@ -48,6 +48,7 @@ class RuleRemovalTest {
             skipped log is backfilled | protocol/read/Recovery | if (choice.backfills()) | if (false)
             a reading is judged once the merge has passed it | state/Verification | end <= position.offset() | true
             the journal keeps what is in flight | protocol/merge/Judge | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
+            the destination remembers the privacy rules | protocol/merge/RuleKeeper | destination.remember(state.installation(), all); | ;
             a deleted destination is noticed while idle | protocol/merge/Merger | destination.hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)

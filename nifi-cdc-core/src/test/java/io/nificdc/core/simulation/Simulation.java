@@ -48,6 +48,9 @@ public final class Simulation {
     final String cron;
     StartChoice.From from = StartChoice.From.LATEST;
 
+    /** Whether the parameters have a filter and Hard deletes. A reinstall loses them, once the destination has a copy. */
+    boolean hasPrivacyRules;
+
     private final Random random;
     private final StateStore observer = new StateStore(storage, (level, message) -> {});
     private final ModelNode[] nodes = new ModelNode[2];
@@ -74,12 +77,14 @@ public final class Simulation {
     private Simulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         source = new ModelSource(random);
+        hasPrivacyRules = seed % 4 == 0;
+        destination.expectsPrivacyRules = hasPrivacyRules;
         cron = random.nextInt(4) == 0 ? "0/10 * * * * ?" : "* * * * * ?";
         faults = oneOf(0, 2, 10);
         stalls = oneOf(1, 6, 20);
         upheavals = oneOf(0, 0, 3, 8);
         secondPrimary = oneOf(0, 4, 25);
-        compares = random.nextInt(5) == 0;
+        compares = random.nextInt(4) == 0;
         stormSteps = compares ? 3 * STORM_STEPS : STORM_STEPS;
         Duration slowProcessor = Duration.ofSeconds(oneOf(0, 0, 0, 0, 0, 5));
         Arrays.setAll(
@@ -212,6 +217,10 @@ public final class Simulation {
 
     private void reinstall() {
         Arrays.stream(nodes).forEach(ModelNode::kill);
+        if (destination.expectsPrivacyRules) {
+            hasPrivacyRules = destination.copies().isEmpty();
+            count(hasPrivacyRules ? "reinstalls with their rules" : "lost privacy rules");
+        }
         if (destination.position() != null && source.hasPurged(destination.position())) {
             // The new connector begins at the last merge, and so meets a gap again that the old one had passed.
             reasonsToSnapshot += ModelSource.TABLES.size();
@@ -228,8 +237,12 @@ public final class Simulation {
         reasonsToSnapshot += ModelSource.TABLES.size();
         switch (random.nextInt(6)) {
             case 0 -> {
-                destination.wipe();
-                count("deleted destinations");
+                // Nothing could remember a rule that the parameters, the state and the destination have all lost.
+                if (hasPrivacyRules == destination.expectsPrivacyRules
+                        || observer.read().privacy().recalled()) {
+                    destination.wipe();
+                    count("deleted destinations");
+                }
             }
             case 1, 2 -> {
                 if (!listed.remove(table)) {

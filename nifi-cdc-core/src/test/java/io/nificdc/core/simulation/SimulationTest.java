@@ -30,6 +30,7 @@ class SimulationTest {
                         "failovers",
                         "purged logs",
                         "reinstalls",
+                        "lost privacy rules",
                         "changed starting positions",
                         "cancelled re-reads");
         assertThat(events.get("merges in the storm")).isGreaterThan(SEEDS);

@@ -213,7 +213,10 @@ class StateStoreTest {
                         List.of("k", "tax"),
                         Map.of("tax", List.of("ssn")),
                         List.of("card.number"),
-                        List.of("held back")),
+                        List.of("held back"),
+                        List.of(),
+                        List.of(),
+                        List.of()),
                 new Replay(Replay.Basis.ADOPTED, 51, 70),
                 false,
                 true,
@@ -249,15 +252,16 @@ class StateStoreTest {
                         new StreamState(
                                 new StreamState.Loss("purged", 18, true), "MOST_RECENT_POSITION", 15, POSITION, true),
                         new Requests(List.of(ORDERS), true, List.of()),
+                        Privacy.UNKNOWN,
                         new TreeMap<>(Map.of(ORDERS, table))));
     }
 
     @Test
     void refusesANewerFormatAndLeavesItAlone() throws IOException {
-        Map<String, String> newer = Map.of("#format", "2", "#state.0", "anything");
+        Map<String, String> newer = Map.of("#format", "3", "#state.0", "anything");
         storage.read().replaceWith(newer);
 
-        assertThatThrownBy(store::read).isInstanceOf(UnavailableException.class).hasMessageContaining("format 2");
+        assertThatThrownBy(store::read).isInstanceOf(UnavailableException.class).hasMessageContaining("format 3");
         assertThat(storage.entries()).isEqualTo(newer);
     }
 }

@@ -6,6 +6,7 @@ import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.protocol.IngestionType;
 import io.nificdc.core.protocol.snapshot.Preview;
+import io.nificdc.processors.DeleteRuleProperties;
 import io.nificdc.processors.StartProperties;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
@@ -34,7 +35,12 @@ final class DryRun {
             Destination destination = new SqlDestination(warehouse, NamingProperties.read(values));
             Destination.Rehearsal rehearsal = destination.rehearse();
             List<Check> checks = new ArrayList<>(
-                    preview.check((table, definition) -> rehearsal.statements(table, definition, adopts)));
+                    preview.check(destination, (table, definition) -> rehearsal.statements(table, definition, adopts)));
+            checks.addAll(DeleteRuleProperties.read(values)
+                    .check(
+                            preview.selected(),
+                            destination.ownedTables().keySet(),
+                            destination.rememberedRules().hardDeletes()));
             if (!hasRunBefore && !adopts && destination.catalog().isPresent() && !destination.isAbandoned()) {
                 checks.add(
                         Check.failed(

@@ -3,6 +3,7 @@ package io.nificdc.sandbox.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.connectors.sql.topic.SqlTopicTable;
+import io.nificdc.core.destination.Copies;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.protocol.snapshot.Preview;
 import io.nificdc.core.rules.ColumnRules;
@@ -155,7 +156,10 @@ final class RunCommand implements Callable<Integer> {
                         target.folder.isUsed(),
                         property -> parameters.getOrDefault(property.getName(), description.defaultOf(property)));
             }
-            warnOf(preview.check((table, definition) -> List.of()));
+            // Later runs depend on what the copy remembers, and their view shows each table's trouble.
+            if (target.stored.isEmpty()) {
+                warnOf(preview.check(Copies.NONE, (table, definition) -> List.of()));
+            }
             run(target, parameters, flow -> new TableRows(flow, source));
             return 0;
         }

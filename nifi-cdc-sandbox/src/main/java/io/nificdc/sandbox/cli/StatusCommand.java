@@ -93,7 +93,7 @@ final class StatusCommand implements Callable<Integer> {
         lines.add(List.of("TABLE", "STATE", "SOURCE POSITION", "SOURCE TIME", "LAG", "LAST ERROR"));
         ArrayNode tables = report.putArray("tables");
         for (TableState table : state.tables().values()) {
-            Status.Row row = StatusWriter.row(table, state.stream().loss());
+            Status.Row row = StatusWriter.row(table, state);
             Position merged = row.follows() ? state.merged() : null;
             String position = merged == null ? row.position() : merged.label();
             String time = Objects.toString(

@@ -170,6 +170,12 @@ record Definitions(Database database, Session engine, Sql sql) {
             Table.Field field = table.field(sql.name());
             change(table, "DROP COLUMN " + field.inDuckDb());
             table.fields.remove(field);
+        } else if (sql.accept("RENAME TO")) {
+            Table moved = new Table(database.resolve(sql.dottedName()), table.icebergVersion);
+            moved.fields.addAll(table.fields);
+            change(table, "RENAME TO " + moved.inDuckDb);
+            database.tables.remove(table.id);
+            database.tables.put(moved.id, moved);
         } else if (sql.accept("RENAME COLUMN")) {
             Table.Field field = table.field(sql.name());
             sql.expect("TO");

@@ -1,9 +1,11 @@
 package io.nificdc.sandbox.standin;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,9 @@ record Descriptions(Database database, Sql sql) {
             }
             return shown(List.of("property", "property_value"), Stream.of(List.of("ALLOW_WRITES", "true")));
         }
+        if (sql.accept("SHOW TABLES LIKE")) {
+            return tablesLike(sql.take(Sql.Kind.TEXT));
+        }
         if (sql.accept("SHOW STAGES LIKE")) {
             return database.stages.show(sql);
         }
@@ -88,6 +93,21 @@ record Descriptions(Database database, Sql sql) {
                                     field.policy)));
         }
         return sql.accept("SELECT COLUMN_NAME, TAG_DATABASE, TAG_SCHEMA, TAG_NAME, LEVEL FROM TABLE(") ? tags() : null;
+    }
+
+    private Answer tablesLike(String pattern) {
+        sql.expect("IN SCHEMA");
+        List<String> name = new ArrayList<>(sql.dottedName());
+        name.add("");
+        String schema = database.resolve(name).schema();
+        String regex = "(?is)" + Pattern.quote(pattern).replace("%", "\\E.*\\Q").replace("_", "\\E.\\Q");
+        return shown(
+                List.of("name"),
+                database.tables.values().stream()
+                        .filter(table -> !table.isView()
+                                && table.id.schema().equals(schema)
+                                && table.id.name().matches(regex))
+                        .map(table -> List.of(table.id.name())));
     }
 
     private Answer tags() {

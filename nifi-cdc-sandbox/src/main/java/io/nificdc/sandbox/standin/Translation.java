@@ -25,6 +25,7 @@ final class Translation {
             "SUM",
             "ROW_NUMBER",
             "MD5",
+            "LENGTH",
             "SYSDATE",
             "PARSE_JSON",
             "TO_JSON",

@@ -18,13 +18,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.core.destination.Catalog;
-import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.Purge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Column;
-import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
@@ -454,7 +453,7 @@ abstract class DestinationContract {
     @Test
     void controlTablesAreTakenOverOnlyOnceTheirTablesAreDropped() throws Exception {
         bench.destination.dropLoadTable(bench.published(A, 1, SCHEMA, row(1, 10)));
-        assertThat(bench.columns(new TableId("shop", "a_LOAD_9_1"))).isEmpty();
+        assertThat(bench.columns(bench.table("a_LOAD_9_1"))).isEmpty();
         bench.destination.install("theirs");
         assertThat(bench.catalog().installation()).isEqualTo(INSTALLATION);
 
@@ -463,7 +462,7 @@ abstract class DestinationContract {
 
         assertThat(bench.catalog())
                 .isEqualTo(new Catalog("theirs", 0, 0, null, new TreeSet<>(), Set.of(), Map.of(), null));
-        assertThat(bench.columns(new TableId("shop", "a_JOURNAL_9_1"))).isEmpty();
+        assertThat(bench.columns(bench.table("a_JOURNAL_9_1"))).isEmpty();
         bench.installed().loaded(B, 1, SCHEMA);
         assertThat(bench.destination.isAbandoned()).as("during a first load").isFalse();
     }
@@ -475,7 +474,7 @@ abstract class DestinationContract {
         bench.destination.takeOver(INSTALLATION, "second");
         assertThat(bench.merge(6, Merge.Step.journal(old, 5))).isEmpty();
         assertThat(bench.catalog().position()).isEqualTo(at(5));
-        assertThat(bench.destination.ownedTables()).isEqualTo(Map.of(A, new Destination.Shape(1, ColumnChoice.ALL)));
+        assertThat(bench.destination.ownedTables()).isEqualTo(Map.of(A, 1));
 
         Generation next = new Generation(A, 10, 2);
         bench.destination.renew(next, bench.destination.definition(old), OptionalLong.of(5));
@@ -511,10 +510,32 @@ abstract class DestinationContract {
     @Test
     void refusesControlTablesOfANewerFormat() throws Exception {
         bench.execute("UPDATE " + bench.warehouse.dialect().table(new TableId("_NIFI_CDC", "INSTALLATION"))
-                + " SET FORMAT_VERSION = 2");
+                + " SET FORMAT_VERSION = 3");
 
         assertThatThrownBy(bench.destination::catalog)
                 .isInstanceOf(UnavailableException.class)
-                .hasMessageContaining("format 2");
+                .hasMessageContaining("format 3");
+    }
+
+    @Test
+    void aPurgeReachesTheCopyAndItsArchiveButNoColumnThatIsStillMerged() throws Exception {
+        TableSchema schema =
+                schema(new Column("id", ColumnType.TEXT, true), value("pin"), value("data", ColumnType.JSON));
+        Generation a = bench.published(A, 1, schema, row("k", 1, "{\"a\":[{\"b\":1,\"c\":2}]}"));
+        bench.destination.archive(a, Instant.ofEpochSecond(7));
+        Purge purge = new Purge(INSTALLATION, A, List.of("pin"), List.of("a.b"), false);
+        assertThat(bench.destination.storedFields(A, List.of("a.b", "b", "c.a")))
+                .containsExactly("a.b");
+
+        assertThat(bench.destination.purge(purge)).isFalse();
+        assertThat(bench.destination.storedColumns(A).names()).containsExactly("id", "pin", "data");
+        bench.destination.retire(a);
+        assertThat(bench.destination.purge(purge)).isTrue();
+
+        assertThat(bench.destination.storedColumns(A).names()).containsExactly("id", "data");
+        assertThat(bench.columns(bench.table("a_ARCHIVE_7")))
+                .containsKey("data")
+                .doesNotContainKey("pin");
+        assertThat(bench.destination.storedFields(A, List.of("a.b", "a.c"))).containsExactly("a.c");
     }
 }

@@ -23,8 +23,10 @@ import io.nificdc.core.batch.CollectedBatch;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Judgement;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.destination.Purge;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.destination.Status;
+import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Declaration;
@@ -34,6 +36,7 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.rules.RememberedRules;
 import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.TopicTable;
@@ -111,7 +114,8 @@ class GoldenSqlTest extends StandInTest {
     private void goldenForTable(String name, Executable work) throws Throwable {
         golden(name, () -> {
             work.execute();
-            sent.removeIf(statement -> statement.contains("_NIFI_CDC") || !statement.contains("shop"));
+            sent.removeIf(statement ->
+                    statement.contains("\"_NIFI_CDC\"") || !statement.matches("(?s).*(shop|_NIFI_CDC_STAGING).*"));
         });
     }
 
@@ -227,18 +231,28 @@ class GoldenSqlTest extends StandInTest {
                 Map.of("k", "k", "w", "v", "n", "n"),
                 Map.of("b", "00ff", "j", "{}", "at", "2030-01-01 00:00:00+00:00"));
         bench.destination.prepare(
-                next,
-                new Definition(
-                        altered,
-                        new Declaration(altered, true, ""),
-                        ColumnChoice.ALL,
-                        inheritance,
-                        new Definition.Purge(List.of("secret"), List.of())));
+                next, new Definition(altered, new Declaration(altered, true, ""), ColumnChoice.ALL, inheritance));
         bench.execute("INSERT INTO $a_JOURNAL_9_2 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (6, 0)");
         DeleteRules.Rule hard = new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.DELETE_ROWS);
         golden(
                 "alteration",
                 () -> bench.merge(7, new Merge.Step(next, new Merge.Opening.Alteration(), 5).deleting(hard)));
+    }
+
+    @Test
+    void rememberingAndPurging() throws Throwable {
+        connect(0);
+        Generation a = bench.published(A, 1, schema(key("k"), value("secret")), row(1, 1));
+        bench.destination.archive(a, Instant.ofEpochSecond(10));
+        bench.destination.retire(a);
+        TableSchema documents = schema(new Column("id", ColumnType.TEXT, true), value("data", ColumnType.JSON));
+        bench.destination.retire(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
+        golden("remember-and-purge", () -> {
+            bench.destination.remember(INSTALLATION, RememberedRules.NONE);
+            bench.destination.rememberedRules();
+            bench.destination.purge(new Purge(INSTALLATION, A, List.of("secret"), List.of(), true));
+            bench.destination.purge(new Purge(INSTALLATION, B, List.of(), List.of("pin"), false));
+        });
     }
 
     @Test

@@ -9,11 +9,13 @@ import static io.nificdc.sandbox.destination.Workbench.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.sandbox.StandIns;
@@ -236,5 +238,40 @@ class SnowflakeTablesTest extends StandInTest {
 
         assertThatThrownBy(() -> bench.published(A, 2, schema, row("a"), row("A")))
                 .hasMessageContaining("has a collation");
+    }
+
+    @Test
+    void noJournalOrLoadTableIsInASchemaOfTheUsers() throws Exception {
+        connect(0);
+        bench.published(A, 1, SCHEMA, row(1, 1));
+        bench.loaded(new TableId("other", "a"), 1, SCHEMA, row(2, 2));
+
+        assertThat(standIn.tables().keySet())
+                .filteredOn(table -> !table.schema().startsWith("_NIFI_CDC"))
+                .containsExactly(A);
+        assertThat(bench.query("SELECT `k` FROM $a_LOAD_9_1")).containsExactly("1");
+    }
+
+    @Test
+    void thoseOfTheFirstFormatMoveThereWithTheirRows() throws Exception {
+        connect(0);
+        Generation a = bench.loaded(A, 1, SCHEMA, row(1, 1));
+        bench.journal(a, SCHEMA, row(6, 0, false, 2, 2));
+        Dialect dialect = bench.warehouse.dialect();
+        for (String name : List.of("a_LOAD_9_1", "a_JOURNAL_9_1")) {
+            bench.execute("ALTER TABLE $" + name + " RENAME TO " + dialect.table(new TableId("shop", name)));
+        }
+        bench.execute(
+                "DROP SCHEMA IF EXISTS " + dialect.schema("_NIFI_CDC_STAGING"),
+                "UPDATE " + dialect.table(new TableId("_NIFI_CDC", "INSTALLATION")) + " SET FORMAT_VERSION = 1");
+
+        Workbench upgraded = new Workbench(bench.warehouse);
+        assertThat(upgraded.destination.isAbandoned()).isFalse();
+        upgraded.merge(7, Merge.Step.snapshot(a, 0, 1));
+
+        assertThat(bench.query("SELECT `k` FROM $a ORDER BY 1")).containsExactly("1", "2");
+        assertThat(standIn.tables().keySet())
+                .filteredOn(table -> table.schema().equals("shop"))
+                .containsExactly(A);
     }
 }

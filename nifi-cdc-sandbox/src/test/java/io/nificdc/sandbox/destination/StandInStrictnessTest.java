@@ -89,7 +89,8 @@ class StandInStrictnessTest extends StandInTest {
         bench.loaded(A, 1, SCHEMA);
         SnowflakeLogin login = new SnowflakeCopy(standIn.parameters()).login();
         String jwt = login.credential().bearerToken(login.account(), "");
-        String channel = "databases/replica/schemas/%22shop%22/pipes/%22a_LOAD_9_1-STREAMING%22/channels/C";
+        String channel = "databases/replica/schemas/_NIFI_CDC_STAGING/pipes/%22"
+                + bench.table("a_LOAD_9_1").name() + "-STREAMING%22/channels/C";
         String token = standIn.settings.managedToken;
 
         assertThat(status(login, "GET", "hostname", jwt, "")).isEqualTo(200);

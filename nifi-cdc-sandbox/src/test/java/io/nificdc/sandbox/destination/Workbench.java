@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.Naming;
 import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.batch.BatchDecoder;
@@ -19,6 +20,7 @@ import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Definition;
+import io.nificdc.core.model.Fingerprints;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.RowReader;
@@ -182,8 +184,14 @@ final class Workbench implements AutoCloseable {
     String named(String sql) {
         return Pattern.compile("\\$(\\w+)")
                 .matcher(sql.replace('`', '"'))
-                .replaceAll(name ->
-                        Matcher.quoteReplacement(warehouse.dialect().table(new TableId("shop", name.group(1)))));
+                .replaceAll(name -> Matcher.quoteReplacement(warehouse.dialect().table(table(name.group(1)))));
+    }
+
+    /** A table of the schema shop, or the journal or load table of one. */
+    TableId table(String name) {
+        return name.matches(".*_(JOURNAL|LOAD)_.*") && warehouse.dialect().has(Dialect.Trait.HAS_GRANTS)
+                ? new TableId(SqlDestination.STAGING_SCHEMA, name + "_%016X".formatted(Fingerprints.of("shop")))
+                : new TableId("shop", name);
     }
 
     void execute(String... statements) throws SQLException {

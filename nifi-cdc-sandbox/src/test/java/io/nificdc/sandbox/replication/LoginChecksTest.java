@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
+import io.nificdc.core.destination.Copies;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.UnavailableException;
@@ -30,7 +31,7 @@ class LoginChecksTest extends PipelineTest {
             List<Check> checks = source.check();
             return (checks.stream().allMatch(Check::passed)
                             ? new Preview(source, TableSelection.parse(tables, null), ColumnRules.NONE)
-                                    .check((table, definition) -> List.of())
+                                    .check(Copies.NONE, (table, definition) -> List.of())
                             : checks)
                     .stream()
                             .filter(check -> !check.passed())

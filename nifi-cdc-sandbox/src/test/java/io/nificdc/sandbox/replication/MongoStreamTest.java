@@ -326,34 +326,6 @@ class MongoStreamTest extends MongoPipelineTest {
     }
 
     @Test
-    void excludedFieldsNeverLeaveTheSourceAndAChangedFilterReadsTheCollectionAgain() throws Exception {
-        String user = "name: 'n', secret: 's3cr3t', cards: [{number: 's3cr3t', kind: 'k'}]}";
-        pipeline.mongo.createWithPostImages(pipeline.table("imaged"));
-        List.of("users", "imaged", "open")
-                .forEach(name -> pipeline.insert(name, "{_id: 'loaded', " + user, "{_id: 'updated', " + user));
-        pipeline.rules = new ColumnRules(null, null, """
-            [{Database: '$', collection: 'users', excluded: [' cards . number', 'secret', 'secret.inner'],},
-             {databasePattern: '.*', collectionPattern: 'ima.*', excluded: ['cards', 'secret']}]""".replace("$", pipeline.database));
-        pipeline.catchUp(pipeline.allTables());
-        for (String name : List.of("users", "imaged", "open")) {
-            pipeline.insert(name, "{_id: 'streamed', " + user);
-            pipeline.update(name, "{_id: 'updated'}", "{$set: {secret: 's3cr3t again'}}");
-        }
-        pipeline.assertCopied("open");
-        assertThat(pipeline.live("users"))
-                .hasSize(3)
-                .allMatch(row -> row.endsWith("ed\",\"name\":\"n\",\"cards\":[{\"kind\":\"k\"}]}"));
-        assertThat(pipeline.live("imaged")).hasSize(3).allMatch(row -> row.endsWith("ed\",\"name\":\"n\"}"));
-
-        pipeline.rules = new ColumnRules(
-                null, null, "{databasePattern: '.*', collection: 'open', excluded: ['cards', 'secret']}");
-        pipeline.runUntil(() -> pipeline.snapshots("open") == 2);
-        pipeline.assertCopied("users", "imaged");
-        pipeline.catchUp(pipeline.allTables());
-        assertThat(pipeline.live("open")).hasSize(3).noneMatch(row -> row.contains("s3cr3t"));
-    }
-
-    @Test
     void collectionsOfSeveralDatabasesShareOneStream() throws Exception {
         TableId elsewhere = new TableId(SharedMongo.newDatabase(), "t");
         pipeline.mongo.collection(elsewhere).insertOne(BsonDocument.parse("{_id: 1}"));

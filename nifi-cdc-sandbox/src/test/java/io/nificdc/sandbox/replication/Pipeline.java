@@ -34,6 +34,7 @@ import io.nificdc.sandbox.source.LocalSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -328,14 +329,16 @@ abstract class Pipeline implements AutoCloseable {
     List<String> select(String sql) throws Exception {
         restart();
         try (Session session = copy.open()) {
-            return session.query(named(sql, copy::table), row -> {
-                List<String> values = new ArrayList<>();
-                for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
-                    values.add(row.getString(i));
-                }
-                return String.join(" ", values);
-            });
+            return session.query(named(sql, copy::table), Pipeline::asText);
         }
+    }
+
+    static String asText(ResultSet row) throws SQLException {
+        List<String> values = new ArrayList<>();
+        for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+            values.add(row.getString(i));
+        }
+        return String.join(" ", values);
     }
 
     /** Forgets all that is in memory. */

@@ -153,9 +153,7 @@ class ReinstallTest extends PipelineTest {
         if (excludedMeanwhile) {
             pipeline.requests = Requests.parse(null, pipeline.table("t").toString());
             pipeline.catchUp(List.of());
-            assertThat(pipeline.viewState("t"))
-                    .startsWith("NEW")
-                    .contains("it is in Re-snapshot Table Exclusions", "held back");
+            assertThat(pipeline.viewState("t")).isEmpty();
             pipeline.stop();
             pipeline.requests = Requests.NONE;
         }

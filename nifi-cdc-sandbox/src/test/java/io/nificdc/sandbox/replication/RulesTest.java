@@ -1,142 +1,79 @@
 package io.nificdc.sandbox.replication;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.core.model.TableId;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.core.rules.DeleteRules;
-import java.util.ArrayList;
+import io.nificdc.core.rules.HardDeletes;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Column filters, logical keys and hard deletes. */
-class RulesTest extends PipelineTest {
-    private static final String SECRET = "s3cr3t";
-    private final List<String> batches = new ArrayList<>();
-
-    private void filter(String fields) {
-        pipeline.restart();
-        pipeline.rules = new ColumnRules(fields.isEmpty() ? "" : entry(fields), null);
-    }
-
+/** Logical keys and hard deletes. */
+class RulesTest extends PrivacyFixture {
     private void key(String columns) {
         pipeline.restart();
         pipeline.rules = new ColumnRules(null, entry("logicalKey: [" + columns + "]"));
     }
 
-    private String entry(String fields) {
-        return "{schema: '" + pipeline.database + "', table: 't', " + fields + "}";
+    private void deletes(DeleteRules.Strategy usual, String json) {
+        pipeline.restart();
+        pipeline.deletes = new DeleteRules(usual, json, DeleteRules.OnTruncate.DELETE_ROWS);
     }
 
-    private void catchUp() throws Exception {
-        pipeline.catchUp(List.of(pipeline.table("t")));
-    }
-
-    private void replicatePeople(String filter) throws Exception {
-        pipeline.inBetween = content -> {
-            batches.add(new String(content, ISO_8859_1));
-            return content;
-        };
-        filter(filter);
-        pipeline.execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, ssn VARCHAR(9), note VARCHAR(9)); INSERT INTO t VALUES (1, 's3cr3t', 'one'), (2, 's3cr3t', 'two')");
+    private long keptAfterADelete() throws Exception {
+        pipeline.execute("INSERT INTO t VALUES (9, 's3cr3t', 'nine'); DELETE FROM t WHERE id = 9");
         catchUp();
+        return Long.parseLong(pipeline.select("SELECT count(*) FROM $t WHERE _SNOWFLAKE_DELETED")
+                .getFirst());
     }
 
-    /** The tables of the destination, the connector's own included, that hold the secret in any column. */
-    private List<String> holdingTheSecret() throws Exception {
-        List<TableId> tables = standIn != null
-                ? List.copyOf(standIn.tables().keySet())
-                : pipeline.select("SELECT table_schema, table_name FROM information_schema.tables").stream()
-                        .map(name -> new TableId(name.split(" ")[0], name.split(" ")[1]))
-                        .toList();
-        assertThat(tables).anyMatch(table -> table.name().contains("_JOURNAL_"));
-        List<String> holding = new ArrayList<>();
-        for (TableId table : tables) {
-            if (pipeline.select("SELECT * FROM " + pipeline.copy.table(table)).stream()
-                    .anyMatch(row -> row.contains(SECRET))) {
-                holding.add(table.name());
-            }
-        }
-        return holding;
-    }
-
-    private void assertSecretNeverLeftTheSource() throws Exception {
-        assertThat(batches).isNotEmpty().noneMatch(batch -> batch.contains(SECRET));
-        assertThat(holdingTheSecret()).isEmpty();
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "excluded: ['SSN', 'id']",
-                "included: ['note']",
-                "excludedPattern: 's.*'",
-                "includedPattern: '.*n.*', excluded: 'ssn'"
-            })
-    void excludedValuesReachNoBatchAndALaterColumnIsBackfilled(String filter) throws Exception {
-        replicatePeople(filter);
-        pipeline.execute(
-                "INSERT INTO t VALUES (3, 's3cr3t', 'three'); UPDATE t SET note = 'new' WHERE id = 1; ALTER TABLE t MODIFY ssn CHAR(8)");
-        catchUp();
-        assertSecretNeverLeftTheSource();
-        assertThat(pipeline.select("SELECT `id`, `note` FROM $t ORDER BY 1"))
-                .containsExactly("1 new", "2 two", "3 three");
-        assertThat(pipeline.snapshots("t")).isOne();
-        filter("");
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("column ssn is no longer excluded"));
-        pipeline.assertCopied();
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            tax  | ALTER TABLE t RENAME COLUMN ssn TO tax
-            note | ALTER TABLE t RENAME COLUMN ssn TO note, RENAME COLUMN note TO ssn
-            tax  | ALTER TABLE t CHANGE ssn tax TEXT FIRST, ADD ssn INT, ADD at DATETIME DEFAULT NOW()
-            note | ALTER TABLE t ADD at DATETIME DEFAULT NOW(); ALTER TABLE t CHANGE ssn note TEXT AFTER ssn, CHANGE note ssn TEXT
-            tax  | CREATE TABLE u (id INT PRIMARY KEY, note TEXT, tax TEXT) SELECT id, note, ssn tax FROM t; RENAME TABLE t TO old, u TO t; DROP TABLE old
-            tax  | CREATE TABLE u (id INT PRIMARY KEY, tax TEXT, note TEXT, ssn TEXT) SELECT id, ssn tax, note, '' ssn FROM t; DROP TABLE t; RENAME TABLE u TO t
-            """)
-    void anExcludedColumnStaysOutUnderAnyName(String name, String script) throws Exception {
-        replicatePeople("excluded: ['ssn']");
-        pipeline.execute(script + "; INSERT INTO t (id, " + name + ") VALUES (3, 's3cr3t')");
-        catchUp();
-        assertSecretNeverLeftTheSource();
-        assertThat(pipeline.viewState("t")).contains("column " + name + " is held back, as it may be the excluded ssn");
-        filter("excluded: ['ssn', 'other']");
-        pipeline.execute("ALTER TABLE t ADD later DATETIME DEFAULT NOW()");
-        catchUp();
-        assertSecretNeverLeftTheSource();
-        assertThat(pipeline.select("SELECT count(`later`) FROM $t")).containsExactly("3");
-        filter("excluded: ['ssn'], released: ['" + name + "']");
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("no longer excluded"));
-        catchUp();
-        assertThat(holdingTheSecret()).containsExactly("t");
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aColumnThatIsExcludedLaterIsDroppedWithoutASnapshotAndCanBePurged(Into destination) throws Exception {
-        replicateInto(destination);
+    @Test
+    void hardDeletesStayUntilASettingSaysSoft() throws Exception {
+        deletes(DeleteRules.Strategy.HARD, null);
         replicatePeople("");
-        pipeline.execute("INSERT INTO t VALUES (3, 's3cr3t', 'three')");
-        catchUp();
-        filter("excluded: ['ssn']");
-        pipeline.execute("INSERT INTO t VALUES (4, 's3cr3t', 'four')");
-        catchUp();
-        assertThat(pipeline.select("SELECT count(*), count(`ssn__SNOWFLAKE_DELETED`) FROM $t"))
-                .containsExactly("4 3");
-        filter("excluded: ['ssn'], purge: true");
-        catchUp();
-        assertThat(holdingTheSecret()).isEmpty();
-        assertThat(pipeline.snapshots("t")).isOne();
+        deletes(null, null);
+        assertThat(keptAfterADelete()).isZero();
+        assertThat(pipeline.reports).anyMatch(line -> line.contains("Delete Strategy is empty, so deletes stay Hard"));
+        deletes(DeleteRules.Strategy.SOFT, null);
+        assertThat(keptAfterADelete()).isOne();
+
+        deletes(DeleteRules.Strategy.SOFT, entry("strategy: 'Hard'"));
+        assertThat(keptAfterADelete()).isZero();
+        deletes(DeleteRules.Strategy.SOFT, "{schemaPattern: '.*', tablePattern: '.*', strategy: 'Soft'}");
+        reinstall();
+        assertThat(keptAfterADelete()).isZero();
+        deletes(null, entry("strategy: 'Soft'"));
+        assertThat(keptAfterADelete()).isOne();
+    }
+
+    @Test
+    void aTableThatWasExceptedFromHardDeletesKeepsItsRowsWhenTheSettingIsLost() throws Exception {
+        deletes(
+                null,
+                "[{schemaPattern: '.*', tablePattern: '.*', strategy: 'Hard'}, " + entry("strategy: 'Soft'") + "]");
+        replicatePeople("");
+        deletes(null, null);
+        assertThat(keptAfterADelete()).isOne();
+    }
+
+    @Test
+    void hardDeletesReachATableThatIsOffTheListAndItsArchive() throws Exception {
+        replicatePeople("");
+        assertThat(keptAfterADelete()).isOne();
+        archive();
+        select("other");
+        deletes(DeleteRules.Strategy.HARD, null);
+        assertThat(pipeline.deletes.check(List.of(), Set.of(pipeline.table("t")), HardDeletes.NONE))
+                .singleElement()
+                .matches(check -> check.explanation().endsWith("archives of " + pipeline.table("t") + "."));
+        settle();
+        assertThat(pipeline.select("SELECT `note` FROM $t UNION ALL SELECT `note` FROM $t_ARCHIVE_7 ORDER BY 1"))
+                .containsExactly("one", "one", "two", "two");
     }
 
     @ParameterizedTest
@@ -159,60 +96,6 @@ class RulesTest extends PipelineTest {
                 SET binlog_row_image = MINIMAL; DELETE FROM healed WHERE id = 1""");
         pipeline.assertCopied();
         assertThat(holdingTheSecret()).containsExactly("soft");
-    }
-
-    @Test
-    void aFilterThatMissesItsMarkIsReported() throws Exception {
-        pipeline.rules = new ColumnRules(
-                "[" + entry("excluded: ['snn']") + ", {schema: 'Shop', table: 't', excluded: ['a']}]", null);
-        replicateSmallTable();
-        assertThat(pipeline.reports)
-                .anyMatch(line -> line.contains("names snn, and it has no such column"))
-                .anyMatch(line -> line.contains("entries for Shop.t, which match no"));
-        filter("excluded: ['w', 'id']");
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("names w, and it has no such column"));
-        assertThat(pipeline.reports).anyMatch(line -> line.contains("the excluded column id is copied"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"RENAME TABLE t TO $", "CREATE TABLE $ SELECT id, ssn AS tax FROM t"})
-    void aTableThatMayBeACopyOfAFilteredOneWaitsForAFilterOfItsOwn(String script) throws Exception {
-        String name = script.startsWith("RENAME") ? "people" : "_t_gho";
-        replicatePeople("excluded: ['ssn']");
-        pipeline.execute(script.replace("$", name));
-        pipeline.runUntil(() -> pipeline.viewState(name).contains("it may be a copy of " + pipeline.table("t")));
-        pipeline.restart();
-        pipeline.rules = new ColumnRules("{schemaPattern: '.*', tablePattern: '.*', excluded: ['ssn', 'tax']}", null);
-        pipeline.catchUp(List.of(pipeline.table(name)));
-        assertSecretNeverLeftTheSource();
-    }
-
-    @Test
-    void aUniqueIndexOnAnExcludedColumnIsNoKeyAndUpdatesOfThatAloneCostNothing() throws Exception {
-        filter("excluded: ['ssn']");
-        pipeline.execute(
-                "CREATE TABLE t (ssn CHAR(7) NOT NULL UNIQUE, n INT); INSERT INTO t VALUES ('s3cr3t1', 1), ('s3cr3t2', 1)");
-        catchUp();
-        pipeline.execute(
-                "INSERT INTO t VALUES ('s3cr3t3', 1); DELETE FROM t WHERE ssn = 's3cr3t1'; UPDATE t SET ssn = 's3cr3t4' WHERE ssn = 's3cr3t2'");
-        catchUp();
-        assertThat(pipeline.select("SELECT `n` FROM $t WHERE NOT _SNOWFLAKE_DELETED"))
-                .containsExactly("1", "1");
-        assertThat(holdingTheSecret()).isEmpty();
-        assertThat(pipeline.snapshots("t")).isOne();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"excludedPattern: 's+n'", "included: ['note']"})
-    void aPurgeTakesColumnsThatWereDroppedEarlier(String filter) throws Exception {
-        replicatePeople("");
-        pipeline.execute("ALTER TABLE t DROP ssn, DROP note, ADD note INT");
-        catchUp();
-        filter(filter + ", purge: true");
-        catchUp();
-        assertThat(holdingTheSecret()).isEmpty();
-        assertThat(pipeline.select("SELECT `note__SNOWFLAKE_DELETED` FROM $t ORDER BY 1"))
-                .containsExactly("one", "two");
     }
 
     @Test
@@ -253,16 +136,23 @@ class RulesTest extends PipelineTest {
     }
 
     @Test
-    void anEntryForNoTableIsNamedInEveryKindOfRule() throws Exception {
+    void aKeyOrDeleteEntryForNoTableIsNamed() throws Exception {
         String slip = "[{'schema': '" + pipeline.database + "', 'table': 'T', %s}]";
-        pipeline.rules = new ColumnRules(slip.formatted("'excluded': ['v']"), slip.formatted("'logicalKey': ['v']"));
+        pipeline.rules = new ColumnRules(null, slip.formatted("'logicalKey': ['v']"));
         pipeline.deletes = new DeleteRules(
                 DeleteRules.Strategy.SOFT, slip.formatted("'strategy': 'Hard'"), DeleteRules.OnTruncate.DELETE_ROWS);
-        replicateSmallTable();
-        assertThat(pipeline.reports)
-                .filteredOn(line -> line.contains("match no replicated table"))
-                .map(line -> line.replaceFirst(" has entries.*", ""))
-                .containsOnly("Column Filter JSON", "Table Key Configuration JSON", "Table Delete Strategy JSON");
-        assertThat(pipeline.verify()).hasSize(2).allMatch(fault -> fault.contains("match no replicated table"));
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+        pipeline.runUntil(() -> pipeline.look().get("health").contains("Table Delete Strategy JSON has entries"));
+        assertThat(pipeline.reports).anyMatch(line -> line.startsWith("Table Key Configuration JSON has entries"));
+        assertThat(pipeline.verify()).singleElement().asString().contains("match no replicated table");
+    }
+
+    @Test
+    void aSoftEntryThatWasThereAllAlongDoesNotLiftAHardOneThatGoes() throws Exception {
+        String soft = "{schemaPattern: '.*', tablePattern: '.*', strategy: 'Soft'}";
+        deletes(null, "[" + soft + ", {schemaPattern: '.*', tablePattern: 't.*', strategy: 'Hard'}]");
+        replicatePeople("");
+        deletes(null, soft);
+        assertThat(keptAfterADelete()).isZero();
     }
 }

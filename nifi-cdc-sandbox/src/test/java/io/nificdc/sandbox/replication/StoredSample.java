@@ -34,8 +34,13 @@ public final class StoredSample {
     private final Path tables;
 
     StoredSample(Pipeline pipeline) {
+        this(
+                pipeline,
+                pipeline.server().flowInto(pipeline.copy).source().title().toLowerCase(Locale.ROOT) + "-format-1");
+    }
+
+    StoredSample(Pipeline pipeline, String name) {
         this.pipeline = pipeline;
-        String name = pipeline.server().flowInto(pipeline.copy).source().title().toLowerCase(Locale.ROOT) + "-format-1";
         state = FOLDER.resolve(name + ".json");
         tables = FOLDER.resolve(name + ".sql");
     }

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.mongodb.snapshot;
 
-import com.mongodb.client.model.Aggregates;
-import com.mongodb.client.model.Filters;
 import io.nificdc.connectors.mongodb.bson.DocumentRows;
 import io.nificdc.connectors.mongodb.server.MongoServer;
 import io.nificdc.core.model.Declaration;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.bson.Document;
-import org.bson.conversions.Bson;
 
 /** A collection as a table of two columns. */
 record SourceCollection(MongoServer server, TableId id, String serverId) implements SourceTable {
@@ -21,8 +18,6 @@ record SourceCollection(MongoServer server, TableId id, String serverId) impleme
             true,
             "",
             Set.of(Declaration.Trait.DELETES_BY_KEY_ALONE, Declaration.Trait.ENCODED_KEY));
-
-    private static final int SAMPLE = 1000;
 
     record Size(long bytes, long documents) {}
 
@@ -49,16 +44,8 @@ record SourceCollection(MongoServer server, TableId id, String serverId) impleme
     }
 
     @Override
-    public boolean showsAnyOf(List<String> fields) {
-        List<Bson> search = List.of(
-                Aggregates.limit(SAMPLE),
-                Aggregates.match(Filters.or(fields.stream().map(Filters::exists).toList())),
-                Aggregates.count());
-        return server.call(mongo -> mongo.getDatabase(id.schema())
-                        .getCollection(id.name())
-                        .aggregate(search)
-                        .first()
-                != null);
+    public List<String> sampleFields() {
+        return FieldSample.of(server, id);
     }
 
     Size size() {

@@ -23,6 +23,8 @@ public interface Dialect {
         SKIPS_PARTITIONS,
         /** Users' policies may hide rows and values, from the connector too. */
         HAS_POLICIES,
+        /** Users get rights by schema, so journals and load tables, whose values no policy masks, need a schema of their own. */
+        HAS_GRANTS,
         /** Changing a row in place costs several times as much as deleting and inserting it. */
         SLOW_UPDATES,
         /** A load table has the types of a destination table, and can be renamed within a transaction. */
@@ -44,6 +46,9 @@ public interface Dialect {
 
     /** What follows the name in a CREATE that copies a table. */
     String copyOf(TableId table);
+
+    /** A query whose column "name" has the tables of a schema that match a LIKE pattern, in any letter case. */
+    String listTables(String schema, String like);
 
     /** The present time in UTC, without a zone. */
     String now();

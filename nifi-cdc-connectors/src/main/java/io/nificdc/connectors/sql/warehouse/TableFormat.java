@@ -36,6 +36,11 @@ public interface TableFormat {
         return staged;
     }
 
+    /** The expression that gives the text of a JSON column. */
+    default String jsonText(String column) {
+        return "CAST(" + column + " AS VARCHAR)";
+    }
+
     /** Whether ALTER COLUMN can give a column the other type, keeping every value. */
     default boolean widens(ColumnType type, ColumnType wider) {
         return type.widensTo(wider);

@@ -7,6 +7,7 @@ import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.TableId;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.state.Alteration;
 import io.nificdc.core.state.Replay;
@@ -16,13 +17,19 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * How far one merge goes, and what it does to each table. It ends before the first alteration of a table whose old
  * journal still has changes, so that all tables stay at one commit; the next merge alters that table and goes on.
  */
 record MergePlan(Position upTo, List<Merge.Step> steps) {
-    static MergePlan of(List<TableState> due, Catalog catalog, Position checkpoint, DeleteRules deletes, Judge judge) {
+    static MergePlan of(
+            List<TableState> due,
+            Catalog catalog,
+            Position checkpoint,
+            Function<TableId, DeleteRules.Rule> deletes,
+            Judge judge) {
         List<Progress> tables =
                 due.stream().map(table -> new Progress(table, catalog)).toList();
         Position upTo = tables.stream()
@@ -33,7 +40,7 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                 tables.stream()
                         .flatMap(table -> table.step(upTo, checkpoint).stream()
                                 .map(step -> step.changedAt(table.table.lastChange())
-                                        .deleting(deletes.of(table.table.table())))
+                                        .deleting(deletes.apply(table.table.table())))
                                 .map(step -> judge.plan(step, table.table, upTo)))
                         .toList());
     }

@@ -17,6 +17,7 @@ import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.Node;
 import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.rules.HardDeletes;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
@@ -35,12 +36,14 @@ public final class Merger {
     private final DeleteRules deletes;
     private final Installation installation;
     private final Sweeper sweeper;
+    private final RuleKeeper keeper;
+    private final Purger purger;
     private final Judge judge;
     private final StatusWriter status;
     private final Holds holds = new Holds();
     private boolean audited;
     private boolean resumed;
-    private boolean rulesAreChecked;
+    private long mergesSeen;
 
     /** A warehouse that has just been queried is awake, so a sweep costs nothing more until it is finished. */
     private boolean maySweep;
@@ -56,6 +59,8 @@ public final class Merger {
         this.window = window;
         this.installation = new Installation(node.state(), destination);
         this.sweeper = new Sweeper(node.state(), destination);
+        this.keeper = new RuleKeeper(node, destination, deletes);
+        this.purger = new Purger(node, destination, deletes);
         this.judge = new Judge(node);
         this.status = new StatusWriter(node, destination, statusHeartbeat);
     }
@@ -78,6 +83,11 @@ public final class Merger {
         if (checkpoint == null) {
             return Optional.empty();
         }
+        if (state.merges() < mergesSeen) {
+            // The destination is a new one, or a backup.
+            purger.forget();
+        }
+        mergesSeen = state.merges();
         if (!audited || destination.hasVanished()) {
             Check.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
@@ -86,6 +96,11 @@ public final class Merger {
             tidiedAfter = -1;
             return Optional.empty();
         }
+        if (!state.privacy().recalled()) {
+            installation.recall(state);
+            return Optional.empty();
+        }
+        keeper.keep(state);
         if (tidiedAfter != state.merges()) {
             tidiedAfter = state.merges();
             destination.tidy();
@@ -103,10 +118,12 @@ public final class Merger {
                 && (open
                         || state.stream().awaitsMerge()
                         || due.stream().anyMatch(table -> table.readyToJoin(checkpoint)))) {
-            return audit(state).flatMap(catalog -> merge(state, catalog, due));
+            Optional<MergeReport> report = audit(state).flatMap(catalog -> merge(state, catalog, due));
+            report.ifPresent(done -> purgeAfterMerge());
+            return report;
         }
         if (open || maySweep) {
-            maySweep = sweeper.sweepIfDue();
+            maySweep = cleanUp();
             status.writeChanges(state);
         }
         if (due.isEmpty()) {
@@ -116,6 +133,24 @@ public final class Merger {
             }
         }
         return Optional.empty();
+    }
+
+    /** At once, so that readers hardly ever see a column that the merge has only set aside. */
+    private void purgeAfterMerge() {
+        try {
+            if (purger.isDue()) {
+                cleanUp();
+            }
+        } catch (UnavailableException e) {
+            // The merge is done, and has to be reported.
+            node.reporter().report(Reporter.Level.WARNING, "Excluded values have yet to be erased: " + e.getMessage());
+        }
+    }
+
+    /** Returns whether there is more to do. */
+    private boolean cleanUp() {
+        boolean moreToSweep = sweeper.sweepIfDue();
+        return purger.purgeIfDue() || moreToSweep;
     }
 
     /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
@@ -149,7 +184,7 @@ public final class Merger {
 
     private boolean isDue(TableState table, Position checkpoint, @Nullable Position merged) {
         if (!table.capturing()) {
-            return table.dropped() && deletes.of(table.table()).onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS;
+            return table.dropped() && deletes.onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS;
         }
         if (table.phase() != Phase.INCREMENTAL_REPLICATION || table.replay() != null) {
             return table.readyToJoin(checkpoint);
@@ -164,16 +199,15 @@ public final class Merger {
     private Optional<MergeReport> merge(State state, Catalog catalog, List<TableState> due) {
         Instant began = node.clock().instant();
         Position checkpoint = requireNonNull(state.checkpoint());
-        MergePlan plan = MergePlan.of(due, catalog, checkpoint, deletes, judge);
+        HardDeletes hard = state.privacy().remembered().hardDeletes();
+        MergePlan plan = MergePlan.of(due, catalog, checkpoint, table -> deletes.of(table, hard), judge);
         if (catalog.watermark() > plan.upTo().offset() || plan.steps().isEmpty()) {
             return Optional.empty();
         }
         Map<TableId, Merge.Step> steps =
                 plan.steps().stream().collect(toMap(step -> step.generation().table(), step -> step));
-        if (!rulesAreChecked) {
-            rulesAreChecked = true;
-            deletes.warnOfUnused(state.tables().keySet())
-                    .ifPresent(warning -> node.reporter().report(Reporter.Level.WARNING, warning));
+        if (plan.steps().stream().anyMatch(Merge.Step::publishes)) {
+            keeper.writeAgain();
         }
         status.beforeMerge(state);
         try {

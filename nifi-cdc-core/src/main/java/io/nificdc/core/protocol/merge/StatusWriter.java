@@ -79,9 +79,7 @@ public final class StatusWriter {
 
     private void write(State state, Status.@Nullable Heartbeat beat) {
         Map<TableId, Status.Row> rows = new TreeMap<>();
-        state.tables()
-                .forEach((name, table) ->
-                        rows.put(name, row(table, state.stream().loss())));
+        state.tables().forEach((name, table) -> rows.put(name, row(table, state)));
         if (beat == null && rows.equals(written)) {
             return;
         }
@@ -104,7 +102,8 @@ public final class StatusWriter {
         }
     }
 
-    public static Status.Row row(TableState table, StreamState.@Nullable Loss loss) {
+    public static Status.Row row(TableState table, State state) {
+        StreamState.Loss loss = state.stream().loss();
         Notes.AsOf asOf = table.notes().asOf();
         return new Status.Row(
                 table.table(),
@@ -114,6 +113,9 @@ public final class StatusWriter {
                 asOf == null ? null : asOf.sourceTime().orElse(null),
                 loss != null && table.capturing()
                         ? loss.explanation()
-                        : table.notes().trouble());
+                        : state.privacy()
+                                .leftover(table.table())
+                                .filter(problem -> table.capturing())
+                                .orElse(table.notes().trouble()));
     }
 }

@@ -95,6 +95,10 @@ public final class Monitor {
             node.counts().add(Counter.MERGES_FAILING, 1);
             problems.add("Merges have failed for over a minute: " + problem);
         });
+        state.privacy().problems().forEach(problem -> {
+            node.counts().add(Counter.PRIVACY_PROBLEMS, 1);
+            problems.add(problem);
+        });
         Set<TableId> waiting = state.tables().values().stream()
                 .filter(table -> table.phase() == Phase.NEW || table.notes().obstacle() != null)
                 .map(TableState::table)
@@ -130,6 +134,7 @@ public final class Monitor {
     /** A table that only passes through NEW on its way to a snapshot has none. */
     private Optional<String> problemOf(TableState table, Instant now) {
         boolean stuck = table.phase() == Phase.FAILED
+                || (table.phase() == Phase.NEW && table.notes().obstacle() != null)
                 || now.isAfter(waitingSince.getOrDefault(table.table(), now).plus(LONGEST_WAIT));
         return stuck ? Optional.ofNullable(table.notes().trouble()) : Optional.empty();
     }

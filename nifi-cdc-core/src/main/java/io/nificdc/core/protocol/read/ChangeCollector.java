@@ -49,8 +49,8 @@ final class ChangeCollector implements ChangeSink {
         this.timeline = epochStart.timeline();
         this.rewindOffset = epochStart.rewindOffset();
         epochStart
-                .tables()
-                .forEach((id, table) -> tables.put(id, new TableChanges(table, rewindOffset, stretch, limit)));
+                .followedTables()
+                .forEach(table -> tables.put(table.table(), new TableChanges(table, rewindOffset, stretch, limit)));
     }
 
     /** An epoch gains no tables, but stops reading those that have left. */
@@ -155,7 +155,7 @@ final class ChangeCollector implements ChangeSink {
 
     /** Log that is read for the second time is only for the tables that replay it. */
     private List<TableState> concerned(State state, Predicate<TableId> affected, long offset) {
-        return state.tables().values().stream()
+        return state.followedTables().stream()
                 .filter(table -> offset
                                 > (table.replay() == null
                                         ? rewindOffset

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +49,14 @@ final class DdlFollower {
     DdlFollower(
             StateStore store,
             LogReader.Settings settings,
+            ColumnRules rules,
             State epochStart,
             Stretch stretch,
             Supplier<Position> lastCommit) {
         this.store = store;
         this.source = settings.source();
         this.destination = settings.destination();
-        this.rules = settings.rules();
+        this.rules = rules;
         this.stretch = stretch;
         this.epoch = epochStart.epoch();
         this.rereading = epochStart.isRereading();
@@ -111,17 +113,25 @@ final class DdlFollower {
         if (table.phase() == Phase.NEW || rule.hasMade(table.choice())) {
             return;
         }
+        String reason = "its column filter or key configuration has changed";
         try {
-            if (table.phase() != Phase.INCREMENTAL_REPLICATION || table.replay() != null || rereading) {
-                throw TableException.reload(table.table(), "its column filter or key configuration has changed");
+            if (!table.capturing()) {
+                throw TableException.reload(table.table(), reason);
             }
-            Declaration declared = definition(changes).source();
-            inherit(
-                    changes,
-                    lastCommit.get().offset(),
-                    Lineage.unchanged(declared.schema().names()),
-                    new Ddl.Altered(declared, Map.of(), Map.of()));
-            refreshWarnings(table, changes);
+            Definition present = definition(changes);
+            Declaration declared = present.source();
+            Lineage unchanged = Lineage.unchanged(declared.schema().names());
+            if (table.phase() == Phase.INCREMENTAL_REPLICATION && table.replay() == null && !rereading) {
+                inherit(changes, lastCommit.get().offset(), unchanged, new Ddl.Altered(declared, Map.of(), Map.of()));
+                refreshWarnings(table, changes);
+                return;
+            }
+            ColumnChoice choice = rule.choose(unchanged.names(), changes.choice());
+            if (!rule.define(declared, choice).schema().equals(present.schema())
+                    || !choice.outermostFields().equals(present.choice().outermostFields())) {
+                throw TableException.reload(table.table(), reason);
+            }
+            changes.choose(choice);
         } catch (TableException trouble) {
             changes.follow(store.update(state -> state.stop(table, trouble)));
         }
@@ -175,31 +185,33 @@ final class DdlFollower {
 
     private void alter(TableState table, TableChanges changes, long offset, Ddl.Alter alter) {
         ColumnChoice earlier = changes.choice();
+        List<String> before = earlier.columns();
         try {
             if (table.phase() != Phase.INCREMENTAL_REPLICATION) {
                 throw TableException.reload(table.table(), ALTERED_EARLY);
             }
             Declaration declared = definition(changes).source();
+            before = earlier.rule() == 0 ? before : declared.schema().names();
             Ddl.Altered altered = asked(table, () -> alter.applyTo(declared));
             inherit(changes, offset, alter.lineage(declared.schema().names()), altered);
             refreshWarnings(table, changes);
         } catch (TableException trouble) {
-            // The snapshot must know excluded columns under their new names.
-            if (!earlier.excluded().isEmpty()) {
-                Lineage lineage = asked(table, () -> alter.lineage(earlier.columns()));
-                changes.choose(rules.of(table.table())
-                        .choose(lineage.names(), copiedSoFar(earlier, lineage), earlier.after(lineage)));
+            if (!before.isEmpty()) {
+                followNames(table, changes, before, alter);
             }
             throw trouble;
         }
     }
 
-    /** The key is not known here, and is among these. The snapshot chooses again. */
-    private static List<String> copiedSoFar(ColumnChoice choice, Lineage lineage) {
-        return choice.columns().stream()
-                .filter(column -> !choice.excluded().containsKey(column))
-                .flatMap(column -> lineage.presentName(column).stream())
-                .toList();
+    /** For a table that waits for a snapshot, which must know its excluded columns under their new names. */
+    private void followNames(TableState table, TableChanges changes, List<String> before, Ddl.Alter alter) {
+        Lineage lineage = asked(table, () -> alter.lineage(before));
+        // Columns that keep their names are left to the snapshot, which first checks that the filter fits.
+        Predicate<String> isNewName = name -> lineage.names().contains(name)
+                && !name.equals(lineage.formerNames().get(name));
+        changes.choose(rules.of(table.table())
+                .remember(lineage.names(), isNewName, changes.choice().after(lineage))
+                .withFormerNames(lineage));
     }
 
     private static <T> T asked(TableState table, Supplier<T> question) {
@@ -214,8 +226,9 @@ final class DdlFollower {
     private void inherit(TableChanges changes, long offset, Lineage lineage, Ddl.Altered altered) {
         TableId table = changes.generation().table();
         ColumnRule rule = rules.of(table);
-        ColumnChoice choice =
-                rule.choose(altered.declaration(), changes.choice().after(lineage));
+        ColumnChoice choice = rule.choose(
+                        altered.declaration().schema().names(), changes.choice().after(lineage))
+                .withFormerNames(lineage);
         Succession succession = new Succession(
                 table, definition(changes), rule.define(altered.declaration(), choice), lineage, altered);
         succession.requirePossible();

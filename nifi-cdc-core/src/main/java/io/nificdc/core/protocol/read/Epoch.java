@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.protocol.Delivery;
@@ -52,13 +53,14 @@ final class Epoch implements AutoCloseable {
         this.startChoice = settings.start();
         this.sent = requireNonNull(start.checkpoint());
         this.checkpointer = new Checkpointer(node, start.epoch());
-        this.stream = settings.source().read(sent.inSource(), followed(start, settings.rules()));
+        ColumnRules rules = settings.rules().plus(start.privacy().remembered());
+        this.stream = settings.source().read(sent.inSource(), followed(start, rules));
         Stretch stretch = new Stretch();
         this.collector = new ChangeCollector(
                 node.state(),
                 start,
                 stretch,
-                new DdlFollower(node.state(), settings, start, stretch, this::lastCommit),
+                new DdlFollower(node.state(), settings, rules, start, stretch, this::lastCommit),
                 settings.limit());
     }
 
@@ -68,7 +70,8 @@ final class Epoch implements AutoCloseable {
                 .filter(table ->
                         table.phase() != Phase.NEW || table.generation().number() > 0)
                 .collect(toMap(
-                        TableState::table, table -> rules.of(table.table()).excludedFields()));
+                        TableState::table,
+                        table -> ColumnChoice.outermost(rules.of(table.table()).excludedFields(table.choice()))));
     }
 
     /** To be called before the first stretch. */

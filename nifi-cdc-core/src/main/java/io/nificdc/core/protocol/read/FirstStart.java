@@ -53,7 +53,9 @@ final class FirstStart {
                                 .max()
                                 .orElse(0));
         List<TableState> inherited = new ArrayList<>();
-        destination.ownedTables().forEach((table, shape) -> inherited.add(inherit(catalog, table, shape, addedAt)));
+        destination
+                .ownedTables()
+                .forEach((table, shapedBy) -> inherited.add(inherit(catalog, table, shapedBy, addedAt)));
         boolean isAtEarliest = left != null && settings.start().from() == StartChoice.From.EARLIEST;
         State begun = node.state()
                 .update(state ->
@@ -72,8 +74,8 @@ final class FirstStart {
     }
 
     /** Journals are swept before each merge, so a generation that still has a watermark was current at the last one. */
-    private TableState inherit(Catalog catalog, TableId table, Destination.Shape shape, long addedAt) {
-        TableState added = TableState.added(table, addedAt).withChoice(shape.choice());
+    private TableState inherit(Catalog catalog, TableId table, int shapedBy, long addedAt) {
+        TableState added = TableState.added(table, addedAt);
         Generation shown = catalog.watermarks().keySet().stream()
                 .filter(generation ->
                         generation.table().equals(table) && catalog.usable().contains(generation))
@@ -84,7 +86,7 @@ final class FirstStart {
         }
         try {
             Definition definition = destination.definition(shown);
-            if (shape.generation() > shown.number()) {
+            if (shapedBy > shown.number()) {
                 return added.loseCopy("the earlier connector stopped in the middle of altering it");
             }
             Generation next =

@@ -6,6 +6,7 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Counter;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueLimit;
+import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.Node;
 import io.nificdc.core.protocol.Pulse;
 import io.nificdc.core.rules.ColumnRules;
@@ -34,6 +35,9 @@ public final class LogReader implements AutoCloseable {
 
     /** Three missed heartbeats. */
     private static final Duration FRESH_NEWS = Duration.ofSeconds(3);
+
+    private static final String AWAITS_REVIEW =
+            "a changed filter has yet to be checked. Start Set Tables for Replication, with the same filter as the reader";
 
     private final Node node;
     private final Settings settings;
@@ -116,6 +120,14 @@ public final class LogReader implements AutoCloseable {
         Check.requireAll(settings.source().check());
         if (seen.checkpoint() == null) {
             new FirstStart(node, settings).run(seen);
+            return false;
+        }
+        if (!seen.privacy().recalled()) {
+            new Installation(node.state(), settings.destination()).recall(seen);
+            return false;
+        }
+        if (!seen.privacy().remembered().has(settings.rules())) {
+            node.pulse().set(new Pulse(lastHeard, null, AWAITS_REVIEW));
             return false;
         }
         if (!recovery.canRead(seen)) {

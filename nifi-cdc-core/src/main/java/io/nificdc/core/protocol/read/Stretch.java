@@ -1,6 +1,7 @@
 package io.nificdc.core.protocol.read;
 
 import io.nificdc.core.batch.BatchEncoder;
+import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.Counts;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableId;
@@ -31,6 +32,11 @@ final class Stretch {
     /** For what holds in whichever generation the table has by then. */
     void tell(TableId table, UnaryOperator<TableState> change) {
         news.add(state -> state.change(table, change));
+    }
+
+    /** The table may be off the list. */
+    void tellChoice(TableId table, ColumnChoice choice) {
+        news.add(state -> state.withChoice(table, choice));
     }
 
     Content drain() {

@@ -21,7 +21,7 @@ import java.util.TreeMap;
 record Succession(TableId table, Definition old, Definition next, Lineage lineage, Ddl.Altered altered) {
     /** Throws {@link TableException} if it takes a snapshot. */
     void requirePossible() {
-        if (!next.choice().excludedFields().equals(old.choice().excludedFields())) {
+        if (!next.choice().outermostFields().equals(old.choice().outermostFields())) {
             throw TableException.reload(table, "its field filter has changed");
         }
         if (!next.schema().keyNames().stream()
@@ -56,7 +56,6 @@ record Succession(TableId table, Definition old, Definition next, Lineage lineag
     boolean changesAnything() {
         return !next.schema().equals(old.schema())
                 || !next.source().equals(old.source())
-                || !next.purge().equals(old.purge())
                 || !lineage.equals(Lineage.unchanged(lineage.names()));
     }
 
@@ -65,8 +64,7 @@ record Succession(TableId table, Definition old, Definition next, Lineage lineag
                 next.schema(),
                 next.source(),
                 next.choice(),
-                new Definition.Inheritance(ofCopied(lineage.formerNames()), ofCopied(altered.defaults())),
-                next.purge());
+                new Definition.Inheritance(ofCopied(lineage.formerNames()), ofCopied(altered.defaults())));
     }
 
     private Map<String, String> ofCopied(Map<String, String> byColumn) {

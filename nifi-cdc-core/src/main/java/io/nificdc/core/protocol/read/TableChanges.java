@@ -108,7 +108,7 @@ final class TableChanges implements ChangeSink.Changes {
         if (!chosen.equals(choice)) {
             choice = chosen;
             logged = null;
-            stretch.tell(generation.table(), table -> table.withChoice(chosen));
+            stretch.tellChoice(generation.table(), chosen);
         }
     }
 

@@ -96,7 +96,7 @@ public final class ChunkFetcher {
         }
         TableSchema copied = table.choice().project(described.declaration().schema());
         return new Described(
-                described, copied, described.rows(copied, table.choice().excludedFields()));
+                described, copied, described.rows(copied, table.choice().outermostFields()));
     }
 
     private final class Copy implements RowSink {

@@ -1,5 +1,6 @@
 package io.nificdc.core.protocol.snapshot;
 
+import io.nificdc.core.destination.Copies;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Declaration;
@@ -9,7 +10,9 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.protocol.Admission;
 import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.Node;
+import io.nificdc.core.rules.RememberedRules;
 import io.nificdc.core.source.Source;
+import io.nificdc.core.state.State;
 import io.nificdc.core.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,11 +26,24 @@ public record SetupChecks(Node node, Source source, Destination destination, Sna
         boolean writable = ofDestination.stream().allMatch(Check::passed);
         if (readable) {
             Destination.Rehearsal rehearsal = destination.rehearse();
-            checks.addAll(new Preview(source, settings.selection(), settings.rules())
-                    .check((table, definition) -> writable ? statements(rehearsal, table, definition) : List.of()));
+            Copies copies = writable ? destination : Copies.NONE;
+            Preview preview = new Preview(source, settings.selection(), settings.rules());
+            Preview.Statements statements =
+                    (table, definition) -> writable ? statements(rehearsal, table, definition) : List.of();
+            State state = node.state().read();
+            checks.addAll(
+                    state.tables().isEmpty() && !state.privacy().recalled()
+                            ? preview.check(copies, statements)
+                            : preview.check(copies, rememberedAfterStart(state, copies), statements));
         }
         checks.addAll(ofDestination);
         return checks;
+    }
+
+    private RememberedRules rememberedAfterStart(State seen, Copies copies) {
+        State state = (seen.privacy().recalled() ? seen : seen.recall(copies.rememberedRules()))
+                .rememberFilters(settings.rules());
+        return state.privacy().remembered().withChoices(state.choices());
     }
 
     private List<String> statements(Destination.Rehearsal rehearsal, TableId id, Definition definition) {

@@ -9,6 +9,7 @@ import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.protocol.IngestionType;
+import io.nificdc.core.protocol.Installation;
 import io.nificdc.core.protocol.LogEnd;
 import io.nificdc.core.protocol.Node;
 import io.nificdc.core.rules.ColumnRules;
@@ -58,6 +59,8 @@ public final class SnapshotPlanner {
     private final Node node;
     private final Source source;
 
+    private final Installation installation;
+    private final FilterReview review;
     private final TableDiscovery discovery;
     private final SnapshotStarter starter;
     private final VerificationStarter verifications;
@@ -71,6 +74,8 @@ public final class SnapshotPlanner {
         this.node = node;
         this.source = source;
 
+        this.installation = new Installation(node.state(), destination);
+        this.review = new FilterReview(node, source, destination, settings);
         this.discovery = new TableDiscovery(node, source, settings);
         this.starter = new SnapshotStarter(node, source, destination, settings);
         this.verifications = new VerificationStarter(node, source, settings.healBytes);
@@ -86,9 +91,11 @@ public final class SnapshotPlanner {
         }
         // Until the reader knows where it is in the log, no snapshot could be placed there.
         State state = node.state().read();
-        if (state.checkpoint() == null
-                || state.stream().loss() != null
-                || state.stream().awaitsMerge()) {
+        if (state.checkpoint() == null) {
+            return List.of();
+        }
+        review.reviewIfDue(installation.recall(state));
+        if (state.stream().loss() != null || state.stream().awaitsMerge()) {
             return List.of();
         }
         discover();
@@ -103,6 +110,7 @@ public final class SnapshotPlanner {
         Instant now = node.clock().instant();
         if (!now.isBefore(nextDiscovery)) {
             discovery.discover(now);
+            review.noteProblems();
             nextDiscovery = now.plus(DISCOVERY_INTERVAL);
         }
     }

@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -65,12 +64,7 @@ final class TableDiscovery {
         missing.stream()
                 .filter(table -> stays(requireNonNull(known.tables().get(table)), known))
                 .forEach(kept::add);
-        // One with excluded columns waits in the state, so that they are still known after a rename.
-        requests.excluded().stream()
-                .filter(table -> Optional.ofNullable(known.tables().get(table))
-                        .map(state -> state.choice().excluded().isEmpty())
-                        .orElse(true))
-                .forEach(kept::remove);
+        requests.excluded().forEach(kept::remove);
         Set<TableId> refused = refuseSurplus(kept, known);
         kept.removeAll(refused);
         // The first rows of a table that has just been created are past, so it cannot do without a snapshot.
@@ -110,7 +104,7 @@ final class TableDiscovery {
             return List.of(TableSelection.nothingSelected(source));
         }
         return Stream.concat(
-                        rules.warnOfUnused(selected),
+                        rules.warnOfUnusedKeys(selected).stream(),
                         Stream.concat(requests.backfilled().stream(), requests.excluded().stream())
                                 .filter(table -> !selected.contains(table))
                                 .map(table -> "Backfill Tables or Re-snapshot Table Exclusions names " + table
@@ -118,15 +112,14 @@ final class TableDiscovery {
                 .toList();
     }
 
-    /** A table stays until its DROP has been merged, and for good if the next one of its name may hold an excluded column. */
+    /** A table stays until its DROP has been merged. */
     private boolean stays(TableState table, State state) {
         Position noticed = missed.get(table.table());
         if (noticed == null || !noticed.timeline().equals(state.timeline())) {
             missed.put(table.table(), LogEnd.of(source, state));
             warn("Table " + table.table() + " has been dropped or renamed, or the login may no longer see it.");
         }
-        return requireNonNull(missed.get(table.table())).isAfter(state.merged())
-                || !table.choice().excluded().isEmpty();
+        return requireNonNull(missed.get(table.table())).isAfter(state.merged());
     }
 
     private void warn(String message) {

@@ -1,0 +1,35 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.core.destination.StagingTable;
+import io.nificdc.core.model.TableId;
+import java.sql.SQLException;
+
+/** Brings a destination of format 1 to the present one. Each step is safe to repeat, and the number changes last. */
+record FormatUpgrade(Session session, Warehouse warehouse) {
+    void runIfDue() throws SQLException {
+        Dialect dialect = warehouse.dialect();
+        ControlTables control = new ControlTables(session, dialect);
+        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.isOutdated()) {
+            return;
+        }
+        for (Layout layout : control.layouts()) {
+            move(layout, StagingTable.Role.JOURNAL);
+            move(layout, StagingTable.Role.LOAD);
+        }
+        control.markUpToDate();
+    }
+
+    /** Format 1 kept journals and load tables beside their table. */
+    private void move(Layout layout, StagingTable.Role role) throws SQLException {
+        Dialect dialect = warehouse.dialect();
+        TableId from = Layout.beside(layout.target(), layout.generation(), role);
+        TableId to = Layout.staging(dialect, layout.target(), layout.generation(), role);
+        if (!from.equals(to) && !warehouse.columns(session, from).isEmpty()) {
+            session.execute(dialect.createSchema(to.schema()));
+            session.execute("ALTER TABLE " + dialect.table(from) + " RENAME TO " + dialect.table(to));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.nificdc.core.destination;
+
+import io.nificdc.core.model.StoredColumns;
+import io.nificdc.core.model.TableId;
+import io.nificdc.core.rules.RememberedRules;
+import java.util.List;
+import java.util.Map;
+
+/** What a destination holds of the source's tables, and what it remembers keeping out of them. Asking changes nothing. */
+public interface Copies {
+    /** For a destination that is not at hand. */
+    Copies NONE = new Copies() {
+        @Override
+        public Map<TableId, Integer> ownedTables() {
+            return Map.of();
+        }
+
+        @Override
+        public RememberedRules rememberedRules() {
+            return RememberedRules.NONE;
+        }
+
+        @Override
+        public StoredColumns storedColumns(TableId table) {
+            return StoredColumns.NONE;
+        }
+
+        @Override
+        public List<String> storedFields(TableId table, List<String> paths) {
+            return List.of();
+        }
+    };
+
+    /** The source tables that have, or were about to get, a table here. Each has the number of the generation that last shaped it, or 0. */
+    Map<TableId, Integer> ownedTables();
+
+    RememberedRules rememberedRules();
+
+    StoredColumns storedColumns(TableId table);
+
+    /** Those of the paths that some document in a collection's copy or archives has, or may have if there are too many to read. */
+    List<String> storedFields(TableId table, List<String> paths);
+}

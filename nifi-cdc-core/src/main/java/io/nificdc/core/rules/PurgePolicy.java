@@ -1,0 +1,94 @@
+package io.nificdc.core.rules;
+
+import io.nificdc.core.model.ColumnChoice;
+import io.nificdc.core.model.StoredColumns;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Decides what becomes of the values that the destination holds of one table's excluded columns or fields. */
+record PurgePolicy(TableFilters filters, ColumnChoice choice, StoredColumns stored, boolean hasMistypedException) {
+    enum Decision {
+        ERASE,
+        KEEP,
+        /** The user has yet to say. */
+        OPEN,
+        /** An included list may have a slip in the name of this very column. */
+        DOUBTFUL
+    }
+
+    /** An active entry beats a removed one, and then the more exact one wins. In a tie, the values are kept. */
+    private static final Comparator<Filter> WEIGHT = Comparator.comparing(Filter::isActive)
+            .thenComparingInt(filter -> filter.selector().exactness())
+            .thenComparing(filter -> Boolean.FALSE.equals(filter.purge()));
+
+    Decision decide(String storedName) {
+        String name = presentName(storedName);
+        Boolean purge = decidingFilter(name).map(Filter::purge).orElse(null);
+        if (purge == null) {
+            return erasesUnasked(name) ? Decision.ERASE : Decision.OPEN;
+        }
+        return !purge ? Decision.KEEP : mayBeMeantAsIncluded(name) ? Decision.DOUBTFUL : Decision.ERASE;
+    }
+
+    /** A column may have been renamed at the source just as it was excluded, so that the copy has it under its old name. */
+    private String presentName(String storedName) {
+        return causes(storedName).findAny().isPresent()
+                ? storedName
+                : choice.excluded().entrySet().stream()
+                        .filter(column -> ColumnChoice.isAmong(storedName, column.getValue())
+                                && causes(column.getKey()).findAny().isPresent())
+                        .map(Map.Entry::getKey)
+                        .findFirst()
+                        .orElse(storedName);
+    }
+
+    private Stream<Filter> causes(String name) {
+        return Stream.concat(filters.excluding(name), filters.removedExcluding(name));
+    }
+
+    /**
+     * An entry decides for what it excludes, and one that excludes nothing decides for its whole table. A column that is only
+     * remembered or held back has no such entry, so any entry for just its table decides.
+     */
+    private Optional<Filter> decidingFilter(String name) {
+        Stream<Filter> own = Stream.concat(causes(name), filters.active().filter(filter -> !filter.excludesAnything()));
+        Stream<Filter> ofTable = filters.active()
+                .filter(filter -> filter.selector().namesOneTable()
+                        && filters.excluding(name).findAny().isEmpty());
+        return strongest(own).or(() -> strongest(ofTable));
+    }
+
+    private static Optional<Filter> strongest(Stream<Filter> candidates) {
+        return candidates.filter(filter -> filter.purge() != null).max(WEIGHT);
+    }
+
+    /** Erasing cannot be undone, so only a new exclusion by name does it unasked, and only where nothing speaks against it. */
+    private boolean erasesUnasked(String name) {
+        boolean wasToBeKept = filters.all().stream()
+                .anyMatch(filter -> Boolean.FALSE.equals(filter.purge()) && !filter.excludesAnything());
+        boolean mayBeMeantAsReleased = filters.active()
+                .flatMap(filter -> filter.released().stream())
+                .anyMatch(typed ->
+                        isUnknown(typed) && !ColumnChoice.isSame(typed, name) && Spelling.isNearMiss(typed, name));
+        return causes(name)
+                        .anyMatch(filter ->
+                                filter.excludesByName(name) && !filter.kind().isAmong(name, filter.beforeUpgrade()))
+                && !stored.key().contains(name)
+                && !(wasToBeKept || mayBeMeantAsReleased || hasMistypedException);
+    }
+
+    private boolean mayBeMeantAsIncluded(String name) {
+        return causes(name).noneMatch(filter -> filter.singlesOut(name))
+                && filters.excluding(name)
+                        .anyMatch(filter -> filter.included().stream()
+                                .filter(this::isUnknown)
+                                .anyMatch(typed -> Spelling.isNearMiss(typed, name)
+                                        || (filter.selector().namesOneTable() && !choice.remembers(name))));
+    }
+
+    private boolean isUnknown(String typed) {
+        return !ColumnChoice.isAmong(typed, stored.names()) && !ColumnChoice.isAmong(typed, choice.columns());
+    }
+}

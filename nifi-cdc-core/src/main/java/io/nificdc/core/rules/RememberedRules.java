@@ -1,0 +1,52 @@
+package io.nificdc.core.rules;
+
+import io.nificdc.core.model.ColumnChoice;
+import io.nificdc.core.model.TableId;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The privacy rules that have been in force. They outlive the parameters, the list of tables and the connector itself.
+ *
+ * @param upgraded whether the copy is older than this memory, and no filters have been seen since
+ */
+public record RememberedRules(List<Filter> filters, boolean upgraded, HardDeletes hardDeletes, List<Table> tables) {
+    public static final RememberedRules NONE = new RememberedRules(List.of(), false, HardDeletes.NONE, List.of());
+
+    public record Table(TableId id, ColumnChoice choice) {}
+
+    public SortedMap<TableId, ColumnChoice> choices() {
+        SortedMap<TableId, ColumnChoice> choices = new TreeMap<>();
+        tables.forEach(table -> choices.put(table.id, table.choice));
+        return choices;
+    }
+
+    /** Choices that have nothing to remember are left out. */
+    public RememberedRules withChoices(SortedMap<TableId, ColumnChoice> choices) {
+        return new RememberedRules(
+                filters,
+                upgraded,
+                hardDeletes,
+                choices.entrySet().stream()
+                        .filter(table -> table.getValue().remembersAnything())
+                        .map(table -> new Table(table.getKey(), table.getValue()))
+                        .toList());
+    }
+
+    /** With the configured filters added. {@code replicating} has the choice of each table that follows the log. */
+    public RememberedRules plus(ColumnRules configured, Map<TableId, ColumnChoice> replicating) {
+        ColumnRules all = configured.plus(this);
+        return new RememberedRules((upgraded ? all.atUpgrade(replicating) : all).filters(), false, hardDeletes, tables);
+    }
+
+    /** Whether adding the configured filters would change nothing. */
+    public boolean has(ColumnRules configured) {
+        return configured.plus(this).filters().equals(filters);
+    }
+
+    public RememberedRules withHardDeletes(HardDeletes present) {
+        return new RememberedRules(filters, upgraded, present, tables);
+    }
+}
