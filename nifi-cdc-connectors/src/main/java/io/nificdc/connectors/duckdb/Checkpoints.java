@@ -2,6 +2,7 @@ package io.nificdc.connectors.duckdb;
 
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /**
  * When DuckDB's log is compressed into the file, which holds up all work meanwhile. Under steady traffic that is done in
@@ -13,7 +14,10 @@ final class Checkpoints {
 
     private static final long STEP_BYTES = 8 * 1024 * 1024;
 
+    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
+
     private final File log;
+    private Duration patience = FIRST_PATIENCE;
     private long bytesAtLastMerge;
 
     Checkpoints(Path log) {
@@ -33,7 +37,18 @@ final class Checkpoints {
         return steady && bytes >= STEP_BYTES;
     }
 
+    /** How long a checkpoint keeps new sessions waiting for the open ones to close. */
+    Duration patience() {
+        return patience;
+    }
+
+    /** Each try of an overdue checkpoint waits twice as long as the last, so that in the end one outlasts any session. */
+    void missedWhileOverdue() {
+        patience = patience.multipliedBy(2);
+    }
+
     void taken() {
+        patience = FIRST_PATIENCE;
         bytesAtLastMerge = 0;
     }
 }

@@ -46,7 +46,9 @@ public final class DuckDbAccess {
             execute(engine, "USE " + DuckDbDialect.CATALOG);
             if (!readOnly) {
                 new PrivateFiles(real).prepareLog();
-                // DuckDB removes only a log that it has written to, and the connector could not open another user's.
+                // The log that was just made would stay behind if the query wrote nothing, and the connector could not
+                // open it if it is another user's. DuckDB removes a log that it has written to, so this makes it write
+                // a change that leaves no trace.
                 execute(engine, "BEGIN; CREATE SCHEMA _nifi_cdc_query; DROP SCHEMA _nifi_cdc_query; COMMIT");
             }
             return engine;

@@ -11,6 +11,8 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -36,10 +38,10 @@ final class DuckDbFile {
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
-    /** How long a checkpoint keeps new sessions waiting for the open ones to close. */
-    private static final Duration CHECKPOINT_PATIENCE = Duration.ofSeconds(2);
-
+    /** How long sessions may work after a checkpoint has given up, and how long if the log is overdue. */
     private static final Duration CHECKPOINT_RETRY = Duration.ofSeconds(10);
+
+    private static final Duration OVERDUE_RETRY = Duration.ofMillis(200);
 
     /** File locks are per process, so two holders in this one would not keep each other out. */
     private static final Map<Path, DuckDbFile> FILES = new ConcurrentHashMap<>();
@@ -50,13 +52,14 @@ final class DuckDbFile {
     private final Path path;
     private final PrivateFiles files;
     private final Checkpoints checkpoints;
+    /** The thread that opened each open session. */
+    private final List<Thread> sessions = new ArrayList<>();
 
     private int sharers;
     private @Nullable DuckDBConnection engine;
     private @Nullable ScheduledFuture<?> watch;
     private @Nullable Object heldIdentity;
     private boolean broken;
-    private int sessions;
     private boolean checkpointWaits;
     private long checkpointGaveUpAt = System.nanoTime() - CHECKPOINT_RETRY.toNanos();
     private long heldSince;
@@ -82,13 +85,16 @@ final class DuckDbFile {
     }
 
     synchronized Session connect(long memoryLimitBytes) throws SQLException {
+        Thread thread = Thread.currentThread();
+        // A checkpoint waits for this thread's outer session, so a nested one must not wait for the checkpoint.
+        boolean nested = sessions.contains(thread);
         if (checkpoints.isOverdue(memoryLimitBytes)) {
-            checkpoint();
+            checkpoint(/* overdue= */ true);
         }
         try {
             long began = System.nanoTime();
-            while (checkpointWaits || !hold(memoryLimitBytes)) {
-                if (!checkpointWaits && hasPassed(LONGEST_WAIT, began)) {
+            while ((checkpointWaits && !nested) || !hold(memoryLimitBytes)) {
+                if ((!checkpointWaits || nested) && hasPassed(LONGEST_WAIT, began)) {
                     throw DuckDbAccess.heldElsewhere();
                 }
                 pause();
@@ -97,14 +103,14 @@ final class DuckDbFile {
         } catch (IOException e) {
             throw new SQLTransientException("it or a file beside it cannot be written: " + e, e);
         }
-        Session session = new Session(requireNonNull(engine).duplicate(), this::sessionClosed);
-        sessions++;
+        Session session = new Session(requireNonNull(engine).duplicate(), () -> sessionClosed(thread));
+        sessions.add(thread);
         return session;
     }
 
     synchronized void checkpointIfDue() throws SQLException {
         if (checkpoints.isDue()) {
-            checkpoint();
+            checkpoint(/* overdue= */ false);
         }
     }
 
@@ -112,18 +118,23 @@ final class DuckDbFile {
      * A commit during or after a checkpoint would make DuckDB create a log that others can read, so no session may be
      * open. One that takes long puts the checkpoint off, so that the others can work.
      */
-    private void checkpoint() throws SQLException {
-        if (checkpointWaits || (sessions > 0 && !hasPassed(CHECKPOINT_RETRY, checkpointGaveUpAt))) {
+    private void checkpoint(boolean overdue) throws SQLException {
+        boolean tooSoon =
+                !sessions.isEmpty() && !hasPassed(overdue ? OVERDUE_RETRY : CHECKPOINT_RETRY, checkpointGaveUpAt);
+        if (checkpointWaits || tooSoon || sessions.contains(Thread.currentThread())) {
             return;
         }
         checkpointWaits = true;
         try {
             long began = System.nanoTime();
-            while (sessions > 0 && !hasPassed(CHECKPOINT_PATIENCE, began)) {
+            while (!sessions.isEmpty() && !hasPassed(checkpoints.patience(), began)) {
                 pause();
             }
-            if (sessions > 0) {
+            if (!sessions.isEmpty()) {
                 checkpointGaveUpAt = System.nanoTime();
+                if (overdue) {
+                    checkpoints.missedWhileOverdue();
+                }
             } else if (engine != null && !broken) {
                 DuckDbAccess.execute(engine, "CHECKPOINT " + DuckDbDialect.CATALOG);
                 checkpoints.taken();
@@ -202,14 +213,14 @@ final class DuckDbFile {
         }
     }
 
-    private synchronized void sessionClosed() {
-        sessions--;
+    private synchronized void sessionClosed(Thread opener) {
+        sessions.remove(opener);
         lastUsed = System.nanoTime();
         notifyAll();
     }
 
     private synchronized void releaseIfDue() {
-        if (engine != null && sessions == 0 && (mustLetGo() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
+        if (engine != null && sessions.isEmpty() && (mustLetGo() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
             release(engine);
         }
     }

@@ -72,6 +72,13 @@ public final class DuckDbWarehouse implements Warehouse {
                     "It or its folder cannot be written. Run: chown " + System.getProperty("user.name") + " '" + folder
                             + "' '" + path + "'"));
         }
+        Path temporary = new PrivateFiles(path).temporaryFolder();
+        if (Files.exists(temporary) && !(Files.isDirectory(temporary) && Files.isWritable(temporary))) {
+            return List.of(Check.failed(
+                    step,
+                    temporary + " must be a folder that " + System.getProperty("user.name")
+                            + " can write to. Move it away, and the connector makes a new one."));
+        }
         if (Files.exists(path)) {
             try {
                 connect().close();

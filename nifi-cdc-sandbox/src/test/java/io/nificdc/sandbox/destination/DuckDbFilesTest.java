@@ -1,6 +1,7 @@
 package io.nificdc.sandbox.destination;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.nificdc.connectors.duckdb.DuckDbAccess;
 import io.nificdc.connectors.duckdb.DuckDbWarehouse;
@@ -22,6 +23,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,13 @@ class DuckDbFilesTest {
         }
     }
 
+    private static boolean isWaitingForCheckpoint(Thread thread) {
+        return Stream.of(thread.getStackTrace())
+                .map(StackTraceElement::getMethodName)
+                .toList()
+                .containsAll(List.of("checkpoint", "pause"));
+    }
+
     private void noteModes(Set<String> seen) throws IOException {
         try (Stream<Path> paths = Files.list(folder)) {
             for (Path path : paths.toList()) {
@@ -113,6 +122,54 @@ class DuckDbFilesTest {
         assertThat(longestLog).isBetween(MEMORY / 8, MEMORY * 3 / 4);
         assertThat(rows()).isEqualTo(2 * 12 * 5000);
         assertThat(log).doesNotExist();
+    }
+
+    @Test
+    void anOverdueCheckpointIsTriedAgainAndLetsNestedSessionsPass() throws Exception {
+        try (Warehouse warehouse = new DuckDbWarehouse(file, MEMORY);
+                ExecutorService threads = Executors.newCachedThreadPool()) {
+            Future<?> checkpointed;
+            try (Session unusedLongSession = warehouse.connect()) {
+                execute(warehouse, "CREATE TABLE $t (v TEXT)");
+                while (log.toFile().length() < MEMORY / 4) {
+                    execute(warehouse, "INSERT INTO $t " + FIVE_MEGABYTES);
+                }
+                // This one gives up on the checkpoint, and is let in.
+                threads.submit(() -> {
+                            execute(warehouse, "SELECT 1");
+                            return true;
+                        })
+                        .get();
+
+                AtomicReference<Thread> other = new AtomicReference<>(Thread.currentThread());
+                checkpointed = threads.submit(() -> {
+                    other.set(Thread.currentThread());
+                    while (log.toFile().length() > 0) {
+                        execute(warehouse, "SELECT 1");
+                    }
+                    return true;
+                });
+                await().until(() -> isWaitingForCheckpoint(other.get()));
+                execute(warehouse, "INSERT INTO $t VALUES ('nested')");
+                assertThat(isWaitingForCheckpoint(other.get())).isTrue();
+            }
+            checkpointed.get();
+            assertThat(log).isEmptyFile();
+        }
+    }
+
+    @Test
+    void aTemporaryFolderThatCannotBeWrittenFailsTheCheckUntilItIsMovedAway() throws Exception {
+        Path temporary = Files.createFile(folder.resolve("copy.duckdb.tmp"));
+        try (Warehouse warehouse = new DuckDbWarehouse(file, MEMORY)) {
+            assertThat(warehouse.check()).singleElement().satisfies(check -> {
+                assertThat(check.passed()).isFalse();
+                assertThat(check.explanation()).contains("copy.duckdb.tmp", "Move it away");
+            });
+            Files.move(temporary, folder.resolve("other"));
+            assertThat(warehouse.check().getFirst().passed()).isTrue();
+            execute(warehouse, "CREATE TABLE $t (i INT)");
+        }
     }
 
     @Test
