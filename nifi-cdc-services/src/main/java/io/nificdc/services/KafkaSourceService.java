@@ -3,6 +3,7 @@ package io.nificdc.services;
 import static io.nificdc.services.api.Checks.property;
 
 import io.nificdc.connectors.kafka.ClientSettings;
+import io.nificdc.connectors.kafka.ClientSettingsBuilder;
 import io.nificdc.connectors.kafka.Formats;
 import io.nificdc.connectors.kafka.KafkaBroker;
 import io.nificdc.connectors.kafka.SchemaRegistry;
@@ -146,14 +147,14 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
     public static Broker create(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
         return new KafkaBroker(
-                new ClientSettings(text.apply(SERVERS))
+                new ClientSettingsBuilder(text.apply(SERVERS))
                         .login(mechanism(text.apply(MECHANISM)), text.apply(USERNAME), text.apply(PASSWORD))
                         .tls(
                                 Typed.unquoted(text.apply(CA_FILE)),
                                 Typed.unquoted(text.apply(KEY_STORE)),
                                 text.apply(KEY_STORE_PASSWORD))
                         .with(text.apply(CLIENT_PROPERTIES), text.apply(SECRET_PROPERTIES))
-                        .protocol(protocol(text.apply(PROTOCOL))),
+                        .build(protocol(text.apply(PROTOCOL))),
                 new Formats(
                         format(text.apply(KEY_FORMAT)),
                         format(text.apply(VALUE_FORMAT)),

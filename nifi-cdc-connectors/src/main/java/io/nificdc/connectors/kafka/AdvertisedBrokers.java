@@ -68,23 +68,24 @@ final class AdvertisedBrokers {
         }
     }
 
+    /** NetworkClient and this factory are not part of Kafka's public API, so any upgrade of kafka-clients may change them. */
     private static NetworkClient newClient(AdminClientConfig config, List<String> servers, Metrics metrics) {
         return ClientUtils.createNetworkClient(
                 config,
-                servers,
-                CLIENT_ID,
+                /* bootstrapServers= */ servers,
+                /* clientId= */ CLIENT_ID,
                 metrics,
-                CLIENT_ID,
+                /* metricsGroupPrefix= */ CLIENT_ID,
                 new LogContext(),
                 new ApiVersions(),
                 Time.SYSTEM,
-                1,
-                PATIENCE_MILLIS,
-                null,
+                /* maxInFlightRequestsPerConnection= */ 1,
+                /* requestTimeoutMs= */ PATIENCE_MILLIS,
+                /* metadata= */ null,
                 new ManualMetadataUpdater(),
                 new DefaultHostResolver(),
-                null,
-                null);
+                /* throttleTimeSensor= */ null,
+                /* clientTelemetrySender= */ null);
     }
 
     private static Collection<Node> ask(NetworkClient client, Node server) throws IOException {

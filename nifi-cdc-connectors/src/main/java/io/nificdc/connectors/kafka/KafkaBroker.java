@@ -56,6 +56,15 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
+    public Optional<String> tlsWarning() {
+        return settings.isOpenToNetwork()
+                ? Optional.of(
+                        uri() + " is reached " + settings.protection()
+                                + ". For TLS, name a listener that has it, set Kafka Security Protocol to Automatic, and leave security.protocol out of the client properties.")
+                : Optional.empty();
+    }
+
+    @Override
     public List<Check> check(TopicSelection topics) {
         List<String> found;
         try {

@@ -11,10 +11,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClientSettingsTest {
     private static ClientSettings settings(
             String servers, ClientSettings.Protocol chosen, String user, String properties) {
-        return new ClientSettings(servers)
+        return new ClientSettingsBuilder(servers)
                 .login(ClientSettings.Mechanism.PLAIN, user, "planted")
                 .with(properties, "")
-                .protocol(chosen);
+                .build(chosen);
     }
 
     @ParameterizedTest
@@ -41,6 +41,10 @@ class ClientSettingsTest {
         ClientSettings settings = settings(servers, chosen, user, properties);
         assertThat(settings.over(Map.of())).containsEntry("security.protocol", protocol);
         assertThat(settings.protection()).contains(words);
+        try (KafkaBroker broker =
+                new KafkaBroker(settings, new Formats(Formats.Kind.JSON, Formats.Kind.JSON, null, ""))) {
+            assertThat(broker.tlsWarning().isPresent()).isEqualTo(words.contains("the records"));
+        }
     }
 
     @ParameterizedTest

@@ -21,6 +21,9 @@ public interface Broker extends AutoCloseable {
     /** Holds no secret. */
     String uri();
 
+    /** A sentence for the user if the connection leaves this machine without TLS. */
+    Optional<String> tlsWarning();
+
     /** Reports faults rather than throwing them. */
     List<Check> check(TopicSelection topics);
 
