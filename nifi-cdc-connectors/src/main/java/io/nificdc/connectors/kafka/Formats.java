@@ -41,8 +41,8 @@ public final class Formats implements AutoCloseable {
         return new RecordFormat(decoder(keys), decoder(values), Transforms.of(transforms));
     }
 
-    TopicMasks masks(String topic) {
-        return new TopicMasks(transforms, topic);
+    TopicMasks masks(String topic, TopicMasks.Sample sample) {
+        return new TopicMasks(transforms, topic, sample);
     }
 
     private RecordFormat.Decoder decoder(Kind kind) {

@@ -13,6 +13,7 @@ import io.nificdc.core.topic.Message;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.RecordFormat;
 import io.nificdc.core.topic.Subscription;
+import io.nificdc.core.topic.TopicSample;
 import io.nificdc.core.topic.TopicSelection;
 import java.time.Duration;
 import java.util.List;
@@ -146,7 +147,7 @@ public final class KafkaBroker implements Broker {
 
     @Override
     public Masks masks(String topic) {
-        TopicMasks masks = formats.masks(topic);
+        TopicMasks masks = formats.masks(topic, reader -> TopicSample.read(this, newFormat(), topic, reader));
         masks.requireNoMisspeltPattern(() -> topics(TopicSelection.parse(".*")));
         return masks;
     }

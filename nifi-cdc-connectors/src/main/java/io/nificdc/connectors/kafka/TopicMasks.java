@@ -1,24 +1,43 @@
 package io.nificdc.connectors.kafka;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.core.rules.Spelling;
 import io.nificdc.core.topic.MaskException;
 import io.nificdc.core.topic.Masks;
+import io.nificdc.core.topic.RecordFormat;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** The masks that Kafka Transforms has for one topic, and how they compare with earlier ones. */
 final class TopicMasks implements Masks {
+    /** The topic's newest records, which are read only when asked for. */
+    @FunctionalInterface
+    interface Sample {
+        /** Returns how many records the reader has taken. */
+        int read(Consumer<RecordFormat.Entry> reader);
+    }
+
     private final TransformLines lines;
     private final String topic;
     private final List<Mask> masks;
+    private final Sample sample;
+    private final Transforms transforms;
 
-    TopicMasks(TransformLines lines, String topic) {
+    TopicMasks(TransformLines lines, String topic, Sample sample) {
         this.lines = lines;
         this.topic = topic;
-        masks = Mask.of(lines, topic);
+        this.sample = sample;
+        masks = MaskFinder.find(lines, topic);
+        transforms = new Transforms(lines);
     }
 
     @Override
@@ -32,26 +51,95 @@ final class TopicMasks implements Masks {
     }
 
     @Override
+    public Map<String, Boolean> fieldsIn(RecordFormat.Entry entry) {
+        Set<Mask> seen = transforms.seenIn(entry, masks);
+        return masks.stream()
+                .filter(mask -> mask.allowed() == null)
+                .collect(toMap(Mask::description, seen::contains, Boolean::logicalOr));
+    }
+
+    /** A release that stood beside a mask has only accepted an earlier change, so it does not count against that mask. */
+    @Override
     public void requireAllOf(String earlierLines) {
-        List<Mask> lost = unmatched(Mask.of(TransformLines.parse(earlierLines), topic));
-        if (!lost.isEmpty()) {
-            throw new MaskException("Kafka Transforms no longer keeps out "
-                    + lost.stream().map(this::describeLost).distinct().collect(joining("; "))
-                    + ". Put back the lines that _NIFI_CDC.TOPIC_TRANSFORMS has in the destination, or let it in with the line released="
-                    + names(lost));
+        TransformLines earlier = TransformLines.parse(earlierLines);
+        Set<String> newlyReleased = new HashSet<>(lines.released());
+        newlyReleased.removeAll(earlier.released());
+        List<Mask> lost = new ArrayList<>(unmatched(MaskFinder.find(earlier, topic), newlyReleased));
+        lost.removeAll(correctedTypos(lost, earlier));
+        if (lost.isEmpty()) {
+            return;
+        }
+        String opening = "Kafka Transforms no longer keeps out "
+                + lost.stream()
+                        .map(mask -> describeLost(mask, newlyReleased))
+                        .distinct()
+                        .collect(joining("; "))
+                + ". Put back the lines that _NIFI_CDC.TOPIC_TRANSFORMS has in the destination";
+        List<Mask> releasedBefore = lost.stream()
+                .filter(mask -> earlier.released().contains(mask.name()))
+                .toList();
+        if (releasedBefore.isEmpty()) {
+            throw new MaskException(opening + ", or let it in with the line released=" + names(lost));
+        }
+        throw new MaskException(
+                opening + ". A release that stood beside its mask does not count again. To let it in, take "
+                        + names(releasedBefore)
+                        + " out of released in those lines and start once. Then make your change with the line released="
+                        + names(lost));
+    }
+
+    /** The release names this topic, since a plain one may be there for the other topic's sake. */
+    @Override
+    public void requireAllOfTopic(String otherTopic, String earlierLines) {
+        TransformLines earlier = TransformLines.parse(earlierLines);
+        List<Mask> onlyOfOther = new ArrayList<>(MaskFinder.find(earlier, otherTopic));
+        onlyOfOther.removeAll(MaskFinder.find(earlier, topic));
+        String prefix = topic + ":";
+        Set<String> released = lines.released().stream()
+                .filter(entry -> entry.startsWith(prefix))
+                .map(entry -> entry.substring(prefix.length()))
+                .collect(toSet());
+        List<Mask> missing = unmatched(onlyOfOther, released);
+        if (!missing.isEmpty()) {
+            throw new MaskException("it shares its table with the topic " + otherTopic + ", whose transforms keep out "
+                    + missing.stream().map(Mask::description).distinct().collect(joining("; "))
+                    + ". Give this topic the same transforms in Kafka Transforms, or let it in with the line released="
+                    + missing.stream()
+                            .map(mask -> prefix + mask.name())
+                            .distinct()
+                            .collect(joining(",")));
         }
     }
 
-    private List<Mask> unmatched(List<Mask> others) {
+    private List<Mask> unmatched(List<Mask> others, Set<String> released) {
         return others.stream()
-                .filter(other -> !lines.released().contains(other.name())
-                        && masks.stream().noneMatch(mask -> mask.covers(other, lines.released())))
+                .filter(other -> !released.contains(other.name())
+                        && masks.stream().noneMatch(mask -> mask.covers(other, released)))
                 .toList();
     }
 
-    private String describeLost(Mask lost) {
+    /**
+     * The lost masks that a new one of a like name replaces. Two real fields can have like names too, so the topic must have
+     * records, and none of the newest may have the old name.
+     */
+    private List<Mask> correctedTypos(List<Mask> lost, TransformLines earlier) {
+        List<Mask> before = MaskFinder.find(earlier, topic);
+        List<Mask> added = masks.stream()
+                .filter(mask -> before.stream().noneMatch(old -> old.covers(mask, Set.of())))
+                .toList();
+        List<Mask> typos = new ArrayList<>(lost);
+        typos.removeIf(old -> added.stream().noneMatch(mask -> mask.mayCorrect(old)));
+        if (typos.isEmpty()) {
+            return typos;
+        }
+        Transforms earlierTransforms = new Transforms(earlier);
+        int records = sample.read(entry -> typos.removeAll(earlierTransforms.seenIn(entry, typos)));
+        return records == 0 ? List.of() : typos;
+    }
+
+    private String describeLost(Mask lost, Set<String> released) {
         return lost.description()
-                + (masks.stream().anyMatch(mask -> mask.namesAllOf(lost, lines.released()))
+                + (masks.stream().anyMatch(mask -> mask.hasFieldsOf(lost, released))
                         ? " as before, since its predicate or a transform before it has changed"
                         : "");
     }
@@ -67,7 +155,7 @@ final class TopicMasks implements Masks {
             if (pattern == null || step.negated() || step.isFor(topic) || !resemblesTopic(pattern)) {
                 continue;
             }
-            List<Mask> missed = unmatched(Mask.of(step, List.of()));
+            List<Mask> missed = unmatched(MaskFinder.find(step, List.of()), lines.released());
             if (!missed.isEmpty() && allTopics.get().stream().noneMatch(step::isFor)) {
                 throw new MaskException("the transform " + step.transform().alias() + " is for the topics " + pattern
                         + ", and there is none: did you mean " + topic

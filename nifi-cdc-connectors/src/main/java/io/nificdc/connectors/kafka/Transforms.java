@@ -13,13 +13,16 @@ import io.nificdc.core.topic.RecordFormat;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
@@ -36,14 +39,18 @@ final class Transforms implements RecordFormat.Transform {
             String alias,
             Transformation<SinkRecord> transformation,
             @Nullable Predicate<SinkRecord> condition,
-            boolean negated) {}
+            boolean negated) {
+        boolean isFor(SinkRecord record) {
+            return condition == null || condition.test(record) != negated;
+        }
+    }
 
     private final TransformLines lines;
     private final List<Step> steps;
     /** By topic, and then by the transform's alias. */
     private final Map<String, Map<String, List<NearMisses>>> nearMisses = new HashMap<>();
 
-    private Transforms(TransformLines lines) {
+    Transforms(TransformLines lines) {
         this.lines = lines;
         steps = lines.steps().stream().map(Transforms::step).toList();
     }
@@ -102,22 +109,39 @@ final class Transforms implements RecordFormat.Transform {
     }
 
     private Map<String, List<NearMisses>> nearMissesIn(String topic) {
-        List<Mask> masks = Mask.of(lines, topic);
+        List<Mask> masks = MaskFinder.find(lines, topic);
         return masks.stream()
-                .filter(mask -> mask.allBut() == null)
+                .filter(mask -> mask.allowed() == null)
                 .collect(groupingBy(
                         Mask::alias, mapping(mask -> new NearMisses(mask, masks, lines.released()), toList())));
     }
 
+    private void requireNoNearMiss(Step step, SinkRecord record) {
+        if (step.isFor(record)) {
+            nearMisses
+                    .computeIfAbsent(record.topic(), this::nearMissesIn)
+                    .getOrDefault(step.alias, List.of())
+                    .forEach(check -> check.requireNone(record));
+        }
+    }
+
+    /** Those of the masks whose field is in the record when it reaches their transform. */
+    Set<Mask> seenIn(RecordFormat.Entry entry, List<Mask> masks) {
+        Set<Mask> seen = new HashSet<>();
+        apply(
+                entry,
+                (step, record) -> masks.stream()
+                        .filter(mask -> mask.allowed() == null && mask.alias().equals(step.alias))
+                        .filter(mask -> mask.part().fieldsOf(record).containsKey(mask.name()))
+                        .forEach(seen::add));
+        return seen;
+    }
+
     /** Null if the record is filtered out. */
-    private @Nullable SinkRecord apply(Step step, SinkRecord record) {
-        if (step.condition != null && step.condition.test(record) == step.negated) {
+    private static @Nullable SinkRecord applyStep(Step step, SinkRecord record) {
+        if (!step.isFor(record)) {
             return record;
         }
-        nearMisses
-                .computeIfAbsent(record.topic(), this::nearMissesIn)
-                .getOrDefault(step.alias, List.of())
-                .forEach(check -> check.requireNone(record));
         try {
             return step.transformation.apply(record);
         } catch (RuntimeException e) {
@@ -129,6 +153,10 @@ final class Transforms implements RecordFormat.Transform {
 
     @Override
     public Optional<RecordFormat.Entry> apply(RecordFormat.Entry entry) {
+        return apply(entry, this::requireNoNearMiss);
+    }
+
+    private Optional<RecordFormat.Entry> apply(RecordFormat.Entry entry, BiConsumer<Step, SinkRecord> beforeEachStep) {
         IdentityHashMap<Object, Object> originals = new IdentityHashMap<>();
         UnaryOperator<Object> forConnect = scalar -> inConnectsType(scalar, originals);
         UnaryOperator<Object> back = scalar -> originals.getOrDefault(scalar, scalar);
@@ -147,7 +175,8 @@ final class Transforms implements RecordFormat.Transform {
             record.headers().add(header.getKey(), new SchemaAndValue(null, header.getValue()));
         }
         for (Step step : steps) {
-            record = apply(step, record);
+            beforeEachStep.accept(step, record);
+            record = applyStep(step, record);
             if (record == null) {
                 return Optional.empty();
             }

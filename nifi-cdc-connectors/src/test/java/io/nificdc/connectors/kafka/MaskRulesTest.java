@@ -47,9 +47,23 @@ class MaskRulesTest {
         return TransformLines.parse(text.toString());
     }
 
-    private static String refusal(TransformLines earlier, TransformLines later) {
+    /** The values are the topic's newest records. */
+    private static String refusal(TransformLines earlier, TransformLines later, String... values) {
+        TopicMasks.Sample sample = reader -> {
+            Stream.of(values).map(value -> entry(value, Map.of())).forEach(reader);
+            return values.length;
+        };
+        return refusal(() -> new TopicMasks(later, TOPIC, sample).requireAllOf(earlier.text()));
+    }
+
+    private static RecordFormat.Entry entry(String value, Map<String, Object> headers) {
+        Payload content = Payload.of(JsonValues.check(value.getBytes(UTF_8)));
+        return new RecordFormat.Entry(new Partition(TOPIC, 0), 0, 0, Payload.of(null), content, headers);
+    }
+
+    private static String refusal(Runnable check) {
         try {
-            new TopicMasks(later, TOPIC).requireAllOf(earlier.text());
+            check.run();
             return "";
         } catch (MaskException e) {
             return e.reason();
@@ -58,10 +72,9 @@ class MaskRulesTest {
 
     /** All that would be stored of the record, or why nothing is. */
     private static String outcome(TransformLines lines, String value, Map<String, Object> headers) {
-        Payload content = Payload.of(JsonValues.check(value.getBytes(UTF_8)));
         try {
             return Transforms.of(lines)
-                    .apply(new RecordFormat.Entry(new Partition(TOPIC, 0), 0, 0, Payload.of(null), content, headers))
+                    .apply(entry(value, headers))
                     .map(entry -> entry.key().content() + " "
                             + new String(JsonValues.print(entry.value().content()), UTF_8) + entry.headers())
                     .orElse("");
@@ -141,6 +154,90 @@ class MaskRulesTest {
         assertThat(outcome(lines(chain, ""), value, Map.of()))
                 .contains("open")
                 .doesNotContain("secret", "did you mean");
+    }
+
+    @Test
+    void aReleaseThatOnlyAcceptedAChangeDoesNotCountAgain() {
+        String both = "Flatten$Value + MaskField$Value fields=card,email";
+        TransformLines accepted = lines(both, "card,email");
+        TransformLines loosened = lines("Flatten$Value + MaskField$Value fields=card", "card,email");
+        assertThat(refusal(lines("MaskField$Value fields=card,email", ""), accepted))
+                .isEmpty();
+        assertThat(refusal(accepted, accepted)).isEmpty();
+        assertThat(refusal(accepted, loosened))
+                .contains("no longer keeps out the field email.", "take email out of released")
+                .endsWith("released=email");
+
+        TransformLines between = lines(both, "card");
+        assertThat(refusal(accepted, between)).isEmpty();
+        assertThat(refusal(between, loosened)).isEmpty();
+    }
+
+    @Test
+    void aReleaseThatStoodBesideAnIncludeListDoesNotWidenIt() {
+        TransformLines before = lines("ReplaceField$Value include=id", "ssn");
+        assertThat(refusal(before, lines("ReplaceField$Value include=id,ssn", "ssn")))
+                .endsWith("released=t0");
+        assertThat(refusal(before, lines("ReplaceField$Value include=id,ssn", "t0")))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MaskField$Value fields=card predicate=theirs | ''          | released=orders:card
+            MaskField$Value fields=card predicate=theirs | card        | released=orders:card
+            MaskField$Value fields=card predicate=theirs | orders:card | ''
+            MaskField$Value fields=card                  | ''          | ''
+            """)
+    void aTopicIsHeldToTheMasksOfAnotherInItsTable(String chain, String released, String advice) {
+        String earlier =
+                lines("MaskField$Value fields=card predicate=theirs", released).text();
+        TopicMasks masks = new TopicMasks(lines(chain, released), TOPIC, reader -> 0);
+        assertThat(StringUtils.substringAfterLast(refusal(() -> masks.requireAllOfTopic("payments", earlier)), ' '))
+                .isEqualTo(advice);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            MaskField$Value fields=emial    | {"email":"secret"}        | Add email to that transform | MaskField$Value fields=emial,email
+            MaskField$Value fields=emial    | {"email":"secret"}        | did you mean email?         | MaskField$Value fields=email
+            MaskField$Value fields=card;ssn | {"ssn":"secret"}          | did you mean ssn?           | MaskField$Value fields=card,ssn
+            MaskField$Value fields=ssn      | {"user":{"ssn":"secret"}} | did you mean user.ssn?      | Flatten$Value + MaskField$Value fields=user.ssn
+            MaskField$Value fields=user.ssn | {"user":{"ssn":"secret"}} | did you mean user.ssn?      | Flatten$Value + MaskField$Value fields=user.ssn
+            MaskField$Value fields=card,ssn | {"user":{"ssn":"secret"}} | exclude user with ReplaceField$Value right after | MaskField$Value fields=card,ssn + ReplaceField$Value exclude=user
+            MaskField$Value fields=card,ssn | {"user":{"ssn":"secret"}} | add Flatten$Value and then a mask for user.ssn after all | MaskField$Value fields=card,ssn + Flatten$Value + MaskField$Value fields=user.ssn
+            MaskField$Value fields=user.ssn | {"user":{"ssn":"secret"}} | add Flatten$Value and then a mask for user.ssn after all | MaskField$Value fields=user.ssn + Flatten$Value + MaskField$Value fields=user.ssn
+            MaskField$Value fields=ssn      | {"all":[{"ssn":"secret"}]} | right after that transform, or let it in | MaskField$Value fields=ssn + ReplaceField$Value exclude=all
+            """)
+    void theAdviceOnAMissedFieldWorksAtOnce(String faulty, String value, String advice, String mended) {
+        assertThat(outcome(lines(faulty, ""), value, Map.of())).contains(advice);
+        assertThat(refusal(lines(faulty, ""), lines(mended, ""), value)).isEmpty();
+        assertThat(outcome(lines(mended, ""), value, Map.of()))
+                .startsWith("null {")
+                .doesNotContain("secret");
+    }
+
+    @Test
+    void aFieldOfALikeNameIsNoTypoIfTheTopicHasItOrHasNoRecords() {
+        TransformLines before = lines("MaskField$Value fields=phone1", "");
+        TransformLines after = lines("MaskField$Value fields=phone2", "");
+        assertThat(refusal(before, after, "{}", "{\"phone1\":1,\"phone2\":2}")).endsWith("released=phone1");
+        assertThat(refusal(before, after)).endsWith("released=phone1");
+        assertThat(refusal(lines("MaskField$Value fields=phone1,phone2", ""), after, "{}"))
+                .endsWith("released=phone1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {"users":{"ada":{"ssn":"secret"}}}   | users.*.ssn
+            {"ada@example.com":{"ssn":"secret"}} | *.ssn
+            """)
+    void theKeysOfAMapStayOutOfTheMessage(String value, String shown) {
+        String chain = "MaskField$Value fields=ssn";
+        assertThat(outcome(lines(chain, ""), value, Map.of()))
+                .endsWith("released=" + shown)
+                .doesNotContain("ada", "Flatten");
+        assertThat(outcome(lines(chain, shown), value, Map.of())).contains("secret");
     }
 
     @Test

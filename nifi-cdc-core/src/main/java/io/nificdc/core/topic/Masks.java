@@ -1,6 +1,7 @@
 package io.nificdc.core.topic;
 
 import java.util.List;
+import java.util.Map;
 
 /** What the transforms keep out of one topic's rows. */
 public interface Masks {
@@ -10,6 +11,12 @@ public interface Masks {
     /** Each mask in a few words, such as "the field card". */
     List<String> descriptions();
 
+    /** Whether the record has the field, for each mask that names one, by the mask's description. */
+    Map<String, Boolean> fieldsIn(RecordFormat.Entry entry);
+
     /** Throws {@link MaskException} if earlier transforms kept out something that these let in, and do not name as released. */
     void requireAllOf(String earlierLines);
+
+    /** Does the same for what earlier transforms kept out of another topic alone, whose table this topic joins. */
+    void requireAllOfTopic(String otherTopic, String earlierLines);
 }

@@ -1,10 +1,13 @@
 package io.nificdc.core.topic;
 
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.topic.load.RecordConverter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What a start would do with each selected topic. It changes nothing. */
 public final class TopicPreview {
@@ -34,18 +37,24 @@ public final class TopicPreview {
             if (masks.descriptions().isEmpty()) {
                 return Check.passed(step, preview);
             }
-            broker.sample(topic, (partition, message) -> tryOut(format, partition, message));
-            return Check.passed(step, preview + "\n-- Kept out: " + String.join("; ", masks.descriptions()));
+            return Check.passed(step, preview + "\n-- Kept out: " + tryOut(broker, format, topic, masks));
         } catch (MaskException | UnavailableException e) {
             return Check.failed(step, "It would not be loaded: " + e.getMessage());
         }
     }
 
-    private static void tryOut(RecordFormat format, Partition partition, Message message) {
-        try {
-            new RecordConverter(partition, "", format, TopicSettings.Tombstones.KEEP).convert(message, 0);
-        } catch (BadRecordException e) {
-            // A bad record gives no row, so it tells nothing about the masks.
-        }
+    /** Runs the transforms on the newest records, and describes the masks with how often their fields were seen. */
+    private static String tryOut(Broker broker, RecordFormat format, String topic, Masks masks) {
+        Map<String, Integer> seen = new HashMap<>();
+        int records = TopicSample.read(broker, format, topic, entry -> {
+            format.transform().apply(entry);
+            masks.fieldsIn(entry).forEach((mask, isThere) -> seen.merge(mask, isThere ? 1 : 0, Integer::sum));
+        });
+        String described = masks.descriptions().stream()
+                .map(mask -> seen.containsKey(mask)
+                        ? mask + ", seen in " + seen.get(mask) + " of " + records + " sampled records"
+                        : mask)
+                .collect(joining("; "));
+        return records == 0 ? described + ". There is no record to try that on" : described;
     }
 }

@@ -31,6 +31,11 @@ class MasksTest extends TopicTest {
         return "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=" + fields + "\n";
     }
 
+    private static String cardMaskFor(String pattern) {
+        return mask("card") + "transforms.mask.predicate=p\npredicates.p.type=TopicNameMatches\npredicates.p.pattern="
+                + pattern + "\n";
+    }
+
     /** What Verify and a dry run say of the last topic. */
     private Check preview() {
         Function<PropertyDescriptor, String> values = property -> parameters.get(property.getName());
@@ -66,7 +71,7 @@ class MasksTest extends TopicTest {
         into(method, iceberg);
         send(CLEAR);
         load(TRANSFORMS, mask("card"));
-        assertThat(preview().explanation()).contains("Kept out: the field card");
+        assertThat(preview().explanation()).contains("Kept out: the field card, seen in 1 of 1 sampled records");
 
         send(CLEAR);
         start(TRANSFORMS, "", "Kafka Consumer Group ID", topic + "-reinstalled");
@@ -97,15 +102,43 @@ class MasksTest extends TopicTest {
     void aNewTopicIsHeldToTheMasksOfItsTableAndOtherTablesGoOn() throws Exception {
         String other = SharedKafka.newName();
         KAFKA.createTopic(other, 1);
-        load(TRANSFORMS, mask("card"));
-        start(TRANSFORMS, "", "Kafka Topics", other, "Kafka Topic To Table Map", other + ":" + topic);
-        assertWaits("released=card");
+        load(TRANSFORMS, cardMaskFor(topic));
+        start("Kafka Topics", other, "Kafka Topic To Table Map", other + ":" + topic);
+        assertWaits("shares its table with the topic " + topic, "released=" + other + ":card");
+        parameters.put(TRANSFORMS, cardMaskFor(topic) + "released=" + other + ":card");
+        assertThat(preview().passed()).isTrue();
 
-        start("Kafka Topics", topic + "," + other, "Kafka Topic To Table Map", "");
+        start(TRANSFORMS, "", "Kafka Topics", topic + "," + other, "Kafka Topic To Table Map", "");
         eventually().untilAsserted(() -> {
             assertThat(loading.status.get(topic + "/0")).startsWith("STOPPED");
             assertThat(loading.status.get(other + "/0")).startsWith("LOADING");
         });
+    }
+
+    @Test
+    void aLaterTopicIsHeldToTheMasksThatWouldHaveAppliedToIt() throws Exception {
+        load(TRANSFORMS, mask("card"));
+        String later = SharedKafka.newName();
+        KAFKA.createTopic(later, 1);
+        start(TRANSFORMS, "", "Kafka Topics", later);
+        assertWaits("no longer keeps out the field card", "released=card");
+
+        start(TRANSFORMS, "released=card");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(loading.status.get(later + "/0")).startsWith("LOADING"));
+        stop();
+        parameters.remove(TRANSFORMS);
+        assertThat(preview().passed()).isTrue();
+    }
+
+    @Test
+    void aDryRunSaysHowOftenItSawEachField() throws Exception {
+        parameters.put(TRANSFORMS, mask("card,iban"));
+        assertThat(preview().explanation()).endsWith("the field iban. There is no record to try that on");
+        send(CLEAR, "{}", "no JSON");
+        assertThat(preview().explanation())
+                .endsWith("card, seen in 1 of 2 sampled records; the field iban, seen in 0 of 2 sampled records");
     }
 
     @Test
@@ -117,18 +150,16 @@ class MasksTest extends TopicTest {
         assertWaits("the field crad: did you mean card?");
         assertThat(KAFKA.ends(deadLetters).values()).containsExactly(0L);
 
-        load(TRANSFORMS, mask("crad, card"));
-        assertThat(contents()).singleElement().asString().doesNotContain("4111");
+        load(TRANSFORMS, mask("card"));
+        assertThat(contents()).containsExactly(MASKED);
     }
 
     @Test
     void aMisspeltTopicPatternStopsTheTopicThatItResembles() throws Exception {
-        String only =
-                mask("card") + "transforms.mask.predicate=p\npredicates.p.type=TopicNameMatches\npredicates.p.pattern=";
         send(CLEAR);
-        start(TRANSFORMS, only + table.name());
+        start(TRANSFORMS, cardMaskFor(table.name()));
         assertWaits("did you mean " + topic + "?");
-        load(TRANSFORMS, only + topic);
+        load(TRANSFORMS, cardMaskFor(topic));
         assertThat(contents()).containsExactly(MASKED);
     }
 

@@ -38,13 +38,32 @@ final class RememberedMasks {
 
     /** See {@link Masks#requireAllOf}. */
     void check(Session session, String topic, Masks masks) throws SQLException {
-        read(session, topic).forEach(row -> masks.requireAllOf(row.lines));
+        check(read(session, topic), topic, masks);
+    }
+
+    /**
+     * A topic's masks follow it into any table. One that has no row yet is held to what the lines of its schema's other
+     * topics would have kept out of it. One that is new to its table is also held to the masks of the topics in there.
+     */
+    private void check(List<Row> rows, String topic, Masks masks) {
+        List<Row> own = rows.stream().filter(row -> row.topic.equals(topic)).toList();
+        (own.isEmpty() ? rows : own).forEach(row -> masks.requireAllOf(row.lines));
+        if (own.stream().noneMatch(this::isOfThisTable)) {
+            for (Row row : rows.stream().filter(this::isOfThisTable).toList()) {
+                masks.requireAllOf(row.lines);
+                masks.requireAllOfTopic(row.topic, row.lines);
+            }
+        }
+    }
+
+    private boolean isOfThisTable(Row row) {
+        return row.schema.equals(schema) && row.table.equals(table);
     }
 
     /** The new row comes before the old ones go, so that a crash between them forgets nothing. */
     void checkAndRemember(Session session, String topic, Masks masks) throws SQLException {
         List<Row> earlier = read(session, topic);
-        earlier.forEach(row -> masks.requireAllOf(row.lines));
+        check(earlier, topic, masks);
         if (earlier.isEmpty() && masks.descriptions().isEmpty()) {
             return;
         }
@@ -61,23 +80,20 @@ final class RememberedMasks {
         }
     }
 
-    /** A topic's masks follow it into any table. A topic that has no record yet is held to those of its table. */
+    /** The rows of the topic, and of all topics in this schema. */
     private List<Row> read(Session session, String topic) throws SQLException {
         if (!isInstalled(session)) {
             return List.of();
         }
-        List<Row> rows = session.query(
+        return session.query(
                 "SELECT TOPIC, TARGET_SCHEMA, TARGET_TABLE, TRANSFORMS, FORMAT_VERSION FROM " + transforms
-                        + " WHERE TOPIC = ? OR (TARGET_SCHEMA = ? AND TARGET_TABLE = ?)",
+                        + " WHERE TOPIC = ? OR TARGET_SCHEMA = ?",
                 row -> {
                     StoredFormat.requireKnown("The table " + TRANSFORMS.name(), row.getLong(5), FORMAT);
                     return new Row(row.getString(1), row.getString(2), row.getString(3), row.getString(4));
                 },
                 topic,
-                schema,
-                table);
-        List<Row> own = rows.stream().filter(row -> row.topic.equals(topic)).toList();
-        return own.isEmpty() ? rows : own;
+                schema);
     }
 
     private boolean isInstalled(Session session) throws SQLException {

@@ -1,0 +1,29 @@
+package io.nificdc.core.topic;
+
+import io.nificdc.core.topic.load.RecordConverter;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** The newest records of a topic, decoded and not yet transformed. */
+public final class TopicSample {
+    private TopicSample() {}
+
+    /** Returns how many records the reader has taken without a {@link BadRecordException}. */
+    public static int read(Broker broker, RecordFormat format, String topic, Consumer<RecordFormat.Entry> reader) {
+        AtomicInteger records = new AtomicInteger();
+        RecordFormat toReader = new RecordFormat(format.keys(), format.values(), entry -> {
+            reader.accept(entry);
+            records.incrementAndGet();
+            return Optional.empty();
+        });
+        broker.sample(topic, (partition, message) -> {
+            try {
+                new RecordConverter(partition, "", toReader, TopicSettings.Tombstones.KEEP).convert(message, 0);
+            } catch (BadRecordException e) {
+                // A bad record gives no row, so it tells nothing about the masks.
+            }
+        });
+        return records.get();
+    }
+}
