@@ -76,7 +76,8 @@ final class DestinationOptions {
         if (!others.isEmpty()) {
             // A forgotten --file or --destination would begin a second copy, without the filters of the first.
             throw new IllegalArgumentException("Earlier runs here have used " + StringUtils.join(others, " and ")
-                    + ". To go on, add --folder " + others.getFirst() + ". To begin a new copy, add --file "
+                    + ". To go on, add " + new RunFolder(others.getFirst()).option()
+                    + ". To begin a new copy, add --file "
                     + RunFolder.USUAL_FILE);
         }
         return usual;
@@ -87,7 +88,7 @@ final class DestinationOptions {
             given.put(DuckDbDestinationService.FILE, duckDb(storedFile).file().toString());
         } else if (StringUtils.isNotBlank(System.getenv(KEY_VARIABLE))) {
             // The key in the variable takes the place of a stored key file.
-            given.values().putIfAbsent(SnowflakeLoginProperties.PRIVATE_KEY_FILE, "");
+            given.resetUnlessGiven(SnowflakeLoginProperties.PRIVATE_KEY_FILE);
         }
     }
 

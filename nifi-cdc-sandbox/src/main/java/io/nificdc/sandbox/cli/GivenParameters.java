@@ -20,7 +20,7 @@ final class GivenParameters {
     }
 
     Map<PropertyDescriptor, String> values() {
-        return values;
+        return Map.copyOf(values);
     }
 
     /** Neither of two values may win unnoticed, since each could be a filter. */
@@ -29,6 +29,16 @@ final class GivenParameters {
             throw new IllegalArgumentException(parameter.getName()
                     + " is given twice. Give it once, and if it is a list, with all entries in that one value.");
         }
+    }
+
+    /** Adds a line to a parameter that two options share. */
+    void addLine(PropertyDescriptor parameter, String line) {
+        values.merge(parameter, line.strip(), (earlier, added) -> earlier + "\n" + added);
+    }
+
+    /** Drops the stored value, unless the command line gives one. To be called after all that it gives. */
+    void resetUnlessGiven(PropertyDescriptor parameter) {
+        values.putIfAbsent(parameter, "");
     }
 
     /** Takes the NAME=VALUE of a -p. The parameters that have options of their own are refused. */

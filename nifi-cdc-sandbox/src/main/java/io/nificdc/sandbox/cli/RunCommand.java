@@ -44,7 +44,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = {
             "Replicates your own MySQL, MongoDB or PostgreSQL, or loads your Kafka topics, into a DuckDB file or into Snowflake. Run it again to go on where it stopped.",
-            "A parameter that is left off keeps the value of the last run, and -p 'Name=' resets it. Secrets are not kept, nor are Ingestion Type, the starting position, re-reading, recovery, Backfill Tables and Verify Now.",
+            "A parameter that is left off keeps the value of the last run, and -p 'Name=' resets it. Ingestion Type, the starting position, re-reading, recovery, Backfill Tables and Verify Now are not kept. Secrets must be given to each run, although NiFi stores them in the folder, encrypted with a key that is there too.",
             "The password comes from the environment variable MYSQL_PWD, MONGODB_PASSWORD, PGPASSWORD or KAFKA_PASSWORD, or else from a prompt. That of a client certificate comes from MYSQL_KEY_STORE_PASSWORD, MONGODB_KEY_FILE_PASSWORD, POSTGRESQL_KEY_PASSWORD or KAFKA_KEY_STORE_PASSWORD. Kafka also takes SCHEMA_REGISTRY_PASSWORD and KAFKA_SECRET_PROPERTIES.",
             "For Snowflake, give the account, the user, the database and the key file with -p. The key may instead be in SNOWFLAKE_PRIVATE_KEY, and its password comes from SNOWFLAKE_PRIVATE_KEY_PASSWORD."
         })
@@ -94,6 +94,12 @@ final class RunCommand implements Callable<Integer> {
         SourceOptions.requireComplete(target.description.source(), parameters);
         if (target.stored.isPresent()) {
             merged.report().forEach(System.out::println);
+            if (dryRun) {
+                merged.keptValues().forEach(System.out::println);
+            }
+        } else {
+            System.out.println("This is a new copy: " + target.folder.path()
+                    + " has no stored parameters, so only this command line counts.");
         }
         return switch (target.description.source()) {
             case SourceKind kind -> replicate(kind, target, parameters);
@@ -129,7 +135,7 @@ final class RunCommand implements Callable<Integer> {
             given.put(kind.regex(), regex);
         } else if (regex != null) {
             // Kafka has one parameter for names and patterns.
-            given.values().merge(origin.names(), regex.strip(), (names, pattern) -> names + "\n" + pattern);
+            given.addLine(origin.names(), regex);
         }
         destinationOptions.addTo(given, target.description, target.stored.flatMap(target.folder::duckDbFileOf));
         return given.values();
@@ -173,6 +179,7 @@ final class RunCommand implements Callable<Integer> {
         Function<PropertyDescriptor, @Nullable String> values = property -> parameters.get(property.getName());
         TopicSettings settings = TopicProperties.read(values, "");
         try (Broker broker = KafkaSourceService.create(values)) {
+            broker.tlsWarning().ifPresent(warning -> System.out.println("Warning: " + warning));
             if (dryRun) {
                 return DryRun.print(
                         DestinationOptions.copy(target.description, parameters),

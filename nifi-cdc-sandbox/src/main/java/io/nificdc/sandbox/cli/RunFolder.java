@@ -20,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /** The private folder of a {@code ./cdc run}. It holds that one's NiFi, and tells other commands where to reach it. */
@@ -66,6 +67,10 @@ record RunFolder(Path path) {
         List<StoredFlow> fitting = all.stream()
                 .filter(flow -> source == null || flow.description().source() == source)
                 .filter(flow -> destination == null || flow.description().destination() == destination)
+                .filter(flow -> hasOwnName(flow)
+                        || all.stream()
+                                .noneMatch(other ->
+                                        hasOwnName(other) && other.description().equals(flow.description())))
                 .toList();
         String holds = path + " holds "
                 + all.stream().map(flow -> flow.description().name()).collect(joining(" and "));
@@ -75,11 +80,30 @@ record RunFolder(Path path) {
                     holds
                             + ", whose parameters and position fit no other kind of source or destination. Give the new one a --file or a --folder of its own.");
         }
+        if (fitting.size() > 1
+                && fitting.stream().map(StoredFlow::description).distinct().count() == 1) {
+            throw new IllegalArgumentException(holds + ". In conf/flow.json.gz there, give the name "
+                    + fitting.getFirst().description().name() + " to the group that is meant, and to no other.");
+        }
         if (fitting.size() > 1) {
             throw new IllegalArgumentException(
                     holds + ". Say which one is meant: to run with --url and --destination, and to sql with --file.");
         }
         return fitting.stream().findAny();
+    }
+
+    /** Of several groups of one kind, the one with this name is the run's own, and the others are the user's copies. */
+    private static boolean hasOwnName(StoredFlow flow) {
+        return flow.groupName().equals(flow.description().name());
+    }
+
+    /**
+     * The option that selects this folder. With --folder the stored file counts, which is another directory's if the two
+     * have been copied from there, so a file beside the folder comes first.
+     */
+    String option() {
+        Path file = Path.of(Strings.CS.removeEnd(path.toString(), ".nifi"));
+        return Files.isRegularFile(file) ? "--file " + file : "--folder " + path;
     }
 
     /** NiFi runs in this folder, so a relative path from the canvas begins here. */

@@ -1,11 +1,13 @@
 package io.nificdc.sandbox.cli;
 
+import io.nificdc.connectors.kafka.ClientSettings;
 import io.nificdc.processors.PlanSnapshots;
 import io.nificdc.processors.ReadMongoDbChangeStream;
 import io.nificdc.processors.ReadMySqlCdcStream;
 import io.nificdc.processors.ReadPostgreSqlCdcStream;
 import io.nificdc.processors.RecoveryProperties;
 import io.nificdc.processors.StartProperties;
+import io.nificdc.processors.TopicProperties;
 import io.nificdc.processors.VerifyTables;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.flow.SourceKind;
@@ -18,8 +20,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 
@@ -98,14 +103,12 @@ final class RunParameters {
     /** What differs from the last run, and what holds although the command line does not show it. */
     List<String> report() {
         List<String> lines = new ArrayList<>();
-        List<String> kept = new ArrayList<>();
         for (PropertyDescriptor parameter : parameters()) {
             if (!now(parameter).equals(before(parameter))) {
                 lines.add("  " + change(parameter));
-            } else if (!given.containsKey(parameter) && !now(parameter).equals(defaultOf(parameter))) {
-                kept.add(parameter.getName());
             }
         }
+        List<String> kept = kept().stream().map(PropertyDescriptor::getName).toList();
         lines.addFirst(
                 lines.isEmpty() ? "No parameter has changed since the last run." : "Changed since the last run:");
         if (!kept.isEmpty()) {
@@ -114,13 +117,36 @@ final class RunParameters {
         return lines;
     }
 
+    /** The kept values as they would be typed, line breaks included, so that a user can extend one. */
+    List<String> keptValues() {
+        return kept().stream()
+                .map(parameter -> "  " + parameter.getName() + ": "
+                        + (NEVER_SHOWN.contains(parameter)
+                                        || !parameter
+                                                .validate(now(parameter), null)
+                                                .isValid()
+                                ? "(not shown)"
+                                : now(parameter).replaceAll("\\R", "\n    ")))
+                .toList();
+    }
+
+    private List<PropertyDescriptor> kept() {
+        return parameters().stream()
+                .filter(parameter -> !given.containsKey(parameter)
+                        && now(parameter).equals(before(parameter))
+                        && !now(parameter).equals(defaultOf(parameter)))
+                .toList();
+    }
+
     private String change(PropertyDescriptor parameter) {
         if (NEVER_SHOWN.contains(parameter)) {
             return parameter.getName() + (now(parameter).isEmpty() ? ": now empty" : ": a new value");
         }
         return parameter.getName() + ": " + shown(parameter, before(parameter)) + " -> "
                 + shown(parameter, now(parameter))
-                + (given.containsKey(parameter) ? "" : " (it holds for one run only)");
+                + (given.containsKey(parameter)
+                        ? ""
+                        : whyDropped(parameter).map(why -> " (" + why + ")").orElse(""));
     }
 
     /** A value can be invalid because it holds a password, as in a URL. */
@@ -142,7 +168,31 @@ final class RunParameters {
         if (typed != null) {
             return complete(parameter, typed, Path.of(""));
         }
-        return FOR_ONE_RUN.contains(parameter) ? defaultOf(parameter) : before(parameter);
+        return whyDropped(parameter).isPresent() ? defaultOf(parameter) : before(parameter);
+    }
+
+    /** Empty if the stored value is kept when the command line leaves it off. */
+    private Optional<String> whyDropped(PropertyDescriptor parameter) {
+        if (FOR_ONE_RUN.contains(parameter)
+                || (parameter.equals(TopicProperties.RESET) && Strings.CI.contains(before(parameter), "latest"))) {
+            return Optional.of("it holds for one run only");
+        }
+        if (parameter.equals(KafkaSourceService.PROTOCOL)
+                && Strings.CI.contains(before(parameter), "PLAINTEXT")
+                && hasOtherBrokers()) {
+            return Optional.of("TLS was off for other brokers");
+        }
+        return Optional.empty();
+    }
+
+    private boolean hasOtherBrokers() {
+        return !brokers(before(KafkaSourceService.SERVERS)).containsAll(brokers(now(KafkaSourceService.SERVERS)));
+    }
+
+    private static List<String> brokers(String typed) {
+        return KafkaSourceService.SERVERS.validate(typed, null).isValid() && !typed.isEmpty()
+                ? List.of(StringUtils.split(ClientSettings.parseServers(typed), ','))
+                : List.of();
     }
 
     /** NiFi runs in its folder, so a relative path from the canvas begins there. */

@@ -20,7 +20,8 @@ import java.util.zip.GZIPInputStream;
  *
  * @param parameters those that have a value and are not sensitive
  */
-public record StoredFlow(String groupId, FlowDescription description, Map<String, String> parameters) {
+public record StoredFlow(
+        String groupId, String groupName, FlowDescription description, Map<String, String> parameters) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** The connectors on the top level of the canvas. A folder that NiFi has not used has none. */
@@ -34,6 +35,7 @@ public record StoredFlow(String groupId, FlowDescription description, Map<String
                     .filter(description -> services.containsAll(description.serviceTypes()))
                     .forEach(description -> flows.add(new StoredFlow(
                             group.required("instanceIdentifier").asText(),
+                            group.path("name").asText(),
                             description,
                             parametersOf(group.path("parameterContextName"), canvas))));
         }

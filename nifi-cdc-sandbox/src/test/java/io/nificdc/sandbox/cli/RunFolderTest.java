@@ -63,7 +63,38 @@ class RunFolderTest {
             JSON.writeValue(new GZIPOutputStream(Files.newOutputStream(flowFile)), canvas);
         }
 
-        assertThat(folder.storedFlow(SourceKind.MYSQL, DestinationKind.DUCKDB)).contains(before);
+        assertThat(folder.storedFlow(SourceKind.MYSQL, DestinationKind.DUCKDB))
+                .contains(new StoredFlow(before.groupId(), "My shop", before.description(), before.parameters()));
+    }
+
+    @Test
+    void ofTwoGroupsOfOneKindTheOneWithItsOwnNameCounts() throws IOException {
+        StoredFlow before = folder.storedFlow(null, null).orElseThrow();
+        addGroup("Copy of MySQL to DuckDB");
+        assertThat(folder.storedFlow(null, null)).contains(before);
+
+        addGroup("MySQL to DuckDB");
+        assertThatThrownBy(() -> folder.storedFlow(null, null)).hasMessageContaining("give the name MySQL to DuckDB");
+    }
+
+    private void addGroup(String name) throws IOException {
+        try (InputStream sample = new GZIPInputStream(Files.newInputStream(SAMPLE))) {
+            JsonNode canvas = JSON.readTree(sample);
+            ObjectNode copy = canvas.at("/rootGroup/processGroups/0").deepCopy();
+            copy.put("name", name).put("instanceIdentifier", "other");
+            ((ObjectNode) canvas.path("rootGroup"))
+                    .withArrayProperty("processGroups")
+                    .insert(0, copy);
+            JSON.writeValue(new GZIPOutputStream(Files.newOutputStream(flowFile)), canvas);
+        }
+    }
+
+    @Test
+    void aFolderBesideItsFileIsSelectedByThatFile(@TempDir Path directory) throws IOException {
+        Path file = directory.resolve("shop.duckdb");
+        assertThat(RunFolder.beside(file).option()).isEqualTo("--folder " + file + ".nifi");
+        Files.createFile(file);
+        assertThat(RunFolder.beside(file).option()).isEqualTo("--file " + file);
     }
 
     @Test

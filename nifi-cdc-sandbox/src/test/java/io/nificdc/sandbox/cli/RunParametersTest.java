@@ -148,4 +148,48 @@ class RunParametersTest {
                 .hasMessageContaining("-p cannot set")
                 .hasMessageNotContaining("planted");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            PLAINTEXT      | kafka://b.invalid:9092 | Automatic
+            SASL_PLAINTEXT | a.invalid, b.invalid   | Automatic
+            PLAINTEXT      | kafka://a.invalid      | PLAINTEXT
+            SSL            | kafka://b.invalid:9092 | SSL
+            """)
+    void tlsStaysOffOnlyForTheStoredBrokers(String before, String brokers, String after) {
+        flow = KAFKA;
+        String protocol = "Kafka Security Protocol";
+        Map<String, String> stored = Map.of("Kafka Bootstrap Servers", "a.invalid:9092", protocol, before);
+        String url = "Kafka Bootstrap Servers=" + brokers;
+
+        assertThat(merge(stored, url).values()).containsEntry(protocol, after);
+        assertThat(merge(stored, url)
+                        .report()
+                        .contains("  " + protocol + ": " + before + " -> Automatic (TLS was off for other brokers)"))
+                .isEqualTo(!after.equals(before));
+        assertThat(merge(stored, url, protocol + "=" + before).values()).containsEntry(protocol, before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"latest, earliest", "LATEST, earliest", "none, none"})
+    void startingAtTheLatestOffsetIsNotKept(String before, String after) {
+        flow = KAFKA;
+        assertThat(merge(Map.of("Kafka Auto Offset Reset", before)).values())
+                .containsEntry("Kafka Auto Offset Reset", after);
+    }
+
+    @Test
+    void keptValuesAreShownWithoutSecrets() {
+        assertThat(merge(Map.of("Column Filter JSON", FILTER, "Fetch Size", "500"), "Fetch Size=500")
+                        .keptValues())
+                .containsExactly("  Column Filter JSON: " + FILTER);
+        flow = KAFKA;
+        Map<String, String> stored = Map.of(
+                "Kafka Client Properties", "client.id=planted",
+                "Kafka SASL Password", "planted",
+                "Schema Registry URL", "https://me:planted@127.0.0.1");
+        assertThat(merge(stored).keptValues())
+                .containsExactlyInAnyOrder(
+                        "  Kafka Client Properties: (not shown)", "  Schema Registry URL: (not shown)");
+    }
 }
