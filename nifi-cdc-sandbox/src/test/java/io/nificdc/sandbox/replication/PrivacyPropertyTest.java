@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random rule edits, DDL, restarts, list changes and reinstalls. Whenever a column comes to be excluded, its rows get a
- * value of their own, which must then be found in no batch and no table until the column is released.
+ * value of their own, which must then be found in no batch and no table until the column is released. One that is
+ * excluded by name must be gone altogether.
  */
 class PrivacyPropertyTest extends PrivacyFixture {
     private static final List<String> TABLES = List.of("left_side", "right_side");
@@ -265,6 +266,7 @@ class PrivacyPropertyTest extends PrivacyFixture {
         pipeline.runUntil(() -> pipeline.state().tables().values().stream()
                 .allMatch(table -> table.phase() == Phase.INCREMENTAL_REPLICATION
                         || table.notes().obstacle() != null));
+        settle();
         String found = everything() + " " + batches;
         for (String table : TABLES) {
             for (Cell cell : tables.get(table)) {
@@ -272,9 +274,21 @@ class PrivacyPropertyTest extends PrivacyFixture {
                     assertThat(found.contains(cell.value))
                             .as(() -> table + "." + cell.name + " got out after:\n" + String.join("\n", history))
                             .isFalse();
+                    assertErasedIfNamed(table, cell);
                     cell.wasKeptOut |= pipeline.viewState(table).startsWith("INCREMENTAL");
                 }
             }
+        }
+    }
+
+    private void assertErasedIfNamed(String table, Cell cell) throws Exception {
+        if (entries.stream()
+                .anyMatch(
+                        entry -> entry.selects(table) && entry.field.equals("excluded") && entry.excludes(cell.name))) {
+            assertThat(pipeline.query("SELECT table_name FROM information_schema.columns WHERE table_name LIKE '"
+                            + table + "%' AND column_name LIKE '" + cell.name + "%'"))
+                    .as(() -> "tables that keep " + cell.name + " after:\n" + String.join("\n", history))
+                    .isEmpty();
         }
     }
 
