@@ -82,7 +82,8 @@ class RealAccountContractTest extends DestinationContract {
         super.close();
         if (isOurs) {
             try (Session session = account.open()) {
-                for (String schema : List.of(A.schema(), SqlDestination.CONTROL_SCHEMA)) {
+                for (String schema :
+                        List.of(A.schema(), SqlDestination.CONTROL_SCHEMA, SqlDestination.STAGING_SCHEMA)) {
                     session.execute(
                             "DROP SCHEMA IF EXISTS " + bench.warehouse.dialect().schema(schema));
                 }
