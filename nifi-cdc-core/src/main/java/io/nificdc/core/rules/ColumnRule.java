@@ -196,7 +196,8 @@ public final class ColumnRule {
                 .findFirst()
                 .map(
                         column -> "its key column " + column + " is excluded by "
-                                + Stream.concat(columnFilters.excluding(column), columnFilters.removedExcluding(column))
+                                + columnFilters
+                                        .causes(column)
                                         .findFirst()
                                         .map(Filter::title)
                                         .orElse("an earlier filter")

@@ -34,18 +34,14 @@ record PurgePolicy(TableFilters filters, ColumnChoice choice, StoredColumns stor
 
     /** A column may have been renamed at the source just as it was excluded, so that the copy has it under its old name. */
     private String presentName(String storedName) {
-        return causes(storedName).findAny().isPresent()
+        return filters.causes(storedName).findAny().isPresent()
                 ? storedName
                 : choice.excluded().entrySet().stream()
                         .filter(column -> ColumnChoice.isAmong(storedName, column.getValue())
-                                && causes(column.getKey()).findAny().isPresent())
+                                && filters.causes(column.getKey()).findAny().isPresent())
                         .map(Map.Entry::getKey)
                         .findFirst()
                         .orElse(storedName);
-    }
-
-    private Stream<Filter> causes(String name) {
-        return Stream.concat(filters.excluding(name), filters.removedExcluding(name));
     }
 
     /**
@@ -53,7 +49,8 @@ record PurgePolicy(TableFilters filters, ColumnChoice choice, StoredColumns stor
      * remembered or held back has no such entry, so any entry for just its table decides.
      */
     private Optional<Filter> decidingFilter(String name) {
-        Stream<Filter> own = Stream.concat(causes(name), filters.active().filter(filter -> !filter.excludesAnything()));
+        Stream<Filter> own =
+                Stream.concat(filters.causes(name), filters.active().filter(filter -> !filter.excludesAnything()));
         Stream<Filter> ofTable = filters.active()
                 .filter(filter -> filter.selector().namesOneTable()
                         && filters.excluding(name).findAny().isEmpty());
@@ -72,7 +69,7 @@ record PurgePolicy(TableFilters filters, ColumnChoice choice, StoredColumns stor
                 .flatMap(filter -> filter.released().stream())
                 .anyMatch(typed ->
                         isUnknown(typed) && !ColumnChoice.isSame(typed, name) && Spelling.isNearMiss(typed, name));
-        return causes(name)
+        return filters.causes(name)
                         .anyMatch(filter ->
                                 filter.excludesByName(name) && !filter.kind().isAmong(name, filter.beforeUpgrade()))
                 && !stored.key().contains(name)
@@ -80,7 +77,7 @@ record PurgePolicy(TableFilters filters, ColumnChoice choice, StoredColumns stor
     }
 
     private boolean mayBeMeantAsIncluded(String name) {
-        return causes(name).noneMatch(filter -> filter.singlesOut(name))
+        return filters.causes(name).noneMatch(filter -> filter.singlesOut(name))
                 && filters.excluding(name)
                         .anyMatch(filter -> filter.included().stream()
                                 .filter(this::isUnknown)

@@ -25,6 +25,11 @@ record TableFilters(List<Filter> all) {
         return all.stream().filter(filter -> !filter.isActive() && filter.excludes(name));
     }
 
+    /** The filters that keep a name out, active ones first. */
+    Stream<Filter> causes(String name) {
+        return Stream.concat(excluding(name), removedExcluding(name));
+    }
+
     boolean releases(String name) {
         return all.stream().anyMatch(filter -> filter.releases(name));
     }

@@ -13,7 +13,6 @@ import io.nificdc.sandbox.SharedKafka;
 import io.nificdc.sandbox.replication.StoredSample;
 import io.nificdc.sandbox.standin.Settings;
 import io.nificdc.services.KafkaSourceService;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -196,14 +195,7 @@ class MasksTest extends TopicTest {
     @Test
     void theMasksOfAFileFromBeforeBecomeTheRememberedOnes() throws Exception {
         send("0", "1", CLEAR);
-        String id = KAFKA.admin()
-                .describeTopics(List.of(topic))
-                .allTopicNames()
-                .get()
-                .get(topic)
-                .topicId()
-                .toString();
-        StoredSample.load("kafka-format-1.sql", folder.resolve("copy.duckdb"), Map.of("@topic@", topic, "@id@", id));
+        restoreFirstFormat();
         load(TRANSFORMS, mask("card"));
         assertThat(contents()).containsExactly("0", MASKED);
         start(TRANSFORMS, "");

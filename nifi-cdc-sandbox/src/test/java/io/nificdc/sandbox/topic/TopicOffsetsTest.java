@@ -8,7 +8,6 @@ import io.nificdc.core.topic.load.TopicLoader;
 import io.nificdc.sandbox.SharedKafka;
 import io.nificdc.sandbox.kafka.LocalKafka;
 import io.nificdc.sandbox.kafka.OrderEvents;
-import io.nificdc.sandbox.replication.StoredSample;
 import io.nificdc.sandbox.source.Traffic;
 import java.util.List;
 import java.util.Map;
@@ -207,14 +206,7 @@ class TopicOffsetsTest extends TopicTest {
     @Test
     void anOffsetOfTheFirstFormatIsGoneOnFrom() throws Exception {
         send("0", "1", "2");
-        String id = KAFKA.admin()
-                .describeTopics(List.of(topic))
-                .allTopicNames()
-                .get()
-                .get(topic)
-                .topicId()
-                .toString();
-        StoredSample.load("kafka-format-1.sql", folder.resolve("copy.duckdb"), Map.of("@topic@", topic, "@id@", id));
+        restoreFirstFormat();
         start();
         awaitLoaded();
         assertThat(contents()).containsExactly("0", "2");

@@ -16,6 +16,7 @@ import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.kafka.LocalKafka;
+import io.nificdc.sandbox.replication.StoredSample;
 import io.nificdc.sandbox.standin.StandIn;
 import io.nificdc.services.SnowflakeDestinationService;
 import java.nio.file.Path;
@@ -158,5 +159,17 @@ abstract class TopicTest {
                     .collect(
                             toMap(Map.Entry::getKey, column -> column.getValue().type()));
         }
+    }
+
+    /** Makes the copy what the first format stored of this topic. */
+    void restoreFirstFormat() throws Exception {
+        String id = KAFKA.admin()
+                .describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic)
+                .topicId()
+                .toString();
+        StoredSample.load("kafka-format-1.sql", folder.resolve("copy.duckdb"), Map.of("@topic@", topic, "@id@", id));
     }
 }
