@@ -85,10 +85,15 @@ final class MergeSql {
 
     /** True of a row t that a reading is about. */
     String isJudged(Judgement judgement) {
+        return isWithin(judgement.ranges(), "t.");
+    }
+
+    /** True of a row in any of the ranges, whose columns come after an alias such as "t.". */
+    String isWithin(List<RowRange> ranges, String alias) {
         return RowRange.anyOf(
-                RowRange.within(layout.definition().schema(), judgement.ranges()),
+                RowRange.within(layout.definition().schema(), ranges),
                 range -> range.condition(
-                        "t." + Quotes.name(layout.resolution().apply(range.column())),
+                        alias + Quotes.name(layout.resolution().apply(range.column())),
                         bound -> format.convert(
                                 range.type(),
                                 "CAST(" + Quotes.text(bound) + " AS " + dialect.type(range.type()) + ")")));

@@ -51,7 +51,13 @@ final class TableMerge {
     private Session.@Nullable Work<Merge.Result> finishSlices;
 
     TableMerge(Session session, Warehouse warehouse, TableFormat format, Merge.Step step, Layout layout) {
-        this(session, warehouse, format, step, layout, new KeptRows(session, warehouse.dialect(), step));
+        this(
+                session,
+                warehouse,
+                format,
+                step,
+                layout,
+                new KeptRows(session, warehouse.dialect(), new MergeSql(warehouse.dialect(), format, layout), step));
     }
 
     private TableMerge(
@@ -263,7 +269,7 @@ final class TableMerge {
         if (extent.truncation != 0) {
             changed = rows.apply(sql.changes(after, extent.truncation), extent.range);
             if (kept.ignoresTruncations()) {
-                kept.keepAll(sql.target);
+                kept.keep(sql.target, List.of());
             } else {
                 changed = session.execute(sql.deleteLiveRows());
             }
@@ -292,6 +298,9 @@ final class TableMerge {
                                 .truncation
                         != 0) {
             return null;
+        }
+        if (judgement.truncated() != null && kept.ignoresTruncations()) {
+            kept.keep(sql.target, judgement.truncated());
         }
         Judgement.Finding finding =
                 rows.judge(judgement, upTo, kept.condition("t.")).orElse(null);

@@ -243,6 +243,20 @@ public final class BatchEncoder implements RowWriter {
         }
     }
 
+    @Override
+    public void writeMendedText(byte[] utf8, int offset, int size) {
+        Column current = columns[column];
+        if (current.key()) {
+            throw TableException.fail(
+                    table.source(),
+                    "key column " + current.name()
+                            + " holds bytes that are no Unicode text, so two keys could become one. Change that value at the source");
+        }
+        long counted = replaced.getOrDefault(current.name(), 0L);
+        writeBytes(utf8, offset, size);
+        replaced.put(current.name(), counted + 1);
+    }
+
     private void writeJson(byte[] json, int offset, int size) {
         byte[] quoted = JsonLimits.withHalfPairsQuoted(json, offset, offset + size);
         if ((limit.range() == ValueRange.NARROW && !JsonLimits.survivesParsing(json, offset, offset + size))

@@ -1,8 +1,10 @@
 package io.nificdc.core.destination;
 
+import io.nificdc.core.model.Doubt;
 import io.nificdc.core.model.RowRange;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a table with a reading of its source, which lies in its journal under an offset that no change has.
@@ -12,8 +14,16 @@ import java.util.Map;
  * @param rows how many different rows it must hold at least
  * @param firstOrdinal without a key, where the rows of the one query that counts begin
  * @param ranges the rows that were read, or empty if all were. Within ranges, a table without a key is repaired in place too
+ * @param truncated see {@link Doubt#truncated}
  */
-public record Judgement(int reading, long start, long rows, long firstOrdinal, boolean repairs, List<RowRange> ranges) {
+public record Judgement(
+        int reading,
+        long start,
+        long rows,
+        long firstOrdinal,
+        boolean repairs,
+        List<RowRange> ranges,
+        @Nullable List<RowRange> truncated) {
     /** Each query of a table without a key numbers its rows within so many ordinals. */
     public static final long ORDINALS_PER_QUERY = 1L << 40;
 
@@ -33,7 +43,7 @@ public record Judgement(int reading, long start, long rows, long firstOrdinal, b
 
     /** Of all rows. */
     public Judgement(int reading, long start, long rows, long firstOrdinal, boolean repairs) {
-        this(reading, start, rows, firstOrdinal, repairs, List.of());
+        this(reading, start, rows, firstOrdinal, repairs, List.of(), null);
     }
 
     public static long offsetOf(int reading) {

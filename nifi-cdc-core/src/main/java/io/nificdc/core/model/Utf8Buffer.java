@@ -10,6 +10,7 @@ public final class Utf8Buffer {
 
     private byte[] bytes = new byte[256];
     private int length;
+    private boolean isMended;
 
     public Utf8Buffer append(char ascii) {
         reserve(1);
@@ -61,14 +62,27 @@ public final class Utf8Buffer {
         };
     }
 
+    /** Says that the text has a replacement for bytes that were no character. */
+    public void markMended() {
+        isMended = true;
+    }
+
     public int length() {
         return length;
     }
 
     /** Writes the text as one value and empties the buffer. */
     public void moveTo(RowWriter row) {
-        row.writeBytes(bytes, 0, length);
-        clear();
+        try {
+            if (isMended) {
+                row.writeMendedText(bytes, 0, length);
+            } else {
+                row.writeBytes(bytes, 0, length);
+            }
+        } finally {
+            // The buffer serves other tables too, which go on when this value fails its own.
+            clear();
+        }
     }
 
     public byte[] toArray() {
@@ -77,6 +91,7 @@ public final class Utf8Buffer {
 
     public void clear() {
         length = 0;
+        isMended = false;
         if (bytes.length > KEPT_BYTES) {
             bytes = new byte[KEPT_BYTES];
         }

@@ -87,7 +87,7 @@ final class Announcements {
                         firstCounted(oldNotes.replaced(), now.notes().replaced())
                                 .map(
                                         column -> "Column " + column + " of " + now.table()
-                                                + " has values that get a substitute: an infinite date becomes the first or last of the years 1 to 9999, and half of a surrogate pair in JSON becomes the text of its escape. View State counts them."))
+                                                + " has values that get a substitute: an infinite date becomes the first or last of the years 1 to 9999, half of a surrogate pair in JSON becomes the text of its escape, and bytes that are no Unicode text become U+FFFD or a question mark. View State counts them."))
                 .forEach(warning -> reporter.report(Reporter.Level.WARNING, warning));
     }
 

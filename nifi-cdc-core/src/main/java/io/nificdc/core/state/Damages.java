@@ -9,7 +9,7 @@ import java.util.List;
 /** Takes a copy's damage out of one installation's state, and puts it into that of the next. */
 public final class Damages {
     /** Differences are repaired only when the operator asks, and a reinstall does not ask. */
-    private static final Doubt FOUND_DIFFERENT = new Doubt(false, "an earlier connector found differences", List.of());
+    private static final Doubt FOUND_DIFFERENT = Doubt.lostCommits("an earlier connector found differences");
 
     private Damages() {}
 

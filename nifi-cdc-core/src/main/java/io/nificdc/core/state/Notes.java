@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the live rows of the destination table at its last merge, if there has been one
  * @param asOf the position that the destination table shows while it is not replicating
  * @param nulled how many oversized or unrepresentable values became NULL, by column
- * @param replaced how many infinite dates and JSON values with half of a surrogate pair have another substitute, by column
+ * @param replaced how many values have a substitute other than NULL, by column
  */
 public record Notes(
         @Nullable String reason,

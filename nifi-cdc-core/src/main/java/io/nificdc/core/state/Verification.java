@@ -47,6 +47,9 @@ public record Verification(
     /** So doubts keep a table's reading to about a tenth of the time. */
     private static final int REST_PER_READING = 10;
 
+    /** A reading may only seem long, as when the flow was stopped in the middle of it. */
+    private static final long LONGEST_REST_SECONDS = 3600;
+
     private static final long REST_AFTER_GIVING_UP_SECONDS = 600;
 
     /** Format 1 stores only a cascade's offset, and only the last verdict. */
@@ -217,7 +220,8 @@ public record Verification(
             draft.verdict = Verdict.unchecked(reason, now);
             if (attempt != null) {
                 draft.doubtAt = attempt.paced ? doubtAt : 0;
-                draft.restUntil = now.getEpochSecond() + Math.max(REST_AFTER_GIVING_UP_SECONDS, attempt.seconds);
+                draft.restUntil = now.getEpochSecond()
+                        + Math.clamp(attempt.seconds, REST_AFTER_GIVING_UP_SECONDS, LONGEST_REST_SECONDS);
                 draft.dropAttempt();
             }
         });
@@ -236,8 +240,11 @@ public record Verification(
                 draft.doubtAt = 0;
                 draft.doubt = !differs || (partial && found.differences() == found.missing()) ? null : doubt;
             }
-            draft.restUntil =
-                    found.at() + Math.max(SHORTEST_REST_SECONDS, done.paced ? 0 : REST_PER_READING * done.seconds);
+            draft.restUntil = found.at()
+                    + Math.clamp(
+                            done.paced ? 0 : REST_PER_READING * done.seconds,
+                            SHORTEST_REST_SECONDS,
+                            LONGEST_REST_SECONDS);
             draft.setbacks = 0;
             draft.verdict = done.answers || differs || difference != null ? found : verdict;
             draft.difference = null;

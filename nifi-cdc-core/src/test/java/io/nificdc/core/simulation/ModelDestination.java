@@ -13,6 +13,7 @@ import io.nificdc.core.destination.Purge;
 import io.nificdc.core.destination.Receipt;
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.destination.Status;
+import io.nificdc.core.model.Cascade;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Damage;
@@ -27,6 +28,7 @@ import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueRange;
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.rules.RememberedRules;
+import io.nificdc.core.simulation.ModelJournal.Change;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -43,6 +45,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
@@ -50,9 +53,7 @@ final class ModelDestination implements Destination {
     /** A destination table's live rows, and the position that it was last merged to. */
     record Copy(Map<Long, Long> rows, Position position) {}
 
-    private record Change(long offset, long ordinal, Boolean delete, Long key, Long value) {}
-
-    private final Map<Generation, List<Change>> journals = new LinkedHashMap<>();
+    private final Map<Generation, ModelJournal> journals = new LinkedHashMap<>();
     private final Map<Generation, Map<Long, Long>> loads = new HashMap<>();
     private final Map<Generation, Long> watermarks = new HashMap<>();
     private final Map<TableId, Copy> copies = new HashMap<>();
@@ -64,8 +65,17 @@ final class ModelDestination implements Destination {
     /** Whether every table must be copied under a filter, and with Hard deletes. */
     boolean expectsPrivacyRules;
 
+    /** Whether a copy can differ from its source without an edit, as the log lacks some changes. */
+    boolean expectsDifferences;
+
+    /** Whether a merge has raised a doubt itself since the status view was last written. */
+    boolean hasUnreportedDoubt;
+
+    private final Map<TableId, Damage> damage = new HashMap<>();
+    private final Map<String, Integer> events = new TreeMap<>();
+
     private RememberedRules rules = RememberedRules.NONE;
-    private int judgements;
+
     private String installation;
     private long merges;
     private long watermark;
@@ -102,8 +112,8 @@ final class ModelDestination implements Destination {
         return isTidy;
     }
 
-    int judgements() {
-        return judgements;
+    Map<String, Integer> events() {
+        return events;
     }
 
     Set<Long> edited(TableId table) {
@@ -112,7 +122,7 @@ final class ModelDestination implements Destination {
 
     /** As when somebody deletes the file. */
     void wipe() {
-        Stream.of(journals, loads, watermarks, copies, owned, edited).forEach(Map::clear);
+        Stream.of(journals, loads, watermarks, copies, owned, edited, damage).forEach(Map::clear);
         rules = RememberedRules.NONE;
         position = null;
         installation = null;
@@ -172,7 +182,7 @@ final class ModelDestination implements Destination {
         assertThat(definition.choice().rule() != 0)
                 .as("a filter is never forgotten")
                 .isEqualTo(expectsPrivacyRules);
-        journals.put(generation, new ArrayList<>());
+        journals.put(generation, new ModelJournal());
         owned.putIfAbsent(generation.table(), 0);
         if (definition.inheritance() == null) {
             loads.put(generation, new HashMap<>());
@@ -234,7 +244,7 @@ final class ModelDestination implements Destination {
             throw TableException.reload(generation.table(), "its table is gone");
         }
         everPrepared.putIfAbsent(generation, definition);
-        journals.putIfAbsent(generation, new ArrayList<>());
+        journals.putIfAbsent(generation, new ModelJournal());
         watermarks.putIfAbsent(generation, current.orElseThrow());
     }
 
@@ -310,74 +320,81 @@ final class ModelDestination implements Destination {
     @Override
     public Optional<List<Merge.Result>> apply(Merge merge) {
         calls++;
-        if (!merge.installation().equals(installation) || merge.mergesBefore() != merges) {
+        if (!isExpected(merge)) {
             return Optional.empty();
         }
         long upTo = merge.upTo().offset();
         assertThat(upTo).as("the watermark moves only forward").isGreaterThanOrEqualTo(watermark);
-        Map<Merge.Step, Map<Long, Long>> merged = new LinkedHashMap<>();
-        merge.steps().forEach(step -> merged.put(step, rowsAfter(step, upTo)));
+        Map<TableId, Merged> merged = new TreeMap<>();
+        // Each parent's name comes before its child's.
+        merge.steps().stream()
+                .sorted(Comparator.comparing(step -> step.generation().table()))
+                .forEach(step -> merged.put(step.generation().table(), merge(step, merge, merged)));
+        // Other tasks may have run while a doubt was stored.
+        if (!isExpected(merge)
+                || !journals.keySet()
+                        .containsAll(merge.steps().stream()
+                                .map(Merge.Step::generation)
+                                .toList())) {
+            return Optional.empty();
+        }
         merges++;
         isTidy = false;
         watermark = upTo;
         position = merge.upTo();
-        List<Merge.Result> results = new ArrayList<>();
-        merged.forEach((step, rows) -> {
-            copies.put(step.generation().table(), new Copy(rows, position));
-            owned.put(step.generation().table(), step.generation().number());
-            watermarks.put(step.generation(), upTo);
-            Judgement.Finding finding = step.judgement() == null ? null : judge(step, rows, upTo);
-            journals.get(step.generation()).removeIf(change -> isPruned(change, step.kept(), upTo));
-            results.add(new Merge.Result(step.generation().table(), step.publishes(), 0, rows.size(), finding));
-        });
-        return Optional.of(results);
+        return Optional.of(merged.values().stream().map(table -> commit(table)).toList());
     }
 
-    private static boolean isPruned(Change change, Merge.Kept kept, long upTo) {
-        return change.offset < 0
-                ? change.offset < Judgement.offsetOf(kept.oldestReading())
-                : change.offset <= Math.min(upTo, kept.changesAfter());
+    private boolean isExpected(Merge merge) {
+        return merge.installation().equals(installation) && merge.mergesBefore() == merges;
     }
 
-    private Judgement.Finding judge(Merge.Step step, Map<Long, Long> rows, long upTo) {
-        Judgement judgement = step.judgement();
-        List<Change> journal = journals.get(step.generation());
-        List<Change> inFlight = journal.stream()
-                .filter(change -> change.offset > judgement.start())
-                .toList();
-        if (inFlight.stream().anyMatch(change -> change.delete == null && change.offset <= upTo)) {
-            return null;
+    private record Merged(Merge.Step step, Map<Long, Long> rows, List<Change> changes) {
+        List<Change> derived() {
+            return changes.stream().filter(Change::isDerived).toList();
         }
-        Set<Long> busy = inFlight.stream().map(Change::key).collect(toSet());
-        Map<Long, Long> read = new HashMap<>();
-        journal.stream()
-                .filter(change -> change.offset == Judgement.offsetOf(judgement.reading()))
-                .forEach(change -> read.put(change.key, change.value));
-        if (read.size() < judgement.rows()) {
-            return null;
-        }
-        Stream.concat(read.keySet().stream(), rows.keySet().stream())
-                .filter(key -> !busy.contains(key))
-                .forEach(key -> assertThat(read.get(key))
-                        .as("a row in flight is not judged")
-                        .isEqualTo(rows.get(key)));
-        Set<Long> spoiled = edited(step.generation().table());
-        List<Long> changed = spoiled.stream().filter(key -> !busy.contains(key)).toList();
-        if (judgement.repairs()) {
-            changed.forEach(spoiled::remove);
-        }
-        judgements++;
-        return new Judgement.Finding(read.size(), 0, changed.size(), 0, Map.of());
     }
 
-    private Map<Long, Long> rowsAfter(Merge.Step step, long upTo) {
-        List<Change> journal = existing(journals, step.generation());
+    private Merged merge(Merge.Step step, Merge merge, Map<TableId, Merged> parents) {
+        ModelJournal journal = existing(journals, step.generation());
+        TableId table = step.generation().table();
+        long upTo = merge.upTo().offset();
+        checkStep(step, journal);
+        Map<Long, Long> rows =
+                new HashMap<>(step.publishes() ? existing(loads, step.generation()) : copies.get(table).rows);
+        if (step.opening() instanceof Merge.Opening.Alteration) {
+            rows.replaceAll((key, old) -> Long.valueOf(
+                    everPrepared.get(step.generation()).inheritance().defaults().get("v")));
+        }
+        List<Change> deletedParents = new ArrayList<>();
+        for (Cascade.Span span : merge.cascades().into(table)) {
+            if (!span.overlaps(step.after(), upTo)) {
+                continue;
+            }
+            if (journal.isTruncated(step.after(), upTo)) {
+                doubt(merge, table, "it was truncated at about the same time");
+            } else if (span.direct()) {
+                journal.between(step.after(), upTo).stream()
+                        .filter(Change::isParentKey)
+                        .forEach(deletedParents::add);
+            } else {
+                deletedParents.addAll(parents.get(span.cascade().parent()).derived());
+            }
+        }
+        if (step.judgement() != null
+                && step.judgement().repairs()
+                && merge.cascades().into(table).stream()
+                        .anyMatch(span -> span.overlaps(step.judgement().start(), upTo))) {
+            doubt(merge, table, "it was being repaired at the time");
+        }
+        return new Merged(step, rows, journal.applyTo(rows, step.after(), upTo, deletedParents));
+    }
+
+    private void checkStep(Merge.Step step, ModelJournal journal) {
         if (step.canCountRows()) {
-            assertThat(journal.stream()
-                            .filter(change -> change.offset > step.sent().after() && change.offset <= step.lastChange())
-                            .count())
+            assertThat(journal.between(step.sent().after(), step.lastChange()).size())
                     .as("the state never counts more rows than a journal has")
-                    .isGreaterThanOrEqualTo(step.sent().rows());
+                    .isGreaterThanOrEqualTo((int) step.sent().rows());
         }
         assertThat(step.deletes().strategy() == DeleteRules.Strategy.HARD)
                 .as("Hard deletes are never forgotten")
@@ -385,37 +402,72 @@ final class ModelDestination implements Destination {
         assertThat(step.opening() instanceof Merge.Opening.None)
                 .as("a snapshot or an alteration is applied once")
                 .isEqualTo(hasPublished(step.generation()));
+    }
 
-        Map<Long, Long> rows = new HashMap<>(
-                step.publishes()
-                        ? existing(loads, step.generation())
-                        : copies.get(step.generation().table()).rows);
-        if (step.opening() instanceof Merge.Opening.Alteration) {
-            rows.replaceAll((key, old) -> Long.valueOf(
-                    everPrepared.get(step.generation()).inheritance().defaults().get("v")));
+    private void doubt(Merge merge, TableId table, String obstacle) {
+        hasUnreportedDoubt = true;
+        merge.cascades().listener().doubt(table, obstacle);
+    }
+
+    private Merge.Result commit(Merged merged) {
+        Merge.Step step = merged.step;
+        TableId table = step.generation().table();
+        ModelJournal journal = journals.get(step.generation());
+        merged.changes.forEach(change -> edited(table).remove(change.key()));
+        merged.derived().forEach(journal::add);
+        events.merge("rows deleted by cascades", merged.derived().size(), Integer::sum);
+        Judgement.Finding finding = step.judgement() == null ? null : judge(step, merged.rows);
+        copies.put(table, new Copy(merged.rows, position));
+        owned.put(table, step.generation().number());
+        watermarks.put(step.generation(), watermark);
+        journal.prune(step.kept(), watermark);
+        return new Merge.Result(table, step.publishes(), 0, merged.rows.size(), finding);
+    }
+
+    private Judgement.Finding judge(Merge.Step step, Map<Long, Long> rows) {
+        Judgement judgement = step.judgement();
+        ModelJournal journal = journals.get(step.generation());
+        Map<Long, Long> read = journal.rowsOf(judgement);
+        if (journal.isTruncated(judgement.start(), watermark) || read.size() < judgement.rows()) {
+            return null;
         }
-        journal.stream()
-                .filter(change -> change.offset > step.after() && change.offset <= upTo)
-                .sorted(Comparator.comparingLong(Change::offset).thenComparingLong(Change::ordinal))
-                .forEach(change -> {
-                    if (change.delete == null) {
-                        rows.clear();
-                    } else {
-                        rows.compute(change.key, (key, old) -> change.delete ? null : change.value);
-                        edited(step.generation().table()).remove(change.key);
-                    }
-                });
-        return rows;
+        Set<Long> busy = journal.keysChangedAfter(judgement.start());
+        Predicate<Long> isJudged = key -> !busy.contains(key) && ModelSource.isWithin(judgement.ranges(), key);
+        Set<Long> differing = Stream.concat(read.keySet().stream(), rows.keySet().stream())
+                .filter(key -> isJudged.test(key) && !Objects.equals(read.get(key), rows.get(key)))
+                .collect(toSet());
+        if (!expectsDifferences) {
+            assertThat(differing).as("a row in flight is not judged").isEmpty();
+        }
+        Set<Long> spoiled = edited(step.generation().table());
+        List<Long> changed = spoiled.stream().filter(isJudged).toList();
+        if (judgement.repairs()) {
+            changed.forEach(spoiled::remove);
+            differing.forEach(key -> rows.compute(key, (same, old) -> read.get(key)));
+            events.merge("repaired rows", differing.size(), Integer::sum);
+        }
+        events.merge(judgement.ranges().isEmpty() ? "comparisons" : "comparisons of ranges", 1, Integer::sum);
+        return new Judgement.Finding(read.size(), 0, changed.size() + differing.size(), 0, Map.of());
     }
 
     @Override
     public void report(Status status) {
         calls++;
+        if (status.installation().equals(installation)) {
+            if (status.whole()) {
+                damage.clear();
+            }
+            status.rows().forEach(row -> damage.put(row.table(), row.damage()));
+            hasUnreportedDoubt = false;
+        }
     }
 
     @Override
     public Map<TableId, Damage> damage() {
-        return Map.of();
+        if (damage.values().stream().anyMatch(known -> known.doubt() != null)) {
+            events.merge("doubts handed on", 1, Integer::sum);
+        }
+        return Map.copyOf(damage);
     }
 
     @Override

@@ -3,13 +3,16 @@ package io.nificdc.core.simulation;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nificdc.core.model.Cascade;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.Column;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.Declaration;
+import io.nificdc.core.model.Doubt;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Lineage;
 import io.nificdc.core.model.Position;
+import io.nificdc.core.model.RowRange;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
@@ -20,6 +23,7 @@ import io.nificdc.core.source.ChangeStream;
 import io.nificdc.core.source.Continuity;
 import io.nificdc.core.source.Ddl;
 import io.nificdc.core.source.KeyRange;
+import io.nificdc.core.source.ParentChange;
 import io.nificdc.core.source.Place;
 import io.nificdc.core.source.RowSink;
 import io.nificdc.core.source.Source;
@@ -49,9 +53,14 @@ final class ModelSource {
 
     private static final int KEYS = 12;
 
+    /** The key of each table refers to that of the one before it. */
+    private static final List<Cascade> CASCADES = List.of(cascade(0, 1), cascade(1, 2));
+
     private enum Kind {
         UPSERT,
         DELETE,
+        DELETE_THAT_CASCADES,
+        MISSED_CHANGE,
         UNLOGGED_CHANGE,
         TRUNCATE,
         ALTER,
@@ -129,6 +138,54 @@ final class ModelSource {
                 }
             }
         });
+    }
+
+    private static Cascade cascade(int parent, int child) {
+        return new Cascade(
+                TABLES.get(parent),
+                List.of("k"),
+                TABLES.get(child),
+                List.of("k"),
+                List.of(Cascade.Match.ALL),
+                Cascade.Trigger.DELETE,
+                Cascade.Effect.DELETE,
+                0);
+    }
+
+    /** Deletes a row of the first table. The log lacks the rows that go with it. */
+    void deleteParent() {
+        Long key = history.lastEntry().getValue().get(TABLES.getFirst()).ceilingKey((long) random.nextInt(KEYS));
+        if (key != null) {
+            transaction(tables -> {
+                log.add(new Entry(
+                        Kind.DELETE_THAT_CASCADES,
+                        TABLES.getFirst(),
+                        key,
+                        tables.get(TABLES.getFirst()).get(key)));
+                for (TableId table : TABLES) {
+                    if (tables.get(table).remove(key) == null) {
+                        break;
+                    }
+                }
+            });
+        }
+    }
+
+    /** Like a partition that is exchanged: the log says which keys may have changed, and not how. */
+    void exchangeRange(TableId table) {
+        transaction(tables -> {
+            long first = random.nextInt(KEYS);
+            long last = first + random.nextInt(4);
+            tables.get(table).subMap(first, true, last, true).clear();
+            tables.get(table).putAll(someRows().subMap(first, true, last, true));
+            log.add(new Entry(Kind.MISSED_CHANGE, table, first, last));
+        });
+    }
+
+    static boolean isWithin(List<RowRange> ranges, long key) {
+        return ranges.isEmpty()
+                || ranges.stream()
+                        .anyMatch(range -> key >= Long.parseLong(range.from()) && key <= Long.parseLong(range.to()));
     }
 
     /** Like DDL: the log says that something happened, and not what. */
@@ -233,7 +290,7 @@ final class ModelSource {
 
             @Override
             public SourceTable describe(TableId table) {
-                return seams.around(SourceTable.class, new Table(table, seams));
+                return seams.around(SourceTable.class, new Table(table, seams, List.of()));
             }
 
             @Override
@@ -293,8 +350,10 @@ final class ModelSource {
     private final class Table implements SourceTable, SourceTable.Rows {
         private final TableId table;
         private final Seams seams;
+        private final List<RowRange> ranges;
 
-        Table(TableId table, Seams seams) {
+        Table(TableId table, Seams seams, List<RowRange> ranges) {
+            this.ranges = ranges;
             this.seams = seams;
             this.table = table;
         }
@@ -330,6 +389,11 @@ final class ModelSource {
         }
 
         @Override
+        public Rows within(List<RowRange> some) {
+            return seams.around(Rows.class, new Table(table, seams, some));
+        }
+
+        @Override
         public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
             throw new AssertionError("every table has a key");
         }
@@ -351,13 +415,15 @@ final class ModelSource {
         }
 
         private Map<Long, Long> rowsIn(KeyRange range) {
-            return history.get(visible)
+            Map<Long, Long> rows = new TreeMap<>(history.get(visible)
                     .get(table)
                     .subMap(
                             range.after() == null ? -1 : Long.parseLong(range.after()),
                             false,
                             range.upTo() == null ? KEYS : Long.parseLong(range.upTo()),
-                            true);
+                            true));
+            rows.keySet().removeIf(key -> !isWithin(ranges, key));
+            return rows;
         }
     }
 
@@ -407,6 +473,24 @@ final class ModelSource {
                 case DELETE ->
                     sink.changes(
                             entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
+                case DELETE_THAT_CASCADES -> {
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
+                    ParentChange.Key key = (place, row) -> {
+                        row.writeLong(entry.key);
+                        return true;
+                    };
+                    sink.cascade(CASCADES.getFirst(), SCHEMA, offset, List.of(new ParentChange(0, key, null)));
+                    sink.cascadeFurther(CASCADES.getLast(), offset);
+                }
+                case MISSED_CHANGE -> {
+                    RowRange keys = new RowRange(
+                            "k", ColumnType.LONG, Long.toString(entry.key), Long.toString(entry.value), true);
+                    sink.compare(
+                            entry.table::equals,
+                            offset,
+                            Doubt.missedChanges("a range was exchanged").within(List.of(keys)));
+                }
                 case UNLOGGED_CHANGE -> sink.reload(entry.table::equals, offset, "DDL");
                 case TRUNCATE -> sink.ddl(entry.table::equals, offset, new Ddl.Truncate());
                 case ALTER -> sink.ddl(entry.table::equals, offset, new NewValues(entry.value));

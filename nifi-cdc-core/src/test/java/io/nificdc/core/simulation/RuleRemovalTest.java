@@ -49,6 +49,11 @@ class RuleRemovalTest {
             a reading is judged once the merge has passed it | state/Verification | end <= position.offset() | true
             the journal keeps what is in flight | protocol/merge/Judge | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
             the destination remembers the privacy rules | protocol/merge/RuleKeeper | destination.remember(state.installation(), all); | ;
+            a cascade needs its parent's current copy | protocol/merge/CascadePlanner | doubt(cascade.child(), obstacle.get()); | ;
+            a doubt about a parent reaches its child | protocol/merge/CascadePlanner | table.verification().doubt() != null | false
+            a doubt outlasts a reading that began before it | state/Verification | doubtAt <= done.start && | true &&
+            a reading of ranges covers all in doubt | model/Doubt | union(ranges, later.ranges) | ranges
+            a reinstall inherits the doubts | state/Damages | doubt == null ? old | true ? old
             a deleted destination is noticed while idle | protocol/merge/Merger | destination.hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)

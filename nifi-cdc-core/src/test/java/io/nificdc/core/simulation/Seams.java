@@ -16,6 +16,7 @@ interface Seams {
             "estimatedRows",
             "report",
             "rows",
+            "within",
             "lastCommit",
             "isDrained",
             "hasRepeatsAfter",

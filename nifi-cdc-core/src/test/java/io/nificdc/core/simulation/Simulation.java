@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.core.MemoryStorage;
 import io.nificdc.core.destination.StrainedException;
-import io.nificdc.core.health.Condition;
 import io.nificdc.core.health.HealthReport;
 import io.nificdc.core.model.Doubt;
 import io.nificdc.core.model.Generation;
@@ -17,7 +16,6 @@ import io.nificdc.core.protocol.read.StartChoice;
 import io.nificdc.core.protocol.snapshot.ChunkRequest;
 import io.nificdc.core.state.Phase;
 import io.nificdc.core.state.State;
-import io.nificdc.core.state.StateConditions;
 import io.nificdc.core.state.StateStore;
 import io.nificdc.core.state.TableState;
 import io.nificdc.core.state.Verification;
@@ -59,6 +57,7 @@ public final class Simulation {
     boolean hasPrivacyRules;
 
     private final Random random;
+    private final Invariants invariants;
     private final StateStore observer = new StateStore(storage, (level, message) -> {});
     private final ModelNode[] nodes = new ModelNode[2];
     private final Map<String, Integer> events = new TreeMap<>();
@@ -78,12 +77,12 @@ public final class Simulation {
     private int stalled;
     private int steps;
     private int reasonsToSnapshot = ModelSource.TABLES.size();
-    private int checkedVersion;
-    private long mergedEntries;
 
     private Simulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         source = new ModelSource(random, seed % 3 == 1);
+        destination.expectsDifferences = seed % 5 == 2;
+        invariants = new Invariants(storage, source, destination);
         hasPrivacyRules = seed % 4 == 0;
         destination.expectsPrivacyRules = hasPrivacyRules;
         cron = random.nextInt(4) == 0 ? "0/10 * * * * ?" : "* * * * * ?";
@@ -112,6 +111,7 @@ public final class Simulation {
             simulation.recover();
             // Once more in peace, where no other fault can make up for a missing rule.
             simulation.giveReasonToSnapshot();
+            simulation.repairWhileChanging();
             simulation.recover();
             simulation.repairAnEdit();
             simulation.doubtAnEdit();
@@ -120,6 +120,7 @@ public final class Simulation {
         } catch (AssertionError e) {
             throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
         }
+        simulation.events.putAll(simulation.destination.events());
         return simulation.events;
     }
 
@@ -140,7 +141,7 @@ public final class Simulation {
 
     /** Half of the storms meet the first snapshots, and half a connector that is replicating. */
     private void weatherTheStorm() {
-        if (compares || random.nextBoolean()) {
+        if (compares || destination.expectsDifferences || random.nextBoolean()) {
             calmUntil("the first load", this::isCurrent);
         }
         storm = true;
@@ -149,7 +150,7 @@ public final class Simulation {
         }
         storm = false;
 
-        events.put("comparisons in the storm", destination.judgements());
+        events.put("comparisons in the storm", destination.events().getOrDefault("comparisons", 0));
         events.put("values out of range", source.valuesOutOfRange());
         events.put("merges in the storm", (int)
                 log.stream().filter(line -> line.startsWith("{")).count());
@@ -174,6 +175,8 @@ public final class Simulation {
             count("queue faults");
         } else if (dice >= 1000 - upheavals) {
             moveTheReader();
+        } else if (destination.expectsDifferences && dice >= 302 && dice < 320) {
+            changeWithoutLogging();
         } else if (compares && dice >= 300 && dice < 320) {
             ModelNode node = nodes[random.nextInt(2)];
             run(node, new ModelNode.Task(() -> askForComparison(node)));
@@ -185,6 +188,14 @@ public final class Simulation {
                 count("steps of a second primary");
             }
             run(node, node.tasks.get(task));
+        }
+    }
+
+    private void changeWithoutLogging() {
+        if (random.nextInt(4) > 0) {
+            source.deleteParent();
+        } else {
+            source.exchangeRange(ModelSource.TABLES.get(random.nextInt(ModelSource.TABLES.size())));
         }
     }
 
@@ -230,7 +241,12 @@ public final class Simulation {
                 source.purge();
                 count("purged logs");
             }
-            case 3 -> reinstall();
+            case 3 -> {
+                // A doubt that a merge raises reaches the status view one step later. Until then only the state has it.
+                if (!destination.hasUnreportedDoubt) {
+                    reinstall();
+                }
+            }
             default -> {
                 from = from == StartChoice.From.LATEST ? StartChoice.From.EARLIEST : StartChoice.From.LATEST;
                 Arrays.stream(nodes).forEach(node -> node.readFrom(from));
@@ -250,7 +266,7 @@ public final class Simulation {
             reasonsToSnapshot += ModelSource.TABLES.size();
         }
         storage.clear();
-        mergedEntries = 0;
+        invariants.forgetMergedPosition();
         destination.forgetRetiredGenerations();
         Arrays.setAll(nodes, index -> new ModelNode(this, nodes[index].queues));
         count("reinstalls");
@@ -284,7 +300,7 @@ public final class Simulation {
 
     /** Called at each of a node's seams. */
     void interfere(ModelNode node, String call) {
-        checkWhatReadersSee();
+        invariants.check();
         if (!storm) {
             return;
         }
@@ -327,61 +343,7 @@ public final class Simulation {
         } finally {
             task.running = false;
         }
-        checkWhatReadersSee();
-    }
-
-    /** Guarantees 3 and 4, at every moment. */
-    private void checkWhatReadersSee() {
-        int version = storage.writes() + destination.calls();
-        if (version == checkedVersion) {
-            return;
-        }
-        checkedVersion = version;
-        destination
-                .copies()
-                .forEach((table, copy) -> assertThat(copy.rows())
-                        .as("%s shows a state that the source had", table)
-                        .isEqualTo(source.rowsAt(table, ModelSource.entriesBefore(copy.position()))));
-        State state = observer.read();
-        assertThat(ModelSource.entriesBefore(state.merged()))
-                .as("merged.position never goes back")
-                .isGreaterThanOrEqualTo(mergedEntries);
-        mergedEntries = ModelSource.entriesBefore(state.merged());
-        assertThat(state.tablesIn(Phase.FAILED))
-                .as("passing trouble fails no table")
-                .isEmpty();
-        for (TableState table : state.tablesIn(Phase.INCREMENTAL_REPLICATION)) {
-            if (destination.hasPublished(table.generation())) {
-                long commit = Math.max(
-                        ModelSource.entriesBefore(destination.position()), ModelSource.entriesBefore(state.merged()));
-                assertThat(destination.copies().get(table.table()).rows())
-                        .as("%s shows the same commit as the others", table.table())
-                        .isEqualTo(source.rowsAt(table.table(), commit));
-            }
-        }
-        checkHealth(state);
-    }
-
-    /** Guarantee 10: a table without a condition has a copy, which shows the last merge's commit or a later one. */
-    private void checkHealth(State state) {
-        List<Condition> conditions = StateConditions.of(state, Set.of());
-        for (TableState table : state.tables().values()) {
-            boolean isCalledHealthy = conditions.stream()
-                    .noneMatch(condition ->
-                            condition.table() == null || table.table().equals(condition.table()));
-            // Nothing can know of a deleted destination before the next query.
-            if (isCalledHealthy && destination.journals().contains(table.generation())) {
-                assertThat(destination.copies().get(table.table()))
-                        .as("%s has no condition, so it is current", table.table())
-                        .isNotNull()
-                        .extracting(copy -> copy.rows())
-                        .isEqualTo(source.rowsAt(
-                                table.table(),
-                                Math.max(
-                                        ModelSource.entriesBefore(destination.position()),
-                                        ModelSource.entriesBefore(state.merged()))));
-            }
-        }
+        invariants.check();
     }
 
     private String health() {
@@ -389,11 +351,7 @@ public final class Simulation {
     }
 
     private void awaitHealthy() {
-        calmUntil(
-                "the copy is current",
-                () -> isCurrent()
-                        && observer.read().tables().values().stream()
-                                .allMatch(table -> table.verification().doubtAt() == 0));
+        calmUntil("the copy is current", () -> isCurrent() && hasNoDoubts());
         // The model sends no heartbeats, so a change to another table stands for one.
         source.commitChanges(List.of(ModelSource.UNLISTED));
         calmUntil("the source is heard", this::isCurrent);
@@ -405,7 +363,7 @@ public final class Simulation {
     /** Guarantees 1 and 2: whatever was lost or repeated, the copy ends up equal. */
     private void recover() {
         source.commitChanges(ModelSource.TABLES);
-        calmUntil("the copy catches up", this::isCurrent);
+        calmUntil("the copy catches up", () -> isCurrent() && hasNoDoubts());
         listed.forEach(table ->
                 assertThat(destination.copies().get(table).rows()).isEqualTo(source.rowsAt(table, source.end())));
         Set<Generation> live = observer.read().tables().values().stream()
@@ -420,6 +378,19 @@ public final class Simulation {
                         .count())
                 .as("no fault makes a snapshot start over")
                 .isLessThanOrEqualTo(reasonsToSnapshot + source.valuesOutOfRange());
+    }
+
+    /** Few comparisons come to their end in a storm, so here they meet changes that the log lacks without one. */
+    private void repairWhileChanging() {
+        for (int round = 0; destination.expectsDifferences && round < 100; round++) {
+            now = now.plusMillis(500);
+            if (random.nextInt(3) == 0) {
+                source.commitChanges(ModelSource.TABLES);
+                changeWithoutLogging();
+            }
+            source.revealOneCommit();
+            nodes[0].tasks.forEach(task -> run(nodes[0], task));
+        }
     }
 
     private void repairAnEdit() {
@@ -447,10 +418,7 @@ public final class Simulation {
             long offset = observer.read().checkpoint().offset();
             changeVerifications(nodes[0], old -> old.doubted(doubt, offset));
             listed.forEach(table -> assertThat(health()).contains("Table " + table));
-            calmUntil(
-                    "the doubt is looked into",
-                    () -> observer.read().tables().values().stream()
-                            .allMatch(table -> table.verification().doubtAt() == 0));
+            calmUntil("the doubt is looked into", this::hasNoDoubts);
         }
         if (doubts.size() > 1) {
             for (TableId table : listed) {
@@ -495,6 +463,11 @@ public final class Simulation {
         assertThat(destination.calls()).as("queries while idle").isEqualTo(calls);
     }
 
+    private boolean hasNoDoubts() {
+        return observer.read().tables().values().stream()
+                .allMatch(table -> table.verification().doubtAt() == 0);
+    }
+
     private boolean isCurrent() {
         State state = observer.read();
         return state.merged() != null
@@ -516,9 +489,12 @@ public final class Simulation {
             assertThat(round)
                     .as(() -> "rounds until " + what + ": " + observer.read() + " " + destination.catalog())
                     .isLessThan(CALM_ROUNDS);
-            // Tables that have healed too often wait for minutes.
-            boolean paused = observer.read().tablesIn(Phase.NEW).stream()
-                    .anyMatch(table -> table.heals().pausedUntil(now).isPresent());
+            // Tables that have healed too often, or were compared a moment ago, wait for minutes.
+            boolean paused = observer.read().tables().values().stream()
+                    .anyMatch(table -> table.phase() == Phase.NEW
+                            ? table.heals().pausedUntil(now).isPresent()
+                            : table.verification().doubtAt() != 0
+                                    && table.verification().restUntil() > now.getEpochSecond() + 10);
             now = now.plusMillis(paused ? 10_000 : 250);
             source.revealOneCommit();
             nodes[0].tasks.forEach(task -> run(nodes[0], task));

@@ -2,6 +2,7 @@ package io.nificdc.core.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
@@ -36,6 +37,8 @@ class SimulationTest {
         assertThat(events.get("merges in the storm")).isGreaterThan(SEEDS);
         assertThat(events.get("values out of range")).isGreaterThan(SEEDS / 10);
         assertThat(events.get("comparisons in the storm")).isGreaterThan(SEEDS / 20);
+        assertThat(List.of("rows deleted by cascades", "repaired rows", "comparisons of ranges", "doubts handed on"))
+                .allSatisfy(event -> assertThat(events.get(event)).isGreaterThan(SEEDS / 100));
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.core.destination.Merge;
+import io.nificdc.core.health.Condition;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.rules.ColumnRules;
@@ -444,6 +445,11 @@ class CascadeTest extends PipelineTest {
         pipeline.assertCopied("c");
 
         assertThat(StateConditions.of(pipeline.state(), Set.of())).isEmpty();
+
+        pipeline.execute("REVOKE SELECT ON b FROM " + user);
+        pipeline.pace = Duration.ofSeconds(20);
+        pipeline.runUntil(() -> StateConditions.of(pipeline.state(), Set.of()).stream()
+                .anyMatch(condition -> condition.kind() == Condition.Kind.PARTIAL));
     }
 
     @ParameterizedTest

@@ -152,6 +152,10 @@ class MongoValuesTest extends MongoPipelineTest {
                 List.of(
                         "{\"_id\":{\"$bytes\":\"Yf4=\"}} {\"_id\":\"a\uFFFD\"}",
                         "{\"_id\":{\"$bytes\":\"Yf8=\"}} {\"_id\":\"a\uFFFD\"}"));
+        assertThat(pipeline.state().tables().values())
+                .isNotEmpty()
+                .allSatisfy(table -> assertThat(table.notes().replaced().get("data"))
+                        .isEqualTo(table.table().name().equals("updated") ? 4 : 2));
     }
 
     private static BsonDocument withId(String id) {

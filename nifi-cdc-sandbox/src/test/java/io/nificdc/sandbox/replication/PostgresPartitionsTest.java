@@ -3,6 +3,9 @@ package io.nificdc.sandbox.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.core.state.Verdict;
+import io.nificdc.core.state.Verification;
 import io.nificdc.sandbox.SharedPostgres;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -86,6 +89,35 @@ class PostgresPartitionsTest extends PostgresPipelineTest {
     void alsoInTheStandIn(String key) throws Exception {
         replicateBy(IngestionMethod.SNOWPIPE_STREAMING);
         onlyThePartitionsOwnRowsAreRead(key, false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {", PRIMARY KEY (id, at)", ""})
+    void truncateStrategyIgnoreKeepsThePartitionsRowsAndNoOthers(String key) throws Exception {
+        pipeline.deletes = new DeleteRules(null, null, DeleteRules.OnTruncate.IGNORE);
+        replicateMonths(key, false);
+        pipeline.execute("UPDATE t SET v = 'b' WHERE id = 1");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.execute("DROP TABLE t1");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.execute("TRUNCATE t2", "INSERT INTO t VALUES (101, '2030-02-01', 'c')");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+        pipeline.restart();
+        pipeline.editCopy("UPDATE $t SET `id` = 500 WHERE `id` = 2 AND `at` > '2030-02-15'");
+
+        Verdict verdict = pipeline.compare(Verification.Action.REPAIR, "t");
+
+        assertThat(List.of(verdict.missing(), verdict.extra())).containsOnly(1L);
+        assertThat(pipeline.select("SELECT `v`, count(*) FROM $t WHERE NOT _SNOWFLAKE_DELETED GROUP BY 1 ORDER BY 1"))
+                .containsExactly("a 297", "b 3", "c 1");
+        assertThat(pipeline.snapshotted()).isEmpty();
+    }
+
+    @Tag("long")
+    @Test
+    void andInTheStandIn() throws Exception {
+        replicateBy(IngestionMethod.SNOWPIPE_STREAMING);
+        truncateStrategyIgnoreKeepsThePartitionsRowsAndNoOthers(", PRIMARY KEY (id, at)");
     }
 
     @Test

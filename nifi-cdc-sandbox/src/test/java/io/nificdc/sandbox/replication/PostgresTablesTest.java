@@ -171,6 +171,20 @@ class PostgresTablesTest extends PostgresPipelineTest {
     }
 
     @Test
+    void aTruncateDoesNotHideUnloggedWritesAfterIt() throws Exception {
+        pipeline.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+        pipeline.assertCopied();
+        pipeline.execute("TRUNCATE t", "INSERT INTO t VALUES (2)");
+        pipeline.assertCopied();
+        assertThat(pipeline.verification("t").readings()).isZero();
+
+        pipeline.execute(
+                "TRUNCATE t", "ALTER TABLE t SET UNLOGGED", "INSERT INTO t VALUES (3)", "ALTER TABLE t SET LOGGED");
+        pipeline.assertCopied();
+        assertThat(pipeline.snapshots("t")).isOne();
+    }
+
+    @Test
     void aChildByInheritanceIsATableOfItsOwn() throws Exception {
         pipeline.execute(
                 "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (PRIMARY KEY (id)) INHERITS (t); INSERT INTO t VALUES (1); INSERT INTO u VALUES (2)");

@@ -115,6 +115,23 @@ class ValuesTest extends PipelineTest {
         assertEveryCharacterSetIsCopied(pipeline);
     }
 
+    @ParameterizedTest
+    @CsvSource({"ucs2, D83D", "cp1250, 81"})
+    void bytesThatAreNoUnicodeAreCountedAndFailAKey(String charset, String bytes) throws Exception {
+        String column = "VARCHAR(5) CHARACTER SET " + charset;
+        String value = "_" + charset + " x'" + bytes + "'";
+        pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v " + column + "); INSERT INTO t VALUES (1, " + value
+                + "), (2, '?'); CREATE TABLE k (v " + column + " PRIMARY KEY)");
+        pipeline.catchUp(List.of(pipeline.table("t"), pipeline.table("k")));
+        pipeline.execute("INSERT INTO k VALUES (" + value + "); INSERT INTO t VALUES (3, " + value + "), (4, 'a')");
+        pipeline.catchUp(List.of(pipeline.table("t")));
+
+        assertThat(pipeline.state().tables().get(pipeline.table("t")).notes().replaced())
+                .containsExactly(Map.entry("v", 2L));
+        assertThat(pipeline.viewState("k")).startsWith("FAILED").contains("no Unicode text");
+        assertThat(pipeline.select("SELECT `v` FROM $t WHERE `id` = 4")).containsExactly("a");
+    }
+
     static void assertEveryCharacterSetIsCopied(MySqlPipeline pipeline) throws Exception {
         List<String> charsets;
         try (Session session = pipeline.mysql.admin()) {

@@ -198,6 +198,11 @@ final class ParentRows {
         }
 
         @Override
+        public void writeMendedText(byte[] utf8, int offset, int length) {
+            writeUnrepresentable();
+        }
+
+        @Override
         public void writeNull() {}
 
         @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.nificdc.core.model.RowWriter;
 import io.nificdc.core.model.Utf8Buffer;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.Map;
 
 /** Turns one of MySQL's character sets into UTF-8. */
@@ -41,6 +42,11 @@ public sealed interface TextDecoder {
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
             byte[] utf8 = new String(bytes, from, size, charset).getBytes(UTF_8);
             text.append(utf8, 0, utf8.length);
+            // Half of a surrogate pair, which ucs2 can hold, does not survive the way there and back.
+            byte[] again = new String(utf8, UTF_8).getBytes(charset);
+            if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
+                text.markMended();
+            }
         }
     }
 
@@ -81,6 +87,10 @@ public sealed interface TextDecoder {
                 // Longest first: eucjpms takes the start of a three-byte character for a whole one too.
                 while (utf8 == null && --width > 1) {
                     utf8 = multiByte.get((int) Bytes.bigEndian(bytes, at, width));
+                }
+                // The server's own conversion gives a question mark for a character that Unicode lacks.
+                if (utf8 == null || (utf8[0] == '?' && bytes[at] != '?')) {
+                    text.markMended();
                 }
                 if (utf8 == null) {
                     text.append('?');

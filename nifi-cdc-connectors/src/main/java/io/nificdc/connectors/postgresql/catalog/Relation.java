@@ -16,6 +16,7 @@ import java.util.List;
  * @param placement the transaction that put it in its schema
  * @param original whether it was never attached, detached, truncated or rewritten. A partition was then created as one
  * @param heap whether it is stored in the server's own way
+ * @param version the transaction that last changed its row in pg_class
  */
 public record Relation(
         long id,
@@ -36,7 +37,8 @@ public record Relation(
         boolean hidesRows,
         long placement,
         boolean original,
-        boolean heap) {
+        boolean heap,
+        long version) {
     /** ATTACH PARTITION writes a new version of each of the user's columns, and none of a system column. */
     private static final String QUERY = """
     WITH RECURSIVE tree (id, root, parent, attachment) AS (
@@ -52,7 +54,7 @@ public record Relation(
       (SELECT min(d.xmin::text) FROM pg_depend AS d WHERE classid = 'pg_class'::regclass AND objid = id AND refclassid = 'pg_namespace'::regclass),
       relfilenode IN (0, id) AND EXISTS (SELECT FROM pg_attribute AS system JOIN pg_attribute AS own USING (attrelid)
         WHERE attrelid = id AND system.attnum = -1 AND own.attnum > 0 AND NOT own.attisdropped AND own.xmin = system.xmin AND own.cmin = system.cmin),
-      EXISTS (SELECT FROM pg_am WHERE oid = relam AND amhandler = 'heap_tableam_handler'::regproc)
+      EXISTS (SELECT FROM pg_am WHERE oid = relam AND amhandler = 'heap_tableam_handler'::regproc), c.xmin::text
     FROM tree JOIN pg_class AS c ON c.oid = id JOIN pg_namespace AS n ON n.oid = c.relnamespace ORDER BY id <> root, id""";
 
     /** Those of these names, and after them all their partitions. */
@@ -78,7 +80,8 @@ public record Relation(
                         row.getBoolean(18),
                         row.getLong(19),
                         row.getBoolean(20),
-                        row.getBoolean(21)),
+                        row.getBoolean(21),
+                        row.getLong(22)),
                 names.stream().map(TableId::schema).toArray(String[]::new),
                 names.stream().map(TableId::name).toArray(String[]::new));
     }

@@ -114,9 +114,13 @@ record Drift(DeclaredTable was, PresentTable present) {
                 : List.of(was.id());
     }
 
-    /** Whether a TRUNCATE in the log is enough to explain the new files. */
-    boolean looksTruncated() {
-        return is().storage().toastTable() == was.storage().toastTable();
+    /** Whether a TRUNCATE in the log is enough to explain a relation's new file. A later SET UNLOGGED and back would be its last change. */
+    boolean isExplainedBy(long relation, int truncation) {
+        return is().storage().toastTable() == was.storage().toastTable()
+                && (keepsToastTable()
+                        || present.staysLogged()
+                        || present.relations().stream()
+                                .anyMatch(now -> now.id() == relation && (int) now.version() == truncation));
     }
 
     /** Whether an enum inside an array or another type has new labels. Those may have had other names in the log. */

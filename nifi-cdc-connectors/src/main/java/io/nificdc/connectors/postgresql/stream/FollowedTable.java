@@ -12,7 +12,6 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.ChangeSink;
 import io.nificdc.core.source.Ddl;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,8 +37,8 @@ final class FollowedTable {
     /** The relations of today. */
     private Set<Long> members = Set.of();
 
-    /** Those whose new files the log has explained. */
-    private final Set<Long> truncated = new HashSet<>();
+    /** The last transaction in the log that has truncated each relation, which may explain its new file. */
+    private final Map<Long, Integer> truncatedBy = new HashMap<>();
 
     /** Of the change that was decoded last. */
     private final Map<DeclaredColumn, String> unknownLabels = new HashMap<>();
@@ -127,7 +126,11 @@ final class FollowedTable {
 
     private void doubtDetached(Drift drift, long offset, ChangeSink sink) {
         for (long partition : drift.partitions().detached()) {
-            doubt(sink, offset, PartitionDrift.doubt(drift.was(), partition, "a partition was detached or dropped"));
+            doubt(
+                    sink,
+                    offset,
+                    PartitionDrift.doubt(drift.was(), partition, "a partition was detached or dropped")
+                            .ofTruncation());
         }
     }
 
@@ -156,7 +159,8 @@ final class FollowedTable {
     /** Only once the log has been read up to the catalog is it known which new files no TRUNCATE explains. */
     private void doubtNewFiles(Drift drift, long offset, ChangeSink sink) {
         for (long relation : drift.refilled()) {
-            if (!truncated.contains(relation) || !drift.looksTruncated()) {
+            Integer truncation = truncatedBy.get(relation);
+            if (truncation == null || !drift.isExplainedBy(relation, truncation)) {
                 doubt(
                         sink,
                         offset,
@@ -169,7 +173,7 @@ final class FollowedTable {
     }
 
     /** Takes its relations that one TRUNCATE names. Returns whether that has emptied the whole table. */
-    boolean truncate(Set<Long> relations, long offset, ChangeSink sink) {
+    boolean truncate(Set<Long> relations, int transaction, long offset, ChangeSink sink) {
         DeclaredTable known = present == null ? requireNonNull(declared) : present.declared();
         List<Long> leaves = present == null
                 ? known.partitions()
@@ -179,11 +183,14 @@ final class FollowedTable {
                         .toList();
         boolean whole = relations.contains(known.id()) || relations.containsAll(leaves);
         if (settledAt != 0) {
-            truncated.addAll(whole ? members : relations);
+            (whole ? members : relations).forEach(relation -> truncatedBy.put(relation, transaction));
         }
         if (!whole && sink.wants(id, offset)) {
-            relations.forEach(partition ->
-                    doubt(sink, offset, PartitionDrift.doubt(known, partition, "a partition was truncated")));
+            relations.forEach(partition -> doubt(
+                    sink,
+                    offset,
+                    PartitionDrift.doubt(known, partition, "a partition was truncated")
+                            .ofTruncation()));
         }
         return whole;
     }
@@ -258,7 +265,7 @@ final class FollowedTable {
                 }
                 alter(present.declared(), offset, offset + 1, sink);
             }
-            truncated.clear();
+            truncatedBy.clear();
         }
     }
 

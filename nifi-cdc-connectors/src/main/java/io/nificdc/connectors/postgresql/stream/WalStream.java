@@ -270,7 +270,7 @@ public final class WalStream implements ChangeStream {
             steps.put(table, step);
             if (step == OFFSETS_PER_COMMIT) {
                 sink.reload(table.id::equals, commitAt + step, "one transaction truncated it many times");
-            } else if (table.truncate(relations, commitAt + step, sink)) {
+            } else if (table.truncate(relations, transaction, commitAt + step, sink)) {
                 sink.ddl(table.id::equals, commitAt + step, new Ddl.Truncate());
             }
         });

@@ -90,6 +90,11 @@ public final class DecoderTarget {
         }
 
         @Override
+        public void writeMendedText(byte[] utf8, int offset, int length) {
+            writeBytes(utf8, offset, length);
+        }
+
+        @Override
         public void writeOutOfRange() {
             count++;
         }

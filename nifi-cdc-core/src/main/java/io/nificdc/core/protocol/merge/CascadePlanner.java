@@ -73,7 +73,7 @@ final class CascadePlanner {
                     // A comparison allows for the cascades within its own table.
                     && !cascade.parent().equals(cascade.child())
                     && mayDiffer(requireNonNull(state.tables().get(cascade.parent())))) {
-                doubt(cascade.child(), mayDiffer(cascade.parent()));
+                doubt(cascade.child(), throughDoubtful(cascade.parent()));
             }
             return obstacle.isEmpty();
         }
@@ -84,9 +84,8 @@ final class CascadePlanner {
             if (failed.contains(cascade.child())) {
                 return Optional.of("the destination has failed to find them");
             }
-            // A chunk shows an unknown moment, and so does the copy in a replay. Repeating a delete or a SET NULL on it
-            // is
-            // harmless, but a key that was handed down may be taken for the one that another parent had before.
+            // A chunk shows an unknown moment, and so does the copy in a replay. Repeating a delete or a SET NULL
+            // on it is harmless, but a key that was handed down may be taken for another parent's earlier one.
             boolean repeatable = span.direct() && cascade.effect() != Cascade.Effect.UPDATE;
             boolean showsOneMoment = child.replay() == null && (!step.publishes() || (span.direct() && !child.keyed()));
             if (!showsOneMoment && !(repeatable && child.keyed())) {
@@ -105,10 +104,10 @@ final class CascadePlanner {
         private static boolean mayDiffer(TableState table) {
             return table.verification().doubt() != null
                     || table.verification().difference() != null
-                    || table.notes().caveat() != null;
+                    || table.isPartial();
         }
 
-        private static String mayDiffer(TableId parent) {
+        private static String throughDoubtful(TableId parent) {
             return "the cascade came through " + parent + ", whose copy may differ";
         }
 
@@ -132,7 +131,7 @@ final class CascadePlanner {
                         .anyMatch(span -> !span.direct()
                                 && span.cascade().parent().equals(table)
                                 && span.overlaps(step.after(), upTo))) {
-                    doubt(step.generation().table(), mayDiffer(table));
+                    doubt(step.generation().table(), throughDoubtful(table));
                 }
             }
         }

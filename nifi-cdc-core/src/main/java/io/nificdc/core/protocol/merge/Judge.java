@@ -42,6 +42,7 @@ final class Judge {
                 || !node.state().read().isReading(table.readingName())) {
             return step.keeping(kept, null);
         }
+        Doubt doubt = verification.doubt();
         Snapshot.Reading whole =
                 requireNonNullElse(attempt.progress().reading(), new Snapshot.Reading(0, attempt.start()));
         return step.keeping(
@@ -52,7 +53,8 @@ final class Judge {
                         attempt.progress().rows(),
                         whole.id(),
                         attempt.repairs(),
-                        verification.ranges()));
+                        verification.ranges(),
+                        doubt == null ? null : doubt.truncated()));
     }
 
     /** Changes the state for one step of a merge that is done. */

@@ -3,6 +3,7 @@ package io.nificdc.core.protocol.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.nificdc.core.destination.Cascades;
 import io.nificdc.core.destination.Catalog;
 import io.nificdc.core.destination.Destination;
 import io.nificdc.core.destination.Merge;
@@ -106,7 +107,7 @@ public final class Merger {
         }
         Instant now = node.clock().instant();
         rememberWindow(state, now);
-        limit.note(state);
+
         List<TableState> due = state.tables().values().stream()
                 .filter(table -> isDue(table, checkpoint, state.merged()) && !holds.isHeld(table, now))
                 .toList();
@@ -209,15 +210,12 @@ public final class Merger {
         if (plan.steps().stream().anyMatch(Merge.Step::publishes)) {
             keeper.writeAgain();
         }
-        status.beforeMerge(state);
+        Cascades carriedOut = cascades.plan(state, plan.steps(), plan.upTo().offset());
+        // Planning the cascades may have raised doubts, which a connector that takes over has to find in the view.
+        status.beforeMerge(node.state().read());
         try {
             Optional<MergeReport> report = destination
-                    .apply(new Merge(
-                            state.installation(),
-                            catalog.merges(),
-                            plan.upTo(),
-                            plan.steps(),
-                            cascades.plan(state, plan.steps(), plan.upTo().offset())))
+                    .apply(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
                     .map(results -> new MergeReport(plan.upTo(), results));
             report.ifPresent(done -> finish(state, steps, done, catalog.merges() + 1, began));
             return report;
@@ -244,6 +242,7 @@ public final class Merger {
     private MergePlan plan(State state, Catalog catalog, List<TableState> due) {
         Position checkpoint = requireNonNull(state.checkpoint());
         HardDeletes hard = state.privacy().remembered().hardDeletes();
+        limit.note(state);
         Function<Position, MergePlan> upTo =
                 end -> MergePlan.of(due, catalog, checkpoint, end, table -> deletes.of(table, hard), judge);
         MergePlan limited = upTo.apply(limit.upTo(checkpoint, catalog.watermark()));

@@ -103,7 +103,7 @@ final class Epoch implements AutoCloseable {
                     .ifPresent(durable -> stream.release(durable.inSource()));
         }
         stream.keepAlive();
-        hasOutdatedKeys |= hiddenParents.noticeGrants(state);
+        hasOutdatedKeys |= hiddenParents.noticeChangedGrants(state);
         if (hasOutdatedKeys || checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
             return Outcome.HELD_BACK;
         }

@@ -1,6 +1,7 @@
 package io.nificdc.core.protocol.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.core.model.Cascade;
 import io.nificdc.core.model.Doubt;
@@ -15,10 +16,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** Notices, during one epoch, that the login has come to see a parent whose cascades were missed. */
+/** Notices, during one epoch, that the login has come to see the parent of a foreign key, or sees it no longer. */
 final class HiddenParents {
     private static final Duration INTERVAL = Duration.ofMinutes(1);
+    /** Tables without a warning take turns, so that thousands of them put no load on the source. */
+    private static final int OTHERS_PER_LOOK = 20;
+
     private static final Doubt MISSED = Cascade.doubt("the login could not see all keys on the way");
 
     private final Node node;
@@ -35,21 +40,32 @@ final class HiddenParents {
     }
 
     /** Puts the children of such parents in doubt. Returns whether there are any, as a stream knows only the keys that it saw first. */
-    boolean noticeGrants(State state) {
+    boolean noticeChangedGrants(State state) {
         Instant now = node.clock().instant();
         if (now.isBefore(nextLook)) {
             return false;
         }
+        // Epochs begin often while tables are added, so the first look leaves the others out.
+        Set<TableId> others = nextLook.equals(Instant.EPOCH) ? Set.of() : inTurn(state, now);
         nextLook = now.plus(INTERVAL);
-        boolean granted = false;
+        boolean changed = false;
         for (TableState table : state.tables().values()) {
             Cascade.warningOfHiddenAmong(table.notes().warnings())
                     .ifPresent(warning -> warned.putIfAbsent(table.table(), warning));
-            if (table.capturing() && warned.containsKey(table.table())) {
-                granted |= look(table, requireNonNull(state.checkpoint()).offset());
+            if (table.capturing() && (warned.containsKey(table.table()) || others.contains(table.table()))) {
+                changed |= look(table, requireNonNull(state.checkpoint()).offset());
             }
         }
-        return granted;
+        return changed;
+    }
+
+    /** The clock decides whose turn it is, so that a restart does not begin with the same tables again. */
+    private static Set<TableId> inTurn(State state, Instant now) {
+        int turns = Math.max(1, Math.ceilDiv(state.tables().size(), OTHERS_PER_LOOK));
+        return state.tables().keySet().stream()
+                .skip(now.getEpochSecond() / INTERVAL.toSeconds() % turns * OTHERS_PER_LOOK)
+                .limit(OTHERS_PER_LOOK)
+                .collect(toSet());
     }
 
     private boolean look(TableState table, long checkpoint) {
