@@ -1,5 +1,7 @@
 package io.nificdc.processors;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
@@ -23,7 +25,7 @@ public final class DeleteRuleProperties {
                     Another Delete Strategy for some tables, such as [{"schema": "shop", "table": "users", "strategy": "Hard"}]. \
                     schemaPattern and tablePattern select by regular expression. A Hard entry is remembered, and only a Soft one lifts it.""")
             .addValidator(Checks.parsedBy(
-                    json -> new DeleteRules(DeleteRules.Strategy.SOFT, json, DeleteRules.OnTruncate.IGNORE)))
+                    json -> new DeleteRules(DeleteRule.Strategy.SOFT, json, DeleteRule.OnTruncate.IGNORE)))
             .build();
 
     public static final PropertyDescriptor ON_TRUNCATE = new PropertyDescriptor.Builder()
@@ -48,11 +50,11 @@ public final class DeleteRuleProperties {
         return read(property -> context.getProperty(property).getValue());
     }
 
-    private static DeleteRules.@Nullable Strategy strategy(String typed) {
-        return typed.isBlank() ? null : Typed.option(DeleteRules.Strategy.class, typed, "Soft or Hard");
+    private static DeleteRule.@Nullable Strategy strategy(String typed) {
+        return typed.isBlank() ? null : Typed.option(DeleteRule.Strategy.class, typed, "Soft or Hard");
     }
 
-    private static DeleteRules.OnTruncate onTruncate(String typed) {
-        return Typed.option(DeleteRules.OnTruncate.class, typed, "Delete Rows or Ignore");
+    private static DeleteRule.OnTruncate onTruncate(String typed) {
+        return Typed.option(DeleteRule.OnTruncate.class, typed, "Delete Rows or Ignore");
     }
 }

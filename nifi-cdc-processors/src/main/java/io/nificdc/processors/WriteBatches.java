@@ -1,6 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.batch.Outlet;
+import io.nificdc.core.destination.Batch;
+
 import io.nificdc.core.destination.StagingTable;
 import io.nificdc.core.protocol.Activity;
 import io.nificdc.core.protocol.BatchWriter;
@@ -81,7 +82,7 @@ public abstract class WriteBatches extends CdcProcessor {
         try {
             long bytes = 0;
             while (sent.size() < MOST_BATCHES
-                    && bytes < Outlet.BATCH_BYTES
+                    && bytes < Batch.TARGET_BYTES
                     && sendNext(sessions.createSession(), sent)) {
                 bytes += sent.getLast().flowFile.getSize();
             }

@@ -1,5 +1,7 @@
 package io.nificdc.processors;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.core.model.Generation;
@@ -110,9 +112,9 @@ class RoutingTest {
         runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 'shop', table: 'kept', strategy: 'SOFT',}");
         DeleteRules rules = DeleteRuleProperties.read(runner.getProcessContext());
         assertThat(rules.of(new TableId("shop", "any"), HardDeletes.NONE))
-                .isEqualTo(new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.IGNORE));
+                .isEqualTo(new DeleteRule(DeleteRule.Strategy.HARD, DeleteRule.OnTruncate.IGNORE));
         assertThat(rules.of(new TableId("shop", "kept"), HardDeletes.NONE).strategy())
-                .isEqualTo(DeleteRules.Strategy.SOFT);
+                .isEqualTo(DeleteRule.Strategy.SOFT);
         assertThat(runner.setProperty(DeleteRuleProperties.BY_TABLE, "{schema: 's', table: 't'}")
                         .getExplanation())
                 .contains("Soft or Hard");

@@ -1,10 +1,11 @@
 package io.nificdc.sandbox;
 
+import org.bson.BsonTimestamp;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.ReadConcern;
 import com.mongodb.client.MongoCollection;
-import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.mongodb.LocalMongo;
 import java.io.IOException;
@@ -60,11 +61,11 @@ public final class SharedMongo {
 
     /** Writes elsewhere until the oplog has lost all that it holds now. {@code meanwhile} runs after each write. */
     public static void rollOplog(LocalMongo mongo, Callable<?> meanwhile) throws Exception {
-        long end = mongo.logEnd();
+        BsonTimestamp end = mongo.logEnd();
         MongoCollection<BsonDocument> oplog =
                 mongo.collection(new TableId("local", "oplog.rs")).withReadConcern(ReadConcern.LOCAL);
         Instant deadline = Instant.now().plusSeconds(90);
-        while (ClusterTimes.offset(oplog.find().first().getTimestamp("ts").getValue()) <= end) {
+        while (oplog.find().first().getTimestamp("ts").compareTo(end) <= 0) {
             assertThat(Instant.now()).as("the oplog rolls").isBefore(deadline);
             mongo.collection(new TableId("ballast", "ballast"))
                     .insertOne(new BsonDocument("text", new BsonString("x".repeat(120_000))));

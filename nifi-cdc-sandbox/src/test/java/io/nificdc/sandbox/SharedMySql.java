@@ -1,9 +1,10 @@
 package io.nificdc.sandbox;
 
+import io.nificdc.sandbox.process.PrivateFolders;
+
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.sandbox.mysql.Bank;
 import io.nificdc.sandbox.mysql.LocalMySql;
-import io.nificdc.sandbox.nifi.LocalNiFi;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ public final class SharedMySql {
 
     private static LocalMySql start(LocalMySql.Kind kind) {
         try {
-            Path folder = LocalNiFi.makePrivate(Files.createTempDirectory(Path.of("target"), "mysql"));
+            Path folder = PrivateFolders.create(Files.createTempDirectory(Path.of("target"), "mysql"));
             return new LocalMySql(
                     kind, folder, Map.of(), "--innodb-flush-log-at-trx-commit=2", "--default-time-zone=-03:30");
         } catch (IOException | InterruptedException e) {

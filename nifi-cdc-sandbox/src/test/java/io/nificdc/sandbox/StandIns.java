@@ -1,9 +1,6 @@
 package io.nificdc.sandbox;
 
-import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.standin.StandIn;
-import io.nificdc.services.SnowflakeDestinationService;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -12,19 +9,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.lang3.StringUtils;
 
-/** Ways to set the stand-in up. */
+/** Ways to watch and disturb the requests that the stand-in gets. */
 public final class StandIns {
     private StandIns() {}
-
-    /** Version 0 stands for standard tables. */
-    public static SnowflakeCopy copy(StandIn standIn, IngestionMethod method, int icebergVersion) {
-        if (icebergVersion > 0) {
-            standIn.settings.setIcebergDefaults(icebergVersion);
-        }
-        return new SnowflakeCopy(standIn.parameters())
-                .with(SnowflakeDestinationService.INGESTION_METHOD, method.name())
-                .with(SnowflakeDestinationService.STORAGE_FORMAT, icebergVersion > 0 ? "ICEBERG" : "STANDARD");
-    }
 
     /** What is sent from now on. */
     public static List<String> recorded(StandIn standIn) {

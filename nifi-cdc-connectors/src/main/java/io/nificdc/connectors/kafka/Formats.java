@@ -1,5 +1,7 @@
 package io.nificdc.connectors.kafka;
 
+import io.nificdc.core.topic.Masks;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.nificdc.core.topic.BadRecordException;
@@ -41,7 +43,7 @@ public final class Formats implements AutoCloseable {
         return new RecordFormat(decoder(keys), decoder(values), Transforms.of(transforms));
     }
 
-    TopicMasks masks(String topic, TopicMasks.Sample sample) {
+    TopicMasks masks(String topic, Masks.Sample sample) {
         return new TopicMasks(transforms, topic, sample);
     }
 

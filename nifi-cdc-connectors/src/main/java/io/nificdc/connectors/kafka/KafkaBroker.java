@@ -16,7 +16,6 @@ import io.nificdc.core.topic.Message;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.RecordFormat;
 import io.nificdc.core.topic.Subscription;
-import io.nificdc.core.topic.TopicSample;
 import io.nificdc.core.topic.TopicSelection;
 import java.time.Duration;
 import java.util.HashMap;
@@ -199,8 +198,8 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
-    public Masks masks(String topic) {
-        TopicMasks masks = formats.masks(topic, reader -> TopicSample.read(this, newFormat(), topic, reader));
+    public Masks masks(String topic, Masks.Sample sample) {
+        TopicMasks masks = formats.masks(topic, sample);
         masks.requireNoMisspeltPattern(() -> topics(TopicSelection.parse(".*")));
         return masks;
     }

@@ -13,18 +13,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** The masks that Kafka Transforms has for one topic, and how they compare with earlier ones. */
 final class TopicMasks implements Masks {
-    /** The topic's newest records, which are read only when asked for. */
-    @FunctionalInterface
-    interface Sample {
-        /** Returns how many records the reader has taken. */
-        int read(Consumer<RecordFormat.Entry> reader);
-    }
+    
 
     private final TransformLines lines;
     private final String topic;

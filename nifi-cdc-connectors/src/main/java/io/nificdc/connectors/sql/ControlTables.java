@@ -18,7 +18,6 @@ import io.nificdc.core.model.StoredJson;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.rules.RememberedRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -366,11 +365,14 @@ final class ControlTables {
         return tables;
     }
 
-    /** The choice of columns under which each copy was last shaped. A table with two copies has the newer one last. */
-    List<RememberedRules.Table> choices() throws SQLException {
-        return session.query(
-                "SELECT SOURCE_SCHEMA, SOURCE_TABLE, COLUMN_CHOICE FROM " + owners + " ORDER BY GENERATION",
-                row -> new RememberedRules.Table(name(row, 1), fromJson(row.getString(3), ColumnChoice.class)));
+    /** The choice of columns under which each table's newest copy was last shaped. */
+    Map<TableId, ColumnChoice> choices() throws SQLException {
+        Map<TableId, ColumnChoice> choices = new TreeMap<>();
+        session.query(
+                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, COLUMN_CHOICE FROM " + owners + " ORDER BY GENERATION",
+                        row -> Map.entry(name(row, 1), fromJson(row.getString(3), ColumnChoice.class)))
+                .forEach(table -> choices.put(table.getKey(), table.getValue()));
+        return choices;
     }
 
     /** The copies that a source table has been published to, newest first, each with the columns that it was last given. */

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static io.nificdc.connectors.sql.MergeSql.UPDATED_AT;
 import static java.util.stream.Collectors.joining;
 
@@ -11,7 +13,6 @@ import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.RowRange;
 import io.nificdc.core.model.StoredJson;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.rules.DeleteRules;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -52,7 +53,7 @@ final class KeptRows {
         this.dialect = dialect;
         this.sql = sql;
         this.source = step.generation().table();
-        this.ignoresTruncations = step.deletes().onTruncate() == DeleteRules.OnTruncate.IGNORE;
+        this.ignoresTruncations = step.deletes().onTruncate() == DeleteRule.OnTruncate.IGNORE;
     }
 
     static void create(Session session, Dialect dialect) throws SQLException {

@@ -1,5 +1,6 @@
 package io.nificdc.connectors.sql;
 
+
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.connectors.sql.warehouse.Slicing;
@@ -24,7 +25,6 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueRange;
-import io.nificdc.core.rules.RememberedRules;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -127,7 +127,7 @@ public final class SqlDestination implements Destination {
             } else if (isAbandoned(session)) {
                 new FormatUpgrade(session, warehouse).runIfDue();
                 RuleTable rules = new RuleTable(session, warehouse);
-                rules.write(earlier, rules.read());
+                rules.write(earlier, rules.read().orElseThrow());
                 for (Layout layout : control(session).layouts()) {
                     drop(session, layout.load(dialect));
                     drop(session, layout.journal(dialect));
@@ -149,12 +149,12 @@ public final class SqlDestination implements Destination {
     }
 
     @Override
-    public RememberedRules rememberedRules() {
+    public Optional<String> storedRules() {
         return call(session -> new RuleTable(session, warehouse).read());
     }
 
     @Override
-    public void remember(String installation, RememberedRules rules) {
+    public void storeRules(String installation, String rules) {
         upgrade();
         run(session -> new RuleTable(session, warehouse).write(installation, rules));
     }

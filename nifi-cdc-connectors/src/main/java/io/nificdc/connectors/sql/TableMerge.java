@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.connectors.jdbc.Session;
@@ -14,7 +16,6 @@ import io.nificdc.core.model.Column;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.core.rules.DeleteRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -329,7 +330,7 @@ final class TableMerge {
 
     /** Hard deletes are soft ones that are removed before the commit. */
     private Merge.Result result(long changed, long live, Judgement.@Nullable Finding finding) throws SQLException {
-        if (step.deletes().strategy() == DeleteRules.Strategy.HARD) {
+        if (step.deletes().strategy() == DeleteRule.Strategy.HARD) {
             session.execute(sql.removeDeletedRows());
         }
         return new Merge.Result(layout.source(), step.publishes(), changed, live, finding);

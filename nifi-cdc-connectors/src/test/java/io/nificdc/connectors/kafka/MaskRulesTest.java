@@ -1,5 +1,7 @@
 package io.nificdc.connectors.kafka;
 
+import io.nificdc.core.topic.Masks;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,7 +51,7 @@ class MaskRulesTest {
 
     /** The values are the topic's newest records. */
     private static String refusal(TransformLines earlier, TransformLines later, String... values) {
-        TopicMasks.Sample sample = reader -> {
+        Masks.Sample sample = reader -> {
             Stream.of(values).map(value -> entry(value, Map.of())).forEach(reader);
             return values.length;
         };

@@ -6,6 +6,8 @@ import java.io.IOException;
 
 /** Rows for one table. */
 public interface Batch {
+    /** A reader sends its rows once they pass this many bytes. */
+    int TARGET_BYTES = 8 * 1024 * 1024;
     String id();
 
     TableSchema schema();

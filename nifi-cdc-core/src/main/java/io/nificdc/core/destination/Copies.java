@@ -1,8 +1,9 @@
 package io.nificdc.core.destination;
 
+import java.util.Optional;
+
 import io.nificdc.core.model.StoredColumns;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.rules.RememberedRules;
 import java.util.List;
 import java.util.Map;
 
@@ -16,8 +17,7 @@ public interface Copies {
         }
 
         @Override
-        public RememberedRules rememberedRules() {
-            return RememberedRules.NONE;
+        public Optional<String> storedRules() { return Optional.empty();
         }
 
         @Override
@@ -34,7 +34,8 @@ public interface Copies {
     /** The source tables that have, or were about to get, a table here. Each has the number of the generation that last shaped it, or 0. */
     Map<TableId, Integer> ownedTables();
 
-    RememberedRules rememberedRules();
+    /** The privacy rules as JSON, as the engine last stored them. Empty if there are none. */
+ Optional<String> storedRules();
 
     StoredColumns storedColumns(TableId table);
 

@@ -8,7 +8,6 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueRange;
-import io.nificdc.core.rules.RememberedRules;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
@@ -48,8 +47,8 @@ public interface Destination extends Copies, AutoCloseable {
     /** Gives an installation's tables to another, unless somebody has been quicker. The earlier one can merge no more. */
     void takeOver(String earlier, String installation);
 
-    /** Stores the rules for {@link #rememberedRules}, unless another installation has taken over. */
-    void remember(String installation, RememberedRules rules);
+    /** Stores the rules for {@link #storedRules}, unless another installation has taken over. */
+    void storeRules(String installation, String json);
 
     /** Erases what it can of a purge in a short time, and returns whether that was all. It leaves what a journal still feeds. */
     boolean purge(Purge purge);

@@ -3,8 +3,6 @@ package io.nificdc.core.destination;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.rules.DeleteRules;
-import io.nificdc.core.rules.HardDeletes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +52,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
             long after,
             long lastChange,
             Sent sent,
-            DeleteRules.Rule deletes,
+            DeleteRule deletes,
             Kept kept,
             @Nullable Judgement judgement) {
         public Step(Generation generation, Opening opening, long after) {
@@ -64,7 +62,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
                     after,
                     0,
                     Sent.NOTHING,
-                    DeleteRules.DEFAULT.of(generation.table(), HardDeletes.NONE),
+                    DeleteRule.DEFAULT,
                     Kept.NOTHING,
                     null);
         }
@@ -90,7 +88,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
             return sent.rows() > 0 && (!(opening instanceof Opening.None) || after <= sent.after());
         }
 
-        public Step deleting(DeleteRules.Rule rule) {
+        public Step deleting(DeleteRule rule) {
             return new Step(generation, opening, after, lastChange, sent, rule, kept, judgement);
         }
 

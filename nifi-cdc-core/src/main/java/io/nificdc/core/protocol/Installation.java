@@ -155,7 +155,7 @@ public final class Installation {
         if (seen.privacy().recalled()) {
             return seen;
         }
-        RememberedRules stored = destination.rememberedRules();
+        RememberedRules stored = RememberedRules.in(destination);
         return store.update(state -> state.recall(stored));
     }
 

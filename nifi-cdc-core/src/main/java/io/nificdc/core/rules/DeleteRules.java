@@ -1,5 +1,10 @@
 package io.nificdc.core.rules;
 
+import io.nificdc.core.destination.DeleteRule;
+
+import io.nificdc.core.destination.DeleteRule.Strategy;
+import io.nificdc.core.destination.DeleteRule.OnTruncate;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -19,19 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class DeleteRules {
     public static final DeleteRules DEFAULT = new DeleteRules(null, null, OnTruncate.DELETE_ROWS);
     public static final String PARAMETER = "Table Delete Strategy JSON";
-
-    public enum Strategy {
-        SOFT,
-        HARD
-    }
-
-    /** For TRUNCATE and DROP TABLE. */
-    public enum OnTruncate {
-        DELETE_ROWS,
-        IGNORE
-    }
-
-    public record Rule(Strategy strategy, OnTruncate onTruncate) {}
 
     private record Setting(boolean hard, boolean optional) {}
 
@@ -61,8 +53,8 @@ public final class DeleteRules {
         return onTruncate;
     }
 
-    public Rule of(TableId table, HardDeletes remembered) {
-        return new Rule(isHard(table, remembered) ? Strategy.HARD : Strategy.SOFT, onTruncate);
+    public DeleteRule of(TableId table, HardDeletes remembered) {
+        return new DeleteRule(isHard(table, remembered) ? Strategy.HARD : Strategy.SOFT, onTruncate);
     }
 
     private boolean isHard(TableId table, HardDeletes remembered) {

@@ -1,5 +1,12 @@
 package io.nificdc.core.rules;
 
+import java.util.Optional;
+
+import io.nificdc.core.model.StoredJson;
+import java.io.UncheckedIOException;
+import io.nificdc.core.destination.Copies;
+import java.io.IOException;
+
 import io.nificdc.core.model.ColumnChoice;
 import io.nificdc.core.model.TableId;
 import java.util.List;
@@ -16,6 +23,20 @@ public record RememberedRules(List<Filter> filters, boolean upgraded, HardDelete
     public static final RememberedRules NONE = new RememberedRules(List.of(), false, HardDeletes.NONE, List.of());
 
     public record Table(TableId id, ColumnChoice choice) {}
+
+    /** Asks the destination. */
+    public static RememberedRules in(Copies destination) {
+        Optional<String> json = destination.storedRules();
+        try {
+            return json.isEmpty() ? NONE : StoredJson.MAPPER.readValue(json.get(), RememberedRules.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String toJson() {
+        return StoredJson.MAPPER.valueToTree(this).toString();
+    }
 
     public SortedMap<TableId, ColumnChoice> choices() {
         SortedMap<TableId, ColumnChoice> choices = new TreeMap<>();

@@ -58,7 +58,7 @@ public interface Broker extends AutoCloseable {
     RecordFormat newFormat();
 
     /** Throws {@link MaskException} if a mask that is for no topic seems to be meant for this one. */
-    Masks masks(String topic);
+    Masks masks(String topic, Masks.Sample sample);
 
     /** Hands over some of a topic's newest records, and moves no group's offset. */
     void sample(String topic, BiConsumer<Partition, Message> reader);

@@ -1,10 +1,18 @@
 package io.nificdc.core.topic;
 
+import java.util.function.Consumer;
+
 import java.util.List;
 import java.util.Map;
 
 /** What the transforms keep out of one topic's rows. */
 public interface Masks {
+    /** The topic's newest records, which are read only when asked for. */
+    @FunctionalInterface
+    interface Sample {
+        /** Returns how many records the reader has taken. */
+        int read(Consumer<RecordFormat.Entry> reader);
+    }
     /** The transforms as the user has typed them, which is how a destination remembers them. */
     String lines();
 

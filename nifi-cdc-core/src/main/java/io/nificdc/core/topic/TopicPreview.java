@@ -32,7 +32,7 @@ public final class TopicPreview {
     private static Check checkTopic(Broker broker, RecordFormat format, String topic, TopicTable table) {
         String step = "Topic " + topic;
         try {
-            Masks masks = broker.masks(topic);
+            Masks masks = TopicSample.masks(broker, topic);
             String preview = table.preview(topic, masks);
             if (masks.descriptions().isEmpty()) {
                 return Check.passed(step, preview);

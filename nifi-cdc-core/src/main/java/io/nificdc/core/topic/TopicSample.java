@@ -9,6 +9,11 @@ import java.util.function.Consumer;
 public final class TopicSample {
     private TopicSample() {}
 
+    /** The broker's masks for a topic, which check themselves against its newest records. */
+    public static Masks masks(Broker broker, String topic) {
+        return broker.masks(topic, reader -> read(broker, broker.newFormat(), topic, reader));
+    }
+
     /** Returns how many records the reader has taken without a {@link BadRecordException}. */
     public static int read(Broker broker, RecordFormat format, String topic, Consumer<RecordFormat.Entry> reader) {
         AtomicInteger records = new AtomicInteger();

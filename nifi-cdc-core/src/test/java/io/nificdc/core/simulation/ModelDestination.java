@@ -1,5 +1,7 @@
 package io.nificdc.core.simulation;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,8 +28,6 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.model.ValueRange;
-import io.nificdc.core.rules.DeleteRules;
-import io.nificdc.core.rules.RememberedRules;
 import io.nificdc.core.simulation.ModelJournal.Change;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -74,7 +74,7 @@ final class ModelDestination implements Destination {
     private final Map<TableId, Damage> damage = new HashMap<>();
     private final Map<String, Integer> events = new TreeMap<>();
 
-    private RememberedRules rules = RememberedRules.NONE;
+    private Optional<String> rules = Optional.empty();
 
     private String installation;
     private long merges;
@@ -123,7 +123,7 @@ final class ModelDestination implements Destination {
     /** As when somebody deletes the file. */
     void wipe() {
         Stream.of(journals, loads, watermarks, copies, owned, edited, damage).forEach(Map::clear);
-        rules = RememberedRules.NONE;
+        rules = Optional.empty();
         position = null;
         installation = null;
         merges = 0;
@@ -209,15 +209,15 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public RememberedRules rememberedRules() {
+    public Optional<String> storedRules() {
         calls++;
         return rules;
     }
 
     @Override
-    public void remember(String id, RememberedRules present) {
+    public void storeRules(String id, String json) {
         calls++;
-        rules = id.equals(installation) ? present : rules;
+        rules = id.equals(installation) ? Optional.of(json) : rules;
     }
 
     @Override
@@ -396,7 +396,7 @@ final class ModelDestination implements Destination {
                     .as("the state never counts more rows than a journal has")
                     .isGreaterThanOrEqualTo((int) step.sent().rows());
         }
-        assertThat(step.deletes().strategy() == DeleteRules.Strategy.HARD)
+        assertThat(step.deletes().strategy() == DeleteRule.Strategy.HARD)
                 .as("Hard deletes are never forgotten")
                 .isEqualTo(expectsPrivacyRules);
         assertThat(step.opening() instanceof Merge.Opening.None)

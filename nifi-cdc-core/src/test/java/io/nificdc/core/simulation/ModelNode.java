@@ -1,5 +1,7 @@
 package io.nificdc.core.simulation;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.core.Batches;
@@ -89,7 +91,7 @@ final class ModelNode {
                         : "",
                 null);
         DeleteRules deletes = new DeleteRules(
-                world.hasPrivacyRules ? DeleteRules.Strategy.HARD : null, null, DeleteRules.OnTruncate.DELETE_ROWS);
+                world.hasPrivacyRules ? DeleteRule.Strategy.HARD : null, null, DeleteRule.OnTruncate.DELETE_ROWS);
         seams = call -> {
             requireAlive();
             world.interfere(this, call);

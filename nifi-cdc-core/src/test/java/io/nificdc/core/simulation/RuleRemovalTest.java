@@ -48,7 +48,7 @@ class RuleRemovalTest {
             skipped log is backfilled | protocol/read/Recovery | if (choice.backfills()) | if (false)
             a reading is judged once the merge has passed it | state/Verification | end <= position.offset() | true
             the journal keeps what is in flight | protocol/merge/Judge | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
-            the destination remembers the privacy rules | protocol/merge/RuleKeeper | destination.remember(state.installation(), all); | ;
+            the destination remembers the privacy rules | protocol/merge/RuleKeeper | destination.storeRules(state.installation(), all.toJson()); | ;
             a cascade needs its parent's current copy | protocol/merge/CascadePlanner | doubt(cascade.child(), obstacle.get()); | ;
             a doubt about a parent reaches its child | protocol/merge/CascadePlanner | table.verification().doubt() != null | false
             a doubt outlasts a reading that began before it | state/Verification | doubtAt <= done.start && | true &&

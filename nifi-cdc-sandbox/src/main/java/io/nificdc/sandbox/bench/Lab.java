@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.bench;
 
+import io.nificdc.sandbox.flow.SourceKind;
+import io.nificdc.sandbox.process.PrivateFolders;
+
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
@@ -90,7 +93,7 @@ public final class Lab implements AutoCloseable {
 
     Deployment install(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
-        return install(server.flowInto(copy), copy, selecting(server, parameters), javaOptions);
+        return install(FlowDescription.between(server, copy), copy, selecting(server, parameters), javaOptions);
     }
 
     Deployment install(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
@@ -113,7 +116,7 @@ public final class Lab implements AutoCloseable {
             throws IOException, InterruptedException {
         clear();
         copyMemory(kept(), home);
-        return launch(server.flowInto(duckDb), duckDb, selecting(server, parameters), javaOptions);
+        return launch(FlowDescription.between(server, duckDb), duckDb, selecting(server, parameters), javaOptions);
     }
 
     private Path kept() {
@@ -129,7 +132,7 @@ public final class Lab implements AutoCloseable {
 
     /** The unpacked NARs stay. */
     private void clear() throws IOException {
-        try (Stream<Path> parts = Files.list(LocalNiFi.makePrivate(home))) {
+        try (Stream<Path> parts = Files.list(PrivateFolders.create(home))) {
             for (Path part : parts.filter(path -> !path.endsWith("work")).toList()) {
                 FileUtils.forceDelete(part.toFile());
             }
@@ -140,7 +143,7 @@ public final class Lab implements AutoCloseable {
     private static Map<String, String> selecting(LocalSource server, Map<String, String> parameters) {
         Map<String, String> all = new HashMap<>(parameters);
         all.putAll(server.parameters());
-        all.put(server.sourceKind().regex().getName(), Orders.DATABASE + "\\..*");
+        all.put(SourceKind.of(server).regex().getName(), Orders.DATABASE + "\\..*");
         return all;
     }
 

@@ -44,7 +44,7 @@ final class MongoRaces {
                 ours.load(1);
             }
             lab.keep();
-            long start = mongo.logEnd();
+            long start = ClusterTimes.offset(mongo.logEnd().getValue());
             orders.change(changes);
             Predicate<String> end = mongo.endOfLog();
             for (int round = 0; round < lab.settings.rounds(); round++) {

@@ -66,7 +66,7 @@ final class Rig implements AutoCloseable {
 
     private Queues findFlow() throws IOException {
         NiFiApi api = nifi.api();
-        return new Queues(api, DeployedFlow.deploy(api, mysql.flowInto(copy)));
+        return new Queues(api, DeployedFlow.deploy(api, FlowDescription.between(mysql, copy)));
     }
 
     Queues queues() {

@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.cli;
 
+import io.nificdc.sandbox.flow.SourceKind;
+import io.nificdc.sandbox.flow.DestinationKind;
+
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.source.Source;
 import io.nificdc.core.topic.Partition;
@@ -107,13 +110,13 @@ final class DemoCommand implements Callable<Integer> {
 
     private List<Comparison> replicate(LocalNiFi nifi, LocalSource server, Copy copy) throws Exception {
         try (server;
-                Source source = server.sourceKind().open(server.parameters())) {
+                Source source = SourceKind.of(server).open(server.parameters())) {
             Map<String, String> parameters = new HashMap<>(server.parameters());
-            parameters.put(server.sourceKind().regex().getName(), "shop\\..*");
+            parameters.put(SourceKind.of(server).regex().getName(), "shop\\..*");
             DeployedFlow flow;
             try (Traffic traffic = server.openShop()) {
                 flow = watching.replicate(
-                        nifi, server.flowInto(copy), parameters, running -> new TableRows(running, source), copy);
+                        nifi, FlowDescription.between(server, copy), parameters, running -> new TableRows(running, source), copy);
                 sayStopping(traffic);
             }
             List<TableId> tables = source.tables().stream()
@@ -135,7 +138,7 @@ final class DemoCommand implements Callable<Integer> {
             DeployedFlow flow;
             try (Traffic traffic = orders.traffic()) {
                 flow = watching.replicate(
-                        nifi, FlowDescription.of(KafkaOrigin.KAFKA, copy.kind()), parameters, PartitionRows::new, copy);
+                        nifi, FlowDescription.of(KafkaOrigin.KAFKA, DestinationKind.of(copy)), parameters, PartitionRows::new, copy);
                 sayStopping(traffic);
             }
             Map<Partition, Long> ends = kafka.ends(orders.topic);

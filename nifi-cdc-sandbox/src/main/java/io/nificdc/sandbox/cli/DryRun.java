@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.cli;
 
+import io.nificdc.core.rules.RememberedRules;
+
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.destination.Destination;
@@ -40,7 +42,7 @@ final class DryRun {
                     .check(
                             preview.selected(),
                             destination.ownedTables().keySet(),
-                            destination.rememberedRules().hardDeletes()));
+                            RememberedRules.in(destination).hardDeletes()));
             if (!hasRunBefore && !adopts && destination.catalog().isPresent() && !destination.isAbandoned()) {
                 checks.add(
                         Check.failed(

@@ -1,12 +1,13 @@
 package io.nificdc.sandbox.cli;
 
+import io.nificdc.sandbox.process.PrivateFolders;
+
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.sandbox.flow.DestinationKind;
 import io.nificdc.sandbox.flow.FlowDescription;
 import io.nificdc.sandbox.flow.Origin;
 import io.nificdc.sandbox.nifi.DeployedFlow;
-import io.nificdc.sandbox.nifi.LocalNiFi;
 import io.nificdc.sandbox.nifi.NiFiApi;
 import io.nificdc.sandbox.nifi.NiFiLogin;
 import io.nificdc.sandbox.nifi.StoredFlow;
@@ -122,7 +123,7 @@ record RunFolder(Path path) {
                 throw new IllegalArgumentException(path + " holds other files. Give --folder a new or empty folder.");
             }
         }
-        LocalNiFi.makePrivate(path);
+        PrivateFolders.create(path);
         FileChannel lock = FileChannel.open(lockFile(), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (lock.tryLock() == null) {
             lock.close();

@@ -3,14 +3,13 @@ package io.nificdc.sandbox.copy;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.flow.DestinationKind;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Map;
 
 /** A destination as the flow's parameters describe it, and as a user would query it. */
 public interface Copy {
-    DestinationKind kind();
+    
 
     /** The flow's parameters that name it. */
     Map<String, String> parameters();

@@ -7,8 +7,6 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.sandbox.flow.DestinationKind;
-import io.nificdc.services.DuckDbDestinationService;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -22,14 +20,11 @@ public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
         this(file.toAbsolutePath().normalize(), 512 * ValueLimit.MEGABYTE);
     }
 
-    @Override
-    public DestinationKind kind() {
-        return DestinationKind.DUCKDB;
-    }
+    
 
     @Override
     public Map<String, String> parameters() {
-        return Map.of(DuckDbDestinationService.FILE.getName(), file.toString());
+        return Map.of("DuckDB File", file.toString());
     }
 
     @Override

@@ -8,7 +8,6 @@ import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.flow.DestinationKind;
 import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.services.SnowflakeLoginProperties;
 import java.sql.SQLException;
@@ -35,10 +34,7 @@ public final class SnowflakeCopy implements Copy {
         return SnowflakeLoginProperties.read(property -> parameters.get(property.getName()), System.getenv());
     }
 
-    @Override
-    public DestinationKind kind() {
-        return DestinationKind.SNOWFLAKE;
-    }
+    
 
     @Override
     public Map<String, String> parameters() {

@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.flow;
 
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.copy.DuckDbCopy;
+
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.services.api.DestinationService;
@@ -9,7 +12,11 @@ public enum DestinationKind {
     DUCKDB,
     SNOWFLAKE;
 
-    String title() {
+    public static DestinationKind of(Copy copy) {
+ return copy instanceof DuckDbCopy ? DUCKDB : SNOWFLAKE;
+ }
+
+ String title() {
         return this == DUCKDB ? "DuckDB" : "Snowflake";
     }
 

@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.flow;
 
+import io.nificdc.sandbox.copy.Copy;
+import io.nificdc.sandbox.source.LocalSource;
+
 import io.nificdc.processors.FetchTableRows;
 import io.nificdc.processors.LoadRows;
 import io.nificdc.processors.MergeJournal;
@@ -192,5 +195,9 @@ public record FlowDescription(Origin source, DestinationKind destination, String
                 .filter(this::isParameter)
                 .distinct()
                 .toList();
+    }
+
+    public static FlowDescription between(LocalSource server, Copy copy) {
+        return of(SourceKind.of(server), DestinationKind.of(copy));
     }
 }

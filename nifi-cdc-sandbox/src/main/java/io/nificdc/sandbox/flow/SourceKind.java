@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.flow;
 
+import io.nificdc.sandbox.source.LocalSource;
+
 import io.nificdc.core.source.Source;
 import io.nificdc.processors.PlanSnapshots;
 import io.nificdc.processors.ReadMongoDbChangeStream;
@@ -157,5 +159,9 @@ public enum SourceKind implements Origin {
     @Override
     public Map<PropertyDescriptor, String> openflowDefaults() {
         return openflowDefaults;
+    }
+
+    public static SourceKind of(LocalSource server) {
+        return valueOf(server.system().toUpperCase(Locale.ROOT));
     }
 }

@@ -7,7 +7,6 @@ import io.nificdc.core.topic.Partition;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.ServerProcess;
 import io.nificdc.sandbox.process.Waiting;
-import io.nificdc.services.KafkaSourceService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,7 +117,7 @@ public final class LocalKafka implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.net.preferIPv4Stack=true",
                 "-cp",
-                Checkout.LIB + "/*"));
+                System.getProperty("java.class.path")));
     }
 
     public String servers() {
@@ -127,7 +126,7 @@ public final class LocalKafka implements AutoCloseable {
 
     /** The flow's parameters that lead here. */
     public Map<String, String> parameters() {
-        return Map.of(KafkaSourceService.SERVERS.getName(), servers());
+        return Map.of("Kafka Bootstrap Servers", servers());
     }
 
     private Map<String, Object> client(Map<String, Object> settings) {

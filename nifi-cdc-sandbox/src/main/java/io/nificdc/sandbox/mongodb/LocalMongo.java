@@ -1,23 +1,25 @@
 package io.nificdc.sandbox.mongodb;
 
+import com.mongodb.ReadConcern;
+
+import com.mongodb.MongoCredential;
+import com.mongodb.ConnectionString;
+import com.mongodb.client.MongoClients;
+import com.mongodb.MongoClientSettings;
+
 import static java.util.stream.Collectors.joining;
 
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import io.nificdc.connectors.mongodb.server.ClusterTimes;
-import io.nificdc.connectors.mongodb.server.MongoLogin;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.flow.SourceKind;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.Waiting;
 import io.nificdc.sandbox.source.LocalSource;
 import io.nificdc.sandbox.source.Traffic;
-import io.nificdc.services.MongoDbSourceService;
-import io.nificdc.services.NamingProperties;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +45,12 @@ public final class LocalMongo implements LocalSource {
     public static final String REPLICA_SET = "rs0";
 
     /** The client's options go into the URI, each after an ampersand. */
-    public record Setup(String condaPackage, List<String> serverOptions, String clientOptions) {
+    public record Setup(String condaPackage, List<String> serverOptions, String clientOptions, Clients clients) {
+        private static final Clients DRIVER = LocalMongo::plainClient;
+
+        public Setup(String condaPackage, List<String> serverOptions, String clientOptions) {
+            this(condaPackage, serverOptions, clientOptions, DRIVER);
+        }
         public static final Setup PLAIN = with();
 
         public static Setup with(String... serverOptions) {
@@ -85,7 +92,7 @@ public final class LocalMongo implements LocalSource {
         try (MongoClient first = connect(entrances.getFirst(), "", "")) {
             first.getDatabase("admin").runCommand(user("root", List.of("root", "__system")));
         }
-        admin = new MongoLogin(uri(), "root", password).connect();
+        admin = setup.clients.open(uri(), "root", password);
         for (int shard = 0; shard < shards; shard++) {
             String name = "shard" + shard;
             command(new Document(
@@ -150,9 +157,17 @@ public final class LocalMongo implements LocalSource {
     }
 
     private MongoClient connect(MongoProcess member, String user, String secret) {
-        return new MongoLogin(
-                        "mongodb://" + member.address() + "/?directConnection=true" + setup.clientOptions, user, secret)
-                .connect();
+        return setup.clients.open("mongodb://" + member.address() + "/?directConnection=true" + setup.clientOptions, user, secret);
+    }
+
+    private static MongoClient plainClient(String uri, String user, String password) {
+        MongoClientSettings.Builder settings = MongoClientSettings.builder()
+                .applyConnectionString(new ConnectionString(uri))
+                .readConcern(ReadConcern.MAJORITY);
+        if (!user.isEmpty()) {
+            settings.credential(MongoCredential.createCredential(user, "admin", password.toCharArray()));
+        }
+        return MongoClients.create(settings.build());
     }
 
     /** With all rights, to that member alone. */
@@ -183,9 +198,7 @@ public final class LocalMongo implements LocalSource {
         return password;
     }
 
-    public MongoLogin login() {
-        return new MongoLogin(uri(), USER, password);
-    }
+    
 
     /** With all rights. It stays open. */
     public MongoClient admin() {
@@ -219,34 +232,34 @@ public final class LocalMongo implements LocalSource {
     }
 
     @Override
-    public SourceKind sourceKind() {
-        return SourceKind.MONGODB;
+    public String system() { return "mongodb";
     }
 
     /** Comparisons look for tables and columns by the source's names. */
     @Override
     public Map<String, String> parameters() {
         return Map.of(
-                MongoDbSourceService.URI.getName(),
+                "MongoDB Connection URI",
                 uri(),
-                MongoDbSourceService.USERNAME.getName(),
+                "MongoDB Username",
                 USER,
-                MongoDbSourceService.PASSWORD.getName(),
+                "MongoDB Password",
                 password,
-                NamingProperties.RESOLUTION.getName(),
+                "Object Identifier Resolution",
                 "CASE_SENSITIVE");
     }
 
-    public long logEnd() {
-        return ClusterTimes.offset(command(new Document("listDatabases", 1).append("nameOnly", true))
-                .get("operationTime", BsonTimestamp.class)
-                .getValue());
+    public BsonTimestamp logEnd() {
+        return command(new Document("listDatabases", 1).append("nameOnly", true)).get("operationTime", BsonTimestamp.class);
     }
 
     @Override
     public Predicate<String> endOfLog() {
-        long end = logEnd();
-        return position -> ClusterTimes.parse(position) >= end;
+        BsonTimestamp end = logEnd();
+        return position -> {
+            String[] parts = position.split("/");
+            return new BsonTimestamp(Integer.parseUnsignedInt(parts[0]), Integer.parseUnsignedInt(parts[1])).compareTo(end) >= 0;
+        };
     }
 
     @Override
@@ -264,5 +277,11 @@ public final class LocalMongo implements LocalSource {
     public void close() {
         admin.close();
         processes.forEach(MongoProcess::close);
+    }
+
+    /** Opens the administrator's clients. A server that wants TLS needs more than the driver takes from a URI. */
+    @FunctionalInterface
+    public interface Clients {
+        MongoClient open(String uri, String user, String password);
     }
 }

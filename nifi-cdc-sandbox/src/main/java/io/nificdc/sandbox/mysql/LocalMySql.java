@@ -1,18 +1,16 @@
 package io.nificdc.sandbox.mysql;
 
+import java.sql.DriverManager;
+
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.mysql.server.LogStatus;
-import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.flow.SourceKind;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.ServerProcess;
 import io.nificdc.sandbox.process.Waiting;
 import io.nificdc.sandbox.source.LocalSource;
 import io.nificdc.sandbox.source.Traffic;
-import io.nificdc.services.MySqlSourceService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -155,14 +153,15 @@ public final class LocalMySql implements LocalSource {
         return password;
     }
 
-    public MySqlLogin login() {
-        return new MySqlLogin(url(), USER, password);
-    }
+    
 
     /** A session with all rights, which takes several statements at once. */
     public Session admin() throws SQLException {
         return new Session(
-                new MySqlLogin(url() + "&allowMultiQueries=true&socketTimeout=600000", "root", password).connect());
+                DriverManager.getConnection(
+                url() + "&permitMysqlScheme&allowMultiQueries=true&tinyInt1isBit=false&useServerPrepStmts=false&connectTimeout=10000&socketTimeout=600000",
+                "root",
+                password));
     }
 
     /** Runs statements in one session. */
@@ -177,22 +176,21 @@ public final class LocalMySql implements LocalSource {
     /** The end of the log, as {@code <file>/<offset>}. */
     public String logEnd() throws SQLException {
         try (Session session = admin()) {
-            LogStatus status = LogStatus.read(session);
-            return status.file() + "/" + status.position();
+            String query = isMariaDb() || kind == Kind.MYSQL_8_0 ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS";
+            return session.query(query, row -> row.getString(1) + "/" + row.getString(2)).getFirst();
         }
     }
 
     @Override
-    public SourceKind sourceKind() {
-        return SourceKind.MYSQL;
+    public String system() { return "mysql";
     }
 
     @Override
     public Map<String, String> parameters() {
         return Map.of(
-                MySqlSourceService.URL.getName(), url(),
-                MySqlSourceService.USERNAME.getName(), USER,
-                MySqlSourceService.PASSWORD.getName(), password);
+                "MySQL Connection URL", url(),
+                "MySQL Username", USER,
+                "MySQL Password", password);
     }
 
     /** It asks anew each time, since only the very end tells in a log that may have been reset. */

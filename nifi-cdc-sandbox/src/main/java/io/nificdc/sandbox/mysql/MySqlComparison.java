@@ -56,7 +56,7 @@ final class MySqlComparison {
                 table.name());
         List<String> expected = source.query(
                 "SELECT " + columns.stream().map(Printed::inSource).collect(joining(", ")) + " FROM "
-                        + MySqlServer.quote(table),
+                        + quote(table),
                 row -> print(row, columns));
         List<String> found = destination.query(
                 "SELECT " + columns.stream().map(Printed::inCopy).collect(joining(", ")) + " FROM "
@@ -67,7 +67,7 @@ final class MySqlComparison {
     }
 
     private static Printed printed(Copy destination, String name, String type, int precision, boolean mariaDb) {
-        String source = MySqlServer.quote(name);
+        String source = quote(name);
         String text = "CONVERT(" + source + " USING utf8mb4)";
         String copy = destination.asText(Quotes.name(name));
         return switch (type) {
@@ -144,5 +144,13 @@ final class MySqlComparison {
             text.append(canonical == null ? "NULL" : "<" + canonical + ">").append(' ');
         }
         return text.toString();
+    }
+
+    private static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    private static String quote(TableId table) {
+        return quote(table.schema()) + "." + quote(table.name());
     }
 }

@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.nifi;
 
+import io.nificdc.sandbox.process.PrivateFolders;
+
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.ServerProcess;
 import io.nificdc.sandbox.process.Waiting;
@@ -8,14 +10,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** A real NiFi with our NAR. It listens on loopback only, and its folder is private to the user. */
 public final class LocalNiFi implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofMinutes(5);
-    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
     private static final String[] CONFIGURATION = {"nifi.properties", "logback.xml", "state-management.xml"};
     private static final String[] LOGIN_CONFIGURATION = {
         "login-identity-providers.xml", "authorizers.xml", "users.xml", "authorizations.xml"
@@ -76,7 +74,7 @@ public final class LocalNiFi implements AutoCloseable {
 
     private LocalNiFi(Path folder, int port, OnStart onStart, Setup setup, @Nullable NiFiLogin login)
             throws IOException {
-        this.folder = makePrivate(folder);
+        this.folder = PrivateFolders.create(folder);
         this.port = port == 0 ? ServerProcess.freePort() : port;
         this.login = login;
         if (login != null) {
@@ -101,10 +99,6 @@ public final class LocalNiFi implements AutoCloseable {
         process = new ServerProcess(command, this.folder, this.folder.resolve("logs/console.log"));
     }
 
-    public static Path makePrivate(Path folder) throws IOException {
-        return Files.setPosixFilePermissions(Files.createDirectories(folder), PRIVATE)
-                .toAbsolutePath();
-    }
 
     private void layOut(Setup setup) throws IOException {
         Path lib = folder.resolve(programs.path()).resolve("lib");

@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.nifi;
 
+import io.nificdc.sandbox.process.PrivateFolders;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -48,7 +50,7 @@ public final class NiFiLogin {
 
     /** Keeps those that exist, since a browser or Prometheus may have them. */
     void createMissing() throws IOException {
-        LocalNiFi.makePrivate(folder);
+        PrivateFolders.create(folder);
         if (Files.notExists(passwordFile())) {
             write(passwordFile(), RandomStringUtils.secure().nextAlphanumeric(PASSWORD_LENGTH) + "\n");
         }

@@ -1,17 +1,16 @@
 package io.nificdc.sandbox.postgresql;
 
+import org.postgresql.replication.LogSequenceNumber;
+import java.sql.DriverManager;
+
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.postgresql.server.Lsn;
-import io.nificdc.connectors.postgresql.server.PostgresLogin;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.flow.SourceKind;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.process.Waiting;
 import io.nificdc.sandbox.source.LocalSource;
 import io.nificdc.sandbox.source.Traffic;
-import io.nificdc.services.PostgreSqlSourceService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +28,13 @@ import java.util.stream.Stream;
 
 /** A real PostgreSQL with one database, all of whose tables are published. */
 public final class LocalPostgres implements LocalSource {
+    /** Tests give servers odd defaults, which must not change what the administrator's queries print. */
+    private static final String PLAIN_OUTPUT = """
+            SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = UTC; SET extra_float_digits = 3;
+            SET bytea_output = hex; SET search_path = pg_catalog, public; SET standard_conforming_strings = on;
+            SET quote_all_identifiers = off; SET row_security = off; SET jit = off; SET lock_timeout = '5s';
+            SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;
+            SET idle_in_transaction_session_timeout = 0""";
     public static final String PACKAGE = "postgresql=18";
     public static final String DATABASE = "source";
     public static final String USER = "cdc";
@@ -95,12 +101,13 @@ public final class LocalPostgres implements LocalSource {
         return password;
     }
 
-    public PostgresLogin login() {
-        return new PostgresLogin(url(), USER, password, "");
-    }
+    
 
     public Session admin() throws SQLException {
-        return new Session(new PostgresLogin(url() + "&socketTimeout=0", "postgres", password, "").connect());
+        Session session = new Session(DriverManager.getConnection(
+                url() + "&gssEncMode=disable&binaryTransfer=false&stringtype=unspecified", "postgres", password));
+        session.execute(PLAIN_OUTPUT);
+        return session;
     }
 
     /** In one session, and each script in a transaction of its own. */
@@ -149,30 +156,29 @@ public final class LocalPostgres implements LocalSource {
     }
 
     @Override
-    public SourceKind sourceKind() {
-        return SourceKind.POSTGRESQL;
+    public String system() { return "postgresql";
     }
 
     @Override
     public Map<String, String> parameters() {
         return Map.of(
-                PostgreSqlSourceService.URL.getName(),
+                "PostgreSQL Connection URL",
                 url(),
-                PostgreSqlSourceService.USERNAME.getName(),
+                "PostgreSQL Username",
                 USER,
-                PostgreSqlSourceService.PASSWORD.getName(),
+                "PostgreSQL Password",
                 password,
-                PostgreSqlSourceService.PUBLICATION.getName(),
+                "Publication Name",
                 PUBLICATION);
     }
 
     @Override
     public Predicate<String> endOfLog() {
         try (Session session = admin()) {
-            long end = Lsn.end(session);
+            long end = LogSequenceNumber.valueOf(session.queryText("SELECT pg_current_wal_insert_lsn(), txid_current()")).asLong();
             // The transaction before has written nothing, and so was not flushed.
             session.execute("SELECT pg_logical_emit_message(true, 'flush', '')");
-            return position -> Lsn.parse(position) > end;
+            return position -> LogSequenceNumber.valueOf(position).asLong() > end;
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

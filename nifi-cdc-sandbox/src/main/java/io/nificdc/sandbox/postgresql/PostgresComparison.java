@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.postgresql.server.PostgresServer;
 import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Comparison;
@@ -31,7 +30,7 @@ final class PostgresComparison {
         try (Session source = postgres.admin();
                 Session destination = copy.open()) {
             for (TableId table : tables) {
-                String name = PostgresServer.quote(table);
+                String name = Quotes.name(table.schema()) + "." + Quotes.name(table.name());
                 String from = " FROM "
                         + (source.queryText("SELECT relkind FROM pg_class WHERE oid = ?::regclass", name)
                                         .equals("p")

@@ -3,8 +3,6 @@ package io.nificdc.sandbox.source;
 import io.nificdc.core.model.TableId;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.flow.FlowDescription;
-import io.nificdc.sandbox.flow.SourceKind;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,11 +11,8 @@ import java.util.function.Predicate;
 
 /** A real database on loopback, with a login that has only the rights that the connector needs. */
 public interface LocalSource extends AutoCloseable {
-    SourceKind sourceKind();
-
-    default FlowDescription flowInto(Copy copy) {
-        return FlowDescription.of(sourceKind(), copy.kind());
-    }
+    /** mysql, mongodb or postgresql. */
+    String system();
 
     /** The flow's parameters that lead here. */
     Map<String, String> parameters();

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.nificdc.core.model.TableId;
-import io.nificdc.services.SnowflakeLoginProperties;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -107,6 +106,15 @@ public final class StandIn implements AutoCloseable {
         };
     }
 
+    public String url() {
+        return "http://" + host();
+    }
+
+    /** The user's key, as PKCS #8 in Base64. */
+    public static String privateKey() {
+        return Base64.getEncoder().encodeToString(KEYS.getPrivate().getEncoded());
+    }
+
     private String host() {
         return "127.0.0.1:" + server.getAddress().getPort();
     }
@@ -114,14 +122,13 @@ public final class StandIn implements AutoCloseable {
     /** The flow's parameters that lead here. */
     public Map<String, String> parameters() {
         return Map.of(
-                SnowflakeLoginProperties.URL.getName(), "http://" + host(),
-                SnowflakeLoginProperties.ACCOUNT.getName(), Settings.ACCOUNT,
-                SnowflakeLoginProperties.USERNAME.getName(), Settings.USER,
-                SnowflakeLoginProperties.PRIVATE_KEY.getName(),
-                        Base64.getEncoder().encodeToString(KEYS.getPrivate().getEncoded()),
-                SnowflakeLoginProperties.ROLE.getName(), Settings.ROLE.toLowerCase(Locale.ROOT),
-                SnowflakeLoginProperties.WAREHOUSE.getName(), Settings.WAREHOUSE,
-                SnowflakeLoginProperties.DATABASE.getName(), Settings.DATABASE);
+                "Snowflake URL Override", url(),
+                "Snowflake Account Identifier", Settings.ACCOUNT,
+                "Snowflake Username", Settings.USER,
+                "Snowflake Private Key", privateKey(),
+                "Snowflake Role", Settings.ROLE.toLowerCase(Locale.ROOT),
+                "Snowflake Warehouse", Settings.WAREHOUSE,
+                "Destination Database", Settings.DATABASE);
     }
 
     public void interfere(Interference interference) {

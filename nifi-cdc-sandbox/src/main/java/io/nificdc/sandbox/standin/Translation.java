@@ -2,7 +2,6 @@ package io.nificdc.sandbox.standin;
 
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.connectors.sql.SqlDestination;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -94,7 +93,7 @@ final class Translation {
     }
 
     private String name(List<String> name) {
-        if (name.size() == 2 && name.getFirst().equals(SqlDestination.CONTROL_SCHEMA)) {
+        if (name.size() == 2 && name.getFirst().equals("_NIFI_CDC")) {
             // A view names the tables of its own database without that.
             return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
         }

@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.B;
 import static io.nificdc.sandbox.destination.Workbench.INSTALLATION;
@@ -31,7 +34,6 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.sandbox.copy.Copy;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -63,16 +65,17 @@ abstract class DestinationContract {
     private static final String ROWS =
             "SELECT `k`, `v`, CAST(_SNOWFLAKE_DELETED AS VARCHAR), CAST(_SNOWFLAKE_UPDATED_AT > _SNOWFLAKE_INSERTED_AT AS VARCHAR) FROM $a ORDER BY 1";
 
-    Copy copy;
     Workbench bench;
 
     /** One that holds nothing. */
-    abstract Copy emptyCopy(Path folder) throws Exception;
+    abstract Warehouse emptyWarehouse(Path folder) throws Exception;
+
+    /** The SQL function that prints a binary value in hex. */
+    abstract String hexFunction();
 
     @BeforeEach
     void open(@TempDir Path folder) throws Exception {
-        copy = emptyCopy(folder);
-        bench = new Workbench(copy).installed();
+        bench = new Workbench(emptyWarehouse(folder)).installed();
     }
 
     @AfterEach
@@ -179,9 +182,9 @@ abstract class DestinationContract {
         String column = Quotes.name("a " + type);
         return switch (type.kind()) {
             case DOUBLE -> column;
-            case BINARY -> copy.asHex(column);
-            case JSON -> copy.asJson(column);
-            default -> copy.asText(column);
+            case BINARY -> hexFunction() + "(" + column + ")";
+            case JSON -> hasVariant() ? "TO_JSON(" + column + ")" : "CAST(" + column + " AS VARCHAR)";
+            default -> "CAST(" + column + " AS VARCHAR)";
         };
     }
 
@@ -537,5 +540,13 @@ abstract class DestinationContract {
                 .containsKey("data")
                 .doesNotContainKey("pin");
         assertThat(bench.destination.storedFields(A, List.of("a.b", "a.c"))).containsExactly("a.c");
+    }
+
+    private boolean hasVariant() {
+        try (Session session = bench.warehouse.connect()) {
+            return bench.warehouse.format(session).declared(ColumnType.JSON).equals("VARIANT");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

@@ -1,5 +1,9 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.core.model.ValueLimit;
+import io.nificdc.connectors.duckdb.DuckDbWarehouse;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.B;
 import static io.nificdc.sandbox.destination.Workbench.INSTALLATION;
@@ -19,8 +23,6 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.copy.DuckDbCopy;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,16 +36,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DuckDbContractTest extends DestinationContract {
+ private static final long MEMORY_LIMIT = 512 * ValueLimit.MEGABYTE;
+
+ private Path file;
     /** Named like the schema, and with characters that mean something in a URL or in SQL. */
     @Override
-    Copy emptyCopy(Path folder) throws IOException {
-        return new DuckDbCopy(Files.createDirectory(folder.resolve("it's; a*b")).resolve("shop.duckdb"));
+    Warehouse emptyWarehouse(Path folder) throws IOException {
+        file = Files.createDirectory(folder.resolve("it's; a*b")).resolve("shop.duckdb");
+        return new DuckDbWarehouse(file, MEMORY_LIMIT);
+    }
+
+    @Override
+    String hexFunction() {
+        return "hex";
     }
 
     @Test
     void theFileStaysInAFormatThatOlderClientsRead() throws Exception {
         bench.close();
-        bench = new Workbench(copy);
+        bench = new Workbench(new DuckDbWarehouse(file, MEMORY_LIMIT));
 
         bench.published(A, 1, SCHEMA, row(1, 10));
 
@@ -106,10 +117,10 @@ class DuckDbContractTest extends DestinationContract {
         assertThat(bench.columns(new TableId("shop", "a_LOAD_9_1")).isEmpty()).isEqualTo(!keyRepeats);
 
         try (Session unused = bench.warehouse.connect()) {
-            FileUtils.copyDirectory(((DuckDbCopy) copy).file().getParent().toFile(), crashed.toFile());
+            FileUtils.copyDirectory(file.getParent().toFile(), crashed.toFile());
         }
         assertThat(crashed.resolve("shop.duckdb.wal")).exists();
-        try (Workbench restarted = new Workbench(new DuckDbCopy(crashed.resolve("shop.duckdb")))) {
+        try (Workbench restarted = new Workbench(new DuckDbWarehouse(crashed.resolve("shop.duckdb"), MEMORY_LIMIT))) {
             assertThat(restarted.query("DESCRIBE $a")).isEqualTo(restarted.query("DESCRIBE $b"));
             assertThat(
                             restarted.query(
@@ -120,7 +131,7 @@ class DuckDbContractTest extends DestinationContract {
 
     @Test
     void theLogIsCompressedBetweenSmallMergesButNotAmidBulkWorkOrALongTransaction() throws Exception {
-        File log = new File(((DuckDbCopy) copy).file() + ".wal");
+        File log = new File(file + ".wal");
         long megabyte = 1024 * 1024;
         String bulk = "CREATE TABLE $bulk AS SELECT repeat(md5(i::TEXT), 32) AS v FROM range(20000) AS r (i)";
         bench.published(A, 1, SCHEMA, row(1, 1));

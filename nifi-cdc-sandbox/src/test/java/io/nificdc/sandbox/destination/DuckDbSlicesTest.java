@@ -1,5 +1,8 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.core.destination.DeleteRule;
+import io.nificdc.connectors.duckdb.DuckDbWarehouse;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.B;
 import static io.nificdc.sandbox.destination.Workbench.SCHEMA;
@@ -23,8 +26,6 @@ import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.rules.DeleteRules;
-import io.nificdc.sandbox.copy.DuckDbCopy;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -54,13 +55,13 @@ class DuckDbSlicesTest {
     /** True of a row whose large value is that of {@link #text} for its key. */
     private static final String INTACT = "v = repeat(lpad(`rowid`::TEXT, 8, '0'), " + REPEATS + ")";
 
-    private DuckDbCopy copy;
+    private Path file;
     private Workbench bench;
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        copy = new DuckDbCopy(folder.resolve("copy.duckdb"), MEMORY_LIMIT);
-        bench = new Workbench(copy).installed();
+        file = folder.resolve("copy.duckdb");
+        bench = new Workbench(new DuckDbWarehouse(file, MEMORY_LIMIT)).installed();
     }
 
     @AfterEach
@@ -102,7 +103,7 @@ class DuckDbSlicesTest {
         bench.execute("ALTER TABLE $a ADD COLUMN mine INT DEFAULT 7", "UPDATE $a SET mine = 8");
         Generation b = bench.published(B, 1, SCHEMA, row(1, 1));
         bench.close();
-        bench = new Workbench(copy);
+        bench = new Workbench(new DuckDbWarehouse(file, MEMORY_LIMIT));
         send(a, StagingTable.Role.JOURNAL, KEYED, i -> row(6, i, i % 10 == 0, i, 1, text(i)));
         bench.journal(a, KEYED, row(7, 0, false, 1, 2, null), row(7, 1, false, ROWS, 3, "small"));
         bench.journal(b, SCHEMA, row(7, 0, false, 1, 2));
@@ -120,7 +121,7 @@ class DuckDbSlicesTest {
 
     @Test
     void onlyTheRowsFromBeforeAnIgnoredTruncateAreKept() throws Exception {
-        DeleteRules.Rule ignore = new DeleteRules.Rule(DeleteRules.Strategy.SOFT, DeleteRules.OnTruncate.IGNORE);
+        DeleteRule ignore = new DeleteRule(DeleteRule.Strategy.SOFT, DeleteRule.OnTruncate.IGNORE);
         Generation a = bench.published(A, 1, KEYED);
         send(a, StagingTable.Role.JOURNAL, KEYED, i -> row(i < 100 ? 6 : 8, i, false, i, 1, text(i)));
         bench.execute("INSERT INTO $a_JOURNAL_9_1 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (7, 0)");
@@ -228,7 +229,7 @@ class DuckDbSlicesTest {
     @CsvSource({"4, 100000000", "40000, 15000"})
     void theDefaultLimitHoldsTheLargestRowsAndAnyNumberOfThoseThatAreNotSliced(int rows, int bytes) throws Exception {
         bench.close();
-        bench = new Workbench(new DuckDbCopy(copy.file(), 1 << 30));
+        bench = new Workbench(new DuckDbWarehouse(file, 1 << 30));
         Generation a = bench.published(A, 1, KEYED);
         StagingTable journal = new StagingTable(a, StagingTable.Role.JOURNAL, KEYED.journal());
         int perBatch = Math.max(1, 7_500_000 / bytes);
@@ -279,7 +280,7 @@ class DuckDbSlicesTest {
             assertThat(rows).isLessThan(200);
             bench.execute("INSERT INTO $b (k) VALUES (" + rows++ + ")");
             bench.close();
-            bench = new Workbench(copy);
+            bench = new Workbench(new DuckDbWarehouse(file, MEMORY_LIMIT));
         }
 
         assertThat(bench.query("SELECT count(DISTINCT k), count(*) FROM $b")).containsExactly(rows + " " + rows);
@@ -309,7 +310,7 @@ class DuckDbSlicesTest {
         bench.execute(
                 "INSERT INTO $a (`rowid`, n, _SNOWFLAKE_DELETED, _SNOWFLAKE_UPDATED_AT) VALUES (0, 1, true, 'infinity'), (1, 1, true, '-infinity')");
         bench.close();
-        bench = new Workbench(copy);
+        bench = new Workbench(new DuckDbWarehouse(file, MEMORY_LIMIT));
 
         bench.destination.catalog();
         if (retires) {

@@ -1,5 +1,9 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.core.topic.Masks;
+import io.nificdc.core.topic.RecordFormat;
+import io.nificdc.core.destination.DeleteRule;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.B;
 import static io.nificdc.sandbox.destination.Workbench.INSTALLATION;
@@ -39,16 +43,13 @@ import io.nificdc.core.model.Ordinals;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.rules.RememberedRules;
-import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.Gap;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.core.topic.TopicTable;
 import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.process.Checkout;
 import io.nificdc.sandbox.standin.Settings;
-import io.nificdc.services.KafkaSourceService;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -149,7 +150,7 @@ class GoldenSqlTest extends StandInTest {
     @Test
     void controlTablesAndLoading() throws Throwable {
         golden("verify", () -> {
-            bench = new Workbench(StandIns.copy(standIn, IngestionMethod.STAGED_FILES, 3));
+            bench = new Workbench(StandInAccount.warehouse(standIn, IngestionMethod.STAGED_FILES, 3));
             standIn.settings.databaseParameters.put("EXTERNAL_VOLUME", "LAKE");
             bench.destination.check();
         });
@@ -239,7 +240,7 @@ class GoldenSqlTest extends StandInTest {
         bench.destination.prepare(
                 next, new Definition(altered, new Declaration(altered, true, ""), ColumnChoice.ALL, inheritance));
         bench.execute("INSERT INTO $a_JOURNAL_9_2 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (6, 0)");
-        DeleteRules.Rule hard = new DeleteRules.Rule(DeleteRules.Strategy.HARD, DeleteRules.OnTruncate.DELETE_ROWS);
+        DeleteRule hard = new DeleteRule(DeleteRule.Strategy.HARD, DeleteRule.OnTruncate.DELETE_ROWS);
         golden(
                 "alteration",
                 () -> bench.merge(7, new Merge.Step(next, new Merge.Opening.Alteration(), 5).deleting(hard)));
@@ -254,8 +255,8 @@ class GoldenSqlTest extends StandInTest {
         TableSchema documents = schema(new Column("id", ColumnType.TEXT, true), value("data", ColumnType.JSON));
         bench.destination.retire(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
         golden("remember-and-purge", () -> {
-            bench.destination.remember(INSTALLATION, RememberedRules.NONE);
-            bench.destination.rememberedRules();
+            bench.destination.storeRules(INSTALLATION, RememberedRules.NONE.toJson());
+            RememberedRules.in(bench.destination);
             bench.destination.purge(new Purge(INSTALLATION, A, List.of("secret"), List.of(), true));
             bench.destination.purge(new Purge(INSTALLATION, B, List.of(), List.of("pin"), false));
         });
@@ -399,18 +400,11 @@ class GoldenSqlTest extends StandInTest {
                 ValueLimit.DEFAULT);
         rows.nextRow().writeBytes("{\"offset\":0}".getBytes(UTF_8));
         rows.writeBoolean(true);
-        Map<String, String> kafka = Map.of(
-                "Kafka Bootstrap Servers",
-                "127.0.0.1",
-                "Kafka Transforms",
-                "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=card");
         golden("topic-files", () -> {
-            try (Warehouse warehouse = StandIns.copy(standIn, IngestionMethod.STAGED_FILES, 0)
-                            .warehouse();
-                    Broker broker = KafkaSourceService.create(property -> kafka.get(property.getName()));
+            try (Warehouse warehouse = StandInAccount.warehouse(standIn, IngestionMethod.STAGED_FILES, 0);
                     TopicTable.Lane lane = new SqlTopicTable(
                                     warehouse, rows.table().source(), true)
-                            .open(new Partition("orders", 0), "id", broker.masks("orders"))) {
+                            .open(new Partition("orders", 0), "id", new CardMask())) {
                 lane.append(List.of(new TopicTable.Part(new CollectedBatch(rows), 1, 0)));
                 lane.gaps().remember(Gap.ofTopic("orders", "id", "recreated", "why"));
             }
@@ -450,5 +444,33 @@ class GoldenSqlTest extends StandInTest {
                         "SHOW PARAMETERS IN DATABASE x;",
                         "DESCRIBE EXTERNAL VOLUME LAKE;",
                         "ALTER TABLE x ALTER COLUMN x SET MASKING POLICY GOV.POLICIES.HIDE;");
+    }
+
+    /** Stands for the transforms of a topic that is loaded for the first time. */
+    private static final class CardMask implements Masks {
+        @Override
+        public String lines() {
+            return "transforms=mask\ntransforms.mask.type=MaskField$Value\ntransforms.mask.fields=card";
+        }
+
+        @Override
+        public List<String> descriptions() {
+            return List.of("the field card");
+        }
+
+        @Override
+        public Map<String, Boolean> fieldsIn(RecordFormat.Entry entry) {
+            throw new AssertionError("no record is read");
+        }
+
+        @Override
+        public void requireAllOf(String earlierLines) {
+            throw new AssertionError("nothing was loaded before");
+        }
+
+        @Override
+        public void requireAllOfTopic(String otherTopic, String earlierLines) {
+            throw new AssertionError("nothing was loaded before");
+        }
     }
 }

@@ -1,7 +1,15 @@
 package io.nificdc.sandbox.destination;
 
+import java.util.function.UnaryOperator;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.connectors.snowflake.StorageFormat;
+import io.nificdc.connectors.snowflake.login.Account;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.connectors.snowflake.login.PrivateKeys;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,14 +17,8 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.TableId;
-import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
-import io.nificdc.services.SnowflakeDestinationService;
-import io.nificdc.services.SnowflakeLoginProperties;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import org.apache.nifi.components.PropertyDescriptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.Parameter;
@@ -33,47 +35,31 @@ import org.junit.jupiter.params.provider.CsvSource;
     "AUTOMATIC, ICEBERG"
 })
 class RealAccountContractTest extends DestinationContract {
-    private static final Map<String, PropertyDescriptor> VARIABLES = Map.of(
-            "SNOWFLAKE_ACCOUNT", SnowflakeLoginProperties.ACCOUNT,
-            "SNOWFLAKE_USER", SnowflakeLoginProperties.USERNAME,
-            "SNOWFLAKE_ROLE", SnowflakeLoginProperties.ROLE,
-            "SNOWFLAKE_WAREHOUSE", SnowflakeLoginProperties.WAREHOUSE,
-            "SNOWFLAKE_TEST_DATABASE", SnowflakeLoginProperties.DATABASE,
-            "SNOWFLAKE_PRIVATE_KEY_FILE", SnowflakeLoginProperties.PRIVATE_KEY_FILE,
-            "SNOWFLAKE_PRIVATE_KEY_PASSWORD", SnowflakeLoginProperties.PRIVATE_KEY_PASSWORD,
-            "SNOWFLAKE_URL", SnowflakeLoginProperties.URL);
-
     @Parameter(0)
-    String method;
+    IngestionMethod method;
 
     @Parameter(1)
-    String format;
+    StorageFormat format;
 
-    private SnowflakeCopy account;
+    private final SnowflakeLogin account = loginFromEnvironment();
     private boolean isOurs;
 
     /** It drops only what it has made itself, so it refuses a database that a connector uses. */
     @Override
-    Copy emptyCopy(Path unused) throws Exception {
-        account = new SnowflakeCopy(VARIABLES.entrySet().stream()
-                        .collect(toMap(
-                                variable -> variable.getValue().getName(),
-                                variable -> System.getenv().getOrDefault(variable.getKey(), ""))))
-                .with(SnowflakeDestinationService.INGESTION_METHOD, method)
-                .with(SnowflakeDestinationService.STORAGE_FORMAT, format);
-        try (Workbench found = new Workbench(account);
-                Session session = account.open()) {
+    Warehouse emptyWarehouse(Path unused) throws Exception {
+        try (Workbench found = new Workbench(StandInAccount.warehouse(account, format, method));
+                Session session = account.connect()) {
             Check.requireAll(found.destination.check());
             assertThat(found.columns(new TableId(SqlDestination.CONTROL_SCHEMA, "INSTALLATION")))
                     .as("SNOWFLAKE_TEST_DATABASE must be empty. If an earlier run left _NIFI_CDC, drop it")
                     .isEmpty();
             assertThatThrownBy(
-                            () -> session.execute("DESCRIBE TABLE " + account.table(A)),
+                            () -> session.execute("DESCRIBE TABLE " + found.warehouse.dialect().table(A)),
                             "SNOWFLAKE_TEST_DATABASE must have no schema shop")
                     .hasMessageContaining("Schema '");
         }
         isOurs = true;
-        return account;
+        return StandInAccount.warehouse(account, format, method);
     }
 
     @AfterEach
@@ -81,7 +67,7 @@ class RealAccountContractTest extends DestinationContract {
     void close() throws Exception {
         super.close();
         if (isOurs) {
-            try (Session session = account.open()) {
+            try (Session session = account.connect()) {
                 for (String schema :
                         List.of(A.schema(), SqlDestination.CONTROL_SCHEMA, SqlDestination.STAGING_SCHEMA)) {
                     session.execute(
@@ -89,5 +75,25 @@ class RealAccountContractTest extends DestinationContract {
                 }
             }
         }
+    }
+
+@Override
+    String hexFunction() {
+        return "HEX_ENCODE";
+    }
+
+    private static SnowflakeLogin loginFromEnvironment() {
+        UnaryOperator<String> variable = name -> System.getenv().getOrDefault("SNOWFLAKE_" + name, "").strip();
+        Account account = Account.of(variable.apply("ACCOUNT"), false);
+        return new SnowflakeLogin(
+                variable.apply("URL").isEmpty() ? account : account.at(Account.parseUrl(variable.apply("URL"))),
+                new KeyPairCredential(
+                        variable.apply("USER"),
+                        PrivateKeys.read(
+                                Path.of(variable.apply("PRIVATE_KEY_FILE")),
+                                System.getenv().getOrDefault("SNOWFLAKE_PRIVATE_KEY_PASSWORD", ""))),
+                variable.apply("ROLE"),
+                variable.apply("WAREHOUSE"),
+                variable.apply("TEST_DATABASE"));
     }
 }

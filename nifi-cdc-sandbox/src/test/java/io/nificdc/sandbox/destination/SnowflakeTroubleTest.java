@@ -19,7 +19,6 @@ import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableException;
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.sandbox.StandIns;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.standin.Settings;
 import io.nificdc.sandbox.standin.StandIn;
 import java.io.IOException;
@@ -198,7 +197,7 @@ class SnowflakeTroubleTest extends StandInTest {
     @Test
     void theManagedTokenIsReadAnewAndGoesByRest(@TempDir Path runtime) throws Exception {
         Path token = Files.createDirectory(runtime.resolve("session")).resolve("token");
-        SnowflakeLogin keyed = new SnowflakeCopy(standIn.parameters()).login();
+        SnowflakeLogin keyed = StandInAccount.login(standIn);
         bench = new Workbench(new SnowflakeWarehouse(
                 new SnowflakeLogin(keyed.account(), new ManagedCredential(runtime), "", "", keyed.database()),
                 StorageFormat.STANDARD,

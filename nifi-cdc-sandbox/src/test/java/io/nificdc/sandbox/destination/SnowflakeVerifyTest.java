@@ -1,5 +1,10 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.connectors.snowflake.StorageFormat;
+import org.junit.jupiter.api.BeforeEach;
+import io.nificdc.sandbox.standin.StandIn;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,11 +12,7 @@ import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.model.UnavailableException;
-import io.nificdc.sandbox.StandIns;
-import io.nificdc.sandbox.copy.Copy;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.standin.Settings;
-import io.nificdc.services.SnowflakeLoginProperties;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
@@ -21,8 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SnowflakeVerifyTest extends StandInTest {
-    private static List<String> faults(Copy copy) {
-        try (Warehouse warehouse = copy.warehouse()) {
+    private static List<String> faults(SnowflakeLogin login) { try (Warehouse warehouse = iceberg(login)) {
             return warehouse.check().stream()
                     .filter(check -> !check.passed())
                     .map(Check::explanation)
@@ -30,8 +30,13 @@ class SnowflakeVerifyTest extends StandInTest {
         }
     }
 
-    private SnowflakeCopy iceberg() {
-        return StandIns.copy(standIn, IngestionMethod.AUTOMATIC, 3);
+    private static Warehouse iceberg(SnowflakeLogin login) {
+        return StandInAccount.warehouse(login, StorageFormat.ICEBERG, IngestionMethod.AUTOMATIC);
+    }
+
+    @BeforeEach
+    void allowIceberg() {
+        standIn.settings.setIcebergDefaults(3);
     }
 
     @ParameterizedTest
@@ -43,13 +48,13 @@ class SnowflakeVerifyTest extends StandInTest {
             USAGE_ON_EXTERNAL_VOLUME | GRANT USAGE ON EXTERNAL VOLUME LAKE TO ROLE "CDC_WRITER"
             """)
     void namesTheMissingGrantAndWakesNoWarehouse(Settings.Grant grant, String statement) {
-        Copy copy = iceberg();
+        SnowflakeLogin login = StandInAccount.login(standIn);
         standIn.settings.databaseParameters.put("EXTERNAL_VOLUME", "LAKE");
-        assertThat(faults(copy)).isEmpty();
+        assertThat(faults(login)).isEmpty();
 
         standIn.settings.grants.remove(grant);
 
-        assertThat(faults(copy)).singleElement().asString().endsWith("Run: " + statement);
+        assertThat(faults(login)).singleElement().asString().endsWith("Run: " + statement);
         assertThat(standIn.wakeUps()).isZero();
     }
 
@@ -60,12 +65,12 @@ class SnowflakeVerifyTest extends StandInTest {
         "STORAGE_SERIALIZATION_POLICY, COMPATIBLE"
     })
     void icebergFailsFastWithoutADefault(String parameter, String value) {
-        Copy copy = iceberg();
+        SnowflakeLogin login = StandInAccount.login(standIn);
         standIn.settings.databaseParameters.remove(parameter);
         String statement = "ALTER DATABASE \"REPLICA\" SET " + parameter + " = " + value;
-        bench = new Workbench(copy);
+        bench = new Workbench(iceberg(login));
 
-        assertThat(faults(copy)).singleElement().asString().endsWith(statement);
+        assertThat(faults(login)).singleElement().asString().endsWith(statement);
         assertThatThrownBy(bench::installed)
                 .isInstanceOf(UnavailableException.class)
                 .hasMessageEndingWith(statement);
@@ -76,23 +81,23 @@ class SnowflakeVerifyTest extends StandInTest {
     void explainsOtherMistakes() throws Exception {
         KeyPair stranger = KeyPairGenerator.getInstance("RSA").generateKeyPair();
         String key = Base64.getEncoder().encodeToString(stranger.getPrivate().getEncoded());
-        assertThat(faults(iceberg().with(SnowflakeLoginProperties.PRIVATE_KEY, key)))
+        assertThat(faults(StandInAccount.login(standIn, key, Settings.DATABASE)))
                 .singleElement()
                 .asString()
                 .endsWith("ALTER USER CDC SET RSA_PUBLIC_KEY = '"
                         + Base64.getEncoder()
                                 .encodeToString(stranger.getPublic().getEncoded()) + "'")
                 .doesNotContain(key);
-        assertThat(faults(iceberg().with(SnowflakeLoginProperties.DATABASE, "replica")))
+        assertThat(faults(StandInAccount.login(standIn, StandIn.privateKey(), "replica")))
                 .containsExactly("Letter case counts: set Destination Database to REPLICA");
-        assertThat(faults(iceberg().with(SnowflakeLoginProperties.DATABASE, "it's\\")))
+        assertThat(faults(StandInAccount.login(standIn, StandIn.privateKey(), "it's\\")))
                 .singleElement()
                 .asString()
                 .contains("does not exist");
 
         standIn.settings.autoResume = false;
         standIn.settings.databaseParameters.put("DEFAULT_DDL_COLLATION", "en-ci");
-        assertThat(faults(iceberg()))
+        assertThat(faults(StandInAccount.login(standIn)))
                 .satisfiesExactly(
                         fault -> assertThat(fault).endsWith("SET AUTO_RESUME = TRUE"),
                         fault -> assertThat(fault).endsWith("SET DEFAULT_DDL_COLLATION = ''"));

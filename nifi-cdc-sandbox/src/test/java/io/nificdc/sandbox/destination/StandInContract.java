@@ -1,8 +1,8 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.sandbox.StandIns;
-import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -18,9 +18,9 @@ abstract class StandInContract extends DestinationContract {
     private StandIn standIn;
 
     @Override
-    Copy emptyCopy(Path folder) throws Exception {
+    Warehouse emptyWarehouse(Path folder) throws Exception {
         standIn = new StandIn(folder);
-        return StandIns.copy(standIn, method, icebergVersion);
+        return StandInAccount.warehouse(standIn, method, icebergVersion);
     }
 
     @AfterEach
@@ -28,5 +28,10 @@ abstract class StandInContract extends DestinationContract {
     void close() throws Exception {
         super.close();
         standIn.close();
+    }
+
+@Override
+    String hexFunction() {
+        return "HEX_ENCODE";
     }
 }

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.nificdc.connectors.snowflake.login.Account;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.core.model.ColumnType;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -87,7 +86,7 @@ class StandInStrictnessTest extends StandInTest {
     void theRestServiceChecksTokensAndTheSizeOfARequest() throws Exception {
         connect(0);
         bench.loaded(A, 1, SCHEMA);
-        SnowflakeLogin login = new SnowflakeCopy(standIn.parameters()).login();
+        SnowflakeLogin login = StandInAccount.login(standIn);
         String jwt = login.credential().bearerToken(login.account(), "");
         String channel = "databases/replica/schemas/_NIFI_CDC_STAGING/pipes/%22"
                 + bench.table("a_LOAD_9_1").name() + "-STREAMING%22/channels/C";

@@ -1,7 +1,6 @@
 package io.nificdc.sandbox.destination;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -23,7 +22,7 @@ abstract class StandInTest {
         if (bench != null) {
             bench.close();
         }
-        bench = new Workbench(StandIns.copy(standIn, method, icebergVersion)).installed();
+        bench = new Workbench(StandInAccount.warehouse(standIn, method, icebergVersion)).installed();
     }
 
     void connect(int icebergVersion) {

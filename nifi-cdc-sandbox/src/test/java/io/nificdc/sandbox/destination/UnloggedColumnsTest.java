@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.destination;
 
+import io.nificdc.connectors.duckdb.DuckDbWarehouse;
+
 import static io.nificdc.sandbox.destination.Workbench.A;
 import static io.nificdc.sandbox.destination.Workbench.row;
 import static io.nificdc.sandbox.destination.Workbench.schema;
@@ -13,7 +15,6 @@ import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Definition;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.TableSchema;
-import io.nificdc.sandbox.copy.DuckDbCopy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +29,7 @@ class UnloggedColumnsTest {
     @ParameterizedTest
     @CsvSource({"2, 0", ", 2"})
     void aComparisonWithADeleteInFlightStillSeesTheirValues(Long copied, long differences, @TempDir Path folder) {
-        try (Workbench bench = new Workbench(new DuckDbCopy(folder.resolve("copy.duckdb"), 1 << 28)).installed()) {
+        try (Workbench bench = new Workbench(new DuckDbWarehouse(folder.resolve("copy.duckdb"), 1 << 28)).installed()) {
             Generation a = new Generation(A, 9, 1);
             Declaration source = new Declaration(KEYLESS, false, "", Set.of(), List.of("twice"));
             bench.destination.prepare(a, new Definition(KEYLESS, source, ColumnChoice.ALL, null));

@@ -29,7 +29,6 @@ import io.nificdc.core.model.TableId;
 import io.nificdc.core.model.TableSchema;
 import io.nificdc.core.model.Timeline;
 import io.nificdc.core.model.ValueLimit;
-import io.nificdc.sandbox.copy.Copy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -60,9 +59,7 @@ final class Workbench implements AutoCloseable {
     final Warehouse warehouse;
     final Destination destination;
 
-    Workbench(Copy copy) {
-        this(copy.warehouse());
-    }
+    
 
     Workbench(Warehouse warehouse) {
         this.warehouse = warehouse;

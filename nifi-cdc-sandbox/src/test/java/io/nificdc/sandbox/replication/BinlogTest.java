@@ -258,7 +258,7 @@ class BinlogTest extends PipelineTest {
                     "UPDATE products SET stock = 0; CREATE DATABASE unlogged; CREATE TABLE unlogged.t (id INT PRIMARY KEY)");
             own.assertCopied();
             assertThat(own.snapshots("products")).isOne();
-            try (Source source = new MySqlSource(mysql.login())) {
+            try (Source source = new MySqlSource(MySqlPipeline.loginTo(mysql))) {
                 assertThat(source.check())
                         .allMatch(Check::passed)
                         .anyMatch(check -> check.explanation().contains("recommend gtid_mode"));
@@ -266,7 +266,7 @@ class BinlogTest extends PipelineTest {
                         .hasMessageContaining("binlog-ignore-db");
             }
 
-            own.login = SharedMySql.SERVER.login();
+            own.login = MySqlPipeline.loginTo(SharedMySql.SERVER);
             own.runUntil(() -> own.troubles.stream().anyMatch(trouble -> trouble.contains("is in the log of server")));
         }
     }

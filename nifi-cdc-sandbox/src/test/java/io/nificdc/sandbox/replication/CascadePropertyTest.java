@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,7 +90,7 @@ class CascadePropertyTest extends PipelineTest {
         random = new Random(new SplittableRandom(seed).nextLong());
         pipeline.repeatsBatches = random.nextBoolean();
         pipeline.deletes =
-                new DeleteRules(oneOf(DeleteRules.Strategy.values()), null, DeleteRules.OnTruncate.DELETE_ROWS);
+                new DeleteRules(oneOf(DeleteRule.Strategy.values()), null, DeleteRule.OnTruncate.DELETE_ROWS);
         String columns = "id INT NOT NULL, x INT, y INT, u VARCHAR(3), w VARCHAR(3), ";
         pipeline.execute(String.join(
                 "; ",

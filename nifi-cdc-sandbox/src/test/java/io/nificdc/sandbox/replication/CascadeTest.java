@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -96,7 +98,7 @@ class CascadeTest extends PipelineTest {
     @EnumSource
     void eachRowTakesTheChangesThatFallIntoItsLife(Into destination) throws Exception {
         replicateInto(destination);
-        pipeline.deletes = new DeleteRules(DeleteRules.Strategy.HARD, null, DeleteRules.OnTruncate.DELETE_ROWS);
+        pipeline.deletes = new DeleteRules(DeleteRule.Strategy.HARD, null, DeleteRule.OnTruncate.DELETE_ROWS);
         pipeline.repeatsBatches = true;
         pipeline.execute("""
                 CREATE TABLE line (code VARCHAR(5), n INT, j JSON, PRIMARY KEY (code, n), FOREIGN KEY (code) REFERENCES a (Code) ON DELETE CASCADE ON UPDATE CASCADE);
@@ -456,7 +458,7 @@ class CascadeTest extends PipelineTest {
     @EnumSource
     void rowsThatAnIgnoredTruncateHasKeptOutlastCascadesDefaultsAndRepairs(Into destination) throws Exception {
         replicateInto(destination);
-        pipeline.deletes = new DeleteRules(null, null, DeleteRules.OnTruncate.IGNORE);
+        pipeline.deletes = new DeleteRules(null, null, DeleteRule.OnTruncate.IGNORE);
         pipeline.regex = pipeline.database + "\\.(d|bag)";
         pipeline.execute("""
                 CREATE TABLE d (id INT PRIMARY KEY, a INT, FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.sandbox.SharedMySql;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Files;
@@ -47,7 +46,7 @@ class DifferentialTest extends PipelineTest {
             try (StandIn snowflake = new StandIn(own);
                     MySqlPipeline next = new MySqlPipeline(own, server)) {
                 if (seed % 4 == 0) {
-                    next.copy = StandIns.copy(snowflake, IngestionMethod.SNOWPIPE_STREAMING, seed % 8 == 0 ? 0 : 3);
+                    next.copy = StandInCopy.of(snowflake, IngestionMethod.SNOWPIPE_STREAMING, seed % 8 == 0 ? 0 : 3);
                 }
                 new Differential(next, own, seed)
                         .run(10)

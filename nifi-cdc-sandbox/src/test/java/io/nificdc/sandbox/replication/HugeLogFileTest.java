@@ -27,7 +27,7 @@ class HugeLogFileTest {
     void nothingIsDroppedOrRepeatedAndARestartBeyondItResumes(@TempDir Path folder) throws Exception {
         try (LocalMySql mysql = new LocalMySql(folder.resolve("mysql"), "--sync-binlog=0");
                 MySqlPipeline pipeline = new MySqlPipeline(folder, mysql);
-                Source source = new MySqlSource(mysql.login())) {
+                Source source = new MySqlSource(MySqlPipeline.loginTo(mysql))) {
             // Without a key, a row that is applied twice would show.
             pipeline.execute(
                     "CREATE TABLE t (v INT); CREATE TABLE filler (n INT, pad LONGBLOB); INSERT INTO filler VALUES (0, REPEAT('x', 1 << 24))");

@@ -169,7 +169,7 @@ class LogGapsTest {
     @Test
     void aTableIsFoundInTheLogOfAServerThatIgnoresLetterCase() throws Exception {
         try (LocalMySql server = start(LocalMySql.Kind.MARIADB, "server", "--lower-case-table-names=1");
-                Source source = new MySqlSource(server.login())) {
+                Source source = new MySqlSource(MySqlPipeline.loginTo(server))) {
             server.execute("CREATE DATABASE Shop; CREATE TABLE Shop.ORDERSΣ (id INT PRIMARY KEY)");
             TableId listed = new TableId("Shop", "ORDERSΣ");
             Position before = source.now();

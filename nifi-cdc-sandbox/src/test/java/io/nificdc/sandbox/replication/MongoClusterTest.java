@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -107,12 +109,12 @@ class MongoClusterTest {
             List.of(one, other).forEach(secondary -> setLag(secondary, "off"));
             pipeline.assertCopied();
 
-            pipeline.login = mongo.login();
+            pipeline.login = MongoPipeline.loginTo(mongo);
             pipeline.catchUp(List.of());
             mongo.command(new Document("replSetReconfig", withoutElections(mongo)));
             mongo.entrances().subList(1, 3).forEach(MongoProcess::close);
             unconfirmed.insertOne(BsonDocument.parse("{_id: 3}"));
-            long written = mongo.logEnd();
+            long written = ClusterTimes.offset(mongo.logEnd().getValue());
             Instant later = pipeline.now().plusSeconds(5);
             pipeline.runUntil(() -> pipeline.now().isAfter(later));
             assertThat(pipeline.state().checkpoint().offset()).isLessThan(written);
@@ -201,7 +203,7 @@ class MongoClusterTest {
             });
             SharedMongo.rollOplog(other, () -> true);
             pipeline.restart();
-            pipeline.login = other.login();
+            pipeline.login = MongoPipeline.loginTo(other);
 
             pipeline.runUntilStream("stream.state", "FAILED_PERMANENTLY");
 
@@ -221,7 +223,7 @@ class MongoClusterTest {
             mongo.command(new Document("movePrimary", pipeline.database).append("to", "shard1"));
             pipeline.assertCopied();
 
-            pipeline.login = other.login();
+            pipeline.login = MongoPipeline.loginTo(other);
             pipeline.runUntilStream("stream.error", "another deployment");
         }
     }

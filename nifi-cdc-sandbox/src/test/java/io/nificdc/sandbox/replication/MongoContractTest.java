@@ -73,7 +73,7 @@ class MongoContractTest extends SourceContract {
     void loseLog() throws Exception {
         SharedMongo.rollOplog(own.mongo, () -> true);
         // The earliest position is the oplog's first whole second, so later writes must not share the one that was cut.
-        long cutSecond = own.mongo.logEnd() / ClusterTimes.SECOND;
+        long cutSecond = ClusterTimes.offset(own.mongo.logEnd().getValue()) / ClusterTimes.SECOND;
         await().until(() -> Instant.now().getEpochSecond() > cutSecond);
     }
 

@@ -155,8 +155,7 @@ class MongoLoginTest extends MongoPipelineTest {
                         "--tlsCertificateKeyFile=" + pem.resolve("server.both"),
                         "--tlsCAFile=" + pem.resolve("ca.pem"),
                         "--tlsAllowConnectionsWithoutCertificates"),
-                "&tlsCAFile=" + pem.resolve("ca.pem"));
-        try (LocalMongo mongo = LocalMongo.replicaSet(folder.resolve("mongodb"), 1, setup)) {
+                "&tlsCAFile=" + pem.resolve("ca.pem"), (uri, user, password) -> new MongoLogin(uri, user, password).connect()); try (LocalMongo mongo = LocalMongo.replicaSet(folder.resolve("mongodb"), 1, setup)) {
             mongo.admin()
                     .getDatabase("$external")
                     .runCommand(new Document("createUser", "CN=cdc")

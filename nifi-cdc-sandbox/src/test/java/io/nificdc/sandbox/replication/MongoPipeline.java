@@ -26,7 +26,7 @@ final class MongoPipeline extends Pipeline {
     MongoPipeline(Path folder, LocalMongo mongo) {
         super(folder, SharedMongo.newDatabase());
         this.mongo = mongo;
-        this.login = mongo.login();
+        this.login = loginTo(mongo);
     }
 
     @Override
@@ -78,5 +78,10 @@ final class MongoPipeline extends Pipeline {
     List<String> live(String collection) throws Exception {
         return select("SELECT `id`, " + copy.asJson("`data`") + " FROM $" + collection
                 + " WHERE NOT _SNOWFLAKE_DELETED ORDER BY 1");
+    }
+
+    /** The connector's login on a server. */
+    static MongoLogin loginTo(LocalMongo server) {
+        return new MongoLogin(server.uri(), LocalMongo.USER, server.password());
     }
 }

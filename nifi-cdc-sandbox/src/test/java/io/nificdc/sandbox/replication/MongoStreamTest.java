@@ -17,7 +17,6 @@ import io.nificdc.core.protocol.read.RecoveryChoice;
 import io.nificdc.core.protocol.read.StartChoice;
 import io.nificdc.core.rules.ColumnRules;
 import io.nificdc.sandbox.SharedMongo;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.copy.Comparison;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.standin.StandIn;
@@ -315,7 +314,7 @@ class MongoStreamTest extends MongoPipelineTest {
         }
 
         pipeline.insert("t", "{_id: 'skipped'}");
-        String[] end = ClusterTimes.label(pipeline.mongo.logEnd()).split("/");
+        String[] end = ClusterTimes.label(ClusterTimes.offset(pipeline.mongo.logEnd().getValue())).split("/");
         pipeline.insert("t", "{_id: 'read'}");
         pipeline.recoverBy(
                 RecoveryChoice.Strategy.SPECIFIC_POSITION,
@@ -356,7 +355,7 @@ class MongoStreamTest extends MongoPipelineTest {
     void intoSnowflakeDataIsAVariantUnderOpenflowsNamesAndDeletesKeepIt() throws Exception {
         try (StandIn standIn = new StandIn(folder)) {
             standIn.settings.clock = pipeline::now;
-            pipeline.copy = StandIns.copy(standIn, IngestionMethod.SNOWPIPE_STREAMING, 0);
+            pipeline.copy = StandInCopy.of(standIn, IngestionMethod.SNOWPIPE_STREAMING, 0);
             pipeline.naming = new Naming("", Naming.Resolution.CASE_INSENSITIVE);
             pipeline.insert("t", "{_id: 'a', v: 1}", "{_id: 'b', v: 2}");
             pipeline.catchUp(pipeline.allTables());

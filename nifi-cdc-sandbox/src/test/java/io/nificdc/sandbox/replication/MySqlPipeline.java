@@ -27,7 +27,7 @@ final class MySqlPipeline extends Pipeline {
     MySqlPipeline(Path folder, LocalMySql mysql, String database) {
         super(folder, database);
         this.mysql = mysql;
-        this.login = mysql.login();
+        this.login = loginTo(mysql);
     }
 
     @Override
@@ -62,6 +62,11 @@ final class MySqlPipeline extends Pipeline {
     void moveTo(LocalMySql other) {
         restart();
         mysql = other;
-        login = other.login();
+        login = loginTo(other);
+    }
+
+    /** The connector's login on a server. */
+    static MySqlLogin loginTo(LocalMySql server) {
+        return new MySqlLogin(server.url(), LocalMySql.USER, server.password());
     }
 }

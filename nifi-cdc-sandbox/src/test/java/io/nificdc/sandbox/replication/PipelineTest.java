@@ -2,7 +2,6 @@ package io.nificdc.sandbox.replication;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.sandbox.SharedMySql;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.mysql.LocalMySql;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
@@ -47,7 +46,7 @@ abstract class PipelineTest {
             standIn = new StandIn(folder);
             standIn.settings.clock = pipeline::now;
         }
-        pipeline.copy = StandIns.copy(standIn, method, icebergVersion);
+        pipeline.copy = StandInCopy.of(standIn, method, icebergVersion);
     }
 
     enum Into {

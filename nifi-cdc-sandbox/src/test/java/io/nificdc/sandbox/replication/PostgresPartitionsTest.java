@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
@@ -94,7 +96,7 @@ class PostgresPartitionsTest extends PostgresPipelineTest {
     @ParameterizedTest
     @ValueSource(strings = {", PRIMARY KEY (id, at)", ""})
     void truncateStrategyIgnoreKeepsThePartitionsRowsAndNoOthers(String key) throws Exception {
-        pipeline.deletes = new DeleteRules(null, null, DeleteRules.OnTruncate.IGNORE);
+        pipeline.deletes = new DeleteRules(null, null, DeleteRule.OnTruncate.IGNORE);
         replicateMonths(key, false);
         pipeline.execute("UPDATE t SET v = 'b' WHERE id = 1");
         pipeline.catchUp(List.of(pipeline.table("t")));

@@ -32,7 +32,7 @@ final class PostgresPipeline extends Pipeline {
     void moveTo(LocalPostgres other) {
         restart();
         postgres = other;
-        login = other.login();
+        login = loginTo(other);
     }
 
     @Override
@@ -84,5 +84,10 @@ final class PostgresPipeline extends Pipeline {
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The connector's login on a server. */
+    static PostgresLogin loginTo(LocalPostgres server) {
+        return new PostgresLogin(server.url(), LocalPostgres.USER, server.password(), "");
     }
 }

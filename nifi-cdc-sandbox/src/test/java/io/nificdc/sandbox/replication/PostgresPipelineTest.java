@@ -2,7 +2,6 @@ package io.nificdc.sandbox.replication;
 
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.sandbox.SharedPostgres;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.standin.StandIn;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -38,7 +37,7 @@ abstract class PostgresPipelineTest {
     void replicateBy(IngestionMethod method) throws Exception {
         if (method != null) {
             standIn = new StandIn(folder);
-            pipeline.copy = StandIns.copy(standIn, method, 0);
+            pipeline.copy = StandInCopy.of(standIn, method, 0);
         }
     }
 

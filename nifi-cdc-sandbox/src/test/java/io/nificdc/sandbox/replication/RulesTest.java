@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.core.rules.ColumnRules;
@@ -20,9 +22,9 @@ class RulesTest extends PrivacyFixture {
         pipeline.rules = new ColumnRules(null, entry("logicalKey: [" + columns + "]"));
     }
 
-    private void deletes(DeleteRules.Strategy usual, String json) {
+    private void deletes(DeleteRule.Strategy usual, String json) {
         pipeline.restart();
-        pipeline.deletes = new DeleteRules(usual, json, DeleteRules.OnTruncate.DELETE_ROWS);
+        pipeline.deletes = new DeleteRules(usual, json, DeleteRule.OnTruncate.DELETE_ROWS);
     }
 
     private long keptAfterADelete() throws Exception {
@@ -34,17 +36,17 @@ class RulesTest extends PrivacyFixture {
 
     @Test
     void hardDeletesStayUntilASettingSaysSoft() throws Exception {
-        deletes(DeleteRules.Strategy.HARD, null);
+        deletes(DeleteRule.Strategy.HARD, null);
         replicatePeople("");
         deletes(null, null);
         assertThat(keptAfterADelete()).isZero();
         assertThat(pipeline.reports).anyMatch(line -> line.contains("Delete Strategy is empty, so deletes stay Hard"));
-        deletes(DeleteRules.Strategy.SOFT, null);
+        deletes(DeleteRule.Strategy.SOFT, null);
         assertThat(keptAfterADelete()).isOne();
 
-        deletes(DeleteRules.Strategy.SOFT, entry("strategy: 'Hard'"));
+        deletes(DeleteRule.Strategy.SOFT, entry("strategy: 'Hard'"));
         assertThat(keptAfterADelete()).isZero();
-        deletes(DeleteRules.Strategy.SOFT, "{schemaPattern: '.*', tablePattern: '.*', strategy: 'Soft'}");
+        deletes(DeleteRule.Strategy.SOFT, "{schemaPattern: '.*', tablePattern: '.*', strategy: 'Soft'}");
         reinstall();
         assertThat(keptAfterADelete()).isZero();
         deletes(null, entry("strategy: 'Soft'"));
@@ -67,7 +69,7 @@ class RulesTest extends PrivacyFixture {
         assertThat(keptAfterADelete()).isOne();
         archive();
         select("other");
-        deletes(DeleteRules.Strategy.HARD, null);
+        deletes(DeleteRule.Strategy.HARD, null);
         assertThat(pipeline.deletes.check(List.of(), Set.of(pipeline.table("t")), HardDeletes.NONE))
                 .singleElement()
                 .matches(check -> check.explanation().endsWith("archives of " + pipeline.table("t") + "."));
@@ -81,9 +83,9 @@ class RulesTest extends PrivacyFixture {
     void aHardDeleteLeavesTheValueInNoTableAndOtherTablesSoft(Into destination) throws Exception {
         replicateInto(destination);
         pipeline.deletes = new DeleteRules(
-                DeleteRules.Strategy.HARD,
+                DeleteRule.Strategy.HARD,
                 "{schemaPattern: '.*', table: 'soft', strategy: 'soft'}",
-                DeleteRules.OnTruncate.DELETE_ROWS);
+                DeleteRule.OnTruncate.DELETE_ROWS);
         List<String> hard = List.of("keyed", "bare", "emptied", "healed");
         for (String table : Stream.concat(hard.stream(), Stream.of("soft")).toList()) {
             pipeline.execute("CREATE TABLE " + table + " (id INT " + (table.equals("bare") ? "" : "PRIMARY KEY")
@@ -140,7 +142,7 @@ class RulesTest extends PrivacyFixture {
         String slip = "[{'schema': '" + pipeline.database + "', 'table': 'T', %s}]";
         pipeline.rules = new ColumnRules(null, slip.formatted("'logicalKey': ['v']"));
         pipeline.deletes = new DeleteRules(
-                DeleteRules.Strategy.SOFT, slip.formatted("'strategy': 'Hard'"), DeleteRules.OnTruncate.DELETE_ROWS);
+                DeleteRule.Strategy.SOFT, slip.formatted("'strategy': 'Hard'"), DeleteRule.OnTruncate.DELETE_ROWS);
         pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY)");
         pipeline.runUntil(() -> pipeline.look().get("health").contains("Table Delete Strategy JSON has entries"));
         assertThat(pipeline.reports).anyMatch(line -> line.startsWith("Table Key Configuration JSON has entries"));

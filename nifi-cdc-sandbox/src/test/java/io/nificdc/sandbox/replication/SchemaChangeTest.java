@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -86,7 +88,7 @@ class SchemaChangeTest extends PipelineTest {
     @ParameterizedTest
     @ValueSource(strings = {"TRUNCATE t", "DROP TABLE t"})
     void unlessTheyAreToBeIgnored(String statement) throws Exception {
-        pipeline.deletes = new DeleteRules(DeleteRules.Strategy.SOFT, null, DeleteRules.OnTruncate.IGNORE);
+        pipeline.deletes = new DeleteRules(DeleteRule.Strategy.SOFT, null, DeleteRule.OnTruncate.IGNORE);
         replicateSmallTable();
         pipeline.execute("INSERT INTO t VALUES (3, 30); DELETE FROM t WHERE id = 1; " + statement);
         runUntilMerged();

@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.jdbc.Session;
@@ -115,7 +117,7 @@ abstract class SourceContract {
 
     @Test
     void aHardDeleteLeavesNothing() throws Exception {
-        pipeline.deletes = new DeleteRules(DeleteRules.Strategy.HARD, null, DeleteRules.OnTruncate.DELETE_ROWS);
+        pipeline.deletes = new DeleteRules(DeleteRule.Strategy.HARD, null, DeleteRule.OnTruncate.DELETE_ROWS);
         replicate("t");
         delete("t", 1);
         pipeline.assertCopied();

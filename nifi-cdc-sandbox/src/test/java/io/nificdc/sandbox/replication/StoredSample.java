@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -36,7 +35,7 @@ public final class StoredSample {
     StoredSample(Pipeline pipeline) {
         this(
                 pipeline,
-                pipeline.server().flowInto(pipeline.copy).source().title().toLowerCase(Locale.ROOT) + "-format-1");
+                pipeline.server().system() + "-format-1");
     }
 
     StoredSample(Pipeline pipeline, String name) {

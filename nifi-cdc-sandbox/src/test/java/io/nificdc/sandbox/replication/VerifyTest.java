@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.replication;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -238,7 +240,7 @@ class VerifyTest extends PipelineTest {
     @EnumSource
     void rowsThatAnIgnoredTruncateHasKeptAreNoDifferenceButLaterOnesAre(Into destination) throws Exception {
         replicateInto(destination);
-        pipeline.deletes = new DeleteRules(null, null, DeleteRules.OnTruncate.IGNORE);
+        pipeline.deletes = new DeleteRules(null, null, DeleteRule.OnTruncate.IGNORE);
         pipeline.execute("CREATE TABLE bag (v INT); INSERT INTO bag VALUES (1), (1), (2)");
         replicateSmallTable();
         pipeline.assertCopied();

@@ -42,7 +42,7 @@ final class Canvas implements AutoCloseable {
                 new LocalNiFi(folder.resolve("nifi"), 0, LocalNiFi.OnStart.RESUME),
                 server,
                 copy,
-                server.flowInto(copy).file());
+                FlowDescription.between(server, copy).file());
     }
 
     Canvas(LocalNiFi nifi, Copy copy, Path definition) throws IOException {
@@ -61,7 +61,7 @@ final class Canvas implements AutoCloseable {
     }
 
     FlowDescription description() {
-        return server.flowInto(copy);
+        return FlowDescription.between(server, copy);
     }
 
     void startNiFi() throws IOException {

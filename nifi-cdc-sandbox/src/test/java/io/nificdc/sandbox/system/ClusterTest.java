@@ -41,7 +41,7 @@ class ClusterTest {
             canvas = new Canvas(
                     cluster.awaitPrimary(),
                     copy,
-                    SharedMySql.SERVER.flowInto(copy).file());
+                    FlowDescription.between(SharedMySql.SERVER, copy).file());
             canvas.flow.setParameters(
                     Map.of("Included Table Names", bank.named("$.checking, $.savings"), "Snapshot Chunk Rows", "600"));
             try (Auditor auditor = new Auditor(bank, copy);

@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.system;
 
+import io.nificdc.sandbox.flow.DestinationKind;
+
 import static io.nificdc.sandbox.system.Canvas.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -52,7 +54,7 @@ class KafkaSystemTest {
     }
 
     private void deploy(LocalNiFi nifi, Copy copy) throws IOException {
-        flow = DeployedFlow.deploy(nifi.api(), FlowDescription.of(KafkaOrigin.KAFKA, copy.kind()));
+        flow = DeployedFlow.deploy(nifi.api(), FlowDescription.of(KafkaOrigin.KAFKA, DestinationKind.of(copy)));
     }
 
     private void start(Copy copy) {

@@ -15,7 +15,6 @@ import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.kafka.LocalKafka;
 import io.nificdc.sandbox.kafka.OrderEvents;
 import io.nificdc.sandbox.process.ServerProcess;
-import io.nificdc.services.KafkaSourceService;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,7 +42,7 @@ class KafkaLoginTest {
     Path folder;
 
     private static List<Check> check(Map<String, String> parameters) {
-        try (Broker broker = KafkaSourceService.create(property -> parameters.get(property.getName()))) {
+        try (Broker broker = new Parameters(parameters).broker()) {
             return broker.check(TopicSelection.parse("orders"));
         }
     }

@@ -9,8 +9,6 @@ import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.RecordFormat;
 import io.nificdc.core.topic.TopicSettings;
 import io.nificdc.core.topic.load.TopicLoader;
-import io.nificdc.processors.TopicProperties;
-import io.nificdc.services.KafkaSourceService;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,9 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.nifi.components.PropertyDescriptor;
 
 /** A consumer on a thread of its own, as Load Kafka Topics runs it. */
 public final class Loading implements AutoCloseable {
@@ -40,11 +36,11 @@ public final class Loading implements AutoCloseable {
     }
 
     Loading(Map<String, String> parameters, Warehouse warehouse, UnaryOperator<RecordFormat> format) {
-        Function<PropertyDescriptor, String> values = property -> parameters.get(property.getName());
-        TopicSettings settings = TopicProperties.read(values, "test");
+        
+        TopicSettings settings = new Parameters(parameters).settings();
         thread = new FutureTask<>(() -> {
             try (warehouse;
-                    Broker broker = KafkaSourceService.create(values);
+                    Broker broker = new Parameters(parameters).broker();
                     TopicLoader loader = new TopicLoader(
                             broker,
                             format.apply(broker.newFormat()),

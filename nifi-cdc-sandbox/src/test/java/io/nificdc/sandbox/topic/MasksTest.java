@@ -8,14 +8,10 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.core.model.Check;
 import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.TopicPreview;
-import io.nificdc.processors.TopicProperties;
 import io.nificdc.sandbox.SharedKafka;
 import io.nificdc.sandbox.replication.StoredSample;
 import io.nificdc.sandbox.standin.Settings;
-import io.nificdc.services.KafkaSourceService;
 import java.util.Map;
-import java.util.function.Function;
-import org.apache.nifi.components.PropertyDescriptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,10 +33,10 @@ class MasksTest extends TopicTest {
 
     /** What Verify and a dry run say of the last topic. */
     private Check preview() {
-        Function<PropertyDescriptor, String> values = property -> parameters.get(property.getName());
-        try (Broker broker = KafkaSourceService.create(values);
+        
+        try (Broker broker = new Parameters(parameters).broker();
                 Warehouse warehouse = copy.warehouse()) {
-            return TopicPreview.check(broker, SqlTopicTable.in(warehouse), TopicProperties.read(values, "test"))
+            return TopicPreview.check(broker, SqlTopicTable.in(warehouse), new Parameters(parameters).settings())
                     .getLast();
         }
     }

@@ -13,7 +13,6 @@ import com.google.protobuf.TimestampProto;
 import io.nificdc.core.topic.BadRecordException;
 import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.RecordFormat;
-import io.nificdc.services.KafkaSourceService;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -140,7 +139,7 @@ class RegistryFormatsTest extends TopicTest {
         Arrays.fill(deep, (byte) 2);
         byte[] huge = {-128, -128, -128, -128, 12, 0};
         parameters.put("Kafka Value Format", "Avro");
-        try (Broker broker = KafkaSourceService.create(property -> parameters.get(property.getName()))) {
+        try (Broker broker = new Parameters(parameters).broker()) {
             RecordFormat.Decoder decoder = broker.newFormat().values();
             Map.of(
                             "{}".getBytes(UTF_8), "does not begin with a schema id",

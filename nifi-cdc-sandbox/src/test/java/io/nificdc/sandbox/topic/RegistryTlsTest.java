@@ -9,7 +9,6 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.nificdc.core.topic.Broker;
 import io.nificdc.sandbox.Certificates;
-import io.nificdc.services.KafkaSourceService;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -45,7 +44,7 @@ class RegistryTlsTest {
                 "planted",
                 "Schema Registry CA File",
                 caFile);
-        return KafkaSourceService.create(property -> parameters.get(property.getName()));
+        return new Parameters(parameters).broker();
     }
 
     private static Object decode(String url, String caFile) {

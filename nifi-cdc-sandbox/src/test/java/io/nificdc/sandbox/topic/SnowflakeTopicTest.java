@@ -1,15 +1,12 @@
 package io.nificdc.sandbox.topic;
 
+import io.nificdc.sandbox.replication.StandInCopy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.snowflake.SnowflakeWarehouse;
-import io.nificdc.connectors.snowflake.StorageFormat;
-import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.sandbox.StandIns;
-import io.nificdc.sandbox.copy.SnowflakeCopy;
 import io.nificdc.sandbox.standin.StandIn;
-import io.nificdc.services.SnowflakeDestinationService;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -101,13 +98,8 @@ class SnowflakeTopicTest extends TopicTest {
         into("STAGED_FILES", iceberg);
         standIn.settings.pipesPaused = true;
         send("0");
-        loading = new Loading(
-                parameters,
-                new SnowflakeWarehouse(
-                        ((SnowflakeCopy) copy).login(),
-                        iceberg > 0 ? StorageFormat.ICEBERG : StorageFormat.STANDARD,
-                        IngestionMethod.STAGED_FILES,
-                        new TopicIngestion.Options(null, true, Duration.ofMillis(300))));
+        copy = ((StandInCopy) copy).with(new TopicIngestion.Options(null, true, Duration.ofMillis(300)));
+        start();
         awaitGap("was not confirmed by Snowpipe");
         assertThat(standIn.stagedFiles())
                 .filteredOn(file -> file.endsWith(".json.gz"))
@@ -150,9 +142,9 @@ class SnowflakeTopicTest extends TopicTest {
 
     @ParameterizedTest
     @CsvSource({"true, 1", "false, 2"})
-    void partitionsShareAClientUnlessToldOtherwise(String shared, int clients) throws Exception {
+    void partitionsShareAClientUnlessToldOtherwise(boolean shared, int clients) throws Exception {
         into("SNOWPIPE_STREAMING_CLASSIC", 0);
-        copy = ((SnowflakeCopy) copy).with(SnowflakeDestinationService.SHARED_CLIENT, shared);
+        copy = ((StandInCopy) copy).with(new TopicIngestion.Options(Duration.ofSeconds(1), shared));
         List<String> sent = StandIns.recorded(standIn);
         KAFKA.createTopic(topic + "b", 1);
         start("Kafka Topics", topic + "," + topic + "b");

@@ -1,5 +1,7 @@
 package io.nificdc.sandbox.topic;
 
+import io.nificdc.sandbox.replication.StandInCopy;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,13 +14,11 @@ import io.nificdc.core.model.ColumnType;
 import io.nificdc.core.model.TableId;
 import io.nificdc.core.topic.Partition;
 import io.nificdc.sandbox.SharedKafka;
-import io.nificdc.sandbox.StandIns;
 import io.nificdc.sandbox.copy.Copy;
 import io.nificdc.sandbox.copy.DuckDbCopy;
 import io.nificdc.sandbox.kafka.LocalKafka;
 import io.nificdc.sandbox.replication.StoredSample;
 import io.nificdc.sandbox.standin.StandIn;
-import io.nificdc.services.SnowflakeDestinationService;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -83,8 +83,8 @@ abstract class TopicTest {
     void into(String method, int icebergVersion) throws Exception {
         if (!method.equals("DUCKDB")) {
             standIn = standIn == null ? new StandIn(folder) : standIn;
-            copy = StandIns.copy(standIn, IngestionMethod.valueOf(method), icebergVersion)
-                    .with(SnowflakeDestinationService.CLIENT_LAG, "1 sec");
+            copy = StandInCopy.of(standIn, IngestionMethod.valueOf(method), icebergVersion)
+                    ;
         }
     }
 

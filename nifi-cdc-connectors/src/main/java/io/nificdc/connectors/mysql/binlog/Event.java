@@ -1,7 +1,8 @@
 package io.nificdc.connectors.mysql.binlog;
 
+import io.nificdc.core.destination.Batch;
+
 import io.nificdc.connectors.mysql.value.Bytes;
-import io.nificdc.core.batch.Outlet;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,7 +58,7 @@ record Event(int type, long seconds, long serverId, long nextPosition, int flags
     /** An array for a whole event that begins with these bytes, or null if the event is to be passed over. */
     static byte @Nullable [] allocate(byte[] head, LargeEvents large) {
         long size = size(head);
-        return size > Outlet.BATCH_BYTES && !large.admit(parse(new Bytes(head)), size)
+        return size > Batch.TARGET_BYTES && !large.admit(parse(new Bytes(head)), size)
                 ? null
                 : Arrays.copyOf(head, (int) size);
     }

@@ -1,5 +1,7 @@
 package io.nificdc.core.protocol.merge;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,7 +10,6 @@ import io.nificdc.core.destination.Merge;
 import io.nificdc.core.model.Generation;
 import io.nificdc.core.model.Position;
 import io.nificdc.core.model.TableId;
-import io.nificdc.core.rules.DeleteRules;
 import io.nificdc.core.state.Alteration;
 import io.nificdc.core.state.Replay;
 import io.nificdc.core.state.Snapshot;
@@ -29,7 +30,7 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
             Catalog catalog,
             Position checkpoint,
             Position limit,
-            Function<TableId, DeleteRules.Rule> deletes,
+            Function<TableId, DeleteRule> deletes,
             Judge judge) {
         List<Progress> tables =
                 due.stream().map(table -> new Progress(table, catalog)).toList();

@@ -1,5 +1,7 @@
 package io.nificdc.core.protocol.merge;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -187,7 +189,7 @@ public final class Merger {
 
     private boolean isDue(TableState table, Position checkpoint, @Nullable Position merged) {
         if (!table.capturing()) {
-            return table.dropped() && deletes.onTruncate() == DeleteRules.OnTruncate.DELETE_ROWS;
+            return table.dropped() && deletes.onTruncate() == DeleteRule.OnTruncate.DELETE_ROWS;
         }
         if (table.phase() != Phase.INCREMENTAL_REPLICATION || table.replay() != null) {
             return table.readyToJoin(checkpoint);

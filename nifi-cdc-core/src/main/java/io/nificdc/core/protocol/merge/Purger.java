@@ -1,5 +1,7 @@
 package io.nificdc.core.protocol.merge;
 
+import io.nificdc.core.destination.DeleteRule;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.destination.Destination;
@@ -152,7 +154,7 @@ final class Purger {
         for (TableId table : copied) {
             ColumnChoice choice = choices.getOrDefault(table, ColumnChoice.ALL);
             long rule = rules.of(table).fingerprint();
-            boolean hard = deletes.of(table, remembered.hardDeletes()).strategy() == DeleteRules.Strategy.HARD;
+            boolean hard = deletes.of(table, remembered.hardDeletes()).strategy() == DeleteRule.Strategy.HARD;
             TableState listed = state.tables().get(table);
             if (rule != 0 || choice.remembersAnything()) {
                 tasks.put(

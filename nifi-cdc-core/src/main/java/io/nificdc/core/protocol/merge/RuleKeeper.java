@@ -39,7 +39,7 @@ final class RuleKeeper {
         }
         RememberedRules all = state.privacy().remembered().withChoices(state.choices());
         if (!all.equals(written)) {
-            destination.remember(state.installation(), all);
+            destination.storeRules(state.installation(), all.toJson());
             written = all;
         }
     }

@@ -1,8 +1,9 @@
 package io.nificdc.core.protocol.read;
 
+import io.nificdc.core.destination.Batch;
+
 import static java.util.Objects.requireNonNull;
 
-import io.nificdc.core.batch.Outlet;
 import io.nificdc.core.model.Cascade;
 import io.nificdc.core.model.Declaration;
 import io.nificdc.core.model.Doubt;
@@ -75,7 +76,7 @@ final class ChangeCollector implements ChangeSink {
 
     /** Whether what has been collected must be sent before more is read. */
     boolean isFull() {
-        return bytes >= Outlet.BATCH_BYTES || lease != null;
+        return bytes >= Batch.TARGET_BYTES || lease != null;
     }
 
     int changedTables() {

@@ -1,5 +1,7 @@
 package io.nificdc.core.protocol.snapshot;
 
+import io.nificdc.core.destination.Batch;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.core.batch.BatchEncoder;
@@ -220,7 +222,7 @@ public final class ChunkFetcher {
         }
 
         private void sendIfFull() {
-            if (batch != null && batch.bytes() >= Outlet.BATCH_BYTES) {
+            if (batch != null && batch.bytes() >= Batch.TARGET_BYTES) {
                 send();
             }
         }

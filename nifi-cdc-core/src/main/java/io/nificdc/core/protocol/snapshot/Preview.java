@@ -39,7 +39,7 @@ public record Preview(Source source, TableSelection selection, ColumnRules rules
 
     /** For those who have no state to look at. */
     public List<Check> check(Copies copies, Statements statements) {
-        RememberedRules stored = copies.rememberedRules();
+        RememberedRules stored = RememberedRules.in(copies);
         Map<TableId, ColumnChoice> replicating = stored.choices();
         replicating.keySet().retainAll(selected());
         return check(copies, stored.plus(rules, replicating), statements);

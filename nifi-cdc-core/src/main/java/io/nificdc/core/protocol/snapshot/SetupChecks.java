@@ -41,7 +41,7 @@ public record SetupChecks(Node node, Source source, Destination destination, Sna
     }
 
     private RememberedRules rememberedAfterStart(State seen, Copies copies) {
-        State state = (seen.privacy().recalled() ? seen : seen.recall(copies.rememberedRules()))
+        State state = (seen.privacy().recalled() ? seen : seen.recall(RememberedRules.in(copies)))
                 .rememberFilters(settings.rules());
         return state.privacy().remembered().withChoices(state.choices());
     }

@@ -1,5 +1,7 @@
 package io.nificdc.core.topic.load;
 
+import io.nificdc.core.topic.TopicSample;
+
 import io.nificdc.core.model.UnavailableException;
 import io.nificdc.core.topic.Broker;
 import io.nificdc.core.topic.Gap;
@@ -67,7 +69,7 @@ final class PartitionWriter {
         }
         String topicId = broker.topicId(partition.topic())
                 .orElseThrow(() -> new UnavailableException("the topic does not exist"));
-        TopicTable.Lane lane = table.open(partition, topicId, broker.masks(partition.topic()));
+        TopicTable.Lane lane = table.open(partition, topicId, TopicSample.masks(broker, partition.topic()));
         try {
             Resumption resumption = Resumption.of(
                     lane,

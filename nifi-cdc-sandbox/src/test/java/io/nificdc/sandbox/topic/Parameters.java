@@ -1,0 +1,76 @@
+package io.nificdc.sandbox.topic;
+
+import io.nificdc.connectors.kafka.SchemaRegistry;
+import io.nificdc.core.model.ValueLimit;
+import io.nificdc.core.health.AcceptedConditions;
+import io.nificdc.core.topic.TopicSettings;
+import io.nificdc.connectors.kafka.ClientSettingsBuilder;
+import io.nificdc.core.topic.TopicNaming;
+import io.nificdc.connectors.kafka.KafkaBroker;
+import java.util.Map;
+import io.nificdc.core.topic.Gap;
+import java.util.Locale;
+import java.time.Duration;
+import io.nificdc.core.topic.TopicSelection;
+import io.nificdc.core.topic.Broker;
+import io.nificdc.connectors.kafka.ClientSettings;
+
+import io.nificdc.connectors.kafka.Formats;
+import java.time.temporal.ChronoUnit;
+
+/** Makes a broker and the loader's settings of parameters that are spelled cleanly, without NiFi's properties. */
+record Parameters(Map<String, String> values) {
+    Broker broker() {
+        String registry = text("Schema Registry URL", "");
+        return new KafkaBroker(
+                new ClientSettingsBuilder(text("Kafka Bootstrap Servers", ""))
+                        .login(
+                                option("Kafka SASL Mechanism", ClientSettings.Mechanism.PLAIN),
+                                text("Kafka SASL Username", ""),
+                                text("Kafka SASL Password", ""))
+                        .tls(text("Kafka CA File", ""), text("Kafka Key Store File", ""), text("Kafka Key Store Password", ""))
+                        .with(text("Kafka Client Properties", ""), text("Kafka Secret Client Properties", ""))
+                        .build(option("Kafka Security Protocol", ClientSettings.Protocol.AUTOMATIC)),
+                new Formats(
+                        option("Kafka Key Format", Formats.Kind.STRING),
+                        option("Kafka Value Format", Formats.Kind.JSON),
+                        registry.isEmpty()
+                                ? null
+                                : new SchemaRegistry(
+                                        registry,
+                                        text("Schema Registry Username", ""),
+                                        text("Schema Registry Password", ""),
+                                        text("Schema Registry CA File", "")),
+                        text("Kafka Transforms", "")));
+    }
+
+    TopicSettings settings() {
+        String[] flushTime = text("Buffer Flush Time", "").split(" ");
+        return new TopicSettings(
+                TopicSelection.parse(text("Kafka Topics", "")),
+                text("Kafka Consumer Group ID", ""),
+                option("Kafka Auto Offset Reset", TopicSettings.OffsetReset.EARLIEST),
+                new TopicNaming(text("Destination Schema", "KAFKA"), text("Kafka Topic To Table Map", "")),
+                Boolean.parseBoolean(text("Enable Schematization", "false")),
+                option("Tombstone Behavior", TopicSettings.Tombstones.KEEP),
+                text("Error Tolerance", "none").equalsIgnoreCase("all") ? text("Dead Letter Topic", "") : null,
+                new TopicSettings.Flush(
+                        Duration.of(
+                                Long.parseLong(flushTime[0]),
+                                Map.of("millis", ChronoUnit.MILLIS, "sec", ChronoUnit.SECONDS, "min", ChronoUnit.MINUTES, "hour", ChronoUnit.HOURS)
+                                        .get(flushTime[1])),
+                        Integer.parseInt(text("Buffer Flush Records", "10000")),
+                        20 * ValueLimit.MEGABYTE),
+                Gap.parseNames(text("Kafka Accepted Gaps", "")),
+                AcceptedConditions.parse(text("Accepted Conditions", "")));
+    }
+
+    private String text(String name, String usual) {
+        return values.getOrDefault(name, usual);
+    }
+
+    private <E extends Enum<E>> E option(String name, E usual) {
+        return Enum.valueOf(
+                usual.getDeclaringClass(), text(name, usual.name()).toUpperCase(Locale.ROOT).replace('-', '_'));
+    }
+}
