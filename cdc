@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Finds or fetches a JDK and Maven, builds what is stale, and hands over to nifi-cdc-sandbox.
+# Finds or fetches a JDK and Maven, builds what is stale, and hands over to launcher/cli.
 set -euo pipefail
 
 home=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -7,7 +7,7 @@ home=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 HOME=${HOME:-$(unset HOME && echo ~)}
 export HOME
 cache=${CDC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nifi-cdc}
-target=$home/nifi-cdc-sandbox/target
+target=$home/launcher/cli/target
 lib=$target/lib
 
 say() { echo "$*" >&2; }
@@ -80,10 +80,10 @@ maven() {
 
 build() {
   [[ -n ${CDC_SKIP_BUILD:-} ]] && return
-  [[ -e $target/built && -z $(find "$home"/pom.xml "$home"/*/pom.xml "$home"/*/src/main -newer "$target/built") ]] && return
+  [[ -e $target/built && -z $(find "$home"/pom.xml "$home"/{*,*/*}/pom.xml "$home"/{*,*/*}/src/main -newer "$target/built") ]] && return
   say "Building. The first time, this downloads NiFi and takes a few minutes."
   mkdir -p "$cache"
-  maven package -Dmaven.test.skip 2>&1 | tee "$cache/build.log" |
+  maven package --threads 2 --projects launcher/cli --also-make -Dmaven.test.skip 2>&1 | tee "$cache/build.log" |
     while read -r line; do [[ $line != *"Building nifi-cdc"* && $line != *ERROR* ]] || say "$line"; done ||
     { say "The build failed. Its log is $cache/build.log"; return 1; }
   touch "$target/built"
@@ -92,7 +92,7 @@ build() {
 # Only the benchmark needs Debezium's engine, so no other command downloads it.
 build_baseline() {
   [[ -n ${CDC_SKIP_BUILD:-} ]] ||
-    maven --quiet --activate-profiles bench --projects nifi-cdc-baseline,nifi-cdc-baseline/mongodb process-classes >&2
+    maven --quiet --activate-profiles bench --projects launcher/baseline,launcher/baseline/mongodb process-classes >&2
 }
 
 # An unpacked package has nothing to build. It keeps most jars only in its NAR, so they are taken out once.
@@ -100,7 +100,7 @@ use_package() {
   case ${1:-} in
     test | format | bench | package) say "./cdc $1 needs a checkout of the source." && return 1 ;;
   esac
-  target=$home/sandbox
+  target=$home/launcher
   lib=$cache/lib-$(cksum <"$home/SHA256SUMS" | cut -d ' ' -f 1)
   [[ -e $lib/.complete ]] && return
   mkdir -p "$lib"
@@ -158,6 +158,6 @@ case ${1:-} in
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
       -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=off \
       -Dcdc.home="$home" -Dcdc.lib="$lib" -Dcdc.cache="$cache" -Dcdc.columns="$columns" -Duser.timezone=UTC \
-      -cp "$target/classes:$lib/*" io.nificdc.sandbox.cli.Cdc "$@"
+      -cp "$target/classes:$lib/*" io.nificdc.cli.Cdc "$@"
     ;;
 esac

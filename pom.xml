@@ -16,13 +16,30 @@
   </licenses>
 
   <modules>
-    <module>nifi-cdc-core</module>
-    <module>nifi-cdc-connectors</module>
+    <module>nifi-cdc-api</module>
+    <module>nifi-cdc-engine</module>
+    <module>nifi-cdc-connectors/jdbc</module>
+    <module>nifi-cdc-connectors/tls</module>
+    <module>nifi-cdc-connectors/sql</module>
+    <module>nifi-cdc-connectors/duckdb</module>
+    <module>nifi-cdc-connectors/snowflake</module>
+    <module>nifi-cdc-connectors/mysql</module>
+    <module>nifi-cdc-connectors/postgresql</module>
+    <module>nifi-cdc-connectors/mongodb</module>
+    <module>nifi-cdc-connectors/kafka</module>
     <module>nifi-cdc-services</module>
     <module>nifi-cdc-processors</module>
     <module>nifi-cdc-nar</module>
-    <module>nifi-cdc-login</module>
-    <module>nifi-cdc-sandbox</module>
+    <module>launcher/snowflake-stand-in</module>
+    <module>launcher/servers</module>
+    <module>launcher/flows</module>
+    <module>launcher/nifi-login</module>
+    <module>launcher/lab</module>
+    <module>launcher/cli</module>
+    <module>testing/destination-testkit</module>
+    <module>testing/source-testkit</module>
+    <module>testing/integration-tests</module>
+    <module>testing/system-tests</module>
   </modules>
 
   <properties>
@@ -32,9 +49,15 @@
     <nifi.api.version>2.0.0</nifi.api.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <kafka.version>4.4.0</kafka.version>
+    <recordbuilder.version>49</recordbuilder.version>
     <slf4j.version>2.0.17</slf4j.version>
     <logback.version>1.5.17</logback.version>
-    <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <nullaway.level>ERROR</nullaway.level>
+    <!-- Each JVM starts servers of its own. -->
+    <test.forks>2</test.forks>
+    <!-- Keeps the optimising compiler from competing with short-lived JVMs for the cores. -->
+    <quick.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</quick.compiler>
     <test.tags>!long &amp; !snowflake</test.tags>
     <!-- An awkward zone, locale and charset: no result may depend on them. -->
     <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</test.options>
@@ -55,26 +78,6 @@
         <version>2.22.4</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>io.nificdc</groupId>
-        <artifactId>nifi-cdc-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nificdc</groupId>
-        <artifactId>nifi-cdc-connectors</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nificdc</groupId>
-        <artifactId>nifi-cdc-services</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.nificdc</groupId>
-        <artifactId>nifi-cdc-processors</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.nifi</groupId>
@@ -248,6 +251,16 @@
         <version>${nifi.version}</version>
         <scope>provided</scope>
       </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.4.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -276,13 +289,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -321,7 +332,13 @@
           <version>3.5.3</version>
           <configuration>
             <groups>${test.tags}</groups>
-            <argLine>${test.options}</argLine>
+            <forkCount>${test.forks}</forkCount>
+            <argLine>${test.options} ${quick.compiler}</argLine>
+            <environmentVariables>
+              <CDC_NIFI_JAVA_OPTIONS>${quick.compiler}</CDC_NIFI_JAVA_OPTIONS>
+              <!-- Lets the tests spell arguments and file names beyond ASCII. The commands that they run get no locale. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
             <systemPropertyVariables>
               <cdc.home>${maven.multiModuleProjectDirectory}</cdc.home>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
@@ -348,8 +365,8 @@
     <profile>
       <id>bench</id>
       <modules>
-        <module>nifi-cdc-baseline</module>
-        <module>nifi-cdc-baseline/mongodb</module>
+        <module>launcher/baseline</module>
+        <module>launcher/baseline/mongodb</module>
       </modules>
     </profile>
     <profile>
@@ -377,7 +394,7 @@
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
@@ -395,7 +412,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.nificdc -XepOpt:NullAway:CustomInitializerAnnotations=org.apache.nifi.annotation.lifecycle.OnScheduled,org.apache.nifi.annotation.lifecycle.OnEnabled -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Mixin</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:${nullaway.level} -XepOpt:NullAway:AnnotatedPackages=io.nificdc -XepOpt:NullAway:CustomInitializerAnnotations=org.apache.nifi.annotation.lifecycle.OnScheduled,org.apache.nifi.annotation.lifecycle.OnEnabled -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Mixin</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -16,6 +16,7 @@
     <dependency>
       <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-processors</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>

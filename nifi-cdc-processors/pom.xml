@@ -14,11 +14,13 @@
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
-      <artifactId>nifi-cdc-core</artifactId>
+      <artifactId>nifi-cdc-engine</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-services</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
@@ -30,15 +32,15 @@
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-mock</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-record</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-record-serialization-service-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-mock</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -14,7 +14,38 @@
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
-      <artifactId>nifi-cdc-connectors</artifactId>
+      <artifactId>nifi-cdc-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-mysql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-postgresql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-mongodb</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-kafka</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-duckdb</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-snowflake</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>

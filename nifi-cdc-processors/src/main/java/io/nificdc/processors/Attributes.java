@@ -1,8 +1,8 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.Generation;
-import io.nificdc.core.model.TableId;
-import io.nificdc.core.protocol.snapshot.ChunkRequest;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.snapshot.ChunkRequest;
 import java.util.Map;
 import org.apache.nifi.flowfile.FlowFile;
 

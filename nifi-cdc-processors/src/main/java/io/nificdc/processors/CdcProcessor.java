@@ -1,11 +1,11 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.Destination;
-import io.nificdc.core.model.Causes;
-import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.protocol.Node;
-import io.nificdc.core.source.Source;
-import io.nificdc.core.state.State;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.SourceService;
 import io.nificdc.services.api.TableStateStore;
@@ -39,7 +39,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     static final Duration ALERT = Duration.ofSeconds(5);
 
     private final Backoff backoff = new Backoff();
-    private volatile Optional<State> seenState = Optional.empty();
+    private volatile Optional<ConnectorState> seenState = Optional.empty();
     private volatile Map<String, String> shownState = Map.of();
     private volatile long workedAt;
 
@@ -85,9 +85,9 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
             session.commitAsync();
             committed = true;
         } catch (UnavailableException e) {
-            getLogger().warn("Waiting, and will try again: {}", Causes.explain(getClass(), "Will try again", e));
+            getLogger().warn("Waiting, and will try again: {}", ErrorLog.explain(getClass(), "Will try again", e));
         } catch (RuntimeException e) {
-            getLogger().error("Unexpected trouble; will try again", Causes.withoutValues(e));
+            getLogger().error("Unexpected trouble; will try again", ErrorLog.withoutValues(e));
         } finally {
             if (!committed) {
                 session.rollback();
@@ -99,7 +99,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
 
     /** Since the last call. It stands for work in the processors that only the state gives any. */
     final boolean stateHasChanged(ProcessContext context) {
-        Optional<State> before = seenState;
+        Optional<ConnectorState> before = seenState;
         seenState = Optional.of(node(context).state().read());
         return !seenState.equals(before);
     }
@@ -154,7 +154,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
                         why.getMessage());
     }
 
-    static Node node(PropertyContext context) {
+    static ConnectorContext node(PropertyContext context) {
         return context.getProperty(STATE_STORE)
                 .asControllerService(TableStateStore.class)
                 .node();

@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.rules.ColumnRules;
+import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.services.api.Checks;
 import java.util.List;
 import java.util.Objects;

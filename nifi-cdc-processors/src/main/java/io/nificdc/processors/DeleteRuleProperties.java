@@ -1,8 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.DeleteRule;
-
-import io.nificdc.core.rules.DeleteRules;
+import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.engine.rules.DeleteRules;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.util.function.Function;

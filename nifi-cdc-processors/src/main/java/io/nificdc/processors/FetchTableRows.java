@@ -1,10 +1,10 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.batch.Outlet;
-import io.nificdc.core.protocol.Activity;
-import io.nificdc.core.protocol.snapshot.ChunkFetcher;
-import io.nificdc.core.protocol.snapshot.ChunkRequest;
-import io.nificdc.core.protocol.snapshot.Throttle;
+import io.nificdc.engine.batch.BatchSink;
+import io.nificdc.engine.runtime.ProcessorActivity;
+import io.nificdc.engine.snapshot.ChunkFetcher;
+import io.nificdc.engine.snapshot.ChunkRequest;
+import io.nificdc.engine.snapshot.Throttle;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.time.Duration;
@@ -156,7 +156,7 @@ public class FetchTableRows extends CdcProcessor {
         }
     }
 
-    private void fetch(Activity activity, ProcessSession session, FlowFile flowFile, Outlet outlet) {
+    private void fetch(ProcessorActivity activity, ProcessSession session, FlowFile flowFile, BatchSink outlet) {
         ChunkRequest request;
         try {
             request = Attributes.chunkRequest(flowFile);

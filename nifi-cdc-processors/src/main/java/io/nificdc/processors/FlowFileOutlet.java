@@ -1,8 +1,8 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.batch.BatchEncoder;
-import io.nificdc.core.batch.Outlet;
-import io.nificdc.core.model.TableId;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.batch.BatchEncoder;
+import io.nificdc.engine.batch.BatchSink;
 import java.util.Map;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
@@ -10,7 +10,8 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 
 /** Sends each batch as a FlowFile in a session of its own, so that it travels while the next one is read. */
-record FlowFileOutlet(ProcessSessionFactory sessions, Relationship relationship, String sourceUri) implements Outlet {
+record FlowFileOutlet(ProcessSessionFactory sessions, Relationship relationship, String sourceUri)
+        implements BatchSink {
     @Override
     public void send(String batchId, BatchEncoder batch) {
         TableId table = batch.table().source();

@@ -1,13 +1,13 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.Counter;
-import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.topic.Broker;
-import io.nificdc.core.topic.RecordFormat;
-import io.nificdc.core.topic.TopicDestination;
-import io.nificdc.core.topic.TopicPreview;
-import io.nificdc.core.topic.TopicSettings;
-import io.nificdc.core.topic.load.TopicLoader;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.topic.Broker;
+import io.nificdc.api.topic.RecordFormat;
+import io.nificdc.api.topic.TopicDestination;
+import io.nificdc.engine.topic.TopicLoader;
+import io.nificdc.engine.topic.TopicPreview;
+import io.nificdc.engine.topic.TopicSettings;
 import io.nificdc.services.api.BrokerService;
 import io.nificdc.services.api.Bulletins;
 import io.nificdc.services.api.Checks;

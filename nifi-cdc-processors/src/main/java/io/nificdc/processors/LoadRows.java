@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.StagingTable;
+import io.nificdc.api.destination.StagingTable;
 import java.time.Duration;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;

@@ -2,13 +2,13 @@ package io.nificdc.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.nificdc.core.model.Check;
-import io.nificdc.core.model.Position;
-import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.protocol.Installation;
-import io.nificdc.core.protocol.merge.CronWindow;
-import io.nificdc.core.protocol.merge.Merger;
-import io.nificdc.core.state.State;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.Position;
+import io.nificdc.engine.merge.Merger;
+import io.nificdc.engine.runtime.CronWindow;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.time.Duration;
@@ -165,10 +165,11 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
         return Checks.verify(() -> {
-            State state = node(context).state().read();
-            List<Check> checks = new ArrayList<>(new Installation(node(context).state(), destination(context))
-                    .check(StartProperties.ingestionType(context)));
-            if (!state.tables().isEmpty() && checks.stream().allMatch(Check::passed)) {
+            ConnectorState state = node(context).state().read();
+            List<CheckResult> checks =
+                    new ArrayList<>(new InstallationCheck(node(context).state(), destination(context))
+                            .check(StartProperties.ingestionType(context)));
+            if (!state.tables().isEmpty() && checks.stream().allMatch(CheckResult::passed)) {
                 checks.addAll(DeleteRuleProperties.read(context)
                         .check(
                                 state.tables().keySet(),

@@ -1,7 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.health.AcceptedConditions;
-import io.nificdc.core.protocol.monitor.Monitor;
+import io.nificdc.api.health.AcceptedConditions;
+import io.nificdc.engine.monitor.Monitor;
 import io.nificdc.services.api.Checks;
 import java.time.Instant;
 import java.util.List;

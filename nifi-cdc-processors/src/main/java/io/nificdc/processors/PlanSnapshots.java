@@ -1,11 +1,11 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.protocol.snapshot.ChunkRequest;
-import io.nificdc.core.protocol.snapshot.SetupChecks;
-import io.nificdc.core.protocol.snapshot.SnapshotPlanner;
-import io.nificdc.core.protocol.snapshot.Throttle;
-import io.nificdc.core.source.TableSelection;
-import io.nificdc.core.state.Requests;
+import io.nificdc.api.model.TableSelection;
+import io.nificdc.engine.snapshot.ChunkRequest;
+import io.nificdc.engine.snapshot.SetupChecks;
+import io.nificdc.engine.snapshot.SnapshotPlanner;
+import io.nificdc.engine.snapshot.Throttle;
+import io.nificdc.engine.state.SnapshotRequests;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.time.Duration;
@@ -65,13 +65,13 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
             .name("Backfill Tables")
             .description(
                     "Tables to read again, as database.table, or * for all. Each is read once when it comes onto this list, also if it has FAILED, and stays readable meanwhile.")
-            .addValidator(Checks.parsedBy(names -> Requests.parse(names, null)))
+            .addValidator(Checks.parsedBy(names -> SnapshotRequests.parse(names, null)))
             .build();
     public static final PropertyDescriptor EXCLUSIONS = new PropertyDescriptor.Builder()
             .name("Re-snapshot Table Exclusions")
             .description(
                     "Tables that are kept out of replication, as database.table. One that leaves this list is read again. Backfill Tables does that in one step.")
-            .addValidator(Checks.parsedBy(names -> Requests.parse(null, names)))
+            .addValidator(Checks.parsedBy(names -> SnapshotRequests.parse(null, names)))
             .build();
 
     public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
@@ -142,7 +142,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
                         Typed.positive(context.getProperty(CHUNK_ROWS).getValue()), ThrottleProperties.read(context)),
                 sizeLimit(context.getProperty(SIZE_LIMIT).getValue()),
                 StartProperties.ingestionType(context),
-                Requests.parse(
+                SnapshotRequests.parse(
                         context.getProperty(BACKFILL_TABLES).getValue(),
                         context.getProperty(EXCLUSIONS).getValue()));
     }

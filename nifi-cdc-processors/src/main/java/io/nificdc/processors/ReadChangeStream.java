@@ -1,7 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.protocol.read.LogReader;
-import io.nificdc.core.protocol.read.StreamStatus;
+import io.nificdc.engine.stream.LogReader;
+import io.nificdc.engine.stream.StreamStatus;
 import io.nificdc.services.api.Checks;
 import java.util.List;
 import java.util.Map;

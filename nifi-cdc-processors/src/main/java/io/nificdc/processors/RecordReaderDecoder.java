@@ -1,11 +1,11 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.Causes;
-import io.nificdc.core.model.ColumnType;
-import io.nificdc.core.model.UnavailableException;
-import io.nificdc.core.topic.BadRecordException;
-import io.nificdc.core.topic.Payload;
-import io.nificdc.core.topic.RecordFormat;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.topic.BadRecordException;
+import io.nificdc.api.topic.Payload;
+import io.nificdc.api.topic.RecordFormat;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -46,7 +46,7 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
                 payloads.add(new Payload(plain(record), declared(record), 0));
             }
         } catch (IOException | MalformedRecordException | SchemaNotFoundException | RuntimeException e) {
-            Causes.log(RecordReaderDecoder.class, "The Record Reader has failed", e);
+            ErrorLog.log(RecordReaderDecoder.class, "The Record Reader has failed", e);
             if (isAboutNetwork(e) || isAboutRegistry(e)) {
                 throw new UnavailableException("the Record Reader cannot reach its schema: " + e, e);
             }

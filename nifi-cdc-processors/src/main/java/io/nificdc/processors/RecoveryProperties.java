@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.protocol.read.RecoveryChoice;
+import io.nificdc.engine.stream.RecoverySettings;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.util.Objects;
@@ -41,14 +41,14 @@ public final class RecoveryProperties {
                 .build();
     }
 
-    static RecoveryChoice read(PropertyContext context, PropertyDescriptor position) {
-        return new RecoveryChoice(
+    static RecoverySettings read(PropertyContext context, PropertyDescriptor position) {
+        return new RecoverySettings(
                 strategy(context.getProperty(STRATEGY).getValue()),
                 Objects.toString(context.getProperty(position).getValue(), "").strip(),
                 Typed.flag(context.getProperty(BACKFILL).getValue()));
     }
 
-    private static RecoveryChoice.Strategy strategy(String typed) {
-        return Typed.option(RecoveryChoice.Strategy.class, typed, STRATEGIES);
+    private static RecoverySettings.Strategy strategy(String typed) {
+        return Typed.option(RecoverySettings.Strategy.class, typed, STRATEGIES);
     }
 }

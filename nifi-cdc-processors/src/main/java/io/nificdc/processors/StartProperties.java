@@ -1,7 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.protocol.IngestionType;
-import io.nificdc.core.protocol.read.StartChoice;
+import io.nificdc.engine.runtime.IngestionType;
+import io.nificdc.engine.stream.StartSettings;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -39,8 +39,8 @@ public final class StartProperties {
                 .build();
     }
 
-    static StartChoice read(PropertyContext context, PropertyDescriptor startingPosition) {
-        return new StartChoice(
+    static StartSettings read(PropertyContext context, PropertyDescriptor startingPosition) {
+        return new StartSettings(
                 ingestionType(context),
                 from(context.getProperty(startingPosition).getValue()),
                 rereads(context.getProperty(REREAD_TABLES).getValue()));
@@ -54,11 +54,11 @@ public final class StartProperties {
         return Typed.option(IngestionType.class, typed, "full or incremental");
     }
 
-    private static StartChoice.From from(String typed) {
-        return Typed.option(StartChoice.From.class, typed, "Latest or Earliest");
+    private static StartSettings.From from(String typed) {
+        return Typed.option(StartSettings.From.class, typed, "Latest or Earliest");
     }
 
-    private static StartChoice.Rereads rereads(String typed) {
-        return Typed.option(StartChoice.Rereads.class, typed, "New or Any active");
+    private static StartSettings.Rereads rereads(String typed) {
+        return Typed.option(StartSettings.Rereads.class, typed, "New or Any active");
     }
 }

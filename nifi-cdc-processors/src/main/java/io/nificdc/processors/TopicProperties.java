@@ -2,12 +2,12 @@ package io.nificdc.processors;
 
 import static io.nificdc.services.api.Checks.property;
 
-import io.nificdc.core.health.AcceptedConditions;
-import io.nificdc.core.model.ValueLimit;
-import io.nificdc.core.topic.Gap;
-import io.nificdc.core.topic.TopicNaming;
-import io.nificdc.core.topic.TopicSelection;
-import io.nificdc.core.topic.TopicSettings;
+import io.nificdc.api.health.AcceptedConditions;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.api.topic.OffsetGap;
+import io.nificdc.api.topic.TopicSelection;
+import io.nificdc.engine.topic.TopicNaming;
+import io.nificdc.engine.topic.TopicSettings;
 import io.nificdc.services.api.Typed;
 import java.time.Duration;
 import java.util.List;
@@ -90,7 +90,7 @@ public final class TopicProperties {
     public static final PropertyDescriptor ACCEPTED_GAPS = property(
                     "Kafka Accepted Gaps",
                     "A partition that has lost records stops, and its message names the gap. Give that name here, or several with commas between, to go on without them. A name accepts no later gap.",
-                    Gap::parseNames)
+                    OffsetGap::parseNames)
             .build();
 
     static final List<PropertyDescriptor> ALL = List.of(
@@ -140,7 +140,7 @@ public final class TopicProperties {
                         flushTime(text.apply(FLUSH_TIME)),
                         Typed.positive(text.apply(FLUSH_RECORDS)),
                         flushBytes(text.apply(FLUSH_SIZE))),
-                Gap.parseNames(text.apply(ACCEPTED_GAPS)),
+                OffsetGap.parseNames(text.apply(ACCEPTED_GAPS)),
                 AcceptedConditions.parse(text.apply(MonitorReplication.ACCEPTED)));
     }
 

@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.model.ValueLimit;
+import io.nificdc.api.model.ValueLimit;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import org.apache.nifi.components.PropertyDescriptor;

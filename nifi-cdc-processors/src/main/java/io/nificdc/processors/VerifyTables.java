@@ -2,11 +2,11 @@ package io.nificdc.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.nificdc.core.protocol.DifferenceReport;
-import io.nificdc.core.protocol.merge.CronWindow;
-import io.nificdc.core.protocol.merge.VerifyRuns;
-import io.nificdc.core.protocol.merge.VerifyWords;
-import io.nificdc.core.state.Verification;
+import io.nificdc.engine.runtime.CronWindow;
+import io.nificdc.engine.runtime.DifferenceReport;
+import io.nificdc.engine.state.VerificationState;
+import io.nificdc.engine.verify.VerificationFormatter;
+import io.nificdc.engine.verify.VerificationRuns;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.time.Instant;
@@ -81,7 +81,7 @@ public class VerifyTables extends CdcProcessor {
     public static final Relationship DIFFERENCE =
             relationship("difference", "One JSON FlowFile for each table that differs, with counts and sample keys.");
 
-    private volatile VerifyRuns runs;
+    private volatile VerificationRuns runs;
     private volatile @Nullable String granted;
 
     private static @Nullable CronWindow schedule(@Nullable String typed) {
@@ -89,8 +89,8 @@ public class VerifyTables extends CdcProcessor {
         return cron.matches("(?i)off|never") ? null : new CronWindow(cron, Instant.now());
     }
 
-    private static Verification.Action action(String typed) {
-        return Typed.option(Verification.Action.class, typed, "Report or Repair");
+    private static VerificationState.Action action(String typed) {
+        return Typed.option(VerificationState.Action.class, typed, "Report or Repair");
     }
 
     @Override
@@ -105,7 +105,7 @@ public class VerifyTables extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        runs = new VerifyRuns(
+        runs = new VerificationRuns(
                 node(context),
                 schedule(context.getProperty(SCHEDULE).getValue()),
                 action(context.getProperty(ACTION).getValue()));
@@ -131,7 +131,7 @@ public class VerifyTables extends CdcProcessor {
         runs.step();
         if (stateHasChanged(context) || first || !now.equals(before)) {
             Map<String, String> entries =
-                    VerifyWords.entries(node(context).state().read());
+                    VerificationFormatter.entries(node(context).state().read());
             entries.put(REQUEST_KEY, now);
             show(context, entries);
         }
@@ -143,7 +143,7 @@ public class VerifyTables extends CdcProcessor {
         return false;
     }
 
-    private static Verification.Action actionOf(String request, ProcessContext context) {
+    private static VerificationState.Action actionOf(String request, ProcessContext context) {
         String word = request.split("\\W", 2)[0];
         return action(
                 word.matches("(?i)report|repair")

@@ -1,11 +1,10 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.Batch;
-
-import io.nificdc.core.destination.StagingTable;
-import io.nificdc.core.protocol.Activity;
-import io.nificdc.core.protocol.BatchWriter;
-import io.nificdc.core.protocol.HealthCheck;
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.StagingTable;
+import io.nificdc.engine.runtime.BatchWriter;
+import io.nificdc.engine.runtime.HealthCheck;
+import io.nificdc.engine.runtime.ProcessorActivity;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -67,7 +66,7 @@ public abstract class WriteBatches extends CdcProcessor {
         activity(context).stop();
     }
 
-    private Activity activity(ProcessContext context) {
+    private ProcessorActivity activity(ProcessContext context) {
         HealthCheck health = node(context).health();
         return role == StagingTable.Role.JOURNAL ? health.journalWriter : health.loader;
     }

@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.StagingTable;
+import io.nificdc.api.destination.StagingTable;
 import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;

@@ -1,17 +1,16 @@
 package io.nificdc.processors;
 
-import io.nificdc.core.destination.DeleteRule;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.core.model.Generation;
-import io.nificdc.core.model.Position;
-import io.nificdc.core.model.TableId;
-import io.nificdc.core.model.Timeline;
-import io.nificdc.core.model.ValueLimit;
-import io.nificdc.core.protocol.snapshot.ChunkRequest;
-import io.nificdc.core.rules.DeleteRules;
-import io.nificdc.core.rules.HardDeletes;
+import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.engine.rules.DeleteRules;
+import io.nificdc.engine.rules.HardDeletes;
+import io.nificdc.engine.snapshot.ChunkRequest;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.MySqlSourceService;
 import io.nificdc.services.StandardTableStateStore;

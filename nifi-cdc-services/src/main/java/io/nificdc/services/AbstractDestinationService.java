@@ -1,10 +1,10 @@
 package io.nificdc.services;
 
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.topic.TopicDestination;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.connectors.sql.topic.SqlTopicTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.core.destination.Destination;
-import io.nificdc.core.topic.TopicDestination;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.DestinationService;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.nificdc.services;
 
-import io.nificdc.core.model.Check;
-import io.nificdc.core.source.Source;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.source.Source;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.SourceService;
 import java.util.ArrayList;
@@ -64,8 +64,8 @@ public abstract class AbstractSourceService extends AbstractControllerService
             ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
         return Checks.verify(() -> {
             try (Source proposed = create(context)) {
-                List<Check> checks = new ArrayList<>(proposed.check());
-                if (checks.stream().allMatch(Check::passed)) {
+                List<CheckResult> checks = new ArrayList<>(proposed.check());
+                if (checks.stream().allMatch(CheckResult::passed)) {
                     checks.addAll(proposed.advise(Set.of()));
                 }
                 return checks;

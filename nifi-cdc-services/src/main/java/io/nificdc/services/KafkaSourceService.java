@@ -2,13 +2,13 @@ package io.nificdc.services;
 
 import static io.nificdc.services.api.Checks.property;
 
+import io.nificdc.api.topic.Broker;
 import io.nificdc.connectors.kafka.ClientSettings;
 import io.nificdc.connectors.kafka.ClientSettingsBuilder;
-import io.nificdc.connectors.kafka.Formats;
 import io.nificdc.connectors.kafka.KafkaBroker;
+import io.nificdc.connectors.kafka.RecordFormats;
 import io.nificdc.connectors.kafka.SaslLogins;
 import io.nificdc.connectors.kafka.SchemaRegistry;
-import io.nificdc.core.topic.Broker;
 import io.nificdc.services.api.BrokerService;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
@@ -156,7 +156,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
                                 text.apply(KEY_STORE_PASSWORD))
                         .with(text.apply(CLIENT_PROPERTIES), text.apply(SECRET_PROPERTIES))
                         .build(protocol(text.apply(PROTOCOL))),
-                new Formats(
+                new RecordFormats(
                         format(text.apply(KEY_FORMAT)),
                         format(text.apply(VALUE_FORMAT)),
                         registry(
@@ -184,8 +184,8 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
                 "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512. For OAUTHBEARER, leave it and set sasl.mechanism in Kafka Client Properties");
     }
 
-    private static Formats.Kind format(String typed) {
-        return Typed.option(Formats.Kind.class, typed, FORMATS);
+    private static RecordFormats.Kind format(String typed) {
+        return Typed.option(RecordFormats.Kind.class, typed, FORMATS);
     }
 
     @OnEnabled

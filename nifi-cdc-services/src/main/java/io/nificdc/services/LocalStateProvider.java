@@ -25,7 +25,7 @@ final class LocalStateProvider {
 
     private LocalStateProvider() {}
 
-    /** See {@link io.nificdc.core.state.StateStorage#syncDelay}. Settings that cannot be read count as NiFi's defaults. */
+    /** See {@link io.nificdc.engine.state.StateStorage#syncDelay}. Settings that cannot be read count as NiFi's defaults. */
     static Duration syncDelay(Path nifiProperties) {
         try (InputStream in = Files.newInputStream(nifiProperties)) {
             Properties nifi = new Properties();

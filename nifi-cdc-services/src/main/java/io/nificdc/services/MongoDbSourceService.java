@@ -1,10 +1,10 @@
 package io.nificdc.services;
 
+import io.nificdc.api.source.Source;
 import io.nificdc.connectors.mongodb.MongoDbSource;
+import io.nificdc.connectors.mongodb.server.AuthMechanism;
 import io.nificdc.connectors.mongodb.server.ConnectionUri;
-import io.nificdc.connectors.mongodb.server.Mechanism;
 import io.nificdc.connectors.mongodb.server.MongoLogin;
-import io.nificdc.core.source.Source;
 import io.nificdc.services.api.Checks;
 import java.net.URI;
 import java.util.List;
@@ -47,7 +47,7 @@ public class MongoDbSourceService extends AbstractSourceService {
                     "MongoDB Authentication Mechanism",
                     "Automatic, None, SCRAM-SHA-256, SCRAM-SHA-1, MONGODB-X509 or PLAIN. Automatic logs in with SCRAM if there is a user name.")
             .defaultValue("Automatic")
-            .addValidator(Checks.parsedBy(Mechanism::parse))
+            .addValidator(Checks.parsedBy(AuthMechanism::parse))
             .build();
 
     public static final PropertyDescriptor KEY_FILE_PASSWORD = Checks.text(

@@ -1,8 +1,8 @@
 package io.nificdc.services;
 
+import io.nificdc.api.source.Source;
 import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
-import io.nificdc.core.source.Source;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.net.URL;

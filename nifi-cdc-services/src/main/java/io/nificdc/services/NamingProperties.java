@@ -1,6 +1,6 @@
 package io.nificdc.services;
 
-import io.nificdc.connectors.sql.Naming;
+import io.nificdc.connectors.sql.NameMapping;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.util.function.Function;
@@ -14,27 +14,27 @@ public final class NamingProperties {
             .description("""
                     The schema of each destination table. It may use ${source.schema.name} (the source database) and \
                     ${source.table.name}. After a change, the tables are loaded afresh under their new names.""")
-            .defaultValue(Naming.DEFAULT_SCHEMA_PATTERN)
-            .addValidator(Checks.parsedBy(pattern -> new Naming(pattern, Naming.Resolution.CASE_SENSITIVE)))
+            .defaultValue(NameMapping.DEFAULT_SCHEMA_PATTERN)
+            .addValidator(Checks.parsedBy(pattern -> new NameMapping(pattern, NameMapping.Resolution.CASE_SENSITIVE)))
             .build();
 
     public static final PropertyDescriptor RESOLUTION = new PropertyDescriptor.Builder()
             .name("Object Identifier Resolution")
             .description(
                     "CASE_SENSITIVE keeps the source's letter case. CASE_INSENSITIVE writes schemas, tables and columns in upper case.")
-            .defaultValue(Naming.Resolution.CASE_SENSITIVE.name())
+            .defaultValue(NameMapping.Resolution.CASE_SENSITIVE.name())
             .required(true)
             .addValidator(Checks.parsedBy(NamingProperties::resolution))
             .build();
 
     private NamingProperties() {}
 
-    public static Naming read(Function<PropertyDescriptor, @Nullable String> values) {
+    public static NameMapping read(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
-        return new Naming(text.apply(SCHEMA_PATTERN), resolution(text.apply(RESOLUTION)));
+        return new NameMapping(text.apply(SCHEMA_PATTERN), resolution(text.apply(RESOLUTION)));
     }
 
-    private static Naming.Resolution resolution(String typed) {
-        return Typed.option(Naming.Resolution.class, typed, "CASE_SENSITIVE or CASE_INSENSITIVE");
+    private static NameMapping.Resolution resolution(String typed) {
+        return Typed.option(NameMapping.Resolution.class, typed, "CASE_SENSITIVE or CASE_INSENSITIVE");
     }
 }

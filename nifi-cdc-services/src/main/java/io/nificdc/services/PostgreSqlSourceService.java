@@ -1,9 +1,9 @@
 package io.nificdc.services;
 
+import io.nificdc.api.source.Source;
 import io.nificdc.connectors.postgresql.PostgresSource;
 import io.nificdc.connectors.postgresql.server.PostgresLogin;
 import io.nificdc.connectors.postgresql.server.Slots;
-import io.nificdc.core.source.Source;
 import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.Typed;
 import java.net.URL;

@@ -1,8 +1,8 @@
 package io.nificdc.services;
 
 import com.fasterxml.jackson.core.Version;
-import io.nificdc.core.protocol.Node;
-import io.nificdc.core.state.StateStorage;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.StateStorage;
 import io.nificdc.services.api.Bulletins;
 import io.nificdc.services.api.TableStateStore;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.apache.nifi.controller.NodeTypeProvider;
         One entry per table, with its state, progress, warnings and the reason for any failure. Entries that begin with # \
         are the connector's own. After clearing the state, set Ingestion Type to incremental to go on from the last merge.""")
 public class StandardTableStateStore extends AbstractControllerService implements TableStateStore {
-    private volatile Node node;
+    private volatile ConnectorContext node;
 
     @OnEnabled
     public void onEnabled() {
@@ -47,11 +47,11 @@ public class StandardTableStateStore extends AbstractControllerService implement
                 return syncDelay;
             }
         };
-        node = new Node(storage, Bulletins.of(getLogger()), InstantSource.system());
+        node = new ConnectorContext(storage, Bulletins.of(getLogger()), InstantSource.system());
     }
 
     @Override
-    public Node node() {
+    public ConnectorContext node() {
         return node;
     }
 

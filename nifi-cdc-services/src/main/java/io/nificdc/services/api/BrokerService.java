@@ -1,6 +1,6 @@
 package io.nificdc.services.api;
 
-import io.nificdc.core.topic.Broker;
+import io.nificdc.api.topic.Broker;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.controller.ControllerService;

@@ -1,6 +1,6 @@
 package io.nificdc.services.api;
 
-import io.nificdc.core.model.Reporter;
+import io.nificdc.api.health.Reporter;
 import org.apache.nifi.logging.ComponentLog;
 
 /** Tells the operator through a component's log, where warnings and errors become bulletins. */

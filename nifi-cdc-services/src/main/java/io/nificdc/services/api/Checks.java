@@ -1,8 +1,8 @@
 package io.nificdc.services.api;
 
-import io.nificdc.core.model.Causes;
-import io.nificdc.core.model.Check;
-import io.nificdc.core.model.UnavailableException;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -40,13 +40,13 @@ public final class Checks {
         return property(name, description, any -> {});
     }
 
-    public static List<ConfigVerificationResult> verify(Supplier<List<Check>> checks) {
-        List<Check> results;
+    public static List<ConfigVerificationResult> verify(Supplier<List<CheckResult>> checks) {
+        List<CheckResult> results;
         try {
             results = checks.get();
         } catch (UnavailableException | IllegalArgumentException e) {
-            Causes.log(Checks.class, "A verification has failed", e);
-            results = List.of(Check.failed("Connect", String.valueOf(e.getMessage())));
+            ErrorLog.log(Checks.class, "A verification has failed", e);
+            results = List.of(CheckResult.failed("Connect", String.valueOf(e.getMessage())));
         }
         return results.stream()
                 .map(check -> new ConfigVerificationResult.Builder()

@@ -1,7 +1,7 @@
 package io.nificdc.services.api;
 
-import io.nificdc.core.destination.Destination;
-import io.nificdc.core.topic.TopicDestination;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.topic.TopicDestination;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.controller.ControllerService;

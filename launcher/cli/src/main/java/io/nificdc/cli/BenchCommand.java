@@ -1,0 +1,122 @@
+package io.nificdc.cli;
+
+import io.nificdc.lab.bench.BenchEnvironment;
+import io.nificdc.lab.bench.Chart;
+import io.nificdc.lab.bench.Measure;
+import io.nificdc.lab.bench.Result;
+import io.nificdc.services.api.Typed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "bench",
+        sortOptions = false,
+        description =
+                "Measures the connector in a real NiFi, in turns with Debezium on the same server. It exits 0 if every copy equals its source, whether or not the targets are met.")
+final class BenchCommand implements Callable<Integer> {
+    private static final int ROW_STEP = 10_000;
+    private static final int MOST_ROWS = 10_000_000;
+
+    @Option(
+            names = "--only",
+            paramLabel = "LIST",
+            description =
+                    "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables, idle, verify, mongodb-snapshot, mongodb-stream, postgresql-snapshot, postgresql-backlog and kafka. By default, all.")
+    private String only = "";
+
+    @Option(names = "--rounds", paramLabel = "N", description = "How often each is run. By default 3.")
+    private int rounds = 3;
+
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "The size of the table and of the backlog. By default 1000000, which the targets are for.")
+    private int rows = 1_000_000;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "How long traffic, or idleness, lasts. By default 120.")
+    private int seconds = 120;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draws the rates into an SVG file.")
+    private @Nullable Path chart;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "FOLDER",
+            description = "Keeps a flight recording (JFR) of each run of NiFi.")
+    private @Nullable Path recordings;
+
+    @Override
+    public Integer call() throws Exception {
+        Set<Measure> measures = measures();
+        if (rounds < 1 || seconds < 2) {
+            throw new IllegalArgumentException("--rounds must be at least 1, and --seconds at least 2.");
+        }
+        if (rows < ROW_STEP || rows > MOST_ROWS || rows % ROW_STEP != 0) {
+            throw new IllegalArgumentException("--rows must be a multiple of 10000, up to 10000000.");
+        }
+        if (chart != null) {
+            FileUtils.createParentDirectories(chart.toFile());
+        }
+        BenchEnvironment.Settings settings = new BenchEnvironment.Settings(
+                rows,
+                rounds,
+                Duration.ofSeconds(seconds),
+                recordings == null ? null : Files.createDirectories(recordings).toAbsolutePath());
+        Path folder = Files.createTempDirectory("nifi-cdc-bench");
+        new LiveViewOptions().catchInterrupts(() -> FileUtils.deleteQuietly(folder.toFile()));
+        System.out.println(
+                "Starting MySQL in " + folder + ", on " + Runtime.getRuntime().availableProcessors() + " cores");
+        List<Result> results = new ArrayList<>();
+        try (BenchEnvironment lab = new BenchEnvironment(folder, settings)) {
+            for (Measure measure : measures) {
+                results.add(measure.take(lab));
+                print(results.getLast());
+            }
+        } catch (IllegalStateException e) {
+            System.out.println("FAILED. " + e.getMessage() + "\nThe logs are in " + folder);
+            return 1;
+        }
+        if (chart != null) {
+            Files.writeString(chart, Chart.of(results));
+        }
+        FileUtils.deleteDirectory(folder.toFile());
+        System.out.println("\nEvery copy equals its source.");
+        return 0;
+    }
+
+    private Set<Measure> measures() {
+        Set<Measure> measures = EnumSet.noneOf(Measure.class);
+        for (String typed : StringUtils.split(only, ", \t\r\n")) {
+            measures.add(Typed.option(
+                    Measure.class,
+                    typed,
+                    "a list of " + Arrays.toString(Measure.values()).toLowerCase(Locale.ROOT) + " after --only, and "
+                            + typed + " is none of them"));
+        }
+        return measures.isEmpty() ? EnumSet.allOf(Measure.class) : measures;
+    }
+
+    private static void print(Result result) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("", "MEDIAN (RANGE)", "")));
+        result.figures()
+                .forEach((figure, spread) -> rows.add(List.of(figure.subject(), spread.toString(), figure.unit())));
+        System.out.println(
+                "\n" + String.join("\n", TextTable.align(rows)) + "\n" + String.join("\n", result.verdicts()));
+    }
+}

@@ -1,0 +1,75 @@
+package io.nificdc.cli;
+
+import dev.failsafe.FailsafeException;
+import io.nificdc.flows.FlowDescription;
+import io.nificdc.servers.process.Checkout;
+import java.nio.file.FileSystemException;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The commands behind {@code ./cdc}. */
+@Command(
+        name = "./cdc",
+        description =
+                "Replicates MySQL, MongoDB or PostgreSQL, or loads Kafka topics, into Snowflake or DuckDB through Apache NiFi.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        subcommands = {
+            DemoCommand.class,
+            RunCommand.class,
+            StatusCommand.class,
+            VerifyCommand.class,
+            ChaosCommand.class,
+            BenchCommand.class,
+            SqlCommand.class,
+            FlowCommand.class,
+            PackageCommand.class
+        })
+public final class Cdc {
+    private Cdc() {}
+
+    public static void main(String[] arguments) {
+        // Java puts this character in the place of bytes that are not UTF-8. A filter with it would match nothing.
+        int garbled = Arrays.stream(arguments)
+                .map(argument -> argument.contains("\uFFFD"))
+                .toList()
+                .indexOf(true);
+        if (garbled >= 0) {
+            System.err.println(
+                    "Argument " + (garbled + 1)
+                            + " is not UTF-8. Convert the script or the file that it comes from, as with iconv -f latin1 -t utf-8, or set the terminal to UTF-8.");
+            System.exit(1);
+        }
+        System.exit(commands().execute(arguments));
+    }
+
+    public static CommandLine commands() {
+        CommandLine commands = new CommandLine(new Cdc())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    Throwable cause = failure instanceof FailsafeException && failure.getCause() != null
+                            ? failure.getCause()
+                            : failure;
+                    System.err.println(
+                            cause instanceof FileSystemException || cause.getMessage() == null
+                                    ? cause
+                                    : cause.getMessage());
+                    return 1;
+                });
+        commands.getCommandSpec().version("nifi-cdc " + Checkout.VERSION);
+        commands.getCommandSpec()
+                .usageMessage()
+                .footer(
+                        "  test    Runs the linters and the tests. With --all, the long ones too; with --snowflake, the contract suite on a real account.",
+                        "  format  Formats the Java source.");
+        return commands;
+    }
+
+    @Command(description = "Builds the NAR, and says where it and the flow definitions are.")
+    void build() {
+        System.out.println(Checkout.NAR);
+        FlowDescription.ALL.forEach(flow -> System.out.println(flow.file()));
+    }
+}

@@ -1,0 +1,99 @@
+package io.nificdc.cli;
+
+import io.nificdc.lab.chaos.Chaos;
+import io.nificdc.lab.chaos.Fault;
+import io.nificdc.servers.copy.Comparison;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "chaos",
+        sortOptions = false,
+        description =
+                "Injects faults into a real MySQL and a real NiFi while money moves between tables. It exits 0 only if the copy never showed a state that the source did not have, and ends up equal.")
+final class ChaosCommand implements Callable<Integer> {
+    @Option(names = "--faults", paramLabel = "N", description = "How many. By default 20.")
+    private int faults = 20;
+
+    @Option(names = "--seed", paramLabel = "S", description = "Chooses the faults and the transfers. By default, any.")
+    private long seed = new Random().nextInt(1_000_000);
+
+    @Option(names = "--destination", description = "duckdb, the default, or snowflake-stand-in.")
+    private String destination = DemoCommand.Target.DUCKDB.name();
+
+    private final List<Chaos.Survived> survived = new ArrayList<>();
+
+    @Override
+    public Integer call() throws Exception {
+        boolean toStandIn = LiveViewOptions.choice(
+                        "--destination", DemoCommand.Target.class, destination, "duckdb or snowflake-stand-in")
+                == DemoCommand.Target.SNOWFLAKE_STAND_IN;
+        if (faults < 1) {
+            throw new IllegalArgumentException("--faults must be at least 1.");
+        }
+        Path folder = Files.createTempDirectory("nifi-cdc-chaos");
+        new LiveViewOptions().catchInterrupts(() -> FileUtils.deleteQuietly(folder.toFile()));
+        System.out.println("Seed " + seed + ". Starting MySQL and NiFi in " + folder);
+        Chaos.Result result;
+        try {
+            result = Chaos.run(folder, toStandIn, faults, seed, this::report);
+        } catch (IllegalStateException e) {
+            System.out.println(
+                    "FAILED after " + survived.size() + " faults. " + e.getMessage() + "\nThe logs are in " + folder);
+            return 1;
+        }
+        printTally();
+        DemoCommand.print(result.comparisons());
+        if (!result.comparisons().stream().allMatch(Comparison::isEqual)) {
+            System.out.println("FAILED. The copy differs from the source. The logs are in " + folder);
+            return 1;
+        }
+        FileUtils.deleteDirectory(folder.toFile());
+        System.out.printf(
+                Locale.ROOT,
+                "%nAfter %d faults and %,d transfers, the copy equals the source. All %,d states read from it were consistent.%n",
+                faults,
+                result.transfers(),
+                result.statesRead());
+        return 0;
+    }
+
+    private void report(Chaos.Survived fault) {
+        survived.add(fault);
+        System.out.printf(
+                Locale.ROOT,
+                "%4d/%d  %-28s %3d s  %s%n",
+                survived.size(),
+                faults,
+                fault.fault(),
+                fault.took().toSeconds(),
+                fault.detail());
+    }
+
+    private void printTally() {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("FAULT", "COUNT", "MEAN", "LONGEST")));
+        for (Fault kind : Fault.values()) {
+            LongSummaryStatistics millis = survived.stream()
+                    .filter(fault -> fault.fault() == kind)
+                    .mapToLong(fault -> fault.took().toMillis())
+                    .summaryStatistics();
+            if (millis.getCount() > 0) {
+                rows.add(List.of(
+                        kind.toString(),
+                        Long.toString(millis.getCount()),
+                        (long) millis.getAverage() / 1000 + " s",
+                        millis.getMax() / 1000 + " s"));
+            }
+        }
+        System.out.println("\n" + String.join("\n", TextTable.align(rows)) + "\n");
+    }
+}

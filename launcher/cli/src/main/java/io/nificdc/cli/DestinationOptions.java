@@ -1,0 +1,125 @@
+package io.nificdc.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.flows.DestinationKind;
+import io.nificdc.flows.FlowDescription;
+import io.nificdc.flows.nifi.SnowflakeCopy;
+import io.nificdc.servers.copy.Copy;
+import io.nificdc.servers.copy.DuckDbCopy;
+import io.nificdc.services.DuckDbDestinationService;
+import io.nificdc.services.SnowflakeLoginProperties;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where {@code ./cdc run} keeps the copy, and its NiFi. */
+final class DestinationOptions {
+    private static final String KEY_VARIABLE = "SNOWFLAKE_PRIVATE_KEY";
+
+    /** Secrets come from the environment, since anybody can read a command line. */
+    private static final Map<String, PropertyDescriptor> SNOWFLAKE_SECRETS = Map.of(
+            KEY_VARIABLE,
+            SnowflakeLoginProperties.PRIVATE_KEY,
+            "SNOWFLAKE_PRIVATE_KEY_PASSWORD",
+            SnowflakeLoginProperties.PRIVATE_KEY_PASSWORD);
+
+    @Option(names = "--destination", description = "duckdb, the default, or snowflake.")
+    private @Nullable String destination;
+
+    @Option(names = "--file", description = "The DuckDB file. By default, copy.duckdb.")
+    private @Nullable Path file;
+
+    @Option(
+            names = "--folder",
+            description = "Where NiFi keeps the parameters and the position. By default, <file>.nifi or snowflake.nifi")
+    private @Nullable Path folder;
+
+    /** Null if the command line does not say. */
+    @Nullable
+    DestinationKind kind() {
+        DestinationKind named = destination == null
+                ? null
+                : LiveViewOptions.choice("--destination", DestinationKind.class, destination, "duckdb or snowflake");
+        if (file != null && named == DestinationKind.SNOWFLAKE) {
+            throw new IllegalArgumentException(
+                    "--file is for DuckDB. Name Snowflake's database with -p 'Destination Database=...'");
+        }
+        return file != null ? DestinationKind.DUCKDB : named;
+    }
+
+    /** A command without a source can only mean to go on, so it finds its folder as {@code ./cdc status} does. */
+    RunFolder runFolder(boolean namesSource) throws IOException {
+        if (folder != null) {
+            return new RunFolder(folder);
+        }
+        if (kind() == DestinationKind.SNOWFLAKE) {
+            return RunFolder.OF_SNOWFLAKE;
+        }
+        if (file != null) {
+            return RunFolder.beside(file);
+        }
+        RunFolder usual =
+                namesSource || destination != null ? RunFolder.beside(RunFolder.USUAL_FILE) : RunFolder.usual();
+        List<Path> others = usual.isUsed() ? List.of() : RunFolder.allHere();
+        if (!others.isEmpty()) {
+            // A forgotten --file or --destination would begin a second copy, without the filters of the first.
+            throw new IllegalArgumentException("Earlier runs here have used " + StringUtils.join(others, " and ")
+                    + ". To go on, add " + new RunFolder(others.getFirst()).option()
+                    + ". To begin a new copy, add --file "
+                    + RunFolder.USUAL_FILE);
+        }
+        return usual;
+    }
+
+    void addTo(GivenParameters given, FlowDescription flow, Optional<Path> storedFile) {
+        if (flow.destination() == DestinationKind.DUCKDB) {
+            given.put(DuckDbDestinationService.FILE, duckDb(storedFile).file().toString());
+        } else if (StringUtils.isNotBlank(System.getenv(KEY_VARIABLE))) {
+            // The key in the variable takes the place of a stored key file.
+            given.resetUnlessGiven(SnowflakeLoginProperties.PRIVATE_KEY_FILE);
+        }
+    }
+
+    /** Without --folder, the folder was found beside the file, so the two may have moved together. */
+    private DuckDbCopy duckDb(Optional<Path> storedFile) {
+        if (file == null && folder != null && storedFile.isPresent()) {
+            if (Files.notExists(storedFile.get())) {
+                throw new IllegalArgumentException("The copy of " + folder + " was " + storedFile.get()
+                        + ", which is gone. Say with --file where it is, or where to make it again.");
+            }
+            return new DuckDbCopy(storedFile.get());
+        }
+        Path chosen = requireNonNullElse(file, RunFolder.USUAL_FILE);
+        if (Files.isDirectory(chosen)) {
+            throw new IllegalArgumentException(chosen + " is a folder. Give --file the name of a file.");
+        }
+        return new DuckDbCopy(chosen);
+    }
+
+    /** For Snowflake it logs in and checks the grants, before NiFi takes its time to start. */
+    static Copy copy(FlowDescription flow, Map<String, String> parameters) {
+        if (flow.destination() == DestinationKind.DUCKDB) {
+            return new DuckDbCopy(Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName()))));
+        }
+        Map<String, String> withSecrets = new HashMap<>(parameters);
+        SNOWFLAKE_SECRETS.forEach((variable, secret) -> Optional.ofNullable(System.getenv(variable))
+                .ifPresent(value -> withSecrets.put(secret.getName(), value)));
+        Copy copy = new SnowflakeCopy(withSecrets);
+        try (Warehouse warehouse = copy.warehouse()) {
+            CheckResult.requireAll(warehouse.check());
+        }
+        return copy;
+    }
+}

@@ -1,0 +1,82 @@
+package io.nificdc.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.state.VerificationResult;
+import io.nificdc.engine.verify.VerificationFormatter;
+import io.nificdc.engine.verify.VerificationRuns;
+import io.nificdc.flows.FlowDescription;
+import io.nificdc.flows.SourceKind;
+import io.nificdc.flows.nifi.DeployedFlow;
+import io.nificdc.processors.VerifyTables;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description =
+                "Compares every table of a running ./cdc run with its source. It exits 0 only if all are equal, and with 1 if any differed or could not be checked.")
+final class VerifyCommand implements Callable<Integer> {
+    @Mixin
+    private FolderOptions options;
+
+    @Option(names = "--repair", description = "Also rewrite the rows that differ.")
+    private boolean repair;
+
+    @Override
+    public Integer call() throws Exception {
+        RunFolder.Running found = options.runFolder().running();
+        if (!(found.description().source() instanceof SourceKind)) {
+            throw new IllegalArgumentException(
+                    "Only the tables of a database can be verified, and this one loads Kafka topics.");
+        }
+        DeployedFlow flow = found.flow();
+        start(flow);
+        String shown = "";
+        ConnectorState state = flow.state().orElseThrow();
+        for (; VerificationRuns.isGoing(state); state = flow.state().orElseThrow()) {
+            String progress = VerificationFormatter.progress(state);
+            if (!progress.equals(shown)) {
+                shown = progress;
+                System.out.println(progress);
+            }
+            Thread.sleep(Duration.ofSeconds(1));
+        }
+        return print(state) ? 0 : 1;
+    }
+
+    private void start(DeployedFlow flow) throws InterruptedException {
+        String request = (repair ? "Repair " : "Report ") + Instant.now();
+        flow.setParameters(Map.of(VerifyTables.REQUEST.getName(), request));
+        System.out.println("Waiting for the run to start. That takes a table, and the end of any run that is going.");
+        while (!request.equals(flow.viewState(FlowDescription.VERIFY_TABLES).get(VerifyTables.REQUEST_KEY))) {
+            Thread.sleep(Duration.ofMillis(200));
+        }
+    }
+
+    private static boolean print(ConnectorState state) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "RESULT", "")));
+        boolean equal = true;
+        for (TableState table : state.tables().values()) {
+            VerificationResult verdict = table.verification().verdict();
+            if (verdict != null) {
+                rows.add(List.of(
+                        table.table().toString(),
+                        verdict.outcome().name(),
+                        requireNonNullElse(verdict.problem(), verdict.counts())));
+                equal &= verdict.outcome() == VerificationResult.Outcome.EQUAL;
+            }
+        }
+        TextTable.align(rows).forEach(System.out::println);
+        return equal;
+    }
+}

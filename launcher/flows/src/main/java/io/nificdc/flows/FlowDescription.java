@@ -1,0 +1,202 @@
+package io.nificdc.flows;
+
+import io.nificdc.processors.FetchTableRows;
+import io.nificdc.processors.LoadRows;
+import io.nificdc.processors.MergeJournal;
+import io.nificdc.processors.MonitorReplication;
+import io.nificdc.processors.PlanSnapshots;
+import io.nificdc.processors.VerifyTables;
+import io.nificdc.processors.WriteJournal;
+import io.nificdc.servers.copy.Copy;
+import io.nificdc.servers.process.Checkout;
+import io.nificdc.servers.source.LocalSource;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.nifi.components.ConfigurableComponent;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.processor.Processor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a connector's flow consists of. Every flow definition is generated from here.
+ *
+ * @param namePrefix sets a second connector apart
+ */
+public record FlowDescription(FlowSource source, DestinationKind destination, String namePrefix) {
+    public static final String SNAPSHOT_LOAD = "Snapshot Load";
+    public static final String INCREMENTAL_LOAD = "Incremental Load";
+
+    public static final Step FETCH_ROWS = new Step(
+            "fetch-rows",
+            "Fetch Table Rows",
+            new FetchTableRows(),
+            "2. Reads several key ranges at once,\nwithout locks, while the source goes on\ntaking writes.");
+    public static final Step LOAD_ROWS = new Step(
+            "load-rows",
+            "Load Rows",
+            new LoadRows(),
+            "3. Stores the rows in a load table.\nOnce it is whole, Merge Journal (in\nIncremental Load) publishes it at once.");
+    public static final Step VERIFY_TABLES = new Step(
+            "verify-tables",
+            "Verify Tables",
+            new VerifyTables(),
+            "Compares the copy with the source, on\nVerify Schedule CRON or at Verify Now,\nthrough the three steps above.\nView State: each table's last check");
+    public static final Step WRITE_JOURNAL = new Step(
+            "write-journal",
+            "Write Journal",
+            new WriteJournal(),
+            "2. Stores the changes in each table's journal.\nOnly then does the checkpoint move, so\nemptying a queue loses nothing.");
+    public static final Step MERGE_JOURNAL = new Step(
+            "merge-journal",
+            "Merge Journal",
+            new MergeJournal(),
+            "3. Merges all journals in one transaction.\nIt runs on a timer, so it has no input.\nConnect its success to start your own work.\nView State: merged.position");
+
+    public static final Step MONITOR = new Step(
+            "monitor",
+            "Monitor Replication",
+            new MonitorReplication(),
+            "Watches the others, and feeds NiFi's\ncounters and Prometheus endpoint.\nView State: health, lag.seconds");
+
+    public static final FlowDescription MYSQL_TO_DUCKDB = of(SourceKind.MYSQL, DestinationKind.DUCKDB);
+
+    public static final List<FlowDescription> ALL = Stream.<FlowSource>concat(
+                    Arrays.stream(SourceKind.values()), Stream.of(KafkaFlowSource.KAFKA))
+            .flatMap(source -> Arrays.stream(DestinationKind.values()).map(destination -> of(source, destination)))
+            .toList();
+
+    /** NiFi matches components by id in an upgrade. Ids come from the keys, so a key never changes. */
+    public record Service(
+            String key, String name, ControllerService component, Class<? extends ControllerService> api) {}
+
+    /** A processor, and the label beside it. */
+    public record Step(String key, String name, Processor component, String label) {
+        /** Any node of a cluster can serve a request, but a batch is tracked on the node that made it. */
+        boolean sendsRequests() {
+            return component instanceof PlanSnapshots;
+        }
+    }
+
+    /** The steps of {@code chain} are connected in order; those in {@code apart} stand below them. */
+    public record Group(String key, String name, String label, List<Step> chain, List<Step> apart) {
+        List<Step> steps() {
+            return Stream.concat(chain.stream(), apart.stream()).toList();
+        }
+    }
+
+    /** Each property that is not a service is a parameter of the same name. */
+    record Context(String name, String description, List<PropertyDescriptor> parameters) {}
+
+    public static FlowDescription of(FlowSource source, DestinationKind destination) {
+        return new FlowDescription(source, destination, "");
+    }
+
+    /** The same flow for another connector. Its ids stay, since NiFi matches them only within one process group. */
+    public FlowDescription named(String connector) {
+        return new FlowDescription(source, destination, connector + ": ");
+    }
+
+    public String name() {
+        return namePrefix + source.title() + " to " + destination.title();
+    }
+
+    public String fileName() {
+        return (source.title() + "-to-" + destination.title()).toLowerCase(Locale.ROOT) + ".json";
+    }
+
+    public Step reader() {
+        return source.reader();
+    }
+
+    /** The flows into Snowflake have the names and the defaults of Openflow's contexts. */
+    private boolean isLikeOpenflow() {
+        return destination == DestinationKind.SNOWFLAKE;
+    }
+
+    public @Nullable String defaultOf(PropertyDescriptor parameter) {
+        return isLikeOpenflow() && source.openflowDefaults().containsKey(parameter)
+                ? source.openflowDefaults().get(parameter)
+                : parameter.getDefaultValue();
+    }
+
+    /** The original definition, in the checkout. */
+    public Path file() {
+        return Checkout.FLOW_DEFINITIONS.resolve(fileName());
+    }
+
+    List<Service> services() {
+        return Stream.concat(source.services().stream(), Stream.of(destination.service()))
+                .toList();
+    }
+
+    /** The classes of its controller services, which no other kind of flow has together. */
+    public List<String> serviceTypes() {
+        return services().stream()
+                .map(service -> service.component().getClass().getName())
+                .toList();
+    }
+
+    List<Group> groups() {
+        return source.groups();
+    }
+
+    /** The last inherits from the others. */
+    List<Context> contexts() {
+        String contextPrefix = isLikeOpenflow() ? namePrefix + source.title() : name();
+        Stream<Processor> processors =
+                groups().stream().flatMap(group -> group.steps().stream()).map(Step::component);
+        return List.of(
+                new Context(
+                        contextPrefix + " Source Parameters",
+                        "Where to read, and as whom.",
+                        parametersOf(source.services().stream().map(Service::component))),
+                new Context(
+                        contextPrefix + " Destination Parameters",
+                        "Where the copy is kept.",
+                        parametersOf(Stream.of(destination.service().component))),
+                new Context(
+                        contextPrefix + " Ingestion Parameters",
+                        "What to replicate, and how.",
+                        parametersOf(processors)));
+    }
+
+    public List<PropertyDescriptor> parameters() {
+        return contexts().stream()
+                .flatMap(context -> context.parameters.stream())
+                .toList();
+    }
+
+    String instructions() {
+        return """
+                %s: %s.
+
+                1. Right-click the canvas, Parameters. Set the connection URL, the login, the destination
+                and %s. (The arrow beside an inherited parameter leads to its context.)
+                2. Right-click the canvas, Enable All Controller Services.
+                3. Right-click the canvas, Start.
+
+                %s
+                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name(), source.purpose(), source.names().getName(), source.howToWatch());
+    }
+
+    boolean isParameter(PropertyDescriptor property) {
+        return property.getControllerServiceDefinition() == null
+                && !source.unused().contains(property);
+    }
+
+    private List<PropertyDescriptor> parametersOf(Stream<? extends ConfigurableComponent> components) {
+        return components
+                .flatMap(component -> component.getPropertyDescriptors().stream())
+                .filter(this::isParameter)
+                .distinct()
+                .toList();
+    }
+
+    public static FlowDescription between(LocalSource server, Copy copy) {
+        return of(SourceKind.of(server), DestinationKind.of(copy));
+    }
+}

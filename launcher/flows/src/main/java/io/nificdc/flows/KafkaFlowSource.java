@@ -1,0 +1,69 @@
+package io.nificdc.flows;
+
+import io.nificdc.processors.LoadKafkaTopics;
+import io.nificdc.processors.TopicProperties;
+import io.nificdc.services.KafkaSourceService;
+import io.nificdc.services.NamingProperties;
+import io.nificdc.services.api.BrokerService;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.nifi.components.PropertyDescriptor;
+
+/** Topics are only appended, so their flow is one processor. */
+public enum KafkaFlowSource implements FlowSource {
+    KAFKA;
+
+    private static final FlowDescription.Step LOADER = new FlowDescription.Step(
+            "load-topics",
+            "Load Kafka Topics",
+            new LoadKafkaTopics(),
+            "Stores each partition's records together\nwith its offset, so each arrives once.\nConnect its success to start your own work.\nView State: each partition's offset and lag");
+
+    @Override
+    public String title() {
+        return "Kafka";
+    }
+
+    @Override
+    public PropertyDescriptor names() {
+        return TopicProperties.TOPICS;
+    }
+
+    @Override
+    public FlowDescription.Step reader() {
+        return LOADER;
+    }
+
+    @Override
+    public List<FlowDescription.Service> services() {
+        return List.of(
+                new FlowDescription.Service("source", "Kafka Source", new KafkaSourceService(), BrokerService.class));
+    }
+
+    @Override
+    public List<FlowDescription.Group> groups() {
+        return List.of(new FlowDescription.Group(
+                "topics", "Topic Load", "Appends every record to its topic's table.", List.of(LOADER), List.of()));
+    }
+
+    @Override
+    public Set<PropertyDescriptor> unused() {
+        return Set.of(NamingProperties.SCHEMA_PATTERN, NamingProperties.RESOLUTION);
+    }
+
+    @Override
+    public Map<PropertyDescriptor, String> openflowDefaults() {
+        return Map.of();
+    }
+
+    @Override
+    public String purpose() {
+        return "loads each record of your topics exactly once";
+    }
+
+    @Override
+    public String howToWatch() {
+        return "To see each partition's state: open Topic Load, right-click Load Kafka Topics, View State.";
+    }
+}

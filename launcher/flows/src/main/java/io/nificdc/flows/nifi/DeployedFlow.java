@@ -1,0 +1,333 @@
+package io.nificdc.flows.nifi;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateCodec;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.flows.FlowDescription;
+import io.nificdc.servers.process.Waiting;
+import io.nificdc.services.StandardTableStateStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A connector on a NiFi's canvas, handled as an operator would. */
+public final class DeployedFlow {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final NiFiApi api;
+    private final String groupId;
+
+    public DeployedFlow(NiFiApi api, String groupId) {
+        this.api = api;
+        this.groupId = groupId;
+    }
+
+    /** Finds the flow on the canvas, or imports its definition. */
+    public static DeployedFlow deploy(NiFiApi api, FlowDescription flow) throws IOException {
+        return deploy(api, flow.file());
+    }
+
+    public static DeployedFlow deploy(NiFiApi api, Path definition) throws IOException {
+        JsonNode snapshot = NiFiApi.read(definition);
+        String name = snapshot.requiredAt("/flowContents/name").asText();
+        JsonNode group = named(
+                        api.get("process-groups/root/process-groups")
+                                .path("processGroups")
+                                .valueStream(),
+                        name)
+                .orElseGet(() -> api.send(
+                        "POST",
+                        "process-groups/root/process-groups/import",
+                        Map.of(
+                                "groupName",
+                                name,
+                                "positionDTO",
+                                Map.of("x", 0, "y", 0),
+                                "revisionDTO",
+                                Map.of("version", 0),
+                                "disconnectedNodeAcknowledged",
+                                false,
+                                "flowSnapshot",
+                                snapshot)));
+        return new DeployedFlow(api, id(group));
+    }
+
+    /** Whether it was imported from this definition, or upgraded to it. */
+    public boolean hasDefinition(Path definition) throws IOException {
+        return group().at("/component/comments").equals(NiFiApi.read(definition).at("/flowContents/comments"));
+    }
+
+    /** Keeps state and parameter values. NiFi stops and restarts what is affected. */
+    public void upgrade(Path definition) throws IOException {
+        api.complete(
+                "process-groups/" + groupId + "/replace-requests",
+                Map.of(
+                        "processGroupRevision",
+                        group().required("revision"),
+                        "versionedFlowSnapshot",
+                        NiFiApi.read(definition)),
+                "process-groups/replace-requests");
+    }
+
+    public String groupId() {
+        return groupId;
+    }
+
+    /** Sets each parameter in the context that has it. A null unsets one. NiFi restarts what is affected. */
+    public void setParameters(Map<String, ? extends @Nullable String> values) {
+        for (JsonNode context : contexts()) {
+            List<Map<String, JsonNode>> changed = new ArrayList<>();
+            for (JsonNode entity : context.at("/component/parameters")) {
+                JsonNode parameter = entity.required("parameter");
+                String name = parameter.required("name").asText();
+                if (values.containsKey(name) && !parameter.path("inherited").asBoolean()) {
+                    ObjectNode update = parameter.<ObjectNode>deepCopy().retain("name", "description", "sensitive");
+                    changed.add(Map.of(
+                            "parameter",
+                            update.put("value", values.get(name)).put("valueRemoved", values.get(name) == null)));
+                }
+            }
+            if (!changed.isEmpty()) {
+                String path = "parameter-contexts/" + id(context);
+                api.complete(
+                        path + "/update-requests",
+                        Map.of(
+                                "id", id(context),
+                                "revision", api.get(path).required("revision"),
+                                "component",
+                                        Map.of(
+                                                "id",
+                                                id(context),
+                                                "parameters",
+                                                changed,
+                                                "inheritedParameterContexts",
+                                                context.at("/component/inheritedParameterContexts"))));
+            }
+        }
+    }
+
+    /** The value of each parameter. NiFi shows asterisks for a sensitive one. */
+    public Map<String, String> parameters() {
+        return parameters(any -> true);
+    }
+
+    /** The value of each parameter that is not sensitive. */
+    Map<String, String> plainParameters() {
+        return parameters(parameter -> !parameter.path("sensitive").asBoolean());
+    }
+
+    private Map<String, String> parameters(Predicate<JsonNode> wanted) {
+        return context(group().requiredAt("/component/parameterContext"))
+                .at("/component/parameters")
+                .valueStream()
+                .map(entity -> entity.required("parameter"))
+                .filter(parameter -> parameter.hasNonNull("value") && wanted.test(parameter))
+                .collect(toMap(
+                        parameter -> parameter.path("name").asText(),
+                        parameter -> parameter.path("value").asText()));
+    }
+
+    /** The group's own, and not those of other connectors. */
+    private List<JsonNode> contexts() {
+        JsonNode own = context(group().requiredAt("/component/parameterContext"));
+        return Stream.concat(
+                        own.at("/component/inheritedParameterContexts")
+                                .valueStream()
+                                .map(this::context),
+                        Stream.of(own))
+                .toList();
+    }
+
+    private JsonNode context(JsonNode reference) {
+        return api.get("parameter-contexts/" + id(reference) + "?includeInheritedParameters=true");
+    }
+
+    public JsonNode group() {
+        return api.get("process-groups/" + groupId);
+    }
+
+    /** Throws with NiFi's own words if a parameter is invalid. */
+    public void enableServices() {
+        requireValid(this::services);
+        api.send(
+                "PUT",
+                "flow/process-groups/" + groupId + "/controller-services",
+                Map.of("id", groupId, "state", "ENABLED"));
+        Waiting.until(
+                "the services to be enabled",
+                PATIENCE,
+                () -> services()
+                        .allMatch(service ->
+                                service.at("/component/state").asText().equals("ENABLED")));
+    }
+
+    public void start() {
+        getReady();
+        startProcessors();
+    }
+
+    public void getReady() {
+        enableServices();
+        requireValid(this::processors);
+    }
+
+    public void startProcessors() {
+        api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "RUNNING"));
+    }
+
+    /** Validation lags behind changes, so a fault counts only if it stays. */
+    private static void requireValid(Supplier<Stream<JsonNode>> components) {
+        try {
+            Waiting.until(
+                    "validation",
+                    Duration.ofSeconds(10),
+                    () -> components
+                            .get()
+                            .allMatch(component -> component
+                                    .at("/component/validationStatus")
+                                    .asText()
+                                    .equals("VALID")));
+        } catch (IllegalStateException stillInvalid) {
+            throw new IllegalArgumentException(
+                    components
+                            .get()
+                            .flatMap(component ->
+                                    component.at("/component/validationErrors").valueStream())
+                            .map(JsonNode::asText)
+                            .collect(joining("\n")),
+                    stillInvalid);
+        }
+    }
+
+    public void stop() {
+        api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "STOPPED"));
+        Waiting.until(
+                "the processors to stop",
+                PATIENCE,
+                () -> processors()
+                        .allMatch(processor -> processor
+                                        .at("/status/aggregateSnapshot/activeThreadCount")
+                                        .asInt()
+                                == 0));
+    }
+
+    public List<String> stoppedProcessors() {
+        return processors()
+                .filter(processor -> !processor.at("/component/state").asText().equals("RUNNING"))
+                .map(processor -> processor.at("/component/name").asText())
+                .sorted()
+                .toList();
+    }
+
+    public JsonNode processor(String name) {
+        return named(processors(), name).orElseThrow();
+    }
+
+    public JsonNode service(String name) {
+        return named(services(), name).orElseThrow();
+    }
+
+    public Map<String, String> viewState(FlowDescription.Step step) {
+        return watch(step).get();
+    }
+
+    /** View State, at the cost of one small request for each look. */
+    public Supplier<Map<String, String>> watch(FlowDescription.Step step) {
+        String component = "processors/" + id(processor(step.name()));
+        return () -> viewState(component);
+    }
+
+    /** View State of the Table State Store. */
+    public Map<String, String> tableStates() {
+        JsonNode store = services()
+                .filter(service ->
+                        service.at("/component/type").asText().equals(StandardTableStateStore.class.getName()))
+                .findFirst()
+                .orElseThrow();
+        return viewState("controller-services/" + id(store));
+    }
+
+    public Optional<ConnectorState> state() throws IOException {
+        return StateCodec.decode(tableStates());
+    }
+
+    /** Whether the tables replicate, and are current up to a position. */
+    public boolean isCurrent(Collection<TableId> tables, String position) throws IOException {
+        return isCurrent(tables, position::equals);
+    }
+
+    public boolean isCurrent(Collection<TableId> tables, Predicate<String> isFarEnough) throws IOException {
+        // View State may show no entry for a table, but the records under # come first.
+        Map<TableId, TableState> states =
+                state().<Map<TableId, TableState>>map(ConnectorState::tables).orElse(Map.of());
+        return tables.stream()
+                        .allMatch(table -> states.containsKey(table)
+                                && states.get(table).phase() == TablePhase.INCREMENTAL_REPLICATION)
+                && Optional.ofNullable(viewState(FlowDescription.MERGE_JOURNAL).get("merged.position"))
+                        .filter(isFarEnough)
+                        .isPresent();
+    }
+
+    public record Bulletin(long id, String source, String message) {}
+
+    public List<Bulletin> bulletinsAfter(long id) {
+        return api.get("flow/bulletin-board?after=" + id)
+                .at("/bulletinBoard/bulletins")
+                .valueStream()
+                .map(entity -> entity.required("bulletin"))
+                .map(bulletin -> new Bulletin(
+                        bulletin.path("id").asLong(),
+                        bulletin.path("sourceName").asText(),
+                        bulletin.path("message").asText().replaceFirst("^\\w+\\[id=[^]]*] ", "")))
+                .sorted(Comparator.comparingLong(Bulletin::id))
+                .toList();
+    }
+
+    private Map<String, String> viewState(String component) {
+        JsonNode state = api.get(component + "/state").required("componentState");
+        return Stream.of("/clusterState/state", "/localState/state")
+                .flatMap(scope -> state.at(scope).valueStream())
+                .collect(toMap(
+                        entry -> entry.path("key").asText(),
+                        entry -> entry.path("value").asText(),
+                        (one, same) -> one));
+    }
+
+    private Stream<JsonNode> processors() {
+        return api.get("process-groups/" + groupId + "/processors?includeDescendantGroups=true")
+                .path("processors")
+                .valueStream();
+    }
+
+    private Stream<JsonNode> services() {
+        return api.get("flow/process-groups/" + groupId + "/controller-services")
+                .path("controllerServices")
+                .valueStream();
+    }
+
+    private static Optional<JsonNode> named(Stream<JsonNode> entities, String name) {
+        return entities.filter(entity -> entity.at("/component/name").asText().equals(name))
+                .findFirst();
+    }
+
+    public static String id(JsonNode entity) {
+        return entity.required("id").asText();
+    }
+}

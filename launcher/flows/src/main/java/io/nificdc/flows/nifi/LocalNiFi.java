@@ -1,0 +1,210 @@
+package io.nificdc.flows.nifi;
+
+import io.nificdc.servers.process.Checkout;
+import io.nificdc.servers.process.PrivateFolders;
+import io.nificdc.servers.process.ServerProcess;
+import io.nificdc.servers.process.Waiting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A real NiFi with our NAR. It listens on loopback only, and its folder is private to the user. */
+public final class LocalNiFi implements AutoCloseable {
+    private static final Duration START_PATIENCE = Duration.ofMinutes(5);
+    private static final String[] CONFIGURATION = {"nifi.properties", "logback.xml", "state-management.xml"};
+    private static final String[] LOGIN_CONFIGURATION = {
+        "login-identity-providers.xml", "authorizers.xml", "users.xml", "authorizations.xml"
+    };
+
+    private final Path folder;
+    private final int port;
+    private final NiFiApi api;
+    private final ProgramFolder programs;
+    private final ServerProcess process;
+    private final @Nullable NiFiLogin login;
+    private boolean hasAnswered;
+
+    /** What happens at start to processors that were running. */
+    public enum OnStart {
+        RESUME,
+        STAY_STOPPED
+    }
+
+    /**
+     * What may differ between one NiFi and another.
+     *
+     * @param properties join those in nifi.properties
+     */
+    public record Setup(List<Path> nars, Map<String, String> properties, List<String> javaOptions) {
+        public static final Setup STANDARD = new Setup(List.of(Checkout.NAR), Map.of(), List.of());
+    }
+
+    /** Launches a NiFi without a login in a new folder, or in one that it has used before. Port 0 is any free one. */
+    public LocalNiFi(Path folder, int port, OnStart onStart) throws IOException {
+        this(folder, port, onStart, Setup.STANDARD);
+    }
+
+    public LocalNiFi(Path folder, int port, OnStart onStart, Setup setup) throws IOException {
+        this(folder, port, onStart, setup, null);
+    }
+
+    /** Launches one for the user's own data, which answers only over HTTPS and to those who log in. */
+    public static LocalNiFi withLogin(Path folder, int port, List<String> javaOptions) throws IOException {
+        return new LocalNiFi(
+                folder,
+                port,
+                OnStart.STAY_STOPPED,
+                new Setup(Setup.STANDARD.nars, Map.of(), javaOptions),
+                new NiFiLogin(folder.toAbsolutePath()));
+    }
+
+    private LocalNiFi(Path folder, int port, OnStart onStart, Setup setup, @Nullable NiFiLogin login)
+            throws IOException {
+        this.folder = PrivateFolders.create(folder);
+        this.port = port == 0 ? ServerProcess.freePort() : port;
+        this.login = login;
+        if (login != null) {
+            login.createMissing();
+        }
+        this.api = login == null ? new NiFiApi(this.port) : new NiFiApi(this.port, login);
+        this.programs = ProgramFolder.of(this.folder);
+        layOut(setup);
+        configure(onStart, setup);
+        List<String> command = new ArrayList<>(List.of(
+                Checkout.javaTool("java"),
+                "-Xms1g",
+                "-Xmx1g",
+                "-Djava.awt.headless=true",
+                "-Djava.net.preferIPv4Stack=true",
+                "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
+                "-Dnifi.properties.file.path=conf/nifi.properties",
+                "-Dcom.sun.net.httpserver.HttpServerProvider=io.nificdc.login.NoManagementServer"));
+        command.addAll(List.of(StringUtils.split(System.getenv().getOrDefault("CDC_NIFI_JAVA_OPTIONS", ""))));
+        command.addAll(setup.javaOptions);
+        command.addAll(List.of("-cp", "conf:" + programs.path().resolve("lib/*"), "org.apache.nifi.NiFi"));
+        process = new ServerProcess(command, this.folder, this.folder.resolve("logs/console.log"));
+    }
+
+    private void layOut(Setup setup) throws IOException {
+        Path lib = folder.resolve(programs.path()).resolve("lib");
+        Path extensions = folder.resolve("extensions");
+        for (Path remade : List.of(folder.resolve("tmp"), lib, extensions)) {
+            FileUtils.deleteDirectory(remade.toFile());
+            Files.createDirectory(remade);
+        }
+        try (Stream<Path> libraries = Files.list(Checkout.NIFI_LIB)) {
+            for (Path library : libraries.toList()) {
+                if (library.toString().endsWith(".jar")) {
+                    // Jetty opens the jars, so a link could lead it to a path that is not ASCII.
+                    Files.copy(library, lib.resolve(library.getFileName()));
+                } else {
+                    link(library, lib);
+                }
+            }
+        }
+        for (Path nar : setup.nars) {
+            link(nar, extensions);
+        }
+        Files.createDirectories(folder.resolve("logs"));
+    }
+
+    private void configure(OnStart onStart, Setup setup) throws IOException {
+        Path conf = Files.createDirectories(folder.resolve("conf"));
+        Path key = conf.resolve("sensitive.key");
+        if (Files.notExists(key)) {
+            Files.writeString(key, UUID.randomUUID().toString());
+        }
+        for (String file : login == null ? CONFIGURATION : ArrayUtils.addAll(CONFIGURATION, LOGIN_CONFIGURATION)) {
+            Files.writeString(
+                    conf.resolve(file),
+                    Checkout.resource("/nifi/" + file)
+                            .replace(
+                                    "@WEB@",
+                                    Checkout.resource(
+                                            login == null ? "/nifi/no-login.properties" : "/nifi/login.properties"))
+                            .replace("@PORT@", Integer.toString(port))
+                            .replace("@PROGRAMS@", programs.path().toString())
+                            .replace("@RESUME@", Boolean.toString(onStart == OnStart.RESUME))
+                            .replace("@ZOOKEEPER@", setup.properties.getOrDefault("nifi.zookeeper.connect.string", ""))
+                            .replace("@RANDOM_KEY@", Files.readString(key)));
+        }
+        Files.write(
+                conf.resolve("nifi.properties"),
+                setup.properties.entrySet().stream()
+                        .map(property -> property.getKey() + "=" + property.getValue())
+                        .toList(),
+                StandardOpenOption.APPEND);
+    }
+
+    private static void link(Path file, Path into) throws IOException {
+        Files.createSymbolicLink(into.resolve(file.getFileName()), file);
+    }
+
+    /** Waits until NiFi answers. */
+    public NiFiApi api() {
+        Waiting.until("NiFi to start", START_PATIENCE, () -> {
+            requireAlive();
+            try {
+                return api.get("flow/process-groups/root").has("processGroupFlow");
+            } catch (UncheckedIOException notYet) {
+                return false;
+            }
+        });
+        if (login != null && !hasAnswered) {
+            NiFiLogin.grantCanvas(api);
+        }
+        hasAnswered = true;
+        return api;
+    }
+
+    public Optional<NiFiLogin> login() {
+        return Optional.ofNullable(login);
+    }
+
+    public void requireAlive() {
+        process.requireAlive("NiFi");
+    }
+
+    public ProcessHandle process() {
+        return process.handle();
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String canvasUrl(String groupId) {
+        return api.canvasUrl(groupId);
+    }
+
+    public Path log() {
+        return folder.resolve("logs/nifi-app.log");
+    }
+
+    public void kill() {
+        process.kill();
+    }
+
+    @Override
+    public void close() {
+        process.close();
+        programs.close();
+    }
+}

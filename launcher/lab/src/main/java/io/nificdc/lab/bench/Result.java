@@ -1,0 +1,111 @@
+package io.nificdc.lab.bench;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The figures of one measure, each with a sample from every round, and how they stand to its targets. */
+public final class Result {
+    /** Such as Debezium's rows/s. */
+    public record Figure(String subject, String unit) {}
+
+    public record Spread(double median, double least, double most) {
+        @Override
+        public String toString() {
+            return print(median) + (least == most ? "" : " (" + print(least) + " to " + print(most) + ")");
+        }
+    }
+
+    private final String title;
+    private final Map<Figure, List<Double>> samples = new LinkedHashMap<>();
+    private final List<String> verdicts = new ArrayList<>();
+
+    Result(String title, Object... numbers) {
+        this.title = String.format(Locale.ROOT, title, numbers);
+        System.out.println("\n" + this.title);
+    }
+
+    /** Says each sample as it comes, since a measure takes minutes. */
+    void add(String subject, Map<String, Double> byUnit) {
+        SortedMap<String, Double> sorted = new TreeMap<>(byUnit);
+        sorted.forEach((unit, value) -> samples.computeIfAbsent(new Figure(subject, unit), unused -> new ArrayList<>())
+                .add(value));
+        System.out.println("  " + subject + ": "
+                + sorted.entrySet().stream()
+                        .map(sample -> print(sample.getValue()) + " " + sample.getKey())
+                        .collect(joining(", ")));
+    }
+
+    void add(String subject, long rows, Usage usage) {
+        add(
+                subject,
+                Map.of(
+                        Units.RATE,
+                        rows / usage.seconds(),
+                        Units.SECONDS,
+                        usage.seconds(),
+                        Units.CPU,
+                        usage.cpuSeconds(),
+                        Units.PEAK,
+                        usage.peakMegabytes()));
+    }
+
+    double median(String subject, String unit) {
+        return spread(requireNonNull(samples.get(new Figure(subject, unit)))).median;
+    }
+
+    static Spread spread(List<Double> values) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return new Spread(
+                (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2,
+                sorted.getFirst(),
+                sorted.getLast());
+    }
+
+    void atLeast(String what, double value, double target) {
+        judge(what, value, "at least " + print(target), value >= target);
+    }
+
+    void atMost(String what, double value, double target) {
+        judge(what, value, "at most " + print(target), value <= target);
+    }
+
+    private void judge(String what, double value, String target, boolean met) {
+        verdicts.add(what + ": " + print(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
+    }
+
+    static String print(double value) {
+        return new DecimalFormat("#,##0.###", DecimalFormatSymbols.getInstance(Locale.ROOT))
+                .format(
+                        Double.isFinite(value)
+                                ? BigDecimal.valueOf(value)
+                                        .round(new MathContext(3))
+                                        .doubleValue()
+                                : value);
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public Map<Figure, Spread> figures() {
+        Map<Figure, Spread> figures = new LinkedHashMap<>();
+        samples.forEach((figure, values) -> figures.put(figure, spread(values)));
+        return figures;
+    }
+
+    public List<String> verdicts() {
+        return verdicts;
+    }
+}

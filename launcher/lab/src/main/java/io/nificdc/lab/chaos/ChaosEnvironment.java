@@ -1,0 +1,115 @@
+package io.nificdc.lab.chaos;
+
+import io.nificdc.api.health.HealthReport;
+import io.nificdc.flows.FlowDescription;
+import io.nificdc.flows.nifi.DeployedFlow;
+import io.nificdc.flows.nifi.LocalNiFi;
+import io.nificdc.flows.nifi.NiFiApi;
+import io.nificdc.flows.nifi.SnowflakeCopy;
+import io.nificdc.processors.SetTablesForReplication;
+import io.nificdc.servers.copy.Copy;
+import io.nificdc.servers.copy.DuckDbCopy;
+import io.nificdc.servers.mysql.Bank;
+import io.nificdc.servers.mysql.LocalMySql;
+import io.nificdc.servers.process.FaultyProxy;
+import io.nificdc.servers.process.Waiting;
+import io.nificdc.services.MySqlSourceService;
+import io.nificdc.standin.StandIn;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A real MySQL, a proxy and a real NiFi, which replicate a bank. */
+final class ChaosEnvironment implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    final LocalMySql mysql;
+    final FaultyProxy proxy;
+    final Bank bank;
+    final Copy copy;
+    final @Nullable StandIn standIn;
+    private final Path home;
+    private LocalNiFi nifi;
+    private Queues queues;
+
+    ChaosEnvironment(Path folder, boolean toStandIn) throws Exception {
+        home = folder.resolve("nifi");
+        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        mysql = new LocalMySql(folder.resolve("mysql"));
+        proxy = new FaultyProxy(mysql.port());
+        mysql.execute("CREATE DATABASE bank");
+        bank = new Bank(mysql, "bank");
+        standIn = toStandIn ? new StandIn(folder.resolve("stand-in")) : null;
+        copy = standIn == null
+                ? new DuckDbCopy(folder.resolve("copy.duckdb"))
+                : new SnowflakeCopy(standIn.parameters());
+        queues = findFlow();
+        Map<String, String> parameters = new HashMap<>(copy.parameters());
+        parameters.putAll(Map.of(
+                MySqlSourceService.URL.getName(),
+                LocalMySql.url(proxy.port()),
+                MySqlSourceService.USERNAME.getName(),
+                LocalMySql.USER,
+                MySqlSourceService.PASSWORD.getName(),
+                mysql.password(),
+                SetTablesForReplication.TABLE_REGEX.getName(),
+                "bank\\..*",
+                SetTablesForReplication.CHUNK_ROWS.getName(),
+                "2000"));
+        queues.flow().setParameters(parameters);
+    }
+
+    private Queues findFlow() throws IOException {
+        NiFiApi api = nifi.api();
+        return new Queues(api, DeployedFlow.deploy(api, FlowDescription.between(mysql, copy)));
+    }
+
+    Queues queues() {
+        return queues;
+    }
+
+    DeployedFlow flow() {
+        return queues.flow();
+    }
+
+    /** Waits until health is not OK, and holds a text. */
+    void awaitHealth(String text) {
+        Waiting.until("health to tell of the fault", PATIENCE, () -> {
+            String health = health();
+            return !health.equals(HealthReport.HEALTHY) && health.contains(text);
+        });
+    }
+
+    void awaitHealthy() {
+        Waiting.until("health to be OK", PATIENCE, () -> health().equals(HealthReport.HEALTHY));
+    }
+
+    private String health() {
+        return flow().viewState(FlowDescription.MONITOR).getOrDefault(HealthReport.HEALTH_KEY, "");
+    }
+
+    /** Deletes the named folders of NiFi while it is down. */
+    void killAndRestartNiFi(List<String> lost) throws IOException {
+        nifi.kill();
+        for (String folder : lost) {
+            FileUtils.deleteDirectory(home.resolve(folder).toFile());
+        }
+        nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
+        queues = findFlow();
+    }
+
+    @Override
+    public void close() throws IOException, SQLException {
+        try (proxy;
+                mysql;
+                standIn) {
+            nifi.kill();
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.nificdc.servers.copy;
+
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.connectors.duckdb.DuckDbAccess;
+import io.nificdc.connectors.duckdb.DuckDbWarehouse;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+
+public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    public DuckDbCopy(Path file) {
+        this(file.toAbsolutePath().normalize(), 512 * ValueLimit.MEGABYTE);
+    }
+
+    @Override
+    public Map<String, String> parameters() {
+        return Map.of("DuckDB File", file.toString());
+    }
+
+    @Override
+    public String place() {
+        return file.toString();
+    }
+
+    @Override
+    public Warehouse warehouse() {
+        return new DuckDbWarehouse(file, memoryLimit);
+    }
+
+    @Override
+    public Session open() throws SQLException, IOException, InterruptedException {
+        return new Session(DuckDbAccess.borrow(file, /* readOnly= */ true, PATIENCE));
+    }
+
+    @Override
+    public String table(TableId table) {
+        return Quotes.name(table.schema()) + "." + Quotes.name(table.name());
+    }
+
+    @Override
+    public String asHex(String binaryColumn) {
+        return "hex(" + binaryColumn + ")";
+    }
+
+    @Override
+    public String asJson(String jsonColumn) {
+        return asText(jsonColumn);
+    }
+}

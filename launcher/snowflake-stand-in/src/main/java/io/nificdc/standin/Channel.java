@@ -1,0 +1,81 @@
+package io.nificdc.standin;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A streaming channel. What it is sent is committed only after its status has been asked for once more. */
+final class Channel {
+    @FunctionalInterface
+    interface Insert {
+        /** Returns why each of the rows that it left out was rejected. */
+        List<String> run() throws SQLException;
+    }
+
+    record Status(long writer, long requests, @Nullable String committedToken, long rejected, String lastError) {}
+
+    private record Sent(String token, Insert insert) {}
+
+    final Table table;
+    private final List<Sent> uncommitted = new ArrayList<>();
+    private long writer;
+    private long requests;
+    private @Nullable String committedToken;
+    private long rejected;
+    private String lastError = "";
+    private boolean invalid;
+
+    Channel(Table table) {
+        this.table = table;
+    }
+
+    /** Fences the writer before, and discards what that has not committed. */
+    synchronized Status open() {
+        uncommitted.clear();
+        writer++;
+        requests = 0;
+        invalid = false;
+        return status();
+    }
+
+    synchronized void invalidate() {
+        uncommitted.clear();
+        invalid = true;
+    }
+
+    /** False for a writer that has been fenced, or that has skipped or repeated a request. */
+    synchronized boolean expects(long sender, long requestsBefore) {
+        return !invalid && sender == writer && requestsBefore == requests;
+    }
+
+    synchronized boolean accept(long sender, long requestsBefore, String token, Insert insert) {
+        if (!expects(sender, requestsBefore)) {
+            return false;
+        }
+        requests++;
+        return uncommitted.add(new Sent(token, insert));
+    }
+
+    /** Empty if it must be opened again. */
+    synchronized Optional<Status> poll() {
+        Status before = status();
+        try {
+            while (!uncommitted.isEmpty()) {
+                Sent sent = uncommitted.removeFirst();
+                List<String> faults = sent.insert.run();
+                rejected += faults.size();
+                lastError = faults.isEmpty() ? lastError : faults.getLast();
+                committedToken = sent.token;
+            }
+        } catch (SQLException tableChanged) {
+            invalidate();
+        }
+        return invalid ? Optional.empty() : Optional.of(before);
+    }
+
+    private Status status() {
+        return new Status(writer, requests, committedToken, rejected, lastError);
+    }
+}

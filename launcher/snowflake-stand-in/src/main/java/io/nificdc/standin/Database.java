@@ -1,0 +1,151 @@
+package io.nificdc.standin;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** The account's one database and its warehouse. Thread-safe. */
+final class Database implements AutoCloseable {
+    private static final Duration AUTO_SUSPEND = Duration.ofMinutes(1);
+
+    final Settings settings;
+    final Path stage;
+    final Set<String> schemas = ConcurrentHashMap.newKeySet();
+    final Map<TableId, Table> tables = new ConcurrentHashMap<>();
+    final WriteLock writeLock = new WriteLock();
+    final Stages stages = new Stages(this);
+    final PipeService pipes = new PipeService(this);
+    final AtomicBoolean hasStage = new AtomicBoolean();
+    private final DuckDBConnection engine;
+    private Instant suspendsAt = Instant.MIN;
+    private int wakeUps;
+
+    Database(Settings settings, Path folder) throws SQLException, IOException {
+        this.settings = settings;
+        this.stage = Files.createDirectories(folder.resolve("stage"));
+        Properties options = new Properties();
+        options.putAll(Map.of(
+                "autoinstall_known_extensions",
+                "false",
+                "temp_directory",
+                folder.resolve("spill").toString()));
+        engine = new DuckDBDriver().connect("jdbc:duckdb:", options).unwrap(DuckDBConnection.class);
+        try (Session session = connect()) {
+            for (String setUp : List.of(
+                    "SET GLOBAL TimeZone = 'UTC'",
+                    "SET GLOBAL disabled_optimizers = 'top_n_window_elimination'",
+                    "CREATE MACRO sysdate() AS make_timestamp(epoch_us(now()))",
+                    "CREATE MACRO parse_json(x, mode) AS CASE WHEN x IS NULL THEN NULL WHEN json_valid(x) AND mode = 'd' THEN {'j': x} ELSE error('Error parsing JSON') END",
+                    "CREATE MACRO to_json(x) AS x.j",
+                    "CREATE MACRO get(x, name) AS json_extract_string(x.j, name)",
+                    "CREATE MACRO hex_encode(x) AS hex(x)",
+                    "CREATE MACRO hex_decode_binary(x) AS from_hex(x)")) {
+                session.execute(setUp);
+            }
+        }
+    }
+
+    Session connect() throws SQLException {
+        return new Session(engine.duplicate());
+    }
+
+    void requireDatabase(String name) {
+        if (!name.equals(Settings.DATABASE) || !settings.has(Settings.Grant.USAGE_ON_DATABASE)) {
+            throw SnowflakeError.missing("Database", name);
+        }
+    }
+
+    /** Takes full names only. */
+    TableId resolve(List<String> name) {
+        if (name.size() != 3) {
+            throw SnowflakeError.invalid("the name " + name + " is not fully qualified");
+        }
+        requireDatabase(name.getFirst());
+        if (!schemas.contains(name.get(1))) {
+            throw SnowflakeError.missing("Schema", name.get(1));
+        }
+        return new TableId(name.get(1), name.get(2));
+    }
+
+    Table table(List<String> name) {
+        return Optional.ofNullable(tables.get(resolve(name)))
+                .orElseThrow(() -> SnowflakeError.missing("Table", String.join(".", name)));
+    }
+
+    synchronized void useWarehouse() {
+        if (!settings.has(Settings.Grant.USAGE_ON_WAREHOUSE) || !settings.autoResume) {
+            throw new SnowflakeError(606, "57P03", "No active warehouse selected in the current session.");
+        }
+        Instant now = settings.clock.instant();
+        wakeUps += now.isAfter(suspendsAt) ? 1 : 0;
+        suspendsAt = now.plus(AUTO_SUSPEND);
+    }
+
+    synchronized int wakeUps() {
+        return wakeUps;
+    }
+
+    /** Why a row of text cannot go into the given columns, or empty if it can. */
+    static Optional<String> faultIn(List<Table.Field> fields, List<@Nullable String> row) {
+        if (row.size() != fields.size()) {
+            return Optional.of("Number of columns in file does not match that of the corresponding table");
+        }
+        return IntStream.range(0, row.size())
+                .filter(i -> Optional.ofNullable(row.get(i))
+                        .map(text -> !fields.get(i).type.takes(text))
+                        .orElse(fields.get(i).required))
+                .mapToObj(i -> "Failed to cast a value to " + fields.get(i).type + " for column " + fields.get(i).name)
+                .findFirst();
+    }
+
+    /** Stores rows of text that have no {@link #faultIn fault}, and commits. */
+    void insert(Table table, List<Table.Field> fields, List<List<@Nullable String>> rows) throws SQLException {
+        try (Session session = connect()) {
+            session.execute(fields.stream()
+                    .map(field -> field.inDuckDb() + " VARCHAR")
+                    .collect(joining(", ", "CREATE TEMP TABLE loaded (", ")")));
+            try (DuckDBAppender appender =
+                    session.connection().unwrap(DuckDBConnection.class).createAppender("temp", "main", "loaded")) {
+                for (List<@Nullable String> row : rows) {
+                    appender.beginRow();
+                    for (String value : row) {
+                        appender.append(value);
+                    }
+                    appender.endRow();
+                }
+            }
+            session.execute(fields.stream()
+                    .map(field -> switch (field.type.family()) {
+                                case BINARY -> "from_base64(" + field.inDuckDb() + ")";
+                                case VARIANT -> "parse_json(" + field.inDuckDb() + ", 'd')";
+                                default -> field.inDuckDb();
+                            }
+                            + " AS " + field.inDuckDb())
+                    .collect(joining(", ", "INSERT INTO " + table.inDuckDb + " BY NAME SELECT ", " FROM loaded")));
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        engine.close();
+    }
+}

@@ -1,0 +1,48 @@
+package io.nificdc.standin;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Lines of JSON as rows of text, matched to a table's columns by name. Unknown keys are ignored, and bad rows left out. */
+record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, List<String> faults) {
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
+
+    static JsonRows of(Table table, String lines, Settings settings) {
+        JsonRows all = new JsonRows(List.copyOf(table.fields), new ArrayList<>(), new ArrayList<>());
+        for (String line : lines.split("\n")) {
+            try {
+                JsonNode object = JSON.readTree(line);
+                List<@Nullable String> row = all.fields.stream()
+                        .map(field -> text(object.path(field.name), field))
+                        .toList();
+                Database.faultIn(all.fields, row)
+                        .or(() -> Optional.of("Value '" + settings.refusedText + "' is refused")
+                                .filter(unused -> line.contains(settings.refusedText)))
+                        .ifPresentOrElse(all.faults::add, () -> all.rows.add(row));
+            } catch (JsonProcessingException e) {
+                all.faults.add("Error parsing JSON");
+            }
+        }
+        return all;
+    }
+
+    /** A string that is sent to a VARIANT stays a string. */
+    private static @Nullable String text(JsonNode value, Table.Field field) {
+        return field.type.family() == DataType.Family.VARIANT && !value.isMissingNode()
+                ? value.toString()
+                : value.asText(null);
+    }
+}

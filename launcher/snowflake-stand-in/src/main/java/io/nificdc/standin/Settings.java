@@ -1,0 +1,120 @@
+package io.nificdc.standin;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.regex.Pattern;
+
+/** What an administrator would set up in the account. It starts as the manual's set-up SQL leaves it. Thread-safe. */
+public final class Settings {
+    /** The ingest SDK takes the account's name from the first part of the host. */
+    public static final String ACCOUNT = "127";
+
+    public static final String USER = "CDC";
+    public static final String ROLE = "CDC_WRITER";
+    public static final String WAREHOUSE = "CDC_MERGES";
+    public static final String DATABASE = "REPLICA";
+
+    public enum Grant {
+        ROLE_TO_USER,
+        USAGE_ON_DATABASE,
+        CREATE_SCHEMA,
+        USAGE_ON_WAREHOUSE,
+        USAGE_ON_EXTERNAL_VOLUME,
+        APPLY_MASKING_POLICY
+    }
+
+    /**
+     * A policy that an administrator has created.
+     *
+     * @param type the family of types that it is for, such as VARCHAR
+     * @param masksConnector whether the connector's own role sees NULL
+     */
+    public record MaskingPolicy(String type, boolean masksConnector) {}
+
+    /** Why a statement is refused. */
+    public enum Failure {
+        DENIED,
+        NOT_AUTHORIZED,
+        TIMEOUT,
+        /** With a number that the connector has never heard of. */
+        UNHEARD_OF
+    }
+
+    public final Set<Grant> grants = new CopyOnWriteArraySet<>(EnumSet.allOf(Grant.class));
+    public final Map<String, String> databaseParameters = new ConcurrentHashMap<>();
+
+    /** Statements that match one of these regular expressions anywhere are refused. */
+    public final Map<String, Failure> failing = new ConcurrentHashMap<>();
+
+    /** The role that SHOW TABLES names as each table's owner. */
+    public volatile String owner = ROLE;
+
+    /** By their full names. */
+    public final Map<String, MaskingPolicy> maskingPolicies = new ConcurrentHashMap<>();
+
+    /** The type for which a tag on the database masks every column from the connector, or empty. */
+    public volatile String maskedByTag = "";
+
+    /** Tables in a transient database are closed to the classic streaming service. */
+    public volatile boolean transientDatabase;
+
+    public volatile boolean autoResume = true;
+
+    /** The REST service and pipes refuse a row that holds this text, for a reason that no client could know. */
+    public volatile String refusedText = "\0";
+
+    /** Pipes take files, and load none. */
+    public volatile boolean pipesPaused;
+
+    /** The token that an Openflow runtime would hold. */
+    public volatile String managedToken = UUID.randomUUID().toString();
+
+    /** A transaction that blocks another is rolled back once it has been idle this long. Snowflake waits five minutes. */
+    public volatile Duration idleBeforeRollback = Duration.ofSeconds(15);
+
+    /** For the warehouse's minute until it suspends. */
+    public volatile InstantSource clock = InstantSource.system();
+
+    /** Has the REST service answer as its reference page says, where Snowflake's own client expects otherwise. */
+    public volatile boolean answersAsDocumented;
+
+    Settings() {}
+
+    public void setIcebergDefaults(int version) {
+        databaseParameters.putAll(Map.of(
+                "EXTERNAL_VOLUME",
+                "SNOWFLAKE_MANAGED",
+                "ICEBERG_VERSION_DEFAULT",
+                Integer.toString(version),
+                "STORAGE_SERIALIZATION_POLICY",
+                "COMPATIBLE"));
+    }
+
+    void refuseIfFailing(String statement) {
+        failing.forEach((regex, failure) -> {
+            if (Pattern.compile(regex).matcher(statement).find()) {
+                throw switch (failure) {
+                    case DENIED -> SnowflakeError.denied("table");
+                    case NOT_AUTHORIZED -> SnowflakeError.missing("Table", regex);
+                    case TIMEOUT ->
+                        new SnowflakeError(630, "57014", "Statement reached its statement or warehouse timeout");
+                    case UNHEARD_OF -> new SnowflakeError(98765, "P0000", "Something new went wrong");
+                };
+            }
+        });
+    }
+
+    boolean has(Grant grant) {
+        return grants.contains(grant);
+    }
+
+    String parameter(String name) {
+        return databaseParameters.getOrDefault(name, "");
+    }
+}

@@ -1,0 +1,219 @@
+package io.nificdc.standin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.nificdc.api.model.TableId;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.interfaces.RSAPublicKey;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for a Snowflake account, on loopback: it speaks to the real driver and SDK, and runs their SQL on DuckDB. It
+ * knows only what the connector and its tests send, and refuses the rest.
+ */
+public final class StandIn implements AutoCloseable {
+    /** A request: the path, or for SQL the statement and its session's query tag. */
+    public record Sent(String text, String queryTag) {}
+
+    public enum Trouble {
+        THROTTLED,
+        FAILS,
+        /** It takes effect, and the client is told that it failed. */
+        OUTCOME_UNKNOWN
+    }
+
+    @FunctionalInterface
+    public interface Interference {
+        /** Runs before each request, and may choose trouble for it. */
+        @Nullable
+        Trouble before(Sent request) throws Exception;
+    }
+
+    static {
+        // Without it, each reply waits 40 ms for an acknowledgement.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
+    /** One pair for all stand-ins, because finding its primes is slow. */
+    private static final KeyPair KEYS = newKeys();
+
+    public final Settings settings = new Settings();
+    private final List<Interference> interferences = new CopyOnWriteArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("stand-in").daemon().factory());
+
+    private final TokenCheck gate;
+    private final Database database;
+    private final SqlService sql;
+    private final ClassicService classic;
+    private final RestService rest;
+    private volatile HttpServer server = bind(0);
+
+    /** The folder is for its stage. Its tables are in memory. */
+    public StandIn(Path folder) throws IOException, SQLException {
+        gate = new TokenCheck((RSAPublicKey) KEYS.getPublic());
+        database = new Database(settings, folder.toAbsolutePath());
+        sql = new SqlService(database, gate);
+        classic = new ClassicService(database, gate);
+        rest = new RestService(database, gate, host());
+        server.start();
+    }
+
+    private static KeyPair newKeys() {
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+            generator.initialize(2048);
+            return generator.generateKeyPair();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private HttpServer bind(int port) throws IOException {
+        HttpServer bound = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        bound.createContext("/", this::serve);
+        bound.setExecutor(threads);
+        return bound;
+    }
+
+    /** Refuses connections until the result is closed. It comes back with its tables, but no session or open channel. */
+    public AutoCloseable goDown() {
+        int port = server.getAddress().getPort();
+        server.stop(0);
+        return () -> {
+            sql.close();
+            invalidateChannels();
+            server = bind(port);
+            server.start();
+        };
+    }
+
+    public String url() {
+        return "http://" + host();
+    }
+
+    /** The user's key, as PKCS #8 in Base64. */
+    public static String privateKey() {
+        return Base64.getEncoder().encodeToString(KEYS.getPrivate().getEncoded());
+    }
+
+    private String host() {
+        return "127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    /** The flow's parameters that lead here. */
+    public Map<String, String> parameters() {
+        return Map.of(
+                "Snowflake URL Override", url(),
+                "Snowflake Account Identifier", Settings.ACCOUNT,
+                "Snowflake Username", Settings.USER,
+                "Snowflake Private Key", privateKey(),
+                "Snowflake Role", Settings.ROLE.toLowerCase(Locale.ROOT),
+                "Snowflake Warehouse", Settings.WAREHOUSE,
+                "Destination Database", Settings.DATABASE);
+    }
+
+    public void interfere(Interference interference) {
+        interferences.add(interference);
+    }
+
+    /** Sessions and scoped tokens must be renewed. */
+    public void expireTokens() {
+        sql.expireTokens();
+        rest.expireTokens();
+    }
+
+    public void invalidateChannels() {
+        List.of(classic.channels, rest.channels).forEach(channels -> channels.forEach(Channel::invalidate));
+    }
+
+    /** As if another writer had opened each channel. */
+    public void fenceChannels() {
+        List.of(classic.channels, rest.channels).forEach(channels -> channels.forEach(Channel::open));
+    }
+
+    /** The files in named stages, by their paths, and behind a % those in table stages. */
+    public List<String> stagedFiles() {
+        return database.stages.fileNames();
+    }
+
+    /** How often the warehouse has resumed. It suspends after a minute without work. */
+    public int wakeUps() {
+        return database.wakeUps();
+    }
+
+    /** Each table, with something that stays the same until it is dropped or replaced, as its grants and streams do. */
+    public Map<TableId, String> tables() {
+        return database.tables.values().stream().collect(toMap(table -> table.id, table -> table.inDuckDb));
+    }
+
+    private void serve(HttpExchange http) throws IOException {
+        try (http) {
+            Exchange.Reply reply;
+            try {
+                reply = disturb(Exchange.read(http));
+            } catch (Exception e) {
+                reply = new Exchange.Reply(400, "The stand-in has failed: " + ExceptionUtils.getStackTrace(e));
+            }
+            byte[] body = reply.body().getBytes(UTF_8);
+            http.getResponseHeaders().set("Content-Type", "application/json; charset=utf-8");
+            http.sendResponseHeaders(reply.status(), body.length);
+            http.getResponseBody().write(body);
+        }
+    }
+
+    private Exchange.Reply disturb(Exchange request) throws Exception {
+        boolean isSql = request.path().equals(SqlService.QUERY);
+        Sent sent = new Sent(isSql ? request.json().path("sqlText").asText() : request.path(), sql.queryTag(request));
+        for (Interference interference : interferences) {
+            Trouble trouble = interference.before(sent);
+            if (trouble == Trouble.OUTCOME_UNKNOWN) {
+                route(request);
+            }
+            if (trouble != null) {
+                return trouble == Trouble.THROTTLED
+                        ? Exchange.Reply.error(429, "THROTTLED")
+                        : isSql
+                                ? SqlService.failure(SnowflakeError.internal("an incident"))
+                                : Exchange.Reply.error(503, "UNAVAILABLE");
+            }
+        }
+        return route(request);
+    }
+
+    private Exchange.Reply route(Exchange request) throws IOException, SQLException, GeneralSecurityException {
+        return switch (request.path().split("/")[1]) {
+            case "v1" ->
+                request.path().startsWith("/v1/data/") ? database.pipes.handle(request, gate) : classic.handle(request);
+            case "v2", "oauth" -> rest.handle(request);
+            case "telemetry" -> Exchange.Reply.ok(Map.of("success", true));
+            default -> sql.handle(request);
+        };
+    }
+
+    @Override
+    public void close() throws SQLException {
+        server.stop(0);
+        threads.shutdownNow();
+        sql.close();
+        database.close();
+    }
+}

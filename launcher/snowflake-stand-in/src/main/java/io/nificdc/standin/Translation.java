@@ -1,0 +1,125 @@
+package io.nificdc.standin;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A query or DML statement in DuckDB's SQL. A word that is not listed here is taken for a name, and so refused. */
+final class Translation {
+    private static final Set<String> KEYWORDS = Set.of(
+            ("SELECT FROM WHERE AND OR NOT IS NULL TRUE FALSE AS ON IN EXISTS LIKE BETWEEN DISTINCT GROUP ORDER BY DESC LIMIT"
+                            + " HAVING QUALIFY OVER PARTITION LEFT JOIN UNION ALL INSERT INTO VALUES UPDATE SET DELETE USING MERGE WHEN MATCHED THEN CASE ELSE END")
+                    .split(" "));
+    private static final Set<String> FUNCTIONS = Set.of(
+            "CAST",
+            "COALESCE",
+            "COUNT",
+            "MIN",
+            "MAX",
+            "MAX_BY",
+            "SUM",
+            "ROW_NUMBER",
+            "LEAD",
+            "MOD",
+            "UPPER",
+            "LTRIM",
+            "MD5",
+            "LENGTH",
+            "SYSDATE",
+            "PARSE_JSON",
+            "TO_JSON",
+            "GET",
+            "HEX_ENCODE",
+            "HEX_DECODE_BINARY");
+
+    /** In the order in which they are named, so a statement's target comes first. */
+    final List<Table> tables = new ArrayList<>();
+
+    private final List<String> parts = new ArrayList<>();
+    private final Map<String, Table> aliases = new HashMap<>();
+    private final SqlTokens sql;
+    private final Database database;
+
+    Translation(SqlTokens sql, Database database) {
+        this.sql = sql;
+        this.database = database;
+        while (!sql.isAtEnd()) {
+            parts.add(next());
+        }
+    }
+
+    String text() {
+        return String.join(" ", parts);
+    }
+
+    /** For a MERGE, the query for target rows that several source rows match. */
+    String ambiguousMatches() {
+        int using = parts.indexOf("USING");
+        String join = String.join(" ", parts.subList(2, using)) + " JOIN "
+                + String.join(" ", parts.subList(using + 1, parts.indexOf("WHEN")));
+        return "SELECT 1 FROM " + join + " GROUP BY " + parts.get(using - 1) + ".rowid HAVING count(*) > 1";
+    }
+
+    private String next() {
+        SqlTokens.Token token = sql.peek(0);
+        boolean isWord = token.kind() == SqlTokens.Kind.WORD;
+        if (isWord
+                && !parts.isEmpty()
+                && parts.getLast().equals("AS")
+                && DataType.family(token.text()).isPresent()) {
+            return DataType.parse(sql, 0).inDuckDb();
+        }
+        if (isWord && KEYWORDS.contains(token.text())) {
+            return sql.next().text();
+        }
+        if (isWord && sql.peek(1).is("(")) {
+            if (!FUNCTIONS.contains(token.text())) {
+                throw SnowflakeError.invalid("Unknown function " + token.text());
+            }
+            return sql.next().text();
+        }
+        if (token.isName()) {
+            return name(sql.dottedName());
+        }
+        sql.next();
+        return token.kind() == SqlTokens.Kind.TEXT
+                ? "('" + token.text().replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
+                : token.text();
+    }
+
+    private String name(List<String> name) {
+        if (name.size() == 2 && name.getFirst().equals("_NIFI_CDC")) {
+            // A view names the tables of its own database without that.
+            return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
+        }
+        if (name.size() > 2) {
+            Table table = database.table(name);
+            tables.add(table);
+            if (sql.peek(0).is("AS")) {
+                aliases.put(sql.peek(1).text(), table);
+            }
+            return table.inDuckDb;
+        }
+        String column = name.stream().map(Table::inDuckDb).collect(joining("."));
+        return name.size() == 2 && isMasked(name.getFirst(), name.getLast())
+                ? "(CASE WHEN FALSE THEN " + column + " END)"
+                : column;
+    }
+
+    /** Masks are shown only where a column is named through its table's alias. */
+    private boolean isMasked(String alias, String column) {
+        return Optional.ofNullable(aliases.get(alias))
+                .flatMap(table -> table.find(column))
+                .filter(field -> field.type.family().name().equals(database.settings.maskedByTag)
+                        || Optional.ofNullable(field.policy)
+                                .map(database.settings.maskingPolicies::get)
+                                .filter(Settings.MaskingPolicy::masksConnector)
+                                .isPresent())
+                .isPresent();
+    }
+}

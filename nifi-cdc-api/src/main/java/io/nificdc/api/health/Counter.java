@@ -1,0 +1,45 @@
+package io.nificdc.api.health;
+
+import io.nificdc.api.model.TableId;
+
+/** What is counted for NiFi's Prometheus endpoint. Users' alert rules go by these titles. */
+public enum Counter {
+    ROWS_SNAPSHOTTED("Rows snapshotted"),
+    INSERTS("Inserts"),
+    UPDATES("Updates"),
+    DELETES("Deletes"),
+    TRUNCATIONS("Truncations"),
+    MERGES("Merges"),
+    RETRIES("Retries"),
+    VALUES_SUBSTITUTED("Values substituted"),
+    RECORDS_LOADED("Records loaded"),
+    STREAM_RETRIES("Stream retries"),
+    /** NiFi 2.3 has no gauges. So a state is counted at each look, and this tells how many there were. */
+    LOOKS("Looks"),
+    FAILED("Seen failed"),
+    STREAM_FAILED("Stream seen failed"),
+    STREAM_SILENT("Stream seen silent"),
+    MERGES_FAILING("Merges seen failing"),
+    RETENTION_AT_RISK("Retention seen at risk"),
+    PRIVACY_PROBLEMS("Privacy problems seen"),
+    SNAPSHOTS_FAILING("Snapshots seen failing"),
+    BEHIND("Copies seen behind"),
+    DIFFERENT("Copies seen different"),
+    INCOMPLETE("Copies seen incomplete"),
+    LAG_SECONDS("Lag seconds seen"),
+    LAG_RECORDS("Lag records seen");
+
+    private final String title;
+
+    Counter(String title) {
+        this.title = title;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public String titleFor(TableId table) {
+        return title + ": " + table;
+    }
+}

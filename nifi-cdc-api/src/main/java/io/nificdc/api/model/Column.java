@@ -1,0 +1,3 @@
+package io.nificdc.api.model;
+
+public record Column(String name, ColumnType type, boolean key) {}

@@ -1,0 +1,12 @@
+package io.nificdc.api.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Numbers that stand for long texts in the state, which has no room for them. Part of the stored format. */
+public final class Fingerprints {
+    private Fingerprints() {}
+
+    public static long of(String text) {
+        return org.apache.avro.SchemaNormalization.fingerprint64(text.getBytes(UTF_8));
+    }
+}

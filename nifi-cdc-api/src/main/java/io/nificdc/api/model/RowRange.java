@@ -1,0 +1,58 @@
+package io.nificdc.api.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows whose value in one column lies between two bounds, as those of a partition do. The source and every destination
+ * must agree on which rows those are, so a range of text holds just one value. A list of ranges stands for the rows in any of
+ * them, and an empty list for all rows.
+ *
+ * @param from the lowest value, written as in {@link ReplicationSpec.Inheritance}. Null if there is no such bound
+ * @param to the same for the upper bound
+ */
+public record RowRange(
+        String column,
+        ColumnType type,
+        @Nullable String from,
+        @Nullable String to,
+        boolean includesTo) {
+
+    public static RowRange only(String column, ColumnType type, String value) {
+        return new RowRange(column, type, value, value, true);
+    }
+
+    /** The ranges if a table can be divided by them, and otherwise all rows. Outside its key, a copy may have values that compare in another way. */
+    public static List<RowRange> within(TableSchema copied, List<RowRange> ranges) {
+        boolean usable = ranges.stream()
+                .allMatch(range -> copied.column(range.column)
+                        .filter(column -> column.type().equals(range.type) && (column.key() || !copied.hasKey()))
+                        .isPresent());
+        return usable ? ranges : List.of();
+    }
+
+    /** A condition in SQL for a list of ranges. */
+    public static String anyOf(List<RowRange> ranges, Function<RowRange, String> condition) {
+        return ranges.isEmpty() ? "TRUE" : ranges.stream().map(condition).collect(joining(" OR ", "(", ")"));
+    }
+
+    /** A condition in SQL. {@code literal} turns a bound into SQL. */
+    public String condition(String columnInSql, UnaryOperator<String> literal) {
+        if (from != null && from.equals(to) && includesTo) {
+            return columnInSql + " = " + literal.apply(from);
+        }
+        List<String> conditions = new ArrayList<>(List.of(columnInSql + " IS NOT NULL"));
+        if (from != null) {
+            conditions.add(columnInSql + " >= " + literal.apply(from));
+        }
+        if (to != null) {
+            conditions.add(columnInSql + (includesTo ? " <= " : " < ") + literal.apply(to));
+        }
+        return String.join(" AND ", conditions);
+    }
+}

@@ -1,0 +1,84 @@
+package io.nificdc.api.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The columns of a table, in the source's order.
+ *
+ * @param sparse whether the log may leave out values that an update has not changed
+ */
+public record TableSchema(List<Column> columns, boolean sparse) {
+    public static final String OFFSET = "_CDC_OFFSET";
+    /** Orders the changes of one table that share an offset. */
+    public static final String ORDINAL = "_CDC_ORDINAL";
+
+    /** NULL, like all after it, in a change that deletes every row. */
+    public static final String IS_DELETE = "_CDC_IS_DELETE";
+
+    /** Last in a sparse journal: the places of the columns that keep their values, as in ",2,5,". NULL if there are none. */
+    public static final String UNCHANGED = "_CDC_UNCHANGED";
+
+    public TableSchema {
+        columns = List.copyOf(columns);
+    }
+
+    public TableSchema(List<Column> columns) {
+        this(columns, false);
+    }
+
+    public List<Column> keyColumns() {
+        return columns.stream().filter(Column::key).toList();
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public List<String> keyNames() {
+        return keyColumns().stream().map(Column::name).toList();
+    }
+
+    public Optional<Column> column(String name) {
+        return columns.stream().filter(column -> column.name().equals(name)).findAny();
+    }
+
+    public boolean hasKey() {
+        return columns.stream().anyMatch(Column::key);
+    }
+
+    /** The schema of a snapshot's rows. Without a key, only their numbers tell a repeat from a twin. */
+    public TableSchema load() {
+        return hasKey() ? this : journal();
+    }
+
+    public TableSchema withoutKey() {
+        return new TableSchema(columns.stream()
+                .map(column -> new Column(column.name(), column.type(), false))
+                .toList());
+    }
+
+    /** The schema of this table's changes. */
+    public TableSchema journal() {
+        List<Column> journal = new ArrayList<>();
+        journal.add(new Column(OFFSET, ColumnType.LONG, false));
+        journal.add(new Column(ORDINAL, ColumnType.LONG, false));
+        journal.add(new Column(IS_DELETE, ColumnType.BOOLEAN, false));
+        journal.addAll(columns);
+        if (sparse) {
+            journal.add(new Column(UNCHANGED, ColumnType.TEXT, false));
+        }
+        return new TableSchema(journal);
+    }
+
+    /** Stands for the schema in the state, which has no room for the whole. Part of the stored format. */
+    public long fingerprint() {
+        String text = columns.stream()
+                .map(column -> column.name() + '\0' + column.type() + '\0' + column.key())
+                .collect(joining("\0"));
+        return Fingerprints.of(sparse ? text + UNCHANGED : text);
+    }
+}

@@ -1,0 +1,96 @@
+package io.nificdc.api.model;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.source.Source;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that the user asked for: a list of names, united with a pattern. */
+public final class TableSelection {
+    private static final String QUOTED = "`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|'(?:[^']|'')++'";
+    private static final Pattern ENTRY = Pattern.compile("(?:" + QUOTED + "|[^,\\r\\n])++");
+    private static final Pattern NAME =
+            Pattern.compile("(" + QUOTED + "|[^.`\"']+?)\\s*\\.\\s*(" + QUOTED + "|[^`\"'].*)");
+
+    private final List<TableId> names;
+    private final @Nullable Pattern pattern;
+
+    private TableSelection(List<TableId> names, @Nullable Pattern pattern) {
+        this.names = names;
+        this.pattern = pattern;
+    }
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    public static TableSelection parse(@Nullable String names, @Nullable String regex) {
+        return new TableSelection(
+                parseNames(names), regex == null || regex.isBlank() ? null : Pattern.compile(regex.strip()));
+    }
+
+    /** Throws as {@link #parse} does. */
+    public static List<TableId> parseNames(@Nullable String names) {
+        return entries(names).map(TableSelection::parseName).distinct().toList();
+    }
+
+    /** Splits a list at the commas and line breaks that are not in quotes. */
+    public static Stream<String> entries(@Nullable String list) {
+        return ENTRY.matcher(list == null ? "" : list)
+                .results()
+                .map(entry -> entry.group().strip())
+                .filter(entry -> !entry.isEmpty());
+    }
+
+    /** A name as it has to be typed into a list. */
+    public static String asTyped(TableId table) {
+        return Stream.of(table.schema(), table.name())
+                .map(part -> part.matches("[\\p{L}\\p{N}_$-]+") ? part : "`" + part.replace("`", "``") + "`")
+                .collect(joining("."));
+    }
+
+    private static TableId parseName(String entry) {
+        Matcher name = NAME.matcher(entry.matches(QUOTED) ? unquote(entry) : entry);
+        if (!name.matches()) {
+            throw new IllegalArgumentException(
+                    entry + " is not a table name. Write database.table, with commas or line breaks between names");
+        }
+        return new TableId(unquote(name.group(1)), unquote(name.group(2)));
+    }
+
+    private static String unquote(String part) {
+        if (!part.matches(QUOTED)) {
+            return part;
+        }
+        String quote = part.substring(0, 1);
+        return part.substring(1, part.length() - 1).replace(quote + quote, quote);
+    }
+
+    public static String nothingSelected(Source source) {
+        return "No table is selected. " + source.howToSelect();
+    }
+
+    public boolean isEmpty() {
+        return names.isEmpty() && pattern == null;
+    }
+
+    public boolean includes(TableId table) {
+        return names.contains(table)
+                || (pattern != null && pattern.matcher(table.toString()).matches());
+    }
+
+    /** The listed tables, whether or not they exist, and the existing ones that match the pattern. */
+    public Set<TableId> select(Collection<TableId> existing) {
+        Set<TableId> selected = new TreeSet<>(names);
+        if (pattern != null) {
+            Predicate<String> matches = pattern.asMatchPredicate();
+            existing.stream().filter(table -> matches.test(table.toString())).forEach(selected::add);
+        }
+        return selected;
+    }
+}

@@ -1,0 +1,55 @@
+package io.nificdc.api.model;
+
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Which values of the model a destination's types hold. The names are part of the stored format. */
+public enum ValueRange {
+    /** Nothing is checked, for rows whose values have been checked already. */
+    ANY,
+    /** Every date and time of the model, the infinite ones too. JSON is kept as it is written. */
+    WIDE,
+    /** The years 1 to 9999, and times before 24:00. JSON is parsed, and its numbers become decimals or doubles. */
+    NARROW;
+
+    private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+    private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+    /** The columns whose type the destination lacks. Snowflake's scale ends at 37. */
+    public Map<String, ColumnType.Kind> unsupportedColumns(TableSchema schema) {
+        Map<String, ColumnType.Kind> lacking = new TreeMap<>();
+        schema.columns().stream()
+                .filter(column -> this == NARROW && column.type().scale() >= ColumnType.MAX_PRECISION)
+                .forEach(column -> lacking.put(column.name(), column.type().kind()));
+        return lacking;
+    }
+
+    /** The lowest long that a column of this kind holds. */
+    public long least(ColumnType.Kind kind) {
+        if (this != NARROW) {
+            return Long.MIN_VALUE;
+        }
+        return switch (kind) {
+            case DATE -> FIRST_DAY;
+            case DATETIME, INSTANT -> FIRST_DAY * ColumnType.MICROS_PER_DAY;
+            default -> Long.MIN_VALUE;
+        };
+    }
+
+    public long greatest(ColumnType.Kind kind) {
+        if (this != NARROW) {
+            return Long.MAX_VALUE;
+        }
+        return switch (kind) {
+            case DATE -> LAST_DAY;
+            case TIME -> ColumnType.MICROS_PER_DAY - 1;
+            case DATETIME, INSTANT -> (LAST_DAY + 1) * ColumnType.MICROS_PER_DAY - 1;
+            default -> Long.MAX_VALUE;
+        };
+    }
+
+    public long nearest(ColumnType.Kind kind, long value) {
+        return Math.clamp(value, least(kind), greatest(kind));
+    }
+}

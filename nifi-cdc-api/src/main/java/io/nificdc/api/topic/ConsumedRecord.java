@@ -1,0 +1,20 @@
+package io.nificdc.api.topic;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record as the broker has it.
+ *
+ * @param timeKind CreateTime or LogAppendTime, or null if it has no timestamp
+ * @param value null in a tombstone
+ */
+public record ConsumedRecord(
+        long offset,
+        long millis,
+        @Nullable String timeKind,
+        byte @Nullable [] key,
+        byte @Nullable [] value,
+        List<Header> headers) {
+    public record Header(String name, byte @Nullable [] value) {}
+}

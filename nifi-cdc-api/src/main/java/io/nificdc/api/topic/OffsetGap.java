@@ -1,0 +1,80 @@
+package io.nificdc.api.topic;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.model.Fingerprints;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Records of a partition that its table lacks, or may lack. The partition stops until the operator accepts the gap.
+ *
+ * @param name what the operator accepts it by. No later gap has the same
+ * @param cutTo if the broker's log was cut back, the offset at which loading goes on, and otherwise {@link TopicTable#NONE}
+ */
+public record OffsetGap(String name, String reason, long cutTo, boolean accepted) {
+    private static final Pattern NAME = Pattern.compile("[\\w.-]+(/\\d+)?:[a-z]+(-\\d+)*@\\p{XDigit}+");
+
+    /** The kind is a word with numbers, such as deleted-100-199. */
+    public static OffsetGap of(Partition partition, String topicId, String kind, String reason) {
+        return new OffsetGap(name(partition.toString(), topicId, kind), reason, TopicTable.NONE, false);
+    }
+
+    /** It has one name in all partitions, which accepts it for them all. */
+    public static OffsetGap ofTopic(String topic, String topicId, String kind, String reason) {
+        return new OffsetGap(name(topic, topicId, kind), reason, TopicTable.NONE, false);
+    }
+
+    /** Offsets repeat in a topic that is created again, so the name ends in a hash of the topic's id. */
+    private static String name(String place, String topicId, String kind) {
+        return place + ":" + kind + "@" + HexFormat.of().toHexDigits((int) Fingerprints.of(topicId));
+    }
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that is no list of names. */
+    public static Set<String> parseNames(String typed) {
+        Set<String> names = new HashSet<>();
+        for (String name : typed.toLowerCase(Locale.ROOT).split("[\\s\\p{Z},;\"'`]+")) {
+            if (NAME.matcher(name).matches()) {
+                names.add(name);
+            } else if (!name.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "it must name gaps as the message of a stopped partition spells them, such as orders/0:deleted-100-199@5f3a9c01");
+            }
+        }
+        return Set.copyOf(names);
+    }
+
+    /** Takes what {@link #parseNames} gives. */
+    public boolean isAmong(Set<String> names) {
+        return names.contains(name.toLowerCase(Locale.ROOT));
+    }
+
+    public String kind() {
+        return name.substring(name.lastIndexOf(':') + 1, name.lastIndexOf('@'));
+    }
+
+    public OffsetGap cuttingTo(long offset) {
+        return new OffsetGap(name, reason, offset, accepted);
+    }
+
+    public boolean isCut() {
+        return cutTo != TopicTable.NONE;
+    }
+
+    public OffsetGap accept() {
+        return new OffsetGap(name, reason, cutTo, true);
+    }
+
+    /** What has happened, and how to go on. */
+    public static String explain(List<OffsetGap> gaps) {
+        String names = gaps.stream().map(OffsetGap::name).collect(joining(","));
+        return gaps.stream().map(OffsetGap::reason).collect(joining(". Also, "))
+                + ". To accept this and go on, add " + names
+                + " to the parameter Kafka Accepted Gaps. With ./cdc run, that is -p 'Kafka Accepted Gaps=" + names
+                + "'";
+    }
+}

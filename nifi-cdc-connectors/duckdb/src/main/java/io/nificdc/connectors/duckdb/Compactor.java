@@ -1,0 +1,122 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.topic.TopicTable;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.SqlDestination;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Joins small and half-empty row groups in a file with {@link LargeRowsMarker}, where DuckDB may not, as it goes by rows and not
+ * by bytes. Their rows are deleted and inserted again, and the next checkpoint drops the empty groups.
+ */
+final class Compactor {
+    private static final int SMALL_GROUPS_WORTH_JOINING = 8;
+
+    /** All work waits meanwhile, so it rests this many times as long as it has worked. */
+    private static final int REST_FACTOR = 10;
+
+    private static final Duration LONGEST_TURN = Duration.ofMillis(100);
+
+    /** {@code rows} counts deleted ones too. {@code bytes} is an upper bound for the text and binary values of the live ones. */
+    private record RowGroup(long firstRowId, long rows, long liveRows, long bytes) {
+        boolean isHalfEmpty() {
+            return 2 * liveRows < rows;
+        }
+    }
+
+    private final Deque<String> tablesLeft = new ArrayDeque<>();
+    private long restsUntil = System.nanoTime();
+
+    /** No session may be open. */
+    void takeTurn(Session session, long sliceBytes) throws SQLException {
+        long began = System.nanoTime();
+        if (began - restsUntil < 0) {
+            return;
+        }
+        try {
+            if (tablesLeft.isEmpty()) {
+                tablesLeft.addAll(tables(session));
+            }
+            for (long until = System.nanoTime() + LONGEST_TURN.toNanos();
+                    !tablesLeft.isEmpty() && System.nanoTime() - until < 0; ) {
+                compactIfPossible(session, tablesLeft.remove(), sliceBytes);
+            }
+        } finally {
+            restsUntil = System.nanoTime() + REST_FACTOR * (System.nanoTime() - began);
+        }
+    }
+
+    /** The connector's own and those that it fills. A column called rowid would hide the rows' places. */
+    private static List<String> tables(Session session) throws SQLException {
+        return session.query(
+                "SELECT schema_name, table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)"
+                        + " WHERE database_name = ? GROUP BY ALL HAVING NOT bool_or(lower(column_name) = 'rowid')"
+                        + " AND bool_or(schema_name = ? OR column_name IN ('_SNOWFLAKE_DELETED', ?))",
+                row -> new DuckDbDialect().table(new TableId(row.getString(1), row.getString(2))),
+                DuckDbDialect.CATALOG,
+                SqlDestination.CONTROL_SCHEMA,
+                TopicTable.METADATA);
+    }
+
+    /** A table may have been dropped since it was listed, or have constraints of the user's. Its rows are right either way. */
+    private static void compactIfPossible(Session session, String table, long sliceBytes) {
+        try {
+            compact(session, table, sliceBytes);
+        } catch (SQLException e) {
+            ErrorLog.log(Compactor.class, "A table cannot be compacted", e);
+            // Trouble with the file itself meets the checkpoint that follows.
+        }
+    }
+
+    private static void compact(Session session, String table, long sliceBytes) throws SQLException {
+        List<RowGroup> chosen = new ArrayList<>();
+        long bytes = 0;
+        long rows = 0;
+        for (RowGroup group : rowGroups(session, table)) {
+            boolean isSmall = group.bytes < sliceBytes / SMALL_GROUPS_WORTH_JOINING
+                    && group.liveRows < CheckpointPolicy.ROW_GROUP_ROWS / SMALL_GROUPS_WORTH_JOINING;
+            if ((isSmall || group.isHalfEmpty())
+                    && bytes + group.bytes <= 2 * sliceBytes
+                    && rows < 2L * CheckpointPolicy.ROW_GROUP_ROWS) {
+                chosen.add(group);
+                bytes += group.bytes;
+                rows += group.liveRows;
+            }
+        }
+        if (chosen.size() >= SMALL_GROUPS_WORTH_JOINING || chosen.stream().anyMatch(RowGroup::isHalfEmpty)) {
+            session.transact(unused -> {
+                for (RowGroup group : chosen) {
+                    String range = table + " WHERE rowid BETWEEN " + group.firstRowId + " AND "
+                            + (group.firstRowId + group.rows - 1);
+                    session.execute("CREATE TEMPORARY TABLE moved AS SELECT * FROM " + range);
+                    session.execute("DELETE FROM " + range);
+                    session.execute("INSERT INTO " + table + " SELECT * FROM temp.main.moved");
+                    session.execute("DROP TABLE temp.main.moved");
+                }
+            });
+        }
+    }
+
+    /** Those that have live rows, smallest first. */
+    private static List<RowGroup> rowGroups(Session session, String table) throws SQLException {
+        return session.query(
+                """
+                WITH stored AS (
+                    SELECT row_group_id, sum("count") FILTER (column_path = '[0]') AS all_rows,
+                        sum(coalesce(stats.total_string_length::BIGINT, "count" * stats.max_string_length::BIGINT, 0)) AS bytes
+                    FROM pragma_storage_info(%s) WHERE segment_type <> 'VALIDITY' GROUP BY row_group_id),
+                placed AS (SELECT *, (sum(all_rows) OVER (ORDER BY row_group_id) - all_rows)::BIGINT AS first_row FROM stored),
+                live AS (SELECT rowid AS id FROM %s)
+                SELECT first_row, all_rows, count(*), bytes * count(*) // all_rows
+                FROM live ASOF JOIN placed ON id >= first_row GROUP BY first_row, all_rows, bytes ORDER BY 4, 3""".formatted(Quotes.text(table), table),
+                row -> new RowGroup(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)));
+    }
+}

@@ -1,0 +1,123 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.connectors.jdbc.Quotes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Properties;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How processes take turns with a DuckDB file, which only one can hold. One that wants it keeps touching
+ * {@code <file>.wanted}, and the connector lets go for as long as that marker is fresh.
+ */
+public final class DuckDbAccess {
+    static final Duration POLL = Duration.ofMillis(20);
+
+    /** The marker of a process that has died stops counting after this long. */
+    private static final Duration MARKER_LIFE = Duration.ofSeconds(5);
+
+    private static @Nullable Path folderOfQueries;
+
+    private DuckDbAccess() {}
+
+    /** Asks for a file, waits for it and opens it for queries. Closing the connection gives it back. */
+    public static Connection borrow(Path file, boolean readOnly, Duration patience)
+            throws SQLException, IOException, InterruptedException {
+        Path real = file.toRealPath();
+        Connection engine = newEngine(folderOfQueries());
+        Instant deadline = Instant.now().plus(patience);
+        try {
+            while (!tryAttach(engine, real, readOnly ? "READ_ONLY" : "READ_WRITE")) {
+                if (Instant.now().isAfter(deadline)) {
+                    throw heldElsewhere();
+                }
+                Files.write(marker(real), new byte[0]);
+                Thread.sleep(POLL);
+            }
+            execute(engine, "USE " + DuckDbDialect.CATALOG);
+            if (!readOnly) {
+                LargeRowsMarker.keepRowGroups(engine);
+                new PrivateFiles(real).prepareLog();
+                // The log that was just made would stay behind if the query wrote nothing, and the connector could not
+                // open it if it is another user's. DuckDB removes a log that it has written to, so this makes it write
+                // a change that leaves no trace.
+                execute(engine, "BEGIN; CREATE SCHEMA _nifi_cdc_query; DROP SCHEMA _nifi_cdc_query; COMMIT");
+            }
+            return engine;
+        } catch (SQLException | IOException | InterruptedException e) {
+            engine.close();
+            throw e;
+        } finally {
+            Files.deleteIfExists(marker(real));
+        }
+    }
+
+    /** The connector's temporary folder is its user's alone, and a query may be another's. */
+    private static synchronized Path folderOfQueries() throws IOException {
+        if (folderOfQueries == null) {
+            folderOfQueries = Files.createTempDirectory("nifi-cdc-queries-");
+            folderOfQueries.toFile().deleteOnExit();
+        }
+        return folderOfQueries;
+    }
+
+    static SQLException heldElsewhere() {
+        return new SQLTransientException(
+                "another process holds the file. Close the program that has it open; nothing is lost meanwhile");
+    }
+
+    static boolean isWanted(Path file) {
+        return System.currentTimeMillis() - marker(file).toFile().lastModified() < MARKER_LIFE.toMillis();
+    }
+
+    private static Path marker(Path file) {
+        return file.resolveSibling(file.getFileName() + ".wanted");
+    }
+
+    /** An empty database in memory, to attach the file to. It downloads nothing. */
+    static DuckDBConnection newEngine(Path temporaryFolder) throws SQLException {
+        Properties settings = new Properties();
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("temp_directory", temporaryFolder.toString());
+        // DuckDB must not choose the moment of a checkpoint, after which its log has to be made private again.
+        settings.setProperty("checkpoint_threshold", "1000TB");
+        Connection engine = new DuckDBDriver().connect("jdbc:duckdb:", settings);
+        execute(engine, "SET GLOBAL TimeZone = 'UTC'");
+        return engine.unwrap(DuckDBConnection.class);
+    }
+
+    /** False if another process holds the file. */
+    static boolean tryAttach(Connection engine, Path file, String options) throws SQLException {
+        try {
+            attach(engine, file, options);
+            return true;
+        } catch (SQLException e) {
+            if (String.valueOf(e.getMessage()).contains("Could not set lock")) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    static void attach(Connection engine, Path file, String options) throws SQLException {
+        execute(
+                engine,
+                "ATTACH " + Quotes.text(file.toString()) + " AS " + DuckDbDialect.CATALOG + " (TYPE duckdb, " + options
+                        + ")");
+    }
+
+    static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Slicing;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+final class DuckDbDialect implements Dialect, TableFormat {
+    /** The file is attached under this name, so that its own name cannot be mistaken for a schema's. */
+    static final String CATALOG = "_nifi_cdc_file";
+
+    private static final Pattern ASCII_CAPITALS = Pattern.compile("[A-Z]+");
+
+    @Override
+    public boolean has(Trait trait) {
+        return trait == Trait.SLOW_UPDATES || trait == Trait.PROMOTES_LOADS;
+    }
+
+    @Override
+    public String name() {
+        return "STANDARD";
+    }
+
+    @Override
+    public String declared(ColumnType type) {
+        return type(type);
+    }
+
+    @Override
+    public String schema(String schema) {
+        return schema.equals(Slicing.TEMPORARY_SCHEMA) ? "temp.main" : CATALOG + "." + Quotes.name(schema);
+    }
+
+    @Override
+    public String type(ColumnType type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> "BOOLEAN";
+            case INT -> "INTEGER";
+            case LONG -> "BIGINT";
+            case DOUBLE -> "DOUBLE";
+            case UNSIGNED_LONG, DECIMAL -> "DECIMAL(" + type.precision() + "," + type.scale() + ")";
+            case TEXT -> "VARCHAR";
+            case JSON -> "JSON";
+            case BINARY -> "BLOB";
+            case DATE -> "DATE";
+            case TIME -> "TIME";
+            case DATETIME -> "TIMESTAMP";
+            case INSTANT -> "TIMESTAMP WITH TIME ZONE";
+        };
+    }
+
+    @Override
+    public String copyOf(TableId table) {
+        return "AS SELECT * FROM " + table(table);
+    }
+
+    @Override
+    public String listTables(String schema, String like) {
+        return "SELECT table_name AS name FROM duckdb_tables() WHERE database_name = " + Quotes.text(CATALOG)
+                + " AND lower(schema_name) = lower(" + Quotes.text(schema) + ") AND table_name ILIKE "
+                + Quotes.text(like);
+    }
+
+    @Override
+    public String now() {
+        return "make_timestamp(epoch_us(now()))";
+    }
+
+    /** DuckDB ignores the case of ASCII letters, even in quotes, and of no others. */
+    @Override
+    public String fold(String name) {
+        return ASCII_CAPITALS
+                .matcher(name)
+                .replaceAll(capitals -> capitals.group().toLowerCase(Locale.ROOT));
+    }
+
+    @Override
+    public int longestName() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public String hexParameter() {
+        return "from_hex(CAST(? AS VARCHAR))";
+    }
+
+    @Override
+    public boolean widens(ColumnType type, ColumnType wider) {
+        return type.fitsInto(wider);
+    }
+
+    @Override
+    public String member(String column, ColumnType type, String name) {
+        return "json_extract_string(" + column + ", " + Quotes.text(name) + ")";
+    }
+}

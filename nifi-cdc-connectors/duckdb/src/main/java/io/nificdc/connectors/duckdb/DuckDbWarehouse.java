@@ -1,0 +1,219 @@
+package io.nificdc.connectors.duckdb;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.RowReader;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Appender;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Slicing;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+
+/** An embedded DuckDB file as the destination. */
+public final class DuckDbWarehouse implements Warehouse {
+    /** DuckDB's driver has no error codes, but each message begins with its class. These are about the statement. */
+    private static final Pattern LASTING = Pattern.compile(
+            "^(Binder|Catalog|Constraint|Conversion|Dependency|Extension Autoloading|Invalid Input|Not implemented|Out of Range|Parser|Permission) Error");
+
+    /** These are about the file, the disk or another session. Messages without a class are the connector's own or the driver's. */
+    private static final Pattern PASSING =
+            Pattern.compile("^(IO|FATAL|Connection|INTERRUPT|TransactionContext) Error|^(?![\\w ]+ Error: )");
+
+    /** An error about a row quotes its value, so it is cut where that may begin. */
+    private static final Pattern QUOTED_VALUE = Pattern.compile(
+            "^(.*?(?:Constraint|Conversion|Invalid Input|Out of Range) Error: .*?)(?:['\"(]|(?<=value )[-\\d]).*");
+
+    private static final Pattern FATAL = Pattern.compile("^(FATAL|INTERNAL) Error|Detach and reattach");
+
+    private final Path path;
+    private final long memoryLimitBytes;
+    private final DuckDbFile file;
+    private final AtomicBoolean open = new AtomicBoolean(true);
+    private final DuckDbDialect dialect = new DuckDbDialect();
+
+    public DuckDbWarehouse(Path path, long memoryLimitBytes) {
+        try {
+            this.path = path.toFile().getCanonicalFile().toPath();
+        } catch (IOException e) {
+            throw new UnavailableException(path + " cannot be used: " + e.getMessage(), e);
+        }
+        this.memoryLimitBytes = memoryLimitBytes;
+        this.file = DuckDbFile.share(this.path);
+    }
+
+    @Override
+    public String uri() {
+        return "duckdb:" + path;
+    }
+
+    @Override
+    public List<CheckResult> check() {
+        String step = "DuckDB file";
+        Path folder = path.getParent();
+        if (folder == null || Files.isDirectory(path)) {
+            return List.of(CheckResult.failed(
+                    step, path + " is a folder. Name a file, such as " + path.resolve("copy.duckdb")));
+        }
+        if (path.toString().contains("?")) {
+            return List.of(CheckResult.failed(
+                    step, "DuckDB cannot write to a path with a ? in it. Choose another than " + path));
+        }
+        if (!Files.isDirectory(folder)) {
+            return List.of(CheckResult.failed(step, "Its folder does not exist. Run: mkdir -p '" + folder + "'"));
+        }
+        if (!Files.isWritable(folder) || (Files.exists(path) && !Files.isWritable(path))) {
+            return List.of(CheckResult.failed(
+                    step,
+                    "It or its folder cannot be written. Run: chown " + System.getProperty("user.name") + " '" + folder
+                            + "' '" + path + "'"));
+        }
+        Path temporary = new PrivateFiles(path).temporaryFolder();
+        if (Files.exists(temporary) && !(Files.isDirectory(temporary) && Files.isWritable(temporary))) {
+            return List.of(CheckResult.failed(
+                    step,
+                    temporary + " must be a folder that " + System.getProperty("user.name")
+                            + " can write to. Move it away, and the connector makes a new one."));
+        }
+        if (Files.exists(path)) {
+            try {
+                connect().close();
+            } catch (SQLException e) {
+                return List.of(CheckResult.failed(step, path + ": " + explain(e)));
+            }
+        }
+        return List.of(CheckResult.passed(step, path + " can be written."));
+    }
+
+    @Override
+    public boolean hasVanished() {
+        return Files.notExists(path);
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public TableFormat format(Session session) {
+        return dialect;
+    }
+
+    @Override
+    public Session connect() throws SQLException {
+        return file.connect(memoryLimitBytes);
+    }
+
+    /** The information schema would list the columns of every table first, and DESCRIBE takes a missing table for a file. */
+    @Override
+    public SequencedMap<String, ExistingColumn> columns(Session session, TableId table) throws SQLException {
+        SequencedMap<String, ExistingColumn> columns = new LinkedHashMap<>();
+        try {
+            session.query(
+                            "SELECT name, type, \"notnull\" AND dflt_value IS NULL FROM pragma_table_info("
+                                    + Quotes.text(dialect.table(table)) + ")",
+                            row -> Map.entry(
+                                    row.getString(1),
+                                    new ExistingColumn(row.getString(2), false, row.getBoolean(3), null)))
+                    .forEach(column -> columns.put(column.getKey(), column.getValue()));
+        } catch (SQLException e) {
+            if (!isMissing(e)) {
+                throw e;
+            }
+        }
+        return columns;
+    }
+
+    static boolean isMissing(SQLException failure) {
+        return String.valueOf(failure.getMessage()).startsWith("Catalog Error");
+    }
+
+    @Override
+    public Optional<Slicing> slicing() {
+        return file.slicing();
+    }
+
+    @Override
+    public Commit load(TableId table, Batch batch) throws SQLException, IOException {
+        try (Session session = connect();
+                RowReader rows = batch.open()) {
+            BatchFunction.insert(session, dialect.table(table), batch.schema(), rows);
+        }
+        return Commit.DONE;
+    }
+
+    @Override
+    public void prepareTopicTable(Session session, TableId table) throws SQLException {
+        OffsetTable.forget(session, table);
+        session.execute(dialect.createSchema(table.schema()));
+    }
+
+    @Override
+    public Appender appender(Session session, Appender.Request request) throws SQLException {
+        return new OffsetTable(this, session, request);
+    }
+
+    @Override
+    public void tidy() throws SQLException {
+        file.checkpointIfDue();
+    }
+
+    @Override
+    public long uncommittedBytes(Session session) throws SQLException {
+        return session.queryLong("SELECT sum(memory_usage_bytes + temporary_storage_bytes) FROM duckdb_memory()"
+                + " WHERE tag IN ('IN_MEMORY_TABLE', 'OVERFLOW_STRINGS', 'TRANSACTION', 'ALLOCATOR')");
+    }
+
+    @Override
+    public Fault classify(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (message.contains("Out of Memory") || message.contains("failed to pin block")) {
+            return Fault.OUT_OF_MEMORY;
+        }
+        if (LASTING.matcher(message).find()) {
+            return Fault.LASTING;
+        }
+        return PASSING.matcher(message).find() ? Fault.PASSING : Fault.STRAINED;
+    }
+
+    @Override
+    public String explain(SQLException failure) {
+        ErrorLog.log(DuckDbWarehouse.class, "A statement has failed", failure);
+        String message = QUOTED_VALUE
+                .matcher(
+                        String.valueOf(failure.getMessage()).lines().findFirst().orElse(""))
+                .replaceFirst("$1...");
+        if (FATAL.matcher(message).find()) {
+            file.reopenSoon();
+        }
+        if (classify(failure) != Fault.OUT_OF_MEMORY) {
+            return message;
+        }
+        file.noteOutOfMemory();
+        return message + ". Raise DuckDB Memory Limit";
+    }
+
+    @Override
+    public void close() {
+        if (open.getAndSet(false)) {
+            file.unshare();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.nificdc.connectors.kafka;
+
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.connectors.tls.Loopback;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.ApiVersions;
+import org.apache.kafka.clients.ClientRequest;
+import org.apache.kafka.clients.ClientUtils;
+import org.apache.kafka.clients.DefaultHostResolver;
+import org.apache.kafka.clients.ManualMetadataUpdater;
+import org.apache.kafka.clients.NetworkClient;
+import org.apache.kafka.clients.NetworkClientUtils;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.requests.MetadataRequest;
+import org.apache.kafka.common.requests.MetadataResponse;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.common.utils.internals.LogContext;
+
+/**
+ * A bootstrap server on loopback may be a tunnel to a cluster elsewhere, and clients go on to the hosts that it
+ * advertises. Even the admin client would log in there before it told us, so this asks with Kafka's bare network client.
+ */
+final class AdvertisedBrokers {
+    private static final String CLIENT_ID = "nifi-cdc";
+    private static final int PATIENCE_MILLIS = 15_000;
+
+    private AdvertisedBrokers() {}
+
+    /** To be called before any client is made. */
+    static void requireSafe(ClientSettings settings) {
+        if (!settings.isOnlyForLoopback()) {
+            return;
+        }
+        for (Node broker : list(settings)) {
+            if (!Loopback.is(broker.host())) {
+                throw new UnavailableException(
+                        "Kafka: " + settings.servers() + " advertises the broker " + broker.host()
+                                + ", which is not on loopback. Set Kafka Security Protocol to " + settings.protocol()
+                                + " to reach it without TLS, or name a listener with TLS and set it to "
+                                + ClientSettings.Protocol.of(settings.protocol().hasSasl(), /* tls= */ true) + ".");
+            }
+        }
+    }
+
+    private static Collection<Node> list(ClientSettings settings) {
+        AdminClientConfig config = new AdminClientConfig(settings.over(Map.of()));
+        List<String> servers = config.getList(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
+        try (Metrics metrics = new Metrics();
+                NetworkClient client = newClient(config, servers, metrics)) {
+            IOException failure = new IOException("No broker answers.");
+            for (int i = 0; i < servers.size(); i++) {
+                try {
+                    return ask(client, new Node(i, Utils.getHost(servers.get(i)), Utils.getPort(servers.get(i))));
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+            throw failure;
+        } catch (IOException | KafkaException e) {
+            throw KafkaErrors.unavailable(e, settings);
+        }
+    }
+
+    /** NetworkClient and this factory are not part of Kafka's public API, so any upgrade of kafka-clients may change them. */
+    private static NetworkClient newClient(AdminClientConfig config, List<String> servers, Metrics metrics) {
+        return ClientUtils.createNetworkClient(
+                config,
+                /* bootstrapServers= */ servers,
+                /* clientId= */ CLIENT_ID,
+                metrics,
+                /* metricsGroupPrefix= */ CLIENT_ID,
+                new LogContext(),
+                new ApiVersions(),
+                Time.SYSTEM,
+                /* maxInFlightRequestsPerConnection= */ 1,
+                /* requestTimeoutMs= */ PATIENCE_MILLIS,
+                /* metadata= */ null,
+                new ManualMetadataUpdater(),
+                new DefaultHostResolver(),
+                /* throttleTimeSensor= */ null,
+                /* clientTelemetrySender= */ null);
+    }
+
+    private static Collection<Node> ask(NetworkClient client, Node server) throws IOException {
+        if (!NetworkClientUtils.awaitReady(client, server, Time.SYSTEM, PATIENCE_MILLIS)) {
+            throw new IOException(server.host() + ":" + server.port() + " does not answer.");
+        }
+        ClientRequest request = client.newClientRequest(
+                server.idString(), new MetadataRequest.Builder(List.of(), true), Time.SYSTEM.milliseconds(), true);
+        return ((MetadataResponse) NetworkClientUtils.sendAndReceive(client, request, Time.SYSTEM)
+                        .responseBody())
+                .brokers();
+    }
+}

@@ -1,0 +1,132 @@
+package io.nificdc.connectors.kafka;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.support.SimilarNames;
+import io.nificdc.api.topic.MaskException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the field that a mask was meant for and misses, which Kafka's transforms would pass without a word. Not thread-safe. */
+final class MaskTypoCheck {
+    /** Names may be data, so there is no end to them. */
+    private static final int MOST_KNOWN_NAMES = 10_000;
+
+    /** A key of another form, such as an e-mail address, is more likely a value than the name of a field. */
+    private static final Pattern FIELD_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+
+    private static final String HIDDEN_KEY = "*";
+
+    private enum Likeness {
+        /** Another spelling of the same word, which counts even beside the mask's own field. */
+        VARIANT,
+        NEAR,
+        NONE
+    }
+
+    private final Mask mask;
+    private final Set<String> released;
+    private final Set<String> masked;
+    private final Set<String> maskedAfterFlatten;
+    private final Map<String, Likeness> known = new HashMap<>();
+
+    /** @param ofTopic all masks of the topic. What one of them keeps out is in no danger */
+    MaskTypoCheck(Mask mask, List<Mask> ofTopic, Set<String> released) {
+        this.mask = mask;
+        this.released = released;
+        List<Mask> others = ofTopic.stream()
+                .filter(other -> other.allowed() == null && other.part() == mask.part() && other.appliesAsOftenAs(mask))
+                .toList();
+        masked = others.stream().map(Mask::name).collect(toSet());
+        maskedAfterFlatten =
+                others.stream().filter(Mask::isAfterFlatten).map(Mask::name).collect(toSet());
+    }
+
+    /** Throws {@link MaskException}. The record is as it reaches the mask's transform. */
+    void requireNone(SinkRecord record) {
+        Map<?, ?> fields = mask.part().fieldsOf(record);
+        if (known.size() > MOST_KNOWN_NAMES) {
+            known.clear();
+        }
+        boolean hits = fields.containsKey(mask.name());
+        fields.forEach((key, value) -> {
+            String name = String.valueOf(key);
+            if (value == null || masked.contains(name)) {
+                return;
+            }
+            if (!hits) {
+                requireNotInside(List.of(name), value, /* inList= */ false);
+            }
+            Likeness likeness = known.computeIfAbsent(name, this::likeness);
+            if ((hits ? likeness == Likeness.VARIANT : likeness != Likeness.NONE) && !released.contains(name)) {
+                throw new MaskException(opening() + ": did you mean " + name + "? Add " + name
+                        + " to that transform in Kafka Transforms, or let it in with the line released=" + name);
+            }
+        });
+    }
+
+    private Likeness likeness(String name) {
+        if (SimilarNames.isVariant(mask.name(), name)) {
+            return Likeness.VARIANT;
+        }
+        return mask.resembles(name) ? Likeness.NEAR : Likeness.NONE;
+    }
+
+    private void requireNotInside(List<String> path, @Nullable Object content, boolean inList) {
+        if (content instanceof List<?> items) {
+            items.forEach(item -> requireNotInside(path, item, /* inList= */ true));
+        } else if (content instanceof Map<?, ?> fields) {
+            fields.forEach((name, value) -> {
+                List<String> inner = new ArrayList<>(path);
+                inner.add(String.valueOf(name));
+                if (value != null) {
+                    requireNotMeant(inner, inList);
+                    requireNotInside(inner, value, inList);
+                }
+            });
+        }
+    }
+
+    /** Flatten leaves lists as they are, so it is no help for a field inside one. */
+    private void requireNotMeant(List<String> path, boolean inList) {
+        String dotted = String.join(".", path);
+        boolean isTyped = mask.name().equalsIgnoreCase(dotted);
+        if (!isTyped && !mask.name().equalsIgnoreCase(path.getLast())) {
+            return;
+        }
+        List<String> shownPath = isTyped ? path : withoutMapKeys(path);
+        String shown = String.join(".", shownPath);
+        if (released.contains(dotted) || released.contains(shown) || (!inList && maskedAfterFlatten.contains(dotted))) {
+            return;
+        }
+        String suffix = mask.part().suffix();
+        String outer = shownPath.getFirst().equals(HIDDEN_KEY) ? "the field that holds it" : shownPath.getFirst();
+        String flatten = inList || shownPath.contains(HIDDEN_KEY)
+                ? ""
+                : ", or add Flatten" + suffix + " and then a mask for " + shown + " after all transforms";
+        throw new MaskException(opening() + ", and reaches only the top level: did you mean " + shown
+                + "? In Kafka Transforms, exclude " + outer + " with ReplaceField" + suffix
+                + " right after that transform" + flatten + ", or let it in with the line released=" + shown);
+    }
+
+    /** The keys of a map may be values, which no message may hold, and JSON does not tell a map from an object. */
+    private static List<String> withoutMapKeys(List<String> path) {
+        List<String> shown = new ArrayList<>(Collections.nCopies(path.size() - 1, HIDDEN_KEY));
+        if (FIELD_NAME.matcher(path.getFirst()).matches()) {
+            shown.set(0, path.getFirst());
+        }
+        shown.add(path.getLast());
+        return shown;
+    }
+
+    private String opening() {
+        return "the transform " + mask.alias() + " keeps out " + mask.description();
+    }
+}

@@ -1,0 +1,175 @@
+package io.nificdc.connectors.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.connectors.snowflake.load.TopicIngestion;
+import io.nificdc.standin.StandIn;
+import io.nificdc.testkit.destination.StandInRequests;
+import io.nificdc.testkit.source.StandInCopy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What only Snowflake's ways in can do, against the stand-in. */
+class SnowflakeTopicTest extends TopicTest {
+    @Test
+    void theMethodCanChangeBackAndForth() throws Exception {
+        List<String> methods = List.of(
+                "SNOWPIPE_STREAMING",
+                "STAGED_FILES",
+                "SNOWPIPE_STREAMING_CLASSIC",
+                "SNOWPIPE_STREAMING",
+                "STAGED_FILES");
+        for (int i = 0; i < methods.size(); i++) {
+            into(methods.get(i), 0);
+            send(Integer.toString(i));
+            start();
+            awaitLoaded();
+            stop();
+        }
+        assertThat(contents()).containsExactly("0", "1", "2", "3", "4");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "SNOWPIPE_STREAMING, /rows",
+        "SNOWPIPE_STREAMING_CLASSIC, /write/blobs",
+        "STAGED_FILES, .json.gz' '@",
+        "STAGED_FILES, insertFiles",
+        "STAGED_FILES, .offset' '@",
+        "STAGED_FILES, REMOVE"
+    })
+    void aRequestWhoseOutcomeIsUnknownRepeatsNothing(String method, String request) throws Exception {
+        into(method, 0);
+        AtomicBoolean came = StandInRequests.once(standIn, request, sent -> StandIn.Trouble.OUTCOME_UNKNOWN);
+        send("{\"a\":1,\n\"a\":2}", "2");
+        start();
+        awaitLoaded();
+        send("3");
+        awaitLoaded();
+        assertThat(came).isTrue();
+        assertThat(contents()).containsExactly("{\"a\":2}", "2", "3");
+        assertThat(standIn.stagedFiles()).allMatch(file -> file.endsWith("3.offset"));
+    }
+
+    @Test
+    void filesWaitInAPrivateFolder() throws Exception {
+        into("STAGED_FILES", 0);
+        List<String> modes = StandInRequests.modesOfUploads(standIn);
+        send("0");
+        start();
+        awaitLoaded();
+        assertThat(modes).isNotEmpty().allMatch(mode -> mode.endsWith(" rwx------"));
+    }
+
+    @Test
+    void filesNeedNoWarehouseAndOneThatFailsGoesToTheTableStage() throws Exception {
+        into("STAGED_FILES", 0);
+        standIn.settings.refusedText = "secret";
+        send("{\"id\":0}");
+        start("Enable Schematization", "true");
+        awaitLoaded();
+        standIn.settings.autoResume = false;
+        send("{\"id\":1}");
+        awaitLoaded();
+        standIn.settings.autoResume = true;
+
+        send("{\"name\":\"secret\"}");
+        String gap = awaitGap("1 rows, up to offset 2, failed to load", "%\"" + table.name());
+        assertThat(loading.reports + " " + loading.status).doesNotContain("secret");
+        send("{\"id\":3}");
+        start();
+
+        assertThat(awaitGap("failed to load")).isEqualTo(gap);
+        accept(gap);
+        awaitLoaded();
+        assertThat(rows("ID")).containsExactly("0", "1", "3");
+        assertThat(standIn.stagedFiles()).hasSize(2).contains("%0000000000000000002.json.gz");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, %", "3, failed/"})
+    void aFileThatStaysUnconfirmedIsMovedAndReported(int iceberg, String place) throws Exception {
+        into("STAGED_FILES", iceberg);
+        standIn.settings.pipesPaused = true;
+        send("0");
+        copy = ((StandInCopy) copy).with(new TopicIngestion.Options(null, true, Duration.ofMillis(300)));
+        start();
+        awaitGap("was not confirmed by Snowpipe");
+        assertThat(standIn.stagedFiles())
+                .filteredOn(file -> file.endsWith(".json.gz"))
+                .singleElement()
+                .asString()
+                .startsWith(place);
+    }
+
+    @Test
+    void rowsThatSnowflakeDropsStopThePartitionAlsoAfterARestart() throws Exception {
+        into("SNOWPIPE_STREAMING", 0);
+        standIn.settings.refusedText = "secret";
+        send("{\"id\":0}", "{\"name\":\"secret\"}");
+        start("Enable Schematization", "true");
+        String gap = awaitGap("Snowflake has dropped 1 rows");
+        assertThat(loading.reports + " " + loading.status).doesNotContain("secret");
+        send("{\"id\":2}");
+        start();
+        assertThat(awaitGap("dropped 1 rows")).isEqualTo(gap);
+        accept(gap);
+        awaitLoaded();
+
+        send("{\"name\":\"secret\"}");
+        accept(awaitGap("dropped 2 rows"));
+        send("{\"id\":4}");
+        awaitLoaded();
+        accept("");
+        send("{\"id\":5}");
+        awaitLoaded();
+
+        assertThat(rows("ID")).containsExactly("0", "2", "4", "5");
+    }
+
+    @Test
+    void theClassicMethodSaysThatItCannotWriteVersion3() throws Exception {
+        into("SNOWPIPE_STREAMING_CLASSIC", 3);
+        start();
+        loading.awaitReport("cannot write Iceberg version 3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 1", "false, 2"})
+    void partitionsShareAClientUnlessToldOtherwise(boolean shared, int clients) throws Exception {
+        into("SNOWPIPE_STREAMING_CLASSIC", 0);
+        copy = ((StandInCopy) copy).with(new TopicIngestion.Options(Duration.ofSeconds(1), shared));
+        List<String> sent = StandInRequests.recorded(standIn);
+        KAFKA.createTopic(topic + "b", 1);
+        start("Kafka Topics", topic + "," + topic + "b");
+        eventually()
+                .until(() -> loading.status.values().stream()
+                                .filter(state -> state.startsWith("LOADING"))
+                                .count()
+                        == 2);
+        assertThat(sent)
+                .filteredOn(request -> request.contains("client/configure"))
+                .hasSize(clients);
+        assertThat(sent)
+                .filteredOn(request -> request.contains("channels/open"))
+                .hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SNOWPIPE_STREAMING_CLASSIC", "SNOWPIPE_STREAMING"})
+    void aChannelThatIsInvalidatedIsOpenedAgain(String method) throws Exception {
+        into(method, 0);
+        send("0");
+        start();
+        awaitLoaded();
+        standIn.invalidateChannels();
+        send("1");
+        awaitLoaded();
+        assertThat(contents()).containsExactly("0", "1");
+    }
+}

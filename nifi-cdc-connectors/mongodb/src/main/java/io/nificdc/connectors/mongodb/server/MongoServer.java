@@ -1,0 +1,143 @@
+package io.nificdc.connectors.mongodb.server;
+
+import com.mongodb.MongoCommandException;
+import com.mongodb.MongoException;
+import com.mongodb.MongoSecurityException;
+import com.mongodb.MongoTimeoutException;
+import com.mongodb.ReadConcern;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.model.Projections;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.TableId;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** The connections to one deployment, made at their first use. Thread-safe. */
+public final class MongoServer implements AutoCloseable {
+    public static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
+    public static final int UNAUTHORIZED = 13;
+
+    private static final int LONGEST_CAUSE = 700;
+
+    private final MongoLogin login;
+    private @Nullable MongoClient client;
+
+    public MongoServer(MongoLogin login) {
+        this.login = login;
+    }
+
+    public String uri() {
+        return login.uri();
+    }
+
+    private synchronized MongoClient client() {
+        if (client == null) {
+            client = login.connect();
+        }
+        return client;
+    }
+
+    /** What the driver throws becomes an {@link UnavailableException}. */
+    public <T> T call(Function<MongoClient, T> work) {
+        try {
+            return work.apply(client());
+        } catch (MongoException e) {
+            throw new UnavailableException(explain(e), e);
+        }
+    }
+
+    private String explain(MongoException failure) {
+        String cause = StringUtils.abbreviate(
+                failure instanceof MongoCommandException refusal ? refusal.getErrorMessage() : failure.getMessage(),
+                LONGEST_CAUSE);
+        if (failure instanceof MongoSecurityException) {
+            return uri()
+                    + " refuses the login. Check MongoDB Username, MongoDB Password, and MongoDB Authentication Source, which is the database that the user was created in";
+        }
+        if (failure instanceof MongoTimeoutException) {
+            return uri()
+                    + " cannot be reached, or has no primary. Check the hosts and replicaSet. TLS is on and verified unless all hosts are loopback:"
+                    + " add tlsCAFile=/path/ca.pem to the URI for your own CA, tls=false for a server without TLS, or tls=true for TLS on loopback. "
+                    + cause;
+        }
+        return uri() + (failure.getCode() == UNAUTHORIZED ? " wants a login, or more rights: " : ": ") + cause;
+    }
+
+    private Document command(Document command) {
+        return call(mongo -> mongo.getDatabase("admin").runCommand(command));
+    }
+
+    public Topology topology() {
+        return Topology.of(command(new Document("hello", 1)));
+    }
+
+    public WatchPrivileges rights() {
+        return WatchPrivileges.of(command(new Document("connectionStatus", 1).append("showPrivileges", true)));
+    }
+
+    /** Those that the login has some right on. */
+    public List<String> databases() {
+        return listDatabases().getList("databases", Document.class).stream()
+                .map(database -> database.getString("name"))
+                .filter(name -> !INTERNAL_DATABASES.contains(name))
+                .toList();
+    }
+
+    /** The offset of the primary's last write. This command needs no right, and a router asks every shard for it. */
+    public long logEnd() {
+        BsonTimestamp time = listDatabases().get("operationTime", BsonTimestamp.class);
+        if (time == null) {
+            throw new UnavailableException(uri() + " has no oplog");
+        }
+        return ClusterTimes.offset(time.getValue());
+    }
+
+    /** The id of the key that signs cluster times, or 0 if the server does not sign them. */
+    public long signingKey() {
+        return listDatabases().getEmbedded(List.of("$clusterTime", "signature", "keyId"), 0L);
+    }
+
+    private Document listDatabases() {
+        return command(new Document("listDatabases", 1).append("nameOnly", true).append("authorizedDatabases", true));
+    }
+
+    /** Queries a collection on a member that shows all changes up to an offset, or else waits until it does. */
+    public <T> T readAfter(
+            long offset, TableId table, List<String> excludedFields, Function<FindIterable<RawBsonDocument>, T> query) {
+        return readAfter(
+                offset,
+                table,
+                ReadConcern.MAJORITY,
+                all -> query.apply(
+                        all.projection(excludedFields.isEmpty() ? null : Projections.exclude(excludedFields))));
+    }
+
+    public <T> T readAfter(
+            long offset, TableId table, ReadConcern concern, Function<FindIterable<RawBsonDocument>, T> query) {
+        return call(mongo -> {
+            try (ClientSession session = mongo.startSession()) {
+                session.advanceOperationTime(ClusterTimes.timestamp(offset));
+                return query.apply(mongo.getDatabase(table.schema())
+                        .getCollection(table.name(), RawBsonDocument.class)
+                        .withReadConcern(concern)
+                        .find(session));
+            }
+        });
+    }
+
+    @Override
+    public synchronized void close() {
+        if (client != null) {
+            client.close();
+            client = null;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.mongodb.client.MongoCursor;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.mongodb.bson.DocumentRows;
+import io.nificdc.connectors.mongodb.bson.IdFilter;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.bson.RawBsonDocument;
+
+/**
+ * Fetches the documents of events that carry none, many to a query. The server's own lookup takes one query for each, and
+ * cannot be combined with post-images.
+ */
+final class DocumentLookup {
+    private static final int MOST_EVENTS = 2048;
+    private static final long MOST_BYTES = 16L * 1024 * 1024;
+    private static final long MOST_KEY_BYTES = 1024 * 1024;
+
+    private record Key(TableId table, String id) {}
+
+    private final MongoServer server;
+    private final Map<TableId, List<String>> excludedFields;
+    private final DocumentRows rows = new DocumentRows();
+    private final Map<Key, RawDocument> found = new HashMap<>();
+
+    /** The events that {@link #found} is new enough for. */
+    private final Set<ChangeEvent> covered = new HashSet<>();
+
+    private int window = MOST_EVENTS;
+    private long bytes;
+
+    DocumentLookup(MongoServer server, Map<TableId, List<String>> excludedFields) {
+        this.server = server;
+        this.excludedFields = excludedFields;
+    }
+
+    /** The document as it is at the event or later. Empty if it has gone. */
+    Optional<RawDocument> document(
+            ChangeEvent event, Collection<ChangeEvent> upcoming, Predicate<ChangeEvent> isWanted) {
+        while (!covered.contains(event)) {
+            List<ChangeEvent> events = Stream.concat(
+                            Stream.of(event),
+                            upcoming.stream().filter(next -> next.needsLookup() && isWanted.test(next)))
+                    .limit(window)
+                    .toList();
+            window = fetch(events) ? Math.min(MOST_EVENTS, 2 * window) : Math.max(1, events.size() / 4);
+        }
+        return Optional.ofNullable(found.get(new Key(event.table, rows.id(event.key()))));
+    }
+
+    /** False if they take too much memory together. */
+    private boolean fetch(List<ChangeEvent> events) {
+        forget();
+        if (events.size() > 1
+                && events.stream().mapToLong(event -> event.key().size()).sum() > MOST_KEY_BYTES) {
+            return false;
+        }
+        long newest = events.getLast().offset;
+        for (List<ChangeEvent> ofTable :
+                events.stream().collect(groupingBy(event -> event.table)).values()) {
+            if (!fetch(ofTable, newest, events.size() == 1 ? Long.MAX_VALUE : MOST_BYTES)) {
+                return false;
+            }
+        }
+        covered.addAll(events);
+        return true;
+    }
+
+    private boolean fetch(List<ChangeEvent> events, long after, long mostBytes) {
+        TableId table = events.getFirst().table;
+        RawBsonDocument filter =
+                IdFilter.anyOf(events.stream().map(ChangeEvent::key).toList());
+        return server.readAfter(after, table, excludedFields.getOrDefault(table, List.of()), query -> {
+            try (MongoCursor<RawBsonDocument> documents =
+                    query.filter(filter).batchSize(MOST_EVENTS + 1).cursor()) {
+                while (bytes <= mostBytes && documents.hasNext()) {
+                    RawDocument document = RawDocument.of(documents.next());
+                    bytes += document.size();
+                    found.put(new Key(table, rows.id(document)), document);
+                }
+                return bytes <= mostBytes;
+            }
+        });
+    }
+
+    void forget() {
+        found.clear();
+        covered.clear();
+        bytes = 0;
+    }
+}

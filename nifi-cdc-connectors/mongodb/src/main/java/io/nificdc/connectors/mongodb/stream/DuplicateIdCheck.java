@@ -1,0 +1,89 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.mongodb.ReadConcern;
+import com.mongodb.client.model.Projections;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.mongodb.bson.DocumentRows;
+import io.nificdc.connectors.mongodb.bson.IdFilter;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.conversions.Bson;
+
+/**
+ * Finds inserts whose _id another shard holds too, since each shard keeps only its own unique. An event does not always show
+ * that its collection is sharded, so every insert of a sharded cluster is checked, with one query for a collection's
+ * inserts in an answer.
+ */
+final class DuplicateIdCheck {
+    static final String PROBLEM =
+            "documents on two shards have the same _id, and would become one row. Delete one or give it another _id, and name the collection in Backfill Tables";
+
+    private static final Bson ID_ALONE = Projections.include("_id");
+
+    private final MongoServer server;
+    private final DocumentRows rows = new DocumentRows();
+    private final Map<TableId, Set<String>> shared = new HashMap<>();
+
+    DuplicateIdCheck(MongoServer server) {
+        this.server = server;
+    }
+
+    /** A clash that has been resolved since does not count: the delete that ended it looks the other document up. */
+    boolean clashes(ChangeEvent event, Collection<ChangeEvent> restOfAnswer) {
+        if (!event.mayRepeatId()) {
+            return false;
+        }
+        Set<String> ids = shared.computeIfAbsent(
+                event.table,
+                table -> find(Stream.concat(Stream.of(event), restOfAnswer.stream())
+                        .filter(next -> next.mayRepeatId() && next.table.equals(table))
+                        .toList()));
+        return !ids.isEmpty() && ids.contains(rows.id(event.key()));
+    }
+
+    /** A plain query may see a document on both shards as it moves, so a snapshot of all shards has the last word. */
+    private Set<String> find(List<ChangeEvent> inserts) {
+        Set<String> suspects = repeated(inserts, ReadConcern.MAJORITY);
+        return suspects.isEmpty()
+                ? suspects
+                : repeated(
+                        inserts.stream()
+                                .filter(insert -> suspects.contains(rows.id(insert.key())))
+                                .toList(),
+                        ReadConcern.SNAPSHOT);
+    }
+
+    private Set<String> repeated(List<ChangeEvent> inserts, ReadConcern concern) {
+        ChangeEvent last = inserts.getLast();
+        Set<String> seen = new HashSet<>();
+        return server.readAfter(
+                last.offset,
+                last.table,
+                concern,
+                query -> query
+                        .filter(IdFilter.anyOf(
+                                inserts.stream().map(ChangeEvent::key).toList()))
+                        .projection(ID_ALONE)
+                        .batchSize(inserts.size() + 1)
+                        .map(document -> rows.id(RawDocument.of(document)))
+                        .into(new ArrayList<>())
+                        .stream()
+                        .filter(id -> !seen.add(id))
+                        .collect(toSet()));
+    }
+
+    /** To be called before each answer. */
+    void forget() {
+        shared.clear();
+    }
+}

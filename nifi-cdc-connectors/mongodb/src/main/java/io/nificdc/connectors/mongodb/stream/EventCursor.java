@@ -1,0 +1,157 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.MongoException;
+import com.mongodb.ServerCursor;
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoClient;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.DamagedLogException;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.WatchPrivileges;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.bson.BsonDocument;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events of a change stream after a position, and how far they are complete. The driver resumes it by token through
+ * another member. A new one starts by cluster time, since a server refuses the token of an event that the filter leaves out.
+ */
+final class EventCursor implements AutoCloseable {
+    static final int TOO_LARGE = 10334;
+    private static final int BACKLOG_EVENTS = 1000;
+
+    private final MongoServer server;
+    private final ChangeStreamOptions watch;
+    private final Position from;
+    private final boolean sharded;
+    private @Nullable MongoChangeStreamCursor<RawBsonDocument> cursor;
+    private @Nullable BsonDocument invalidation;
+    private @Nullable ServerCursor answering;
+    private @Nullable CompletableFuture<Answer> ahead;
+
+    /** The offset at which the present server cursor was resumed. It may not have all events of that time yet. */
+    private long resumedAt;
+
+    private long newest;
+
+    EventCursor(MongoServer server, ChangeStreamOptions watch, Position from) {
+        this.server = server;
+        this.watch = watch;
+        this.from = from;
+        this.sharded = server.topology().isSharded();
+        this.newest = from.offset();
+    }
+
+    /**
+     * One answer of the server.
+     *
+     * @param completeUpTo the offset up to which there are no further events, or 0 if it does not tell
+     * @param resumed whether it is the first of another server cursor
+     */
+    record Answer(List<ChangeEvent> events, long completeUpTo, boolean resumed) {}
+
+    /** In a backlog, the server works on the next answer while the caller works on this one. */
+    Answer next() {
+        Answer answer;
+        try {
+            answer = ahead == null ? fetch() : ahead.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+        ahead = answer.events().size() < BACKLOG_EVENTS
+                ? null
+                : CompletableFuture.supplyAsync(this::fetch, Thread::startVirtualThread);
+        return answer;
+    }
+
+    private Answer fetch() {
+        return server.call(mongo -> {
+            try {
+                return next(cursor == null ? open(mongo) : cursor);
+            } catch (MongoException e) {
+                throw switch (e.getCode()) {
+                    case Oplog.HISTORY_LOST -> new DamagedLogException(Oplog.expired(from), e);
+                    case TOO_LARGE ->
+                        new DamagedLogException(
+                                "A change after " + ClusterTimes.label(newest) + " is too large for MongoDB to send",
+                                e);
+                    case MongoServer.UNAUTHORIZED ->
+                        new UnavailableException(
+                                "The login may not watch all of its collections. "
+                                        + WatchPrivileges.FOR_SEVERAL_DATABASES,
+                                e);
+                    default -> e;
+                };
+            }
+        });
+    }
+
+    private MongoChangeStreamCursor<RawBsonDocument> open(MongoClient mongo) {
+        ChangeStreamIterable<Document> stream = watch.on(mongo);
+        cursor = ChangeStreamOptions.rawCursor(
+                invalidation == null
+                        ? stream.startAtOperationTime(ClusterTimes.timestamp(from.offset()))
+                        : stream.startAfter(invalidation));
+        answering = cursor.getServerCursor();
+        return cursor;
+    }
+
+    private Answer next(MongoChangeStreamCursor<RawBsonDocument> open) {
+        RawBsonDocument first = open.tryNext();
+        boolean resumed = !Objects.equals(answering, open.getServerCursor());
+        if (resumed) {
+            answering = open.getServerCursor();
+            resumedAt = newest;
+        }
+        if (first == null) {
+            return new Answer(List.of(), completeUpTo(requireNonNull(open.getResumeToken())), resumed);
+        }
+        List<ChangeEvent> events = new ArrayList<>();
+        events.add(new ChangeEvent(RawDocument.of(first), sharded));
+        while (open.available() > 0) {
+            events.add(new ChangeEvent(RawDocument.of(open.next()), sharded));
+        }
+        newest = events.getLast().offset;
+        // The stream of one database ends when that is dropped.
+        if (events.getLast().operation.equals("invalidate")) {
+            invalidation = events.getLast().token();
+            resumedAt = 0;
+            closeCursor();
+        }
+        return new Answer(events, 0, resumed);
+    }
+
+    /** A replica set has read its oplog up to the token. Another shard may still have events of the same time. */
+    private long completeUpTo(BsonDocument token) {
+        long scanned = ClusterTimes.ofToken(token);
+        return sharded || scanned == resumedAt ? scanned - 1 : scanned;
+    }
+
+    @Override
+    public void close() {
+        if (ahead == null) {
+            closeCursor();
+        } else {
+            var unused = ahead.whenComplete((answer, failure) -> closeCursor());
+        }
+    }
+
+    private void closeCursor() {
+        if (cursor != null) {
+            cursor.close();
+            cursor = null;
+        }
+    }
+}

@@ -1,0 +1,234 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.MongoException;
+import com.mongodb.MongoOperationTimeoutException;
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoCluster;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Projections;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.StartPoint;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.WatchPrivileges;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+import org.jspecify.annotations.Nullable;
+
+/** What the oplog still holds. It is asked through change streams, which need no right on the database local. */
+public record Oplog(MongoServer server) {
+    static final int HISTORY_LOST = 286;
+
+    /** A server refuses at its first entry, so one that is still searching by then has the history. */
+    private static final int REFUSAL_SECONDS = 2;
+
+    private static final Duration LANDMARK_PATIENCE = Duration.ofSeconds(30);
+    private static final List<Bson> TIMES_ALONE = List.of(Aggregates.project(Projections.include("clusterTime")));
+
+    public Position end() {
+        return position(server.logEnd());
+    }
+
+    private Position position(long offset) {
+        return ClusterTimes.position(server.topology().name(), offset, 0, "");
+    }
+
+    public LogContinuity trace(Position from) {
+        Position end = end();
+        if (!end.timeline().equals(from.timeline())) {
+            return LogContinuity.Lost.toOtherLog(
+                    server.uri() + " leads to " + end.timeline().server() + ", but the position is one of "
+                            + from.timeline().server());
+        }
+        ResumeInfo landmarks = ResumeInfo.of(from);
+        if (from.isAfter(end) || lacks(landmarks.change())) {
+            return LogContinuity.Lost.toOtherLog("The oplog of " + server.uri() + " lacks changes that were read up to "
+                    + from.label() + ", so it has been restored from a backup or is another deployment's");
+        }
+        DeploymentIdentity identity = landmarks.identity();
+        if (!reaches(from.offset())) {
+            return new LogContinuity.Lost(expired(from), identity != null && identity.differsOn(server));
+        }
+        return isForeign(identity, from.offset())
+                ? LogContinuity.Lost.toOtherLog(
+                        server.uri() + " lacks the collection "
+                                + requireNonNull(identity).collection()
+                                + " that was read, and its oplog does not tell where that went, so it has been restored from a backup or is another deployment")
+                : new LogContinuity.Intact();
+    }
+
+    /** Whether the collection of an identity has gone without an event after an offset. */
+    boolean isForeign(@Nullable DeploymentIdentity identity, long after) {
+        if (identity == null || !identity.differsOn(server)) {
+            return false;
+        }
+        List<Bson> replacements = List.of(Aggregates.match(identity.replacements()), TIMES_ALONE.getFirst());
+        long end = server.logEnd();
+        return server.call(mongo -> firstEvent(
+                        mongo.getDatabase(identity.collection().schema()).watch(replacements), after, end))
+                .isEmpty();
+    }
+
+    static String expired(Position position) {
+        return "The resume token has expired: the oplog no longer reaches back to " + position
+                + ". A larger oplog, or minRetentionHours, allows for longer pauses";
+    }
+
+    public Position locate(StartPoint place) {
+        return switch (place) {
+            case StartPoint.Latest unused -> withLandmark(server.logEnd());
+            case StartPoint.Earliest unused -> position(earliest());
+            case StartPoint.After unused -> position(earliest());
+            case StartPoint.Typed typed -> position(within(ClusterTimes.parse(typed.text())));
+        };
+    }
+
+    private Position withLandmark(long offset) {
+        ResumeInfo landmarks = new ResumeInfo(OplogSearch.upTo(server, offset, LastChange.NONE), 0, null);
+        return ClusterTimes.position(server.topology().name(), offset, 0, landmarks.stored());
+    }
+
+    private long within(long offset) {
+        if (offset <= 0 || offset > server.logEnd() || !reaches(offset)) {
+            throw new IllegalArgumentException(ClusterTimes.label(offset) + " is not in the oplog, which goes from "
+                    + position(earliest()) + " to " + end());
+        }
+        return offset;
+    }
+
+    /** How far back it goes, if that is less than a time and it has ever been cut. */
+    public Optional<Duration> lengthBelow(Duration enough) {
+        long end = server.logEnd();
+        long wanted = end - enough.toSeconds() * ClusterTimes.SECOND;
+        return reaches(wanted)
+                ? Optional.empty()
+                : Optional.of(Duration.ofSeconds((end - firstSecondAfter(wanted, end)) / ClusterTimes.SECOND));
+    }
+
+    /** An oplog that has never been cut takes any time, so there its first event tells. */
+    private long earliest() {
+        long end = server.logEnd();
+        return !reaches(1)
+                ? firstSecondAfter(0, end)
+                : streams(TIMES_ALONE).stream()
+                        .mapToLong(stream -> server.call(mongo -> firstEvent(stream.apply(mongo), 1, end))
+                                        .orElse(end + 1)
+                                - 1)
+                        .min()
+                        .orElse(end);
+    }
+
+    long firstSecondAfter(long lost, long end) {
+        long tooEarly = lost / ClusterTimes.SECOND;
+        long reached = end / ClusterTimes.SECOND + 1;
+        while (reached - tooEarly > 1) {
+            long middle = (tooEarly + reached) / 2;
+            if (reaches(middle * ClusterTimes.SECOND)) {
+                reached = middle;
+            } else {
+                tooEarly = middle;
+            }
+        }
+        return Math.min(reached * ClusterTimes.SECOND, end);
+    }
+
+    /** A wrong yes does no harm, as the reader is then refused in the same way. */
+    private boolean reaches(long offset) {
+        return streams(TIMES_ALONE).stream()
+                .limit(1)
+                .allMatch(stream -> server.call(mongo -> {
+                    try (MongoCursor<RawBsonDocument> cursor =
+                            open(stream.apply(mongo.withTimeout(REFUSAL_SECONDS, TimeUnit.SECONDS)), offset, 1)) {
+                        var unused = cursor.tryNext();
+                        return true;
+                    } catch (MongoOperationTimeoutException stillSearching) {
+                        return true;
+                    } catch (MongoException e) {
+                        requireCode(e, HISTORY_LOST);
+                        return false;
+                    }
+                }));
+    }
+
+    /** False if that cannot be told any more. */
+    boolean lacks(LastChange landmark) {
+        return !landmark.equals(LastChange.NONE)
+                && server.call(mongo -> {
+                    try {
+                        return !firstEvent(
+                                        mongo.getDatabase(landmark.database()).watch(TIMES_ALONE),
+                                        landmark.offset(),
+                                        landmark.offset())
+                                .equals(OptionalLong.of(landmark.offset()));
+                    } catch (MongoException e) {
+                        requireCode(e, HISTORY_LOST, MongoServer.UNAUTHORIZED);
+                        return false;
+                    }
+                });
+    }
+
+    /** Empty if the stream gets past {@code upTo} without one. Even an idle server writes to its oplog every ten seconds. */
+    private OptionalLong firstEvent(ChangeStreamIterable<Document> stream, long from, long upTo) {
+        try (MongoChangeStreamCursor<RawBsonDocument> cursor = open(stream, from, 1)) {
+            Instant deadline = Instant.now().plus(LANDMARK_PATIENCE);
+            long scanned = from;
+            do {
+                RawBsonDocument event = cursor.tryNext();
+                if (event != null) {
+                    return OptionalLong.of(ClusterTimes.offset(
+                            event.getTimestamp("clusterTime").getValue()));
+                }
+                long token = ClusterTimes.ofToken(requireNonNull(cursor.getResumeToken()));
+                if (token > upTo) {
+                    return OptionalLong.empty();
+                }
+                if (token > scanned) {
+                    scanned = token;
+                    deadline = Instant.now().plus(LANDMARK_PATIENCE);
+                }
+            } while (Instant.now().isBefore(deadline));
+        }
+        throw new UnavailableException(server.uri() + " sends no changes past " + ClusterTimes.label(upTo)
+                + ". A majority of each replica set must be up");
+    }
+
+    /** Together they have all that the login may watch. */
+    List<Function<MongoCluster, ChangeStreamIterable<Document>>> streams(List<Bson> pipeline) {
+        WatchPrivileges rights = server.rights();
+        return rights.everywhere()
+                ? List.of(mongo -> mongo.watch(pipeline))
+                : rights.databases().stream()
+                        .<Function<MongoCluster, ChangeStreamIterable<Document>>>map(
+                                database -> mongo -> mongo.getDatabase(database).watch(pipeline))
+                        .toList();
+    }
+
+    static MongoChangeStreamCursor<RawBsonDocument> open(
+            ChangeStreamIterable<Document> stream, long from, int batchEvents) {
+        return ChangeStreamOptions.rawCursor(stream.startAtOperationTime(ClusterTimes.timestamp(from))
+                .showExpandedEvents(true)
+                .batchSize(batchEvents)
+                .maxAwaitTime(ChangeStreamOptions.AWAIT_MILLIS, TimeUnit.MILLISECONDS));
+    }
+
+    static void requireCode(MongoException failure, int... expected) {
+        if (IntStream.of(expected).noneMatch(code -> code == failure.getCode())) {
+            throw failure;
+        }
+    }
+}

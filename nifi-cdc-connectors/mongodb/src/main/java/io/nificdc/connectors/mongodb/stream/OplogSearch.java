@@ -1,0 +1,109 @@
+package io.nificdc.connectors.mongodb.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.MongoException;
+import com.mongodb.MongoOperationTimeoutException;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Projections;
+import io.nificdc.connectors.mongodb.bson.RawDocument;
+import io.nificdc.connectors.mongodb.server.ClusterTimes;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+
+/**
+ * Searches the oplog backwards for a landmark, since a snapshot copies changes that no stream has read. Any change that the
+ * login may watch will do: a backup that has the last one has all before it.
+ */
+final class OplogSearch {
+    /** Then the search makes do with the latest change that it has found. */
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private static final int WIDENING = 8;
+    private static final int BATCH_EVENTS = 4096;
+
+    private static final List<Bson> CHANGES = List.of(
+            Aggregates.match(Filters.in("operationType", "insert", "update", "replace", "delete", "drop")),
+            Aggregates.project(Projections.include("clusterTime", "ns")));
+
+    private final MongoServer server;
+    private final Oplog oplog;
+    private final boolean sharded;
+    private final Instant deadline = Instant.now().plus(PATIENCE);
+    private LastChange found;
+
+    private OplogSearch(MongoServer server, LastChange known) {
+        this.server = server;
+        this.oplog = new Oplog(server);
+        this.sharded = server.topology().isSharded();
+        this.found = known;
+    }
+
+    /** The last change up to an offset, or the known one if there is none after that. */
+    static LastChange upTo(MongoServer server, long end, LastChange known) {
+        return new OplogSearch(server, known).search(end);
+    }
+
+    private LastChange search(long end) {
+        long upTo = end;
+        for (long span = ClusterTimes.SECOND; upTo > found.offset() && hasTime(); span *= WIDENING) {
+            long from = Math.max(upTo - span, found.offset() + 1);
+            if (!scan(from, upTo)) {
+                scan(oplog.firstSecondAfter(from, upTo), upTo);
+                break;
+            }
+            upTo = from - 1;
+        }
+        return found;
+    }
+
+    private boolean hasTime() {
+        return Instant.now().isBefore(deadline);
+    }
+
+    /** False if the oplog does not reach back so far. */
+    private boolean scan(long from, long upTo) {
+        return oplog.streams(CHANGES).stream()
+                .allMatch(stream -> server.call(mongo -> {
+                    try (MongoChangeStreamCursor<RawBsonDocument> cursor = Oplog.open(
+                            stream.apply(mongo.withTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)),
+                            from,
+                            BATCH_EVENTS)) {
+                        read(cursor, upTo);
+                        return true;
+                    } catch (MongoOperationTimeoutException stillSearching) {
+                        return true;
+                    } catch (MongoException e) {
+                        // An event that the server cannot send may be of any collection, and must stop none.
+                        Oplog.requireCode(e, Oplog.HISTORY_LOST, EventCursor.TOO_LARGE);
+                        return e.getCode() != Oplog.HISTORY_LOST;
+                    }
+                }));
+    }
+
+    /** Another shard may still have events of the token's own time. */
+    private void read(MongoChangeStreamCursor<RawBsonDocument> cursor, long upTo) {
+        boolean more = true;
+        while (more && hasTime()) {
+            RawBsonDocument next = cursor.tryNext();
+            if (next == null) {
+                more = ClusterTimes.ofToken(requireNonNull(cursor.getResumeToken())) < (sharded ? upTo + 1 : upTo);
+            } else {
+                ChangeEvent event = new ChangeEvent(RawDocument.of(next), sharded);
+                more = event.offset < upTo;
+                if (event.offset <= upTo
+                        && event.offset > found.offset()
+                        && !event.table.schema().isEmpty()) {
+                    found = new LastChange(event.offset, event.table.schema());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.nificdc.connectors.mysql;
+
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * How long a server keeps its binary log.
+ *
+ * @param kept empty if the login may not ask
+ * @param remedy how to keep it for a given time, or how to let the login ask
+ */
+record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remedy) {
+    private static final Duration ENOUGH = Duration.ofDays(1);
+    private static final Duration ADVISED = Duration.ofDays(7);
+    private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
+    private static final int MOST_HOURS_ON_RDS = 168;
+
+    static BinlogRetention read(Session session) throws SQLException {
+        Hosting hosting = Hosting.of(session);
+        return switch (hosting) {
+            case RDS, AURORA, AURORA_READER -> onRds(session, hosting);
+            case OWN, CLOUD_SQL, AZURE -> ofVariables(session, hosting);
+        };
+    }
+
+    /** MySQL 8.0 goes by the days if it has no seconds, and MariaDB has seconds only from 10.6. */
+    private static BinlogRetention ofVariables(Session session, Hosting hosting) throws SQLException {
+        long seconds = Math.round(session
+                .query(
+                        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('binlog_expire_logs_seconds', 'expire_logs_days')",
+                        row -> row.getDouble(2)
+                                * (row.getString(1).endsWith("days")
+                                        ? Duration.ofDays(1).toSeconds()
+                                        : 1))
+                .stream()
+                .mapToDouble(Double::doubleValue)
+                .max()
+                .orElse(0));
+        return ofSeconds(seconds, hosting, MySqlServer.isMariaDb(session));
+    }
+
+    /** Azure takes 0, its default, to mean that a file is purged as soon as nothing has it open. */
+    static BinlogRetention ofSeconds(long seconds, Hosting hosting, boolean mariaDb) {
+        return new BinlogRetention(
+                Optional.of(seconds == 0 && hosting != Hosting.AZURE ? FOR_EVER : Duration.ofSeconds(seconds)),
+                time -> mariaDb
+                        ? hosting.howToSet("expire_logs_days", Long.toString(time.toDays()), true)
+                        : hosting.howToSet("binlog_expire_logs_seconds", Long.toString(time.toSeconds()), false));
+    }
+
+    /** RDS ignores the server's own variable, and without hours of its own may purge a file as soon as it is closed. */
+    private static BinlogRetention onRds(Session session, Hosting hosting) throws SQLException {
+        try {
+            long hours = session
+                    .query(
+                            "CALL mysql.rds_show_configuration()",
+                            row -> row.getString("name").equals("binlog retention hours") ? row.getLong("value") : 0)
+                    .stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+            return new BinlogRetention(
+                    Optional.of(Duration.ofHours(hours)),
+                    time -> hosting == Hosting.RDS && hours >= MOST_HOURS_ON_RDS
+                            ? "RDS allows no more, so the reader must catch up."
+                            : "Run: CALL mysql.rds_set_configuration('binlog retention hours', "
+                                    + (hosting == Hosting.RDS ? MOST_HOURS_ON_RDS : time.toHours()) + ")");
+        } catch (SQLException e) {
+            MySqlServer.rethrowIfPassing(e);
+            String grant =
+                    "Run: GRANT EXECUTE ON PROCEDURE mysql.rds_show_configuration TO " + MySqlServer.account(session);
+            return new BinlogRetention(Optional.empty(), unused -> grant);
+        }
+    }
+
+    Optional<String> shortfall(Duration needed) {
+        Duration advised = Collections.max(List.of(ADVISED, Duration.ofDays(2 * needed.toDays() + 1)));
+        return kept.filter(time -> time.compareTo(needed) < 0)
+                .map(time -> "the server keeps its binary log for only " + time.toMinutes() + " min. "
+                        + remedy.apply(advised));
+    }
+
+    CheckResult check() {
+        String step = "Log retention";
+        if (kept.isEmpty()) {
+            return CheckResult.failed(
+                    step, "The login may not read it, so no bulletin can warn of it. " + remedy.apply(ADVISED));
+        }
+        return shortfall(ENOUGH)
+                .map(why -> CheckResult.failed(step, "A longer pause needs a new snapshot, as " + why))
+                .orElse(CheckResult.passed(step, "The binary log is kept for a day or more."));
+    }
+}

@@ -1,0 +1,67 @@
+package io.nificdc.connectors.mysql;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.model.Generation;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.mysql.server.CommitVisibility;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.server.UnloggedReplication;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Holds snapshots and comparisons back until queries see all that was logged before them. Thread-safe. */
+final class SnapshotBarriers {
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
+
+    /** The planner has other tables to attend to. */
+    private static final Duration LATER_WAIT = Duration.ofMillis(100);
+
+    private final MySqlServer server;
+
+    /** Each keeps its barrier, or a server whose commits are all slow would never let it begin. */
+    private Map<Generation, CommitVisibility> waiting = Map.of();
+
+    SnapshotBarriers(MySqlServer server) {
+        this.server = server;
+    }
+
+    /** Returns those that have to wait on, each with the reason. */
+    synchronized Map<Generation, String> await(Set<Generation> snapshots) {
+        Map<Generation, CommitVisibility> earlier = waiting;
+        // After trouble the URL may lead to another log, so new barriers are taken then.
+        waiting = Map.of();
+        return server.call(session -> {
+            if (UnloggedReplication.find(session).isPresent()) {
+                // What is read now would be out of date, with nothing to show it, by the time that the server logs
+                // again.
+                return withReason(snapshots, "it waits until the server logs what it replicates");
+            }
+            waiting = stillWaiting(session, snapshots, earlier);
+            return waiting.isEmpty() ? Map.of() : withReason(waiting.keySet(), CommitVisibility.whyWaiting(session));
+        });
+    }
+
+    private static Map<Generation, CommitVisibility> stillWaiting(
+            Session session, Set<Generation> snapshots, Map<Generation, CommitVisibility> earlier) throws SQLException {
+        CommitVisibility fresh = new CommitVisibility(session);
+        if (fresh.await(session, earlier.isEmpty() ? FIRST_WAIT : LATER_WAIT)) {
+            return Map.of();
+        }
+        Map<Generation, CommitVisibility> barriers = new HashMap<>();
+        snapshots.forEach(snapshot -> barriers.put(snapshot, earlier.getOrDefault(snapshot, fresh)));
+        for (CommitVisibility barrier : Set.copyOf(barriers.values())) {
+            if (barrier.await(session, LATER_WAIT)) {
+                barriers.values().removeIf(barrier::equals);
+            }
+        }
+        return barriers;
+    }
+
+    private static Map<Generation, String> withReason(Set<Generation> snapshots, String reason) {
+        return snapshots.stream().collect(toMap(snapshot -> snapshot, snapshot -> reason));
+    }
+}

@@ -1,0 +1,44 @@
+package io.nificdc.connectors.mysql.binlog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.connectors.mysql.server.GtidSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What tells a place in the log from its namesake after a reset or a restore, and finds it on another server. Part of the stored format.
+ *
+ * @param fileBorn when its file was begun, in epoch seconds, or 0 if that is not known
+ * @param overlapEnd after a failover, the offset up to which the log may hold transactions that have been read elsewhere
+ * @param gtids all transactions up to the place, or null if some have no GTID
+ * @param keysUsedUpTo rows before the place were judged by the foreign keys that the server had at this later offset, or 0
+ */
+record ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids, long keysUsedUpTo) {
+    private static final String UNKNOWN = "?";
+
+    ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids) {
+        this(fileBorn, overlapEnd, gtids, 0);
+    }
+
+    static ResumeToken of(Position position) {
+        String[] parts = position.landmarks().split(" ", -1);
+        return parts.length < 3
+                ? new ResumeToken(0, 0, null)
+                : new ResumeToken(
+                        Long.parseLong(parts[0]),
+                        Long.parseLong(parts[1]),
+                        parts[2].equals(UNKNOWN) ? null : parts[2],
+                        parts.length > 3 ? Long.parseLong(parts[3]) : 0);
+    }
+
+    Optional<GtidSet> transactions() {
+        return Optional.ofNullable(gtids).map(GtidSet::parse);
+    }
+
+    String text() {
+        return fileBorn + " " + overlapEnd + " " + requireNonNullElse(gtids, UNKNOWN)
+                + (keysUsedUpTo == 0 ? "" : " " + keysUsedUpTo);
+    }
+}

@@ -1,0 +1,181 @@
+package io.nificdc.connectors.mysql.ddl;
+
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterPartitionContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterTableContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.CreateStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.CreateTableContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DeleteStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DropDatabaseContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DropIndexContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DropStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DropTableContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.InsertStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.RenamePairContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.RenameTableStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.ReplaceStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.SimpleStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.TableNameContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.TableRefContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.TruncateTableStatementContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.UpdateStatementContext;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.connectors.mysql.server.ServerTraits;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.ParseTree;
+
+/** Tells what the statements in one server's log do to tables. */
+public final class StatementAnalyzer {
+    /** A log may be full of long inserts, and parsing them would hold the reader up. */
+    private static final int LONGEST_PARSED_WRITE = 8 * 1024;
+
+    private final ServerTraits traits;
+    private final ServerLookup server;
+
+    public StatementAnalyzer(ServerTraits traits, ServerLookup server) {
+        this.traits = traits;
+        this.server = server;
+    }
+
+    public List<StatementEffect> impacts(LoggedStatement query, long offset) {
+        AffectedTables words = new AffectedTables(query);
+        Predicate<TableId> reached = words.tables().orElse(null);
+        if (reached == null) {
+            return List.of();
+        }
+        DdlParser syntax = new DdlParser(words.withoutPrefix(), traits);
+        return (words.isDdl() || query.sql().length() <= LONGEST_PARSED_WRITE
+                        ? syntax.parse()
+                        : Optional.<SimpleStatementContext>empty())
+                .flatMap(statement -> new Reading(syntax, words, offset).of(statement))
+                .orElseGet(() -> List.of(new StatementEffect.Unknown(reached, unclear(words))));
+    }
+
+    private static String unclear(AffectedTables words) {
+        return "the log has a statement (" + words.verb() + ") that may have changed it";
+    }
+
+    private final class Reading {
+        private final DdlParser syntax;
+        private final AffectedTables words;
+        private final long offset;
+
+        Reading(DdlParser syntax, AffectedTables words, long offset) {
+            this.syntax = syntax;
+            this.words = words;
+            this.offset = offset;
+        }
+
+        /** Empty for kinds of statements that are left to their words. */
+        Optional<List<StatementEffect>> of(SimpleStatementContext statement) {
+            return switch (statement.getChild(0)) {
+                case AlterStatementContext alter ->
+                    Optional.of(alter.alterTable() == null ? List.of() : alter(alter.alterTable()));
+                case CreateStatementContext create -> Optional.of(create(create));
+                case DropStatementContext drop -> Optional.of(drop(drop));
+                case RenameTableStatementContext rename -> Optional.of(rename(rename.renamePair()));
+                case TruncateTableStatementContext truncate ->
+                    Optional.of(unlessDoubtful(truncate.tableRef(), new Ddl.Truncate()));
+                case InsertStatementContext insert -> write(Stream.of(insert.tableRef()));
+                case ReplaceStatementContext replace -> write(Stream.of(replace.tableRef()));
+                case UpdateStatementContext update ->
+                    write(DdlParser.all(update.tableReferenceList(), TableRefContext.class));
+                case DeleteStatementContext delete ->
+                    write(Stream.concat(
+                            Stream.ofNullable(delete.tableRef()),
+                            DdlParser.all(delete.tableReferenceList(), TableRefContext.class)));
+                default -> Optional.empty();
+            };
+        }
+
+        private List<StatementEffect> alter(AlterTableContext statement) {
+            AlterTable alter = new AlterTable(syntax, statement, server);
+            List<StatementEffect> impacts = new ArrayList<>(
+                    alter.isHarmless()
+                            ? on(statement.tableRef(), new Ddl.Harmless())
+                            : unlessDoubtful(statement.tableRef(), alter));
+            DdlParser.all(statement, AlterPartitionContext.class)
+                    .flatMap(partition -> Stream.ofNullable(partition.tableRef()))
+                    .forEach(other -> impacts.add(new StatementEffect.Unknown(
+                            named(other), "it has traded rows with a partition of another table")));
+            DdlParser.all(statement, TableNameContext.class)
+                    .filter(name -> !syntax.table(name).equals(syntax.table(statement.tableRef())))
+                    .forEach(name -> impacts.addAll(renamed(statement.tableRef(), name)));
+            return impacts;
+        }
+
+        private List<StatementEffect> create(CreateStatementContext statement) {
+            CreateTableContext table = statement.createTable();
+            if (table != null && table.TEMPORARY_SYMBOL() == null) {
+                return on(table.tableName(), table.ifNotExists() == null ? new Ddl.Create() : new Ddl.CreateIfAbsent());
+            }
+            return statement.createIndex() == null
+                    ? List.of()
+                    : on(statement.createIndex().createIndexTarget().tableRef(), new Ddl.Harmless());
+        }
+
+        private List<StatementEffect> drop(DropStatementContext statement) {
+            return switch (statement.getChild(1)) {
+                case DropDatabaseContext database ->
+                    List.of(new StatementEffect.Understood(
+                            table -> traits.isSameName(table.schema(), DdlParser.name(database.schemaRef())),
+                            new Ddl.Drop()));
+                case DropTableContext tables
+                when tables.TEMPORARY_SYMBOL() == null ->
+                    tables.tableRefList().tableRef().stream()
+                            .flatMap(table -> on(table, new Ddl.Drop()).stream())
+                            .toList();
+                case DropIndexContext index ->
+                    AlterTable.isPrimary(index.indexRef())
+                            ? List.of(new StatementEffect.Unknown(named(index.tableRef()), "its key has changed"))
+                            : on(index.tableRef(), new Ddl.Harmless());
+                default -> List.of();
+            };
+        }
+
+        /** New names come first, so that a table that is swapped gets that as its reason. */
+        private List<StatementEffect> rename(List<RenamePairContext> pairs) {
+            return pairs.stream()
+                    .flatMap(pair -> renamed(pair.tableRef(), pair.tableName()).stream())
+                    .sorted(Comparator.comparing(impact -> impact instanceof StatementEffect.Unknown))
+                    .toList();
+        }
+
+        private List<StatementEffect> renamed(ParseTree from, ParseTree to) {
+            return List.of(
+                    new StatementEffect.Understood(
+                            named(to), new Ddl.Replace(syntax.table(from) + " was renamed to take its place")),
+                    new StatementEffect.Unknown(named(from), "it was renamed to " + syntax.table(to)));
+        }
+
+        /** Empty unless the statement can have written to these tables alone. */
+        private Optional<List<StatementEffect>> write(Stream<TableRefContext> references) {
+            List<TableId> tables = references.map(syntax::table).toList();
+            return server.writesStayIn(tables, offset)
+                    ? Optional.of(List.of(new StatementEffect.Unknown(
+                            syntax.anyOf(tables),
+                            "a write to it (" + words.verb() + ") was logged as a statement, without its rows")))
+                    : Optional.empty();
+        }
+
+        private List<StatementEffect> unlessDoubtful(ParseTree table, Ddl ddl) {
+            return syntax.query().doubtful()
+                    ? List.of(new StatementEffect.Unknown(named(table), unclear(words)))
+                    : on(table, ddl);
+        }
+
+        private List<StatementEffect> on(ParseTree table, Ddl ddl) {
+            return List.of(new StatementEffect.Understood(named(table), ddl));
+        }
+
+        private Predicate<TableId> named(ParseTree table) {
+            return syntax.anyOf(List.of(syntax.table(table)));
+        }
+    }
+}

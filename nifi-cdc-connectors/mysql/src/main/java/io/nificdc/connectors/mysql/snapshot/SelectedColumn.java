@@ -1,0 +1,194 @@
+package io.nificdc.connectors.mysql.snapshot;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.support.Utf8Buffer;
+import io.nificdc.connectors.mysql.ddl.DeclaredColumn;
+import io.nificdc.connectors.mysql.server.Charsets;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.value.ByteCursor;
+import io.nificdc.connectors.mysql.value.Decimals;
+import io.nificdc.connectors.mysql.value.GeometryText;
+import io.nificdc.connectors.mysql.value.TextDecoder;
+import io.nificdc.connectors.mysql.value.VectorText;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/**
+ * How a snapshot asks for one column and reads the answer. Most values are asked for as bytes, so that the driver
+ * interprets nothing.
+ *
+ * @param selected the expression that gives the value
+ * @param maxBytes the most that a value can take
+ * @param literal how a key value is written back into SQL
+ * @param shrinkage by how many times a value can be smaller in the value model than on the server
+ */
+record SelectedColumn(
+        String name, ColumnType type, String selected, long maxBytes, Reader reader, Literal literal, int shrinkage) {
+    private static final Set<String> NEVER_SHRINK = Set.of("utf8mb4", "utf8mb3", "latin1", "ascii");
+    private static final int MOST_SHRINKAGE = 4;
+    private static final long SMALL = 80;
+    private static final long LONGEST_LABEL = 1024;
+    private static final long LARGEST_USUAL = 256 * 1024;
+    private static final long UNBOUNDED = 1L << 32;
+
+    @FunctionalInterface
+    interface Reader {
+        void read(ResultSet result, int index, Utf8Buffer scratch, RowWriter row) throws SQLException;
+    }
+
+    @FunctionalInterface
+    private interface BytesReader {
+        void read(byte[] value, Utf8Buffer scratch, RowWriter row);
+    }
+
+    /** Each gives an expression with which the server prints a value as a literal that sorts as the column does. */
+    @FunctionalInterface
+    interface Literal {
+        String of(String column);
+    }
+
+    private static final Literal NUMBER = column -> "CONCAT(" + column + " + 0)";
+    private static final Literal QUOTED = column -> "QUOTE(" + column + ")";
+    private static final Literal APPROXIMATE =
+            column -> "CONCAT(" + column + " * 1e0, IF(LOCATE('e', " + column + " * 1e0), '', 'e0'))";
+
+    /** Whether a value may be too large to be read along with others. */
+    boolean canBeLarge() {
+        return maxBytes > LARGEST_USUAL;
+    }
+
+    /** The size of a value, as the server can tell without work. */
+    String storedBytes() {
+        return (type.equals(ColumnType.JSON) ? "JSON_STORAGE_SIZE(" : "LENGTH(") + MySqlServer.quote(name) + ")";
+    }
+
+    private SelectedColumn(
+            String name, ColumnType type, String selected, long maxBytes, Reader reader, Literal literal) {
+        this(name, type, selected, maxBytes, reader, literal, 1);
+    }
+
+    static SelectedColumn of(DeclaredColumn declared, Charsets charsets) {
+        String name = declared.name();
+        ColumnType type = declared.column().type();
+        String column = MySqlServer.quote(name);
+        String asBytes = "CAST(" + column + " AS BINARY)";
+        Literal hex = quoted -> "CONCAT('_" + declared.charset() + " X''', HEX(" + quoted + "), '''')";
+        Reader asItIs = bytes((value, scratch, row) -> row.writeBytes(value));
+        return switch (declared.family()) {
+            case INTEGER ->
+                type.equals(ColumnType.UNSIGNED_LONG)
+                        ? decimal(name, type, new Decimals(type.precision(), 0), asBytes)
+                        : integer(name, type, column);
+            case YEAR -> integer(name, type, column + " + 0");
+            case DECIMAL -> decimal(name, type, new Decimals((int) declared.size(), declared.scale()), asBytes);
+            // Selected as it is, a FLOAT is rounded to six digits.
+            case FLOAT ->
+                new SelectedColumn(name, type, column + " * 1e0", SMALL, SelectedColumn::readDouble, APPROXIMATE);
+            case DATE -> temporal(name, type, asBytes, TemporalText::writeDate);
+            case TIME -> temporal(name, type, asBytes, TemporalText::writeTime);
+            case DATETIME, TIMESTAMP -> temporal(name, type, asBytes, TemporalText::writeDateTime);
+            case BIT ->
+                new SelectedColumn(
+                        name,
+                        type,
+                        asBytes,
+                        SMALL,
+                        bytes((value, scratch, row) ->
+                                scratch.append(HexFormat.of().formatHex(value)).moveTo(row)),
+                        NUMBER);
+            case TEXT -> text(declared, declared.mostBytes(), asBytes, charsets, hex);
+            // These sort by their number, not by their labels.
+            case ENUM, SET ->
+                text(
+                        declared,
+                        LONGEST_LABEL
+                                * (declared.family() == DeclaredColumn.Family.SET
+                                        ? declared.labels().size()
+                                        : 1),
+                        asBytes,
+                        charsets,
+                        NUMBER);
+            case BINARY -> new SelectedColumn(name, type, asBytes, declared.mostBytes(), asItIs, hex);
+            case JSON -> new SelectedColumn(name, type, asBytes, UNBOUNDED, asItIs, hex);
+            case GEOMETRY ->
+                new SelectedColumn(
+                        name,
+                        type,
+                        asBytes,
+                        UNBOUNDED,
+                        bytes((value, scratch, row) -> GeometryText.write(new ByteCursor(value), scratch, row)),
+                        hex,
+                        MOST_SHRINKAGE);
+            case VECTOR ->
+                new SelectedColumn(
+                        name,
+                        type,
+                        asBytes,
+                        declared.mostBytes(),
+                        bytes((value, scratch, row) -> VectorText.write(new ByteCursor(value), scratch, row)),
+                        hex);
+            case UNKNOWN -> throw new IllegalArgumentException(declared.type());
+        };
+    }
+
+    private static SelectedColumn integer(String name, ColumnType type, String selected) {
+        return new SelectedColumn(name, type, selected, SMALL, SelectedColumn::readLong, NUMBER);
+    }
+
+    private static SelectedColumn decimal(String name, ColumnType type, Decimals decimal, String selected) {
+        return new SelectedColumn(
+                name, type, selected, SMALL, bytes((value, scratch, row) -> decimal.writeText(value, row)), NUMBER);
+    }
+
+    private static SelectedColumn temporal(
+            String name, ColumnType type, String selected, BiConsumer<byte[], RowWriter> writer) {
+        return new SelectedColumn(
+                name, type, selected, SMALL, bytes((value, scratch, row) -> writer.accept(value, row)), QUOTED);
+    }
+
+    private static SelectedColumn text(
+            DeclaredColumn declared, long maxBytes, String selected, Charsets charsets, Literal literal) {
+        TextDecoder decoder = charsets.forName(declared.charset());
+        return new SelectedColumn(
+                declared.name(),
+                ColumnType.TEXT,
+                selected,
+                maxBytes,
+                bytes((value, scratch, row) -> decoder.write(value, 0, value.length, scratch, row)),
+                literal,
+                NEVER_SHRINK.contains(declared.charset()) ? 1 : MOST_SHRINKAGE);
+    }
+
+    private static Reader bytes(BytesReader reader) {
+        return (result, index, scratch, row) -> {
+            byte[] value = result.getBytes(index);
+            if (value == null) {
+                row.writeNull();
+            } else {
+                reader.read(value, scratch, row);
+            }
+        };
+    }
+
+    private static void readLong(ResultSet result, int index, Utf8Buffer unused, RowWriter row) throws SQLException {
+        long value = result.getLong(index);
+        if (result.wasNull()) {
+            row.writeNull();
+        } else {
+            row.writeLong(value);
+        }
+    }
+
+    private static void readDouble(ResultSet result, int index, Utf8Buffer unused, RowWriter row) throws SQLException {
+        double value = result.getDouble(index);
+        if (result.wasNull()) {
+            row.writeNull();
+        } else {
+            row.writeDouble(value);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.nificdc.connectors.mysql.snapshot;
+
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.mysql.server.ForeignKey;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What may make a table's copy differ without the log telling. */
+final class TableWarnings {
+    private TableWarnings() {}
+
+    static List<String> of(Session session, TableId table, List<String> logicalKey, List<MySqlTable.Index> indexes)
+            throws SQLException {
+        List<String> warnings = new ArrayList<>();
+        Optional<TableId> hidden = ForeignKey.areLogged(session) ? Optional.empty() : hiddenAncestor(session, table);
+        if (hidden.isPresent()) {
+            warnings.add(Cascade.warningOfHidden(
+                    hidden.get(),
+                    "Run: GRANT SELECT ON " + MySqlServer.quote(hidden.get()) + " TO " + MySqlServer.account(session)));
+        }
+        if (!logicalKey.isEmpty()
+                && indexes.stream().noneMatch(index -> index.unique() && logicalKey.containsAll(index.columns()))) {
+            warnings.add(
+                    "no index makes its logical key unique. Rows that come to share it, even within one statement, become one");
+        }
+        return warnings;
+    }
+
+    private static Optional<TableId> hiddenAncestor(Session session, TableId table) throws SQLException {
+        Set<TableId> seen = new HashSet<>(Set.of(table));
+        for (Deque<TableId> unasked = new ArrayDeque<>(seen); !unasked.isEmpty(); ) {
+            TableId next = unasked.remove();
+            Optional<List<ForeignKey>> keys = ForeignKey.ifVisible(session, next);
+            if (keys.isEmpty()) {
+                return Optional.of(next).filter(hidden -> !hidden.equals(table));
+            }
+            keys.get().stream().map(ForeignKey::parent).filter(seen::add).forEach(unasked::add);
+        }
+        return Optional.empty();
+    }
+}

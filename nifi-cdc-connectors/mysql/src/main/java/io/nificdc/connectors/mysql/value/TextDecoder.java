@@ -1,0 +1,105 @@
+package io.nificdc.connectors.mysql.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.support.Utf8Buffer;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Map;
+
+/** Turns one of MySQL's character sets into UTF-8. */
+public sealed interface TextDecoder {
+
+    void append(byte[] bytes, int from, int size, Utf8Buffer text);
+
+    default void write(byte[] bytes, int from, int size, Utf8Buffer scratch, RowWriter row) {
+        append(bytes, from, size, scratch);
+        scratch.moveTo(row);
+    }
+
+    default byte[] toUtf8(byte[] bytes) {
+        Utf8Buffer text = new Utf8Buffer();
+        append(bytes, 0, bytes.length, text);
+        return text.toArray();
+    }
+
+    record Unchanged() implements TextDecoder {
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            text.append(bytes, from, size);
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int size, Utf8Buffer scratch, RowWriter row) {
+            row.writeBytes(bytes, from, size);
+        }
+    }
+
+    /** For the encodings of all of Unicode, on which Java and MySQL agree. */
+    record Standard(Charset charset) implements TextDecoder {
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            byte[] utf8 = new String(bytes, from, size, charset).getBytes(UTF_8);
+            text.append(utf8, 0, utf8.length);
+            // Half of a surrogate pair, which ucs2 can hold, does not survive the way there and back.
+            byte[] again = new String(utf8, UTF_8).getBytes(charset);
+            if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
+                text.markMended();
+            }
+        }
+    }
+
+    /** Java follows GB18030 of 2022 and MySQL that of 2005, between which 18 pairs of characters traded places. */
+    record Gb18030() implements TextDecoder {
+        private static final Charset CHARSET = Charset.forName("GB18030");
+        private static final String TRADED = "\ue78d\ufe10\ue78e\ufe12\ue78f\ufe11\ue790\ufe13\ue791\ufe14\ue792\ufe15"
+                + "\ue793\ufe16\ue794\ufe17\ue795\ufe18\ue796\ufe19\ue81e\u9fb4\ue826\u9fb5"
+                + "\ue82b\u9fb6\ue82c\u9fb7\ue832\u9fb8\ue843\u9fb9\ue854\u9fba\ue864\u9fbb";
+
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            char[] characters = new String(bytes, from, size, CHARSET).toCharArray();
+            for (int i = 0; i < characters.length; i++) {
+                int traded = TRADED.indexOf(characters[i]);
+                characters[i] = traded < 0 ? characters[i] : TRADED.charAt(traded ^ 1);
+            }
+            byte[] utf8 = new String(characters).getBytes(UTF_8);
+            text.append(utf8, 0, utf8.length);
+        }
+    }
+
+    /**
+     * For the others, where Java's tables differ from MySQL's.
+     *
+     * @param singleByte the UTF-8 of each character of one byte, and null for bytes that begin a longer one
+     * @param multiByte the UTF-8 of the longer characters, by their bytes as a big-endian number
+     */
+    record Tabled(byte[][] singleByte, Map<Integer, byte[]> multiByte) implements TextDecoder {
+        private static final int LONGEST_CHARACTER = 3;
+
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            int end = from + size;
+            for (int at = from; at < end; ) {
+                byte[] utf8 = singleByte[bytes[at] & 0xFF];
+                int width = utf8 == null ? Math.min(LONGEST_CHARACTER, end - at) + 1 : 1;
+                // Longest first: eucjpms takes the start of a three-byte character for a whole one too.
+                while (utf8 == null && --width > 1) {
+                    utf8 = multiByte.get((int) ByteCursor.bigEndian(bytes, at, width));
+                }
+                // The server's own conversion gives a question mark for a character that Unicode lacks.
+                if (utf8 == null || (utf8[0] == '?' && bytes[at] != '?')) {
+                    text.markMended();
+                }
+                if (utf8 == null) {
+                    text.append('?');
+                    at++;
+                } else {
+                    text.append(utf8, 0, utf8.length);
+                    at += width;
+                }
+            }
+        }
+    }
+}

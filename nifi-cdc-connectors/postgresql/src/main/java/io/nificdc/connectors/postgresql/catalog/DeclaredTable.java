@@ -1,0 +1,120 @@
+package io.nificdc.connectors.postgresql.catalog;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.TableSchema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All that tells whether, and how, a table has changed. Part of the stored format.
+ *
+ * @param key the numbers of the key's columns
+ * @param keyGuard what keeps the key unique. Between two guards, rows may have shared one
+ * @param wholeOldRows whether the log has all old values of an update or a delete, if it has any of those
+ * @param lastNumber the highest that a column has had
+ * @param partitions at every level
+ * @param marks of its place in the publication, and of its partitions. If one goes, the log may lack changes
+ * @param bounds of its partitions. Format 1 lacks them, and a table without any must keep the text, and so the fingerprint, that it had there
+ */
+public record DeclaredTable(
+        long id,
+        boolean partitioned,
+        List<DeclaredColumn> columns,
+        int lastNumber,
+        List<Integer> key,
+        long keyGuard,
+        boolean wholeOldRows,
+        Storage storage,
+        List<Long> partitions,
+        List<String> marks,
+        List<Partition> bounds) {
+    private static final String PARTITION_MARK = "partition ";
+
+    /** Any rewrite changes the file. One by ALTER TABLE changes the TOAST table too, if there is one. */
+    public record Storage(long file, long toastTable) {}
+
+    /** The transaction that made a relation a partition, and its file. It is stored as a mark. */
+    public record Attachment(long transaction, long file) {}
+
+    static String markOf(Relation partition) {
+        return PARTITION_MARK + partition.id() + " " + partition.attachment() + " "
+                + partition.storage().file();
+    }
+
+    /** By partition. */
+    public Map<Long, Attachment> attachments() {
+        return marks.stream()
+                .filter(mark -> mark.startsWith(PARTITION_MARK))
+                .map(mark -> mark.split(" "))
+                .collect(toMap(
+                        words -> Long.parseLong(words[1]),
+                        words -> new Attachment(Long.parseLong(words[2]), Long.parseLong(words[3]))));
+    }
+
+    public List<String> publicationMarks() {
+        return marks.stream().filter(mark -> !mark.startsWith(PARTITION_MARK)).toList();
+    }
+
+    public static DeclaredTable of(SourceTableSchema declaration) {
+        try {
+            return DeclaredTableCodecs.DECLARED_TABLE.fromJson(declaration.details());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public SourceTableSchema declaration() {
+        return new SourceTableSchema(
+                schema(),
+                !key.isEmpty(),
+                DeclaredTableCodecs.DECLARED_TABLE.toJson(this),
+                EnumSet.of(SourceTableSchema.Trait.DELETES_BY_KEY_ALONE, SourceTableSchema.Trait.UNLOGGED_DDL),
+                columns.stream()
+                        .filter(DeclaredColumn::computed)
+                        .map(DeclaredColumn::name)
+                        .toList());
+    }
+
+    public TableSchema schema() {
+        return new TableSchema(
+                columns.stream()
+                        .map(column ->
+                                new Column(column.name(), column.mapping().type(), key.contains(column.number())))
+                        .toList(),
+                columns.stream().anyMatch(DeclaredColumn::toastable));
+    }
+
+    public Optional<DeclaredColumn> column(int number) {
+        return columns.stream().filter(column -> column.number() == number).findAny();
+    }
+
+    public Optional<DeclaredColumn> column(String name) {
+        return columns.stream().filter(column -> column.name().equals(name)).findAny();
+    }
+
+    public List<DeclaredColumn> logged() {
+        return columns.stream().filter(column -> !column.computed()).toList();
+    }
+
+    public DeclaredTable with(List<DeclaredColumn> others) {
+        return new DeclaredTable(
+                id,
+                partitioned,
+                others,
+                Math.max(lastNumber, others.isEmpty() ? 0 : others.getLast().number()),
+                key,
+                keyGuard,
+                wholeOldRows,
+                storage,
+                partitions,
+                marks,
+                bounds);
+    }
+}

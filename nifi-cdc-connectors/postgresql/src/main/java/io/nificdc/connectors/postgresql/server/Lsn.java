@@ -1,0 +1,56 @@
+package io.nificdc.connectors.postgresql.server;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.connectors.jdbc.Session;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.postgresql.replication.LogSequenceNumber;
+
+/** Places in the write-ahead log. An offset is the LSN itself. */
+public final class Lsn {
+    private Lsn() {}
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user. */
+    public static long parse(String text) {
+        if (!text.strip().matches("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}")) {
+            throw new IllegalArgumentException("'" + text + "' is not an LSN such as 16/B374D848");
+        }
+        return LogSequenceNumber.valueOf(text.strip()).asLong();
+    }
+
+    public static String label(long lsn) {
+        return LogSequenceNumber.valueOf(lsn).asString();
+    }
+
+    public static Position position(String server, long lsn, long sourceMillis, String landmarks) {
+        return new Position(Timeline.of(server), lsn, label(lsn), lsn, sourceMillis, landmarks);
+    }
+
+    /** The end of the log. Taking a transaction id makes a commit follow, so that the log is soon flushed, and sent, past there. */
+    public static long end(Session session) throws SQLException {
+        return parse(session.queryText("SELECT pg_current_wal_insert_lsn(), txid_current()"));
+    }
+
+    /** It asks on one session, which a crash would end. */
+    public static void awaitFlushed(Session session, long lsn) throws SQLException {
+        RetryPolicy<Boolean> polling = RetryPolicy.<Boolean>builder()
+                .handleIf((flushed, failure) -> Boolean.FALSE.equals(flushed))
+                .withBackoff(Duration.ofMillis(1), Duration.ofMillis(20))
+                .withMaxDuration(Duration.ofSeconds(5))
+                .withMaxRetries(-1)
+                .build();
+        try {
+            if (!Failsafe.with(polling)
+                    .get(() -> parse(session.queryText("SELECT pg_current_wal_flush_lsn()")) >= lsn)) {
+                throw new UnavailableException("The server has not flushed its log up to " + label(lsn) + " yet");
+            }
+        } catch (FailsafeException e) {
+            throw e.getCause() instanceof SQLException refusal ? refusal : new SQLException(e);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.nificdc.connectors.postgresql.snapshot;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Holds a snapshot back until the transactions that had written to its table at its start have ended. One may be in the log
+ * and not yet visible, or may have written before the table was published. Their locks go only after they are visible.
+ */
+public final class OpenWriters {
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+
+    private static final String QUERY = """
+    SELECT n.nspname, c.relname, l.virtualtransaction, coalesce('process ' || l.pid, 'a prepared transaction')
+    FROM pg_locks AS l JOIN pg_class AS c ON c.oid = coalesce(pg_partition_root(l.relation), l.relation)
+      JOIN pg_namespace AS n ON n.oid = c.relnamespace
+    WHERE l.granted AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      AND l.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')""";
+
+    private record Writer(TableId table, String transaction, String who) {}
+
+    private final PostgresServer server;
+    private final Map<Generation, Set<Writer>> awaited = new HashMap<>();
+
+    public OpenWriters(PostgresServer server) {
+        this.server = server;
+    }
+
+    /** See {@link io.nificdc.api.source.Source#awaitVisible}. */
+    public synchronized Map<Generation, String> await(Set<Generation> snapshots) {
+        awaited.keySet().removeIf(old -> snapshots.stream().anyMatch(snapshot -> snapshot.supersedes(old)));
+        boolean hasWaited = awaited.keySet().containsAll(snapshots);
+        RetryPolicy<Map<Generation, String>> polling = RetryPolicy.<Map<Generation, String>>builder()
+                .handleIf((waiting, failure) -> waiting != null && !waiting.isEmpty())
+                .withDelay(Duration.ofMillis(20))
+                .withMaxDuration(PATIENCE)
+                .withMaxRetries(hasWaited ? 0 : -1)
+                .build();
+        Map<Generation, String> waiting = Failsafe.with(polling).get(() -> look(snapshots));
+        awaited.keySet().removeIf(snapshot -> snapshots.contains(snapshot) && !waiting.containsKey(snapshot));
+        return waiting;
+    }
+
+    private Map<Generation, String> look(Set<Generation> snapshots) {
+        List<Writer> open = server.call(session -> session.query(
+                QUERY,
+                row -> new Writer(
+                        new TableId(row.getString(1), row.getString(2)), row.getString(3), row.getString(4))));
+        Map<Generation, String> waiting = new HashMap<>();
+        for (Generation snapshot : snapshots) {
+            Set<Writer> writers = open.stream()
+                    .filter(writer -> writer.table.equals(snapshot.table()))
+                    .collect(Collectors.toCollection(LinkedHashSet::new));
+            Set<Writer> left = awaited.computeIfAbsent(snapshot, unused -> writers);
+            left.removeIf(
+                    writer -> writers.stream().noneMatch(present -> present.transaction.equals(writer.transaction)));
+            left.stream()
+                    .findFirst()
+                    .ifPresent(writer -> waiting.put(
+                            snapshot,
+                            "a transaction that wrote to it before the snapshot is still open, in " + writer.who));
+        }
+        return waiting;
+    }
+}

@@ -1,0 +1,114 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.postgresql.catalog.CatalogTable;
+import io.nificdc.connectors.postgresql.catalog.Relation;
+import io.nificdc.connectors.postgresql.catalog.TableCatalog;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.connectors.postgresql.server.TransactionSnapshot;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The log has no DDL, so the catalog is looked at before each stretch of it counts as read. */
+final class CatalogMonitor {
+    private static final long SHORTEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long IDLE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** Looking takes at most this share of the time. */
+    private static final int PAUSE_PER_LOOK = 10;
+
+    private final PostgresServer server;
+    private final TableCatalog catalog;
+    private final Position from;
+    private final List<FollowedTable> tables;
+    private Map<Long, FollowedTable> byRelation = Map.of();
+    private List<FollowedTable> unsettled = List.of();
+    private List<String> relationNames;
+    private TableCatalog.@Nullable Glance last;
+    private long upTo;
+    private long lookedAt;
+    private long pause;
+
+    CatalogMonitor(PostgresServer server, TableCatalog catalog, Position from, Set<TableId> tables) {
+        this.server = server;
+        this.catalog = catalog;
+        this.from = from;
+        this.tables = tables.stream().map(FollowedTable::new).toList();
+        this.relationNames = tables.stream().map(TableId::name).toList();
+    }
+
+    /** The log had been flushed up to here before the last look. */
+    long upTo() {
+        return upTo;
+    }
+
+    @Nullable
+    FollowedTable tableOf(long relation) {
+        return byRelation.get(relation);
+    }
+
+    List<FollowedTable> unsettled() {
+        return unsettled;
+    }
+
+    void lookIfDue(long read, ChangeSink sink) {
+        if (last == null || System.nanoTime() - lookedAt >= (read > upTo ? pause : IDLE_PAUSE_NANOS)) {
+            look(sink);
+        }
+    }
+
+    /** Makes sure that the catalog has been seen as this transaction left it, or later. */
+    void lookPast(int transaction, ChangeSink sink) {
+        if (last == null || !last.visibility().sees(transaction)) {
+            TransactionSnapshot.await(server, transaction);
+            look(sink);
+        }
+    }
+
+    private void look(ChangeSink sink) {
+        server.call(Session.Action.asWork(session -> {
+            long began = System.nanoTime();
+            long flushed = server.status(session).requireLogOf(from).flushed();
+            TableCatalog.Glance glance = TableCatalog.glance(session, relationNames);
+            pause = Math.clamp(
+                    PAUSE_PER_LOOK * (System.nanoTime() - began), SHORTEST_PAUSE_NANOS, IDLE_PAUSE_NANOS / 5);
+            if (last == null || !glance.version().equals(last.version())) {
+                compare(session, sink);
+            }
+            last = glance;
+            upTo = flushed;
+        }));
+        lookedAt = System.nanoTime();
+    }
+
+    private void compare(Session session, ChangeSink sink) throws SQLException {
+        Map<TableId, CatalogTable> today =
+                catalog.describe(session, tables.stream().map(table -> table.id).toList());
+        CatalogProbe moment = new CatalogProbe(server);
+        byRelation = new HashMap<>();
+        for (FollowedTable table : tables) {
+            table.see(today.get(table.id), sink, moment);
+            if (table.declared() != null) {
+                table.relations().forEach(relation -> byRelation.put(relation, table));
+            }
+        }
+        unsettled = tables.stream().filter(table -> !table.isSettledAt(0)).toList();
+        relationNames = Stream.concat(
+                        tables.stream().map(table -> table.id),
+                        today.values().stream()
+                                .flatMap(table -> table.relations().stream())
+                                .map(Relation::name))
+                .map(TableId::name)
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,293 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.connectors.postgresql.catalog.CatalogTable;
+import io.nificdc.connectors.postgresql.catalog.DeclaredColumn;
+import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
+import io.nificdc.connectors.postgresql.catalog.Relation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One table of the stream: what its copy takes it to be, and what the catalog says that the log has yet to reach. */
+final class FollowedTable {
+    final TableId id;
+
+    /** Null while its changes are not wanted. */
+    private @Nullable DeclaredTable declared;
+
+    private @Nullable CatalogTable present;
+
+    /** By this place in the log, all that the catalog says has happened. 0 if the copy knows it already. */
+    private long settledAt;
+
+    /** Partitions whose changes up to {@link #settledAt} may have been made outside the table. A comparison brings their rows. */
+    private Set<Long> attached = Set.of();
+
+    /** The relations of today. */
+    private Set<Long> members = Set.of();
+
+    /** The last transaction in the log that has truncated each relation, which may explain its new file. */
+    private final Map<Long, Integer> truncatedBy = new HashMap<>();
+
+    /** Of the change that was decoded last. */
+    private final Map<DeclaredColumn, String> unknownLabels = new HashMap<>();
+
+    FollowedTable(TableId id) {
+        this.id = id;
+    }
+
+    @Nullable
+    DeclaredTable declared() {
+        return declared;
+    }
+
+    Optional<CatalogTable> present() {
+        return Optional.ofNullable(present);
+    }
+
+    /** The ids under which the log may have its rows. */
+    Stream<Long> relations() {
+        return Stream.concat(Stream.ofNullable(declared), present().map(CatalogTable::declared).stream())
+                .flatMap(table -> Stream.concat(Stream.of(table.id()), table.partitions().stream()));
+    }
+
+    /** Whether a change of one of its {@link #relations} is a change of the table. */
+    boolean takes(long relation, long offset) {
+        return present == null || (members.contains(relation) && (isSettledAt(offset) || !attached.contains(relation)));
+    }
+
+    /** Whether the log may be at a place where nothing kept its key unique. */
+    boolean isBetweenKeyGuards() {
+        return settledAt != 0
+                && declared != null
+                && present != null
+                && new SchemaDiff(declared, present).hasNewKeyGuard();
+    }
+
+    boolean isSettledAt(long offset) {
+        return settledAt == 0 || offset > settledAt;
+    }
+
+    /** What takes a snapshot is said at once, wherever the log is. */
+    void see(@Nullable CatalogTable today, ChangeSink sink, CatalogProbe moment) {
+        DeclaredTable seen = present().map(CatalogTable::declared).orElse(null);
+        present = today;
+        declared = copysView(sink);
+        DeclaredTable was = declared == null ? seen : declared;
+        if (declared != null && seen != null && today != null && !seen.equals(declared)) {
+            followUndoing(new SchemaDiff(seen, today), sink, moment);
+        }
+        settledAt = 0;
+        attached = Set.of();
+        members = today == null
+                ? Set.of()
+                : today.relations().stream().map(Relation::id).collect(toSet());
+        if (was == null || (today != null && was.equals(today.declared()) && today.obstacle() == null)) {
+            return;
+        }
+        if (today == null) {
+            if (moment.exists(was.id())) {
+                tell(sink, moment.logEnd(), new Ddl.Replace("it was renamed"));
+            } else {
+
+                settledAt = moment.logEnd();
+            }
+        } else if (declared == null) {
+            if (!was.equals(today.declared())) {
+                tell(sink, moment.logEnd(), new Ddl.Harmless());
+            }
+        } else {
+            SchemaDiff drift = new SchemaDiff(was, today);
+            Optional<String> reason = drift.needsSnapshot()
+                    .or(() -> Optional.of(SchemaDiff.REWRITTEN)
+                            .filter(why -> moment.hasRowsOf(today, drift.possibleRewrites())));
+            if (reason.isPresent()) {
+                tell(sink, moment.logEnd(), new Ddl.Replace(reason.get()));
+            } else {
+                settledAt = moment.logEnd();
+                doubtUnloggedChanges(drift, sink, moment);
+            }
+        }
+    }
+
+    /** Rows may have been taken under a label, or from a partition, that the last look showed and that has gone before the copy knew of it. */
+    private void followUndoing(SchemaDiff sinceLastLook, ChangeSink sink, CatalogProbe moment) {
+        sinceLastLook.needsSnapshot().ifPresent(reason -> tell(sink, moment.logEnd(), new Ddl.Replace(reason)));
+        doubtDetached(sinceLastLook, moment.logEnd(), sink);
+    }
+
+    private void doubtDetached(SchemaDiff drift, long offset, ChangeSink sink) {
+        for (long partition : drift.partitions().detached()) {
+            doubt(
+                    sink,
+                    offset,
+                    PartitionDiff.doubt(drift.was(), partition, "a partition was detached or dropped")
+                            .ofTruncation());
+        }
+    }
+
+    private void doubtUnloggedChanges(SchemaDiff drift, ChangeSink sink, CatalogProbe moment) {
+        List<Relation> arrived = drift.partitions().attached();
+        attached = arrived.stream().map(Relation::id).collect(toSet());
+        doubtDetached(drift, settledAt, sink);
+        for (Relation partition : arrived) {
+            // One that is not in its first file may have had rows in the log, and have been truncated since.
+            if (partition.storage().file() != partition.id() || moment.hasRows(partition.id())) {
+                doubt(
+                        sink,
+                        settledAt,
+                        PartitionDiff.doubt(
+                                drift.present().declared(), partition.id(), "a partition was attached with rows"));
+            }
+        }
+        if (!drift.possibleRewrites().isEmpty()) {
+            doubt(sink, settledAt, SuspectedDrift.missedChanges(SchemaDiff.REWRITTEN));
+        }
+        if (drift.hasNewInnerLabels()) {
+            doubt(sink, settledAt, SuspectedDrift.missedChanges("a new enum label may have been renamed"));
+        }
+    }
+
+    /** Only once the log has been read up to the catalog is it known which new files no TRUNCATE explains. */
+    private void doubtNewFiles(SchemaDiff drift, long offset, ChangeSink sink) {
+        for (long relation : drift.refilled()) {
+            Integer truncation = truncatedBy.get(relation);
+            if (truncation == null || !drift.isExplainedBy(relation, truncation)) {
+                doubt(
+                        sink,
+                        offset,
+                        PartitionDiff.doubt(
+                                drift.present().declared(),
+                                relation,
+                                "it, or a partition, has a new file whose rows are not in the log"));
+            }
+        }
+    }
+
+    /** Takes its relations that one TRUNCATE names. Returns whether that has emptied the whole table. */
+    boolean truncate(Set<Long> relations, int transaction, long offset, ChangeSink sink) {
+        DeclaredTable known = present == null ? requireNonNull(declared) : present.declared();
+        List<Long> leaves = present == null
+                ? known.partitions()
+                : present.relations().stream()
+                        .filter(Relation::holdsRows)
+                        .map(Relation::id)
+                        .toList();
+        boolean whole = relations.contains(known.id()) || relations.containsAll(leaves);
+        if (settledAt != 0) {
+            (whole ? members : relations).forEach(relation -> truncatedBy.put(relation, transaction));
+        }
+        if (!whole && sink.wants(id, offset)) {
+            relations.forEach(partition -> doubt(
+                    sink,
+                    offset,
+                    PartitionDiff.doubt(known, partition, "a partition was truncated")
+                            .ofTruncation()));
+        }
+        return whole;
+    }
+
+    /** Takes the partition that the log names for rows which it gives as the table's own. */
+    void notePartition(long partition, long offset, ChangeSink sink) {
+        if (present != null && relations().noneMatch(known -> known == partition)) {
+            doubt(sink, offset, SuspectedDrift.missedChanges("a partition has come and gone"));
+        }
+    }
+
+    boolean isEnum(DeclaredColumn column) {
+        return present != null && present.labels().containsKey(column.mapping().base());
+    }
+
+    /** Takes the value of an enum in the log. */
+    void noteLabel(DeclaredColumn column, @Nullable String label) {
+        if (label != null && !hasLabel(column, label)) {
+            unknownLabels.put(column, label);
+        }
+    }
+
+    boolean hasUnknownLabels() {
+        return !unknownLabels.isEmpty();
+    }
+
+    /** To be called after a look that is past the change. A label that the catalog still lacks was added and renamed between two looks. */
+    void checkLabels(long offset, ChangeSink sink) {
+        unknownLabels.forEach((column, label) -> {
+            if (!hasLabel(column, label)) {
+                sink.reload(
+                        id::equals,
+                        offset,
+                        "column " + column.name() + " has a type whose labels or members have changed");
+            }
+        });
+        unknownLabels.clear();
+    }
+
+    private boolean hasLabel(DeclaredColumn column, String label) {
+        Set<String> labels =
+                present == null ? null : present.labels().get(column.mapping().base());
+        return labels == null || labels.contains(label);
+    }
+
+    private void doubt(ChangeSink sink, long offset, SuspectedDrift doubt) {
+        sink.compare(id::equals, offset, doubt);
+    }
+
+    private @Nullable DeclaredTable copysView(ChangeSink sink) {
+        return sink.declared(
+                        id,
+                        present().map(table -> table.declared().declaration()).orElse(null))
+                .map(DeclaredTable::of)
+                .orElse(null);
+    }
+
+    private void tell(ChangeSink sink, long offset, Ddl ddl) {
+        sink.ddl(id::equals, offset, ddl);
+    }
+
+    /** To be called when the stream's last commit has just moved to a place. */
+    void reach(long offset, ChangeSink sink) {
+        if (settledAt != 0 && offset > settledAt) {
+            settledAt = 0;
+            if (present == null) {
+                tell(sink, offset, new Ddl.Drop());
+            } else {
+
+                if (declared != null) {
+                    doubtNewFiles(new SchemaDiff(declared, present), offset, sink);
+                }
+                alter(present.declared(), offset, offset + 1, sink);
+            }
+            truncatedBy.clear();
+        }
+    }
+
+    /** The table as it was when the log had a shape. Empty if that cannot be told. */
+    Optional<DeclaredTable> at(RelationMessage shape) {
+        DeclaredTable was = requireNonNull(declared);
+        return settledAt == 0 || present == null
+                ? Optional.of(was).filter(shape::fits)
+                : new SchemaDiff(was, present).at(shape);
+    }
+
+    /** Alters the copy at the stream's last commit. Where the core cannot, it is read again from a later offset. */
+    void alter(DeclaredTable next, long lastCommit, long later, ChangeSink sink) {
+        if (declared != null && !declared.equals(next)) {
+            tell(sink, lastCommit, new SchemaDiff(declared, requireNonNull(present)).alterTo(next));
+            declared = copysView(sink);
+            if (declared != null && !declared.equals(next)) {
+                sink.reload(id::equals, later, "it was altered just where its log begins");
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import io.nificdc.api.model.SuspectedDrift;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/** Tells when one table's lookups are skipped. They run on the reader's thread, so all tables wait for them. */
+final class LookupBackoff {
+    static final SuspectedDrift LOCKED =
+            SuspectedDrift.missedChanges("it was locked when values that the log lacks were to be looked up");
+    static final SuspectedDrift SLOW =
+            SuspectedDrift.missedChanges("looking up values that the log lacks took too long");
+
+    private static final long LOCK_RETRY_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long SLOW_NANOS = Duration.ofMillis(500).toNanos();
+
+    /** So slow lookups take about a tenth of the reader's time. */
+    private static final int REST_PER_LOOKUP = 10;
+
+    /** This much rest may be owed, so that a table that seldom changes keeps its lookups. */
+    private static final long CREDIT_NANOS = Duration.ofMinutes(1).toNanos();
+
+    private final LongSupplier nanoTime;
+    private boolean locked;
+    private long lockedAt;
+    private long restedAt;
+
+    LookupBackoff(LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
+        this.restedAt = nanoTime.getAsLong();
+    }
+
+    /** Empty if the table may be asked now. */
+    Optional<SuspectedDrift> reason() {
+        long now = nanoTime.getAsLong();
+        if (locked && now - lockedAt < LOCK_RETRY_NANOS) {
+            return Optional.of(LOCKED);
+        }
+        return restedAt - now > CREDIT_NANOS ? Optional.of(SLOW) : Optional.empty();
+    }
+
+    boolean wasLocked() {
+        return locked;
+    }
+
+    void noteLocked(boolean isLocked) {
+        locked = isLocked;
+        lockedAt = nanoTime.getAsLong();
+    }
+
+    void noteDuration(long nanos) {
+        if (nanos >= SLOW_NANOS) {
+            long now = nanoTime.getAsLong();
+            restedAt = now + Math.max(0, restedAt - now) + REST_PER_LOOKUP * nanos;
+        }
+    }
+}

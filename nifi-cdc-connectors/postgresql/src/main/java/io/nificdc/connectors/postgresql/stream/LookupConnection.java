@@ -1,0 +1,197 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.postgresql.server.Lsn;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.connectors.postgresql.server.TransactionSnapshot;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection on which tables are asked for values that neither the log nor the copy can give. It stays in one transaction
+ * for as long as that sees what the log brings, so that the log can catch up with its answers. It keeps no lock between queries.
+ */
+final class LookupConnection implements AutoCloseable {
+    private static final long LONGEST_IDLE_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final long MOST_KEPT_CHARACTERS = 16L * 1024 * 1024;
+
+    /** The server ends the transaction if the reader is no longer run, since it holds VACUUM back. */
+    private static final String BEGIN = """
+    BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = '10s'; SET LOCAL lock_timeout = '2s';
+    SET LOCAL idle_in_transaction_session_timeout = '2min'; SAVEPOINT unlocked""";
+
+    private static final String TIMED_OUT = "57014";
+
+    /** A table has not been asked, or has not answered, because the others would have to wait for it. */
+    static final class Skipped extends Exception {
+        private static final long serialVersionUID = 1;
+
+        final transient SuspectedDrift doubt;
+
+        private Skipped(SuspectedDrift doubt) {
+            super(doubt.reason(), null, false, false);
+            this.doubt = doubt;
+        }
+    }
+
+    private final PostgresServer server;
+    private final CommitLookahead lookahead;
+
+    /** Answers of the open transaction, for changes that are yet to be decoded. */
+    private final Map<RowLookup, Map<List<@Nullable String>, RowLookup.Answer>> kept = new HashMap<>();
+
+    private final Map<TableId, LookupBackoff> pauses = new HashMap<>();
+
+    private long keptCharacters;
+    private @Nullable Session session;
+
+    /** Of the open transaction. */
+    private @Nullable TransactionSnapshot visibility;
+
+    private long usedAt;
+
+    LookupConnection(PostgresServer server, CommitLookahead lookahead) {
+        this.server = server;
+        this.lookahead = lookahead;
+    }
+
+    /** Makes sure that queries see a transaction. */
+    void see(int transaction) {
+        usedAt = System.nanoTime();
+        if (visibility != null && visibility.sees(transaction)) {
+            return;
+        }
+        if (!begin().sees(transaction)) {
+            TransactionSnapshot.await(server, transaction);
+            if (!begin().sees(transaction)) {
+                throw new UnavailableException("The URL leads to another server now");
+            }
+        }
+    }
+
+    private TransactionSnapshot begin() {
+        end();
+        try {
+            session = session == null ? new Session(server.login().connect()) : session;
+            session.execute(BEGIN);
+            visibility = TransactionSnapshot.parse(session.queryText("SELECT txid_current_snapshot()"));
+            return visibility;
+        } catch (SQLException e) {
+            throw server.unavailable(e);
+        }
+    }
+
+    void requireUnpaused(TableId table) throws Skipped {
+        SuspectedDrift doubt = pause(table).reason().orElse(null);
+        if (doubt != null) {
+            throw new Skipped(doubt);
+        }
+    }
+
+    private LookupBackoff pause(TableId table) {
+        return pauses.computeIfAbsent(table, unused -> new LookupBackoff(System::nanoTime));
+    }
+
+    /**
+     * Throws what the server says of the query itself. Trouble with the connection is an {@link UnavailableException}.
+     *
+     * @param byKey whether the query reads only the rows that it asks for, so that its time is that of their values
+     */
+    <T> T ask(TableId table, boolean byKey, Session.Work<T> work) throws SQLException, Skipped {
+        requireUnpaused(table);
+        LookupBackoff pause = pause(table);
+        Session open = requireNonNull(session);
+        long began = System.nanoTime();
+        try {
+            if (pause.wasLocked()) {
+                open.execute("SET LOCAL lock_timeout = '10ms'");
+            }
+            T answer = work.run(open);
+            pause.noteLocked(false);
+            pause.noteDuration(byKey ? 0 : System.nanoTime() - began);
+            return answer;
+        } catch (SQLException e) {
+            if (PostgresServer.LOCK_TIMEOUT.equals(e.getSQLState())) {
+                pause.noteLocked(true);
+                throw new Skipped(LookupBackoff.LOCKED);
+            }
+            if (TIMED_OUT.equals(e.getSQLState())) {
+                pause.noteDuration(System.nanoTime() - began);
+                throw new Skipped(LookupBackoff.SLOW);
+            }
+            if (PostgresServer.isPassing(e)) {
+                throw server.unavailable(e);
+            }
+            throw e;
+        } finally {
+            if (!open.connection().isClosed()) {
+                execute("ROLLBACK TO unlocked");
+            }
+        }
+    }
+
+    RowLookup.@Nullable Answer kept(RowLookup lookup, List<@Nullable String> row) {
+        return kept.getOrDefault(lookup, Map.of()).get(row);
+    }
+
+    void keep(RowLookup lookup, Map<List<@Nullable String>, RowLookup.Answer> answers, long characters) {
+        if (keptCharacters + characters > MOST_KEPT_CHARACTERS) {
+            forget();
+        }
+        kept.computeIfAbsent(lookup, unused -> new HashMap<>()).putAll(answers);
+        keptCharacters += characters;
+    }
+
+    /** Says that the last answer may be newer than the change that it is for. */
+    void noteAhead(TableId table) {
+        lookahead.note(table, requireNonNull(visibility), () -> server.call(Lsn::end));
+    }
+
+    /** Ends the transaction, unless the log is still catching up with it. */
+    void rest() {
+        if (lookahead.limit().isEmpty() || System.nanoTime() - usedAt > LONGEST_IDLE_NANOS) {
+            end();
+        }
+    }
+
+    private void end() {
+        if (visibility != null) {
+            visibility = null;
+            forget();
+            execute("ROLLBACK");
+        }
+    }
+
+    private void forget() {
+        kept.clear();
+        keptCharacters = 0;
+    }
+
+    private void execute(String sql) {
+        try {
+            requireNonNull(session).execute(sql);
+        } catch (SQLException e) {
+            throw server.unavailable(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (session != null) {
+                session.close();
+            }
+        } catch (SQLException e) {
+            throw server.unavailable(e);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.connectors.postgresql.catalog.CatalogTable;
+import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
+import io.nificdc.connectors.postgresql.catalog.Partition;
+import io.nificdc.connectors.postgresql.catalog.Relation;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Which partitions have come, gone or got a new file between what a copy knows and the catalog of today. */
+final class PartitionDiff {
+    private final DeclaredTable was;
+    private final CatalogTable present;
+    private final Map<Long, DeclaredTable.Attachment> before;
+    private final Map<Long, DeclaredTable.Attachment> today;
+    private final Map<Long, Long> parents;
+
+    PartitionDiff(DeclaredTable was, CatalogTable present) {
+        this.was = was;
+        this.present = present;
+        this.before = was.attachments();
+        this.today = present.declared().attachments();
+        this.parents = present.relations().stream().collect(toMap(Relation::id, Relation::parent));
+    }
+
+    /** Whether a relation has been a part of the table all along. */
+    private boolean hasStayed(long relation) {
+        DeclaredTable.Attachment then = before.get(relation);
+        DeclaredTable.Attachment now = today.get(relation);
+        return relation == was.id()
+                || (then != null
+                        && now != null
+                        && then.transaction() == now.transaction()
+                        && hasStayed(requireNonNull(parents.get(relation))));
+    }
+
+    /** Whether the log has all rows of a relation as rows of the table, and no others. */
+    private boolean isLogged(long relation) {
+        return hasStayed(relation)
+                || (present.loggedSinceCreation().contains(relation)
+                        && isLogged(requireNonNull(parents.get(relation))));
+    }
+
+    /** Those that have left, if only for a while. */
+    List<Long> detached() {
+        return was.partitions().stream().filter(id -> !hasStayed(id)).toList();
+    }
+
+    /** Those that may have come with rows. */
+    List<Relation> attached() {
+        return present.relations().stream()
+                .filter(relation -> relation.holdsRows() && !isLogged(relation.id()))
+                .toList();
+    }
+
+    /** Those that have been truncated or rewritten. */
+    List<Long> withNewFiles() {
+        return was.partitions().stream()
+                .filter(id -> hasStayed(id)
+                        && requireNonNull(before.get(id)).file()
+                                != requireNonNull(today.get(id)).file())
+                .toList();
+    }
+
+    /** The marks in the publication that only partitions had which have left. */
+    Set<String> marksOfDetached() {
+        Set<String> marks = new HashSet<>();
+        was.bounds().stream().filter(part -> !hasStayed(part.id())).forEach(part -> marks.addAll(part.marks()));
+        was.bounds().stream()
+                .filter(part -> hasStayed(part.id()))
+                .forEach(part -> part.marks().forEach(marks::remove));
+        return marks;
+    }
+
+    /** A doubt about the rows of one relation of a table. */
+    static SuspectedDrift doubt(DeclaredTable table, long relation, String reason) {
+        List<RowRange> ranges = table.bounds().stream()
+                .filter(part -> part.id() == relation)
+                .findAny()
+                .map(Partition::ranges)
+                .orElse(List.of());
+        return SuspectedDrift.missedChanges(reason).within(ranges);
+    }
+}

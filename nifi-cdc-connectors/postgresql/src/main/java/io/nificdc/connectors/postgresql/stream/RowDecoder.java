@@ -1,0 +1,232 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.connectors.postgresql.catalog.DeclaredColumn;
+import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
+import io.nificdc.connectors.postgresql.value.TextFormat;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the inserts, updates and deletes of one shape into changes. */
+final class RowDecoder {
+    private final FollowedTable table;
+    private final DeclaredTable declared;
+    private final RelationMessage shape;
+    private final TableSchema schema;
+    private final LookupConnection lookups;
+    private final SlotConnection connection;
+
+    /** By place in a tuple. */
+    private final List<DeclaredColumn> columns;
+
+    private final TextFormat[] forms;
+    private final Tuple before;
+    private final Tuple after;
+    private @Nullable TableSchema copied;
+    private int[] written = {};
+    private int[] key = {};
+    private int[] computed = {};
+    private int[] enums = {};
+    private @Nullable RowLookup lookup;
+
+    /** Whether the log names rows by the table's key and by nothing else, which a unique index then guarded. */
+    private final boolean identifiedByKey;
+
+    /** Whether an update without old values is known to have left the key alone. */
+    private boolean keyIdentifies;
+
+    RowDecoder(FollowedTable table, RelationMessage shape, LookupConnection lookups, SlotConnection connection) {
+        this.table = table;
+        this.declared = requireNonNull(table.declared());
+        this.shape = shape;
+        this.schema = declared.schema();
+        this.lookups = lookups;
+        this.connection = connection;
+        this.identifiedByKey = !shape.wholeOldRows()
+                && shape.parts().stream()
+                        .filter(RelationMessage.Part::identifies)
+                        .map(RelationMessage.Part::name)
+                        .collect(toSet())
+                        .equals(Set.copyOf(schema.keyNames()));
+        this.columns = Stream.concat(
+                        shape.parts().stream()
+                                .map(part -> declared.column(part.name()).orElseThrow()),
+                        declared.columns().stream().filter(DeclaredColumn::computed))
+                .toList();
+        this.forms = columns.stream().map(column -> column.mapping().form()).toArray(TextFormat[]::new);
+        this.before = new Tuple(forms.length, connection.encoding());
+        this.after = new Tuple(forms.length, connection.encoding());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It is asked for every row.
+    boolean isFor(@Nullable DeclaredTable known) {
+        return known == declared;
+    }
+
+    TableSchema schema() {
+        return schema;
+    }
+
+    /** Takes a message whose cursor is past its relation. Returns a doubt if the row lacks values that were to be looked up. */
+    Optional<SuspectedDrift> decode(PgOutputMessage message, int transaction, ChangeSink.Changes changes) {
+        choose(changes.copied());
+        changes.count(message.kind == 'I' ? Counter.INSERTS : message.kind == 'U' ? Counter.UPDATES : Counter.DELETES);
+        boolean hasBefore = read(message, before, after);
+        if (!connection.encoding().isUtf8()) {
+            requireConvertible(hasBefore ? before : null, message.kind == 'D' ? null : after);
+        }
+        if (message.kind != 'I') {
+            requireIdentified(hasBefore);
+        }
+        boolean deletes = message.kind == 'D' || (hasBefore && !isSameRow());
+        if (deletes) {
+            delete(changes);
+        }
+        boolean upserts = message.kind == 'I' || (message.kind == 'U' && (deletes || key.length > 0));
+        Optional<SuspectedDrift> doubt = upserts ? upsert(transaction, deletes, changes) : Optional.empty();
+        before.clear();
+        after.clear();
+        return doubt;
+    }
+
+    /** Returns whether the message has the row before the change. */
+    private static boolean read(PgOutputMessage message, Tuple before, Tuple after) {
+        boolean hasBefore = message.body.get() != 'N';
+        if (hasBefore) {
+            before.read(message);
+        }
+        if (message.kind != 'D') {
+            message.body.position(message.body.position() + (hasBefore ? 1 : 0));
+            after.read(message);
+            if (hasBefore) {
+                after.takeUnchanged(before);
+            }
+        }
+        return hasBefore;
+    }
+
+    /** A snapshot copies the table if the value has been mended since, and fails it otherwise. */
+    private void requireConvertible(@Nullable Tuple old, @Nullable Tuple changed) {
+        for (int place : written) {
+            if ((changed != null && changed.isUnconvertible(place)) || (old != null && old.isUnconvertible(place))) {
+                throw TableException.reload(
+                        table.id, "column " + columns.get(place).name() + " has a character that Unicode lacks");
+            }
+        }
+    }
+
+    private void choose(TableSchema wanted) {
+        if (!wanted.equals(copied)) {
+            List<String> names = columns.stream().map(DeclaredColumn::name).toList();
+            copied = wanted;
+            written = wanted.names().stream().mapToInt(names::indexOf).toArray();
+            key = wanted.keyNames().stream().mapToInt(names::indexOf).toArray();
+            computed = Arrays.stream(written)
+                    .filter(place -> columns.get(place).computed())
+                    .toArray();
+            // Rows that are published under a partitioned table have the identities of its partitions, which the
+            // catalog has shown.
+            keyIdentifies = key.length > 0
+                    && (declared.partitioned()
+                            || Arrays.stream(key)
+                                    .allMatch(place -> shape.parts().get(place).identifies()));
+            enums = Arrays.stream(written)
+                    .filter(place -> table.isEnum(columns.get(place)))
+                    .toArray();
+            lookup = new RowLookup(lookups, table, columns, key, computed);
+        }
+    }
+
+    private void requireIdentified(boolean hasBefore) {
+        boolean identified =
+                hasBefore ? key.length > 0 || shape.wholeOldRows() || declared.partitioned() : keyIdentifies;
+        for (int place : key) {
+            identified &= !hasBefore || before.hasValue(place);
+        }
+        if (!identified || (!identifiedByKey && table.isBetweenKeyGuards())) {
+            throw TableException.reload(
+                    table.id, "the log has a change under a replica identity that does not name its row");
+        }
+    }
+
+    /** By its key, or without one by all that is copied. */
+    private boolean isSameRow() {
+        boolean same = key.length > 0 || computed.length == 0;
+        for (int place : key.length > 0 ? key : written) {
+            same = same && after.isSame(place, before);
+        }
+        return same;
+    }
+
+    /** Without a key, the merge finds the row by the values that the log has. */
+    private void delete(ChangeSink.Changes changes) {
+        for (int place : computed) {
+            before.set(place, null);
+        }
+        RowWriter row = changes.delete();
+        List<Column> wanted = changes.copied().columns();
+        for (int i = 0; i < written.length; i++) {
+            if (key.length == 0 || wanted.get(i).key()) {
+                before.write(written[i], forms[written[i]], row);
+            } else {
+                row.writeNull();
+            }
+        }
+        if (changes.copied().sparse()) {
+            row.writeNull();
+        }
+    }
+
+    /** Under a new key, the copy has no row whose values could stay. */
+    private Optional<SuspectedDrift> upsert(int transaction, boolean moved, ChangeSink.Changes changes) {
+        int[] lacking =
+                moved ? Arrays.stream(written).filter(after::isUnchanged).toArray() : ArrayUtils.EMPTY_INT_ARRAY;
+        Optional<SuspectedDrift> doubt = computed.length + lacking.length > 0
+                ? requireNonNull(lookup).fill(after, lacking, transaction, this::upcoming)
+                : Optional.empty();
+        for (int place : enums) {
+            table.noteLabel(columns.get(place), after.text(place));
+        }
+        RowWriter row = changes.upsert();
+        String unchanged = "";
+        for (int i = 0; i < written.length; i++) {
+            after.write(written[i], forms[written[i]], row);
+            unchanged = after.isUnchanged(written[i]) ? unchanged + i + "," : unchanged;
+        }
+        if (!unchanged.isEmpty()) {
+            row.writeBytes(("," + unchanged).getBytes(US_ASCII));
+        } else if (changes.copied().sparse()) {
+            row.writeNull();
+        }
+        return doubt;
+    }
+
+    /** The rows that later inserts and updates of this shape will write, as far as they have arrived. */
+    private Stream<Tuple> upcoming() {
+        return connection.upcoming().stream()
+                .filter(message -> "IUR".indexOf(message.kind) >= 0)
+                .map(message -> new PgOutputMessage(message.bytes))
+                .filter(message -> message.nextId() == shape.relation())
+                .takeWhile(message -> message.kind != 'R')
+                .map(message -> {
+                    Tuple row = new Tuple(forms.length, connection.encoding());
+                    read(message, new Tuple(forms.length, connection.encoding()), row);
+                    return row;
+                });
+    }
+}

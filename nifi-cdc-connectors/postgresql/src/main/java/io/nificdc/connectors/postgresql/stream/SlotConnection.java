@@ -1,0 +1,216 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import dev.failsafe.function.CheckedSupplier;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.DamagedLogException;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.postgresql.server.Lsn;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.connectors.postgresql.server.ResumeToken;
+import io.nificdc.connectors.postgresql.server.ServerEncoding;
+import io.nificdc.connectors.postgresql.server.Slot;
+import io.nificdc.connectors.postgresql.server.SynchronousStandbys;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyDual;
+
+/** The replication protocol on one slot. The driver's own stream would confirm what it has merely received. */
+final class SlotConnection implements AutoCloseable {
+    private static final long PING_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long INQUIRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final int STATUS_BYTES = 34;
+    private static final int MOST_BYTES_AHEAD = 1024 * 1024;
+
+    /** The publication did not exist at a change; text that is not valid; a missing file; damage. */
+    private static final Pattern DAMAGE = Pattern.compile("42704|22021|22P05|58P01|XX00[01]");
+
+    private final PostgresServer server;
+    private final String slot;
+    private final Connection connection;
+    private final int process;
+    private final ServerEncoding encoding;
+    private final CopyDual copy;
+    private final Deque<PgOutputMessage> ahead = new ArrayDeque<>();
+    private Map<String, String> facts = Map.of();
+    private ResumeToken landmarks;
+    private long received;
+    private long confirmed;
+    private long lastPing;
+    private long lastInquiry;
+
+    SlotConnection(PostgresServer server, String publication, String slot, Position from) {
+        this.server = server;
+        this.slot = slot;
+        this.received = from.offset();
+        try {
+            connection = server.login().connectForReplication();
+        } catch (SQLException e) {
+            throw server.unavailable(e);
+        }
+        boolean open = false;
+        try {
+            Session session = new Session(connection);
+            process = (int) session.queryLong("SELECT pg_backend_pid()");
+            landmarks = ResumeToken.resuming(from, slot, server.status(session).requireLogOf(from), publication);
+            if (Slot.find(session, slot).filter(Slot::lacksFailover).isPresent()) {
+                onceFree(() -> session.execute("ALTER_REPLICATION_SLOT " + Quotes.name(slot) + " (FAILOVER)"));
+            }
+            encoding = ServerEncoding.adopt(server, session, publication);
+            String start = "START_REPLICATION SLOT " + Quotes.name(slot) + " LOGICAL " + from.label()
+                    + " (proto_version '1', publication_names "
+                    + Quotes.text(Quotes.name(publication)) + ")";
+            copy = onceFree(() -> PostgresServer.driver(session).getCopyAPI().copyDual(start));
+            // Asked for more than the slot has, the server skips ahead without a word. Now nobody else can move it.
+            inquire().gapAfter(from).ifPresent(gap -> {
+                throw new UnavailableException(gap);
+            });
+            lastPing = System.nanoTime() - PING_NANOS;
+            open = true;
+        } catch (SQLException e) {
+            throw explain(e);
+        } finally {
+            if (!open) {
+                close();
+            }
+        }
+    }
+
+    /** The process of the last epoch may take a moment to let go of the slot. */
+    private static <T> T onceFree(CheckedSupplier<T> command) throws SQLException {
+        RetryPolicy<T> patience = RetryPolicy.<T>builder()
+                .handleIf(
+                        failure -> failure instanceof SQLException refusal && Slot.IN_USE.equals(refusal.getSQLState()))
+                .withDelay(Duration.ofMillis(50))
+                .withMaxRetries(40)
+                .build();
+        try {
+            return Failsafe.with(patience).get(command);
+        } catch (FailsafeException e) {
+            throw e.getCause() instanceof SQLException refusal ? refusal : new SQLException(e);
+        }
+    }
+
+    ServerEncoding encoding() {
+        return encoding;
+    }
+
+    /** Null if none has arrived. */
+    @Nullable
+    PgOutputMessage next() {
+        PgOutputMessage message = ahead.isEmpty() ? receive() : ahead.poll();
+        if (message != null && message.kind == 'C') {
+            landmarks = landmarks.after(message.body, message.body.position() - 1);
+        }
+        return message;
+    }
+
+    /** For a position after the last commit that {@link #next} has given. */
+    String landmarks() {
+        return landmarks.stored();
+    }
+
+    /** Some that have arrived, and that {@link #next} will give. */
+    Collection<PgOutputMessage> upcoming() {
+        long bytes = ahead.stream().mapToLong(PgOutputMessage::size).sum();
+        for (PgOutputMessage message;
+                bytes < MOST_BYTES_AHEAD && (message = receive()) != null;
+                bytes += message.size()) {
+            ahead.add(message);
+        }
+        return ahead;
+    }
+
+    private @Nullable PgOutputMessage receive() {
+        try {
+            byte[] bytes = copy.readFromCopy(false);
+            if (bytes == null && !copy.isActive()) {
+                throw new UnavailableException(server.login().uri() + " has ended the replication stream");
+            }
+            return bytes == null ? null : new PgOutputMessage(bytes);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    void noteReceived(long lsn) {
+        received = lsn;
+    }
+
+    void confirm(long lsn) {
+        confirmed = lsn;
+    }
+
+    /** Each ping confirms, keeps the server from giving up on us, and is answered with its position. */
+    void keepInTouch() {
+        long now = System.nanoTime();
+        if (now - lastPing >= PING_NANOS) {
+            lastPing = now;
+            ByteBuffer status = ByteBuffer.allocate(STATUS_BYTES)
+                    .put((byte) 'r')
+                    .putLong(received)
+                    .putLong(confirmed)
+                    .putLong(confirmed)
+                    .putLong(PgOutputMessage.serverMicros(System.currentTimeMillis()))
+                    .put((byte) 1);
+            try {
+                copy.writeToCopy(status.array(), 0, STATUS_BYTES);
+                copy.flushCopy();
+            } catch (SQLException e) {
+                throw explain(e);
+            }
+        }
+        if (now - lastInquiry >= INQUIRY_NANOS) {
+            inquire();
+        }
+    }
+
+    /** Silence tells nothing, as the server may be decoding a long transaction. If our pings get lost, it lets go of the slot. */
+    private Slot inquire() {
+        server.call(SynchronousStandbys::conflict).ifPresent(conflict -> {
+            throw new UnavailableException(conflict);
+        });
+        Slot present = server.call(session -> Slot.find(session, slot))
+                .filter(found -> found.holder() == process)
+                .orElseThrow(() -> new UnavailableException(
+                        "The server no longer sends the replication slot " + slot + " to this reader"));
+        lastInquiry = System.nanoTime();
+        facts = Map.of("replication.slot", slot, "wal.retained.bytes", Long.toString(present.retainedBytes()));
+        return present;
+    }
+
+    Map<String, String> facts() {
+        return facts;
+    }
+
+    private RuntimeException explain(SQLException failure) {
+        return DAMAGE.matcher(String.valueOf(failure.getSQLState())).matches()
+                ? new DamagedLogException(
+                        "The server cannot decode its log after " + Lsn.label(received) + ": " + failure.getMessage(),
+                        failure)
+                : server.unavailable(failure);
+    }
+
+    /** An orderly end would wait for the rest of a long transaction. */
+    @Override
+    public void close() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw server.unavailable(e);
+        }
+    }
+}

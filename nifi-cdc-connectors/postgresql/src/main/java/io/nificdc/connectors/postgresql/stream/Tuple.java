@@ -1,0 +1,126 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.connectors.postgresql.server.ServerEncoding;
+import io.nificdc.connectors.postgresql.value.TextFormat;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Where the printed values of one row lie. Places after those of the log are for generated columns that it lacks. */
+final class Tuple {
+    private static final int NULL = -1;
+    private static final int UNCHANGED = -2;
+    private static final int UNCONVERTIBLE = -3;
+
+    private final ServerEncoding encoding;
+
+    private final byte[][] arrays;
+    private final int[] starts;
+    private final int[] sizes;
+
+    Tuple(int places, ServerEncoding encoding) {
+        this.encoding = encoding;
+        arrays = new byte[places][];
+        starts = new int[places];
+        sizes = new int[places];
+    }
+
+    void read(PgOutputMessage message) {
+        ByteBuffer body = message.body;
+        int count = body.getShort();
+        for (int place = 0; place < count; place++) {
+            byte kind = body.get();
+            if (kind == 't') {
+                sizes[place] = body.getInt();
+                arrays[place] = message.bytes;
+                starts[place] = body.position();
+                body.position(starts[place] + sizes[place]);
+                if (!encoding.isUtf8()) {
+                    convert(place);
+                }
+            } else {
+                sizes[place] = kind == 'u' ? UNCHANGED : NULL;
+            }
+        }
+    }
+
+    private void convert(int place) {
+        byte[] converted = encoding.toUtf8(arrays[place], starts[place], sizes[place]);
+        arrays[place] = converted;
+        starts[place] = 0;
+        sizes[place] = converted == null ? UNCONVERTIBLE : converted.length;
+    }
+
+    /** Lets go of a large message. */
+    void clear() {
+        Arrays.fill(arrays, null);
+    }
+
+    boolean hasValue(int place) {
+        return sizes[place] >= 0;
+    }
+
+    /** Whether the log leaves the value out, since it is stored apart and the update has not touched it. */
+    boolean isUnchanged(int place) {
+        return sizes[place] == UNCHANGED;
+    }
+
+    /** Whether it has a character that Unicode lacks. */
+    boolean isUnconvertible(int place) {
+        return sizes[place] == UNCONVERTIBLE;
+    }
+
+    /** Whether it is a value or NULL. */
+    boolean isKnown(int place) {
+        return sizes[place] >= NULL;
+    }
+
+    /** Takes the values that an update has not touched from the row before it, as far as the log has them there. */
+    void takeUnchanged(Tuple before) {
+        for (int place = 0; place < sizes.length; place++) {
+            if (isUnchanged(place) && (before.hasValue(place) || before.isUnconvertible(place))) {
+                take(place, before);
+            }
+        }
+    }
+
+    private void take(int place, Tuple other) {
+        arrays[place] = other.arrays[place];
+        starts[place] = other.starts[place];
+        sizes[place] = other.sizes[place];
+    }
+
+    void set(int place, @Nullable String text) {
+        arrays[place] = text == null ? null : text.getBytes(UTF_8);
+        starts[place] = 0;
+        sizes[place] = text == null ? NULL : arrays[place].length;
+    }
+
+    @Nullable
+    String text(int place) {
+        return hasValue(place) ? new String(arrays[place], starts[place], sizes[place], UTF_8) : null;
+    }
+
+    boolean isSame(int place, Tuple other) {
+        return sizes[place] == other.sizes[place]
+                && (!hasValue(place)
+                        || Arrays.equals(
+                                arrays[place],
+                                starts[place],
+                                starts[place] + sizes[place],
+                                other.arrays[place],
+                                other.starts[place],
+                                other.starts[place] + sizes[place]));
+    }
+
+    void write(int place, TextFormat form, RowWriter row) {
+        if (hasValue(place)) {
+            form.write(arrays[place], starts[place], sizes[place], row);
+        } else {
+            row.writeNull();
+        }
+    }
+}

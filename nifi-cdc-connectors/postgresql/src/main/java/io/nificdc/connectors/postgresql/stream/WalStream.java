@@ -1,0 +1,311 @@
+package io.nificdc.connectors.postgresql.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.api.source.ChangeStream;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
+import io.nificdc.connectors.postgresql.catalog.TableCatalog;
+import io.nificdc.connectors.postgresql.server.Lsn;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes a slot's transactions on as rows. Their offsets lie inside the commit record. The last commit trails what has been
+ * read until the catalog has been looked at, and until the log has caught up with any value that was looked up.
+ */
+public final class WalStream implements ChangeStream {
+    private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long DDL_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final int LARGE_MESSAGE_BYTES = 1024 * 1024;
+
+    /** A commit record is longer than this many bytes. */
+    private static final int OFFSETS_PER_COMMIT = 32;
+
+    private final Position from;
+
+    private final SlotConnection connection;
+    private final CatalogMonitor watch;
+    private final CommitLookahead lookahead;
+    private final LookupConnection lookups;
+    private final Map<Long, Feed> feeds = new HashMap<>();
+
+    /** For each table that the open transaction has changed, how far its offset lies past the first. */
+    private final Map<FollowedTable, Integer> steps = new HashMap<>();
+
+    private Position committed;
+    private long heldSince;
+    private long read;
+    private long readMillis;
+    private boolean idle;
+
+    /** Where the commit record of the open transaction begins, or 0. */
+    private long commitAt;
+
+    private int transaction;
+
+    /** The relation whose shape has come since the last change. */
+    private @Nullable Feed described;
+
+    /** The rows of one relation, since its shape was last sent. */
+    private static final class Feed {
+        final RelationMessage shape;
+        boolean lookedAt;
+
+        /** For rows that are published under a partitioned table, the partition whose shape came right after. Else 0. */
+        long partition;
+
+        @Nullable
+        RowDecoder decoder;
+
+        Feed(RelationMessage shape) {
+            this.shape = shape;
+        }
+    }
+
+    public WalStream(PostgresServer server, TableCatalog catalog, String slot, Position from, Set<TableId> tables) {
+
+        this.from = from;
+
+        this.committed = from;
+        this.read = from.offset();
+        this.readMillis = from.sourceMillis();
+        this.watch = new CatalogMonitor(server, catalog, from, tables);
+        this.lookahead = new CommitLookahead(this::lastRead);
+        this.lookups = new LookupConnection(server, lookahead);
+        this.connection = new SlotConnection(server, catalog.publication(), slot, from);
+    }
+
+    @Override
+    public boolean poll(ChangeSink sink, long waitMillis) {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMillis);
+        while (true) {
+            PgOutputMessage message = connection.next();
+            if (message != null) {
+                pass(message, sink);
+            }
+            boolean advanced = commitAt == 0 && advance(sink);
+            long left = deadline - System.nanoTime();
+            if (message != null || advanced || left <= 0) {
+                return message != null || advanced;
+            }
+            LockSupport.parkNanos(Math.min(left, NAP_NANOS));
+        }
+    }
+
+    private void pass(PgOutputMessage message, ChangeSink sink) {
+        switch (message.kind) {
+            case 'I', 'U', 'D' -> {
+                described = null;
+                passRow(message, sink);
+            }
+            case 'B' -> {
+                commitAt = message.body.getLong();
+                message.nextEpochMillis();
+                transaction = message.body.getInt();
+                lookahead.begin(transaction, commitAt);
+                idle = false;
+            }
+            case 'C' -> {
+                message.body.position(message.body.position() + 1 + Long.BYTES);
+                noteRead(message.body.getLong());
+                readMillis = message.nextEpochMillis();
+                commitAt = 0;
+                steps.clear();
+            }
+            case PgOutputMessage.KEEPALIVE -> {
+                idle = commitAt == 0;
+                noteRead(idle ? message.body.getLong() : 0);
+            }
+            case 'R' -> passShape(RelationMessage.read(message, connection.encoding()));
+            case 'T' -> {
+                described = null;
+                passTruncation(message, sink);
+            }
+            case 'Y', 'O' -> {}
+            default -> throw new IllegalStateException("The log has a message of the unknown kind " + message.kind);
+        }
+    }
+
+    private void passShape(RelationMessage shape) {
+        if (described != null) {
+            described.partition = shape.relation();
+        }
+        described = new Feed(shape);
+        feeds.put(shape.relation(), described);
+    }
+
+    private void noteRead(long lsn) {
+        read = Math.max(read, lsn);
+        connection.noteReceived(read);
+    }
+
+    private boolean advance(ChangeSink sink) {
+        watch.lookIfDue(read, sink);
+        lookahead.reach(read);
+        if (lookahead.hasWaitedTooLong()) {
+            lookahead.giveUp(sink);
+        }
+        if (idle) {
+            lookups.rest();
+        }
+        Position limit = lookahead.limit().orElse(null);
+        long next = limit == null ? read : limit.offset();
+        if (next <= committed.offset() || next > watch.upTo() || awaitsDdl()) {
+            return false;
+        }
+        commit(limit == null ? lastRead() : limit);
+        if (next == read) {
+            watch.unsettled().forEach(table -> table.reach(read, sink));
+        }
+        return true;
+    }
+
+    /** DDL that the log is about to reach should count with the commits around it. A backlog does not wait for it. */
+    private boolean awaitsDdl() {
+        if (watch.unsettled().isEmpty() || watch.unsettled().stream().allMatch(table -> table.isSettledAt(read))) {
+            return false;
+        }
+        heldSince = heldSince == 0 ? System.nanoTime() : heldSince;
+        return System.nanoTime() - heldSince < DDL_PATIENCE_NANOS;
+    }
+
+    private void commit(Position position) {
+        heldSince = 0;
+        committed = position;
+    }
+
+    private Position lastRead() {
+        return Lsn.position(from.timeline().server(), read, readMillis, connection.landmarks());
+    }
+
+    private void passRow(PgOutputMessage message, ChangeSink sink) {
+        long relation = message.nextId();
+        Feed feed = requireNonNull(feeds.get(relation));
+        if (!feed.lookedAt) {
+            watch.lookPast(transaction, sink);
+            feed.lookedAt = true;
+        }
+        FollowedTable table = watch.tableOf(relation);
+        if (table == null || !table.takes(relation, commitAt + 1)) {
+            return;
+        }
+        if (feed.partition != 0 && sink.wants(table.id, commitAt + 1)) {
+            table.notePartition(feed.partition, commitAt + 1, sink);
+            feed.partition = 0;
+        }
+        Integer earlier = steps.putIfAbsent(table, 0);
+        long offset = commitAt + 1 + (earlier == null ? 0 : earlier);
+        RowDecoder decoder = sink.wants(table.id, offset) ? decoder(feed, table, earlier == null, offset, sink) : null;
+        if (decoder != null) {
+            if (message.size() >= LARGE_MESSAGE_BYTES) {
+                sink.reserve(message.size());
+            }
+            sink.changes(
+                    table.id,
+                    decoder.schema(),
+                    offset,
+                    changes -> decoder.decode(message, transaction, changes)
+                            .ifPresent(doubt -> sink.compare(table.id::equals, offset, doubt)));
+            if (table.hasUnknownLabels()) {
+                watch.lookPast(transaction, sink);
+                table.checkLabels(offset, sink);
+            }
+        }
+    }
+
+    /** Null if the table has to be read again. */
+    private @Nullable RowDecoder decoder(
+            Feed feed, FollowedTable table, boolean isFirstChange, long offset, ChangeSink sink) {
+        if (feed.decoder != null && feed.decoder.isFor(table.declared())) {
+            return feed.decoder;
+        }
+        DeclaredTable then =
+                table.declared() == null ? null : table.at(feed.shape).orElse(null);
+        if (then != null && isFirstChange && !then.equals(table.declared())) {
+            lookahead.giveUp(sink);
+            commit(lastRead());
+            table.alter(then, read, offset, sink);
+        }
+        if (then == null || !then.equals(table.declared())) {
+            sink.reload(
+                    table.id::equals,
+                    offset,
+                    then == null
+                            ? "its columns have changed, and the log does not tell which is which"
+                            : "one transaction both altered it and changed its rows");
+            return null;
+        }
+        feed.decoder = new RowDecoder(table, feed.shape, lookups, connection);
+        return feed.decoder;
+    }
+
+    /** It gets an offset of its own, between those of the rows before and after it. */
+    private void passTruncation(PgOutputMessage message, ChangeSink sink) {
+        watch.lookPast(transaction, sink);
+        int count = message.body.getInt();
+        message.body.get();
+        Map<FollowedTable, Set<Long>> truncated = new LinkedHashMap<>();
+        for (; count > 0; count--) {
+            long relation = message.nextId();
+            // The shapes before a TRUNCATE are those of its relations, and say nothing of partitions.
+            requireNonNull(feeds.get(relation)).partition = 0;
+            FollowedTable table = watch.tableOf(relation);
+            if (table != null && table.declared() != null && table.takes(relation, commitAt + 1)) {
+                truncated.computeIfAbsent(table, unused -> new HashSet<>()).add(relation);
+            }
+        }
+        truncated.forEach((table, relations) -> {
+            int step = Math.min(steps.getOrDefault(table, 0) + 2, OFFSETS_PER_COMMIT);
+            steps.put(table, step);
+            if (step == OFFSETS_PER_COMMIT) {
+                sink.reload(table.id::equals, commitAt + step, "one transaction truncated it many times");
+            } else if (table.truncate(relations, transaction, commitAt + step, sink)) {
+                sink.ddl(table.id::equals, commitAt + step, new Ddl.Truncate());
+            }
+        });
+    }
+
+    @Override
+    public Position lastCommit() {
+        return committed;
+    }
+
+    @Override
+    public boolean isDrained() {
+        return idle && read == committed.offset() && read >= watch.upTo();
+    }
+
+    @Override
+    public void release(Position checkpoint) {
+        connection.confirm(checkpoint.offset());
+    }
+
+    @Override
+    public void keepAlive() {
+        connection.keepInTouch();
+        lookups.rest();
+    }
+
+    @Override
+    public Map<String, String> facts() {
+        return connection.facts();
+    }
+
+    @Override
+    public void close() {
+        try (lookups) {
+            connection.close();
+        }
+    }
+}

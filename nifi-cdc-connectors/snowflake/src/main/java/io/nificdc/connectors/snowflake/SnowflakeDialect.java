@@ -1,0 +1,86 @@
+package io.nificdc.connectors.snowflake;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.snowflake.load.Literals;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+
+record SnowflakeDialect(String database) implements Dialect {
+    /** A length costs nothing, and a binary column cannot grow later. */
+    static final String LONGEST_TEXT = "VARCHAR(" + ValueLimit.MOST_ROW_BYTES + ")";
+
+    static final String LONGEST_BINARY = "BINARY(" + ValueLimit.MOST_BINARY_BYTES + ")";
+
+    @Override
+    public boolean has(Trait trait) {
+        return switch (trait) {
+            case DDL_COMMITS, READS_COMMITTED, SKIPS_PARTITIONS, HAS_POLICIES, HAS_GRANTS, NARROW_TYPES -> true;
+            case SLOW_UPDATES, PROMOTES_LOADS -> false;
+        };
+    }
+
+    @Override
+    public String schema(String schema) {
+        return Quotes.name(database) + "." + Quotes.name(schema);
+    }
+
+    @Override
+    public String type(ColumnType type) {
+        return stagedType(type);
+    }
+
+    /** JSON stays text until the merge, since each way of loading has its own idea of JSON null and of numbers. */
+    static String stagedType(ColumnType type) {
+        return switch (type.kind()) {
+            case BOOLEAN -> "BOOLEAN";
+            case INT, LONG, UNSIGNED_LONG -> "NUMBER(38,0)";
+            case DOUBLE -> "FLOAT";
+            case DECIMAL -> "NUMBER(" + type.precision() + "," + type.scale() + ")";
+            case TEXT, JSON -> LONGEST_TEXT;
+            case BINARY -> LONGEST_BINARY;
+            case DATE -> "DATE";
+            case TIME -> "TIME(9)";
+            case DATETIME -> "TIMESTAMP_NTZ(9)";
+            case INSTANT -> "TIMESTAMP_TZ(9)";
+        };
+    }
+
+    /** A clone takes no space at first, and keeps the policies. */
+    @Override
+    public String copyOf(TableId table) {
+        return "CLONE " + table(table);
+    }
+
+    @Override
+    public String listTables(String schema, String like) {
+        return "SHOW TABLES LIKE " + Literals.text(like) + " IN SCHEMA " + schema(schema);
+    }
+
+    @Override
+    public String now() {
+        return "CAST(SYSDATE() AS TIMESTAMP_NTZ(6))";
+    }
+
+    @Override
+    public String fold(String name) {
+        return name;
+    }
+
+    @Override
+    public int longestName() {
+        return 255;
+    }
+
+    @Override
+    public String hexParameter() {
+        return "HEX_DECODE_BINARY(?)";
+    }
+
+    @Override
+    public String member(String column, ColumnType type, String name) {
+        return "GET(" + (type.equals(ColumnType.JSON) ? column : "PARSE_JSON(" + column + ", 'd')") + ", "
+                + Literals.text(name) + ")";
+    }
+}

@@ -1,0 +1,105 @@
+package io.nificdc.connectors.snowflake;
+
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.connectors.snowflake.load.ChannelRefusedException;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.Range;
+
+/** What Snowflake's errors mean. */
+final class SnowflakeErrors {
+    private static final int MISSING_OR_NOT_AUTHORIZED = 2003;
+    private static final int NO_ACTIVE_WAREHOUSE = 606;
+    private static final Set<Integer> TIMEOUT_OR_INCIDENT = Set.of(630, 603);
+    private static final int BAD_TOKEN = 390144;
+    private static final Set<Integer> BAD_ROLE = Set.of(390186, 390189);
+
+    /** About the warehouse, such as a resource monitor's quota, though their state speaks of data. */
+    private static final Range<Integer> WAREHOUSE_CODES = Range.of(90_060, 90_099);
+
+    /** Unsupported, missing, bad data, a broken constraint, a bad statement, past a limit. */
+    private static final Pattern LASTING_STATES = Pattern.compile("(0A|02|22|23|42|54)...");
+
+    /** The connection, the login, a transaction that was rolled back, or a statement that was cancelled or waited for a lock. */
+    private static final Pattern PASSING_STATES = Pattern.compile("(08|28|40|57)...");
+
+    /** Numbers from here up are the driver's own and the session's. */
+    private static final int FIRST_CLIENT_CODE = 200_000;
+
+    /** Errors in the data, whose messages quote it. */
+    private static final Range<Integer> DATA_CODES = Range.of(100_000, 100_999);
+
+    private SnowflakeErrors() {}
+
+    static Warehouse.Fault classify(SQLException failure) {
+        if (failure.getErrorCode() >= FIRST_CLIENT_CODE
+                || WAREHOUSE_CODES.contains(failure.getErrorCode())
+                || isAboutDatabase(failure)) {
+            return Warehouse.Fault.PASSING;
+        }
+        if (TIMEOUT_OR_INCIDENT.contains(failure.getErrorCode())) {
+            return Warehouse.Fault.STRAINED;
+        }
+        String state = Objects.toString(failure.getSQLState(), "");
+        if (state.equals(ChannelRefusedException.STATE_OF_DENIAL)) {
+            return Warehouse.Fault.DENIED;
+        }
+        if (LASTING_STATES.matcher(state).matches()) {
+            return Warehouse.Fault.LASTING;
+        }
+        boolean passes = failure.getErrorCode() <= 0
+                || failure.getErrorCode() == NO_ACTIVE_WAREHOUSE
+                || PASSING_STATES.matcher(state).matches();
+        return passes ? Warehouse.Fault.PASSING : Warehouse.Fault.STRAINED;
+    }
+
+    /** Snowflake does not tell a missing object from one that the role may not see. */
+    static boolean isMissing(SQLException failure) {
+        return failure.getErrorCode() == MISSING_OR_NOT_AUTHORIZED && !isAboutDatabase(failure);
+    }
+
+    /** A grant on the database that is revoked for a while must not look like the loss of every table. */
+    private static boolean isAboutDatabase(SQLException failure) {
+        return failure.getErrorCode() == MISSING_OR_NOT_AUTHORIZED
+                && words(failure).contains("error: Database '");
+    }
+
+    static String explain(SQLException failure, SnowflakeLogin login) {
+        ErrorLog.log(
+                SnowflakeErrors.class,
+                "Snowflake has given error " + failure.getErrorCode() + ", state " + failure.getSQLState(),
+                failure);
+        return words(failure) + advice(failure, login);
+    }
+
+    static String words(SQLException failure) {
+        String words = String.valueOf(failure.getMessage()).strip().replaceAll("\\s+", " ");
+        return DATA_CODES.contains(failure.getErrorCode())
+                ? words.replaceFirst("Row Values:.*|['\"].*['\"]", "...")
+                : words;
+    }
+
+    private static String advice(SQLException failure, SnowflakeLogin login) {
+        if (failure.getErrorCode() == NO_ACTIVE_WAREHOUSE) {
+            return " Resume the warehouse, or let Verify name what it lacks. Nothing is lost meanwhile";
+        }
+        if (login.credential() instanceof KeyPairCredential keyPair) {
+            if (failure.getErrorCode() == BAD_TOKEN) {
+                return " Check the account, the user and this machine's clock. To register the key, run: ALTER USER "
+                        + keyPair.user() + " SET RSA_PUBLIC_KEY = '" + keyPair.publicKey() + "'";
+            }
+            if (BAD_ROLE.contains(failure.getErrorCode())) {
+                return " Run: GRANT ROLE " + login.role() + " TO USER " + keyPair.user();
+            }
+        }
+        if (words(failure).matches("(?i).*(operate on schema|error: Schema ').*")) {
+            return " In a schema that it did not create, the role needs USAGE, CREATE TABLE and for Iceberg CREATE ICEBERG TABLE";
+        }
+        return "";
+    }
+}

@@ -1,0 +1,18 @@
+package io.nificdc.connectors.snowflake.load;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.io.IOException;
+import java.sql.SQLException;
+
+/** One way of getting rows into a table. Thread-safe. */
+interface Loader extends AutoCloseable {
+    /** Whether it takes rows of such a size. */
+    boolean takes(RowSize largest);
+
+    Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException;
+
+    @Override
+    void close();
+}

@@ -1,0 +1,153 @@
+package io.nificdc.connectors.snowflake.load;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.JavaValues;
+import io.nificdc.api.model.RowReader;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.FastGzip;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.io.BufferedOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.Base64;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+
+/** Uploads a batch as a CSV file and copies it into the table. It takes rows of any size, and needs the warehouse. */
+final class StagedFileLoader implements Loader {
+    /** In the session's database. */
+    private static final String STAGE = SqlDestination.CONTROL_SCHEMA + ".BATCHES";
+
+    /** Every value is in quotes, so only an empty field is NULL. */
+    private static final String OPTIONS =
+            " FILE_FORMAT = (TYPE = CSV COMPRESSION = GZIP FIELD_OPTIONALLY_ENCLOSED_BY = '\"' ESCAPE_UNENCLOSED_FIELD = NONE"
+                    + " NULL_IF = () EMPTY_FIELD_AS_NULL = TRUE BINARY_FORMAT = BASE64) ON_ERROR = ABORT_STATEMENT FORCE = TRUE PURGE = TRUE";
+
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    private final SnowflakeLogin login;
+    private final Dialect dialect;
+
+    StagedFileLoader(SnowflakeLogin login, Dialect dialect) {
+        this.login = login;
+        this.dialect = dialect;
+    }
+
+    @Override
+    public boolean takes(RowSize largest) {
+        return true;
+    }
+
+    /** The driver would hold a stream in the heap, so it gets a file. Once that is written, the batch needs no memory. */
+    @Override
+    public Warehouse.Commit load(TableId table, Batch batch) throws SQLException {
+        File file = null;
+        try {
+            file = Files.createTempFile("nifi-cdc-", ".csv.gz").toFile();
+            Path written = file.toPath();
+            long rows = write(batch, written);
+            file = null;
+            return () -> {
+                try {
+                    copy(written, rows, table);
+                } finally {
+                    FileUtils.deleteQuietly(written.toFile());
+                }
+            };
+        } catch (IOException e) {
+            // The batch has been read once already, so this is about the disk.
+            throw new SQLTransientException("a file cannot be written in the temporary folder: " + e.getMessage(), e);
+        } finally {
+            FileUtils.deleteQuietly(file);
+        }
+    }
+
+    private void copy(Path file, long rows, TableId table) throws SQLException {
+        String name = String.valueOf(file.getFileName());
+
+        try (Session session = login.connect()) {
+            upload(session, file);
+            long loaded = session
+                    .query(
+                            "COPY INTO " + dialect.table(table) + " FROM @" + STAGE + " FILES = (" + Literals.text(name)
+                                    + ")" + OPTIONS,
+                            row -> row.getLong("rows_loaded"))
+                    .stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+            if (loaded != rows) {
+                throw ValueText.rejected("only " + loaded + " of " + rows + " were loaded");
+            }
+        }
+    }
+
+    /** Trouble with the stage is not the table's. */
+    private static void upload(Session session, Path file) throws SQLException {
+        try {
+            session.execute("CREATE STAGE IF NOT EXISTS " + STAGE);
+            if (!StageFolder.transfer(
+                            session,
+                            "PUT " + Literals.file(file) + " @" + STAGE + " AUTO_COMPRESS = FALSE OVERWRITE = TRUE")
+                    .equals("UPLOADED")) {
+                throw new SQLException("Snowflake did not take it");
+            }
+        } catch (SQLException e) {
+            throw new SQLTransientException("a file could not be put in the stage " + STAGE + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static long write(Batch batch, Path file) throws IOException {
+        long count = 0;
+        try (RowReader rows = batch.open();
+                OutputStream out = new BufferedOutputStream(new FastGzip(Files.newOutputStream(file)), BUFFER_BYTES)) {
+            List<Column> columns = batch.schema().columns();
+            for (; rows.nextRow(); count++) {
+                for (int i = 0; i < columns.size(); i++) {
+                    Object value = JavaValues.read(rows, columns.get(i).type());
+                    if (value != null) {
+                        out.write('"');
+                        write(columns.get(i).type(), value, out);
+                        out.write('"');
+                    }
+                    out.write(i == columns.size() - 1 ? '\n' : ',');
+                }
+            }
+        }
+        return count;
+    }
+
+    /** Straight from the bytes: a CSV library would first make a large value into text. */
+    private static void write(ColumnType type, Object value, OutputStream out) throws IOException {
+        if (!(value instanceof byte[] bytes)) {
+            out.write(ValueText.of(value).getBytes(US_ASCII));
+        } else if (type.equals(ColumnType.BINARY)) {
+            out.write(Base64.getEncoder().encode(bytes));
+        } else {
+            int from = 0;
+            for (int at = 0; at < bytes.length; at++) {
+                if (bytes[at] == '"') {
+                    // The next stretch begins with the same quote, which doubles it.
+                    out.write(bytes, from, at + 1 - from);
+                    from = at;
+                }
+            }
+            out.write(bytes, from, bytes.length - from);
+        }
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,105 @@
+package io.nificdc.connectors.snowflake.load;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.warehouse.Appender;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each partition of a topic the appender that the method asks for. Thread-safe. */
+public final class TopicIngestion implements AutoCloseable {
+    /**
+     * What only topics go by.
+     *
+     * @param lag how long the classic client may hold rows back, or null for the default of the table's format
+     * @param filePatience how long Snowpipe may leave a file unconfirmed
+     */
+    public record Options(@Nullable Duration lag, boolean sharedClient, Duration filePatience) {
+        public Options(@Nullable Duration lag, boolean sharedClient) {
+            this(lag, sharedClient, Duration.ofHours(1));
+        }
+    }
+
+    private final SnowflakeLogin login;
+    private final Dialect dialect;
+    private final IngestionMethod method;
+    private final Options options;
+    private final Map<IngestionMethod, Channels> shared = new EnumMap<>(IngestionMethod.class);
+    private @Nullable StreamingApi api;
+
+    public TopicIngestion(SnowflakeLogin login, Dialect dialect, IngestionMethod method, Options options) {
+        this.login = login;
+        this.dialect = dialect;
+        this.method = method;
+        this.options = options;
+    }
+
+    /** Iceberg version 0 stands for a standard table. */
+    public Appender open(Session session, Appender.Request request, int icebergVersion) throws SQLException {
+        IngestionMethod chosen = choose(icebergVersion);
+        if (chosen == IngestionMethod.STAGED_FILES) {
+            return new PipeAppender(login, dialect, api(), session, request, options.filePatience);
+        }
+        Duration lag = requireNonNullElse(options.lag, Duration.ofSeconds(icebergVersion > 0 ? 30 : 1));
+        Supplier<Channels> client = () -> chosen == IngestionMethod.SNOWPIPE_STREAMING
+                ? new RestChannels(login)
+                : new ClassicChannels(login, lag, icebergVersion > 0);
+        if (options.sharedClient) {
+            return new ChannelAppender(share(chosen, client), request, lag, () -> {});
+        }
+        Channels own = client.get();
+        try {
+            return new ChannelAppender(own, request, lag, own::close);
+        } catch (SQLException | RuntimeException e) {
+            own.close();
+            throw e;
+        }
+    }
+
+    private IngestionMethod choose(int icebergVersion) throws SQLException {
+        boolean classicWrites = icebergVersion < 3;
+        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC && !classicWrites) {
+            throw new SQLException(
+                    "Snowpipe Streaming Classic cannot write Iceberg version 3. Set Ingestion Method to Automatic");
+        }
+        return method != IngestionMethod.AUTOMATIC
+                ? method
+                : classicWrites && login.credential() instanceof KeyPairCredential
+                        ? IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
+                        : IngestionMethod.SNOWPIPE_STREAMING;
+    }
+
+    /** Channels go with their table by themselves, but a stage would keep its offsets. */
+    public void forget(Session session, TableId table) throws SQLException {
+        session.execute("DROP STAGE IF EXISTS " + dialect.table(PipeAppender.stageOf(table)));
+    }
+
+    private synchronized Channels share(IngestionMethod chosen, Supplier<Channels> client) {
+        return shared.computeIfAbsent(chosen, unused -> client.get());
+    }
+
+    private synchronized StreamingApi api() {
+        if (api == null) {
+            api = new StreamingApi(login);
+        }
+        return api;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (api != null) {
+            api.close();
+        }
+        shared.values().forEach(Channels::close);
+    }
+}

@@ -1,0 +1,254 @@
+package io.nificdc.connectors.snowflake.load.classic;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.JavaValues;
+import io.nificdc.api.model.RowReader;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.snowflake.load.ChannelRefusedException;
+import io.nificdc.connectors.snowflake.load.Channels;
+import io.nificdc.connectors.snowflake.load.RowSize;
+import io.nificdc.connectors.snowflake.load.ValueText;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import java.io.IOException;
+import java.nio.channels.Channel;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import net.snowflake.ingest.internal.net.snowflake.client.jdbc.telemetryOOB.TelemetryService;
+import net.snowflake.ingest.streaming.OpenChannelRequest;
+import net.snowflake.ingest.streaming.SnowflakeStreamingIngestChannel;
+import net.snowflake.ingest.streaming.SnowflakeStreamingIngestClient;
+import net.snowflake.ingest.streaming.SnowflakeStreamingIngestClientFactory;
+import net.snowflake.ingest.utils.ErrorCode;
+import net.snowflake.ingest.utils.ParameterProvider;
+import net.snowflake.ingest.utils.SFException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Snowpipe Streaming's classic architecture, through the ingest SDK. */
+public final class ClassicChannels implements Channels {
+    private static final long MOST_ROW_BYTES = 16 * ValueLimit.MEGABYTE;
+    private static final long MOST_BINARY_BYTES = 8 * ValueLimit.MEGABYTE;
+
+    /** The SDK wants a map for each row, so few exist at a time. */
+    private static final int VALUES_PER_INSERT = 20_000;
+
+    private static final Set<String> BAD_ROW = Stream.of(
+                    ErrorCode.INVALID_FORMAT_ROW, ErrorCode.INVALID_VALUE_ROW, ErrorCode.MAX_ROW_SIZE_EXCEEDED)
+            .map(ErrorCode::getMessageCode)
+            .collect(toSet());
+
+    private static final Map<String, Object> SDK_SETTINGS = Map.of(
+            // The SDK counts garbage as used heap, and sleeps until a collection that its sleep puts off.
+            ParameterProvider.INSERT_THROTTLE_THRESHOLD_IN_PERCENTAGE,
+            0,
+            // Its default, gzip, takes several times as long.
+            ParameterProvider.BDEC_PARQUET_COMPRESSION_ALGORITHM,
+            "ZSTD");
+
+    private final SnowflakeLogin login;
+    private final KeyPairCredential keyPair;
+    private final Map<String, Object> settings = new HashMap<>(SDK_SETTINGS);
+    private @Nullable SnowflakeStreamingIngestClient client;
+
+    public ClassicChannels(SnowflakeLogin login) {
+        this(login, Duration.ofSeconds(1), false);
+    }
+
+    /** A client writes either Iceberg tables or standard ones. */
+    public ClassicChannels(SnowflakeLogin login, Duration lag, boolean iceberg) {
+        settings.put(ParameterProvider.MAX_CLIENT_LAG, lag.toMillis());
+        settings.put(ParameterProvider.ENABLE_ICEBERG_STREAMING, iceberg);
+        if (!(login.credential() instanceof KeyPairCredential credential)) {
+            throw new IllegalArgumentException("Snowpipe Streaming Classic needs the KEY_PAIR login");
+        }
+        this.login = login;
+        this.keyPair = credential;
+    }
+
+    @Override
+    public boolean takes(RowSize largest) {
+        return largest.bytes() <= MOST_ROW_BYTES && largest.binaryBytes() <= MOST_BINARY_BYTES;
+    }
+
+    @Override
+    public Channel open(TableId table, String name) throws SQLException {
+        try {
+            SnowflakeStreamingIngestClient opener = client();
+            return new Open(
+                    opener,
+                    opener.openChannel(OpenChannelRequest.builder(name)
+                            .setDBName(Quotes.name(login.database()))
+                            .setSchemaName(Quotes.name(table.schema()))
+                            .setTableName(Quotes.name(table.name()))
+                            .setOnErrorOption(OpenChannelRequest.OnErrorOption.ABORT)
+                            .setDefaultTimezone(ZoneOffset.UTC)
+                            .build()));
+        } catch (SFException e) {
+            throw ExceptionUtils.hasCause(e, IOException.class)
+                    ? translate(e)
+                    : new ChannelRefusedException(table, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private synchronized SnowflakeStreamingIngestClient client() {
+        if (client == null) {
+            // The driver inside the SDK would report to a host of Snowflake's outside the account.
+            TelemetryService.disableOOBTelemetry();
+            Properties properties = new Properties();
+            properties.putAll(Map.of(
+                    "url",
+                    login.account().url().toString(),
+                    "user",
+                    keyPair.user(),
+                    "private_key",
+                    keyPair.privateKey(),
+                    "role",
+                    login.role()));
+            properties.values().removeIf(""::equals);
+            client = SnowflakeStreamingIngestClientFactory.builder("nifi_cdc")
+                    .setProperties(properties)
+                    .setParameterOverrides(settings)
+                    .build();
+        }
+        return client;
+    }
+
+    /** The SDK quotes a value in its reason for refusing it. */
+    private static SQLException translate(SFException failure) {
+        return BAD_ROW.contains(failure.getVendorCode())
+                ? ValueText.rejected(String.valueOf(failure.getMessage()).replaceFirst("(?s)(, )?reason:.*", ""))
+                : new SQLTransientException(failure.getMessage(), failure);
+    }
+
+    @FunctionalInterface
+    private interface TextReader {
+        String read(Column column, byte[] utf8) throws SQLException;
+    }
+
+    private static final class Open implements Channel {
+        private final SnowflakeStreamingIngestClient client;
+        private final SnowflakeStreamingIngestChannel channel;
+        private boolean flushed;
+
+        Open(SnowflakeStreamingIngestClient client, SnowflakeStreamingIngestChannel channel) {
+            this.client = client;
+            this.channel = channel;
+        }
+
+        @Override
+        public void send(Batch batch, String token) throws SQLException, IOException {
+            send(batch, token, VALUES_PER_INSERT, ValueText::decode);
+        }
+
+        @Override
+        public void sendRecords(Batch batch, String token) throws SQLException, IOException {
+            send(
+                    batch,
+                    token,
+                    Integer.MAX_VALUE,
+                    (column, text) -> column.type().equals(ColumnType.JSON)
+                            ? ValueText.variant(column, text)
+                            : ValueText.decode(column, text));
+        }
+
+        private void send(Batch batch, String token, int valuesPerInsert, TextReader texts)
+                throws SQLException, IOException {
+            List<Column> columns = batch.schema().columns();
+            List<String> names =
+                    columns.stream().map(column -> Quotes.name(column.name())).toList();
+            List<Map<String, Object>> maps = new ArrayList<>();
+            try (RowReader rows = batch.open()) {
+                while (rows.nextRow()) {
+                    if (maps.size() * columns.size() >= valuesPerInsert) {
+                        channel.insertRows(maps, "part of " + token);
+                        maps.clear();
+                    }
+                    maps.add(read(rows, columns, names, texts));
+                }
+                channel.insertRows(maps, token);
+                flushed = false;
+            } catch (SFException e) {
+                throw translate(e);
+            }
+        }
+
+        private static Map<String, Object> read(
+                RowReader rows, List<Column> columns, List<String> names, TextReader texts)
+                throws IOException, SQLException {
+            Map<String, Object> row = HashMap.newHashMap(columns.size());
+            for (int i = 0; i < columns.size(); i++) {
+                Column column = columns.get(i);
+                Object value = JavaValues.read(rows, column.type());
+                row.put(
+                        names.get(i),
+                        value instanceof byte[] text && !column.type().equals(ColumnType.BINARY)
+                                ? texts.read(column, text)
+                                : value);
+            }
+            return row;
+        }
+
+        @Override
+        public Progress progress() throws SQLException {
+            if (!channel.isValid()) {
+                throw new SQLTransientException("a channel must be opened again");
+            }
+            try {
+                return new Progress(channel.getLatestCommittedOffsetToken(), 0, "");
+            } catch (SFException e) {
+                throw translate(e);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // A flush that fails invalidates the channel.
+        public boolean hasCommitted(String token) throws SQLException {
+            try {
+                // Only now, so that batches that were sent together share one upload.
+                if (!flushed) {
+                    flushed = true;
+                    client.flush();
+                }
+                return token.equals(channel.getLatestCommittedOffsetToken());
+            } catch (SFException e) {
+                throw translate(e);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // All its rows are committed.
+        public void release() {
+            if (channel.isValid()) {
+                channel.close();
+            }
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            if (client != null) {
+                client.close();
+            }
+        } catch (Exception e) {
+            throw new UnavailableException("The streaming client could not be closed: " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.nificdc.connectors.snowflake;
+
+import static io.nificdc.testkit.destination.DestinationFixture.A;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.connectors.snowflake.login.Account;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.login.PrivateKeys;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.testkit.destination.DestinationContract;
+import io.nificdc.testkit.destination.DestinationFixture;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs only with {@code ./cdc test --snowflake}, in the database that the environment names. */
+@Tag("snowflake")
+@ParameterizedClass(name = "{0} into {1}")
+@CsvSource({
+    "SNOWPIPE_STREAMING_CLASSIC, STANDARD",
+    "SNOWPIPE_STREAMING, STANDARD",
+    "STAGED_FILES, STANDARD",
+    "AUTOMATIC, ICEBERG"
+})
+class RealAccountContractTest extends DestinationContract {
+    @Parameter(0)
+    IngestionMethod method;
+
+    @Parameter(1)
+    StorageFormat format;
+
+    private final SnowflakeLogin account = loginFromEnvironment();
+    private boolean isOurs;
+
+    /** It drops only what it has made itself, so it refuses a database that a connector uses. */
+    @Override
+    public Warehouse emptyWarehouse(Path unused) throws Exception {
+        try (DestinationFixture found = new DestinationFixture(StandInAccount.warehouse(account, format, method));
+                Session session = account.connect()) {
+            CheckResult.requireAll(found.destination.check());
+            assertThat(found.columns(new TableId(SqlDestination.CONTROL_SCHEMA, "INSTALLATION")))
+                    .as("SNOWFLAKE_TEST_DATABASE must be empty. If an earlier run left _NIFI_CDC, drop it")
+                    .isEmpty();
+            assertThatThrownBy(
+                            () -> session.execute("DESCRIBE TABLE "
+                                    + found.warehouse.dialect().table(A)),
+                            "SNOWFLAKE_TEST_DATABASE must have no schema shop")
+                    .hasMessageContaining("Schema '");
+        }
+        isOurs = true;
+        return StandInAccount.warehouse(account, format, method);
+    }
+
+    @AfterEach
+    @Override
+    public void close() throws Exception {
+        super.close();
+        if (isOurs) {
+            try (Session session = account.connect()) {
+                for (String schema :
+                        List.of(A.schema(), SqlDestination.CONTROL_SCHEMA, SqlDestination.STAGING_SCHEMA)) {
+                    session.execute(
+                            "DROP SCHEMA IF EXISTS " + bench.warehouse.dialect().schema(schema));
+                }
+            }
+        }
+    }
+
+    @Override
+    public String hexFunction() {
+        return "HEX_ENCODE";
+    }
+
+    private static SnowflakeLogin loginFromEnvironment() {
+        UnaryOperator<String> variable =
+                name -> System.getenv().getOrDefault("SNOWFLAKE_" + name, "").strip();
+        Account account = Account.of(variable.apply("ACCOUNT"), false);
+        return new SnowflakeLogin(
+                variable.apply("URL").isEmpty() ? account : account.at(Account.parseUrl(variable.apply("URL"))),
+                new KeyPairCredential(
+                        variable.apply("USER"),
+                        PrivateKeys.read(
+                                Path.of(variable.apply("PRIVATE_KEY_FILE")),
+                                System.getenv().getOrDefault("SNOWFLAKE_PRIVATE_KEY_PASSWORD", ""))),
+                variable.apply("ROLE"),
+                variable.apply("WAREHOUSE"),
+                variable.apply("TEST_DATABASE"));
+    }
+}

@@ -1,0 +1,105 @@
+package io.nificdc.connectors.snowflake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.standin.Settings;
+import io.nificdc.standin.StandIn;
+import io.nificdc.testkit.destination.DestinationFixture;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SnowflakeVerifyTest extends StandInTest {
+    private static List<String> faults(SnowflakeLogin login) {
+        try (Warehouse warehouse = iceberg(login)) {
+            return warehouse.check().stream()
+                    .filter(check -> !check.passed())
+                    .map(CheckResult::explanation)
+                    .toList();
+        }
+    }
+
+    private static Warehouse iceberg(SnowflakeLogin login) {
+        return StandInAccount.warehouse(login, StorageFormat.ICEBERG, IngestionMethod.AUTOMATIC);
+    }
+
+    @BeforeEach
+    void allowIceberg() {
+        standIn.settings.setIcebergDefaults(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ROLE_TO_USER             | GRANT ROLE cdc_writer TO USER CDC
+            USAGE_ON_DATABASE        | GRANT USAGE, CREATE SCHEMA ON DATABASE "REPLICA" TO ROLE "CDC_WRITER"
+            CREATE_SCHEMA            | GRANT CREATE SCHEMA ON DATABASE "REPLICA" TO ROLE "CDC_WRITER"
+            USAGE_ON_WAREHOUSE       | GRANT USAGE ON WAREHOUSE CDC_MERGES TO ROLE "CDC_WRITER"
+            USAGE_ON_EXTERNAL_VOLUME | GRANT USAGE ON EXTERNAL VOLUME LAKE TO ROLE "CDC_WRITER"
+            """)
+    void namesTheMissingGrantAndWakesNoWarehouse(Settings.Grant grant, String statement) {
+        SnowflakeLogin login = StandInAccount.login(standIn);
+        standIn.settings.databaseParameters.put("EXTERNAL_VOLUME", "LAKE");
+        assertThat(faults(login)).isEmpty();
+
+        standIn.settings.grants.remove(grant);
+
+        assertThat(faults(login)).singleElement().asString().endsWith("Run: " + statement);
+        assertThat(standIn.wakeUps()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "EXTERNAL_VOLUME, '''SNOWFLAKE_MANAGED'''",
+        "ICEBERG_VERSION_DEFAULT, 3",
+        "STORAGE_SERIALIZATION_POLICY, COMPATIBLE"
+    })
+    void icebergFailsFastWithoutADefault(String parameter, String value) {
+        SnowflakeLogin login = StandInAccount.login(standIn);
+        standIn.settings.databaseParameters.remove(parameter);
+        String statement = "ALTER DATABASE \"REPLICA\" SET " + parameter + " = " + value;
+        bench = new DestinationFixture(iceberg(login));
+
+        assertThat(faults(login)).singleElement().asString().endsWith(statement);
+        assertThatThrownBy(bench::installed)
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageEndingWith(statement);
+        assertThat(standIn.tables()).isEmpty();
+    }
+
+    @Test
+    void explainsOtherMistakes() throws Exception {
+        KeyPair stranger = KeyPairGenerator.getInstance("RSA").generateKeyPair();
+        String key = Base64.getEncoder().encodeToString(stranger.getPrivate().getEncoded());
+        assertThat(faults(StandInAccount.login(standIn, key, Settings.DATABASE)))
+                .singleElement()
+                .asString()
+                .endsWith("ALTER USER CDC SET RSA_PUBLIC_KEY = '"
+                        + Base64.getEncoder()
+                                .encodeToString(stranger.getPublic().getEncoded()) + "'")
+                .doesNotContain(key);
+        assertThat(faults(StandInAccount.login(standIn, StandIn.privateKey(), "replica")))
+                .containsExactly("Letter case counts: set Destination Database to REPLICA");
+        assertThat(faults(StandInAccount.login(standIn, StandIn.privateKey(), "it's\\")))
+                .singleElement()
+                .asString()
+                .contains("does not exist");
+
+        standIn.settings.autoResume = false;
+        standIn.settings.databaseParameters.put("DEFAULT_DDL_COLLATION", "en-ci");
+        assertThat(faults(StandInAccount.login(standIn)))
+                .satisfiesExactly(
+                        fault -> assertThat(fault).endsWith("SET AUTO_RESUME = TRUE"),
+                        fault -> assertThat(fault).endsWith("SET DEFAULT_DDL_COLLATION = ''"));
+    }
+}

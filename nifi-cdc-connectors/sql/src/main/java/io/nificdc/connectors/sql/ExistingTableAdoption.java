@@ -1,0 +1,96 @@
+package io.nificdc.connectors.sql;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Takes on a destination table that no snapshot of ours has filled. */
+record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping layout) {
+    /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
+    Optional<List<String>> compare() throws SQLException {
+        return compare(List.of());
+    }
+
+    /** The same for a table of our own, which loses excluded columns without a snapshot. */
+    Optional<List<String>> compareCopiedColumns() throws SQLException {
+        return compare(layout.definition().choice().excluded().keySet());
+    }
+
+    private Optional<List<String>> compare(Collection<String> ignored) throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        if (existing.isEmpty()) {
+            return Optional.empty();
+        }
+        TableFormat format = warehouse.format(session);
+        List<String> differences = new ArrayList<>();
+        for (Column column : layout.schema().columns()) {
+            ExistingColumn found = existing.get(column.name());
+            String wanted = format.described(column.type());
+            if (found == null) {
+                differences.add("it lacks column " + column.name());
+            } else if (!found.type().equals(wanted) && !found.isShorterThan(wanted)) {
+                differences.add("column " + column.name() + " is " + found.type() + ", not " + wanted);
+            }
+        }
+        Set<String> known = Stream.concat(layout.targetColumns().stream(), Stream.of(TableMapping.ROW_ID))
+                .map(Column::name)
+                .collect(toSet());
+        existing.keySet().stream()
+                .filter(name -> !known.contains(name)
+                        && !TargetColumns.isReserved(name)
+                        && !ColumnSelection.isAmong(name, ignored))
+                .forEach(name -> differences.add("it has a column " + name + " that is not replicated"));
+        return Optional.of(differences);
+    }
+
+    /** Only a table with the metadata columns is a connector's. Its key is not known, so a snapshot looks for repeated ones. */
+    void own() throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        ControlTables control = new ControlTables(session, warehouse.dialect());
+        if (TargetTable.hasMetadata(existing) && control.owner(layout.target()).isEmpty()) {
+            control.setOwner(
+                    layout,
+                    new ControlTables.Owner(
+                            layout.source(), withExcluded(existing.keySet()).withoutKey(), 0));
+        }
+    }
+
+    /** The copied columns, and the excluded ones that the other connector has filled. Those must not pass for the user's own. */
+    private TableSchema withExcluded(Set<String> existing) {
+        List<String> copied = layout.schema().names();
+        return new TableSchema(
+                layout.resolution().apply(layout.definition().source().schema()).columns().stream()
+                        .filter(column ->
+                                copied.contains(column.name()) || ColumnSelection.isAmong(column.name(), existing))
+                        .toList());
+    }
+
+    /** For a table whose journal has been prepared. */
+    void fit(TargetTable target) throws SQLException {
+        new ControlTables(session, warehouse.dialect())
+                .setOwner(
+                        layout,
+                        new ControlTables.Owner(
+                                layout.source(),
+                                layout.schema(),
+                                layout.generation().number()));
+        if (!target.exists()) {
+            new TargetColumns(session, warehouse, warehouse.format(session), layout, Map.of()).createTable();
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+
+/** Brings a destination of format 1 to the present one. Each step is safe to repeat, and the number changes last. */
+record FormatUpgrade(Session session, Warehouse warehouse) {
+    void runIfDue() throws SQLException {
+        Dialect dialect = warehouse.dialect();
+        ControlTables control = new ControlTables(session, dialect);
+        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.isOutdated()) {
+            return;
+        }
+        for (TableMapping layout : control.layouts()) {
+            move(layout, StagingTable.Role.JOURNAL);
+            move(layout, StagingTable.Role.LOAD);
+        }
+        StatusView.upgrade(session, dialect);
+        KeptRows.create(session, dialect);
+        control.markUpToDate();
+    }
+
+    /** Format 1 kept journals and load tables beside their table. */
+    private void move(TableMapping layout, StagingTable.Role role) throws SQLException {
+        Dialect dialect = warehouse.dialect();
+        TableId from = TableMapping.beside(layout.target(), layout.generation(), role);
+        TableId to = TableMapping.staging(dialect, layout.target(), layout.generation(), role);
+        if (!from.equals(to) && !warehouse.columns(session, from).isEmpty()) {
+            session.execute(dialect.createSchema(to.schema()));
+            session.execute("ALTER TABLE " + dialect.table(from) + " RENAME TO " + dialect.table(to));
+        }
+    }
+}

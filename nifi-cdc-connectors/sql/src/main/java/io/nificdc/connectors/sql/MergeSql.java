@@ -1,0 +1,163 @@
+package io.nificdc.connectors.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.destination.ComparisonRequest;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import java.util.List;
+
+/** The statements of a merge that need no key, and the parts of those that do. In them, t is the destination table and s the source of rows. */
+final class MergeSql {
+    static final String OFFSET = Quotes.name(TableSchema.OFFSET);
+    static final String ORDINAL = Quotes.name(TableSchema.ORDINAL);
+    static final String IS_DELETE = Quotes.name(TableSchema.IS_DELETE);
+    static final String UPDATED_AT = Quotes.name(TableMapping.UPDATED_AT);
+    static final String DELETED = Quotes.name(TableMapping.DELETED);
+
+    static final String NEWEST_FIRST = OFFSET + " DESC, " + ORDINAL + " DESC";
+
+    final String target;
+    final String load;
+    final String now;
+
+    /** The source's columns. */
+    final List<String> all;
+
+    /** The same, from staged types to the table's. */
+    final String converted;
+
+    final String insertInto;
+    final String keys;
+    private final Dialect dialect;
+    private final TableFormat format;
+    private final TableMapping layout;
+    private final String journal;
+
+    MergeSql(Dialect dialect, TableFormat format, TableMapping layout) {
+        this.dialect = dialect;
+        this.format = format;
+        this.layout = layout;
+        target = dialect.table(layout.target());
+        journal = dialect.table(layout.journal(dialect));
+        load = dialect.table(layout.load(dialect));
+        now = dialect.now();
+        all = quoted(layout.schema().columns());
+        keys = String.join(", ", quoted(layout.schema().keyColumns()));
+        converted = layout.schema().columns().stream().map(this::converted).collect(joining(", "));
+        insertInto = "(" + String.join(", ", quoted(layout.targetColumns())) + ")";
+    }
+
+    /** The journal's changes of single rows, above one offset and up to another. */
+    String changes(long after, long upTo) {
+        return "(SELECT * FROM " + between(after, upTo) + " AND " + IS_DELETE + " IS NOT NULL)";
+    }
+
+    /** Gives the last offset, that of the last change that deletes every row, and then the two ends of each of some columns. */
+    String extent(long after, long upTo, List<Column> bounded) {
+        return "SELECT max(" + OFFSET + "), max(CASE WHEN " + IS_DELETE + " IS NULL AND " + ORDINAL + " >= 0 THEN "
+                + OFFSET + " END)"
+                + quoted(bounded).stream()
+                        .map(key -> ", CAST(min(" + key + ") AS VARCHAR), CAST(max(" + key + ") AS VARCHAR)")
+                        .collect(joining())
+                + " FROM " + between(after, upTo);
+    }
+
+    private String between(long after, long upTo) {
+        return journal + " WHERE " + OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo;
+    }
+
+    String pruneJournal(String watermark, long upTo, Merge.Kept kept) {
+        return "DELETE FROM " + journal + " WHERE " + OFFSET + " <= " + watermark + " AND " + OFFSET + " <= "
+                + Math.min(upTo, kept.changesAfter()) + " AND " + OFFSET + " NOT BETWEEN "
+                + ComparisonRequest.offsetOf(kept.oldestReading()) + " AND "
+                + ComparisonRequest.offsetOf(Integer.MAX_VALUE);
+    }
+
+    /** A chunk that was read twice is in it twice. */
+    String reading(ComparisonRequest judgement) {
+        return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " = "
+                + ComparisonRequest.offsetOf(judgement.reading()) + ")";
+    }
+
+    /** True of a row t that a reading is about. */
+    String isJudged(ComparisonRequest judgement) {
+        return isWithin(judgement.ranges(), "t.");
+    }
+
+    /** True of a row in any of the ranges, whose columns come after an alias such as "t.". */
+    String isWithin(List<RowRange> ranges, String alias) {
+        return RowRange.anyOf(
+                RowRange.within(layout.definition().schema(), ranges),
+                range -> range.condition(
+                        alias + Quotes.name(layout.resolution().apply(range.column())),
+                        bound -> format.convert(
+                                range.type(),
+                                "CAST(" + Quotes.text(bound) + " AS " + dialect.type(range.type()) + ")")));
+    }
+
+    String countLoadedRows() {
+        return "SELECT count(*) FROM " + load;
+    }
+
+    String repeatedKeys(String table) {
+        return "SELECT " + keys + " FROM " + table + " GROUP BY " + keys + " HAVING count(*) > 1";
+    }
+
+    String countRows() {
+        return "SELECT count(*) FROM " + target;
+    }
+
+    /** This reads only partitions with deleted rows. */
+    String countLiveRows() {
+        return "SELECT (" + countRows() + ") - (" + countRows() + " WHERE " + DELETED + ")";
+    }
+
+    /** A condition on t may follow. */
+    String deleteLiveRows() {
+        return flagRows() + " WHERE NOT t." + DELETED;
+    }
+
+    String flagRows() {
+        return "UPDATE " + target + " AS t SET " + DELETED + " = TRUE, " + UPDATED_AT + " = " + now;
+    }
+
+    String removeDeletedRows() {
+        return "DELETE FROM " + target + " WHERE " + DELETED;
+    }
+
+    /** Takes one text for each column. */
+    String fill(List<Column> columns, String updatedAt) {
+        return "UPDATE " + target + " SET "
+                + columns.stream()
+                        .map(column -> Quotes.name(column.name()) + " = "
+                                + format.convert(column.type(), dialect.parameter(column.type())) + ", ")
+                        .collect(joining())
+                + UPDATED_AT + " = " + updatedAt + " WHERE NOT " + DELETED;
+    }
+
+    /** The values of the source's columns and the metadata columns. */
+    String insertedValues(String deleted) {
+        return all.stream().map(column -> "s." + column + ", ").collect(joining()) + now + ", " + now + ", " + deleted;
+    }
+
+    static String onePer(String columns, String rows, String order) {
+        return "(SELECT * FROM " + rows + " QUALIFY row_number() OVER (PARTITION BY " + columns + " ORDER BY " + order
+                + ") = 1)";
+    }
+
+    private String converted(Column column) {
+        String name = Quotes.name(column.name());
+        String value = format.convert(column.type(), name);
+        return value.equals(name) ? name : value + " AS " + name;
+    }
+
+    static List<String> quoted(List<Column> columns) {
+        return columns.stream().map(column -> Quotes.name(column.name())).toList();
+    }
+}

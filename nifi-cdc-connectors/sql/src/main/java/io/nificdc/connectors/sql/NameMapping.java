@@ -1,0 +1,56 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How the source's names become the destination's. */
+public record NameMapping(String schemaPattern, Resolution resolution) {
+    public static final String DEFAULT_SCHEMA_PATTERN = "${source.schema.name}";
+
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\s*source\\.(schema|table)\\.name\\s*}");
+
+    public enum Resolution {
+        CASE_SENSITIVE,
+        CASE_INSENSITIVE;
+
+        String apply(String name) {
+            return this == CASE_INSENSITIVE ? name.toUpperCase(Locale.ROOT) : name;
+        }
+
+        TableSchema apply(TableSchema schema) {
+            return new TableSchema(
+                    schema.columns().stream()
+                            .map(column -> new Column(apply(column.name()), column.type(), column.key()))
+                            .toList(),
+                    schema.sparse());
+        }
+    }
+
+    public NameMapping {
+        schemaPattern = schemaPattern.isBlank() ? DEFAULT_SCHEMA_PATTERN : schemaPattern.strip();
+        if (VARIABLE.matcher(schemaPattern).replaceAll("").contains("${")) {
+            throw new IllegalArgumentException("the only variables are ${source.schema.name} and ${source.table.name}");
+        }
+    }
+
+    TableId table(TableId source) {
+        String schema = VARIABLE.matcher(schemaPattern)
+                .replaceAll(variable ->
+                        Matcher.quoteReplacement(variable.group(1).equals("schema") ? source.schema() : source.name()));
+        return new TableId(resolution.apply(schema), resolution.apply(source.name()));
+    }
+
+    TableMapping layout(Generation generation, ReplicationSpec definition) {
+        return new TableMapping(generation, table(generation.table()), resolution, definition);
+    }
+
+    TableMapping layoutWithoutColumns(Generation generation) {
+        return layout(generation, ReplicationSpec.of(TargetTable.NEVER_PUBLISHED));
+    }
+}

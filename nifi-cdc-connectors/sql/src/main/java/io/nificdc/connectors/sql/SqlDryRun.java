@@ -1,0 +1,56 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What a start would do to the destination's tables, one after the other. */
+final class SqlDryRun {
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+    private final Map<List<String>, TableId> sourcesByName = new HashMap<>();
+
+    SqlDryRun(Warehouse warehouse) {
+        this.warehouse = warehouse;
+        this.dialect = warehouse.dialect();
+    }
+
+    List<String> statements(Session session, TableMapping layout, boolean adopted) throws SQLException {
+        layout.requireDistinctNames(dialect);
+        TableId target = layout.target();
+        TableId earlier = sourcesByName.putIfAbsent(
+                List.of(dialect.fold(target.schema()), dialect.fold(target.name())), layout.source());
+        if (earlier != null) {
+            throw TargetTable.taken(layout, earlier);
+        }
+        Map<String, ExistingColumn> columns = warehouse.columns(session, target);
+        if (columns.isEmpty()) {
+            return List.of(
+                    dialect.createSchema(target.schema()),
+                    warehouse.format(session).create(dialect.table(target), layout.targetColumns()));
+        }
+        if (!TargetTable.hasMetadata(columns)
+                || (!adopted
+                        && warehouse
+                                .columns(session, ControlTables.INSTALLATION)
+                                .isEmpty())) {
+            throw TargetTable.foreign(layout, columns);
+        }
+        if (!adopted) {
+            TargetTable.inspect(session, warehouse, layout);
+        }
+        return Stream.concat(
+                        Stream.of("-- " + target + " exists, and is kept"),
+                        new ExistingTableAdoption(session, warehouse, layout)
+                                .compareCopiedColumns().orElse(List.of()).stream()
+                                        .map(difference -> "-- A snapshot would see to this: " + difference))
+                .toList();
+    }
+}

@@ -1,0 +1,112 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Does to a destination table what DDL did at the source. Columns that move first go under passing names that are this
+ * generation's alone, then the control table records that, and then they take their places. So a repeat knows how far
+ * it had come, even where two columns trade names.
+ */
+final class TableAlterer {
+    private final ControlTables control;
+    private final TableFormat format;
+    private final TableMapping layout;
+    private final TargetColumns columns;
+
+    TableAlterer(ControlTables control, TableFormat format, TableMapping layout, TargetColumns columns) {
+        this.control = control;
+        this.format = format;
+        this.layout = layout;
+        this.columns = columns;
+    }
+
+    void alter(ControlTables.Owner owner) throws SQLException {
+        if (owner.generation() < layout.generation().number()) {
+            clearNames(owner.published());
+            if (!control.recordAlteration(layout)) {
+                throw TableException.reload(layout.source(), "two nodes altered its destination table at once");
+            }
+        }
+        for (Column column : layout.schema().columns()) {
+            if (columns.find(passingName(column)).isPresent()) {
+                columns.takeOver(passingName(column), column.name());
+            }
+        }
+    }
+
+    private void clearNames(TableSchema old) throws SQLException {
+        Map<String, String> formerNames = layout.formerNames();
+        for (String name : old.names()) {
+            if (!formerNames.containsValue(name)) {
+                columns.setAside(name);
+            }
+        }
+        for (Column column : layout.schema().columns()) {
+            String former = formerNames.get(column.name());
+            if (former == null) {
+                add(column);
+            } else if (columns.find(former).isPresent()) {
+                carryOver(old.column(former).orElseThrow(this::changedBehindOurBack), column);
+            } else if (columns.find(passingName(column)).isEmpty()) {
+                throw changedBehindOurBack();
+            }
+        }
+    }
+
+    private void add(Column column) throws SQLException {
+        addUnderPassingName(column);
+        columns.masking()
+                .handOver(
+                        columns.protectedNamesake(column.name()),
+                        passingName(column),
+                        column.name(),
+                        /* certain= */ true);
+    }
+
+    private void carryOver(Column old, Column column) throws SQLException {
+        if (!format.declared(old.type()).equals(format.declared(column.type()))) {
+            if (!format.widens(old.type(), column.type())) {
+                replaceByCopy(old, column);
+                return;
+            }
+            if (!columns.hasType(old.name(), column.type())) {
+                columns.retype(old.name(), column.type());
+            }
+        }
+        if (!old.name().equals(column.name())) {
+            columns.rename(old.name(), passingName(column));
+        }
+    }
+
+    private void replaceByCopy(Column old, Column column) throws SQLException {
+        if (columns.masking().mayMaskAny(List.of(old.name()))) {
+            throw TableException.reload(
+                    layout.source(),
+                    "column " + column.name() + " has a new type, and its masking policy would garble a copy of it");
+        }
+        addUnderPassingName(column);
+        columns.copy(old.name(), passingName(column));
+        columns.setAside(old.name());
+    }
+
+    private void addUnderPassingName(Column column) throws SQLException {
+        if (columns.find(passingName(column)).isEmpty()) {
+            columns.add(passingName(column), column.type());
+        }
+    }
+
+    private String passingName(Column column) {
+        return TargetColumns.passingName(column.name()) + "_"
+                + layout.generation().number();
+    }
+
+    private TableException changedBehindOurBack() {
+        return TableException.reload(layout.source(), "its table in the destination was dropped or altered");
+    }
+}

@@ -1,0 +1,382 @@
+package io.nificdc.connectors.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.ComparisonRequest;
+import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Slicing;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One table's part in a merge. */
+final class TableMerge {
+    /** What a stretch of the journal holds. {@code truncation} is 0 if it has none. */
+    private record Extent(long last, long truncation, Object[] range) {}
+
+    private final Session session;
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+    private final TableFormat format;
+    private final ControlTables control;
+    private final Merge.Step step;
+    private final TableMapping layout;
+    private final MergeSql sql;
+    private final RowMerge rows;
+    private final JournalChecks checks;
+    private final LoadTablePromotion promotion;
+    private final KeptRows kept;
+
+    /** The table as it was before this merge's DDL. Null if a dropped table has no copy, or if it was not looked at. */
+    private @Nullable TargetTable before;
+
+    private boolean masked;
+    private boolean promotes;
+
+    /** Present if the rows have been written ahead of the shared transaction, which has only to run this. What that adds to the journal is then not applied. */
+    private Session.@Nullable Work<Merge.Result> finishSlices;
+
+    TableMerge(Session session, Warehouse warehouse, TableFormat format, Merge.Step step, TableMapping layout) {
+        this(
+                session,
+                warehouse,
+                format,
+                step,
+                layout,
+                new KeptRows(session, warehouse.dialect(), new MergeSql(warehouse.dialect(), format, layout), step));
+    }
+
+    private TableMerge(
+            Session session,
+            Warehouse warehouse,
+            TableFormat format,
+            Merge.Step step,
+            TableMapping layout,
+            KeptRows kept) {
+        this.session = session;
+        this.warehouse = warehouse;
+        this.dialect = warehouse.dialect();
+        this.format = format;
+        this.control = new ControlTables(session, dialect);
+        this.step = step;
+        this.layout = layout;
+        this.sql = new MergeSql(dialect, format, layout);
+        this.rows = layout.schema().hasKey()
+                ? new KeyedMerge(session, dialect, layout, sql)
+                : new KeylessMerge(session, layout, sql, kept);
+        this.checks = new JournalChecks(session, warehouse, layout);
+        this.kept = kept;
+        this.promotion = new LoadTablePromotion(session, warehouse, layout, sql);
+    }
+
+    TableMapping layout() {
+        return layout;
+    }
+
+    Merge.Step step() {
+        return step;
+    }
+
+    TableFormat format() {
+        return format;
+    }
+
+    KeptRows kept() {
+        return kept;
+    }
+
+    boolean isSliced() {
+        return finishSlices != null;
+    }
+
+    boolean publishes() {
+        return step.publishes();
+    }
+
+    boolean hasJournal() {
+        return !(step.opening() instanceof Merge.Opening.Dropped);
+    }
+
+    /** Looks at the table, outside the transaction, and returns the work that makes it fit. */
+    Session.Action planDdl() throws SQLException {
+        return switch (step.opening()) {
+            case Merge.Opening.None unused -> {
+                TargetColumns columns = columns(warehouse.columns(session, layout.target()));
+                yield later -> {
+                    requirePlainJournal();
+                    new ColumnAligner(format, layout, columns).widen();
+                };
+            }
+            case Merge.Opening.Snapshot snapshot -> {
+                TargetTable target = TargetTable.inspect(session, warehouse, layout);
+                before = target;
+                promotes = !target.exists() && promotion.prepare(snapshot.rows());
+                yield later -> readyForSnapshot(snapshot, target);
+            }
+            case Merge.Opening.Alteration unused -> {
+                TargetTable target = TargetTable.inspect(session, warehouse, layout);
+                yield later -> {
+                    requirePlainJournal();
+                    new TableAlterer(control, format, layout, columns(target.columns())).alter(target.owner());
+                };
+            }
+            case Merge.Opening.Dropped unused -> {
+                boolean ours = control.owner(layout.target())
+                        .filter(owner -> owner.source().equals(layout.source()))
+                        .isPresent();
+                before = ours ? TargetTable.inspect(session, warehouse, layout) : null;
+                yield later -> {};
+            }
+        };
+    }
+
+    private TargetColumns columns(Map<String, ExistingColumn> existing) {
+        return new TargetColumns(session, warehouse, format, layout, existing);
+    }
+
+    private void readyForSnapshot(Merge.Opening.Snapshot snapshot, TargetTable target) throws SQLException {
+        if (session.queryLong(sql.countLoadedRows()) < snapshot.rows()) {
+            throw TableException.reload(layout.source(), "its load table in the destination has lost rows");
+        }
+        requirePlainJournal();
+        TargetColumns columns = columns(target.columns());
+        // DDL may outlive a merge that fails. The next try must know the table as ours, and its columns as fitted.
+        if (target.exists()) {
+            new ColumnAligner(format, layout, columns).fit(target.owner().published());
+            masked = columns.masking().mayMaskAny(layout.schema().names());
+            record(target.hasOtherKeyThan(layout) ? layout.schema().withoutKey() : layout.schema());
+        } else {
+            record(layout.schema());
+            columns.createTable();
+        }
+        checks.requireExact(rows.compared());
+    }
+
+    private void requirePlainJournal() throws SQLException {
+        if (dialect.has(Dialect.Trait.HAS_POLICIES)) {
+            checks.requirePlainValues();
+        }
+    }
+
+    /** To be called after the DDL. Empty if the warehouse needs no slices. */
+    Optional<MergeSize> measure(long upTo) throws SQLException {
+        Slicing slicing = warehouse.slicing().orElse(null);
+        if (slicing == null || !hasJournal()) {
+            return Optional.empty();
+        }
+        SlicedMerge.removePendingRows(session, sql.target);
+        return Optional.of(new MergeSize(session, warehouse, slicing, step, layout, sql, upTo, promotes));
+    }
+
+    /** Returns the work that has to be done between transactions, for a table whose large values do not fit the shared one. */
+    Session.Action planSlices(MergeSize size, long upTo) {
+        SlicedMerge sliced = new SlicedMerge(session, dialect, size.slicing, layout, size);
+        TableMerge onCopies = new TableMerge(session, warehouse, format, step, sliced.copies(), kept);
+        onCopies.before = before;
+        return later -> {
+            Merge.Result result = sliced.prepare(unused -> {
+                onCopies.open();
+                return onCopies.mergeRows(upTo);
+            });
+            finishSlices = unused -> {
+                sliced.finish();
+                return result;
+            };
+        };
+    }
+
+    /** To be called after {@link #open}. */
+    Merge.Result apply(long upTo) throws SQLException {
+        Merge.Result result = finishSlices == null ? mergeRows(upTo) : finishSlices.run(session);
+        kept.store();
+        if (step.publishes()) {
+            record(layout.schema());
+        }
+        return result;
+    }
+
+    /** Does what comes before the journal, unless the slices have. */
+    void open() throws SQLException {
+        if (isSliced()) {
+            return;
+        }
+        switch (step.opening()) {
+            case Merge.Opening.None unused -> {}
+            case Merge.Opening.Snapshot snapshot -> {
+                if (promotes) {
+                    promotion.rename();
+                } else {
+                    rows.publish(snapshot, requireNonNull(before), masked);
+                }
+                kept.forget();
+            }
+            case Merge.Opening.Alteration unused -> fillDefaults();
+            case Merge.Opening.Dropped unused -> {}
+        }
+    }
+
+    private Merge.Result mergeRows(long upTo) throws SQLException {
+        if (hasJournal()) {
+            return applyJournal(upTo);
+        }
+        return before != null && before.exists()
+                ? result(session.execute(sql.deleteLiveRows()), 0, null)
+                : new Merge.Result(layout.source(), false, 0, 0);
+    }
+
+    boolean isTruncatedUpTo(long upTo) throws SQLException {
+        return wholeExtent(upTo).truncation != 0;
+    }
+
+    boolean mayBeMasked() throws SQLException {
+        return columns(Map.of()).masking().mayMaskAny(layout.schema().names());
+    }
+
+    private void fillDefaults() throws SQLException {
+        Map<String, String> defaults = layout.defaults();
+        List<Column> filled = layout.schema().columns().stream()
+                .filter(column -> defaults.containsKey(column.name()))
+                .toList();
+        if (!filled.isEmpty()) {
+            session.execute(
+                    sql.fill(filled, kept.timeOfRewrite()),
+                    filled.stream().map(column -> defaults.get(column.name())).toArray());
+        }
+    }
+
+    private Extent wholeExtent(long upTo) throws SQLException {
+        Extent extent = session.queryFirst(ifWhole(sql.extent(step.after(), upTo, rows.bounded())), TableMerge::extent)
+                .orElseThrow(() -> new JournalChecks.Incomplete(layout.journal(dialect)));
+        if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.last < step.lastChange()) {
+            throw new JournalChecks.Incomplete(layout.journal(dialect));
+        }
+        return extent;
+    }
+
+    private Merge.Result applyJournal(long upTo) throws SQLException {
+        Extent extent = wholeExtent(upTo);
+        long after = step.after();
+        long changed = 0;
+        if (extent.truncation != 0) {
+            changed = rows.apply(sql.changes(after, extent.truncation), extent.range);
+            if (kept.ignoresTruncations()) {
+                kept.keep(sql.target, List.of());
+            } else {
+                changed = session.execute(sql.deleteLiveRows());
+            }
+            after = extent.truncation;
+        }
+        changed += rows.apply(sql.changes(after, upTo), extent.range);
+        ComparisonRequest.Finding finding = judge(upTo);
+        return result(changed, rows.countLiveRows(sql.changes(step.after(), upTo), extent.range), finding);
+    }
+
+    /** Makes a query give no row if the journal has fewer than it was sent. */
+    private String ifWhole(String query) {
+        return step.canCountRows()
+                ? "SELECT * FROM (" + query + ") WHERE (SELECT count(*) FROM " + dialect.table(layout.journal(dialect))
+                        + " WHERE " + MergeSql.OFFSET + " > " + step.sent().after() + " AND " + MergeSql.OFFSET + " <= "
+                        + step.lastChange() + ") >= " + step.sent().rows()
+                : query;
+    }
+
+    /** After a TRUNCATE, every row of a reading is in flight. */
+    private ComparisonRequest.@Nullable Finding judge(long upTo) throws SQLException {
+        ComparisonRequest judgement = step.judgement();
+        if (judgement == null
+                || session.query(sql.extent(judgement.start(), upTo, List.of()), TableMerge::extent)
+                                .getFirst()
+                                .truncation
+                        != 0) {
+            return null;
+        }
+        if (judgement.truncated() != null && kept.ignoresTruncations()) {
+            kept.keep(sql.target, judgement.truncated());
+        }
+        ComparisonRequest.Finding finding =
+                rows.judge(judgement, upTo, kept.condition("t.")).orElse(null);
+        if (finding != null && !judgement.repairs() && mayComeOfMasks(finding)) {
+            throw TableException.hold(
+                    layout.source(),
+                    "a masking policy or a tag may hide its values from the connector, and they read as other than the source's");
+        }
+        return finding;
+    }
+
+    /** A masked value reads as a changed row, or in a key as one row that is missing and one that is extra. */
+    private boolean mayComeOfMasks(ComparisonRequest.Finding finding) throws SQLException {
+        return finding.differences() > 0 && finding.missing() == finding.extra() && mayBeMasked();
+    }
+
+    private static Extent extent(ResultSet row) throws SQLException {
+        long last = row.getLong(1);
+        long truncation = row.getLong(2);
+        Object[] ends = new Object[row.getMetaData().getColumnCount() - 2];
+        for (int i = 0; i < ends.length; i++) {
+            ends[i] = row.getString(i + 3);
+        }
+        return new Extent(last, truncation, ends);
+    }
+
+    /** Hard deletes are soft ones that are removed before the commit. */
+    private Merge.Result result(long changed, long live, ComparisonRequest.@Nullable Finding finding)
+            throws SQLException {
+        if (step.deletes().strategy() == DeleteRule.Strategy.HARD) {
+            session.execute(sql.removeDeletedRows());
+        }
+        return new Merge.Result(layout.source(), step.publishes(), changed, live, finding);
+    }
+
+    private void record(TableSchema columns) throws SQLException {
+        control.setOwner(
+                layout,
+                new ControlTables.Owner(
+                        layout.source(), columns, layout.generation().number()));
+    }
+
+    void prune(long upTo) throws SQLException {
+        session.execute(
+                sql.pruneJournal(control.storedWatermark(), upTo, step.kept()), ControlTables.key(layout.generation()));
+    }
+
+    /** A snapshot mends tables and columns that somebody has dropped, and an alteration that was refused. Anything else would only fail again. */
+    TableException diagnose(SQLException failure) throws SQLException {
+        if (failure instanceof JournalChecks.Incomplete) {
+            return TableException.reload(layout.source(), "its journal in the destination has lost changes");
+        }
+        String reason = "the destination refused its merge: " + warehouse.explain(failure);
+        if (!hasJournal() || step.opening() instanceof Merge.Opening.Alteration) {
+            return TableException.reload(layout.source(), reason);
+        }
+        boolean intact = has(layout.journal(dialect), layout.schema().columns())
+                && (step.publishes()
+                        ? has(layout.load(dialect), layout.schema().columns())
+                        : has(layout.target(), layout.targetColumns()));
+        if (!intact) {
+            return TableException.reload(
+                    layout.source(), "its table, journal or load table in the destination was dropped or altered");
+        }
+        return Set.of(Warehouse.Fault.DENIED, Warehouse.Fault.STRAINED).contains(warehouse.classify(failure))
+                ? TableException.hold(layout.source(), reason)
+                : TableException.fail(layout.source(), reason);
+    }
+
+    private boolean has(TableId table, List<Column> columns) throws SQLException {
+        Set<String> existing = warehouse.columns(session, table).keySet();
+        return columns.stream().allMatch(column -> existing.contains(column.name()));
+    }
+}

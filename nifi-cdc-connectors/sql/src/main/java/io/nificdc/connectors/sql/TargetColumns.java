@@ -1,0 +1,150 @@
+package io.nificdc.connectors.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A destination table's columns while DDL changes them. None of this drops data. */
+final class TargetColumns {
+    private static final String DROPPED_SUFFIX = "__SNOWFLAKE_DELETED";
+    private static final String PASSING_SUFFIX = "__SNOWFLAKE_NEW";
+    private static final Pattern SUFFIXED =
+            Pattern.compile("(?is)(.*)(" + DROPPED_SUFFIX + "|" + PASSING_SUFFIX + ")(_\\d+)?");
+
+    private final Session session;
+    private final Dialect dialect;
+    private final TableFormat format;
+    private final TableMapping layout;
+    private final String alter;
+    private final MaskingPolicies masking;
+    private final Map<String, ExistingColumn> existing;
+
+    TargetColumns(
+            Session session,
+            Warehouse warehouse,
+            TableFormat format,
+            TableMapping layout,
+            Map<String, ExistingColumn> existing) {
+        this.session = session;
+        this.dialect = warehouse.dialect();
+        this.format = format;
+        this.layout = layout;
+        this.alter = "ALTER " + format.keyword() + " " + dialect.table(layout.target()) + " ";
+        this.masking = new MaskingPolicies(session, warehouse, layout, alter);
+        this.existing = new LinkedHashMap<>(existing);
+    }
+
+    static boolean isReserved(String name) {
+        return SUFFIXED.matcher(name).matches();
+    }
+
+    /** A column that takes over from another is made under this name, so that it is never seen unprotected. */
+    static String passingName(String name) {
+        return name + PASSING_SUFFIX;
+    }
+
+    MaskingPolicies masking() {
+        return masking;
+    }
+
+    void createTable() throws SQLException {
+        session.execute(format.create(dialect.table(layout.target()), layout.targetColumns()));
+    }
+
+    /** The name as the table spells it. */
+    Optional<String> find(String name) {
+        return existing.keySet().stream().filter(other -> isSame(name, other)).findAny();
+    }
+
+    boolean isSame(String name, String other) {
+        return dialect.fold(name).equals(dialect.fold(other));
+    }
+
+    ExistingColumn get(String name) {
+        return requireNonNull(existing.get(find(name).orElseThrow()));
+    }
+
+    boolean hasType(String name, ColumnType type) {
+        return get(name).type().equals(format.described(type));
+    }
+
+    void add(String name, ColumnType type) throws SQLException {
+        session.execute(alter + "ADD COLUMN " + Quotes.name(name) + " " + format.declared(type));
+        existing.put(name, new ExistingColumn(format.described(type), false, false, null));
+        masking.forget();
+    }
+
+    void retype(String name, ColumnType type) throws SQLException {
+        session.execute(alter + "ALTER COLUMN " + Quotes.name(name) + " SET DATA TYPE " + format.declared(type));
+    }
+
+    void copy(String from, String to) throws SQLException {
+        session.execute(
+                "UPDATE " + dialect.table(layout.target()) + " SET " + Quotes.name(to) + " = " + Quotes.name(from));
+    }
+
+    void rename(String from, String to) throws SQLException {
+        session.execute(alter + "RENAME COLUMN " + Quotes.name(from) + " TO " + Quotes.name(to));
+        existing.put(to, requireNonNull(existing.remove(from)));
+        masking.forget();
+    }
+
+    /** Renames a column, having set aside any that holds the name. */
+    void takeOver(String passing, String name) throws SQLException {
+        setAside(name);
+        rename(passing, name);
+    }
+
+    /** Keeps a column, if it is there, as a dropped one. */
+    void setAside(String wantedName) throws SQLException {
+        String name = find(wantedName).orElse(null);
+        if (name != null) {
+            String dropped = plainName(name) + DROPPED_SUFFIX;
+            String free = dropped;
+            for (int number = 2; find(free).isPresent(); number++) {
+                free = dropped + "_" + number;
+            }
+            rename(name, free);
+        }
+    }
+
+    /** An alteration that was given up half way leaves columns under its numbered passing names. */
+    void setAsideLeftovers() throws SQLException {
+        for (String name : List.copyOf(existing.keySet())) {
+            if (name.startsWith(passingName(plainName(name)) + "_")) {
+                setAside(name);
+            }
+        }
+    }
+
+    /** The newest protected column that had this name before it was dropped, if any. */
+    List<String> protectedNamesake(String column) throws SQLException {
+        for (String name : List.copyOf(existing.keySet()).reversed()) {
+            if (isDropped(name) && plainName(name).equals(column) && masking.protectsAny(List.of(name))) {
+                return List.of(name);
+            }
+        }
+        return List.of();
+    }
+
+    private static boolean isDropped(String name) {
+        return name.startsWith(plainName(name) + DROPPED_SUFFIX);
+    }
+
+    /** The name without the suffix of a dropped or passing column. */
+    static String plainName(String name) {
+        return SUFFIXED.matcher(name).replaceFirst("$1");
+    }
+}

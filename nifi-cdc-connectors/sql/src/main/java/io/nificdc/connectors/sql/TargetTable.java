@@ -1,0 +1,67 @@
+package io.nificdc.connectors.sql;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A destination table as it is now, known to be ours to write. */
+record TargetTable(Map<String, ExistingColumn> columns, ControlTables.Owner owner) {
+    static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
+
+    /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
+    static TargetTable inspect(Session session, Warehouse warehouse, TableMapping layout) throws SQLException {
+        ControlTables control = new ControlTables(session, warehouse.dialect());
+        Map<String, ExistingColumn> columns = warehouse.columns(session, layout.target());
+        ControlTables.Owner owner = control.owner(layout.target()).orElse(null);
+        if (owner != null
+                && !owner.source().equals(layout.source())
+                && (!columns.isEmpty() || control.hasGenerations(owner.source()))) {
+            throw taken(layout, owner.source());
+        }
+        if (columns.isEmpty()) {
+            return new TargetTable(columns, new ControlTables.Owner(layout.source(), NEVER_PUBLISHED, 0));
+        }
+        boolean ours = owner != null && !owner.published().equals(NEVER_PUBLISHED) && hasMetadata(columns);
+        if (owner == null || !ours) {
+            throw foreign(layout, columns);
+        }
+        return new TargetTable(columns, owner);
+    }
+
+    static TableException taken(TableMapping layout, TableId by) {
+        return TableException.fail(
+                layout.source(),
+                "its name in the destination, " + layout.target() + ", is taken by the copy of " + by
+                        + ". Rename one of them, or change Destination Schema Pattern");
+    }
+
+    static TableException foreign(TableMapping layout, Map<String, ExistingColumn> columns) {
+        return TableException.fail(
+                layout.source(),
+                "the destination has a table " + layout.target()
+                        + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern"
+                        + (hasMetadata(columns)
+                                ? ". To adopt it, set Ingestion Type to incremental, then take it off the list and add it again"
+                                : ""));
+    }
+
+    static boolean hasMetadata(Map<String, ExistingColumn> columns) {
+        return TableMapping.METADATA.stream().allMatch(column -> columns.containsKey(column.name()));
+    }
+
+    boolean exists() {
+        return !columns.isEmpty();
+    }
+
+    boolean hasOtherKeyThan(TableMapping layout) {
+        return !Set.copyOf(owner.published().keyColumns())
+                .equals(Set.copyOf(layout.schema().keyColumns()));
+    }
+}

@@ -1,8 +1,0 @@
-package io.nificdc.core.topic;
-
-public record Partition(String topic, int number) {
-    @Override
-    public String toString() {
-        return topic + "/" + number;
-    }
-}

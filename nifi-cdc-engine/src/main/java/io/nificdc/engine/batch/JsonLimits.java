@@ -1,0 +1,121 @@
+package io.nificdc.engine.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.support.Utf8Buffer;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what valid JSON can hold and a destination's JSON type cannot. It sees every JSON value, so it only scans the bytes. */
+final class JsonLimits {
+    /** Snowflake documents no limit for the depth, so this one errs on the low side. */
+    private static final int MOST_DEPTH = 500;
+
+    private static final int DIGITS_OF_DOUBLE = 17;
+    private static final int UNICODE_ESCAPE_BYTES = 6;
+
+    private JsonLimits() {}
+
+    /**
+     * Doubles the backslash of each escape that is half of a surrogate pair, which JSON types refuse. The string then holds
+     * the six characters of the escape, so nothing is lost. Returns null if there is no such escape.
+     */
+    static byte @Nullable [] withHalfPairsQuoted(byte[] json, int from, int end) {
+        Utf8Buffer quoted = null;
+        int copied = from;
+        int at = from;
+        while (at < end) {
+            if (json[at] != '\\') {
+                at++;
+                continue;
+            }
+            char unit = escapedUnit(json, at, end);
+            if (Character.isHighSurrogate(unit)
+                    && Character.isLowSurrogate(escapedUnit(json, at + UNICODE_ESCAPE_BYTES, end))) {
+                at += UNICODE_ESCAPE_BYTES;
+            } else if (Character.isSurrogate(unit)) {
+                quoted = quoted == null ? new Utf8Buffer() : quoted;
+                quoted.append(json, copied, at - copied);
+                quoted.append('\\');
+                copied = at;
+            }
+            // The escaped character may be another backslash.
+            at += 2;
+        }
+        if (quoted == null) {
+            return null;
+        }
+        quoted.append(json, copied, end - copied);
+        return quoted.toArray();
+    }
+
+    /** The UTF-16 unit that the escape at this place gives in hex, or 0 if there is none. */
+    private static char escapedUnit(byte[] json, int at, int end) {
+        return at + UNICODE_ESCAPE_BYTES <= end && json[at] == '\\' && json[at + 1] == 'u'
+                ? (char) HexFormat.fromHexDigits(new String(json, at + 2, 4, US_ASCII))
+                : 0;
+    }
+
+    /** Whether a destination that parses JSON takes this depth, and keeps every digit of these numbers. */
+    static boolean survivesParsing(byte[] json, int from, int end) {
+        int depth = 0;
+        for (int at = from; at < end && depth <= MOST_DEPTH; at++) {
+            byte character = json[at];
+            if (character == '"') {
+                at = closingQuote(json, at + 1, end);
+            } else if (character == '[' || character == '{') {
+                depth++;
+            } else if (character == ']' || character == '}') {
+                depth--;
+            } else if (isDigit(character)) {
+                int start = at;
+                boolean hasExponent = false;
+                for (; at + 1 < end && isInNumber(json[at + 1]); at++) {
+                    hasExponent |= json[at + 1] > '9';
+                }
+                int size = at + 1 - start;
+                if ((hasExponent || size > ColumnType.MAX_PRECISION)
+                        && !keepsItsDigits(new String(json, start, size, US_ASCII), hasExponent)) {
+                    return false;
+                }
+            }
+        }
+        return depth <= MOST_DEPTH;
+    }
+
+    private static int closingQuote(byte[] json, int from, int end) {
+        int at = from;
+        while (at < end && json[at] != '"') {
+            at += json[at] == '\\' ? 2 : 1;
+        }
+        return at;
+    }
+
+    private static boolean isDigit(byte character) {
+        return character >= '0' && character <= '9';
+    }
+
+    private static boolean isInNumber(byte character) {
+        return isDigit(character) || ".eE+-".indexOf(character) >= 0;
+    }
+
+    /** A number becomes a decimal if it fits one and has no exponent, and a double otherwise. */
+    private static boolean keepsItsDigits(String text, boolean hasExponent) {
+        try {
+            BigDecimal number = new BigDecimal(text);
+            double nearest = number.doubleValue();
+            boolean isDecimal = !hasExponent
+                    && number.precision() <= ColumnType.MAX_PRECISION
+                    && number.scale() < ColumnType.MAX_PRECISION;
+            return isDecimal
+                    || number.signum() == 0
+                    || (Double.isFinite(nearest)
+                            && nearest != 0
+                            && number.stripTrailingZeros().precision() <= DIGITS_OF_DOUBLE);
+        } catch (NumberFormatException exponentAboveAnInt) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package io.nificdc.engine.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.CascadePlan;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Chooses the cascades that a merge can carry out, and puts the children of the others in doubt. */
+final class CascadePlanner {
+    private final StateStore store;
+
+    /** Their cascades have failed a merge, which all tables share. So the next one leaves them out. */
+    private final Set<TableId> failed = new HashSet<>();
+
+    CascadePlanner(StateStore store) {
+        this.store = store;
+    }
+
+    /** To be called before the merge, since the cascades are forgotten after it. */
+    CascadePlan plan(ConnectorState state, List<Merge.Step> steps, long upTo) {
+        Plan plan = new Plan(state, steps, upTo);
+        List<Cascade.Span> chosen = new ArrayList<>();
+        for (Merge.Step step : steps) {
+            for (Cascade.Span span : plan.table(step).cascades()) {
+                if (!span.overlaps(step.after(), upTo) || plan.admits(span, step)) {
+                    chosen.add(span);
+                }
+            }
+        }
+        failed.clear();
+        return chosen.isEmpty() ? CascadePlan.NONE : new CascadePlan(chosen, plan);
+    }
+
+    /** Keeps the cascades that have failed, as the next merge is a smaller one. */
+    void tryAgain() {
+        failed.clear();
+    }
+
+    private final class Plan implements CascadePlan.Listener {
+        private final ConnectorState state;
+        private final Map<TableId, Merge.Step> steps = new HashMap<>();
+        private final long upTo;
+        private final Set<TableId> doubted = new HashSet<>();
+
+        Plan(ConnectorState state, List<Merge.Step> steps, long upTo) {
+            this.state = state;
+            this.upTo = upTo;
+            steps.forEach(step -> this.steps.put(step.generation().table(), step));
+        }
+
+        TableState table(Merge.Step step) {
+            return requireNonNull(state.tables().get(step.generation().table()));
+        }
+
+        boolean admits(Cascade.Span span, Merge.Step step) {
+            Cascade cascade = span.cascade();
+            Optional<String> obstacle = obstacle(span, step);
+            if (obstacle.isPresent()) {
+                doubt(cascade.child(), obstacle.get());
+            } else if (!span.direct()
+                    // A comparison allows for the cascades within its own table.
+                    && !cascade.parent().equals(cascade.child())
+                    && mayDiffer(requireNonNull(state.tables().get(cascade.parent())))) {
+                doubt(cascade.child(), throughDoubtful(cascade.parent()));
+            }
+            return obstacle.isEmpty();
+        }
+
+        private Optional<String> obstacle(Cascade.Span span, Merge.Step step) {
+            Cascade cascade = span.cascade();
+            TableState child = table(step);
+            if (failed.contains(cascade.child())) {
+                return Optional.of("the destination has failed to find them");
+            }
+            // A chunk shows an unknown moment, and so does the copy in a replay. Repeating a delete or a SET NULL
+            // on it is harmless, but a key that was handed down may be taken for another parent's earlier one.
+            boolean repeatable = span.direct() && cascade.effect() != Cascade.Effect.UPDATE;
+            boolean showsOneMoment = child.replay() == null && (!step.publishes() || (span.direct() && !child.keyed()));
+            if (!showsOneMoment && !(repeatable && child.keyed())) {
+                return Optional.of("it was being read at the time");
+            }
+            Merge.Step parent = steps.get(cascade.parent());
+            return span.direct()
+                            || (parent != null
+                                    && !parent.publishes()
+                                    && table(parent).capturing()
+                                    && table(parent).replay() == null)
+                    ? Optional.empty()
+                    : Optional.of("the cascade came through " + cascade.parent() + ", which had no current copy");
+        }
+
+        private static boolean mayDiffer(TableState table) {
+            return table.verification().doubt() != null
+                    || table.verification().difference() != null
+                    || table.isPartial();
+        }
+
+        private static String throughDoubtful(TableId parent) {
+            return "the cascade came through " + parent + ", whose copy may differ";
+        }
+
+        @Override
+        public void doubt(TableId table, String obstacle) {
+            if (!doubted.add(table)) {
+                return;
+            }
+            Merge.Step doubtful = requireNonNull(steps.get(table));
+            long offset = Math.min(
+                    upTo,
+                    table(doubtful).cascades().stream()
+                            .mapToLong(Cascade.Span::last)
+                            .max()
+                            .orElseThrow());
+            store.update(current -> current.change(
+                    doubtful.generation(),
+                    child -> child.withVerification(old -> old.doubted(Cascade.doubt(obstacle), offset))));
+            for (Merge.Step step : steps.values()) {
+                if (table(step).cascades().stream()
+                        .anyMatch(span -> !span.direct()
+                                && span.cascade().parent().equals(table)
+                                && span.overlaps(step.after(), upTo))) {
+                    doubt(step.generation().table(), throughDoubtful(table));
+                }
+            }
+        }
+
+        @Override
+        public void failed(TableId table) {
+            failed.add(table);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.nificdc.engine.merge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.state.PendingSchemaChange;
+import io.nificdc.engine.state.Replay;
+import io.nificdc.engine.state.ScanProgress;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.verify.VerificationCoordinator;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * How far one merge goes, and what it does to each table. It ends before the first alteration of a table whose old
+ * journal still has changes, so that all tables stay at one commit; the next merge alters that table and goes on.
+ */
+record MergePlan(Position upTo, List<Merge.Step> steps) {
+    static MergePlan of(
+            List<TableState> due,
+            ControlState catalog,
+            Position checkpoint,
+            Position limit,
+            Function<TableId, DeleteRule> deletes,
+            VerificationCoordinator judge) {
+        List<Progress> tables =
+                due.stream().map(table -> new Progress(table, catalog)).toList();
+        Position upTo = tables.stream()
+                .flatMap(table -> table.limit().stream())
+                .reduce(limit, (one, other) -> one.isAfter(other) ? other : one);
+        return new MergePlan(
+                upTo,
+                tables.stream()
+                        .flatMap(table -> table.step(upTo, checkpoint).stream()
+                                .map(step -> step.changedAt(table.table.lastChange())
+                                        .expecting(table.sentTo(step.generation()))
+                                        .deleting(deletes.apply(table.table.table())))
+                                .map(step -> judge.plan(step, table.table, upTo)))
+                        .toList());
+    }
+
+    /** After an unknown outcome the watermarks tell what is done, and those steps find nothing left to do. */
+    private static final class Progress {
+        private final TableState table;
+        private final ControlState catalog;
+        private final Deque<PendingSchemaChange> ahead;
+        private Generation shown;
+
+        Progress(TableState table, ControlState catalog) {
+            this.table = table;
+            this.catalog = catalog;
+            this.ahead = new ArrayDeque<>(table.alterations());
+            this.shown = table.generation();
+            while (ahead.stream().anyMatch(alteration -> catalog.watermarks().containsKey(alteration.generation()))) {
+                shown = ahead.remove().generation();
+            }
+        }
+
+        /** The next alteration, if the journal before it is merged to its end. */
+        private Optional<PendingSchemaChange> ripe() {
+            return Optional.ofNullable(ahead.peek())
+                    .filter(next -> Math.min(next.before().offset(), table.lastChangeOrCascade()) <= watermark());
+        }
+
+        private long watermark() {
+            Replay replay = table.replay();
+            return replay == null
+                    ? requireNonNull(catalog.watermarks().get(shown))
+                    : Math.max(replay.from(), catalog.watermarks().getOrDefault(shown, 0L));
+        }
+
+        Merge.Sent sentTo(Generation journal) {
+            return table.journaledIn(journal)
+                    .map(rows -> new Merge.Sent(rows.after(), rows.rows()))
+                    .orElse(Merge.Sent.NOTHING);
+        }
+
+        Optional<Position> limit() {
+            return ahead.stream().skip(ripe().isPresent() ? 1 : 0).findFirst().map(PendingSchemaChange::before);
+        }
+
+        Optional<Merge.Step> step(Position upTo, Position checkpoint) {
+            if (!table.capturing()) {
+                // A newer generation means that the table is back, and that this state is out of date.
+                return Optional.of(new Merge.Step(shown, new Merge.Opening.Dropped(), 0))
+                        .filter(step ->
+                                upTo.equals(checkpoint) && catalog.newest(shown).equals(shown));
+            }
+            if (table.replay() != null && !table.readyToJoin(upTo)) {
+                return Optional.empty();
+            }
+            if (table.replay() == null && !catalog.watermarks().containsKey(shown)) {
+                return Optional.of(publication(requireNonNull(table.snapshot())))
+                        .filter(step -> table.readyToPublish(upTo));
+            }
+            return ripe().filter(next -> next.offset() <= upTo.offset())
+                    .map(next -> new Merge.Step(next.generation(), new Merge.Opening.Alteration(), watermark()))
+                    .or(() -> Optional.of(Merge.Step.journal(shown, watermark())));
+        }
+
+        private Merge.Step publication(ScanProgress snapshot) {
+            ScanProgress.Reading reading =
+                    requireNonNullElse(snapshot.reading(), new ScanProgress.Reading(0, table.start()));
+            return new Merge.Step(shown, new Merge.Opening.Snapshot(snapshot.rows(), reading.id()), reading.offset());
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.nificdc.engine.merge;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.Generation;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Drops the journals and load tables that nothing needs any more. */
+final class StagingCleaner {
+    /** Merges wait while it sweeps, and a first load of many tables leaves as many load tables at once. */
+    private static final int LOAD_TABLES_AT_A_TIME = 10;
+
+    private static final Duration RETRY_PAUSE = Duration.ofMinutes(5);
+
+    private final ConnectorContext node;
+    private final StateStore store;
+    private final Destination destination;
+    /** The phases that have been swept. While they stay the same there is nothing to drop, and no query is needed. */
+    private @Nullable Map<Generation, TablePhase> swept;
+
+    /** A table can come and go between two sweeps, and leave only this changed. */
+    private long sweptSelection;
+
+    /** When to try again to drop what the destination has refused to. */
+    private Instant nextRetry = Instant.MAX;
+
+    StagingCleaner(ConnectorContext node, Destination destination) {
+        this.node = node;
+        this.store = node.state();
+        this.destination = destination;
+    }
+
+    /** To be called before a merge, so that a retry wakes no warehouse by itself. */
+    void retryIfDue() {
+        if (node.clock().instant().isAfter(nextRetry)) {
+            nextRetry = Instant.MAX;
+            swept = null;
+        }
+    }
+
+    /** Returns whether it has left load tables for the next call. */
+    boolean sweepIfDue() {
+        ConnectorState state = store.read();
+        Map<Generation, TablePhase> phases = phases(state);
+        if (phases.equals(swept) && state.lastAddedAt() == sweptSelection) {
+            return false;
+        }
+        List<Generation> left = destination.catalog().map(this::sweep).orElse(List.of());
+        swept = new HashMap<>(phases);
+        left.forEach(swept::remove);
+        sweptSelection = state.lastAddedAt();
+        return !left.isEmpty();
+    }
+
+    private List<Generation> sweep(ControlState catalog) {
+        // Read after the catalog, so that it knows every generation in there.
+        ConnectorState state = store.read();
+        if (!catalog.installation().equals(state.installation())) {
+            return List.of();
+        }
+        List<Generation> published = new ArrayList<>();
+        for (Generation generation : catalog.generations()) {
+            TableState table = state.at(generation).orElse(null);
+            if (table == null || table.spent()) {
+                attempt(() -> destination.retire(generation));
+            } else if (table.phase() == TablePhase.INCREMENTAL_REPLICATION
+                    && table.generation().equals(generation)
+                    && (swept == null || swept.get(generation) != table.phase())) {
+                published.add(generation);
+            }
+        }
+        published.stream()
+                .limit(LOAD_TABLES_AT_A_TIME)
+                .forEach(generation -> attempt(() -> destination.dropLoadTable(generation)));
+        return published.stream().skip(LOAD_TABLES_AT_A_TIME).toList();
+    }
+
+    private void attempt(Runnable drop) {
+        try {
+            drop.run();
+        } catch (TableException refusal) {
+            nextRetry = node.clock().instant().plus(RETRY_PAUSE);
+            node.reporter()
+                    .report(
+                            Reporter.Level.WARNING,
+                            "An old journal or load table of " + refusal.table()
+                                    + " could not be dropped, and may still hold its values: " + refusal.reason()
+                                    + ". Merges go on, and try it again");
+        }
+    }
+
+    private static Map<Generation, TablePhase> phases(ConnectorState state) {
+        return state.tables().values().stream().collect(toMap(TableState::generation, TableState::phase));
+    }
+}

@@ -1,0 +1,104 @@
+package io.nificdc.engine.merge;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.StatusUpdate;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.HealthReport;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.monitor.StatusRows;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.ReaderHeartbeat;
+import io.nificdc.engine.state.ConnectorState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the destination's status view in step with the state. Its trouble holds up no merge. */
+final class StatusWriter {
+    /** After these it waits for a merge, so that a missing right keeps no warehouse awake. */
+    private static final int MOST_TRIES = 5;
+
+    private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
+
+    private final ConnectorContext node;
+    private final Destination destination;
+    private final Duration heartbeat;
+
+    private @Nullable Map<TableId, StatusUpdate.Row> written;
+    private int failures;
+    private Instant nextTry = Instant.MIN;
+    private Instant nextHeartbeat = Instant.MIN;
+
+    /** With a heartbeat of zero, it writes only what has changed. */
+    StatusWriter(ConnectorContext node, Destination destination, Duration heartbeat) {
+        this.node = node;
+        this.destination = destination;
+        this.heartbeat = heartbeat;
+    }
+
+    void forget() {
+        written = null;
+        failures = 0;
+        nextTry = Instant.MIN;
+    }
+
+    /** So that a table which has stopped never shows the position of a later merge. */
+    void beforeMerge(ConnectorState state) {
+        write(state, null);
+    }
+
+    void writeChanges(ConnectorState state) {
+        if (!node.clock().instant().isBefore(nextTry)) {
+            write(state, null);
+        }
+    }
+
+    void beatIfDue(ConnectorState state, Instant now) {
+        Position merged = state.merged();
+        if (heartbeat.isZero() || now.isBefore(nextHeartbeat) || merged == null) {
+            return;
+        }
+        ReaderHeartbeat pulse = node.health().pulse();
+        // A source that is busy with other tables never says that it has nothing more.
+        Instant currentAt = merged.equals(pulse.caughtUpAt())
+                ? pulse.heardAt()
+                : merged.sourceTime().orElse(null);
+        // Without fresh news from the source, a heartbeat would pass a dead stream off as an idle one.
+        if (currentAt != null && currentAt.plus(heartbeat).isAfter(now)) {
+            nextHeartbeat = now.plus(heartbeat);
+            write(state, new StatusUpdate.Heartbeat(merged, currentAt));
+        }
+    }
+
+    private void write(ConnectorState state, StatusUpdate.@Nullable Heartbeat beat) {
+        HealthReport health = node.health().check(state);
+        Map<TableId, StatusUpdate.Row> rows = StatusRows.of(state, health.conditions());
+        if (beat == null && rows.equals(written)) {
+            return;
+        }
+        Map<TableId, StatusUpdate.Row> kept =
+                written != null && rows.keySet().containsAll(written.keySet()) ? written : Map.of();
+        List<StatusUpdate.Row> changed = rows.values().stream()
+                .filter(row -> !row.equals(kept.get(row.table())))
+                .toList();
+        written = null;
+        try {
+            destination.report(
+                    new StatusUpdate(state.installation(), kept.isEmpty(), changed, health.checkedAt(), beat));
+            written = rows;
+            failures = 0;
+            nextTry = Instant.MIN;
+        } catch (UnavailableException e) {
+            ErrorLog.log(StatusWriter.class, "The status view cannot be written", e);
+            nextTry = ++failures >= MOST_TRIES
+                    ? Instant.MAX
+                    : node.clock().instant().plus(FIRST_PAUSE.multipliedBy(1L << (failures - 1)));
+            node.reporter().report(Reporter.Level.WARNING, "The status view is out of date: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.nificdc.engine.monitor;
+
+import io.nificdc.api.health.AcceptedConditions;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.health.HealthReport;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.HealthPublisher;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Watches a connector from outside its reader, so that it also tells when that is stuck or stopped. */
+public final class Monitor {
+    public static final String LAG_KEY = "lag.seconds";
+    public static final String SILENCE_KEY = "source.silent.seconds";
+
+    private static final int COARSE_SECONDS = 10;
+
+    private final ConnectorContext node;
+    private final AcceptedConditions accepted;
+    private final HealthPublisher publisher;
+    private final SourceMonitor watch;
+    private final Instant startedAt;
+
+    public Monitor(ConnectorContext node, Source source, AcceptedConditions accepted) {
+        this.node = node;
+        this.accepted = accepted;
+        this.publisher = new HealthPublisher(node.reporter(), node.counts());
+        this.watch = new SourceMonitor(node, source);
+        this.startedAt = node.clock().instant();
+        node.health().noteSource(List.of());
+        node.health().monitor.start();
+    }
+
+    /** View State for as long as nothing looks. */
+    public static Map<String, String> notRunning(Instant now) {
+        return entries(HealthReport.notRunning("Monitor Replication", now), HealthReport.UNKNOWN, HealthReport.UNKNOWN);
+    }
+
+    public void stop() {
+        node.health().monitor.stop();
+    }
+
+    /** Counts what it sees, and returns it for View State. */
+    public Map<String, String> look() {
+        SourceMonitor.Finding found = watch.look(node.state().read());
+        node.health().noteSource(found.conditions());
+        HealthReport report = node.health().check(node.state().read()).without(accepted);
+        long lag = found.lag().toSeconds();
+        node.counts().add(Counter.LOOKS, 1);
+        node.counts().add(Counter.LAG_SECONDS, lag);
+        publisher.publish(report);
+        long silence =
+                node.health().pulse().silence(startedAt, report.checkedAt()).toSeconds();
+        return entries(report, Long.toString(lag), Long.toString(silence / COARSE_SECONDS * COARSE_SECONDS));
+    }
+
+    private static Map<String, String> entries(HealthReport report, String lag, String silence) {
+        Map<String, String> entries = new HashMap<>(report.entries());
+        if (!report.shared().isEmpty()) {
+            entries.put(HealthReport.SHARED_KEY, report.shared());
+        }
+        entries.put(LAG_KEY, lag);
+        entries.put(SILENCE_KEY, silence);
+        return Map.copyOf(entries);
+    }
+}

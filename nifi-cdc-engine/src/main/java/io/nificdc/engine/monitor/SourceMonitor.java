@@ -1,0 +1,122 @@
+package io.nificdc.engine.monitor;
+
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.health.Condition.Kind;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the source where its log ends, and tells from that how far the connector is behind. */
+final class SourceMonitor {
+    private static final Duration LONGEST_LAG = Duration.ofSeconds(60);
+    private static final Duration LEAST_RISKY_BACKLOG = Duration.ofSeconds(30);
+    private static final Duration BETWEEN_RETENTION_CHECKS = Duration.ofMinutes(2);
+
+    /** @param lag while the source cannot be seen, the longest that it may be */
+    record Finding(Duration lag, List<Condition> conditions) {}
+
+    private final ConnectorContext node;
+    private final Source source;
+    private final LagTracker unmerged = new LagTracker();
+    private final LagTracker unread = new LagTracker();
+    private final Instant startedAt;
+    private @Nullable Instant seenAt;
+    private boolean wasBehind;
+    private Instant nextRetentionCheck = Instant.MIN;
+    private Optional<String> retentionRisk = Optional.empty();
+
+    SourceMonitor(ConnectorContext node, Source source) {
+        this.node = node;
+        this.source = source;
+        this.startedAt = node.clock().instant();
+    }
+
+    Finding look(ConnectorState state) {
+        Position checkpoint = state.checkpoint();
+        Position merged = state.merged();
+        if (checkpoint == null || merged == null) {
+            return new Finding(since(startedAt), List.of());
+        }
+        List<Condition> conditions = new ArrayList<>();
+        Duration unseen = Duration.ZERO;
+        try {
+            noteEndOfLog();
+            checkRetention(state, checkpoint);
+            source.diskRisk(checkpoint.inSource())
+                    .ifPresent(risk -> conditions.add(Condition.of(
+                                    Kind.RETENTION_AT_RISK,
+                                    "The log that the source keeps for the connector may fill its disk")
+                            .withDetail(risk)));
+        } catch (UnavailableException e) {
+            ErrorLog.log(SourceMonitor.class, "The source cannot be looked at", e);
+            // Changes may have begun to wait at the very moment when the source was last seen.
+            unseen = since(
+                    seenAt != null
+                            ? seenAt
+                            : merged.sourceTime().filter(startedAt::isAfter).orElse(startedAt));
+            conditions.add(Condition.of(
+                            Kind.SOURCE_UNREAD,
+                            "The source cannot be asked for the end of its log, so the lag is unknown")
+                    .withDetail(e.getMessage()));
+        }
+        Instant now = node.clock().instant();
+        Duration lag = unmerged.of(merged, now);
+        lateness(lag, unread.of(checkpoint, now)).ifPresent(conditions::add);
+        retentionRisk.ifPresent(risk -> conditions.add(
+                Condition.of(Kind.RETENTION_AT_RISK, "The source may soon discard log that has not been read")
+                        .withDetail(risk)));
+        return new Finding(Collections.max(List.of(lag, unseen)), conditions);
+    }
+
+    private Duration since(Instant time) {
+        return Duration.ofSeconds(
+                Math.max(1, Duration.between(time, node.clock().instant()).toSeconds()));
+    }
+
+    private void noteEndOfLog() {
+        Instant asked = node.clock().instant();
+        Position end = source.glance();
+        unmerged.note(end, asked);
+        unread.note(end, asked);
+        seenAt = asked;
+    }
+
+    private Optional<Condition> lateness(Duration lag, Duration readersLag) {
+        if (readersLag.compareTo(LONGEST_LAG) > 0) {
+            return Optional.of(
+                    Condition.of(Kind.LAGGING, "Changes have waited for over a minute to be stored in the journals")
+                            .withDetail("the reader is behind, or Write Journal is stopped or failing"));
+        }
+        boolean isLate = lag.compareTo(LONGEST_LAG) > 0
+                && since(node.health().windowClosedAt()).compareTo(LONGEST_LAG) > 0;
+        return isLate
+                ? Optional.of(Condition.of(Kind.LAGGING, "Changes have waited for over a minute to be merged"))
+                : Optional.empty();
+    }
+
+    private void checkRetention(ConnectorState state, Position checkpoint) {
+        Instant now = node.clock().instant();
+        Duration behind = unread.of(checkpoint, now);
+        boolean isBehind = behind.compareTo(LEAST_RISKY_BACKLOG) >= 0;
+        // At the first look after a start, one new change on a long idle source seems as old as the last.
+        boolean staysBehind = isBehind && wasBehind;
+        wasBehind = isBehind;
+        if (!staysBehind || state.stream().loss() != null) {
+            retentionRisk = Optional.empty();
+        } else if (!now.isBefore(nextRetentionCheck)) {
+            nextRetentionCheck = now.plus(BETWEEN_RETENTION_CHECKS);
+            retentionRisk = source.retentionRisk(checkpoint.inSource(), behind)
+                    .map(why -> "the reader is " + behind.toMinutes() + " min behind, and " + why);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package io.nificdc.engine.monitor;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.nificdc.api.destination.StatusUpdate;
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.model.KnownDefects;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.DefectTransfer;
+import io.nificdc.engine.state.StoppedTable;
+import io.nificdc.engine.state.TableNotes;
+import io.nificdc.engine.state.TablePhase;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that the status view and ./cdc status show. */
+public final class StatusRows {
+    private static final String STOPPED = "STOPPED";
+
+    private StatusRows() {}
+
+    public static SortedMap<TableId, StatusUpdate.Row> of(ConnectorState state, List<Condition> conditions) {
+        Map<Optional<TableId>, List<Condition>> byTable =
+                conditions.stream().collect(groupingBy(condition -> Optional.ofNullable(condition.table())));
+        Function<TableId, List<Condition>> concerning =
+                table -> Stream.of(Optional.<TableId>empty(), Optional.of(table))
+                        .flatMap(key -> byTable.getOrDefault(key, List.of()).stream())
+                        .sorted(Comparator.comparing(Condition::kind))
+                        .map(condition -> condition.withDetail(null))
+                        .toList();
+        SortedMap<TableId, StatusUpdate.Row> rows = new TreeMap<>();
+        state.tables()
+                .forEach((id, table) -> rows.put(
+                        id,
+                        row(
+                                id,
+                                table.phase().name(),
+                                table.phase() == TablePhase.INCREMENTAL_REPLICATION && table.replay() == null,
+                                table.notes().asOf(),
+                                concerning.apply(id),
+                                DefectTransfer.of(table))));
+        for (StoppedTable table : state.stoppedTables()) {
+            rows.put(
+                    table.table(),
+                    row(
+                            table.table(),
+                            STOPPED,
+                            false,
+                            table.asOf(),
+                            byTable.getOrDefault(Optional.of(table.table()), List.of()),
+                            KnownDefects.NONE));
+        }
+        return rows;
+    }
+
+    private static StatusUpdate.Row row(
+            TableId table,
+            String state,
+            boolean follows,
+            TableNotes.@Nullable AsOf asOf,
+            List<Condition> conditions,
+            KnownDefects damage) {
+        return new StatusUpdate.Row(
+                table,
+                state,
+                follows,
+                asOf == null ? null : asOf.label(),
+                asOf == null ? null : asOf.sourceTime().orElse(null),
+                conditions.stream()
+                        .filter(condition -> condition.kind().isTrouble())
+                        .map(Condition::message)
+                        .findFirst()
+                        .orElse(null),
+                conditions,
+                damage);
+    }
+}

@@ -1,0 +1,65 @@
+package io.nificdc.engine.privacy;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.rules.DeleteRules;
+import io.nificdc.engine.rules.RememberedRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers Hard deletes in the state, and keeps a copy of all remembered rules in the destination for a reinstall. */
+public final class RulePersister {
+    private final ConnectorContext node;
+    private final Destination destination;
+    private final DeleteRules deletes;
+    private @Nullable RememberedRules written;
+    private @Nullable Set<TableId> checkedTables;
+
+    public RulePersister(ConnectorContext node, Destination destination, DeleteRules deletes) {
+        this.node = node;
+        this.destination = destination;
+        this.deletes = deletes;
+    }
+
+    /** Comes before a snapshot is published, since that is how every destination that is new, or a backup, gets its rows. */
+    public void writeAgain() {
+        written = RememberedRules.NONE;
+        keep(node.state().read());
+    }
+
+    /** Comes before each merge, so that the destination never shows the effect of a rule that it does not remember. */
+    public void keep(ConnectorState seen) {
+        ConnectorState state = seen;
+        if (!seen.tables().keySet().equals(checkedTables) && !seen.tables().isEmpty()) {
+            state = rememberDeletes(seen.tables().keySet());
+        }
+        RememberedRules all = state.privacy().remembered().withChoices(state.choices());
+        if (!all.equals(written)) {
+            destination.storeRules(state.installation(), all.toJson());
+            written = all;
+        }
+    }
+
+    private ConnectorState rememberDeletes(Set<TableId> tables) {
+        List<String> problems = deletes
+                .warnOfUnused(tables, () -> destination.ownedTables().keySet())
+                .stream()
+                .toList();
+        ConnectorState state = node.state()
+                .update(current ->
+                        current.withPrivacy(privacy -> privacy.withRuleProblems(DeleteRules.PARAMETER, problems)
+                                .withRemembered(privacy.remembered()
+                                        .withHardDeletes(deletes.plus(
+                                                privacy.remembered().hardDeletes(), tables)))));
+        if (checkedTables == null) {
+            deletes.warnOfRemembered(state.privacy().remembered().hardDeletes())
+                    .forEach(warning -> node.reporter().report(Reporter.Level.WARNING, warning));
+        }
+        checkedTables = tables;
+        return state;
+    }
+}

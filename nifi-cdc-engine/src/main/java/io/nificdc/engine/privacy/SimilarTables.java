@@ -1,0 +1,63 @@
+package io.nificdc.engine.privacy;
+
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.FieldPaths;
+import io.nificdc.engine.rules.ColumnRule;
+import io.nificdc.engine.rules.Filter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** A filter goes by its table's name, so a renamed table, or one that a migration tool fills, would have none. This finds them. */
+record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices) {
+    /**
+     * Why a new table may not start, if it seems to be a copy of a filtered one.
+     *
+     * @param isOlder tells the tables that were selected before it
+     */
+    Optional<String> obstacle(TableId table, ColumnRule rule, Predicate<TableId> isOlder) {
+        for (Map.Entry<TableId, ColumnSelection> other : choices.entrySet()) {
+            TableId original = other.getKey();
+            ColumnSelection choice = other.getValue();
+            boolean sharesColumns = !choice.excluded().isEmpty()
+                    && (isShadow(table, original)
+                            || (isOlder.test(original)
+                                    && lookups.names(table, Filter.Kind.COLUMN).containsAll(choice.columns())));
+            boolean sharesFields = !choice.excludedFields().isEmpty()
+                    && isOlder.test(original)
+                    && !Collections.disjoint(lookups.names(table, Filter.Kind.FIELD), choice.excludedFields());
+            if ((sharesColumns || sharesFields)
+                    && !original.equals(table)
+                    && !isProvidedFor(table, rule, original, choice)) {
+                Filter.Kind kind = sharesColumns ? Filter.Kind.COLUMN : Filter.Kind.FIELD;
+                return Optional.of("it may be a copy of " + original + ", which has excluded " + kind.noun
+                        + "s. To replicate it, give it an entry of its own in " + kind.parameter
+                        + ", even one that excludes nothing");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether it has an entry that the original does not share, or would keep out all that the original does. */
+    private boolean isProvidedFor(TableId table, ColumnRule rule, TableId original, ColumnSelection ofOriginal) {
+        ColumnSelection own = choices.getOrDefault(table, ColumnSelection.ALL);
+        List<String> fields = rule.excludedFields(own);
+        return rule.filters().stream()
+                        .anyMatch(filter ->
+                                filter.isActive() && !filter.selector().selects(original))
+                || (ofOriginal.excluded().keySet().stream()
+                                .allMatch(column -> rule.keepsOut(column, own) || rule.releases(column))
+                        && ofOriginal.excludedFields().stream()
+                                .allMatch(path -> FieldPaths.isWithin(path, fields) || rule.releases(path)));
+    }
+
+    /** The names that gh-ost and pt-online-schema-change give their tables. */
+    private static boolean isShadow(TableId table, TableId original) {
+        return table.name().startsWith("_")
+                && table.name().matches("_+" + Pattern.quote(original.name()) + "_(gho|del|new|old)");
+    }
+}

@@ -1,0 +1,97 @@
+package io.nificdc.engine.privacy;
+
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.StoredColumns;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.rules.Filter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the source and the destination say of tables, for checking filters. It keeps each answer, since a table that waits
+ * is checked again and again, and asking may wake a warehouse.
+ */
+public final class TableLookups {
+    private final Source source;
+    private final ReplicatedTables copies;
+    private final Map<TableId, StoredColumns> stored = new HashMap<>();
+    private final Map<TableId, List<String>> columns = new HashMap<>();
+    private final Map<TableId, List<String>> fields = new HashMap<>();
+    private @Nullable Map<TableId, Integer> owned;
+    private long mergesSeen;
+
+    public TableLookups(Source source, ReplicatedTables copies) {
+        this.source = source;
+        this.copies = copies;
+    }
+
+    /** Has the source asked again. */
+    public void forgetSource() {
+        columns.clear();
+        fields.clear();
+    }
+
+    /** Has the destination asked again which tables it has, if there has been a merge since it was last asked. */
+    public void noteMerges(long merges) {
+        owned = merges == mergesSeen ? owned : null;
+        mergesSeen = merges;
+    }
+
+    void noteColumns(TableId table, List<String> present) {
+        columns.put(table, present);
+    }
+
+    Set<TableId> existing() {
+        return Set.copyOf(source.tables());
+    }
+
+    /** See {@link ReplicatedTables#ownedTables}. */
+    Map<TableId, Integer> owned() {
+        owned = owned == null ? copies.ownedTables() : owned;
+        return owned;
+    }
+
+    boolean isCopied(TableId table) {
+        return owned().getOrDefault(table, 0) > 0;
+    }
+
+    /** A copy that the destination refuses to describe counts as empty here. The purge reports that. */
+    StoredColumns stored(TableId table) {
+        return !owned().containsKey(table)
+                ? StoredColumns.NONE
+                : stored.computeIfAbsent(
+                        table, unused -> orElse(() -> copies.storedColumns(table), StoredColumns.NONE));
+    }
+
+    /** Its columns, or the paths in a sample of its documents. A table that cannot be read has none, and its start says why. */
+    List<String> names(TableId table, Filter.Kind kind) {
+        return switch (kind) {
+            case COLUMN ->
+                columns.computeIfAbsent(
+                        table,
+                        unused -> orElse(
+                                () -> source.describe(table)
+                                        .declaration()
+                                        .schema()
+                                        .names(),
+                                List.of()));
+            case FIELD ->
+                fields.computeIfAbsent(
+                        table, unused -> orElse(() -> source.describe(table).sampleFields(), List.of()));
+        };
+    }
+
+    private static <T> T orElse(Supplier<T> question, T otherwise) {
+        try {
+            return question.get();
+        } catch (TableException reportedElsewhere) {
+            return otherwise;
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package io.nificdc.engine.rules;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.FieldPaths;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which columns and fields the user wants copied, and by which keys. */
+public final class ColumnRules {
+    public static final ColumnRules NONE = new ColumnRules(null, null, null);
+
+    private final List<Filter> filters;
+    private final TableRuleList<List<String>> keys;
+
+    /** A parameter that is empty may have been lost, whereas [] was typed. */
+    private final boolean isBlank;
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    public ColumnRules(@Nullable String filterJson, @Nullable String keyJson) {
+        this(filterJson, keyJson, null);
+    }
+
+    public ColumnRules(@Nullable String filterJson, @Nullable String keyJson, @Nullable String fieldJson) {
+        TableRuleList<Filter> ofColumns = new TableRuleList<>(filterJson, Filter.COLUMN_FIELDS, Filter::ofColumns);
+        TableRuleList<Filter> ofFields = new TableRuleList<>(fieldJson, Filter.DOCUMENT_FIELDS, Filter::ofFields);
+        this.filters = Stream.concat(ofColumns.values(), ofFields.values()).toList();
+        this.keys = new TableRuleList<>(keyJson, List.of("logicalKey"), ColumnRules::logicalKey);
+        this.isBlank = ofColumns.isBlank() && ofFields.isBlank();
+    }
+
+    private ColumnRules(List<Filter> filters, TableRuleList<List<String>> keys, boolean isBlank) {
+        this.filters = filters;
+        this.keys = keys;
+        this.isBlank = isBlank;
+    }
+
+    private ColumnRules with(List<Filter> others) {
+        return new ColumnRules(others, keys, isBlank);
+    }
+
+    /** Rules with exactly these filters, for those who have no parameters of their own. */
+    public static ColumnRules of(RememberedRules remembered) {
+        return NONE.with(remembered.filters());
+    }
+
+    private static List<String> logicalKey(JsonEntry entry) {
+        List<String> key = entry.names("logicalKey");
+        if (key.isEmpty()
+                || key.stream()
+                                .map(name -> name.toLowerCase(Locale.ROOT))
+                                .distinct()
+                                .count()
+                        < key.size()) {
+            throw new IllegalArgumentException("logicalKey must name one or more columns, each once");
+        }
+        return key;
+    }
+
+    public List<Filter> filters() {
+        return filters;
+    }
+
+    /** The configured rules together with the remembered ones. An entry replaces those that had the same schema and table. */
+    public ColumnRules plus(RememberedRules remembered) {
+        Map<TableSelector, List<Filter>> earlier = remembered.filters().stream().collect(groupingBy(Filter::selector));
+        Set<TableSelector> configured = filters.stream().map(Filter::selector).collect(toSet());
+        Stream<Filter> set = filters.stream()
+                .map(filter -> filter.with(
+                        Filter.Standing.SET,
+                        name -> earlier.getOrDefault(filter.selector(), List.of()).stream()
+                                .anyMatch(old -> old.kind().isAmong(name, old.beforeUpgrade()))));
+        Stream<Filter> lost = remembered.filters().stream()
+                .filter(old -> !configured.contains(old.selector()))
+                .map(old -> old.with(isBlank && old.isActive() ? Filter.Standing.EMPTIED : Filter.Standing.REMOVED))
+                .filter(old -> old.isActive() || old.excludesAnything() || Boolean.FALSE.equals(old.purge()));
+        return with(Stream.concat(set, lost).toList());
+    }
+
+    /**
+     * The same, for the first filters that are seen after an upgrade. An exclusion counts as written before the upgrade
+     * unless a table that replicates shows it to be new.
+     */
+    public ColumnRules atUpgrade(Map<TableId, ColumnSelection> replicating) {
+        return with(filters.stream()
+                .map(filter -> filter.with(
+                        filter.standing(),
+                        name -> replicating.entrySet().stream()
+                                .noneMatch(table -> showsAsNew(filter, name, table.getKey(), table.getValue()))))
+                .toList());
+    }
+
+    /**
+     * Whether a table proves that the earlier release never saw an exclusion: it had no filter, or it still copies that name.
+     * That release applied only one of several entries, so with several a copied name proves nothing.
+     */
+    private boolean showsAsNew(Filter filter, String name, TableId table, ColumnSelection choice) {
+        boolean isCopied = filter.kind() == Filter.Kind.FIELD
+                ? !FieldPaths.isWithin(name, choice.excludedFields())
+                : !choice.remembers(name)
+                        && (ColumnSelection.isAmong(name, choice.columns())
+                                // That release warned of each name in a named entry that the table lacked.
+                                || (filter.selector().namesOneTable()
+                                        && choice.warnings().isEmpty()));
+        return filter.selector().selects(table)
+                && (choice.rule() == 0 || (isCopied && of(table).filters().size() == 1));
+    }
+
+    public ColumnRule of(TableId table) {
+        return new ColumnRule(
+                table,
+                filters.stream()
+                        .filter(filter -> filter.selector().selects(table))
+                        .toList(),
+                keys.find(table).map(TableRuleList.Entry::value).orElse(List.of()));
+    }
+
+    /** Whether an entry that would spare a table's values seems to be meant for it, but selects none of the copied tables. */
+    public boolean hasMistypedException(TableId table, Set<TableId> copied) {
+        return filters.stream()
+                .filter(filter -> filter.isActive() && !filter.optional())
+                .filter(filter -> !filter.released().isEmpty() || Boolean.FALSE.equals(filter.purge()))
+                .map(Filter::selector)
+                .anyMatch(selector -> !selector.selects(table)
+                        && selector.resembles(table)
+                        && copied.stream().noneMatch(selector::selects));
+    }
+
+    public Optional<String> warnOfUnusedKeys(Collection<TableId> tables) {
+        return TableRuleList.warnOfUnused("Table Key Configuration JSON", keys.selectors(), tables);
+    }
+}

@@ -1,0 +1,169 @@
+package io.nificdc.engine.rules;
+
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.support.FieldPaths;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of Column Filter JSON or Field Filter JSON. Its names are columns or, for the second, paths in documents.
+ *
+ * @param released names to copy although another entry, or an earlier one, keeps them out
+ * @param purge whether values that were copied before are erased, or null if the entry does not say
+ * @param optional whether it may be written ahead of its table or its columns
+ * @param beforeUpgrade those of {@code excluded} that were written when excluding erased nothing
+ */
+public record Filter(
+        Kind kind,
+        TableSelector selector,
+        List<String> included,
+        @Nullable String includedPattern,
+        List<String> excluded,
+        @Nullable String excludedPattern,
+        List<String> released,
+        @Nullable Boolean purge,
+        boolean optional,
+        Standing standing,
+        List<String> beforeUpgrade) {
+
+    public enum Kind {
+        COLUMN("Column Filter JSON", "column"),
+        FIELD("Field Filter JSON", "field");
+
+        public final String parameter;
+        public final String noun;
+
+        Kind(String parameter, String noun) {
+            this.parameter = parameter;
+            this.noun = noun;
+        }
+
+        /** Columns match in any letter case, so that a slip there lets no secret through. A document may have both spellings. */
+        public boolean isAmong(String name, Collection<String> names) {
+            return this == FIELD ? names.contains(name) : ColumnSelection.isAmong(name, names);
+        }
+    }
+
+    /** Entries are remembered, so that losing one exposes nothing. */
+    public enum Standing {
+        /** The parameter has the entry. */
+        SET,
+        /** The parameter is empty, and last had the entry. It counts in full. */
+        EMPTIED,
+        /** The parameter has other entries. This one still excludes, but releases nothing and holds no table. */
+        REMOVED
+    }
+
+    static final List<String> COLUMN_FIELDS =
+            List.of("included", "includedPattern", "excluded", "excludedPattern", "released", "purge", "optional");
+    static final List<String> DOCUMENT_FIELDS = List.of("excluded", "released", "purge", "optional");
+
+    static Filter ofColumns(JsonEntry entry) {
+        if (COLUMN_FIELDS.stream().filter(entry::has).allMatch("optional"::equals)) {
+            throw new IllegalArgumentException(
+                    "give at least one of included, includedPattern, excluded, excludedPattern, released and purge");
+        }
+        if (entry.has("included") && entry.names("included").isEmpty() && !entry.has("includedPattern")) {
+            throw new IllegalArgumentException(
+                    "included is empty. Name the columns to copy, or leave the field out to copy all that are not excluded");
+        }
+        return read(Kind.COLUMN, entry, name -> name);
+    }
+
+    static Filter ofFields(JsonEntry entry) {
+        if (DOCUMENT_FIELDS.stream().filter(entry::has).allMatch("optional"::equals)) {
+            throw new IllegalArgumentException("give excluded, such as [\"password\", \"card.number\"]");
+        }
+        return read(Kind.FIELD, entry, FieldPaths::parse);
+    }
+
+    private static Filter read(Kind kind, JsonEntry entry, UnaryOperator<String> parser) {
+        return new Filter(
+                kind,
+                TableSelector.read(entry),
+                entry.names("included"),
+                entry.pattern("includedPattern").orElse(null),
+                entry.names("excluded").stream().map(parser).toList(),
+                entry.pattern("excludedPattern").orElse(null),
+                entry.names("released").stream().map(parser).toList(),
+                entry.flag("purge").orElse(null),
+                entry.flag("optional").orElse(false),
+                Standing.SET,
+                List.of());
+    }
+
+    public boolean isActive() {
+        return standing != Standing.REMOVED;
+    }
+
+    public boolean excludes(String name) {
+        return singlesOut(name) || (limitsColumns() && !includes(name) && !matches(includedPattern, name));
+    }
+
+    /** Whether it excludes a name in so many words, and not only by leaving it out. */
+    public boolean singlesOut(String name) {
+        return excludesByName(name) || matches(excludedPattern, name);
+    }
+
+    boolean excludesByName(String name) {
+        return kind.isAmong(name, excluded);
+    }
+
+    boolean includes(String name) {
+        return kind.isAmong(name, included);
+    }
+
+    boolean releases(String name) {
+        return isActive() && kind.isAmong(name, released);
+    }
+
+    public boolean excludesAnything() {
+        return limitsColumns() || !excluded.isEmpty() || excludedPattern != null;
+    }
+
+    private boolean limitsColumns() {
+        return !included.isEmpty() || includedPattern != null;
+    }
+
+    /** The names in it that its tables should have. */
+    public List<String> expectedNames() {
+        return Stream.concat(excluded.stream(), included.stream()).toList();
+    }
+
+    private static boolean matches(@Nullable String pattern, String column) {
+        return pattern != null
+                && Pattern.compile(pattern, Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
+                        .matcher(column)
+                        .matches();
+    }
+
+    Filter with(Standing present, Predicate<String> isFromBeforeUpgrade) {
+        return new Filter(
+                kind,
+                selector,
+                included,
+                includedPattern,
+                excluded,
+                excludedPattern,
+                released,
+                purge,
+                optional,
+                present,
+                excluded.stream().filter(isFromBeforeUpgrade).toList());
+    }
+
+    Filter with(Standing present) {
+        return with(present, beforeUpgrade::contains);
+    }
+
+    /** How messages name it. */
+    public String title() {
+        return "the " + (standing == Standing.SET ? "" : "remembered ") + "entry for " + selector + " in "
+                + kind.parameter;
+    }
+}

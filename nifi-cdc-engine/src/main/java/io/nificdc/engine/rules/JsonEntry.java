@@ -1,0 +1,87 @@
+package io.nificdc.engine.rules;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** One object of a JSON parameter, whatever the letter case of its fields. A null or blank field counts as absent. */
+final class JsonEntry {
+    private final Map<String, JsonNode> fields = new TreeMap<>();
+
+    JsonEntry(JsonNode object, List<String> known) {
+        if (!object.isObject()) {
+            throw new IllegalArgumentException("an object is expected, with the fields " + String.join(", ", known));
+        }
+        for (Map.Entry<String, JsonNode> field : object.properties()) {
+            String name = known.stream()
+                    .filter(inOurWords(field.getKey().strip())::equalsIgnoreCase)
+                    .findAny()
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            field.getKey() + " is not one of the fields " + String.join(", ", known)));
+            JsonNode value = field.getValue();
+            boolean absent =
+                    value.isNull() || (value.isTextual() && value.asText().isBlank());
+            if (!absent && fields.put(name, value) != null) {
+                throw new IllegalArgumentException(name + " is given twice");
+            }
+        }
+    }
+
+    private static String inOurWords(String field) {
+        return field.replaceFirst("(?i)^database", "schema").replaceFirst("(?i)^collection", "table");
+    }
+
+    boolean has(String field) {
+        return fields.containsKey(field);
+    }
+
+    Optional<String> text(String field) {
+        return Optional.ofNullable(fields.get(field)).map(value -> text(field, value));
+    }
+
+    private static String text(String field, JsonNode value) {
+        if (!value.isValueNode() || value.isNull() || value.asText().isBlank()) {
+            throw new IllegalArgumentException(field + " needs text in quotes");
+        }
+        return value.asText().strip();
+    }
+
+    /** An array, or one name on its own. */
+    List<String> names(String field) {
+        JsonNode value = fields.get(field);
+        if (value != null && value.isArray()) {
+            return value.valueStream().map(name -> text(field, name)).toList();
+        }
+        if (text(field).filter(name -> name.contains(",")).isPresent()) {
+            throw new IllegalArgumentException(field + " needs an array, such as [\"a\", \"b\"]");
+        }
+        return text(field).stream().toList();
+    }
+
+    /** A regular expression that is known to compile. */
+    Optional<String> pattern(String field) {
+        try {
+            return text(field).map(Pattern::compile).map(Pattern::pattern);
+        } catch (PatternSyntaxException e) {
+            throw new IllegalArgumentException(field + " is not a regular expression: " + e.getDescription(), e);
+        }
+    }
+
+    /** Whether the field has the second of its two values. Empty if it is absent. */
+    Optional<Boolean> choice(String field, String first, String second) {
+        return text(field).map(value -> {
+            if (!value.equalsIgnoreCase(first) && !value.equalsIgnoreCase(second)) {
+                throw new IllegalArgumentException(field + " must be " + first + " or " + second);
+            }
+            return value.equalsIgnoreCase(second);
+        });
+    }
+
+    Optional<Boolean> flag(String field) {
+        return choice(field, "false", "true");
+    }
+}

@@ -1,0 +1,70 @@
+package io.nificdc.engine.rules;
+
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableId;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The privacy rules that have been in force. They outlive the parameters, the list of tables and the connector itself.
+ *
+ * @param upgraded whether the copy is older than this memory, and no filters have been seen since
+ */
+public record RememberedRules(List<Filter> filters, boolean upgraded, HardDeletes hardDeletes, List<Table> tables) {
+    public static final RememberedRules NONE = new RememberedRules(List.of(), false, HardDeletes.NONE, List.of());
+
+    public record Table(TableId id, ColumnSelection choice) {}
+
+    /** Asks the destination. */
+    public static RememberedRules in(ReplicatedTables destination) {
+        Optional<String> json = destination.storedRules();
+        try {
+            return json.isEmpty() ? NONE : RuleCodecs.REMEMBERED_RULES.fromJson(json.get());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String toJson() {
+        return RuleCodecs.REMEMBERED_RULES.toJson(this);
+    }
+
+    public SortedMap<TableId, ColumnSelection> choices() {
+        SortedMap<TableId, ColumnSelection> choices = new TreeMap<>();
+        tables.forEach(table -> choices.put(table.id, table.choice));
+        return choices;
+    }
+
+    /** Choices that have nothing to remember are left out. So are text columns, which a table loses when it leaves the list. */
+    public RememberedRules withChoices(SortedMap<TableId, ColumnSelection> choices) {
+        return new RememberedRules(
+                filters,
+                upgraded,
+                hardDeletes,
+                choices.entrySet().stream()
+                        .filter(table -> table.getValue().remembersAnything())
+                        .map(table -> new Table(table.getKey(), table.getValue().withoutText()))
+                        .toList());
+    }
+
+    /** With the configured filters added. {@code replicating} has the choice of each table that follows the log. */
+    public RememberedRules plus(ColumnRules configured, Map<TableId, ColumnSelection> replicating) {
+        ColumnRules all = configured.plus(this);
+        return new RememberedRules((upgraded ? all.atUpgrade(replicating) : all).filters(), false, hardDeletes, tables);
+    }
+
+    /** Whether adding the configured filters would change nothing. */
+    public boolean has(ColumnRules configured) {
+        return configured.plus(this).filters().equals(filters);
+    }
+
+    public RememberedRules withHardDeletes(HardDeletes present) {
+        return new RememberedRules(filters, upgraded, present, tables);
+    }
+}

@@ -1,0 +1,80 @@
+package io.nificdc.engine.rules;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.StoredColumns;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The excluded columns and fields of one table whose values the destination still holds, by what is to become of them. */
+public final class RetainedValues {
+    private final Map<String, PurgePolicy.Decision> columns = new LinkedHashMap<>();
+    private final Map<String, PurgePolicy.Decision> fields = new LinkedHashMap<>();
+
+    /**
+     * Looks at what the destination holds.
+     *
+     * @param hasMistypedException see {@link ColumnRules#hasMistypedException}
+     * @param storedFields tells which of some paths the destination has
+     */
+    public RetainedValues(
+            ColumnRule rule,
+            ColumnSelection choice,
+            boolean hasMistypedException,
+            StoredColumns stored,
+            UnaryOperator<List<String>> storedFields) {
+        PurgePolicy ofColumns = new PurgePolicy(rule.filters(Filter.Kind.COLUMN), choice, stored, hasMistypedException);
+        stored.names().stream()
+                .filter(column -> rule.keepsOut(column, choice))
+                .forEach(column -> columns.put(column, ofColumns.decide(column)));
+
+        // Looking for a path reads documents, so those that are to stay are not looked for.
+        PurgePolicy ofFields = new PurgePolicy(rule.filters(Filter.Kind.FIELD), choice, stored, hasMistypedException);
+        List<String> paths = rule.excludedFields(choice).stream()
+                .filter(path -> ofFields.decide(path) != PurgePolicy.Decision.KEEP)
+                .toList();
+        (paths.isEmpty() ? paths : storedFields.apply(paths)).forEach(path -> fields.put(path, ofFields.decide(path)));
+    }
+
+    public List<String> erasedColumns() {
+        return named(columns, PurgePolicy.Decision.ERASE).toList();
+    }
+
+    public List<String> erasedFields() {
+        return named(fields, PurgePolicy.Decision.ERASE).toList();
+    }
+
+    /** The names of both, for a message. It is empty if nothing is erased. */
+    public String erased() {
+        return all(PurgePolicy.Decision.ERASE);
+    }
+
+    /** What to tell the user of the values that are neither erased nor meant to stay. */
+    public Optional<String> problem() {
+        String open = all(PurgePolicy.Decision.OPEN);
+        String doubtful = all(PurgePolicy.Decision.DOUBTFUL);
+        if (!doubtful.isEmpty()) {
+            return Optional.of(
+                    "the destination still holds values of " + doubtful
+                            + ", since included names a column that the copy lacks. Correct that name, or list what is to be erased under excluded");
+        }
+        return open.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "the destination still holds values of the excluded " + open
+                                + ". Give the table an entry with \"purge\": true to erase them, or \"purge\": false to keep them, or add that to the entry that excludes them");
+    }
+
+    private String all(PurgePolicy.Decision decision) {
+        return Stream.concat(named(columns, decision), named(fields, decision)).collect(joining(", "));
+    }
+
+    private static Stream<String> named(Map<String, PurgePolicy.Decision> names, PurgePolicy.Decision decision) {
+        return names.keySet().stream().filter(name -> names.get(name) == decision);
+    }
+}

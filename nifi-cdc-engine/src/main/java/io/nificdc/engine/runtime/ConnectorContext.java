@@ -1,0 +1,33 @@
+package io.nificdc.engine.runtime;
+
+import io.nificdc.api.health.Reporter;
+import io.nificdc.engine.state.StateSizeLimit;
+import io.nificdc.engine.state.StateStorage;
+import io.nificdc.engine.state.StateStore;
+import java.time.InstantSource;
+import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** What the components of one connector share on one machine. */
+public record ConnectorContext(
+        StateStore state,
+        DurableCheckpoint durable,
+        InFlightBatches ledger,
+        Reporter reporter,
+        InstantSource clock,
+        Queue<DifferenceReport> differences,
+        CounterBuffer counts,
+
+        HealthCheck health) {
+    public ConnectorContext(StateStorage storage, Reporter reporter, InstantSource clock) {
+        this(
+                new StateStore(storage, reporter),
+                new DurableCheckpoint(clock, storage.syncDelay()),
+                new InFlightBatches(clock),
+                reporter,
+                clock,
+                new LinkedBlockingQueue<>(StateSizeLimit.MOST_TABLES),
+                new CounterBuffer(),
+                new HealthCheck(clock));
+    }
+}

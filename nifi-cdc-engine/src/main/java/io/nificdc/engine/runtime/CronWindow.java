@@ -1,0 +1,76 @@
+package io.nificdc.engine.runtime;
+
+import java.text.ParseException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.Date;
+import java.util.List;
+import java.util.Optional;
+import java.util.TimeZone;
+import org.quartz.CronExpression;
+
+/** The seconds in which merges, or runs of Verify Tables, may begin: a Quartz expression, in UTC. */
+public final class CronWindow {
+    /** After downtime, the reader gets this long to fetch what the missed window would have merged. */
+    private static final Duration CATCH_UP = Duration.ofSeconds(30);
+
+    private final CronExpression expression;
+    private Instant opensAt = Instant.MAX;
+
+    /** Throws {@link IllegalArgumentException}, with a message for the user, on an expression that cannot work. */
+    public CronWindow(String cron, Instant now) {
+        String fields = cron.replaceAll("[\\s\"']+", " ").strip();
+        try {
+            expression = new CronExpression(fields);
+        } catch (ParseException e) {
+            throw new IllegalArgumentException(
+                    (fields.split(" ").length == 5 ? "this has five fields, as in Unix." : e.getMessage())
+                            + " A Quartz expression has six fields, seconds first, and ? for one of the two days: * 0 * * * ? is the first minute of each hour",
+                    e);
+        }
+        expression.setTimeZone(TimeZone.getTimeZone(ZoneOffset.UTC));
+        skipUpTo(now);
+        if (opensAt.equals(Instant.MAX)) {
+            throw new IllegalArgumentException("this expression never comes true");
+        }
+    }
+
+    /** Stays true until it is used or skipped, so that neither a late timer nor a failed merge misses a window. */
+    public boolean isOpen(Instant now) {
+        return !now.isBefore(opensAt);
+    }
+
+    public boolean opensBetween(Instant after, Instant upTo) {
+        Date next = expression.getNextValidTimeAfter(Date.from(after));
+        return next != null && !next.toInstant().isAfter(upTo);
+    }
+
+    /** Uses up the second in which a merge began. The one in which it ended still counts, if it is another. */
+    public void use(Instant began, Instant ended) {
+        openAfter(Collections.max(List.of(began, ended.minusSeconds(1))));
+    }
+
+    /** Lets past seconds go, for want of work. The present one still counts. */
+    public void skipUpTo(Instant now) {
+        openAfter(now.minusSeconds(1));
+    }
+
+    private void openAfter(Instant time) {
+        Date next = expression.getNextValidTimeAfter(Date.from(time));
+        opensAt = next == null ? Instant.MAX : next.toInstant();
+    }
+
+    /** Makes up, once, for an opening that was due while nothing ran. */
+    public void resume(Instant due, Instant now) {
+        if (due.isBefore(now)) {
+            opensAt = Collections.min(List.of(opensAt, now.plus(CATCH_UP)));
+        }
+    }
+
+    /** The next opening, if it is far enough away to be worth making up for. */
+    public Optional<Instant> distantOpening(Instant now) {
+        return Optional.of(opensAt).filter(opening -> opening.isAfter(now.plus(CATCH_UP)));
+    }
+}

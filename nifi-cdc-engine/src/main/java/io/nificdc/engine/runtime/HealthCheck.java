@@ -1,0 +1,176 @@
+package io.nificdc.engine.runtime;
+
+import static java.util.stream.Collectors.toCollection;
+
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.health.Condition.Kind;
+import io.nificdc.api.health.HealthReport;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateConditions;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Builds the one list of conditions, from the state and from what this node's processors have observed. Thread-safe. */
+public final class HealthCheck {
+    /** Each source is asked for a heartbeat at least every ten seconds. */
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+
+    /** A table that waits for longer than this needs an operator. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+
+    private static final String START_IT =
+            ". Start it. If it is invalid, mend the parameter that its warning sign names";
+
+    public final ProcessorActivity reader;
+    public final ProcessorActivity planner;
+    public final ProcessorActivity merger;
+    public final ProcessorActivity monitor;
+    public final ProcessorActivity journalWriter;
+    public final ProcessorActivity fetcher;
+    public final ProcessorActivity loader;
+    public final ProcessorActivity verifier;
+
+    private final InstantSource clock;
+    private final Map<TableId, Instant> waitingSince = new HashMap<>();
+    private volatile ReaderHeartbeat pulse = ReaderHeartbeat.NONE;
+    private volatile List<Condition> ofSource = List.of();
+    private volatile List<Condition> ofSelection = List.of();
+    private volatile Instant windowClosedAt = Instant.EPOCH;
+
+    HealthCheck(InstantSource clock) {
+        this.clock = clock;
+        reader = new ProcessorActivity(clock);
+        planner = new ProcessorActivity(clock);
+        merger = new ProcessorActivity(clock);
+        monitor = new ProcessorActivity(clock);
+        journalWriter = new ProcessorActivity(clock);
+        fetcher = new ProcessorActivity(clock);
+        loader = new ProcessorActivity(clock);
+        verifier = new ProcessorActivity(clock);
+    }
+
+    public List<ProcessorActivity> activities() {
+        return List.of(reader, journalWriter, merger, planner, fetcher, loader, verifier, monitor);
+    }
+
+    public ReaderHeartbeat pulse() {
+        return pulse;
+    }
+
+    public void notePulse(ReaderHeartbeat latest) {
+        pulse = latest;
+    }
+
+    /** Replaces what the monitor has found by asking the source. */
+    public void noteSource(List<Condition> found) {
+        ofSource = List.copyOf(found);
+    }
+
+    /** Replaces what the planner has found about tables that the state does not have. */
+    public void noteSelection(List<Condition> found) {
+        ofSelection = List.copyOf(found);
+    }
+
+    /** Changes that wait for the merge window are not late. */
+    public void noteClosedWindow() {
+        windowClosedAt = clock.instant();
+    }
+
+    /** When the merge window was last seen closed. */
+    public Instant windowClosedAt() {
+        return windowClosedAt;
+    }
+
+    public synchronized HealthReport check(ConnectorState state) {
+        Instant now = clock.instant();
+        List<Condition> all = new ArrayList<>(StateConditions.of(state, longWaiting(state, now)));
+        if (state.stream().loss() == null) {
+            ofReader(now).ifPresent(all::add);
+        }
+        Stream.of(
+                        of(
+                                journalWriter,
+                                Kind.MERGES_FAILING,
+                                "Write Journal is not running, so no change is stored",
+                                "Changes cannot be stored"),
+                        of(
+                                merger,
+                                Kind.MERGES_FAILING,
+                                "Merge Journal is not running, so no change reaches the tables",
+                                "Merges have failed again and again"),
+                        of(
+                                planner,
+                                Kind.SNAPSHOTS_FAILING,
+                                "The processor that sets the tables for replication is not running, so no table is added, healed or compared",
+                                "Snapshots cannot be planned"),
+                        of(
+                                fetcher,
+                                Kind.SNAPSHOTS_FAILING,
+                                "Fetch Table Rows is not running, so no snapshot or comparison goes on",
+                                "The rows of snapshots cannot be read"),
+                        of(
+                                loader,
+                                Kind.SNAPSHOTS_FAILING,
+                                "Load Rows is not running, so no snapshot or comparison goes on",
+                                "The rows of snapshots cannot be stored"),
+                        stopped(
+                                verifier,
+                                Kind.SNAPSHOTS_FAILING,
+                                "Verify Tables is not running, so no scheduled comparison starts"))
+                .flatMap(Optional::stream)
+                .forEach(all::add);
+        all.addAll(monitor.startedAt().isEmpty() ? List.of(HealthReport.unmonitored("Monitor Replication")) : ofSource);
+        all.addAll(ofSelection);
+        return new HealthReport(all, now);
+    }
+
+    private Optional<Condition> ofReader(Instant now) {
+        return of(
+                        reader,
+                        Kind.SOURCE_UNREAD,
+                        "The reader is not running, so no change is read",
+                        "The source's log cannot be read")
+                .or(
+                        () -> reader.startedAt()
+                                .filter(started -> pulse.silence(started, now).compareTo(LONGEST_SILENCE) > 0)
+                                .map(
+                                        started -> Condition.of(
+                                                        Kind.SOURCE_UNREAD,
+                                                        "Nothing has been read from the source for over a minute")
+                                                .withDetail(
+                                                        "the source is silent, or the reader waits for Write Journal or Merge Journal")));
+    }
+
+    private static Optional<Condition> of(ProcessorActivity activity, Kind kind, String stopped, String failing) {
+        return stopped(activity, kind, stopped)
+                .or(() -> activity.lastingTrouble().map(Condition.of(kind, failing)::withDetail));
+    }
+
+    private static Optional<Condition> stopped(ProcessorActivity activity, Kind kind, String message) {
+        return activity.startedAt().isEmpty() ? Optional.of(Condition.of(kind, message + START_IT)) : Optional.empty();
+    }
+
+    private Set<TableId> longWaiting(ConnectorState state, Instant now) {
+        Set<TableId> waiting = state.tables().values().stream()
+                .filter(table ->
+                        table.phase() == TablePhase.NEW || table.notes().obstacle() != null)
+                .map(TableState::table)
+                .collect(toCollection(HashSet::new));
+        waitingSince.keySet().retainAll(waiting);
+        waiting.removeIf(table ->
+                !now.isAfter(waitingSince.computeIfAbsent(table, unused -> now).plus(LONGEST_WAIT)));
+        return waiting;
+    }
+}

@@ -1,0 +1,181 @@
+package io.nificdc.engine.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.rules.RememberedRules;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Holds the state and the destination together: they must belong to each other, and agree on each table. */
+public final class InstallationCheck {
+    private final StateStore store;
+    private final Destination destination;
+
+    public InstallationCheck(StateStore store, Destination destination) {
+        this.store = store;
+        this.destination = destination;
+    }
+
+    /** For Verify. Changes nothing in the destination. */
+    public List<CheckResult> check(IngestionType ingestion, Source source) {
+        return check(ingestion, catalog -> requireSameSource(catalog, source));
+    }
+
+    /** The same for a processor that has no source. */
+    public List<CheckResult> check(IngestionType ingestion) {
+        return check(ingestion, catalog -> {});
+    }
+
+    private List<CheckResult> check(IngestionType ingestion, Consumer<ControlState> beforeTakeover) {
+        List<CheckResult> checks = new ArrayList<>(destination.check());
+        if (checks.stream().allMatch(CheckResult::passed)) {
+            ConnectorState state = store.read();
+            destination.catalog().ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
+        }
+        return checks;
+    }
+
+    private CheckResult check(
+            ControlState catalog,
+            ConnectorState state,
+            IngestionType ingestion,
+            Consumer<ControlState> beforeTakeover) {
+        try {
+            if (isInheritable(catalog, state)) {
+                beforeTakeover.accept(catalog);
+                if (ingestion == IngestionType.INCREMENTAL) {
+                    return CheckResult.passed(
+                            "Installation",
+                            "This connector will take the destination over, and go on from its last merge.");
+                }
+            }
+            return checkOwner(catalog, state);
+        } catch (UnavailableException e) {
+            return CheckResult.failed("Installation", requireNonNull(e.getMessage()));
+        }
+    }
+
+    /** Gives a new state the destination of an earlier connector, if the user has asked for that. Throws if it read another source. */
+    public void takeOverIfAsked(ConnectorState fresh, IngestionType ingestion, Source source) {
+        destination.catalog().filter(catalog -> isInheritable(catalog, fresh)).ifPresent(catalog -> {
+            requireSameSource(catalog, source);
+            if (ingestion == IngestionType.INCREMENTAL) {
+                destination.takeOver(catalog.installation(), fresh.installation());
+            }
+        });
+    }
+
+    private boolean isInheritable(ControlState catalog, ConnectorState state) {
+        return state.checkpoint() == null
+                && !catalog.installation().equals(state.installation())
+                && catalog.misfit() == null
+                && !destination.isAbandoned();
+    }
+
+    /** A takeover locks the earlier connector out, so it is refused if this one is known to read another log. */
+    private void requireSameSource(ControlState catalog, Source source) {
+        Position left = catalog.position();
+        if (left != null && source.trace(left.inSource()) instanceof LogContinuity.Lost lost && lost.isOtherLog()) {
+            throw new UnavailableException(destination.uri() + " belongs to another connector (installation "
+                    + catalog.installation() + ") and cannot be taken over, as " + source.uri()
+                    + " does not have the log that it was filled from. " + lost.cause()
+                    + ". Connect to the server that it copies, or choose another destination."
+                    + " If nobody needs that copy any more, drop its tables to load it afresh.");
+        }
+    }
+
+    private CheckResult checkOwner(ControlState catalog, ConnectorState state) {
+        if (catalog.installation().equals(state.installation())) {
+            return catalog.misfit() == null
+                    ? CheckResult.passed("Installation", "The destination belongs to this connector.")
+                    : CheckResult.failed("Installation", catalog.misfit());
+        }
+        return destination.isAbandoned()
+                ? CheckResult.passed(
+                        "Installation", "The tables of an earlier connector are gone, and this one takes its place.")
+                : CheckResult.failed(
+                        "Installation",
+                        destination.uri()
+                                + " belongs to another connector, or to this one before its state was cleared (installation "
+                                + catalog.installation()
+                                + "). "
+                                + (state.checkpoint() == null
+                                        ? "To replace a connector of this same source and go on from its last merge, set Ingestion Type to incremental; the old one can then write no more. Or choose another destination, or drop the replicated tables in this one to load it afresh."
+                                        : "This connector can no longer write there. Stop it, or choose another destination."));
+    }
+
+    /**
+     * Reads the catalog, and sends back to NEW each table that the destination has lost. Empty if the two disagreed:
+     * then {@code state}, which must have been read before this call, is out of date.
+     */
+    public Optional<ControlState> audit(ConnectorState state) {
+        ControlState catalog = destination
+                .catalog()
+                .filter(found -> found.installation().equals(state.installation()) || !destination.isAbandoned())
+                .orElseGet(() -> install(state));
+        CheckResult.requireAll(List.of(checkOwner(catalog, state)));
+        boolean wentBack = catalog.merges() < state.merges();
+        List<Generation> lost = state.tables().values().stream()
+                .filter(table -> table.capturing() && (wentBack || !holds(catalog, table)))
+                .map(TableState::generation)
+                .toList();
+        if (lost.isEmpty() && !wentBack) {
+            return Optional.of(catalog);
+        }
+        store.update(current -> {
+            ConnectorState changed = wentBack ? current.withMerges(catalog.merges()) : current;
+            for (Generation generation : lost) {
+                changed = changed.change(
+                        generation,
+                        // The reader may have prepared a newer generation since the state was read.
+                        table -> table.generation().equals(generation)
+                                        && table.capturing()
+                                        && (wentBack || !holds(catalog, table))
+                                ? table.loseCopy(
+                                        "the destination is new, has been restored from a backup, or has other names now")
+                                : table);
+            }
+            return changed;
+        });
+        return Optional.empty();
+    }
+
+    /** Returns the state with what the destination remembers of the privacy rules, which is read once in a state's life. */
+    public ConnectorState recall(ConnectorState seen) {
+        if (seen.privacy().recalled()) {
+            return seen;
+        }
+        RememberedRules stored = RememberedRules.in(destination);
+        return store.update(state -> state.recall(stored));
+    }
+
+    private ControlState install(ConnectorState state) {
+        destination.install(state.installation());
+        return destination
+                .catalog()
+                .orElseThrow(() -> new UnavailableException(destination.uri() + " vanished while it was being set up"));
+    }
+
+    private static boolean holds(ControlState catalog, TableState table) {
+        Generation generation = table.generation();
+        return catalog.usable().contains(generation)
+                && table.owns(catalog.newest(generation))
+                && (table.phase() != TablePhase.INCREMENTAL_REPLICATION
+                        || table.isYetToCatchUp()
+                        || catalog.watermarks().containsKey(generation));
+    }
+}

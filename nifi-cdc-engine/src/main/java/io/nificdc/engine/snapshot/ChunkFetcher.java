@@ -1,0 +1,271 @@
+package io.nificdc.engine.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.ComparisonRequest;
+import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.api.source.KeyRange;
+import io.nificdc.api.source.RowSink;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.api.support.MemoryBudget;
+import io.nificdc.engine.batch.BatchEncoder;
+import io.nificdc.engine.batch.BatchSink;
+import io.nificdc.engine.runtime.BatchGroup;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.ScanProgress;
+import io.nificdc.engine.state.TableState;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Reads snapshot chunks into batches. Thread-safe. */
+public final class ChunkFetcher {
+    private static final String TOO_BUSY =
+            "without a key it can be read only from a moment whose place in the log is known, and the source has been too busy for one. A primary key, even one that the application never sees, would end the wait";
+
+    private final ConnectorContext node;
+    private final Source source;
+    private final int fetchSize;
+    private final ValueLimit configured;
+    private final Throttle throttle;
+    /** The chunks that are being read, or whose batches are on their way. */
+    private final Map<ChunkRequest, BatchGroup> underWay = new ConcurrentHashMap<>();
+
+    public ChunkFetcher(ConnectorContext node, Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
+        this.configured = limit;
+        this.throttle = throttle;
+        this.node = node;
+        this.source = source;
+        this.fetchSize = fetchSize;
+    }
+
+    /** Reads a chunk, unless it is finished or under way. Returns false if that has failed the table. */
+    public boolean fetch(ChunkRequest request, BatchSink outlet) {
+        underWay.values().removeIf(delivery -> delivery.isLost() || delivery.isDurable());
+        ConnectorState state = node.state().read();
+        Optional<ScanProgress.Chunk> chunk = state.openChunk(request.generation(), request.index());
+        ValueRange range = state.valueRange();
+        if (chunk.isEmpty() || range == null) {
+            return true;
+        }
+        TableState table = state.at(request.generation()).orElseThrow();
+        Copy copy = new Copy(request, table, configured.with(range), outlet);
+        if (underWay.putIfAbsent(request, copy.delivery) != null) {
+            return true;
+        }
+        boolean whole = false;
+        try {
+            whole = copy.read(describe(source, state, table), chunk.get().range(), state.timeline());
+            return true;
+        } catch (TableException trouble) {
+            node.state()
+                    .update(current ->
+                            current.stopReading(table, trouble, node.clock().instant()));
+            return copy.compares || trouble.mendedBySnapshot();
+        } finally {
+            if (!whole) {
+                copy.delivery.lose();
+                node.counts().add(Counter.RETRIES, table.table(), 1);
+            }
+        }
+    }
+
+    record Described(SourceTable table, TableSchema copied, SourceTable.Rows rows) {}
+
+    /** The table, provided that it is still the one, on the server, that the snapshot began with. */
+    static Described describe(Source source, ConnectorState state, TableState table) {
+        SourceTable described = source.describe(table.table());
+        LogEnd.requireServer(source, described.serverId(), state);
+        if (described.declaration().fingerprint() != table.declared()) {
+            throw TableException.reload(table.table(), "its columns or its key changed while it was read");
+        }
+        TableSchema copied = table.choice().project(described.declaration().schema());
+        return new Described(
+                described,
+                copied,
+                described
+                        .rows(copied, table.choice().outermostFields())
+                        .within(RowRange.within(copied, table.verification().ranges())));
+    }
+
+    private final class Copy implements RowSink {
+        private final ChunkRequest request;
+        private final Generation name;
+        /** Whether the rows are for a comparison, and not for a snapshot. */
+        private final boolean compares;
+
+        private final ValueLimit limit;
+        private final BatchSink outlet;
+        private final BatchGroup delivery = new BatchGroup(this::isOpen, this::finish);
+        private final Map<String, Long> nulled = new TreeMap<>();
+        private final Map<String, Long> replaced = new TreeMap<>();
+        private @Nullable StagingTable load;
+        private @Nullable BatchEncoder batch;
+        private long rows;
+        private long rowsOfQuery;
+
+        /** What each row has in place of a change's offset. It is negative, or 0 if the rows have none. */
+        private long offset;
+
+        private long firstOrdinal;
+
+        private ScanProgress.@Nullable Reading reading;
+
+        Copy(ChunkRequest request, TableState table, ValueLimit limit, BatchSink outlet) {
+            this.limit = limit;
+            name = table.readingName();
+            compares = table.verification().attempt() != null;
+            offset = compares ? ComparisonRequest.offsetOf(table.verification().readings()) : 0;
+            this.request = request;
+            this.outlet = outlet;
+        }
+
+        /** False if it has to be asked for again. */
+        boolean read(Described table, KeyRange range, Timeline timeline) {
+            load = compares
+                    ? new StagingTable(request.generation(), StagingTable.Role.READING, table.copied.journal())
+                    : new StagingTable(request.generation(), StagingTable.Role.LOAD, table.copied.load());
+            if (table.copied.hasKey()) {
+                readInParts(table.rows, range);
+            } else if (!readAtOnce(table.rows, timeline)) {
+                return false;
+            }
+            send();
+            delivery.settleOne();
+            return true;
+        }
+
+        private void readInParts(SourceTable.Rows table, KeyRange range) {
+            String after = range.after();
+            do {
+                KeyRange part = throttle.firstPart(table, new KeyRange(after, range.upTo()));
+                rowsOfQuery = 0;
+                table.copy(part, fetchSize, this);
+                after = part.upTo();
+            } while (!Objects.equals(after, range.upTo()));
+        }
+
+        private boolean readAtOnce(SourceTable.Rows table, Timeline timeline) {
+            // Another query of the same table may show another moment, so each marks its rows.
+            long id = compares
+                    ? ThreadLocalRandom.current().nextInt(1 << 20) * ComparisonRequest.ORDINALS_PER_QUERY
+                    : ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
+            firstOrdinal = compares ? id : 0;
+            offset = compares ? offset : id;
+            OptionalLong moment = table.copyAtOnce(fetchSize, this);
+            moment.ifPresent(at -> reading = new ScanProgress.Reading(id, timeline.place(at)));
+            if (compares && moment.isEmpty()) {
+                throw TableException.reload(name.table(), TOO_BUSY);
+            }
+            node.state()
+                    .update(state -> isOpen(state)
+                            ? state.change(
+                                    request.generation(),
+                                    busy -> busy.withNotes(
+                                            notes -> notes.withObstacle(moment.isPresent() ? null : TOO_BUSY)))
+                            : state);
+            return moment.isPresent();
+        }
+
+        @Override
+        public RowWriter nextRow() {
+            throttle.awaitRow(rowsOfQuery);
+            sendIfFull();
+            if (batch == null) {
+                batch = new BatchEncoder(requireNonNull(load), limit);
+            } else {
+                batch.leaveRestOfRowNull();
+            }
+            RowWriter row = batch.nextRow();
+            if (offset != 0) {
+                row.writeLong(offset);
+                row.writeLong(firstOrdinal + rowsOfQuery);
+                row.writeBoolean(false);
+            }
+            rowsOfQuery++;
+            return row;
+        }
+
+        @Override
+        public ValueLimit limit() {
+            return limit;
+        }
+
+        @Override
+        public MemoryBudget.Lease reserve(long bytes) {
+            MemoryBudget.Lease lease = MemoryBudget.HEAP.reserve(bytes, node.reporter());
+            return () -> {
+                try (lease) {
+                    sendIfFull();
+                }
+            };
+        }
+
+        private void sendIfFull() {
+            if (batch != null && batch.bytes() >= Batch.TARGET_BYTES) {
+                send();
+            }
+        }
+
+        private void send() {
+            if (batch != null) {
+                batch.leaveRestOfRowNull();
+                batch.endRow();
+                rows += batch.rows();
+                batch.nulled().forEach((column, count) -> nulled.merge(column, count, Long::sum));
+                batch.replaced().forEach((column, count) -> replaced.merge(column, count, Long::sum));
+                node.ledger().send(delivery, batch, outlet);
+                batch = null;
+            }
+        }
+
+        /** Rows of a finished chunk may have been read after the snapshot's end, so they are not stored. */
+        private boolean isOpen(ConnectorState state) {
+            return state.isReading(name)
+                    && state.openChunk(request.generation(), request.index()).isPresent();
+        }
+
+        private void finish() {
+            AtomicBoolean wanted = new AtomicBoolean();
+            node.state().update(state -> {
+                wanted.set(delivery.isWanted(state));
+                return wanted.get()
+                        ? state.change(
+                                request.generation(),
+                                table -> table.withReading(snapshot -> snapshot.finish(
+                                                request.index(),
+                                                rows,
+                                                reading,
+                                                node.clock().instant()))
+                                        .withNotes(notes -> compares
+                                                ? notes
+                                                : notes.plusNulled(nulled).plusReplaced(replaced)))
+                        : state;
+            });
+            if (wanted.get() && !compares) {
+                node.counts().add(Counter.ROWS_SNAPSHOTTED, name.table(), rows);
+                node.counts().addSubstituted(name.table(), nulled);
+                node.counts().addSubstituted(name.table(), replaced);
+            }
+        }
+    }
+}

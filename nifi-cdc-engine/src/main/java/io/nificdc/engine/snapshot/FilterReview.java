@@ -1,0 +1,126 @@
+package io.nificdc.engine.snapshot;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.privacy.FilterCheck;
+import io.nificdc.engine.privacy.TableLookups;
+import io.nificdc.engine.rules.ColumnRule;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.rules.Filter;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Adds the configured filters to the remembered ones, and in the same write stops each table that they do not fit. The
+ * reader waits for that, so nothing is read under a filter that has not been checked.
+ */
+public final class FilterReview {
+    /** Documents may come to have a field that shows a path to be misspelt. */
+    private static final Duration INTERVAL = Duration.ofMinutes(10);
+
+    private static final String PROBLEMS_OF = "filters";
+
+    private final ConnectorContext node;
+    private final Source source;
+    private final SnapshotPlanner.Settings settings;
+    private final TableLookups lookups;
+    private Instant nextReview = Instant.MIN;
+
+    public FilterReview(
+            ConnectorContext node, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+        this.node = node;
+        this.source = source;
+        this.settings = settings;
+        this.lookups = new TableLookups(source, destination);
+    }
+
+    public void reviewIfDue(ConnectorState seen) {
+        Instant now = node.clock().instant();
+        if (now.isBefore(nextReview) && seen.privacy().remembered().has(settings.rules())) {
+            return;
+        }
+        lookups.forgetSource();
+        lookups.noteMerges(seen.merges());
+        ColumnRules rules = settings.rules().plus(seen.privacy().remembered());
+        Map<TableState, String> stopped = new LinkedHashMap<>();
+        if (!rules.filters().isEmpty()) {
+            Set<TableId> selected = settings.selection().select(source.tables());
+            FilterCheck check = new FilterCheck(lookups, rules, selected, seen.choices());
+            seen.tables().values().stream()
+                    .filter(table -> table.capturing() && selected.contains(table.table()))
+                    .forEach(table -> check.obstacleToGoOn(table.table())
+                            .or(() -> excludedKey(table, rules.of(table.table())))
+                            .ifPresent(why -> stopped.put(table, why)));
+        }
+        node.state().update(state -> {
+            ConnectorState reviewed = state.rememberFilters(settings.rules());
+            for (Map.Entry<TableState, String> table : stopped.entrySet()) {
+                reviewed = reviewed.hold(table.getKey(), table.getValue());
+            }
+            return reviewed;
+        });
+        if (nextReview.equals(Instant.MIN)) {
+            warnOfLostEntries(rules, seen.choices().keySet());
+        }
+        nextReview = now.plus(INTERVAL);
+    }
+
+    private Optional<String> excludedKey(TableState table, ColumnRule rule) {
+        if (rule.hasMade(table.choice()) || rule.filters().isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            SourceTableSchema today = source.describe(table.table()).declaration();
+            return rule.excludedKey(today, rule.choose(today.schema().names(), table.choice()));
+        } catch (TableException toldByTheLog) {
+            return Optional.empty();
+        }
+    }
+
+    /** An entry that selects no table was most likely mistyped, and has been corrected. */
+    private void warnOfLostEntries(ColumnRules rules, Set<TableId> tables) {
+        List<Filter> lost = rules.filters().stream()
+                .filter(filter -> filter.standing() != Filter.Standing.SET
+                        && filter.excludesAnything()
+                        && tables.stream().anyMatch(filter.selector()::selects))
+                .toList();
+        if (!lost.isEmpty()) {
+            node.reporter()
+                    .report(
+                            Reporter.Level.WARNING,
+                            lost.getFirst().kind().parameter + " no longer has its entries for "
+                                    + lost.stream()
+                                            .map(filter -> filter.selector().toString())
+                                            .distinct()
+                                            .collect(joining(", "))
+                                    + ". What they exclude stays out until an entry lists it under released.");
+        }
+    }
+
+    /** Records the entries that fit none of the state's tables, so that health shows them. */
+    public void noteProblems() {
+        ConnectorState seen = node.state().read();
+        lookups.noteMerges(seen.merges());
+        List<String> problems = new FilterCheck(
+                        lookups,
+                        ColumnRules.of(seen.privacy().remembered()),
+                        seen.tables().keySet(),
+                        seen.choices())
+                .problems();
+        node.state().update(state -> state.withPrivacy(privacy -> privacy.withRuleProblems(PROBLEMS_OF, problems)));
+    }
+}

@@ -1,0 +1,61 @@
+package io.nificdc.engine.snapshot;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.rules.RememberedRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TableState;
+import java.util.ArrayList;
+import java.util.List;
+
+/** NiFi's configuration check of a whole connector. It moves no data. */
+public record SetupChecks(
+        ConnectorContext node, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+    public List<CheckResult> run() {
+        List<CheckResult> checks = new ArrayList<>(source.check());
+        boolean readable = checks.stream().allMatch(CheckResult::passed);
+        List<CheckResult> ofDestination =
+                new InstallationCheck(node.state(), destination).check(settings.ingestion(), source);
+        boolean writable = ofDestination.stream().allMatch(CheckResult::passed);
+        if (readable) {
+            Destination.Rehearsal rehearsal = destination.rehearse();
+            ReplicatedTables copies = writable ? destination : ReplicatedTables.NONE;
+            StartPreview preview = new StartPreview(source, settings.selection(), settings.rules());
+            StartPreview.Statements statements =
+                    (table, definition) -> writable ? statements(rehearsal, table, definition) : List.of();
+            ConnectorState state = node.state().read();
+            checks.addAll(
+                    state.tables().isEmpty() && !state.privacy().recalled()
+                            ? preview.check(copies, statements)
+                            : preview.check(copies, rememberedAfterStart(state, copies), statements));
+        }
+        checks.addAll(ofDestination);
+        return checks;
+    }
+
+    private RememberedRules rememberedAfterStart(ConnectorState seen, ReplicatedTables copies) {
+        ConnectorState state = (seen.privacy().recalled() ? seen : seen.recall(RememberedRules.in(copies)))
+                .rememberFilters(settings.rules());
+        return state.privacy().remembered().withChoices(state.choices());
+    }
+
+    private List<String> statements(Destination.Rehearsal rehearsal, TableId id, ReplicationSpec definition) {
+        TableState table = node.state().read().tables().getOrDefault(id, TableState.added(id, 0));
+        boolean adopted = settings.ingestion().adopts(table);
+        if (adopted && !definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
+            TableInitializer.misfit(destination.compare(table.generation(), definition))
+                    .ifPresent(why -> {
+                        throw TableException.fail(id, why);
+                    });
+        }
+        return rehearsal.statements(id, definition, adopted || table.replay() != null);
+    }
+}

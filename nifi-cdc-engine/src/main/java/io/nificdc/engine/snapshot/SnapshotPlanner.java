@@ -1,0 +1,252 @@
+package io.nificdc.engine.snapshot;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.TableSelection;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.api.source.KeyRange;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.IngestionType;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.ScanProgress;
+import io.nificdc.engine.state.SnapshotRequests;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.state.VerificationState;
+import io.nificdc.engine.verify.VerificationStarter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Finds the selected tables, and leads each through its snapshot, or a reading for a comparison, chunk by chunk. */
+public final class SnapshotPlanner {
+    private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration FIRST_REMINDER = Duration.ofSeconds(3);
+    private static final Duration LAST_REMINDER = Duration.ofMinutes(1);
+    private static final int MAX_OPEN_CHUNKS = 32;
+
+    private record Reminder(Instant due, Duration interval) {}
+
+    /**
+     * What to copy, and how.
+     *
+     * @param healBytes the largest table that is read again unasked
+     */
+    public record Settings(
+            TableSelection selection,
+            ColumnRules rules,
+            int chunkRows,
+            long healBytes,
+            IngestionType ingestion,
+            SnapshotRequests requests) {}
+
+    private final ConnectorContext node;
+    private final Source source;
+
+    private final InstallationCheck installation;
+    private final FilterReview review;
+    private final TableDiscovery discovery;
+    private final SnapshotStarter starter;
+    private final VerificationStarter verifications;
+
+    private final Settings settings;
+    private final ValueRange valueRange;
+    private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
+    private final ChunkPacer pacer = new ChunkPacer();
+    private boolean checked;
+    private Instant nextDiscovery = Instant.MIN;
+
+    public SnapshotPlanner(ConnectorContext node, Source source, Destination destination, Settings settings) {
+        this.node = node;
+        this.source = source;
+
+        this.installation = new InstallationCheck(node.state(), destination);
+        this.review = new FilterReview(node, source, destination, settings);
+        this.discovery = new TableDiscovery(node, source, settings);
+        this.starter = new SnapshotStarter(node, source, destination, settings);
+        this.verifications = new VerificationStarter(node, source, settings.healBytes);
+
+        this.settings = settings;
+        this.valueRange = destination.valueRange();
+    }
+
+    /** Returns the chunks to ask for now. One that stays open is asked for again, in case its request was lost. */
+    public List<ChunkRequest> step() {
+        if (!checked) {
+            CheckResult.requireAll(source.check());
+            checked = true;
+        }
+        // Until the reader knows where it is in the log, no snapshot could be placed there.
+        ConnectorState state = node.state().read();
+        if (state.checkpoint() == null) {
+            return List.of();
+        }
+        if (state.valueRange() != valueRange) {
+            node.state().update(current -> current.withValueRange(valueRange));
+        }
+        review.reviewIfDue(installation.recall(state));
+        if (state.stream().loss() != null || state.stream().awaitsMerge()) {
+            return List.of();
+        }
+        discover();
+        starter.startNewTables();
+        verifications.startDue(state, !pacer.isFree(node.clock().instant()));
+        planChunks();
+        endSnapshots();
+        return dueRequests();
+    }
+
+    private void discover() {
+        Instant now = node.clock().instant();
+        if (!now.isBefore(nextDiscovery)) {
+            discovery.discover(now);
+            review.noteProblems();
+            nextDiscovery = now.plus(DISCOVERY_INTERVAL);
+        }
+    }
+
+    /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */
+    private void planChunks() {
+        ConnectorState state = node.state().read();
+        List<TableState> copying = beingRead(state);
+        Instant now = node.clock().instant();
+        pacer.observe(copying, now);
+        int open = copying.stream()
+                .mapToInt(table -> snapshot(table).open().size())
+                .sum();
+        List<TableState> tables = copying.stream()
+                .filter(table -> !snapshot(table).fullyPlanned() && !awaitsReader(table, state))
+                .filter(table -> !ChunkPacer.isPaced(table) || pacer.isFree(now))
+                .sorted(Comparator.comparing((TableState table) -> table.notes().obstacle() != null)
+                        .thenComparingInt(table -> snapshot(table).open().size()))
+                .limit(Math.max(0, MAX_OPEN_CHUNKS - open))
+                .toList();
+        Set<Generation> waiting = awaitVisible(tables);
+        Map<Generation, UnaryOperator<ScanProgress>> plans = new LinkedHashMap<>();
+        try {
+            tables.stream()
+                    .filter(table -> !waiting.contains(table.readingName())
+                            && pacer.admits(table, node.clock().instant()))
+                    .forEach(table -> nextChunk(state, table).ifPresent(plan -> plans.put(table.readingName(), plan)));
+        } finally {
+            changeSnapshots(plans);
+        }
+    }
+
+    /** Returns the snapshots whose first chunk has to wait. */
+    private Set<Generation> awaitVisible(List<TableState> tables) {
+        Set<Generation> beginning = tables.stream()
+                .filter(table -> snapshot(table).planned() == 0)
+                .map(TableState::readingName)
+                .collect(toSet());
+        if (beginning.isEmpty()) {
+            return Set.of();
+        }
+        Map<Generation, String> obstacles = source.awaitVisible(beginning);
+        node.state()
+                .update(state -> state.changeAll(table -> table.capturing() && beginning.contains(table.generation())
+                        ? table.withNotes(notes -> notes.withObstacle(obstacles.get(table.generation())))
+                        : table));
+        return obstacles.keySet();
+    }
+
+    private Optional<UnaryOperator<ScanProgress>> nextChunk(ConnectorState state, TableState table) {
+        KeyRange last = snapshot(table).last();
+        try {
+            ChunkFetcher.Described described = ChunkFetcher.describe(source, state, table);
+            ScanProgress.Chunk chunk = new ScanProgress.Chunk(
+                    snapshot(table).planned(),
+                    described
+                            .rows()
+                            .firstPart(new KeyRange(last == null ? null : last.upTo(), null), settings.chunkRows));
+            if (last != null || chunk.range().upTo() == null) {
+                return Optional.of(snapshot -> snapshot.plan(chunk));
+            }
+            long expected = described.table().estimatedRows();
+            Instant now = node.clock().instant();
+            return Optional.of(snapshot -> snapshot.plan(chunk).expecting(expected, now));
+        } catch (TableException trouble) {
+            node.state()
+                    .update(current ->
+                            current.stopReading(table, trouble, node.clock().instant()));
+            return Optional.empty();
+        }
+    }
+
+    private void endSnapshots() {
+        ConnectorState state = node.state().read();
+        List<TableState> copied = beingRead(state).stream()
+                .filter(table -> snapshot(table).awaitsEnd())
+                .toList();
+        if (!copied.isEmpty()) {
+            long end = LogEnd.of(source, state).offset();
+            changeSnapshots(
+                    copied.stream().collect(toMap(TableState::readingName, table -> snapshot -> snapshot.endAt(end))));
+        }
+    }
+
+    private List<ChunkRequest> dueRequests() {
+        List<ChunkRequest> open = beingRead(node.state().read()).stream()
+                .flatMap(table -> snapshot(table).open().stream()
+                        .map(chunk -> new ChunkRequest(table.generation(), chunk.index())))
+                .toList();
+        reminders.keySet().retainAll(open);
+        Instant now = node.clock().instant();
+        List<ChunkRequest> due = new ArrayList<>();
+        for (ChunkRequest request : open) {
+            Reminder reminder = reminders.getOrDefault(request, new Reminder(now, FIRST_REMINDER));
+            if (!reminder.due.isAfter(now)) {
+                due.add(request);
+                Duration doubled = Collections.min(List.of(reminder.interval.multipliedBy(2), LAST_REMINDER));
+                reminders.put(request, new Reminder(now.plus(reminder.interval), doubled));
+            }
+        }
+        return due;
+    }
+
+    /** All in one write, which costs as much for one table as for many. */
+    private void changeSnapshots(Map<Generation, UnaryOperator<ScanProgress>> changes) {
+        if (!changes.isEmpty()) {
+            Instant now = node.clock().instant();
+            node.state()
+                    .update(state -> state.changeAll(table -> Optional.ofNullable(changes.get(table.readingName()))
+                            .map(change -> table.withReading(change).withVerification(old -> old.readUntil(now)))
+                            .orElse(table)));
+        }
+    }
+
+    private static List<TableState> beingRead(ConnectorState state) {
+        return state.tables().values().stream()
+                .filter(table -> table.reading() != null)
+                .toList();
+    }
+
+    /** A reader that is behind may yet meet DDL, or look up a document that is newer than the reading. */
+    private static boolean awaitsReader(TableState table, ConnectorState state) {
+        VerificationState.Attempt attempt = table.verification().attempt();
+        return attempt != null
+                && attempt.start() > requireNonNull(state.checkpoint()).offset();
+    }
+
+    private static ScanProgress snapshot(TableState table) {
+        return requireNonNull(table.reading());
+    }
+}

@@ -1,0 +1,154 @@
+package io.nificdc.engine.snapshot;
+
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.TableSelection;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.engine.privacy.FilterCheck;
+import io.nificdc.engine.privacy.TableLookups;
+import io.nificdc.engine.rules.ColumnRule;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.rules.RememberedRules;
+import io.nificdc.engine.rules.RetainedValues;
+import io.nificdc.engine.state.StateSizeLimit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What a start would do with each selected table, and what it would erase. It changes nothing. */
+public record StartPreview(Source source, TableSelection selection, ColumnRules rules) {
+    /** Finds what else stands in a table's way, as a {@link TableException}, and returns the statements that would run. */
+    @FunctionalInterface
+    public interface Statements {
+        List<String> of(TableId table, ReplicationSpec definition);
+    }
+
+    public Set<TableId> selected() {
+        return selection.select(source.tables());
+    }
+
+    /** For those who have no state to look at. */
+    public List<CheckResult> check(ReplicatedTables copies, Statements statements) {
+        RememberedRules stored = RememberedRules.in(copies);
+        Map<TableId, ColumnSelection> replicating = stored.choices();
+        replicating.keySet().retainAll(selected());
+        return check(copies, stored.plus(rules, replicating), statements);
+    }
+
+    /** @param remembered with the configured filters, and the choice of every table */
+    List<CheckResult> check(ReplicatedTables copies, RememberedRules remembered, Statements statements) {
+        Set<TableId> selected = selected();
+        ColumnRules all = rules.plus(remembered);
+        Map<TableId, ColumnSelection> choices = remembered.choices();
+        Set<TableId> copied = copies.ownedTables().keySet();
+        FilterCheck filters = new FilterCheck(new TableLookups(source, copies), all, selected, choices);
+        Optional<String> refusal = selected.isEmpty()
+                ? Optional.of(TableSelection.nothingSelected(source))
+                : StateSizeLimit.refusal(selected.size());
+        List<CheckResult> checks = new ArrayList<>(refusal.map(why -> List.of(CheckResult.failed("Tables", why)))
+                .orElseGet(() -> selected.stream()
+                        .map(table -> check(table, all.of(table), filters, copied, statements))
+                        .toList()));
+        Stream.concat(filters.problems().stream(), rules.warnOfUnusedKeys(selected).stream())
+                .forEach(problem -> checks.add(CheckResult.failed("Rules", problem)));
+        for (TableId table : copied) {
+            ColumnRule rule = all.of(table);
+            ColumnSelection choice = choices.getOrDefault(table, ColumnSelection.ALL);
+            if (!rule.filters().isEmpty() || choice.remembersAnything()) {
+                checks.addAll(checkCopy(copies, table, rule, choice, all.hasMistypedException(table, copied)));
+            }
+        }
+        new TreeMap<>(source.refusals(selection::includes)).forEach((table, reason) -> {
+            if (checks.stream()
+                    .noneMatch(check -> !check.passed() && check.step().equals("Table " + table))) {
+                checks.removeIf(check -> check.step().equals("Table " + table));
+                checks.add(CheckResult.failed("Table " + table, reason));
+            }
+        });
+        checks.addAll(source.advise(selected));
+        return checks;
+    }
+
+    private CheckResult check(
+            TableId table, ColumnRule rule, FilterCheck filters, Set<TableId> owned, Statements statements) {
+        try {
+            SourceTable described = source.describe(table);
+            List<String> columns = described.declaration().schema().names();
+            ColumnSelection earlier = filters.earlierChoice(table, columns);
+            Optional<String> lookalike = owned.contains(table)
+                    ? Optional.empty()
+                    : filters.obstacleAsLookalike(table, columns, other -> true);
+            lookalike
+                    .or(() -> filters.obstacleToStart(table, described, earlier))
+                    .ifPresent(why -> {
+                        throw TableException.reload(table, "It would wait: " + why);
+                    });
+            ReplicationSpec definition = rule.define(described.declaration(), rule.choose(columns, earlier));
+            ColumnSelection choice = definition.choice();
+            TableSchema copied = definition.schema();
+            described.rows(copied, choice.outermostFields());
+            List<String> lines = new ArrayList<>();
+            lines.add(
+                    copied.hasKey()
+                            ? "Key: " + String.join(", ", copied.keyNames()) + "."
+                            : "Key: none, so an update is a delete and an insert.");
+            List<String> excluded = Stream.concat(
+                            choice.excluded().keySet().stream(), choice.outermostFields().stream())
+                    .toList();
+            if (!excluded.isEmpty()) {
+                lines.add("Excluded: " + String.join(", ", excluded) + ".");
+            }
+            choice.warnings().forEach(warning -> lines.add("Note: " + warning + "."));
+            statements.of(table, definition).forEach(sql -> lines.add(sql.startsWith("--") ? sql : sql + ";"));
+            Map<String, String> losses = described.losses();
+            copied.names().stream()
+                    .filter(losses::containsKey)
+                    .forEach(column -> lines.add("Lossy: " + column + ": " + losses.get(column) + "."));
+            return CheckResult.passed("Table " + table, String.join("\n", lines));
+        } catch (TableException e) {
+            return CheckResult.failed("Table " + table, e.reason());
+        }
+    }
+
+    /** None if the copy holds nothing that is excluded, or only what the user has said to keep. */
+    private static List<CheckResult> checkCopy(
+            ReplicatedTables copies,
+            TableId table,
+            ColumnRule rule,
+            ColumnSelection choice,
+            boolean hasMistypedException) {
+        String step = "Copy of " + table;
+        try {
+            RetainedValues left = new RetainedValues(
+                    rule,
+                    choice,
+                    hasMistypedException,
+                    copies.storedColumns(table),
+                    paths -> copies.storedFields(table, paths));
+            List<String> lines = new ArrayList<>();
+            if (!left.erased().isEmpty()) {
+                lines.add("Purge: the next merge will erase " + left.erased()
+                        + " from the copy, its archives, journals and load tables. \"purge\": false keeps "
+                        + (left.erasedFields().isEmpty()
+                                ? "what the copy has."
+                                : "it in documents that are not read again."));
+            }
+            left.problem().ifPresent(problem -> lines.add("Left behind: " + problem + "."));
+            return lines.isEmpty()
+                    ? List.of()
+                    : List.of(new CheckResult(step, left.problem().isEmpty(), String.join("\n", lines)));
+        } catch (TableException e) {
+            return List.of(CheckResult.failed(step, e.reason()));
+        }
+    }
+}

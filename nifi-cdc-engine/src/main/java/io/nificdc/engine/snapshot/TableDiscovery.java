@@ -1,0 +1,155 @@
+package io.nificdc.engine.snapshot;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSelection;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.SnapshotRequests;
+import io.nificdc.engine.state.StateSizeLimit;
+import io.nificdc.engine.state.TableState;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the state's tables equal to the selection. */
+final class TableDiscovery {
+    private final ConnectorContext node;
+    private final Source source;
+    private final TableSelection selection;
+    private final ColumnRules rules;
+    private final SnapshotRequests requests;
+
+    /** Tables that the pattern no longer finds, each with the log's end when that was noticed. */
+    private final Map<TableId, Position> missed = new HashMap<>();
+
+    private List<String> warned = List.of();
+    private List<Condition> announced = List.of();
+
+    /** The source's tables at the last look. */
+    private @Nullable Set<TableId> existed;
+
+    TableDiscovery(ConnectorContext node, Source source, SnapshotPlanner.Settings settings) {
+        this.node = node;
+        this.source = source;
+        this.selection = settings.selection();
+        this.rules = settings.rules();
+        this.requests = settings.requests();
+    }
+
+    void discover(Instant now) {
+        Set<TableId> existing = Set.copyOf(source.tables());
+        Map<TableId, String> refusals = source.refusals(selection::includes);
+        stopRefused(refusals);
+        Set<TableId> selected = selection.select(existing);
+        selected.addAll(refusals.keySet());
+        List<String> warnings = warnings(selected);
+        warnings.stream().filter(warning -> !warned.contains(warning)).forEach(this::warn);
+        warned = warnings;
+        ConnectorState known = node.state().read();
+        Set<TableId> missing = new TreeSet<>(selection.select(known.tables().keySet()));
+        missing.removeAll(selected);
+        missed.keySet().retainAll(missing);
+        Set<TableId> kept = new TreeSet<>(selected);
+        missing.stream()
+                .filter(table -> stays(requireNonNull(known.tables().get(table)), known))
+                .forEach(kept::add);
+        requests.excluded().forEach(kept::remove);
+        Set<TableId> refused = refuseSurplus(kept, known);
+        kept.removeAll(refused);
+        // The first rows of a table that has just been created are past, so it cannot do without a snapshot.
+        Set<TableId> older = requireNonNullElse(existed, existing);
+        node.state()
+                .update(state -> state.select(kept, now)
+                        .grant(requests)
+                        .stillSelecting(selection)
+                        .changeAll(table ->
+                                table.adoptable() && !older.contains(table.table()) ? table.needingSnapshot() : table));
+        existed = existing.stream()
+                .filter(table -> older.contains(table) || !refused.contains(table))
+                .collect(toSet());
+    }
+
+    /** They start again once {@link io.nificdc.engine.snapshot.TableInitializer} finds no refusal. */
+    private void stopRefused(Map<TableId, String> refusals) {
+        for (TableState table : node.state().read().tables().values()) {
+            String reason = refusals.get(table.table());
+            if (reason != null && table.capturing()) {
+                node.state()
+                        .update(state -> state.stop(table.generation(), TableException.reload(table.table(), reason)));
+            }
+        }
+    }
+
+    /** Past the limit, no table is added, and those that replicate carry on. */
+    private Set<TableId> refuseSurplus(Set<TableId> wanted, ConnectorState known) {
+        String refusal = StateSizeLimit.refusal(wanted.size()).orElse(null);
+        Set<TableId> surplus = refusal == null
+                ? Set.of()
+                : wanted.stream()
+                        .filter(table -> !known.tables().containsKey(table))
+                        .collect(toCollection(TreeSet::new));
+        List<Condition> refused = surplus.stream()
+                .limit(1)
+                .map(first -> Condition.of(
+                        Condition.Kind.NOT_REPLICATED,
+                        refusal + ". Until then, " + first
+                                + (surplus.size() == 1 ? " is" : " and " + (surplus.size() - 1) + " more are")
+                                + " not replicated"))
+                .toList();
+        if (!refused.equals(announced)) {
+            refused.forEach(condition -> node.reporter().report(Reporter.Level.ERROR, condition.message()));
+        }
+        announced = refused;
+        node.health()
+                .noteSelection(
+                        wanted.isEmpty()
+                                ? List.of(Condition.of(
+                                        Condition.Kind.NOT_REPLICATED, TableSelection.nothingSelected(source)))
+                                : refused);
+        return surplus;
+    }
+
+    private List<String> warnings(Set<TableId> selected) {
+        if (selected.isEmpty()) {
+            return List.of(TableSelection.nothingSelected(source));
+        }
+        return Stream.concat(
+                        rules.warnOfUnusedKeys(selected).stream(),
+                        Stream.concat(requests.backfilled().stream(), requests.excluded().stream())
+                                .filter(table -> !selected.contains(table))
+                                .map(table -> "Backfill Tables or Re-snapshot Table Exclusions names " + table
+                                        + ", which is not among the selected tables. Letter case counts."))
+                .toList();
+    }
+
+    /** A table stays until its DROP has been merged. */
+    private boolean stays(TableState table, ConnectorState state) {
+        Position noticed = missed.get(table.table());
+        if (noticed == null || !noticed.timeline().equals(state.timeline())) {
+            missed.put(table.table(), LogEnd.of(source, state));
+            warn("Table " + table.table() + " has been dropped or renamed, or the login may no longer see it.");
+        }
+        return requireNonNull(missed.get(table.table())).isAfter(state.merged());
+    }
+
+    private void warn(String message) {
+        node.reporter().report(Reporter.Level.WARNING, message);
+    }
+}

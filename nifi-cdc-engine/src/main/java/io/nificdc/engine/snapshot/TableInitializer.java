@@ -1,0 +1,287 @@
+package io.nificdc.engine.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.engine.privacy.FilterCheck;
+import io.nificdc.engine.privacy.FilterGate;
+import io.nificdc.engine.privacy.TableLookups;
+import io.nificdc.engine.rules.ColumnRule;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Readies NEW tables for their start, with or without a snapshot: describes each, and wins and prepares its generation. */
+public final class TableInitializer {
+    /** Each group costs an epoch. */
+    private static final int GROUP_SIZE = 200;
+
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
+
+    /** Sampling a collection that waits is work for the source. */
+    private static final Duration SAMPLE_INTERVAL = Duration.ofMinutes(1);
+
+    /** What differs between the ways to start. Each may throw {@link TableException}. */
+    public interface Way {
+        boolean takes(TableState table);
+
+        /** Why the table has to wait, beyond what holds for every way. */
+        Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec definition);
+
+        void prepare(Generation generation, ReplicationSpec definition);
+    }
+
+    /** Tables that are admitted together. The end of the log is from before they were described. */
+    public record Group(Position logEnd, Map<Generation, Wanted> tables) {}
+
+    public record Wanted(ReplicationSpec definition, List<String> warnings) {}
+
+    private final StateStore store;
+    private final InstantSource clock;
+    private final Source source;
+    private final Destination destination;
+    private final ColumnRules rules;
+    private final Way way;
+    private final FilterGate gate;
+    private final TableLookups lookups;
+
+    /** Tables that could not start. */
+    private final Set<TableId> waiting = new HashSet<>();
+
+    private Instant nextRetry = Instant.MIN;
+    private Instant nextSample = Instant.MIN;
+
+    public TableInitializer(ConnectorContext node, Source source, Destination destination, ColumnRules rules, Way way) {
+        this.store = node.state();
+        this.clock = node.clock();
+        this.source = source;
+        this.destination = destination;
+        this.rules = rules;
+        this.way = way;
+        this.gate = new FilterGate(source);
+        this.lookups = new TableLookups(source, destination);
+    }
+
+    /** Empty if no table is ready. */
+    public Optional<Group> prepareGroup(ConnectorState state) {
+        retryWaitingTablesIfDue();
+        List<TableState> candidates = state.tablesIn(TablePhase.NEW).stream()
+                .filter(table -> way.takes(table)
+                        && !state.excludes(table.table())
+                        && !waiting.contains(table.table())
+                        && !gate.awaitsReader(table, state))
+                .limit(GROUP_SIZE)
+                .toList();
+        if (candidates.isEmpty()) {
+            return Optional.empty();
+        }
+        Position logEnd = LogEnd.of(source, state);
+        Map<TableState, Wanted> described = new LinkedHashMap<>();
+        ColumnRules all = rules.plus(state.privacy().remembered());
+        lookups.noteMerges(state.merges());
+        FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.choices());
+        Map<TableId, String> refusals = source.refusals(state.tables().keySet()::contains);
+        candidates.forEach(table -> attempt(
+                table,
+                logEnd,
+                () -> admit(table, all.of(table.table()), filters, state, refusals.get(table.table()))
+                        .ifPresent(wanted -> described.put(table, wanted))));
+        if (described.isEmpty()) {
+            return Optional.empty();
+        }
+        CheckResult.requireAll(source.check());
+        return new InstallationCheck(store, destination)
+                .audit(store.read())
+                .map(catalog -> new Group(logEnd, prepare(described, catalog, logEnd)))
+                .filter(group -> !group.tables.isEmpty());
+    }
+
+    private void retryWaitingTablesIfDue() {
+        Instant now = clock.instant();
+        if (!now.isBefore(nextRetry)) {
+            waiting.clear();
+            nextRetry = now.plus(RETRY_INTERVAL);
+        }
+        if (!now.isBefore(nextSample)) {
+            lookups.forgetSource();
+            nextSample = now.plus(SAMPLE_INTERVAL);
+        }
+    }
+
+    /** Starts those of a group's tables that still wait for it. */
+    public static ConnectorState start(
+            ConnectorState state, Group group, BiFunction<TableState, ReplicationSpec, TableState> how) {
+        ConnectorState changed = state;
+        for (Map.Entry<Generation, Wanted> entry : group.tables.entrySet()) {
+            Wanted wanted = entry.getValue();
+            if (isNew(state, entry.getKey())) {
+                changed = changed.change(
+                        entry.getKey(),
+                        table -> how.apply(table, wanted.definition)
+                                .withNotes(notes -> notes.withWarnings(wanted.warnings)));
+            }
+        }
+        return changed;
+    }
+
+    /** Another node may have moved on meanwhile, and the sweep for that may be over. */
+    public void retireUnused(Group group, ConnectorState started) {
+        group.tables.keySet().stream()
+                .filter(generation -> started.at(generation).isEmpty())
+                .forEach(destination::retire);
+    }
+
+    private Optional<Wanted> admit(
+            TableState table, ColumnRule rule, FilterCheck filters, ConnectorState seen, @Nullable String refusal) {
+        SourceTable described = source.describe(table.table());
+        if (refusal != null) {
+            throw TableException.reload(table.table(), refusal);
+        }
+        SourceTableSchema declaration = described.declaration();
+        List<String> columns = declaration.schema().names();
+        if ((table.generation().number() == 0
+                        && isHeldUp(
+                                table,
+                                filters.obstacleAsLookalike(
+                                        table.table(), columns, other -> isOlder(other, table, seen))))
+                || !gate.hasChoiceFor(table, declaration, seen)) {
+            return Optional.empty();
+        }
+        ColumnSelection earlier = filters.earlierChoice(table.table(), columns);
+        if (isHeldUp(table, filters.obstacleToStart(table.table(), described, earlier))) {
+            ColumnSelection certain = filters.choiceWhileWaiting(table.table(), declaration, earlier);
+            store.update(state -> isNew(state, table.generation())
+                    ? state.replaceChoice(table.table(), table.choice(), certain)
+                    : state);
+            return Optional.empty();
+        }
+        ReplicationSpec definition = rule.define(declaration, rule.choose(columns, earlier));
+        described.rows(definition.schema(), definition.choice().outermostFields());
+        return isHeldUp(
+                        table,
+                        way.obstacle(table, described, definition)
+                                .or(() -> source.obstacleToStart(
+                                        described,
+                                        requireNonNull(seen.checkpoint()).inSource())))
+                ? Optional.empty()
+                : Optional.of(new Wanted(
+                        definition,
+                        source.warnings(table.table(), definition.choice().key())));
+    }
+
+    /** A table that has left the list counts as older. */
+    private static boolean isOlder(TableId other, TableState table, ConnectorState state) {
+        TableState listed = state.tables().get(other);
+        return listed == null
+                || listed.generation().addedAt() < table.generation().addedAt();
+    }
+
+    private boolean isHeldUp(TableState table, Optional<String> obstacle) {
+        obstacle.ifPresent(why -> {
+            waiting.add(table.table());
+            store.update(state ->
+                    state.change(table.generation(), held -> held.withNotes(notes -> notes.withObstacle(why))));
+        });
+        return obstacle.isPresent();
+    }
+
+    private Map<Generation, Wanted> prepare(Map<TableState, Wanted> described, ControlState catalog, Position logEnd) {
+        Map<Generation, Wanted> prepared = new LinkedHashMap<>();
+        claim(described.keySet(), catalog, logEnd)
+                .forEach((seen, claimed) -> attempt(claimed, logEnd, () -> {
+                    Wanted wanted = requireNonNull(described.get(seen));
+                    way.prepare(claimed.generation(), wanted.definition);
+                    prepared.put(claimed.generation(), wanted);
+                }));
+        return prepared;
+    }
+
+    /** Returns the tables whose next generation this very call has won, before and after. */
+    private Map<TableState, TableState> claim(Set<TableState> tables, ControlState catalog, Position logEnd) {
+        Map<TableState, TableState> won = new LinkedHashMap<>();
+        store.update(state -> {
+            won.clear();
+            ConnectorState changed = state;
+            for (TableState seen : tables) {
+                if (isNew(state, seen.generation())) {
+                    Generation next = catalog.newest(seen.generation()).next();
+                    changed = changed.change(seen.generation(), table -> table.claim(next, logEnd.offset()));
+                    won.put(seen, changed.at(next).orElseThrow());
+                }
+            }
+            return changed;
+        });
+        return won;
+    }
+
+    private static boolean isNew(ConnectorState state, Generation generation) {
+        return state.at(generation)
+                .filter(table -> table.phase() == TablePhase.NEW)
+                .isPresent();
+    }
+
+    private void attempt(TableState table, Position logEnd, Runnable work) {
+        try {
+            work.run();
+        } catch (TableException trouble) {
+            waiting.add(table.table());
+            store.update(state -> isNew(state, table.generation())
+                    ? state.change(
+                                    table.generation(),
+                                    current -> trouble.mendedBySnapshot() ? current : failingAt(logEnd, current, state))
+                            .stop(table, trouble)
+                    : state);
+        } catch (UnavailableException trouble) {
+            ErrorLog.log(TableInitializer.class, "A table cannot be added yet", trouble);
+            // If both sides answer otherwise, the trouble is this table's, and the rest of its group must go on.
+            CheckResult.requireAll(source.check());
+            CheckResult.requireAll(destination.check());
+            isHeldUp(table, Optional.ofNullable(trouble.getMessage()));
+        }
+    }
+
+    /** A failed table keeps the log's end and the rule, so that only later DDL or another rule revives it. */
+    private TableState failingAt(Position logEnd, TableState table, ConnectorState state) {
+        ColumnRule rule = rules.plus(state.privacy().remembered()).of(table.table());
+        return table.claim(table.generation(), logEnd.offset())
+                .withChoice(rule.remember(table.choice().columns(), name -> false, table.choice()));
+    }
+
+    /** Why a table in the destination cannot be adopted, given how it differs. */
+    public static Optional<String> misfit(Optional<List<String>> differences) {
+        return differences
+                .filter(all -> !all.isEmpty())
+                .map(all ->
+                        "its table in the destination differs from the source's. Name it in Backfill Tables to have it fitted and loaded. "
+                                + String.join("; ", all));
+    }
+}

@@ -1,0 +1,370 @@
+package io.nificdc.engine.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSelection;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.rules.RememberedRules;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the protocol remembers outside the destination. It changes as a whole, by compare-and-set.
+ *
+ * @param installation a random id, shared with the destination's control table
+ * @param epoch only the reader that holds it may move the checkpoint
+ * @param checkpoint every change up to here is in a journal. Null until the reader has found its destination
+ * @param merged every replicating table is current up to here
+ * @param merges the destination has committed at least this many merges
+ * @param lastAddedAt keeps the generations of a table apart when it is removed and added within one second
+ * @param nextWindow when the merge window opens after its last long pause, in epoch seconds, or 0
+ * @param stopped may also name tables that have come back. See {@link #stoppedTables}
+ * @param requests null until the first look at them
+ * @param valueRange the destination's, for the readers of chunks, which have no destination. Null until the planner has run
+ */
+@RecordBuilder
+public record ConnectorState(
+        String installation,
+        long epoch,
+        @Nullable Position checkpoint,
+        @Nullable Position merged,
+        long merges,
+        long lastAddedAt,
+        long nextWindow,
+        StreamState stream,
+        @Nullable SnapshotRequests requests,
+        PrivacyState privacy,
+        @Nullable ValueRange valueRange,
+        List<StoppedTable> stopped,
+        SortedMap<TableId, TableState> tables) {
+
+    public ConnectorState {
+        tables = Collections.unmodifiableSortedMap(tables);
+    }
+
+    static ConnectorState fresh() {
+        return new ConnectorState(
+                UUID.randomUUID().toString(),
+                0,
+                null,
+                null,
+                0,
+                0,
+                0,
+                StreamState.FRESH,
+                null,
+                PrivacyState.UNKNOWN,
+                null,
+                List.of(),
+                Collections.emptySortedMap());
+    }
+
+    public List<TableState> tablesIn(TablePhase phase) {
+        return tables.values().stream().filter(table -> table.phase() == phase).toList();
+    }
+
+    /** The table, unless it has left or has moved on to another generation. */
+    public Optional<TableState> at(Generation generation) {
+        return Optional.ofNullable(tables.get(generation.table())).filter(table -> table.owns(generation));
+    }
+
+    public boolean isCapturing(Generation generation) {
+        return at(generation).filter(TableState::capturing).isPresent();
+    }
+
+    public Optional<ScanProgress.Chunk> openChunk(Generation generation, int index) {
+        return at(generation).map(TableState::reading).flatMap(snapshot -> snapshot.openChunk(index));
+    }
+
+    /** See {@link TableState#readingName}. */
+    public boolean isReading(Generation name) {
+        return Optional.ofNullable(tables.get(name.table()))
+                .filter(table -> table.reading() != null && table.readingName().equals(name))
+                .isPresent();
+    }
+
+    public Timeline timeline() {
+        return requireNonNull(checkpoint).timeline();
+    }
+
+    /** Whether the checkpoint has yet to get back to where a re-read began. */
+    public boolean isRereading() {
+        return stream.rewind() != null && stream.rewind().isAfter(checkpoint);
+    }
+
+    /** The log up to this offset concerns only the tables that replay it. */
+    public long rewindOffset() {
+        return stream.rewind() == null ? Long.MIN_VALUE : stream.rewind().offset();
+    }
+
+    /** Fences the reader. */
+    public ConnectorState nextEpoch() {
+        return edit(state -> state.epoch(epoch + 1));
+    }
+
+    public ConnectorState withCheckpoint(Position position) {
+        return edit(state -> state.checkpoint(position));
+    }
+
+    public ConnectorState mergedUpTo(Position position) {
+        return position.isAfter(merged) ? withMerged(position) : this;
+    }
+
+    public ConnectorState withMerged(Position position) {
+        return edit(state -> state.merged(position));
+    }
+
+    public ConnectorState withMerges(long count) {
+        return edit(state -> state.merges(count));
+    }
+
+    public ConnectorState withNextWindow(Instant opening) {
+        return edit(state -> state.nextWindow(opening.getEpochSecond()));
+    }
+
+    public ConnectorState withStream(UnaryOperator<StreamState> change) {
+        return edit(state -> state.stream(change.apply(stream)));
+    }
+
+    public ConnectorState withValueRange(ValueRange range) {
+        return edit(state -> state.valueRange(range));
+    }
+
+    public ConnectorState withPrivacy(UnaryOperator<PrivacyState> change) {
+        return edit(state -> state.privacy(change.apply(privacy)));
+    }
+
+    /** The choice of columns of each table, and of each that has left the list with something to remember. */
+    public SortedMap<TableId, ColumnSelection> choices() {
+        SortedMap<TableId, ColumnSelection> choices = privacy.remembered().choices();
+        tables.forEach((id, table) -> choices.put(id, table.choice()));
+        return choices;
+    }
+
+    public ColumnSelection choiceOf(TableId table) {
+        return choices().getOrDefault(table, ColumnSelection.ALL);
+    }
+
+    /** The tables, and as NEW ones those off the list that have excluded columns. The reader follows the DDL of all. */
+    public List<TableState> followedTables() {
+        return Stream.concat(
+                        tables.values().stream(),
+                        privacy.remembered().tables().stream()
+                                .filter(table -> !table.choice().excluded().isEmpty())
+                                .map(table -> TableState.added(table.id(), 0).withChoice(table.choice())))
+                .toList();
+    }
+
+    /** For the reader. The table may be off the list. */
+    public ConnectorState withChoice(TableId table, ColumnSelection choice) {
+        if (tables.containsKey(table)) {
+            return change(table, listed -> listed.withChoice(choice));
+        }
+        SortedMap<TableId, ColumnSelection> choices = choices();
+        choices.put(table, choice);
+        return withChoices(choices);
+    }
+
+    /** For all others, by compare-and-set. The reader has a copy of each choice, so it has to begin anew. */
+    public ConnectorState replaceChoice(TableId table, ColumnSelection seen, ColumnSelection choice) {
+        return choice.equals(seen) || !choiceOf(table).equals(seen)
+                ? this
+                : withChoice(table, choice).nextEpoch();
+    }
+
+    private ConnectorState withChoices(SortedMap<TableId, ColumnSelection> choices) {
+        SortedMap<TableId, ColumnSelection> unlisted = new TreeMap<>(choices);
+        unlisted.keySet().removeAll(tables.keySet());
+        return changeAll(table -> table.withChoice(choices.getOrDefault(table.table(), table.choice())))
+                .withPrivacy(old -> old.withRemembered(old.remembered().withChoices(unlisted)));
+    }
+
+    /** Takes in what the destination remembers, unless that has been done. A table's own choice follows the log, so it only gains names. */
+    public ConnectorState recall(RememberedRules stored) {
+        if (privacy.recalled()) {
+            return this;
+        }
+        SortedMap<TableId, ColumnSelection> choices = choices();
+        stored.choices().forEach((id, remembered) -> {
+            ColumnSelection own = choices.getOrDefault(id, ColumnSelection.ALL);
+            choices.put(
+                    id,
+                    own.remembersAnything()
+                                    || !remembered.remembersAnything()
+                                    || (tables.containsKey(id) && tables.get(id).capturing())
+                            ? own.remembering(remembered.rememberedColumns().toList(), remembered.excludedFields())
+                            : remembered);
+        });
+        return withPrivacy(old -> old.recall(stored)).withChoices(choices).nextEpoch();
+    }
+
+    /** Adds the configured filters to the remembered ones. If that changes them, the reader has to begin anew. */
+    public ConnectorState rememberFilters(ColumnRules configured) {
+        RememberedRules all = privacy.remembered()
+                .plus(
+                        configured,
+                        tables.values().stream()
+                                .filter(TableState::capturing)
+                                .collect(toMap(TableState::table, TableState::choice)));
+        return all.equals(privacy.remembered())
+                ? this
+                : withPrivacy(old -> old.withRemembered(all)).nextEpoch();
+    }
+
+    /** Adds and removes tables, so that exactly these are left. A table's choice of columns outlives its time on the list. */
+    public ConnectorState select(Set<TableId> selected, Instant now) {
+        if (selected.equals(tables.keySet())) {
+            return this;
+        }
+        long addedAt = Math.max(now.getEpochSecond(), lastAddedAt + 1);
+        SortedMap<TableId, TableState> kept = new TreeMap<>();
+        selected.forEach(table -> kept.put(table, tables.getOrDefault(table, TableState.added(table, addedAt))));
+        return edit(state -> {
+                    state.lastAddedAt(addedAt);
+                    state.tables(kept);
+                    state.stopped(StoppedTable.plus(
+                            stopped,
+                            tables.values().stream()
+                                    .filter(table -> !selected.contains(table.table()))
+                                    .flatMap(table -> StoppedTable.of(table, merged).stream())
+                                    .toList()));
+                })
+                .withChoices(choices());
+    }
+
+    /** The tables that have left, and whose copies stay. */
+    public List<StoppedTable> stoppedTables() {
+        return stopped.stream()
+                .filter(table -> !tables.containsKey(table.table()))
+                .toList();
+    }
+
+    /** Notes which of the stopped tables the user still wants. */
+    public ConnectorState stillSelecting(TableSelection selection) {
+        Set<TableId> wanted =
+                selection.select(stopped.stream().map(StoppedTable::table).toList());
+        return edit(state -> state.stopped(stopped.stream()
+                .map(table -> table.selected(wanted.contains(table.table()) && !excludes(table.table())))
+                .toList()));
+    }
+
+    /** Adds the tables of an earlier installation. They take the place of any with their names. */
+    public ConnectorState inherit(List<TableState> inherited, long addedAt) {
+        SortedMap<TableId, TableState> all = new TreeMap<>(tables);
+        inherited.forEach(table -> all.put(table.table(), table));
+        return edit(state -> {
+            state.lastAddedAt(Math.max(lastAddedAt, addedAt));
+            state.tables(all);
+            // Each has a copy, which must keep its row in the status view if this installation does not select it.
+            state.stopped(StoppedTable.plus(
+                    stopped,
+                    inherited.stream()
+                            .filter(table -> !table.capturing())
+                            .map(table -> new StoppedTable(table.table(), null, true, false))
+                            .toList()));
+        });
+    }
+
+    /** Acts on what is new in an operator's lists. A backfill that is listed at a reinstall has been done before it. */
+    public ConnectorState grant(SnapshotRequests asked) {
+        SnapshotRequests earlier = requireNonNullElse(requests, SnapshotRequests.NONE);
+        return asked.equals(requests)
+                ? this
+                : changeAll(table -> requests == null
+                                        && (table.capturing()
+                                                || table.verification().awaitsOperator())
+                                        && !asked.excluded().contains(table.table())
+                                ? table
+                                : asked.reasonSince(earlier, table.table())
+                                        .map(reason -> table.backfill(reason, merged)
+                                                .withVerification(VerificationState::released))
+                                        .orElse(table))
+                        .edit(state -> state.requests(asked));
+    }
+
+    public boolean excludes(TableId table) {
+        return requests != null && requests.excluded().contains(table);
+    }
+
+    /** Changes a table, unless news of this generation comes too late. */
+    public ConnectorState change(Generation generation, UnaryOperator<TableState> change) {
+        return at(generation).map(change).map(this::with).orElse(this);
+    }
+
+    /** Changes a table, unless it has left. */
+    public ConnectorState change(TableId table, UnaryOperator<TableState> change) {
+        return Optional.ofNullable(tables.get(table))
+                .map(change)
+                .map(this::with)
+                .orElse(this);
+    }
+
+    public ConnectorState changeAll(UnaryOperator<TableState> change) {
+        SortedMap<TableId, TableState> all = new TreeMap<>(tables);
+        all.replaceAll((id, table) -> change.apply(table));
+        return edit(state -> state.tables(all));
+    }
+
+    /** Stops a table for trouble with one of its journals or its load table, unless it has been stopped since. */
+    public ConnectorState stop(Generation generation, TableException trouble) {
+        return change(generation, table -> table.capturing() ? table.stop(trouble, merged) : table);
+    }
+
+    /** Stops a table for trouble that was met in the given state of it, unless it has been stopped since. */
+    public ConnectorState stop(TableState seen, TableException trouble) {
+        return change(
+                seen.generation(),
+                table -> table.phase() == seen.phase() || table.capturing() ? table.stop(trouble, merged) : table);
+    }
+
+    /** Sends a table back to NEW because a filter does not fit it, unless it has been stopped since. Mending the filter asks for its snapshot. */
+    public ConnectorState hold(TableState seen, String why) {
+        return change(
+                seen.generation(),
+                table -> table.capturing()
+                        ? table.backfill("a filter did not fit it", merged).withNotes(notes -> notes.withObstacle(why))
+                        : table);
+    }
+
+    /** Trouble with reading a table stops its snapshot, but only sets a comparison back, unless a column has to become text. */
+    public ConnectorState stopReading(TableState seen, TableException trouble, Instant now) {
+        if (seen.verification().attempt() == null || !trouble.textColumns().isEmpty()) {
+            return stop(seen, trouble);
+        }
+        return isReading(seen.readingName())
+                ? change(seen.table(), table -> table.withVerification(old -> old.setBack(trouble, now)))
+                : this;
+    }
+
+    private ConnectorState with(TableState table) {
+        SortedMap<TableId, TableState> all = new TreeMap<>(tables);
+        all.put(table.table(), table);
+        return edit(state -> state.tables(all));
+    }
+
+    private ConnectorState edit(Consumer<ConnectorStateBuilder> change) {
+        ConnectorStateBuilder builder = ConnectorStateBuilder.builder(this);
+        change.accept(builder);
+        return builder.build();
+    }
+}

@@ -1,0 +1,105 @@
+package io.nificdc.engine.state;
+
+import static io.nificdc.api.codec.ModelCodecs.POSITION;
+import static io.nificdc.api.codec.ModelCodecs.TABLE_ID;
+import static io.nificdc.api.codec.ModelCodecs.VALUE_RANGE;
+import static io.nificdc.engine.rules.RuleCodecs.REMEMBERED_RULES;
+import static io.nificdc.engine.state.TableStateCodecs.AS_OF;
+import static io.nificdc.engine.state.TableStateCodecs.TABLE_STATE;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.codec.JsonCodec;
+import java.util.List;
+import java.util.TreeMap;
+
+/** The stored JSON of the whole state. Format 1 has no privacy rules in it. */
+final class ConnectorStateCodecs {
+    private static final JsonCodec<StreamState.Loss> LOSS = JsonCodec.object(
+            (value, out) -> out.put("explanation", value.explanation())
+                    .put("since", value.since())
+                    .put("mayLackChanges", value.mayLackChanges()),
+            in -> new StreamState.Loss(in.text("explanation"), in.number("since"), in.flag("mayLackChanges")));
+
+    private static final JsonCodec<StreamState> STREAM_STATE = JsonCodec.object(
+            (value, out) -> out.put("loss", value.loss(), LOSS)
+                    .put("standingChoice", value.standingChoice())
+                    .put("recoveredAt", value.recoveredAt())
+                    .put("rewind", value.rewind(), POSITION)
+                    .put("awaitsMerge", value.awaitsMerge())
+                    .put("earlierCheckpoints", value.earlierCheckpoints(), POSITION.list()),
+            in -> new StreamState(
+                    in.optional("loss", LOSS),
+                    in.text("standingChoice"),
+                    in.number("recoveredAt"),
+                    in.optional("rewind", POSITION),
+                    in.flag("awaitsMerge"),
+                    in.list("earlierCheckpoints", POSITION)));
+
+    private static final JsonCodec<SnapshotRequests> SNAPSHOT_REQUESTS = JsonCodec.object(
+            (value, out) -> out.put("backfilled", value.backfilled(), TABLE_ID.list())
+                    .put("backfillsAll", value.backfillsAll())
+                    .put("excluded", value.excluded(), TABLE_ID.list()),
+            in -> new SnapshotRequests(
+                    in.list("backfilled", TABLE_ID), in.flag("backfillsAll"), in.list("excluded", TABLE_ID)));
+
+    private static final JsonCodec<PrivacyState.TableProblem> TABLE_PROBLEM = JsonCodec.object(
+            (value, out) -> out.put("table", value.table(), TABLE_ID).put("problem", value.problem()),
+            in -> new PrivacyState.TableProblem(in.required("table", TABLE_ID), in.text("problem")));
+
+    private static final JsonCodec<PrivacyState> PRIVACY_STATE = JsonCodec.object(
+            (value, out) -> out.put("recalled", value.recalled())
+                    .put("remembered", value.remembered(), REMEMBERED_RULES)
+                    .put("ruleProblems", value.ruleProblems(), JsonCodec.TEXTS.map())
+                    .put("leftovers", value.leftovers(), TABLE_PROBLEM.list())
+                    .put("purged", value.purged()),
+            in -> new PrivacyState(
+                    in.flag("recalled"),
+                    in.required("remembered", REMEMBERED_RULES),
+                    in.map("ruleProblems", JsonCodec.TEXTS),
+                    in.list("leftovers", TABLE_PROBLEM),
+                    in.number("purged")));
+
+    private static final JsonCodec<StoppedTable> STOPPED_TABLE = JsonCodec.object(
+            (value, out) -> out.put("table", value.table(), TABLE_ID)
+                    .put("asOf", value.asOf(), AS_OF)
+                    .put("settled", value.settled())
+                    .put("missing", value.missing()),
+            in -> new StoppedTable(
+                    in.required("table", TABLE_ID),
+                    in.optional("asOf", AS_OF),
+                    in.flag("settled"),
+                    in.flag("missing")));
+
+    static final JsonCodec<ConnectorState> CONNECTOR_STATE = JsonCodec.object(
+            (value, out) -> out.put("installation", value.installation())
+                    .put("epoch", value.epoch())
+                    .put("checkpoint", value.checkpoint(), POSITION)
+                    .put("merged", value.merged(), POSITION)
+                    .put("merges", value.merges())
+                    .put("lastAddedAt", value.lastAddedAt())
+                    .put("nextWindow", value.nextWindow())
+                    .put("stream", value.stream(), STREAM_STATE)
+                    .put("requests", value.requests(), SNAPSHOT_REQUESTS)
+                    .put("privacy", value.privacy(), PRIVACY_STATE)
+                    .put("valueRange", value.valueRange(), VALUE_RANGE)
+                    .put("stopped", value.stopped(), STOPPED_TABLE.list())
+                    .put("tables", List.copyOf(value.tables().values()), TABLE_STATE.list()),
+            in -> new ConnectorState(
+                    in.text("installation"),
+                    in.number("epoch"),
+                    in.optional("checkpoint", POSITION),
+                    in.optional("merged", POSITION),
+                    in.number("merges"),
+                    in.number("lastAddedAt"),
+                    in.number("nextWindow"),
+                    in.required("stream", STREAM_STATE),
+                    in.optional("requests", SNAPSHOT_REQUESTS),
+                    requireNonNullElse(in.optional("privacy", PRIVACY_STATE), PrivacyState.UNKNOWN),
+                    in.optional("valueRange", VALUE_RANGE),
+                    in.list("stopped", STOPPED_TABLE),
+                    in.list("tables", TABLE_STATE).stream()
+                            .collect(toMap(TableState::table, table -> table, (one, other) -> other, TreeMap::new))));
+
+    private ConnectorStateCodecs() {}
+}

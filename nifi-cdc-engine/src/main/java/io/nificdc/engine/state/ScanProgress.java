@@ -1,0 +1,90 @@
+package io.nificdc.engine.state;
+
+import io.nificdc.api.source.KeyRange;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a snapshot has come. Chunks are planned in key order, a few ahead of the readers, so this stays small.
+ *
+ * @param last the range that was planned last
+ * @param open the planned chunks that are not yet durable
+ * @param reading of a table without a key, once that is durable
+ * @param end the log's offset after the last chunk had finished
+ */
+public record ScanProgress(
+        int planned,
+        @Nullable KeyRange last,
+        List<Chunk> open,
+        long rows,
+        @Nullable Reading reading,
+        @Nullable Long end,
+        @Nullable Estimate estimate) {
+    /**
+     * For people.
+     *
+     * @param rows how many the source's statistics expect
+     * @param begunAt in epoch seconds
+     * @param seconds from then to the last finished chunk
+     */
+    public record Estimate(long rows, long begunAt, long seconds) {}
+
+    public record Chunk(int index, KeyRange range) {}
+
+    /** All rows of a table as they were at one offset. In the load table they carry the id, as other readings may be there too. */
+    public record Reading(long id, long offset) {}
+
+    static final ScanProgress UNPLANNED = new ScanProgress(0, null, List.of(), 0, null, null, null);
+
+    public boolean fullyPlanned() {
+        return last != null && last.upTo() == null;
+    }
+
+    public boolean awaitsEnd() {
+        return fullyPlanned() && open.isEmpty() && end == null;
+    }
+
+    public Optional<Chunk> openChunk(int index) {
+        return open.stream().filter(chunk -> chunk.index == index).findAny();
+    }
+
+    /** Does nothing if another planner has planned that chunk. */
+    public ScanProgress plan(Chunk chunk) {
+        if (chunk.index != planned) {
+            return this;
+        }
+        return new ScanProgress(
+                planned + 1,
+                chunk.range,
+                Stream.concat(open.stream(), Stream.of(chunk)).toList(),
+                rows,
+                null,
+                null,
+                estimate);
+    }
+
+    public ScanProgress expecting(long expectedRows, Instant now) {
+        return new ScanProgress(
+                planned, last, open, rows, reading, end, new Estimate(expectedRows, now.getEpochSecond(), 0));
+    }
+
+    public ScanProgress finish(int index, long chunkRows, @Nullable Reading whole, Instant now) {
+        return new ScanProgress(
+                planned,
+                last,
+                open.stream().filter(chunk -> chunk.index != index).toList(),
+                rows + chunkRows,
+                whole,
+                end,
+                estimate == null
+                        ? null
+                        : new Estimate(estimate.rows, estimate.begunAt, now.getEpochSecond() - estimate.begunAt));
+    }
+
+    public ScanProgress endAt(long offset) {
+        return awaitsEnd() ? new ScanProgress(planned, last, open, rows, reading, offset, null) : this;
+    }
+}

@@ -1,0 +1,158 @@
+package io.nificdc.engine.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.nificdc.api.health.AcceptedConditions;
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.health.Condition.Kind;
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The conditions that the state alone shows. */
+public final class StateConditions {
+    private StateConditions() {}
+
+    /** The tables in {@code longWaiting} have waited for too long to be merely on their way to a snapshot. */
+    public static List<Condition> of(ConnectorState state, Set<TableId> longWaiting) {
+        List<Condition> all = new ArrayList<>();
+        StreamState.Loss loss = state.stream().loss();
+        if (loss != null) {
+            all.add(Condition.of(Kind.STREAM_FAILED, "The stream has failed permanently. " + loss.explanation()));
+        } else if (state.checkpoint() == null || state.tables().isEmpty()) {
+            all.add(Condition.of(Kind.CATCHING_UP, "No table replicates yet"));
+        } else if (state.isRereading()) {
+            all.add(Condition.of(
+                    Kind.CATCHING_UP, "The log is being read again, and nothing is merged until that is done"));
+        }
+        PrivacyState privacy = state.privacy();
+        privacy.ruleProblems().values().stream()
+                .flatMap(List::stream)
+                .forEach(problem -> all.add(Condition.of(Kind.PRIVACY, problem)));
+        privacy.leftovers().forEach(left -> all.add(about(left.table(), Kind.PRIVACY, ": " + left.problem())));
+        for (TableState table : state.tables().values()) {
+            if (!state.excludes(table.table())) {
+                progress(table, longWaiting.contains(table.table())).ifPresent(all::add);
+                all.addAll(content(table));
+            }
+        }
+        state.stoppedTables().forEach(table -> all.add(frozen(table)));
+        return all;
+    }
+
+    private static Condition frozen(StoppedTable table) {
+        return table.missing()
+                ? acceptable(
+                        table.table(),
+                        Kind.FROZEN,
+                        " was renamed, or the login no longer sees it, so its copy stays as it was. Bring it back, or leave it out of the pattern")
+                : about(table.table(), Kind.STOPPED, " is no longer replicated, and its copy stays as it was");
+    }
+
+    /** Why a table does not follow the log. */
+    private static Optional<Condition> progress(TableState table, boolean hasWaitedLong) {
+        TableId id = table.table();
+        if (table.phase() == TablePhase.INCREMENTAL_REPLICATION) {
+            return table.dropped()
+                    ? Optional.of(acceptable(
+                            id,
+                            Kind.FROZEN,
+                            " has been dropped at the source. Create it again, or take it off the list"))
+                    : Optional.ofNullable(table.replay())
+                            .map(replay -> about(
+                                    id,
+                                    Kind.CATCHING_UP,
+                                    " is going through the log, and its copy stays as it is until that is done"));
+        }
+        TableNotes notes = table.notes();
+        String trouble = notes.trouble();
+        boolean stuck = table.phase() == TablePhase.FAILED
+                || (table.phase() == TablePhase.NEW && notes.obstacle() != null)
+                || (table.phase() == TablePhase.NEW && table.generation().number() == 0)
+                || hasWaitedLong;
+        return Optional.of(about(
+                id,
+                stuck && trouble != null ? Kind.TABLE_FAILED : Kind.CATCHING_UP,
+                " is " + table.phase() + ": " + requireNonNullElse(trouble, "its rows have yet to be copied")));
+    }
+
+    /** Why a table's rows may differ from the source's although the log has been merged. */
+    private static List<Condition> content(TableState table) {
+        TableId id = table.table();
+        List<Condition> all = new ArrayList<>();
+        if (!table.dropped()) {
+            comparison(table).ifPresent(all::add);
+        }
+        TableNotes notes = table.notes();
+        if (notes.caveat() != null && table.phase() == TablePhase.INCREMENTAL_REPLICATION) {
+            VerificationResult difference = table.verification().difference();
+            all.add(acceptable(
+                    id,
+                    Kind.PARTIAL,
+                    ": " + notes.caveat() + (difference == null ? "" : ". It was found " + difference)));
+        }
+        Cascade.warningOfHiddenAmong(notes.warnings())
+                .filter(warning -> table.phase() == TablePhase.INCREMENTAL_REPLICATION
+                        && all.stream().noneMatch(other -> other.kind() == Kind.PARTIAL))
+                .ifPresent(warning -> all.add(acceptable(id, Kind.PARTIAL, ": " + warning)));
+        if (!notes.nulled().isEmpty()) {
+            all.add(about(
+                            id,
+                            Kind.VALUES_NULLED,
+                            " has NULL in place of some values of "
+                                    + String.join(", ", notes.nulled().keySet())
+                                    + ". Mend them at the source or change the setting that made them NULL, then name the table in Backfill Tables. "
+                                    + AcceptedConditions.advice(Kind.VALUES_NULLED, id))
+                    .withDetail(notes.nulled().values().stream()
+                                    .mapToLong(Long::longValue)
+                                    .sum() + " values so far"));
+        }
+        return all;
+    }
+
+    static Optional<Condition> comparison(TableState table) {
+        TableId id = table.table();
+        VerificationState verification = table.verification();
+        VerificationResult difference = verification.difference();
+        SuspectedDrift doubt = verification.doubt();
+        // A partial copy is expected to differ, and has a condition of its own that can be accepted.
+        if (difference != null && (doubt != null || !table.isPartial())) {
+            return Optional.of(about(
+                    id,
+                    Kind.DIFFERENT,
+                    " differs from its source (" + difference + "). "
+                            + (verification.awaitsOperator()
+                                    ? "Its copy may hold the only record of some commits, as "
+                                            + requireNonNull(doubt).reason() + ". Save what you need of it first. "
+                                    : "")
+                            + VerificationResult.HOW_TO_REPAIR));
+        }
+        if (doubt == null) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                (verification.awaitsOperator() || table.isPartial()) && verification.doubtAt() == 0
+                        ? about(
+                                id,
+                                Kind.DIFFERENT,
+                                " may differ from its source, as " + doubt.reason()
+                                        + ", and could not be compared. Save what you need of its copy, then name it in Backfill Tables")
+                        : about(
+                                id,
+                                Kind.CATCHING_UP,
+                                " may be behind its source until it has been compared, as " + doubt.reason()));
+    }
+
+    private static Condition acceptable(TableId table, Kind kind, String predicate) {
+        return about(table, kind, predicate + ". " + AcceptedConditions.advice(kind, table));
+    }
+
+    private static Condition about(TableId table, Kind kind, String predicate) {
+        return Condition.of(kind, table, "Table " + table + predicate);
+    }
+}

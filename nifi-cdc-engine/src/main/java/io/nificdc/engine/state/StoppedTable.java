@@ -1,0 +1,43 @@
+package io.nificdc.engine.state;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that has left replication, and whose copy is still in the destination.
+ *
+ * @param asOf the position that the copy shows, if that is known
+ * @param settled whether nobody misses it: it was dropped, or it stopped under an earlier installation
+ * @param missing whether it is still selected, and has left only because the source no longer shows it
+ */
+public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolean settled, boolean missing) {
+    /** The state has little room, so beyond this the oldest are forgotten. */
+    private static final int MOST = 1000;
+
+    /** Empty if it has never had a copy. */
+    static Optional<StoppedTable> of(TableState table, @Nullable Position merged) {
+        TableNotes notes = table.backfill("", merged).notes();
+        return notes.asOf() == null && notes.rows() == null
+                ? Optional.empty()
+                : Optional.of(new StoppedTable(table.table(), notes.asOf(), table.dropped(), false));
+    }
+
+    static List<StoppedTable> plus(List<StoppedTable> earlier, List<StoppedTable> later) {
+        Map<TableId, StoppedTable> all = new LinkedHashMap<>();
+        Stream.concat(earlier.stream(), later.stream()).forEach(stopped -> {
+            all.remove(stopped.table);
+            all.put(stopped.table, stopped);
+        });
+        return all.values().stream().skip(Math.max(0, all.size() - MOST)).toList();
+    }
+
+    StoppedTable selected(boolean isSelected) {
+        return new StoppedTable(table, asOf, settled, isSelected && !settled);
+    }
+}

@@ -1,0 +1,92 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.Ordinals;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.source.ParentChange;
+import io.nificdc.engine.batch.BatchEncoder;
+import io.nificdc.engine.rules.ColumnRule;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Writes the keys of deleted and updated parents to their children's batches, and notes the cascades for the merge. */
+final class CascadeCollector {
+    private final Map<TableId, TableChanges> tables;
+
+    private final DdlHandler definitions;
+
+    CascadeCollector(Map<TableId, TableChanges> tables, DdlHandler definitions) {
+        this.tables = tables;
+
+        this.definitions = definitions;
+    }
+
+    /** Returns how many bytes the keys took. */
+    long collect(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
+        TableChanges child = requireNonNull(tables.get(cascade.child()));
+        TableSchema copied = definitions.definition(child).schema();
+        Optional<String> obstacle = obstacle(cascade, parent, copied);
+        if (obstacle.isPresent()) {
+            child.doubt(Cascade.doubt(obstacle.get()), offset);
+            return 0;
+        }
+        child.cascade(new Cascade.Span(cascade, true, offset, offset));
+        int[] places =
+                copied.names().stream().mapToInt(cascade.columns()::indexOf).toArray();
+        long number = cascade.number();
+        BatchEncoder batch = child.batchForParentKeys(copied, offset);
+        long before = batch.bytes();
+        for (ParentChange change : changes) {
+            ParentChange.Key after = change.after();
+            int image = after == null ? Ordinals.DELETED : Ordinals.BEFORE_UPDATE;
+            write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image), places, change.before());
+            if (after != null) {
+                write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image + 1), places, after);
+            }
+        }
+        batch.endRow();
+        return batch.bytes() - before;
+    }
+
+    private Optional<String> obstacle(Cascade cascade, TableSchema parent, TableSchema copied) {
+        TableChanges followed = tables.get(cascade.parent());
+        ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.choice();
+        ColumnRule rule = definitions.rule(cascade.parent());
+        for (int place = 0; place < cascade.columns().size(); place++) {
+            String name = cascade.columns().get(place);
+            String referenced = cascade.parentColumns().get(place);
+            Optional<ColumnType> type = copied.column(name).map(Column::type);
+            if (type.isEmpty()) {
+                return Optional.of("its column " + name + " is not copied");
+            }
+            if (choice.excluded().containsKey(referenced) || rule.keepsOut(referenced, choice)) {
+                return Optional.of("the column " + referenced + " of " + cascade.parent() + " is excluded");
+            }
+            if (!type.equals(parent.column(referenced).map(Column::type))) {
+                return Optional.of("its column " + name + " has another type than the one that it refers to");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The key goes in the foreign key's own columns. All else is NULL, so no merge takes the row for a change. */
+    private static void write(BatchEncoder batch, long offset, long ordinal, int[] places, ParentChange.Key key) {
+        RowWriter row = batch.nextRow();
+        row.writeLong(offset);
+        row.writeLong(ordinal);
+        batch.leaveNull();
+        for (int place : places) {
+            if (place < 0 || !key.write(place, row)) {
+                batch.leaveNull();
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.api.source.ParentChange;
+import io.nificdc.api.support.MemoryBudget;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.Replay;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts one epoch's changes into a batch per table. A table that the log cannot keep right is stopped in the state at
+ * once, and so before the checkpoint can pass the cause.
+ */
+final class ChangeCollector implements ChangeSink {
+    private final StateStore store;
+    private final Reporter reporter;
+    private final DdlHandler ddlFollower;
+    private final ChangeBuffer stretch;
+    private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
+    private final Set<TableId> changed = new HashSet<>();
+    private final CascadeCollector cascades;
+    private final Timeline timeline;
+    private final long rewindOffset;
+    private long bytes;
+    private MemoryBudget.@Nullable Lease lease;
+
+    ChangeCollector(
+            ConnectorContext node,
+            ConnectorState epochStart,
+            ChangeBuffer stretch,
+            DdlHandler ddlFollower,
+            ValueLimit limit) {
+        this.store = node.state();
+        this.reporter = node.reporter();
+        this.stretch = stretch;
+        this.ddlFollower = ddlFollower;
+        this.cascades = new CascadeCollector(tables, ddlFollower);
+        this.timeline = epochStart.timeline();
+        this.rewindOffset = epochStart.rewindOffset();
+        epochStart
+                .followedTables()
+                .forEach(table -> tables.put(table.table(), new TableChanges(table, rewindOffset, stretch, limit)));
+    }
+
+    /** An epoch gains no tables, but stops reading those that have left. */
+    void follow(ConnectorState state) {
+        tables.values().forEach(changes -> changes.follow(state));
+    }
+
+    /** To be called before the epoch's first change. */
+    void followRules(ConnectorState epochStart) {
+        epochStart.tables().forEach((id, table) -> ddlFollower.followRules(table, requireNonNull(tables.get(id))));
+    }
+
+    /** Whether what has been collected must be sent before more is read. */
+    boolean isFull() {
+        return bytes >= Batch.TARGET_BYTES || lease != null;
+    }
+
+    int changedTables() {
+        return changed.size();
+    }
+
+    @Override
+    public void reserve(long eventBytes) {
+        if (lease == null) {
+            lease = MemoryBudget.HEAP.reserve(eventBytes, reporter);
+        }
+    }
+
+    void releaseMemory() {
+        if (lease != null) {
+            lease.close();
+            lease = null;
+        }
+    }
+
+    @Override
+    public boolean wants(TableId table, long offset) {
+        TableChanges changes = tables.get(table);
+        return changes != null && changes.wants(timeline.place(offset));
+    }
+
+    @Override
+    public void changes(TableId table, TableSchema schema, long offset, Consumer<Changes> rows) {
+        collect(table, offset, changes -> changes.collect(schema, timeline.place(offset), rows));
+    }
+
+    @Override
+    public void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
+        collect(cascade.child(), offset, child -> cascades.collect(cascade, parent, timeline.place(offset), changes));
+    }
+
+    @Override
+    public void cascadeFurther(Cascade cascade, long offset) {
+        if (wants(cascade.child(), offset)) {
+            long at = timeline.place(offset);
+            requireNonNull(tables.get(cascade.child())).cascade(new Cascade.Span(cascade, false, at, at));
+        }
+    }
+
+    /** The work returns how many bytes it has collected. */
+    private void collect(TableId table, long offset, ToLongFunction<TableChanges> work) {
+        if (!wants(table, offset)) {
+            return;
+        }
+        TableChanges changes = requireNonNull(tables.get(table));
+        changed.add(table);
+        try {
+            bytes += work.applyAsLong(changes);
+        } catch (TableException trouble) {
+            follow(store.update(state -> state.stop(changes.generation(), trouble)));
+        }
+    }
+
+    /** A FAILED table gets another chance too: the statement may be the one that mends it. */
+    @Override
+    public void reload(Predicate<TableId> affected, long sourceOffset, String reason) {
+        long offset = timeline.place(sourceOffset);
+        Set<TableId> reached = new HashSet<>();
+        for (TableState table : concerned(store.read(), affected, offset)) {
+            TableChanges changes = tables.get(table.table());
+            if (changes != null && changes.replayedOver(offset).equals(Optional.of(Replay.Basis.CURRENT))) {
+                changes.voidUpTo(offset);
+            } else {
+                reached.add(table.table());
+            }
+        }
+        follow(store.update(state -> {
+            ConnectorState stopped = state;
+            for (TableState table : state.tables().values()) {
+                if (table.phase() != TablePhase.NEW && offset > table.start() && reached.contains(table.table())) {
+                    stopped = stopped.stop(table, TableException.reload(table.table(), reason));
+                }
+            }
+            return stopped;
+        }));
+    }
+
+    @Override
+    public void compare(Predicate<TableId> affected, long sourceOffset, SuspectedDrift doubt) {
+        long offset = timeline.place(sourceOffset);
+        if (!doubt.repairs()) {
+            follow(store.update(state -> protectCopies(state, affected, offset, doubt)));
+        }
+        tables.forEach((table, changes) -> {
+            if (affected.test(table)) {
+                changes.doubt(doubt, offset);
+            }
+        });
+    }
+
+    /** A snapshot may begin before the checkpoint moves, and would overwrite what the source has lost. One that has begun is stopped. */
+    private ConnectorState protectCopies(
+            ConnectorState before, Predicate<TableId> affected, long offset, SuspectedDrift doubt) {
+        ConnectorState state = before;
+        for (TableState table : concerned(before, affected, offset)) {
+            boolean isAtRisk = table.phase() == TablePhase.INCREMENTAL_REPLICATION
+                    ? offset >= table.start()
+                    : table.notes().asOf() != null || table.notes().rows() != null;
+            if (isAtRisk) {
+                state = state.change(table.table(), seen -> seen.withVerification(old -> old.doubted(doubt, offset)));
+                if (table.phase() == TablePhase.SNAPSHOT_REPLICATION) {
+                    state = state.stop(table, TableException.reload(table.table(), doubt.reason()));
+                }
+            }
+        }
+        return state;
+    }
+
+    @Override
+    public void ddl(Predicate<TableId> affected, long sourceOffset, Ddl ddl) {
+        long offset = timeline.place(sourceOffset);
+        ConnectorState state = store.read();
+        follow(state);
+        concerned(state, affected, offset)
+                .forEach(table -> ddlFollower.follow(table, tables.get(table.table()), offset, ddl));
+    }
+
+    @Override
+    public Optional<SourceTableSchema> declared(TableId table, @Nullable SourceTableSchema today) {
+        return Optional.ofNullable(tables.get(table))
+                .filter(TableChanges::isCapturing)
+                .flatMap(changes -> ddlFollower.declared(changes, today));
+    }
+
+    /** Log that is read for the second time is only for the tables that replay it. */
+    private List<TableState> concerned(ConnectorState state, Predicate<TableId> affected, long offset) {
+        return state.followedTables().stream()
+                .filter(table -> offset
+                                > (table.replay() == null
+                                        ? rewindOffset
+                                        : table.replay().from())
+                        && affected.test(table.table()))
+                .toList();
+    }
+
+    /** Hands over what has been collected. */
+    ChangeBuffer.Content drain() {
+        tables.values().forEach(TableChanges::seal);
+        changed.clear();
+        bytes = 0;
+        return stretch.drain();
+    }
+}

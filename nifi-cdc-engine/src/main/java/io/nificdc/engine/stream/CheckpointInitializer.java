@@ -1,0 +1,105 @@
+package io.nificdc.engine.stream;
+
+import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.KnownDefects;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.DefectTransfer;
+import io.nificdc.engine.state.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Gives a new state its checkpoint: the log's end, or the position that an earlier connector left in the destination. */
+final class CheckpointInitializer {
+    private final ConnectorContext node;
+    private final Destination destination;
+    private final LogReader.Settings settings;
+
+    CheckpointInitializer(ConnectorContext node, LogReader.Settings settings) {
+        this.node = node;
+        this.destination = settings.destination();
+        this.settings = settings;
+    }
+
+    void run(ConnectorState fresh) {
+        CheckResult.requireAll(destination.check());
+        InstallationCheck installation = new InstallationCheck(node.state(), destination);
+        installation.takeOverIfAsked(fresh, settings.start().ingestion(), settings.source());
+        installation.audit(fresh).ifPresent(catalog -> begin(fresh, catalog));
+    }
+
+    private void begin(ConnectorState fresh, ControlState catalog) {
+        Position left = catalog.position();
+        Position start = left == null ? settings.source().begin(fresh.installation()) : left;
+        long addedAt = Math.max(
+                node.clock().instant().getEpochSecond(),
+                1
+                        + catalog.generations().stream()
+                                .mapToLong(Generation::addedAt)
+                                .max()
+                                .orElse(0));
+        List<TableState> inherited = new ArrayList<>();
+        // The status view is not written before the state has a checkpoint, so this is still the earlier connector's.
+        Map<TableId, KnownDefects> damage = destination.damage();
+        destination
+                .ownedTables()
+                .forEach((table, shapedBy) -> inherited.add(DefectTransfer.restore(
+                        inherit(catalog, table, shapedBy, addedAt), damage.getOrDefault(table, KnownDefects.NONE))));
+        boolean isAtEarliest = left != null && settings.start().from() == StartSettings.From.EARLIEST;
+        ConnectorState begun = node.state()
+                .update(state ->
+                        state.checkpoint() != null || !state.installation().equals(fresh.installation())
+                                ? state
+                                : state.withCheckpoint(start)
+                                        .withMerged(start)
+                                        .withMerges(catalog.merges())
+                                        .inherit(inherited, addedAt)
+                                        .withStream(stream -> stream.withStandingChoice(
+                                                        settings.recovery().identity())
+                                                .withRewind(isAtEarliest ? start : null)));
+        inherited.stream()
+                .filter(table -> table.capturing() && !begun.isCapturing(table.generation()))
+                .forEach(table -> destination.retire(table.generation()));
+        if (left == null && start.equals(begun.merged())) {
+            // Without a position in the destination, a connector of another server could not tell that it is not its
+            // own.
+            destination.apply(new Merge(fresh.installation(), catalog.merges(), start, List.of()));
+        }
+    }
+
+    /** Journals are swept before each merge, so a generation that still has a watermark was current at the last one. */
+    private TableState inherit(ControlState catalog, TableId table, int shapedBy, long addedAt) {
+        TableState added = TableState.added(table, addedAt);
+        Generation shown = catalog.watermarks().keySet().stream()
+                .filter(generation ->
+                        generation.table().equals(table) && catalog.usable().contains(generation))
+                .reduce((one, other) -> other.supersedes(one) ? other : one)
+                .orElse(null);
+        if (shown == null) {
+            return added.loseCopy("the earlier connector was not replicating it at its last merge");
+        }
+        try {
+            ReplicationSpec definition = destination.definition(shown);
+            if (shapedBy > shown.number()) {
+                return added.loseCopy("the earlier connector stopped in the middle of altering it");
+            }
+            Generation next =
+                    new Generation(table, addedAt, catalog.newest(shown).number() + 1);
+            destination.renew(next, definition, OptionalLong.of(catalog.watermark()));
+            return added.claim(next, catalog.watermark()).inherit(definition);
+        } catch (TableException trouble) {
+            return added.loseCopy(trouble.reason());
+        }
+    }
+}

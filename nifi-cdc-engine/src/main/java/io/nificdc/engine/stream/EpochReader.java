@@ -1,0 +1,155 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeStream;
+import io.nificdc.engine.batch.BatchSink;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.runtime.BatchGroup;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.util.List;
+import java.util.Map;
+
+/** One reader's pass over the log, from the checkpoint until it is fenced or meets trouble. */
+final class EpochReader implements AutoCloseable {
+    /** How long changes are collected before they are sent. */
+    private static final long SHORTEST_STRETCH_MILLIS = 200;
+
+    private static final long LONGEST_STRETCH_MILLIS = 1000;
+
+    /** Each table's batch costs a FlowFile and a commit however small it is, so a stretch with many lasts longer. */
+    private static final long MILLIS_PER_BATCH = 50;
+
+    private static final int MAX_PENDING_STRETCHES = 6;
+
+    enum Outcome {
+        /** The writer has too much to do already, or the epoch is over. */
+        HELD_BACK,
+        SILENCE,
+        /** The source has sent something, which may be no more than its greeting. */
+        HEARD,
+        /** It has sent a commit, or has said that there is nothing more. */
+        ADVANCED
+    }
+
+    private final ConnectorContext node;
+    private final ConnectorState start;
+    private final ChangeStream stream;
+    private final ChangeCollector collector;
+    private final Checkpointer checkpointer;
+    private final StartSettings startChoice;
+    private final ForeignKeyVisibility hiddenParents;
+    private Position sent;
+    private boolean hasOutdatedKeys;
+
+    EpochReader(ConnectorContext node, LogReader.Settings settings, ConnectorState start) {
+        this.node = node;
+        this.start = start;
+        this.startChoice = settings.start();
+        this.hiddenParents = new ForeignKeyVisibility(node, settings.source());
+        this.sent = requireNonNull(start.checkpoint());
+        this.checkpointer = new Checkpointer(node, start.epoch());
+        ColumnRules rules = settings.rules().plus(start.privacy().remembered());
+        this.stream = settings.source().read(sent.inSource(), followed(start, rules));
+        ChangeBuffer stretch = new ChangeBuffer();
+        this.collector = new ChangeCollector(
+                node,
+                start,
+                stretch,
+                new DdlHandler(node.state(), settings, rules, start, stretch, this::lastCommit),
+                settings.limit().with(settings.destination().valueRange()));
+    }
+
+    /** A table that has never started is left out, since a slip in its name might call for more rights. */
+    private static Map<TableId, List<String>> followed(ConnectorState state, ColumnRules rules) {
+        return state.tables().values().stream()
+                .filter(table ->
+                        table.phase() != TablePhase.NEW || table.generation().number() > 0)
+                .collect(toMap(
+                        TableState::table,
+                        table -> ColumnSelection.outermost(
+                                rules.of(table.table()).excludedFields(table.choice()))));
+    }
+
+    /** To be called before the first stretch. */
+    void followRules() {
+        collector.followRules(start);
+    }
+
+    boolean isOver(ConnectorState state) {
+        return state.epoch() != start.epoch() || checkpointer.hasLostBatch() || hasOutdatedKeys;
+    }
+
+    boolean hasCaughtUp(ConnectorState state) {
+        return stream.isDrained() && !sent.isAfter(state.checkpoint());
+    }
+
+    Map<String, String> facts() {
+        return stream.facts();
+    }
+
+    Outcome readStretch(BatchSink outlet) {
+        checkpointer.advance();
+        ConnectorState state = node.state().read();
+        if (state.epoch() == start.epoch() && !startChoice.mayGoBack(state)) {
+            node.durable()
+                    .upTo(requireNonNull(state.checkpoint()))
+                    .ifPresent(durable -> stream.release(durable.inSource()));
+        }
+        stream.keepAlive();
+        hasOutdatedKeys |= hiddenParents.noticeChangedGrants(state);
+        if (hasOutdatedKeys || checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
+            return Outcome.HELD_BACK;
+        }
+        collector.follow(state);
+        long began = node.clock().millis();
+        long left = SHORTEST_STRETCH_MILLIS;
+        boolean heard = false;
+        try {
+            while (left > 0 && !collector.isFull() && stream.poll(collector, left)) {
+                heard = true;
+                left = stretchMillis() - Math.abs(node.clock().millis() - began);
+            }
+            Position commit = lastCommit();
+            boolean advanced = commit.isAfter(sent) || stream.isDrained();
+            send(commit, outlet);
+            return !heard ? Outcome.SILENCE : advanced ? Outcome.ADVANCED : Outcome.HEARD;
+        } finally {
+            collector.releaseMemory();
+        }
+    }
+
+    private long stretchMillis() {
+        return Math.clamp(
+                MILLIS_PER_BATCH * collector.changedTables(), SHORTEST_STRETCH_MILLIS, LONGEST_STRETCH_MILLIS);
+    }
+
+    private Position lastCommit() {
+        return stream.lastCommit().on(start.timeline());
+    }
+
+    private void send(Position commit, BatchSink outlet) {
+        ChangeBuffer.Content content = collector.drain();
+        boolean hasNewLandmarks =
+                commit.offset() == sent.offset() && !commit.landmarks().equals(sent.landmarks());
+        if (content.news().isEmpty() && !commit.isAfter(sent) && !hasNewLandmarks) {
+            return;
+        }
+        sent = commit;
+        BatchGroup delivery = checkpointer.open(commit, content);
+        content.batches().forEach(batch -> node.ledger().send(delivery, batch, outlet));
+        delivery.settleOne();
+    }
+
+    @Override
+    public void close() {
+        stream.close();
+    }
+}

@@ -1,0 +1,174 @@
+package io.nificdc.engine.stream;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.api.source.DamagedLogException;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.batch.BatchSink;
+import io.nificdc.engine.rules.ColumnRules;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.runtime.ReaderHeartbeat;
+import io.nificdc.engine.state.ConnectorState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the log from the checkpoint into batches. Any trouble ends the epoch, and the next step begins a new one. */
+public final class LogReader implements AutoCloseable {
+    /**
+     * What a reader works with.
+     *
+     * @param destination is asked only at DDL and at the start of a table or a timeline
+     */
+    public record Settings(
+            Source source,
+            Destination destination,
+            ColumnRules rules,
+            ValueLimit limit,
+            StartSettings start,
+            RecoverySettings recovery) {}
+
+    /** Three missed heartbeats. */
+    private static final Duration FRESH_NEWS = Duration.ofSeconds(3);
+
+    private static final String AWAITS_REVIEW =
+            "a changed filter has yet to be checked. Start Set Tables for Replication, with the same filter as the reader";
+
+    private final ConnectorContext node;
+    private final Settings settings;
+    private final PositionRecovery recovery;
+    private final LogRewinder rereader;
+    private @Nullable EpochReader epoch;
+    private @Nullable String trouble;
+    private @Nullable Instant lastHeard;
+
+    public LogReader(ConnectorContext node, Settings settings) {
+        this.node = node;
+        this.settings = settings;
+        this.recovery = new PositionRecovery(node, settings);
+        this.rereader = new LogRewinder(node, settings);
+    }
+
+    /** Reads and sends one stretch of the log. Returns false if it has to wait for the writer or a merge instead. */
+    public synchronized boolean step(BatchSink outlet) {
+        boolean whole = false;
+        try {
+            boolean read = read(outlet);
+            whole = true;
+            return read;
+        } catch (DamagedLogException e) {
+            trouble = e.getMessage();
+            throw recovery.noteDamage(e);
+        } catch (RuntimeException e) {
+            trouble = e instanceof UnavailableException ? e.getMessage() : e.toString();
+            throw e;
+        } finally {
+            if (!whole) {
+                node.counts().add(Counter.STREAM_RETRIES, 1);
+                node.health().notePulse(new ReaderHeartbeat(lastHeard, null));
+                node.health().reader.failed(String.valueOf(trouble));
+                close();
+            }
+        }
+    }
+
+    public synchronized StreamStatus status() {
+        ConnectorState state = node.state().read();
+        boolean inTouch = lastHeard != null
+                && lastHeard.plus(FRESH_NEWS).isAfter(node.clock().instant());
+        return new StreamStatus(
+                state,
+                trouble,
+                inTouch && epoch != null && epoch.hasCaughtUp(state),
+                lastHeard,
+                epoch == null ? Map.of() : epoch.facts());
+    }
+
+    private boolean read(BatchSink outlet) {
+        ConnectorState state = node.state().read();
+        if (epoch == null || epoch.isOver(state) || rereader.isDue(state)) {
+            close();
+            if (!canBegin(state)) {
+                return false;
+            }
+            ConnectorState start = node.state()
+                    .update(current -> current.nextEpoch().withStream(stream -> stream.awaitingMerge(false)));
+            epoch = new EpochReader(node, settings, start);
+            epoch.followRules();
+        }
+        EpochReader.Outcome outcome = epoch.readStretch(outlet);
+        if (outcome == EpochReader.Outcome.HEARD || outcome == EpochReader.Outcome.ADVANCED) {
+            lastHeard = node.clock().instant();
+            trouble = null;
+            node.health()
+                    .notePulse(new ReaderHeartbeat(lastHeard, epoch.hasCaughtUp(state) ? state.checkpoint() : null));
+            node.health().reader.succeeded();
+        }
+        if (outcome == EpochReader.Outcome.ADVANCED) {
+            recovery.noteProgress(state);
+        }
+        return outcome != EpochReader.Outcome.HELD_BACK;
+    }
+
+    /** If not, the next step looks again. */
+    private boolean canBegin(ConnectorState seen) {
+        if (seen.stream().awaitsMerge() && !TimelineSwitcher.isSettled(seen)) {
+            return false;
+        }
+        requireChecks(seen);
+        if (seen.checkpoint() == null) {
+            new CheckpointInitializer(node, settings).run(seen);
+            return false;
+        }
+        if (!seen.privacy().recalled()) {
+            new InstallationCheck(node.state(), settings.destination()).recall(seen);
+            return false;
+        }
+        if (!seen.privacy().remembered().has(settings.rules())) {
+            node.health().notePulse(new ReaderHeartbeat(lastHeard, null));
+            node.health().reader.failed(AWAITS_REVIEW);
+            return false;
+        }
+        if (!recovery.canRead(seen)) {
+            return false;
+        }
+        if (rereader.isDue(seen)) {
+            rereader.act(seen);
+            return false;
+        }
+        return true;
+    }
+
+    /** Changes that the source does not log meanwhile will not be there once the fault is mended, so the state must remember them. */
+    private void requireChecks(ConnectorState seen) {
+        List<CheckResult> checks = settings.source().check();
+        Position checkpoint = seen.checkpoint();
+        if (checkpoint != null && !checks.stream().allMatch(CheckResult::passed)) {
+            settings.source()
+                    .unloggedChanges(checkpoint.inSource())
+                    .ifPresent(doubt -> node.state()
+                            .update(state -> state.changeAll(table -> table.capturing()
+                                    ? table.withVerification(
+                                            old -> old.doubted(doubt, Math.max(checkpoint.offset(), table.start())))
+                                    : table)));
+        }
+        CheckResult.requireAll(checks);
+    }
+
+    /** Batches that are on their way still move the checkpoint. */
+    @Override
+    public synchronized void close() {
+        EpochReader ending = epoch;
+        epoch = null;
+        if (ending != null) {
+            ending.close();
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.StartPoint;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.Replay;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Starts tables without a snapshot, and takes the reader back to the earliest position, and out of that again. */
+final class LogRewinder {
+    private final StateStore store;
+    private final Source source;
+    private final StartSettings choice;
+    private final TableAdopter adopter;
+    private final TimelineSwitcher turns;
+    private TableAdopter.@Nullable Ready ready;
+
+    LogRewinder(ConnectorContext node, LogReader.Settings settings) {
+        this.store = node.state();
+        this.source = settings.source();
+        this.choice = settings.start();
+        this.adopter = new TableAdopter(node, settings);
+        this.turns = new TimelineSwitcher(store, settings.destination());
+    }
+
+    /** Whether there is something to do that takes a new epoch. */
+    boolean isDue(ConnectorState state) {
+        if (choice.from() == StartSettings.From.EARLIEST
+                && source.hasRepeatsAfter(requireNonNull(state.checkpoint()).inSource())) {
+            return false;
+        }
+        if (ready == null) {
+            ready = adopter.prepare(state).orElse(null);
+        }
+        return ready != null
+                || (choice.from() == StartSettings.From.EARLIEST)
+                        == (state.stream().rewind() == null);
+    }
+
+    /** Does one step of it. */
+    void act(ConnectorState state) {
+        TableAdopter.Ready adopted = ready;
+        if (adopted != null && !adopted.fits(state)) {
+            finishAdoption(adopted);
+        } else if (choice.from() == StartSettings.From.LATEST) {
+            store.update(current -> fromLatest(current, adopted));
+            finishAdoption(adopted);
+        } else if (adopted == null && state.tables().values().stream().noneMatch(this::isReplayed)) {
+            store.update(current -> current.stream().rewind() != null
+                    ? current
+                    : current.withStream(stream -> stream.withRewind(current.checkpoint())));
+        } else {
+            turns.settle(state).ifPresent(settled -> rewind(settled, adopted));
+        }
+    }
+
+    /** A purge may have put the earliest position past the checkpoint by now. */
+    private void rewind(ConnectorState settled, TableAdopter.@Nullable Ready adopted) {
+        Position checkpoint = requireNonNull(settled.checkpoint()).inSource();
+        Position earliest = source.locate(new StartPoint.Earliest(), checkpoint);
+        if (source.trace(checkpoint) instanceof LogContinuity.Intact) {
+            turns.turn(settled, earliest, turned -> rewound(settled, turned, adopted));
+            finishAdoption(adopted);
+        }
+    }
+
+    private void finishAdoption(TableAdopter.@Nullable Ready adopted) {
+        ready = null;
+        if (adopted != null) {
+            adopter.retireUnused(adopted);
+        }
+    }
+
+    private static ConnectorState fromLatest(ConnectorState state, TableAdopter.@Nullable Ready adopted) {
+        ConnectorState forward = cancel(
+                        state,
+                        table -> table.withNotes(notes -> notes.withCaveat(
+                                "its re-read was cancelled, so it may lack changes. Backfill Tables mends that")))
+                .withStream(stream -> stream.withRewind(null));
+        return adopted == null || !adopted.fits(forward)
+                ? forward
+                : adopted.startAt(adopted.group().logEnd(), forward.nextEpoch());
+    }
+
+    /** Jumps to where a re-read began, if one is under way. What it has journaled is void. */
+    static ConnectorState cancel(ConnectorState state, UnaryOperator<TableState> unlessCurrent) {
+        if (!state.isRereading()) {
+            return state;
+        }
+        Position rewind = requireNonNull(state.stream().rewind());
+        return state.nextEpoch()
+                .withCheckpoint(rewind)
+                .changeAll(table -> table.isYetToCatchUp()
+                        ? unlessCurrent.apply(table.voidUpTo(rewind.offset()))
+                        : table.voidUpTo(rewind.offset()));
+    }
+
+    /** Without a key, a change that is applied twice would count twice. */
+    private boolean isReplayed(TableState table) {
+        return choice.rereads() == StartSettings.Rereads.ANY_ACTIVE
+                && table.phase() == TablePhase.INCREMENTAL_REPLICATION
+                && table.keyed();
+    }
+
+    private ConnectorState rewound(ConnectorState before, ConnectorState turned, TableAdopter.@Nullable Ready adopted) {
+        Position earliest = requireNonNull(turned.checkpoint());
+        Position rewind = requireNonNull(before.isRereading() ? before.stream().rewind() : before.checkpoint())
+                .on(earliest.timeline());
+        long shift = earliest.timeline().shift() - before.timeline().shift();
+        ConnectorState state = turned.withStream(stream -> stream.withRewind(rewind))
+                .changeAll(table -> {
+                    Replay unfinished = table.replay();
+                    Replay replay = unfinished != null
+                            ? new Replay(
+                                    unfinished.basis(),
+                                    earliest.offset(),
+                                    Math.max(unfinished.until() + shift, rewind.offset()))
+                            : isReplayed(table)
+                                    ? new Replay(Replay.Basis.CURRENT, earliest.offset(), rewind.offset())
+                                    : null;
+                    return table.startingAt(table.start() + shift).withReplay(replay);
+                });
+        return adopted == null ? state : adopted.startAt(earliest, state);
+    }
+}

@@ -1,0 +1,196 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.DamagedLogException;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.StartPoint;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.StreamState;
+import io.nificdc.engine.state.TableState;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the source to another server, or reports that the position is lost and does as the operator has chosen. */
+final class PositionRecovery {
+    private static final String CHOICES =
+            "Restore the log, and reading goes on by itself. Or set Recovery Strategy to Next Available Position, Most Recent Position or Specific Position";
+    private static final String FRESH_CHOICES =
+            "The copy may hold changes that this server lacks, so only a new choice skips ahead, and each table is first kept as <table>_ARCHIVE_<timestamp>."
+                    + " Lead the URL to a server that has them, and reading goes on by itself. Or change Recovery Strategy to Next Available Position, Most Recent Position or Specific Position."
+                    + " To choose the same again, apply Retry Current Position first";
+
+    private final ConnectorContext node;
+    private final StateStore store;
+    private final Source source;
+    private final Destination destination;
+    private final RecoverySettings choice;
+    private final TimelineSwitcher turns;
+
+    /** Only reading shows it. */
+    private LogContinuity.@Nullable Lost damage;
+
+    /** The checkpoint at which reading last met damage. */
+    private @Nullable Position damagedAfter;
+
+    PositionRecovery(ConnectorContext node, LogReader.Settings settings) {
+        this.node = node;
+        this.store = node.state();
+        this.source = settings.source();
+        this.destination = settings.destination();
+        this.choice = settings.recovery();
+        this.turns = new TimelineSwitcher(store, destination);
+    }
+
+    /** False if it has changed the state, or waits for a merge. Throws while the position is lost. */
+    boolean canRead(ConnectorState state) {
+        Position checkpoint = requireNonNull(state.checkpoint());
+        LogContinuity continuity = source.trace(checkpoint.inSource());
+        if (continuity instanceof LogContinuity.Intact) {
+            if (damage == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
+                return true;
+            }
+            continuity = damage;
+        }
+        if (state.isRereading()) {
+            damage = null;
+            store.update(current -> LogRewinder.cancel(
+                    current, table -> table.backfill("the log went out of reach during its re-read", null)));
+            node.reporter()
+                    .report(
+                            Reporter.Level.WARNING,
+                            "The re-read is given up, as the log cannot be followed from " + checkpoint.label());
+        } else if (continuity instanceof LogContinuity.Elsewhere elsewhere) {
+            turns.settle(state).ifPresent(settled -> goOn(settled, elsewhere.position(), table -> table));
+        } else if (continuity instanceof LogContinuity.Lost lost) {
+            StreamState.Loss earlier = state.stream().loss();
+            skip(
+                    state,
+                    earlier != null && earlier.mayLackChanges() ? new LogContinuity.Lost(lost.cause(), true) : lost);
+        }
+        return false;
+    }
+
+    /** Returns what to throw. Only damage that is met twice counts. */
+    UnavailableException noteDamage(DamagedLogException cause) {
+        Position checkpoint = store.read().checkpoint();
+        if (!Objects.equals(checkpoint, damagedAfter)) {
+            damagedAfter = checkpoint;
+            return new UnavailableException(requireNonNull(cause.getMessage()), cause);
+        }
+        damage = new LogContinuity.Lost(requireNonNull(cause.getMessage()), false);
+        return store.read().isRereading() ? new UnavailableException(damage.cause(), cause) : fail(damage, CHOICES);
+    }
+
+    /** To be called whenever reading has reached a commit or the end of the log. */
+    void noteProgress(ConnectorState seen) {
+        damage = null;
+        damagedAfter = null;
+        if (!running(seen).equals(seen)) {
+            store.update(this::running);
+        }
+    }
+
+    private ConnectorState running(ConnectorState state) {
+        return state.withStream(stream -> stream.running(node.clock().instant()).withStandingChoice(choice.identity()));
+    }
+
+    private void skip(ConnectorState state, LogContinuity.Lost lost) {
+        Position checkpoint = requireNonNull(state.checkpoint());
+        StartPoint place = choice.place(checkpoint.inSource()).orElse(null);
+        if (place == null) {
+            store.update(current -> current.withStream(stream -> stream.withStandingChoice(choice.identity())));
+        }
+        if (place == null
+                || (lost.mayLackChanges()
+                        && choice.identity().equals(state.stream().standingChoice()))) {
+            throw fail(lost, lost.mayLackChanges() ? FRESH_CHOICES : CHOICES);
+        }
+        Position start;
+        try {
+            start = startAt(place, checkpoint.inSource(), lost);
+        } catch (IllegalArgumentException | DamagedLogException e) {
+            // The old position gets another try.
+            damage = null;
+            throw fail(lost, "Recovery Strategy cannot be followed: " + e.getMessage());
+        }
+        record(lost, "Recovery is under way. If this stays, see the bulletins of the reader and of Merge Journal");
+        turns.settle(state).ifPresent(settled -> {
+            if (lost.mayLackChanges()) {
+                archive(settled);
+            }
+            String gap = "the log between " + checkpoint.label() + " and " + start.label() + " was skipped";
+            if (choice.backfills()) {
+                // Before the turn, so that no table gets a journal in vain.
+                store.update(current -> current.epoch() != settled.epoch()
+                        ? current
+                        : current.changeAll(
+                                table -> table.capturing() ? table.backfill(gap, current.merged()) : table));
+            }
+            goOn(
+                    settled,
+                    start,
+                    table -> table.capturing()
+                            ? table.withNotes(notes ->
+                                    notes.withCaveat(gap + ", so it may lack changes. Backfill Tables mends that"))
+                            : table);
+        });
+    }
+
+    /** Refuses a start from which changes would be applied a second time. */
+    private Position startAt(StartPoint place, Position lostAt, LogContinuity.Lost lost) {
+        Position start = source.locate(place, lostAt);
+        boolean sameLog = !lost.mayLackChanges() && start.timeline().equals(lostAt.timeline());
+        if (sameLog && !start.isAfter(lostAt)) {
+            throw new IllegalArgumentException(
+                    "it leads to " + start.label() + ", which is not past " + lostAt.label());
+        }
+        if (!sameLog && place instanceof StartPoint.After && !choice.backfills()) {
+            throw new IllegalArgumentException(
+                    "the oldest file of this log may hold changes that the copy has already. Choose another strategy, or set Backfill After Recovery to true");
+        }
+        return start;
+    }
+
+    private void archive(ConnectorState state) {
+        StreamState.Loss loss = state.stream().loss();
+        Instant since = loss == null ? node.clock().instant() : Instant.ofEpochSecond(loss.since());
+        state.tables().values().forEach(table -> destination.archive(table.generation(), since));
+    }
+
+    private void goOn(ConnectorState settled, Position start, UnaryOperator<TableState> treatment) {
+        turns.turn(settled, start, turned -> {
+            Position first = requireNonNull(turned.checkpoint());
+            return running(turned.changeAll(table -> treatment
+                            .apply(
+                                    table.isYetToCatchUp()
+                                            ? table.backfill("the log changed before it had caught up", null)
+                                            : table.withReplay(null))
+                            .startingAt(first.offset()))
+                    .withMerged(first));
+        });
+        damage = null;
+    }
+
+    private UnavailableException fail(LogContinuity.Lost lost, String advice) {
+        String explanation = record(lost, "Nothing is skipped. " + advice);
+        store.update(state -> state.withStream(stream -> stream.awaitingMerge(false)));
+        return new UnavailableException(explanation);
+    }
+
+    private String record(LogContinuity.Lost lost, String advice) {
+        String explanation = lost.cause() + ". " + advice;
+        store.update(state -> state.withStream(stream ->
+                stream.lost(explanation, lost.mayLackChanges(), node.clock().instant())));
+        return explanation;
+    }
+}

@@ -1,0 +1,38 @@
+package io.nificdc.engine.stream;
+
+import io.nificdc.api.model.Fingerprints;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.StartPoint;
+import java.util.Optional;
+
+/**
+ * What to do once the position is lost.
+ *
+ * @param position as typed, for {@link Strategy#SPECIFIC_POSITION}
+ * @param backfills whether tables are read again after log was skipped
+ */
+public record RecoverySettings(Strategy strategy, String position, boolean backfills) {
+    public static final RecoverySettings DEFAULT = new RecoverySettings(Strategy.RETRY_CURRENT_POSITION, "", true);
+
+    public enum Strategy {
+        RETRY_CURRENT_POSITION,
+        NEXT_AVAILABLE_POSITION,
+        MOST_RECENT_POSITION,
+        SPECIFIC_POSITION
+    }
+
+    /** Empty if nothing is to be skipped. */
+    Optional<StartPoint> place(Position lost) {
+        return switch (strategy) {
+            case RETRY_CURRENT_POSITION -> Optional.empty();
+            case NEXT_AVAILABLE_POSITION -> Optional.of(new StartPoint.After(lost));
+            case MOST_RECENT_POSITION -> Optional.of(new StartPoint.Latest());
+            case SPECIFIC_POSITION -> Optional.of(new StartPoint.Typed(position));
+        };
+    }
+
+    /** The same for as long as the operator decides nothing new. */
+    String identity() {
+        return strategy == Strategy.SPECIFIC_POSITION ? strategy + " " + Fingerprints.of(position) : strategy.name();
+    }
+}

@@ -1,0 +1,63 @@
+package io.nificdc.engine.stream;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.engine.state.Replay;
+import java.util.function.Supplier;
+
+/** Takes tables through DDL that their copies may reflect already. It never alters a table. */
+final class ReplayDdlHandler {
+    private ReplayDdlHandler() {}
+
+    /** Throws {@link TableException} where only a snapshot can tell. */
+    static void follow(
+            TableChanges changes, Replay.Basis basis, Supplier<ReplicationSpec> today, long offset, Ddl ddl) {
+        if (ddl instanceof Ddl.Harmless || ddl instanceof Ddl.CreateIfAbsent) {
+            return;
+        }
+        if (basis == Replay.Basis.CURRENT) {
+            changes.voidUpTo(offset); // The copy is past it.
+
+            return;
+        }
+        TableId table = changes.generation().table();
+        switch (ddl) {
+            // Every later row is in the log, so the outcome is the same whether or not the copy has been through it.
+            case Ddl.Truncate unused -> changes.deleteAll(today.get().schema(), offset);
+            case Ddl.Drop unused -> {
+                if (basis == Replay.Basis.ADOPTED) {
+                    throw TableException.reload(
+                            table,
+                            "the log drops it, and nothing tells whether its copy is of the old table or the new");
+                }
+                changes.deleteAll(today.get().schema(), offset);
+            }
+            case Ddl.Replace replace -> throw TableException.reload(table, replace.reason());
+            case Ddl.Alter alter -> {
+                if (basis == Replay.Basis.EMPTY || !isPast(alter, today.get())) {
+                    throw TableException.reload(
+                            table, "the log alters it, and nothing tells whether its copy reflects that");
+                }
+                changes.voidUpTo(offset);
+            }
+            case Ddl.Harmless unused -> {}
+            case Ddl.CreateIfAbsent unused -> {}
+            case Ddl.Create unused -> {}
+        }
+    }
+
+    /**
+     * A copy that has today's columns is past any statement that cannot be run on them, and so past all before it. Of
+     * excluded columns it shows nothing.
+     */
+    private static boolean isPast(Ddl.Alter alter, ReplicationSpec today) {
+        try {
+            alter.lineage(today.source().schema().names());
+            return false;
+        } catch (IllegalArgumentException e) {
+            return today.choice().excluded().isEmpty();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.nificdc.engine.stream;
+
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StreamState;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the reader is doing, for people.
+ *
+ * @param trouble the error, or the cause of a permanent failure and the choices
+ * @param caughtUp whether the source has just said that it has nothing more, and all before that is in the journals
+ * @param lastHeard when the source last sent anything, if only a heartbeat
+ * @param facts the source's own entries
+ */
+public record StreamStatus(
+        ConnectorState state,
+        @Nullable String trouble,
+        boolean caughtUp,
+        @Nullable Instant lastHeard,
+        Map<String, String> facts) {
+    /** An idle reader should not write its View State every second. */
+    private static final int COARSE_SECONDS = 10;
+
+    private static final String STATE_KEY = "stream.state";
+    private static final String CAUGHT_UP_KEY = "stream.caught.up";
+
+    public enum Health {
+        RUNNING,
+        RETRYING,
+        STOPPED,
+        FAILED_PERMANENTLY
+    }
+
+    public Health health() {
+        return state.stream().loss() != null
+                ? Health.FAILED_PERMANENTLY
+                : trouble != null ? Health.RETRYING : Health.RUNNING;
+    }
+
+    /** The last View State, as it is to stay while the reader does not run. A permanent failure outlasts a stop. */
+    public static Map<String, String> stopped(Map<String, String> last) {
+        Map<String, String> entries = new HashMap<>(last);
+        entries.computeIfPresent(
+                STATE_KEY,
+                (key, state) -> state.equals(Health.FAILED_PERMANENTLY.name()) ? state : Health.STOPPED.name());
+        entries.replace(CAUGHT_UP_KEY, "false");
+        return entries;
+    }
+
+    /** The reader's View State, given the source's own keys for the two positions. */
+    public Map<String, String> entries(String checkpointKey, String rewindKey) {
+        StreamState stream = state.stream();
+        Map<String, String> entries = new HashMap<>(facts);
+        entries.put(STATE_KEY, health().name());
+        entries.put(CAUGHT_UP_KEY, Boolean.toString(caughtUp));
+        Optional.ofNullable(stream.loss())
+                .map(StreamState.Loss::explanation)
+                .or(() -> Optional.ofNullable(trouble))
+                .ifPresent(text -> entries.put("stream.error", text));
+        Optional.ofNullable(state.checkpoint()).ifPresent(position -> entries.put(checkpointKey, position.label()));
+        Optional.ofNullable(stream.rewind()).ifPresent(position -> entries.put(rewindKey, position.label()));
+        if (stream.awaitsMerge()) {
+            entries.put("stream.waits.for", "Merge Journal, before it goes on at another position");
+        }
+        if (stream.recoveredAt() != 0) {
+            entries.put(
+                    "stream.recovered.at",
+                    Instant.ofEpochSecond(stream.recoveredAt()).toString());
+        }
+        if (lastHeard != null) {
+            entries.put(
+                    "stream.last.event.at",
+                    Instant.ofEpochSecond(lastHeard.getEpochSecond() / COARSE_SECONDS * COARSE_SECONDS)
+                            .toString());
+        }
+        return Map.copyOf(entries);
+    }
+}

@@ -1,0 +1,128 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.IngestionType;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.snapshot.TableInitializer;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.Replay;
+import io.nificdc.engine.state.TableState;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes tables from NEW straight to INCREMENTAL_REPLICATION, on whatever the destination holds of them. */
+final class TableAdopter {
+
+    /**
+     * Tables whose journals are prepared.
+     *
+     * @param until the log's end after they were described
+     * @param found those that the destination had already
+     */
+    record Ready(TableInitializer.Group group, Position until, Set<TableId> found) {
+        /** Whether the state has stayed where they can join it. */
+        boolean fits(ConnectorState state) {
+            return state.timeline().equals(until.timeline())
+                    && !requireNonNull(state.checkpoint()).isAfter(until);
+        }
+
+        /** {@code from} is on the state's timeline. */
+        ConnectorState startAt(Position from, ConnectorState state) {
+            String adopted = "it began without a snapshot, so it may lack changes from before " + from.label()
+                    + ". Verify Tables tells, and Backfill Tables reads it in full";
+            String empty =
+                    "its copy is partial. It began without a snapshot, so it has only the rows that changed after "
+                            + from.label() + ". Backfill Tables reads it in full";
+            return TableInitializer.start(
+                    state,
+                    group,
+                    (table, definition) -> !table.adoptable()
+                            ? table
+                            : table.adopt(
+                                            definition,
+                                            new Replay(
+                                                    found.contains(table.table())
+                                                            ? Replay.Basis.ADOPTED
+                                                            : Replay.Basis.EMPTY,
+                                                    from.offset(),
+                                                    until.on(state.timeline()).offset()))
+                                    .withNotes(notes ->
+                                            notes.withCaveat(found.contains(table.table()) ? adopted : empty)));
+        }
+    }
+
+    private final ConnectorContext node;
+    private final Source source;
+    private final TableInitializer admission;
+    private final Set<TableId> found = new HashSet<>();
+
+    TableAdopter(ConnectorContext node, LogReader.Settings settings) {
+        this.node = node;
+        this.source = settings.source();
+        this.admission = new TableInitializer(
+                node,
+                source,
+                settings.destination(),
+                settings.rules(),
+                new WithoutSnapshot(settings.destination(), settings.start().ingestion(), found));
+    }
+
+    Optional<Ready> prepare(ConnectorState state) {
+        found.clear();
+        return admission
+                .prepareGroup(state)
+                .filter(group -> group.logEnd().timeline().equals(state.timeline()))
+                .map(group -> new Ready(group, LogEnd.of(source, state), Set.copyOf(found)));
+    }
+
+    void retireUnused(Ready ready) {
+        admission.retireUnused(ready.group, node.state().read());
+    }
+
+    /** Why a destination table cannot be adopted as it is. */
+    private record WithoutSnapshot(Destination destination, IngestionType ingestion, Set<TableId> found)
+            implements TableInitializer.Way {
+        @Override
+        public boolean takes(TableState table) {
+            return ingestion.adopts(table);
+        }
+
+        @Override
+        public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec definition) {
+            if (!definition.schema().hasKey()) {
+                throw TableException.reload(
+                        table.table(), "without a key, nothing tells which changes its copy has already");
+            }
+            Optional<List<String>> differences = destination.compare(table.generation(), definition);
+            if (differences.isPresent() && definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
+                throw TableException.reload(
+                        table.table(), "the destination has its table already, whose keys may be in another form");
+            }
+            differences.ifPresent(unused -> found.add(table.table()));
+            // It is behind some DDL. Altered by hand, it would pass for one that has the changes before that too.
+            TableInitializer.misfit(differences).ifPresent(why -> {
+                throw TableException.fail(table.table(), why);
+            });
+            return Optional.empty();
+        }
+
+        @Override
+        public void prepare(Generation generation, ReplicationSpec definition) {
+            destination.own(generation, definition);
+            destination.adopt(generation, definition);
+        }
+    }
+}

@@ -1,0 +1,289 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.health.Counter;
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Ordinals;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.engine.batch.BatchEncoder;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.JournalRowCount;
+import io.nificdc.engine.state.PendingSchemaChange;
+import io.nificdc.engine.state.Replay;
+import io.nificdc.engine.state.TableState;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One table as an epoch's reader knows it, which is ahead of the state, and the changes that it has collected for it. */
+final class TableChanges implements ChangeSink.Changes {
+    /** Takes each finished batch. */
+    private final ChangeBuffer stretch;
+
+    private final ValueLimit limit;
+    private final long start;
+    private final long[] counted = new long[Counter.values().length];
+    private final @Nullable Replay replay;
+    private final boolean keyed;
+    private Generation generation;
+    private long fingerprint;
+    private long declared;
+    private ColumnSelection choice;
+    private boolean capturing;
+    private @Nullable TableSchema logged;
+    private @Nullable TableSchema copied;
+    private @Nullable BatchEncoder batch;
+    private long offset;
+    private long ordinal;
+    private long voided;
+    private @Nullable SuspectedDrift doubt;
+    private long doubtAt;
+    private List<Cascade.Span> cascades = List.of();
+    private long cascadedAt;
+
+    /** An update of excluded columns alone may leave no row. */
+    private long lastWritten;
+
+    private long lastWrittenOrdinal;
+
+    /** The offset of the open batch's first row. */
+    private long firstWritten;
+
+    TableChanges(TableState table, long rewindOffset, ChangeBuffer stretch, ValueLimit limit) {
+        this.stretch = stretch;
+        this.limit = limit;
+        this.replay = table.replay();
+        this.keyed = table.keyed();
+        this.start = Math.max(table.start(), replay == null ? rewindOffset : replay.from());
+        this.generation = table.atCheckpoint();
+        this.fingerprint = table.fingerprint();
+        this.declared = table.declared();
+        this.choice = table.choice();
+        this.capturing = table.capturing();
+    }
+
+    Generation generation() {
+        return generation;
+    }
+
+    ColumnSelection choice() {
+        return choice;
+    }
+
+    /** Takes a state that is no older than its generation. Once it has stopped, it stays so for this epoch. */
+    void follow(ConnectorState state) {
+        if (capturing && !state.isCapturing(generation)) {
+            capturing = false;
+            batch = null;
+            // A doubt that waits for the operator is in the state already, if there is a copy to keep.
+            doubt = doubt != null && doubt.repairs() ? doubt : null;
+        }
+    }
+
+    boolean isCapturing() {
+        return capturing;
+    }
+
+    boolean isDeclaredAs(SourceTableSchema declaration) {
+        return declaration.fingerprint() == declared;
+    }
+
+    boolean wants(long changeOffset) {
+        return capturing && changeOffset > start;
+    }
+
+    /** What the destination table holds, if a change at this offset may be among that. */
+    Optional<Replay.Basis> replayedOver(long changeOffset) {
+        return Optional.ofNullable(replay)
+                .filter(present -> capturing && changeOffset <= present.until())
+                .map(Replay::basis);
+    }
+
+    /** In a replay: the destination table is past this offset, so no change before it may be applied. */
+    void voidUpTo(long changeOffset) {
+        voided = changeOffset;
+    }
+
+    /** A source may tell of a crash at the very offset where a snapshot began, so that offset counts too. */
+    void doubt(SuspectedDrift raised, long at) {
+        if (capturing && at >= start) {
+            doubt = doubt == null ? raised : doubt.and(raised);
+            doubtAt = at;
+        }
+    }
+
+    void cascade(Cascade.Span span) {
+        cascades = span.addTo(cascades);
+        cascadedAt = span.last();
+        doubtOrderOfCascade();
+    }
+
+    /** Without a key, the ordinals do not tell whether a change came before a cascade with the same offset. */
+    private void doubtOrderOfCascade() {
+        if (!keyed && cascadedAt == offset && ordinal > 0) {
+            doubt(Cascade.doubt("the log has other changes of it at the same position"), offset);
+        }
+    }
+
+    BatchEncoder batchForParentKeys(TableSchema schema, long at) {
+        lastWritten = at;
+        return begin(schema, at);
+    }
+
+    void choose(ColumnSelection chosen) {
+        if (!chosen.equals(choice)) {
+            choice = chosen;
+            logged = null;
+            stretch.tellChoice(generation.table(), chosen);
+        }
+    }
+
+    /** Later changes go to the alteration's journal. */
+    void alter(PendingSchemaChange alteration, ReplicationSpec heir) {
+        seal();
+        generation = alteration.generation();
+        fingerprint = heir.schema().fingerprint();
+        declared = heir.source().fingerprint();
+        logged = null;
+        stretch.tell(generation, table -> table.altered(alteration, heir));
+    }
+
+    /** Collects rows that the log has with these columns, and returns how many bytes they took. */
+    long collect(TableSchema schema, long at, Consumer<ChangeSink.Changes> rows) {
+        if (!schema.equals(logged)) {
+            copied = choice.project(schema);
+            if (copied.fingerprint() != fingerprint) {
+                logged = null;
+                if (replayedOver(at)
+                        .filter(basis -> basis != Replay.Basis.EMPTY)
+                        .isPresent()) {
+                    voidUpTo(at);
+                    return 0;
+                }
+                throw TableException.reload(
+                        generation.table(), "the log has rows with other columns or another key than the copy");
+            }
+            logged = schema;
+        }
+        BatchEncoder open = begin(copied(), at);
+        long before = open.bytes();
+        rows.accept(this);
+        open.endRow();
+        doubtOrderOfCascade();
+        return open.bytes() - before;
+    }
+
+    void deleteAll(TableSchema schema, long at) {
+        count(Counter.TRUNCATIONS);
+        BatchEncoder open = begin(schema, at);
+        positioned();
+        open.leaveRestOfRowNull();
+    }
+
+    private BatchEncoder begin(TableSchema schema, long at) {
+        if (at != offset) {
+            offset = at;
+            ordinal = 0;
+        }
+        if (batch == null) {
+            firstWritten = at;
+            batch = new BatchEncoder(new StagingTable(generation, StagingTable.Role.JOURNAL, schema.journal()), limit);
+        }
+        return batch;
+    }
+
+    void seal() {
+        long past = voided;
+        voided = 0;
+        if (past != 0) {
+            stretch.tell(generation, table -> table.voidUpTo(past));
+        }
+        SuspectedDrift raised = doubt;
+        long raisedAt = doubtAt;
+        doubt = null;
+        if (raised != null) {
+            stretch.tell(generation.table(), table -> table.withVerification(old -> old.doubted(raised, raisedAt)));
+        }
+        cascades.forEach(span -> stretch.tell(generation, table -> table.cascaded(span)));
+        cascades = List.of();
+        BatchEncoder full = batch;
+        long last = lastWritten;
+        batch = null;
+        if (full != null) {
+            Counter[] kinds = Counter.values();
+            for (int kind = 0; kind < kinds.length; kind++) {
+                stretch.counts.add(kinds[kind], generation.table(), counted[kind]);
+            }
+            Arrays.fill(counted, 0);
+        }
+        if (full != null && full.rows() > 0) {
+            JournalRowCount sent =
+                    new JournalRowCount(generation.number(), firstWritten - 1, full.rows(), lastWrittenOrdinal);
+            stretch.add(full);
+            stretch.counts.addSubstituted(generation.table(), full.nulled());
+            stretch.counts.addSubstituted(generation.table(), full.replaced());
+            stretch.tell(
+                    generation,
+                    table -> table.plusBatch(sent, last)
+                            .withNotes(notes -> notes.plusNulled(full.nulled()).plusReplaced(full.replaced())));
+        }
+    }
+
+    @Override
+    public TableSchema copied() {
+        return requireNonNull(copied);
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // It is called for every row.
+    public void count(Counter kind) {
+        counted[kind.ordinal()]++;
+    }
+
+    @Override
+    public RowWriter upsert() {
+        RowWriter row = positioned();
+        row.writeBoolean(false);
+        return row;
+    }
+
+    @Override
+    public RowWriter delete() {
+        RowWriter row = positioned();
+        row.writeBoolean(true);
+        return row;
+    }
+
+    @Override
+    public void skip() {
+        ordinal++;
+    }
+
+    /** Without a key, a change is known by its ordinal, so that must be what every earlier reading gave it. */
+    @Override
+    public void skipTo(long sequence) {
+        ordinal = keyed ? Math.max(ordinal, Ordinals.first(sequence)) : ordinal;
+    }
+
+    private RowWriter positioned() {
+        RowWriter row = requireNonNull(batch).nextRow();
+        lastWritten = offset;
+        lastWrittenOrdinal = ordinal;
+        row.writeLong(offset);
+        row.writeLong(ordinal++);
+        return row;
+    }
+}

@@ -1,0 +1,95 @@
+package io.nificdc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateStore;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * Ends a timeline at the checkpoint and begins the next. Every replicating table gets a new journal, so whatever the
+ * old reader wrote past the checkpoint is void.
+ */
+final class TimelineSwitcher {
+    private final StateStore store;
+    private final Destination destination;
+
+    TimelineSwitcher(StateStore store, Destination destination) {
+        this.store = store;
+        this.destination = destination;
+    }
+
+    /** Whether the old journals hold nothing that is still needed. */
+    static boolean isSettled(ConnectorState state) {
+        return state.isRereading()
+                || state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream()
+                        .allMatch(table -> table.alterations().isEmpty()
+                                && !requireNonNull(state.checkpoint()).isAfter(state.merged()));
+    }
+
+    /** Holds the checkpoint, and calls for a merge up to it. Empty until that is done, or if the checkpoint has moved. */
+    Optional<ConnectorState> settle(ConnectorState seen) {
+        ConnectorState held = store.update(state -> state.nextEpoch().withStream(stream -> stream.awaitingMerge(true)));
+        return Optional.of(held)
+                .filter(state -> isSettled(state) && Objects.equals(state.checkpoint(), seen.checkpoint()));
+    }
+
+    /**
+     * Does nothing if the epoch has moved on since {@link #settle}, or a snapshot has been published short of the checkpoint.
+     *
+     * @param start as the source gave it
+     * @param then is given the state on the new timeline, with each table's offsets yet to be set
+     */
+    void turn(ConnectorState settled, Position start, UnaryOperator<ConnectorState> then) {
+        long epoch = settled.epoch();
+        ConnectorState claimed = store.update(state -> state.epoch() == epoch
+                ? state.changeAll(
+                        table -> table.phase() == TablePhase.INCREMENTAL_REPLICATION ? table.claimNext() : table)
+                : state);
+        if (claimed.epoch() != epoch || !isSettled(claimed)) {
+            return;
+        }
+        Position end = requireNonNull(claimed.checkpoint());
+        Set<Generation> renewed = new HashSet<>();
+        try {
+            claimed.tablesIn(TablePhase.INCREMENTAL_REPLICATION).forEach(table -> renew(table, end, renewed));
+            store.update(state -> state.epoch() != epoch
+                    ? state
+                    : then.apply(state.nextEpoch()
+                            .changeAll(table -> table.capturing() && renewed.contains(table.newestClaim())
+                                    ? table.renewed()
+                                    : table.interrupted(state.merged()))
+                            .withCheckpoint(end.followedBy(start))
+                            .withStream(stream -> stream.awaitingMerge(false))));
+        } finally {
+            // The sweep for a table that has stopped meanwhile may be over.
+            ConnectorState now = store.read();
+            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(destination::retire);
+        }
+    }
+
+    private void renew(TableState table, Position end, Set<Generation> renewed) {
+        try {
+            ReplicationSpec definition = destination.definition(table.generation());
+            renewed.add(table.newestClaim());
+            destination.renew(
+                    table.newestClaim(),
+                    definition,
+                    table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));
+        } catch (TableException trouble) {
+            store.update(state -> state.stop(table.generation(), trouble));
+        }
+    }
+}

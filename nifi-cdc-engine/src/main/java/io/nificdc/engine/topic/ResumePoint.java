@@ -1,0 +1,98 @@
+package io.nificdc.engine.topic;
+
+import io.nificdc.api.topic.Broker;
+import io.nificdc.api.topic.OffsetGap;
+import io.nificdc.api.topic.Partition;
+import io.nificdc.api.topic.TopicTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Where reading a partition goes on, and what it would pass over. The destination decides. The group's offset counts only
+ * if it was committed on top of what the destination holds now.
+ *
+ * @param offset the first that has not been read, which the broker may no longer have
+ * @param isNew whether nothing of the partition has been read before
+ */
+record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boolean isNew) {
+    static ResumePoint of(
+            TopicTable.Lane lane,
+            List<Broker.Bookmark> bookmarks,
+            Broker.Bounds bounds,
+            TopicSettings.OffsetReset reset) {
+        LastStoredRecord stored = new LastStoredRecord(lane.topicId(), lane.storedOffset(), OptionalLong.empty());
+        Optional<Broker.Bookmark> bookmark =
+                bookmarks.stream().filter(stored::isUnder).findFirst();
+        if (stored.offset() == TopicTable.NONE) {
+            return new ResumePoint(
+                    stored,
+                    bookmark.map(Broker.Bookmark::offset).orElseGet(() -> start(lane, bounds, reset)),
+                    bounds,
+                    bookmark.isEmpty());
+        }
+        OptionalLong millis =
+                bookmark.map(stored::millisIn).filter(OptionalLong::isPresent).orElseGet(lane::storedMillis);
+        return new ResumePoint(
+                new LastStoredRecord(stored.topicId(), stored.offset(), millis),
+                bookmark.map(Broker.Bookmark::offset).orElse(stored.offset() + 1),
+                bounds,
+                false);
+    }
+
+    /** A topic that is created again, and a partition that is added to a topic, have no past to leave out. */
+    private static long start(TopicTable.Lane lane, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
+        if (lane.hasEarlierTopic() || lane.hadTopic()) {
+            return 0;
+        }
+        return switch (reset) {
+            case EARLIEST -> bounds.first();
+            case LATEST -> lane.hasTopic() ? bounds.first() : bounds.end();
+            case NONE -> 0;
+        };
+    }
+
+    /** Where reading goes on once all gaps are accepted. */
+    long available() {
+        return Math.max(offset, bounds.first());
+    }
+
+    /** Whether the last stored record can be read again, to see that it is still the same. */
+    boolean canCheckLast() {
+        return last.millis().isPresent() && last.offset() >= bounds.first();
+    }
+
+    /** Compaction and transaction markers leave holes within the log, and never move its start. */
+    Optional<OffsetGap> deleted(Partition partition) {
+        long lastDeleted = bounds.first() - 1;
+        return offset > lastDeleted
+                ? Optional.empty()
+                : Optional.of(OffsetGap.of(
+                        partition,
+                        last.topicId(),
+                        "deleted-" + offset + "-" + lastDeleted,
+                        "offsets " + offset + " to " + lastDeleted
+                                + " were deleted from the broker before they were loaded"));
+    }
+
+    OffsetGap cut(Partition partition, long cutTo) {
+        return OffsetGap.of(
+                        partition,
+                        last.topicId(),
+                        "cut-" + cutTo + "-" + (offset - 1),
+                        "it has been loaded up to offset " + (offset - 1)
+                                + ", but the broker's log has been cut back to offset "
+                                + cutTo
+                                + ", or is another. The table keeps the records that the broker has lost. Loading goes on at offset "
+                                + cutTo + " under another topic_id, and may miss or repeat records near that offset")
+                .cuttingTo(cutTo);
+    }
+
+    static OffsetGap recreated(Partition partition, String topicId) {
+        return OffsetGap.ofTopic(
+                partition.topic(),
+                topicId,
+                "recreated",
+                "the topic has been deleted and created again. Records of the old topic that were not loaded by then are lost, and offsets repeat in the table under another topic_id");
+    }
+}

@@ -1,0 +1,37 @@
+package io.nificdc.engine.topic;
+
+import io.nificdc.api.topic.BadRecordException;
+import io.nificdc.api.topic.Broker;
+import io.nificdc.api.topic.Masks;
+import io.nificdc.api.topic.RecordFormat;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** The newest records of a topic, decoded and not yet transformed. */
+public final class TopicSample {
+    private TopicSample() {}
+
+    /** The broker's masks for a topic, which check themselves against its newest records. */
+    public static Masks masks(Broker broker, String topic) {
+        return broker.masks(topic, reader -> read(broker, broker.newFormat(), topic, reader));
+    }
+
+    /** Returns how many records the reader has taken without a {@link BadRecordException}. */
+    public static int read(Broker broker, RecordFormat format, String topic, Consumer<RecordFormat.Entry> reader) {
+        AtomicInteger records = new AtomicInteger();
+        RecordFormat toReader = new RecordFormat(format.keys(), format.values(), entry -> {
+            reader.accept(entry);
+            records.incrementAndGet();
+            return Optional.empty();
+        });
+        broker.sample(topic, (partition, message) -> {
+            try {
+                new RecordConverter(partition, "", toReader, TopicSettings.Tombstones.KEEP).convert(message, 0);
+            } catch (BadRecordException e) {
+                // A bad record gives no row, so it tells nothing about the masks.
+            }
+        });
+        return records.get();
+    }
+}

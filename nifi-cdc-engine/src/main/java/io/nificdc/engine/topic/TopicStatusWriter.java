@@ -1,0 +1,168 @@
+package io.nificdc.engine.topic;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.error.ErrorLog;
+import io.nificdc.api.health.Reporter;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.topic.Partition;
+import io.nificdc.api.topic.TopicStatusView;
+import io.nificdc.api.topic.TopicStatusView.Row;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the status view true without keeping a warehouse awake. A row is written when its state or its conditions change,
+ * and for a new offset only where loading runs statements anyway. Only the polling thread calls it.
+ */
+final class TopicStatusWriter {
+    /** Trouble that one retry mends is not worth waking a warehouse for. */
+    private static final Duration SETTLING = Duration.ofSeconds(3);
+
+    private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(30);
+    private static final Duration LAST_WRITE_PATIENCE = Duration.ofSeconds(10);
+
+    private final TopicStatusView view;
+    private final FlushExecutor workers;
+    private final Reporter reporter;
+    private final Map<Partition, Row> written = new HashMap<>();
+
+    /** The partitions whose loading has run a statement since their row was written. */
+    private final Set<Partition> loadedBySql = new HashSet<>();
+
+    private final Map<String, TableId> loadedTopics = new TreeMap<>();
+    private boolean hasRead;
+
+    /** A worker's task. Its result is what to do next on this thread. */
+    private @Nullable Future<Runnable> task;
+
+    private @Nullable Instant differsSince;
+    private Instant nextTry = Instant.MIN;
+    private Duration pause = FIRST_PAUSE;
+
+    TopicStatusWriter(TopicStatusView view, FlushExecutor workers, Reporter reporter) {
+        this.view = view;
+        this.workers = workers;
+        this.reporter = reporter;
+    }
+
+    /** By this process, and by earlier ones as far as the view has told yet. */
+    Map<String, TableId> loadedTopics() {
+        return loadedTopics;
+    }
+
+    void noteStatement(Partition partition) {
+        loadedBySql.add(partition);
+    }
+
+    void advance(List<Row> rows, Instant now) {
+        rows.stream()
+                .filter(row -> !isOfWholeTopic(row.partition()))
+                .forEach(row -> loadedTopics.put(row.partition().topic(), row.table()));
+        // Another node writes the row of a partition that has gone there.
+        Set<Partition> present = rows.stream().map(Row::partition).collect(toSet());
+        written.keySet().removeIf(partition -> !present.contains(partition) && !isOfWholeTopic(partition));
+        if (task != null && task.isDone()) {
+            finish(task, now);
+        }
+        if (task != null || now.isBefore(nextTry)) {
+            return;
+        }
+        if (!hasRead) {
+            task = workers.submit(this::read);
+            return;
+        }
+        List<Row> changed = rows.stream().filter(this::isDue).toList();
+        Set<Partition> removed = written.keySet().stream()
+                .filter(partition -> !present.contains(partition))
+                .collect(toSet());
+        if (changed.isEmpty() && removed.isEmpty()) {
+            differsSince = null;
+        } else if (differsSince == null) {
+            differsSince = now;
+        } else if (!now.isBefore(differsSince.plus(SETTLING))) {
+            differsSince = null;
+            loadedBySql.clear();
+            task = workers.submit(() -> write(changed, removed, now));
+        }
+    }
+
+    private static boolean isOfWholeTopic(Partition partition) {
+        return partition.number() == TopicStatusView.WHOLE_TOPIC;
+    }
+
+    private boolean isDue(Row row) {
+        Row before = written.get(row.partition());
+        return before == null
+                || !before.state().equals(row.state())
+                || !before.conditions().equals(row.conditions())
+                || loadedBySql.contains(row.partition());
+    }
+
+    private Runnable read() {
+        Map<String, TableId> topics = view.loadedTopics();
+        return () -> {
+            topics.forEach(loadedTopics::putIfAbsent);
+            hasRead = true;
+        };
+    }
+
+    private Runnable write(List<Row> rows, Set<Partition> removed, Instant now) {
+        view.write(rows, removed, now);
+        return () -> {
+            written.keySet().removeAll(removed);
+            rows.forEach(row -> written.put(row.partition(), row));
+            pause = FIRST_PAUSE;
+        };
+    }
+
+    private void finish(Future<Runnable> done, Instant now) {
+        task = null;
+        if (done.state() == Future.State.SUCCESS) {
+            done.resultNow().run();
+            return;
+        }
+        reporter.report(
+                Reporter.Level.WARNING,
+                "The status view is out of date, though loading goes on: "
+                        + ErrorLog.explain(
+                                TopicStatusWriter.class, "The status view cannot be written", done.exceptionNow()));
+        nextTry = now.plus(pause);
+        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+    }
+
+    /** Waits a few seconds at most. */
+    void writeLast(List<Row> rows, Instant now) {
+        Future<Runnable> earlier = task;
+        Future<Runnable> last = workers.submit(() -> {
+            if (earlier != null) {
+                awaitEnd(earlier);
+            }
+            return write(rows, Set.of(), now);
+        });
+        awaitEnd(last);
+    }
+
+    private static void awaitEnd(Future<Runnable> work) {
+        try {
+            work.get(LAST_WRITE_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            ErrorLog.log(TopicStatusWriter.class, "The status view cannot be written", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.nificdc.engine.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateSizeLimit;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.state.VerificationResult;
+import io.nificdc.engine.state.VerificationState;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Runs of Verify Tables as people read them. */
+public final class VerificationFormatter {
+    private static final String RUN_KEY = "#run";
+
+    private VerificationFormatter() {}
+
+    /** For View State. */
+    public static Map<String, String> entries(ConnectorState state) {
+        Map<String, String> entries = new TreeMap<>();
+        state.tables().forEach((name, table) -> entries.put(StateSizeLimit.key(name), describe(table)));
+        entries.put(RUN_KEY, progress(state));
+        return entries;
+    }
+
+    public static String progress(ConnectorState state) {
+        long pending = state.tables().values().stream()
+                .filter(VerificationRuns::isPending)
+                .count();
+        long read = state.tables().values().stream()
+                .mapToLong(VerificationFormatter::rowsRead)
+                .sum();
+        return pending == 0
+                ? "IDLE"
+                : String.format(
+                        Locale.ROOT,
+                        "RUNNING: %,d of %,d tables done, %,d rows read",
+                        state.tables().size() - pending,
+                        state.tables().size(),
+                        read);
+    }
+
+    private static long rowsRead(TableState table) {
+        VerificationState.Attempt attempt = table.verification().attempt();
+        VerificationResult verdict = table.verification().verdict();
+        return attempt != null
+                ? attempt.progress().rows()
+                : verdict != null && table.verification().asked() == null ? verdict.compared() : 0;
+    }
+
+    private static String describe(TableState table) {
+        VerificationState verification = table.verification();
+        VerificationState.Attempt attempt = verification.attempt();
+        String last = Objects.toString(verification.verdict(), "NEVER checked");
+        if (attempt != null) {
+            return last
+                    + String.format(
+                            Locale.ROOT,
+                            "; now %,d rows are read",
+                            attempt.progress().rows())
+                    + (attempt.progress().end() == null ? "" : ", and wait for a merge");
+        }
+        return last
+                + (verification.asked() != null
+                        ? "; it waits for its turn"
+                        : verification.doubtAt() != 0
+                                ? "; another is due, as "
+                                        + requireNonNull(verification.doubt()).reason()
+                                : "");
+    }
+}

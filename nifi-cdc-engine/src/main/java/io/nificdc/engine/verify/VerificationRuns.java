@@ -1,0 +1,128 @@
+package io.nificdc.engine.verify;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.model.TableId;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.CronWindow;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.state.VerificationResult;
+import io.nificdc.engine.state.VerificationState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Asks for every table to be compared with its source. The snapshot planner and the merger do the work. */
+public final class VerificationRuns {
+    /** A table that only passes through NEW gets this long to go on. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static final Duration PATIENCE_TO_BEGIN = Duration.ofMinutes(30);
+
+    private final ConnectorContext node;
+    private final @Nullable CronWindow schedule;
+    private final VerificationState.Action action;
+    private final Map<TableId, Instant> stuckSince = new HashMap<>();
+
+    public VerificationRuns(ConnectorContext node, @Nullable CronWindow schedule, VerificationState.Action action) {
+        this.node = node;
+        this.schedule = schedule;
+        this.action = action;
+    }
+
+    /** Starts a run if the schedule fires, and ends the part of tables that cannot be compared. */
+    public void step() {
+        Instant now = node.clock().instant();
+        ConnectorState seen = node.state().read();
+        Optional<TableState> oldest =
+                seen.tables().values().stream().min(Comparator.comparing(VerificationRuns::lastCompared));
+        if (oldest.isPresent() && isScheduled(oldest.get(), now) && !isGoing(seen)) {
+            node.state()
+                    .update(state -> state.changeAll(table ->
+                            isScheduled(table, now) ? table.withVerification(old -> old.schedule(action)) : table));
+        }
+        List<TableState> stuck = node.state().read().tables().values().stream()
+                .filter(table -> table.verification().asked() != null && isStuck(table))
+                .toList();
+        stuckSince.keySet().retainAll(stuck.stream().map(TableState::table).collect(toSet()));
+        Set<TableId> hopeless = stuck.stream()
+                .filter(table -> table.phase() == TablePhase.FAILED
+                        || now.isAfter(stuckSince
+                                .computeIfAbsent(table.table(), unused -> now)
+                                .plus(PATIENCE)))
+                .map(TableState::table)
+                .collect(toSet());
+        if (node.state().read().tables().values().stream().anyMatch(table -> cannotBegin(table, now))) {
+            node.state()
+                    .update(state -> state.changeAll(table -> cannotBegin(table, now)
+                            ? table.withVerification(old -> old.giveUp(
+                                    "its reading could not begin. The log reader is behind, or a transaction that wrote to it is still open",
+                                    now))
+                            : table));
+        }
+        if (!hopeless.isEmpty()) {
+            node.state()
+                    .update(state -> state.changeAll(table -> hopeless.contains(table.table()) && isStuck(table)
+                            ? table.withVerification(old -> old.giveUp(
+                                    table.dropped() ? "it has been dropped at the source" : "it is " + table.phase(),
+                                    now))
+                            : table));
+        }
+    }
+
+    /** It goes by the stored times, so that a firing which was missed while nothing ran is made up for. */
+    private boolean isScheduled(TableState table, Instant now) {
+        return schedule != null && schedule.opensBetween(lastCompared(table), now);
+    }
+
+    private static Instant lastCompared(TableState table) {
+        VerificationResult verdict = table.verification().verdict();
+        return Instant.ofEpochSecond(Math.max(table.generation().addedAt(), verdict == null ? 0 : verdict.at()));
+    }
+
+    private static boolean cannotBegin(TableState table, Instant now) {
+        VerificationState.Attempt attempt = table.verification().attempt();
+        return attempt != null
+                && attempt.answers()
+                && attempt.progress().planned() == 0
+                && now.isAfter(Instant.ofEpochSecond(attempt.begunAt()).plus(PATIENCE_TO_BEGIN));
+    }
+
+    private static boolean isStuck(TableState table) {
+        return !table.capturing() || table.dropped() || table.notes().obstacle() != null;
+    }
+
+    /** Starts the operator's own run, which takes the place of a scheduled one. False if one is going, or there is no table yet. */
+    public boolean start(VerificationState.Action chosen) {
+        ConnectorState seen = node.state().read();
+        if (seen.tables().isEmpty() || isRequested(seen)) {
+            return false;
+        }
+        node.state()
+                .update(state -> isRequested(state)
+                        ? state
+                        : state.changeAll(table -> table.withVerification(old -> old.ask(chosen))));
+        return true;
+    }
+
+    private static boolean isRequested(ConnectorState state) {
+        return state.tables().values().stream()
+                .anyMatch(table -> isPending(table) && !table.verification().scheduled());
+    }
+
+    public static boolean isGoing(ConnectorState state) {
+        return state.tables().values().stream().anyMatch(VerificationRuns::isPending);
+    }
+
+    static boolean isPending(TableState table) {
+        return table.verification().asked() != null;
+    }
+}

@@ -1,0 +1,134 @@
+package io.nificdc.engine.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.source.Source;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.LogEnd;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.TablePhase;
+import io.nificdc.engine.state.TableState;
+import io.nificdc.engine.state.VerificationState;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Begins the readings that Verify Tables has asked for, or that a doubt calls for. */
+public final class VerificationStarter {
+    /** Each holds on to its table's changes, so they wait their turn. */
+    private static final int MOST_AT_ONCE = 16;
+
+    private static final String TOO_LARGE =
+            "it is above Automatic Snapshot Size Limit, so the schedule skips it. Verify Now compares it";
+
+    private final ConnectorContext node;
+    private final Source source;
+    private final long healBytes;
+
+    public VerificationStarter(ConnectorContext node, Source source, long healBytes) {
+        this.node = node;
+        this.source = source;
+        this.healBytes = healBytes;
+    }
+
+    /** While the pacer pauses, the schedule begins no reading, which would only hold on to its table's changes. */
+    public void startDue(ConnectorState seen, boolean isPausing) {
+        Instant now = node.clock().instant();
+        healWhereComparingFailed(seen);
+        Map<Generation, Boolean> paced = choose(seen, isPausing, now);
+        if (!paced.isEmpty()) {
+            Position logEnd = LogEnd.of(source, seen);
+            // No merge that has not heard of the reading can prune above the checkpoint.
+            node.state().update(state -> {
+                if (!state.timeline().equals(logEnd.timeline())) {
+                    return state;
+                }
+                long start = Math.max(
+                        logEnd.offset(), requireNonNull(state.checkpoint()).offset());
+                return state.changeAll(table -> paced.containsKey(table.generation()) && isDue(table, now)
+                        ? table.withVerification(old -> old.begin(
+                                start,
+                                paced.getOrDefault(table.generation(), false) && !old.isRequested(),
+                                table.isPartial(),
+                                now))
+                        : table);
+            });
+        }
+    }
+
+    private void healWhereComparingFailed(ConnectorState seen) {
+        if (seen.tables().values().stream().anyMatch(VerificationStarter::needsSnapshot)) {
+            node.state()
+                    .update(state -> state.changeAll(table -> needsSnapshot(table)
+                            ? table.heal(
+                                    requireNonNull(table.verification().doubt()).reason()
+                                            + ", and it could not be compared",
+                                    requireNonNull(state.merged()))
+                            : table));
+        }
+    }
+
+    private static boolean needsSnapshot(TableState table) {
+        return table.verification().needsSnapshot() && isSteady(table) && !table.isPartial();
+    }
+
+    /** The tables whose readings begin now, each with whether it is paced. The schedule takes one table at a time. */
+    private Map<Generation, Boolean> choose(ConnectorState seen, boolean isPausing, Instant now) {
+        List<VerificationState.Attempt> reading = seen.tables().values().stream()
+                .map(table -> table.verification().attempt())
+                .filter(attempt -> attempt != null && attempt.progress().end() == null)
+                .toList();
+        boolean scheduleIsBusy = isPausing || reading.stream().anyMatch(VerificationState.Attempt::paced);
+        Map<Generation, Boolean> chosen = new HashMap<>();
+        for (TableState table : seen.tables().values()) {
+            VerificationState verification = table.verification();
+            if (!isDue(table, now) || reading.size() + chosen.size() >= MOST_AT_ONCE) {
+                continue;
+            }
+            if (verification.isRequested()) {
+                chosen.put(table.generation(), false);
+            } else if (verification.isDoubtDue(now)) {
+                chosen.put(table.generation(), isLarge(table));
+            } else if (!scheduleIsBusy) {
+                scheduleIsBusy = true;
+                if (isLarge(table)) {
+                    skip(table, now);
+                } else {
+                    chosen.put(table.generation(), true);
+                }
+            }
+        }
+        return chosen;
+    }
+
+    private void skip(TableState large, Instant now) {
+        node.state()
+                .update(state -> state.change(
+                        large.generation(),
+                        table -> table.withVerification(old -> old.scheduled() ? old.giveUp(TOO_LARGE, now) : old)));
+    }
+
+    private static boolean isDue(TableState table, Instant now) {
+        return table.verification().isDue(now) && isSteady(table);
+    }
+
+    private static boolean isSteady(TableState table) {
+        return table.phase() == TablePhase.INCREMENTAL_REPLICATION
+                && table.replay() == null
+                && table.alterations().isEmpty()
+                && !table.dropped();
+    }
+
+    private boolean isLarge(TableState table) {
+        try {
+            return source.describe(table.table()).bytes() > healBytes;
+        } catch (TableException gone) {
+            // The reading will say why.
+            return false;
+        }
+    }
+}

@@ -1,0 +1,513 @@
+package io.nificdc.engine.simulation;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.Cascade;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnLineage;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.api.source.ChangeSink;
+import io.nificdc.api.source.ChangeStream;
+import io.nificdc.api.source.Ddl;
+import io.nificdc.api.source.KeyRange;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.ParentChange;
+import io.nificdc.api.source.RowSink;
+import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.api.source.StartPoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A database of key-value tables that remembers every state it had. Queries lag behind its log, as MySQL's do. */
+final class ModelSource {
+    static final TableSchema SCHEMA =
+            new TableSchema(List.of(new Column("k", ColumnType.LONG, true), new Column("v", ColumnType.LONG, false)));
+    static final List<TableId> TABLES =
+            Stream.of("a", "b", "c").map(name -> new TableId("db", name)).toList();
+    static final TableId UNLISTED = new TableId("db", "unlisted");
+
+    private static final int KEYS = 12;
+
+    /** The key of each table refers to that of the one before it. */
+    private static final List<Cascade> CASCADES = List.of(cascade(0, 1), cascade(1, 2));
+
+    private enum Kind {
+        UPSERT,
+        DELETE,
+        DELETE_THAT_CASCADES,
+        MISSED_CHANGE,
+        UNLOGGED_CHANGE,
+        TRUNCATE,
+        ALTER,
+        COMMIT
+    }
+
+    /** Entry n of the log ends at n + 1. */
+    private record Entry(Kind kind, TableId table, long key, long value) {}
+
+    private final Random random;
+    private final List<Entry> log = new ArrayList<>();
+    private final NavigableMap<Long, Map<TableId, NavigableMap<Long, Long>>> history = new TreeMap<>();
+    /** One poll in this many brings nothing. At the lower number, the reader lags behind the snapshots. */
+    private final int silence;
+
+    /** Whether a few values are negative, which stands for out of range. */
+    private final boolean hasOddValues;
+
+    private long visible;
+    private long lastValue;
+    private int valuesOutOfRange;
+    private long oldest;
+    private int server;
+
+    /** What the present server adds to an entry's number to make its offset. */
+    private long base;
+
+    ModelSource(Random random, boolean hasOddValues) {
+        this.hasOddValues = hasOddValues;
+        this.random = random;
+        this.silence = random.nextInt(3) == 0 ? 2 : 12;
+        Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>(Map.of(UNLISTED, new TreeMap<>()));
+        TABLES.forEach(table -> tables.put(table, someRows()));
+        history.put(0L, tables);
+    }
+
+    private NavigableMap<Long, Long> someRows() {
+        NavigableMap<Long, Long> rows = new TreeMap<>();
+        random.longs(random.nextInt(KEYS), 0, KEYS).forEach(key -> rows.put(key, nextValue()));
+        return rows;
+    }
+
+    private long nextValue() {
+        lastValue++;
+        return hasOddValues && lastValue % 29 == 0 ? -lastValue : lastValue;
+    }
+
+    /** How often a value has been read for a column that is not text yet. */
+    int valuesOutOfRange() {
+        return valuesOutOfRange;
+    }
+
+    long end() {
+        return log.size();
+    }
+
+    /** Fails unless the offset is a commit. */
+    Map<Long, Long> rowsAt(TableId table, long offset) {
+        assertThat(history).as("commits").containsKey(offset);
+        return history.get(offset).get(table);
+    }
+
+    void commitChanges(List<TableId> among) {
+        transaction(tables -> {
+            for (int i = 1 + random.nextInt(4); i > 0; i--) {
+                TableId table = among.get(random.nextInt(among.size()));
+                long key = random.nextInt(KEYS);
+                Map<Long, Long> rows = tables.get(table);
+                if (rows.containsKey(key) && random.nextInt(3) == 0) {
+                    log.add(new Entry(Kind.DELETE, table, key, rows.remove(key)));
+                } else {
+                    long value = nextValue();
+                    rows.put(key, value);
+                    log.add(new Entry(Kind.UPSERT, table, key, value));
+                }
+            }
+        });
+    }
+
+    private static Cascade cascade(int parent, int child) {
+        return new Cascade(
+                TABLES.get(parent),
+                List.of("k"),
+                TABLES.get(child),
+                List.of("k"),
+                List.of(Cascade.Match.ALL),
+                Cascade.Trigger.DELETE,
+                Cascade.Effect.DELETE,
+                0);
+    }
+
+    /** Deletes a row of the first table. The log lacks the rows that go with it. */
+    void deleteParent() {
+        Long key = history.lastEntry().getValue().get(TABLES.getFirst()).ceilingKey((long) random.nextInt(KEYS));
+        if (key != null) {
+            transaction(tables -> {
+                log.add(new Entry(
+                        Kind.DELETE_THAT_CASCADES,
+                        TABLES.getFirst(),
+                        key,
+                        tables.get(TABLES.getFirst()).get(key)));
+                for (TableId table : TABLES) {
+                    if (tables.get(table).remove(key) == null) {
+                        break;
+                    }
+                }
+            });
+        }
+    }
+
+    /** Like a partition that is exchanged: the log says which keys may have changed, and not how. */
+    void exchangeRange(TableId table) {
+        transaction(tables -> {
+            long first = random.nextInt(KEYS);
+            long last = first + random.nextInt(4);
+            tables.get(table).subMap(first, true, last, true).clear();
+            tables.get(table).putAll(someRows().subMap(first, true, last, true));
+            log.add(new Entry(Kind.MISSED_CHANGE, table, first, last));
+        });
+    }
+
+    static boolean isWithin(List<RowRange> ranges, long key) {
+        return ranges.isEmpty()
+                || ranges.stream()
+                        .anyMatch(range -> key >= Long.parseLong(range.from()) && key <= Long.parseLong(range.to()));
+    }
+
+    /** Like DDL: the log says that something happened, and not what. */
+    void rewrite(TableId table) {
+        transaction(tables -> {
+            tables.put(table, someRows());
+            log.add(new Entry(Kind.UNLOGGED_CHANGE, table, 0, 0));
+        });
+    }
+
+    void truncate(TableId table) {
+        transaction(tables -> {
+            tables.get(table).clear();
+            log.add(new Entry(Kind.TRUNCATE, table, 0, 0));
+        });
+    }
+
+    /** Drops the value column, and adds it again with a default. */
+    void alter(TableId table) {
+        transaction(tables -> {
+            long fill = ++lastValue;
+            tables.get(table).replaceAll((key, old) -> fill);
+            log.add(new Entry(Kind.ALTER, table, 0, fill));
+        });
+    }
+
+    private record NewValues(long fill) implements Ddl.Alter {
+        @Override
+        public ColumnLineage lineage(List<String> columns) {
+            return new ColumnLineage(columns, Map.of("k", "k"));
+        }
+
+        @Override
+        public Ddl.Altered applyTo(SourceTableSchema before) {
+            return new Ddl.Altered(before, Map.of("v", Long.toString(fill)), Map.of());
+        }
+    }
+
+    private void transaction(Consumer<Map<TableId, NavigableMap<Long, Long>>> work) {
+        Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>();
+        history.lastEntry().getValue().forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
+        work.accept(tables);
+        // Such DDL is its own commit.
+        if (log.getLast().kind != Kind.ALTER && log.getLast().kind != Kind.TRUNCATE) {
+            log.add(new Entry(Kind.COMMIT, null, 0, 0));
+        }
+        history.put(end(), tables);
+    }
+
+    void revealOneCommit() {
+        visible = Objects.requireNonNullElse(history.higherKey(visible), visible);
+    }
+
+    /** Another server, with the same transactions at other offsets, takes over. */
+    void failOver() {
+        server++;
+        base = random.nextInt(5000);
+    }
+
+    String server() {
+        return "server" + server;
+    }
+
+    void purge() {
+        oldest = end();
+    }
+
+    boolean hasPurged(Position position) {
+        return entriesBefore(position) < oldest;
+    }
+
+    private Position position(long entries) {
+        return new Position(Timeline.of(server()), base + entries, "log/" + entries, base + entries, 0, "");
+    }
+
+    /** How many entries of the log lie before a position, on any timeline. */
+    static long entriesBefore(Position position) {
+        return position == null ? 0 : Long.parseLong(position.label().substring("log/".length()));
+    }
+
+    Source connect(FaultPoints seams) {
+        return seams.around(Source.class, new Source() {
+            @Override
+            public String uri() {
+                return "model";
+            }
+
+            @Override
+            public List<CheckResult> check() {
+                return List.of();
+            }
+
+            @Override
+            public List<TableId> tables() {
+                return TABLES;
+            }
+
+            @Override
+            public String howToSelect() {
+                return "Name one.";
+            }
+
+            @Override
+            public SourceTable describe(TableId table) {
+                return seams.around(SourceTable.class, new Table(table, seams, List.of()));
+            }
+
+            @Override
+            public List<String> warnings(TableId table, List<String> logicalKey) {
+                return List.of();
+            }
+
+            @Override
+            public Position now() {
+                return position(end());
+            }
+
+            @Override
+            public Map<Generation, String> awaitVisible(Set<Generation> snapshots) {
+                visible = end();
+                return Map.of();
+            }
+
+            @Override
+            public LogContinuity trace(Position from) {
+                Position here = position(entriesBefore(from));
+                return hasPurged(from)
+                        ? new LogContinuity.Lost("purged", false)
+                        : here.equals(from) ? new LogContinuity.Intact() : new LogContinuity.Elsewhere(here);
+            }
+
+            @Override
+            public Optional<String> retentionRisk(Position checkpoint, Duration behind) {
+                return Optional.empty();
+            }
+
+            @Override
+            public boolean hasRepeatsAfter(Position position) {
+                return false;
+            }
+
+            @Override
+            public Position begin(String installation) {
+                return position(end());
+            }
+
+            @Override
+            public Position locate(StartPoint place, Position checkpoint) {
+                return position(place instanceof StartPoint.Earliest ? oldest : end());
+            }
+
+            @Override
+            public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
+                return seams.around(ChangeStream.class, new LogStream(from));
+            }
+
+            @Override
+            public void close() {}
+        });
+    }
+
+    private final class Table implements SourceTable, SourceTable.Rows {
+        private final TableId table;
+        private final FaultPoints seams;
+        private final List<RowRange> ranges;
+
+        Table(TableId table, FaultPoints seams, List<RowRange> ranges) {
+            this.ranges = ranges;
+            this.seams = seams;
+            this.table = table;
+        }
+
+        @Override
+        public SourceTableSchema declaration() {
+            return new SourceTableSchema(SCHEMA, true, "");
+        }
+
+        @Override
+        public String serverId() {
+            return server();
+        }
+
+        @Override
+        public long estimatedRows() {
+            return KEYS;
+        }
+
+        @Override
+        public Map<String, String> losses() {
+            return Map.of();
+        }
+
+        @Override
+        public long bytes() {
+            return 0;
+        }
+
+        @Override
+        public Rows rows(TableSchema copied, List<String> excludedFields) {
+            return seams.around(Rows.class, this);
+        }
+
+        @Override
+        public Rows within(List<RowRange> some) {
+            return seams.around(Rows.class, new Table(table, seams, some));
+        }
+
+        @Override
+        public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+            throw new AssertionError("every table has a key");
+        }
+
+        @Override
+        public KeyRange firstPart(KeyRange range, int rows) {
+            return new KeyRange(
+                    range.after(),
+                    rowsIn(range).keySet().stream()
+                            .skip(rows - 1L)
+                            .findFirst()
+                            .map(String::valueOf)
+                            .orElse(range.upTo()));
+        }
+
+        @Override
+        public void copy(KeyRange range, int fetchSize, RowSink rows) {
+            rowsIn(range).forEach((key, value) -> write(rows.nextRow(), key, value));
+        }
+
+        private Map<Long, Long> rowsIn(KeyRange range) {
+            Map<Long, Long> rows = new TreeMap<>(history.get(visible)
+                    .get(table)
+                    .subMap(
+                            range.after() == null ? -1 : Long.parseLong(range.after()),
+                            false,
+                            range.upTo() == null ? KEYS : Long.parseLong(range.upTo()),
+                            true));
+            rows.keySet().removeIf(key -> !isWithin(ranges, key));
+            return rows;
+        }
+    }
+
+    private void write(RowWriter row, long key, long value) {
+        row.writeLong(key);
+        if (row.wantsText()) {
+            row.writeBytes(Long.toString(value).getBytes(US_ASCII));
+        } else if (value < 0) {
+            valuesOutOfRange++;
+            row.writeOutOfRange();
+        } else {
+            row.writeLong(value);
+        }
+    }
+
+    private final class LogStream implements ChangeStream {
+        private final Position from;
+        private final long shift;
+        private long passed;
+
+        LogStream(Position from) {
+            this.from = from;
+            this.passed = entriesBefore(from);
+            this.shift = from.offset() - passed;
+        }
+
+        @Override
+        public boolean isDrained() {
+            return passed == end();
+        }
+
+        /** It often falls silent, also in the middle of a transaction. */
+        @Override
+        public boolean poll(ChangeSink sink, long waitMillis) {
+            if (passed < oldest || !from.timeline().server().equals(server())) {
+                throw new UnavailableException("the log is gone");
+            }
+            if (passed == end() || random.nextInt(silence) == 0) {
+                return false;
+            }
+            Entry entry = log.get((int) passed);
+            long offset = shift + passed + 1;
+            switch (entry.kind) {
+                case UPSERT ->
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.upsert(), entry.key, entry.value));
+                case DELETE ->
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
+                case DELETE_THAT_CASCADES -> {
+                    sink.changes(
+                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
+                    ParentChange.Key key = (place, row) -> {
+                        row.writeLong(entry.key);
+                        return true;
+                    };
+                    sink.cascade(CASCADES.getFirst(), SCHEMA, offset, List.of(new ParentChange(0, key, null)));
+                    sink.cascadeFurther(CASCADES.getLast(), offset);
+                }
+                case MISSED_CHANGE -> {
+                    RowRange keys = new RowRange(
+                            "k", ColumnType.LONG, Long.toString(entry.key), Long.toString(entry.value), true);
+                    sink.compare(
+                            entry.table::equals,
+                            offset,
+                            SuspectedDrift.missedChanges("a range was exchanged")
+                                    .within(List.of(keys)));
+                }
+                case UNLOGGED_CHANGE -> sink.reload(entry.table::equals, offset, "DDL");
+                case TRUNCATE -> sink.ddl(entry.table::equals, offset, new Ddl.Truncate());
+                case ALTER -> sink.ddl(entry.table::equals, offset, new NewValues(entry.value));
+                case COMMIT -> {}
+            }
+            passed++;
+            return true;
+        }
+
+        @Override
+        public Position lastCommit() {
+            long commit = history.floorKey(passed);
+            return new Position(from.timeline(), shift + commit, "log/" + commit, shift + commit, 0, "");
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,96 @@
+package io.nificdc.engine.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Shows that the simulation has teeth: with any one rule cut out of the engine's source, some seed fails. */
+@Tag("long")
+class RuleRemovalTest {
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            the checkpoint leaves no gap | engine/stream/Checkpointer | .takeWhile(stretch | .filter(stretch
+            only the epoch's reader moves the checkpoint | engine/stream/Checkpointer | state.epoch() == epoch ? | true ?
+            a lost batch begins a new epoch | engine/stream/EpochReader | checkpointer.hasLostBatch() | false
+            patience with slow batches doubles | engine/runtime/InFlightBatches | 2 * tooShort | tooShort
+            adding a table begins a new epoch | engine/snapshot/SnapshotStarter | state.nextEpoch() | state
+            a snapshot starts no earlier than the checkpoint | engine/snapshot/SnapshotStarter | Math.max(logEnd | Math.min(logEnd
+            chunks wait until the start is visible | engine/snapshot/SnapshotPlanner | source.awaitVisible(beginning) | Map.of()
+            lost chunks are asked for again | engine/snapshot/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
+            batches of finished chunks are dropped | engine/runtime/BatchWriter | !ticket.delivery().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.delivery().isWanted(state))
+            publishing waits for the checkpoint to pass the end | engine/state/TableState | snapshot.end() <= checkpoint.offset() | true
+            a published snapshot is not published again | engine/merge/MergePlan | !catalog.watermarks().containsKey(shown) | table.snapshot() != null
+            watermarks move only forward | engine/merge/Merger | catalog.watermark() > plan.upTo().offset() | false
+            an unlogged change snapshots the table again | engine/stream/ChangeCollector | reached.contains(table.table()) | false
+            a merge ends before an alteration | engine/merge/MergePlan | one.isAfter(other) ? other : one | one
+            an alteration waits for the old journal | engine/merge/MergePlan | <= watermark() | >= 0
+            an alteration is not applied again | engine/merge/MergePlan | catalog.watermarks().containsKey(alteration.generation()) | false
+            a timeline ends only once it is merged | engine/stream/TimelineSwitcher | return state.isRereading() | return true
+            a new timeline has new journals | engine/stream/TimelineSwitcher | table.renewed() | table
+            merges wait for a re-read | engine/merge/Merger | state.isRereading() | false
+            a cancelled re-read is void | engine/stream/LogRewinder | : table.voidUpTo(rewind.offset()) | : table
+            a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.voidUpTo(offset); // The copy is past it. | ;
+            skipped log is backfilled | engine/stream/PositionRecovery | if (choice.backfills()) | if (false)
+            a reading is judged once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
+            the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
+            the destination remembers the privacy rules | engine/privacy/RulePersister | destination.storeRules(state.installation(), all.toJson()); | ;
+            a cascade needs its parent's current copy | engine/merge/CascadePlanner | doubt(cascade.child(), obstacle.get()); | ;
+            a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().doubt() != null | false
+            a doubt outlasts a reading that began before it | engine/state/VerificationState | doubtAt <= done.start && | true &&
+            a reading of ranges covers all in doubt | api/model/SuspectedDrift | union(ranges, later.ranges) | ranges
+            a reinstall inherits the doubts | engine/state/DefectTransfer | doubt == null ? old | true ? old
+            a deleted destination is noticed while idle | engine/merge/Merger | destination.hasVanished() | false
+            """)
+    void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
+            throws Exception {
+        Path source = Path.of(
+                "../nifi-cdc-" + file.substring(0, file.indexOf('/')), "src/main/java/io/nificdc", file + ".java");
+        String text = Files.readString(source);
+        assertThat(text).containsOnlyOnce(original);
+        Path mutant = Files.writeString(folder.resolve(source.getFileName()), text.replace(original, replacement));
+        String classPath = System.getProperty("java.class.path");
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                classPath,
+                                "-d",
+                                folder.toString(),
+                                mutant.toString()))
+                .isZero();
+
+        List<URL> urls = new ArrayList<>(List.of(folder.toUri().toURL()));
+        for (String entry : classPath.split(File.pathSeparator)) {
+            urls.add(Path.of(entry).toUri().toURL());
+        }
+        try (URLClassLoader loader =
+                new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
+            assertThatThrownBy(() -> {
+                        for (long seed = 0; seed < 4L * SimulationTest.SEEDS; seed++) {
+                            run.invoke(null, seed);
+                        }
+                    })
+                    .cause()
+                    .isInstanceOf(AssertionError.class)
+                    .satisfies(broken -> System.out.println("Without \"" + rule + "\": "
+                            + broken.getMessage().replaceAll("\\s+", " ").replaceFirst("].*", "]")));
+        }
+    }
+}

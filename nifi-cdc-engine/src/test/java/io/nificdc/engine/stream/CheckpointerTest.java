@@ -1,0 +1,78 @@
+package io.nificdc.engine.stream;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.Timeline;
+import io.nificdc.engine.MemoryStorage;
+import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.state.ConnectorState;
+import io.nificdc.engine.state.StateSizeLimit;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class CheckpointerTest {
+    private static final int SECONDS = 20;
+
+    private final MemoryStorage storage = new MemoryStorage();
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private final ConnectorContext node = new ConnectorContext(storage, (level, message) -> {}, () -> now);
+
+    /** Passes five stretches a second, as a busy reader does, and returns how often the state was written. */
+    private int writesWith(int tables) {
+        Set<TableId> selected = IntStream.range(0, tables)
+                .mapToObj(number -> new TableId("shop", "table_with_an_ordinary_name_" + number))
+                .collect(toSet());
+        Checkpointer checkpointer = new Checkpointer(
+                node, node.state().update(state -> state.select(selected, now)).epoch());
+        int before = storage.writes();
+        for (int stretch = 1; stretch <= 5 * SECONDS; stretch++) {
+            now = now.plusMillis(200);
+            Position commit = new Position(new Timeline(0, "server", 0), stretch, "log/" + stretch, stretch, 0, "");
+            checkpointer.open(commit, new ChangeBuffer().drain()).settleOne();
+            assertThat(checkpointer.pendingStretches())
+                    .as("the reader is not held back")
+                    .isZero();
+        }
+        int writes = storage.writes() - before;
+        now = now.plusSeconds(2);
+        checkpointer.advance();
+        assertThat(node.state().read().checkpoint().offset()).isEqualTo(5 * SECONDS);
+        return writes;
+    }
+
+    @Test
+    void aSmallStateIsWrittenAtEachStretch() {
+        assertThat(writesWith(10)).isEqualTo(5 * SECONDS);
+    }
+
+    @Test
+    void aLargeStateIsWrittenAtAboutHalfAMegabyteASecond() {
+        int writes = writesWith(StateSizeLimit.MOST_TABLES);
+
+        assertThat(node.state().writtenBytes()).isGreaterThan(200_000);
+        assertThat(writes * node.state().writtenBytes() / SECONDS).isBetween(250_000L, 650_000L);
+    }
+
+    @Test
+    void aBacklogLeavesSomeSpreadOutCheckpointsInTheStateUntilTheyAreMerged() {
+        writesWith(1);
+        ConnectorState state = node.state().read();
+        List<Long> offsets = state.stream().earlierCheckpoints().stream()
+                .map(Position::offset)
+                .toList();
+
+        assertThat(offsets).hasSize(31).startsWith(1L).endsWith(99L);
+        assertThat(IntStream.range(1, 31).mapToObj(i -> offsets.get(i) - offsets.get(i - 1)))
+                .allMatch(gap -> gap > 0 && gap <= 7);
+        assertThat(state.stream()
+                        .passing(state.checkpoint(), state.checkpoint())
+                        .earlierCheckpoints())
+                .isEmpty();
+    }
+}

@@ -1,9 +1,0 @@
-package io.nificdc.sandbox.destination;
-
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
-
-/** Each ingestion method and each table format, once. */
-@ParameterizedClass(name = "{0} into Iceberg version {1}")
-@CsvSource({"SNOWPIPE_STREAMING_CLASSIC, 0", "SNOWPIPE_STREAMING, 3", "STAGED_FILES, 2"})
-class StandInContractTest extends StandInContract {}

@@ -1,0 +1,82 @@
+package io.nificdc.system;
+
+import static io.nificdc.system.Canvas.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nificdc.servers.process.Checkout;
+import io.nificdc.servers.process.ServerProcess;
+import io.nificdc.testkit.source.SharedMySql;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real Chromium and real Prometheus log in to the NiFi of {@code ./cdc run}, as the manual says. */
+@Tag("long")
+@Tag("nifi")
+class LoginTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void theOwnerOpensTheCanvasAndPrometheusScrapesIt() throws Exception {
+        String table = SharedMySql.newDatabase() + ".t";
+        SharedMySql.SERVER.execute(
+                "CREATE TABLE " + table + " (id INT PRIMARY KEY); INSERT INTO " + table + " VALUES (1)");
+        try (Command run = Command.run(folder, SharedMySql.SERVER, Map.of(), "--tables", table)) {
+            URI canvas = run.awaitCanvas();
+            Path login = folder.resolve("copy.duckdb.nifi/login");
+            run.awaitOutput("\\.t +INCREMENTAL_REPLICATION");
+
+            logIn(canvas, Files.readString(login.resolve("password")).strip());
+            scrape(canvas.getPort(), login);
+
+            run.askToStop();
+            run.awaitExit(0);
+        }
+    }
+
+    private static void logIn(URI canvas, String password) throws Exception {
+        try (Browser browser = new Browser(canvas.toString())) {
+            browser.open(StringUtils.removeStart(canvas.getFragment(), '/'));
+            browser.type("//input[@formcontrolname = 'username']", "cdc");
+            browser.type("//input[@formcontrolname = 'password']", password);
+            browser.click("//button[@type = 'submit']");
+            browser.awaitText("//*[contains(@class, 'current-user')]", "cdc");
+            browser.open(StringUtils.removeStart(canvas.getFragment(), '/'));
+            browser.awaitText("//*[@id = 'canvas']", "Snapshot Load", "Incremental Load");
+            browser.photograph("logged-in");
+        }
+    }
+
+    private void scrape(int nifiPort, Path login) throws IOException, InterruptedException {
+        String manual = Files.readString(Checkout.HOME.resolve("docs/monitoring.md"));
+        Files.writeString(
+                folder.resolve("prometheus.yml"),
+                "global: {scrape_interval: 1s}\n"
+                        + StringUtils.substringBetween(manual, "```yaml\n", "```")
+                                .replace("/etc/prometheus/cdc", login.toString())
+                                .replace("8443", Integer.toString(nifiPort)));
+        String address = "127.0.0.1:" + ServerProcess.freePort();
+        try (ServerProcess ignored = new ServerProcess(
+                List.of(
+                        Checkout.provide("prometheus").resolve("bin/prometheus").toString(),
+                        "--web.listen-address=" + address),
+                folder,
+                folder.resolve("prometheus.log"))) {
+            URI query = URI.create("http://" + address + "/api/v1/query?query=nifi_processor_counters");
+            eventually()
+                    .ignoreExceptionsInstanceOf(IOException.class)
+                    .untilAsserted(
+                            () -> assertThat(IOUtils.toString(query, UTF_8)).contains("Looks"));
+        }
+    }
+}
