@@ -173,7 +173,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                 checks.addAll(DeleteRuleProperties.read(context)
                         .check(
                                 state.tables().keySet(),
-                                destination(context).ownedTables().keySet(),
+                                destination(context).tables().ownedTables().keySet(),
                                 state.privacy().remembered().hardDeletes()));
             }
             return checks;

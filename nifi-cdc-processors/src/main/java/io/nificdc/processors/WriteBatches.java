@@ -57,7 +57,7 @@ public abstract class WriteBatches extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        writer = new BatchWriter(node(context), destination(context), role);
+        writer = new BatchWriter(node(context), destination(context).staging(), role);
         activity(context).start();
     }
 

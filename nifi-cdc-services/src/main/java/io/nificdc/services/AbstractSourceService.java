@@ -66,7 +66,7 @@ public abstract class AbstractSourceService extends AbstractControllerService
             try (Source proposed = create(context)) {
                 List<CheckResult> checks = new ArrayList<>(proposed.check());
                 if (checks.stream().allMatch(CheckResult::passed)) {
-                    checks.addAll(proposed.advise(Set.of()));
+                    checks.addAll(proposed.catalog().advise(Set.of()));
                 }
                 return checks;
             }

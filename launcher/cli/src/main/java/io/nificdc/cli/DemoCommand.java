@@ -123,7 +123,7 @@ final class DemoCommand implements Callable<Integer> {
                         copy);
                 sayStopping(traffic);
             }
-            List<TableId> tables = source.tables().stream()
+            List<TableId> tables = source.catalog().tables().stream()
                     .filter(table -> table.schema().equals("shop"))
                     .sorted()
                     .toList();

@@ -1,7 +1,5 @@
 package io.nificdc.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableSelection;
@@ -26,6 +24,9 @@ import io.nificdc.processors.TopicProperties;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.services.KafkaSourceService;
+
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -157,7 +158,7 @@ final class RunCommand implements Callable<Integer> {
             StartPreview preview = new StartPreview(source, selection, rules);
             if (dryRun) {
                 Copy copy = DestinationOptions.copy(description, parameters);
-                return DryRun.ofTables(
+                return DryRunReport.ofTables(
                         preview,
                         copy,
                         target.folder.isUsed(),
@@ -183,7 +184,7 @@ final class RunCommand implements Callable<Integer> {
         try (Broker broker = KafkaSourceService.create(values)) {
             broker.tlsWarning().ifPresent(warning -> System.out.println("Warning: " + warning));
             if (dryRun) {
-                return DryRun.print(
+                return DryRunReport.print(
                         DestinationOptions.copy(target.description, parameters),
                         warehouse -> TopicPreview.check(broker, SqlTopicTable.in(warehouse), settings));
             }

@@ -59,7 +59,7 @@ final class TableRows implements LiveView.Rows {
         }
         Instant now = Instant.now();
         try {
-            lag.note(source.glance(), now);
+            lag.note(source.log().approximateEnd(), now);
         } catch (UnavailableException sourceIsDown) {
             return "?";
         }

@@ -72,7 +72,7 @@ public final class TableSelection {
     }
 
     public static String nothingSelected(Source source) {
-        return "No table is selected. " + source.howToSelect();
+        return "No table is selected. " + source.catalog().howToSelect();
     }
 
     public boolean isEmpty() {

@@ -1,5 +1,8 @@
 package io.nificdc.engine.merge;
 
+import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.StatusSink;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -78,7 +81,7 @@ public final class Merger {
         this.purger = new Purger(node, destination, deletes);
         this.judge = new VerificationCoordinator(node);
         this.cascades = new CascadePlanner(node.state());
-        this.status = new StatusWriter(node, destination, statusHeartbeat);
+        this.status = new StatusWriter(node, destination.status().orElse(StatusSink.NONE), statusHeartbeat);
     }
 
     /** Merges if there is a need and the time is right, working from one read of the state. */
@@ -93,7 +96,7 @@ public final class Merger {
             purger.forget();
         }
         mergesSeen = state.merges();
-        if (!audited || destination.hasVanished()) {
+        if (!audited || destination.control().hasVanished()) {
             CheckResult.requireAll(destination.check());
             audited = installation.audit(state).isPresent();
             maySweep = true;
@@ -108,7 +111,7 @@ public final class Merger {
         keeper.keep(state);
         if (tidiedAfter != state.merges()) {
             tidiedAfter = state.merges();
-            destination.tidy();
+            destination.maintenance().ifPresent(Maintenance::run);
         }
         if (state.isRereading()) {
             status.writeChanges(state);
@@ -173,7 +176,7 @@ public final class Merger {
             audit(state)
                     .filter(catalog -> !merged.equals(catalog.position()) && catalog.watermark() <= merged.offset())
                     .ifPresent(catalog ->
-                            destination.apply(new Merge(state.installation(), catalog.merges(), merged, List.of())));
+                            destination.merges().commit(new Merge(state.installation(), catalog.merges(), merged, List.of())));
         }
     }
 
@@ -223,8 +226,7 @@ public final class Merger {
         // Planning the cascades may have raised doubts, which a connector that takes over has to find in the view.
         status.beforeMerge(node.state().read());
         try {
-            Optional<MergeReport> report = destination
-                    .apply(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
+            Optional<MergeReport> report = destination.merges().commit(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
                     .map(results -> new MergeReport(plan.upTo(), results));
             report.ifPresent(done -> finish(state, steps, done, catalog.merges() + 1, began));
             return report;

@@ -60,7 +60,7 @@ final class StagingCleaner {
         if (phases.equals(swept) && state.lastAddedAt() == sweptSelection) {
             return false;
         }
-        List<Generation> left = destination.catalog().map(this::sweep).orElse(List.of());
+        List<Generation> left = destination.control().read().map(this::sweep).orElse(List.of());
         swept = new HashMap<>(phases);
         left.forEach(swept::remove);
         sweptSelection = state.lastAddedAt();
@@ -77,7 +77,7 @@ final class StagingCleaner {
         for (Generation generation : catalog.generations()) {
             TableState table = state.at(generation).orElse(null);
             if (table == null || table.spent()) {
-                attempt(() -> destination.retire(generation));
+                attempt(() -> destination.staging().retire(generation));
             } else if (table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     && table.generation().equals(generation)
                     && (swept == null || swept.get(generation) != table.phase())) {
@@ -86,7 +86,7 @@ final class StagingCleaner {
         }
         published.stream()
                 .limit(LOAD_TABLES_AT_A_TIME)
-                .forEach(generation -> attempt(() -> destination.dropLoadTable(generation)));
+                .forEach(generation -> attempt(() -> destination.staging().dropLoadTable(generation)));
         return published.stream().skip(LOAD_TABLES_AT_A_TIME).toList();
     }
 

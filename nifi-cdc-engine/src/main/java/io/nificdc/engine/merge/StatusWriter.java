@@ -1,6 +1,7 @@
 package io.nificdc.engine.merge;
 
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.StatusSink;
+
 import io.nificdc.api.destination.StatusUpdate;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
@@ -26,7 +27,7 @@ final class StatusWriter {
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
 
     private final ConnectorContext node;
-    private final Destination destination;
+    private final StatusSink sink;
     private final Duration heartbeat;
 
     private @Nullable Map<TableId, StatusUpdate.Row> written;
@@ -35,9 +36,9 @@ final class StatusWriter {
     private Instant nextHeartbeat = Instant.MIN;
 
     /** With a heartbeat of zero, it writes only what has changed. */
-    StatusWriter(ConnectorContext node, Destination destination, Duration heartbeat) {
+    StatusWriter(ConnectorContext node, StatusSink sink, Duration heartbeat) {
         this.node = node;
-        this.destination = destination;
+        this.sink = sink;
         this.heartbeat = heartbeat;
     }
 
@@ -88,7 +89,7 @@ final class StatusWriter {
                 .toList();
         written = null;
         try {
-            destination.report(
+            sink.write(
                     new StatusUpdate(state.installation(), kept.isEmpty(), changed, health.checkedAt(), beat));
             written = rows;
             failures = 0;

@@ -52,7 +52,7 @@ final class SourceMonitor {
         try {
             noteEndOfLog();
             checkRetention(state, checkpoint);
-            source.diskRisk(checkpoint.inSource())
+            source.retention().flatMap(log -> log.diskRisk(checkpoint.inSource()))
                     .ifPresent(risk -> conditions.add(Condition.of(
                                     Kind.RETENTION_AT_RISK,
                                     "The log that the source keeps for the connector may fill its disk")
@@ -85,7 +85,7 @@ final class SourceMonitor {
 
     private void noteEndOfLog() {
         Instant asked = node.clock().instant();
-        Position end = source.glance();
+        Position end = source.log().approximateEnd();
         unmerged.note(end, asked);
         unread.note(end, asked);
         seenAt = asked;
@@ -115,7 +115,7 @@ final class SourceMonitor {
             retentionRisk = Optional.empty();
         } else if (!now.isBefore(nextRetentionCheck)) {
             nextRetentionCheck = now.plus(BETWEEN_RETENTION_CHECKS);
-            retentionRisk = source.retentionRisk(checkpoint.inSource(), behind)
+            retentionRisk = source.retention().flatMap(log -> log.retentionRisk(checkpoint.inSource(), behind))
                     .map(why -> "the reader is " + behind.toMinutes() + " min behind, and " + why);
         }
     }

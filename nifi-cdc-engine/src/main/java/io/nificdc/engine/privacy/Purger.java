@@ -149,7 +149,7 @@ public final class Purger {
             return tasks;
         }
         ColumnRules rules = ColumnRules.of(remembered);
-        Set<TableId> copied = destination.ownedTables().keySet();
+        Set<TableId> copied = destination.tables().ownedTables().keySet();
         for (TableId table : copied) {
             ColumnSelection choice = choices.getOrDefault(table, ColumnSelection.ALL);
             long rule = rules.of(table).fingerprint();
@@ -186,13 +186,13 @@ public final class Purger {
         try {
             StoredColumns stored = task.rule == 0 && !task.choice.remembersAnything()
                     ? StoredColumns.NONE
-                    : destination.storedColumns(table);
+                    : destination.tables().storedColumns(table);
             RetainedValues left = new RetainedValues(
                     rule,
                     task.choice,
                     task.hasMistypedException,
                     stored,
-                    paths -> destination.storedFields(table, paths));
+                    paths -> destination.tables().storedFields(table, paths));
             if (!task.choice
                     .remembering(left.erasedColumns(), left.erasedFields())
                     .equals(task.choice)) {
@@ -201,7 +201,7 @@ public final class Purger {
             }
             PurgeRequest purge =
                     new PurgeRequest(state.installation(), table, left.erasedColumns(), left.erasedFields(), task.hard);
-            if (!purge.isEmpty() && !destination.purge(purge)) {
+            if (!purge.isEmpty() && !destination.admin().purge(purge)) {
                 return false;
             }
             if (!left.erased().isEmpty()) {

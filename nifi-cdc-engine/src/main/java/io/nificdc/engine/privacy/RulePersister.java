@@ -39,14 +39,14 @@ public final class RulePersister {
         }
         RememberedRules all = state.privacy().remembered().withChoices(state.choices());
         if (!all.equals(written)) {
-            destination.storeRules(state.installation(), all.toJson());
+            destination.control().storeRules(state.installation(), all.toJson());
             written = all;
         }
     }
 
     private ConnectorState rememberDeletes(Set<TableId> tables) {
         List<String> problems = deletes
-                .warnOfUnused(tables, () -> destination.ownedTables().keySet())
+                .warnOfUnused(tables, () -> destination.tables().ownedTables().keySet())
                 .stream()
                 .toList();
         ConnectorState state = node.state()

@@ -1,10 +1,11 @@
 package io.nificdc.engine.privacy;
 
+import io.nificdc.api.source.SourceCatalog;
+
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.StoredColumns;
 import io.nificdc.api.model.TableId;
-import io.nificdc.api.source.Source;
 import io.nificdc.engine.rules.Filter;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * is checked again and again, and asking may wake a warehouse.
  */
 public final class TableLookups {
-    private final Source source;
+    private final SourceCatalog catalog;
     private final ReplicatedTables copies;
     private final Map<TableId, StoredColumns> stored = new HashMap<>();
     private final Map<TableId, List<String>> columns = new HashMap<>();
@@ -26,8 +27,8 @@ public final class TableLookups {
     private @Nullable Map<TableId, Integer> owned;
     private long mergesSeen;
 
-    public TableLookups(Source source, ReplicatedTables copies) {
-        this.source = source;
+    public TableLookups(SourceCatalog catalog, ReplicatedTables copies) {
+        this.catalog = catalog;
         this.copies = copies;
     }
 
@@ -48,7 +49,7 @@ public final class TableLookups {
     }
 
     Set<TableId> existing() {
-        return Set.copyOf(source.tables());
+        return Set.copyOf(catalog.tables());
     }
 
     /** See {@link ReplicatedTables#ownedTables}. */
@@ -76,14 +77,14 @@ public final class TableLookups {
                 columns.computeIfAbsent(
                         table,
                         unused -> orElse(
-                                () -> source.describe(table)
+                                () -> catalog.describe(table)
                                         .declaration()
                                         .schema()
                                         .names(),
                                 List.of()));
             case FIELD ->
                 fields.computeIfAbsent(
-                        table, unused -> orElse(() -> source.describe(table).sampleFields(), List.of()));
+                        table, unused -> orElse(() -> catalog.describe(table).sampleFields(), List.of()));
         };
     }
 

@@ -1,9 +1,10 @@
 package io.nificdc.engine.runtime;
 
+import io.nificdc.api.destination.Staging;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Batch;
-import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.error.ErrorLog;
@@ -43,12 +44,12 @@ public final class BatchWriter {
     }
 
     private final ConnectorContext node;
-    private final Destination destination;
+    private final Staging staging;
     private final StagingTable.Role role;
 
-    public BatchWriter(ConnectorContext node, Destination destination, StagingTable.Role role) {
+    public BatchWriter(ConnectorContext node, Staging staging, StagingTable.Role role) {
         this.node = node;
-        this.destination = destination;
+        this.staging = staging;
         this.role = role;
     }
 
@@ -121,7 +122,7 @@ public final class BatchWriter {
     /** Trouble with the table is left in the receipt. */
     private PendingWrite append(InFlightBatches.Ticket ticket, Content content) {
         try (MemoryBudget.Lease unused = MemoryBudget.HEAP.reserve(ticket.bytes(), node.reporter())) {
-            return destination.append(ticket.table(), new Arrived(ticket, content));
+            return staging.append(ticket.table(), new Arrived(ticket, content));
         } catch (TableException trouble) {
             return refused(trouble);
         } catch (UncheckedIOException e) {

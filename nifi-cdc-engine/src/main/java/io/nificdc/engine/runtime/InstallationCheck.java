@@ -44,7 +44,7 @@ public final class InstallationCheck {
         List<CheckResult> checks = new ArrayList<>(destination.check());
         if (checks.stream().allMatch(CheckResult::passed)) {
             ConnectorState state = store.read();
-            destination.catalog().ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
+            destination.control().read().ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
         }
         return checks;
     }
@@ -71,10 +71,10 @@ public final class InstallationCheck {
 
     /** Gives a new state the destination of an earlier connector, if the user has asked for that. Throws if it read another source. */
     public void takeOverIfAsked(ConnectorState fresh, IngestionType ingestion, Source source) {
-        destination.catalog().filter(catalog -> isInheritable(catalog, fresh)).ifPresent(catalog -> {
+        destination.control().read().filter(catalog -> isInheritable(catalog, fresh)).ifPresent(catalog -> {
             requireSameSource(catalog, source);
             if (ingestion == IngestionType.INCREMENTAL) {
-                destination.takeOver(catalog.installation(), fresh.installation());
+                destination.control().takeOver(catalog.installation(), fresh.installation());
             }
         });
     }
@@ -83,13 +83,13 @@ public final class InstallationCheck {
         return state.checkpoint() == null
                 && !catalog.installation().equals(state.installation())
                 && catalog.misfit() == null
-                && !destination.isAbandoned();
+                && !destination.control().isAbandoned();
     }
 
     /** A takeover locks the earlier connector out, so it is refused if this one is known to read another log. */
     private void requireSameSource(ControlState catalog, Source source) {
         Position left = catalog.position();
-        if (left != null && source.trace(left.inSource()) instanceof LogContinuity.Lost lost && lost.isOtherLog()) {
+        if (left != null && source.log().trace(left.inSource()) instanceof LogContinuity.Lost lost && lost.isOtherLog()) {
             throw new UnavailableException(destination.uri() + " belongs to another connector (installation "
                     + catalog.installation() + ") and cannot be taken over, as " + source.uri()
                     + " does not have the log that it was filled from. " + lost.cause()
@@ -104,7 +104,7 @@ public final class InstallationCheck {
                     ? CheckResult.passed("Installation", "The destination belongs to this connector.")
                     : CheckResult.failed("Installation", catalog.misfit());
         }
-        return destination.isAbandoned()
+        return destination.control().isAbandoned()
                 ? CheckResult.passed(
                         "Installation", "The tables of an earlier connector are gone, and this one takes its place.")
                 : CheckResult.failed(
@@ -123,9 +123,8 @@ public final class InstallationCheck {
      * then {@code state}, which must have been read before this call, is out of date.
      */
     public Optional<ControlState> audit(ConnectorState state) {
-        ControlState catalog = destination
-                .catalog()
-                .filter(found -> found.installation().equals(state.installation()) || !destination.isAbandoned())
+        ControlState catalog = destination.control().read()
+                .filter(found -> found.installation().equals(state.installation()) || !destination.control().isAbandoned())
                 .orElseGet(() -> install(state));
         CheckResult.requireAll(List.of(checkOwner(catalog, state)));
         boolean wentBack = catalog.merges() < state.merges();
@@ -159,14 +158,13 @@ public final class InstallationCheck {
         if (seen.privacy().recalled()) {
             return seen;
         }
-        RememberedRules stored = RememberedRules.in(destination);
+        RememberedRules stored = RememberedRules.in(destination.tables());
         return store.update(state -> state.recall(stored));
     }
 
     private ControlState install(ConnectorState state) {
-        destination.install(state.installation());
-        return destination
-                .catalog()
+        destination.control().install(state.installation());
+        return destination.control().read()
                 .orElseThrow(() -> new UnavailableException(destination.uri() + " vanished while it was being set up"));
     }
 

@@ -13,7 +13,7 @@ public final class LogEnd {
 
     /** The state must have been read before this call. Only the reader may follow the source to another log. */
     public static Position of(Source source, ConnectorState state) {
-        Position end = source.now();
+        Position end = source.log().end();
         requireServer(source, end.timeline().server(), state);
         Position placed = end.on(state.timeline());
         if (requireNonNull(state.checkpoint()).isAfter(placed)) {

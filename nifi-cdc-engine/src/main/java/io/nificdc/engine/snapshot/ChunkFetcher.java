@@ -93,7 +93,7 @@ public final class ChunkFetcher {
 
     /** The table, provided that it is still the one, on the server, that the snapshot began with. */
     static Described describe(Source source, ConnectorState state, TableState table) {
-        SourceTable described = source.describe(table.table());
+        SourceTable described = source.catalog().describe(table.table());
         LogEnd.requireServer(source, described.serverId(), state);
         if (described.declaration().fingerprint() != table.declared()) {
             throw TableException.reload(table.table(), "its columns or its key changed while it was read");

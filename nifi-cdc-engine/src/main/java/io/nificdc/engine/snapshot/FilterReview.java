@@ -45,7 +45,7 @@ public final class FilterReview {
         this.node = node;
         this.source = source;
         this.settings = settings;
-        this.lookups = new TableLookups(source, destination);
+        this.lookups = new TableLookups(source.catalog(), destination.tables());
     }
 
     public void reviewIfDue(ConnectorState seen) {
@@ -58,7 +58,7 @@ public final class FilterReview {
         ColumnRules rules = settings.rules().plus(seen.privacy().remembered());
         Map<TableState, String> stopped = new LinkedHashMap<>();
         if (!rules.filters().isEmpty()) {
-            Set<TableId> selected = settings.selection().select(source.tables());
+            Set<TableId> selected = settings.selection().select(source.catalog().tables());
             FilterCheck check = new FilterCheck(lookups, rules, selected, seen.choices());
             seen.tables().values().stream()
                     .filter(table -> table.capturing() && selected.contains(table.table()))
@@ -84,7 +84,7 @@ public final class FilterReview {
             return Optional.empty();
         }
         try {
-            SourceTableSchema today = source.describe(table.table()).declaration();
+            SourceTableSchema today = source.catalog().describe(table.table()).declaration();
             return rule.excludedKey(today, rule.choose(today.schema().names(), table.choice()));
         } catch (TableException toldByTheLog) {
             return Optional.empty();

@@ -1,5 +1,9 @@
 package io.nificdc.engine.snapshot;
 
+import io.nificdc.api.destination.TableAdoption;
+
+import io.nificdc.api.destination.DryRun;
+
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.error.TableException;
@@ -26,11 +30,11 @@ public record SetupChecks(
                 new InstallationCheck(node.state(), destination).check(settings.ingestion(), source);
         boolean writable = ofDestination.stream().allMatch(CheckResult::passed);
         if (readable) {
-            Destination.Rehearsal rehearsal = destination.rehearse();
-            ReplicatedTables copies = writable ? destination : ReplicatedTables.NONE;
+            DryRun dryRun = destination.newDryRun().orElse((table, definition, adopted) -> List.of());
+            ReplicatedTables copies = writable ? destination.tables() : ReplicatedTables.NONE;
             StartPreview preview = new StartPreview(source, settings.selection(), settings.rules());
             StartPreview.Statements statements =
-                    (table, definition) -> writable ? statements(rehearsal, table, definition) : List.of();
+                    (table, definition) -> writable ? statements(dryRun, table, definition) : List.of();
             ConnectorState state = node.state().read();
             checks.addAll(
                     state.tables().isEmpty() && !state.privacy().recalled()
@@ -47,15 +51,15 @@ public record SetupChecks(
         return state.privacy().remembered().withChoices(state.choices());
     }
 
-    private List<String> statements(Destination.Rehearsal rehearsal, TableId id, ReplicationSpec definition) {
+    private List<String> statements(DryRun dryRun, TableId id, ReplicationSpec definition) {
         TableState table = node.state().read().tables().getOrDefault(id, TableState.added(id, 0));
         boolean adopted = settings.ingestion().adopts(table);
         if (adopted && !definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
-            TableInitializer.misfit(destination.compare(table.generation(), definition))
+            TableInitializer.misfit(TableAdoption.in(destination, table.table()).compare(table.generation(), definition))
                     .ifPresent(why -> {
                         throw TableException.fail(id, why);
                     });
         }
-        return rehearsal.statements(id, definition, adopted || table.replay() != null);
+        return dryRun.statements(id, definition, adopted || table.replay() != null);
     }
 }

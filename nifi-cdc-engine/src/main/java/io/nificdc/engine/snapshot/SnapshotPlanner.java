@@ -160,7 +160,7 @@ public final class SnapshotPlanner {
         if (beginning.isEmpty()) {
             return Set.of();
         }
-        Map<Generation, String> obstacles = source.awaitVisible(beginning);
+        Map<Generation, String> obstacles = source.barrier().map(barrier -> barrier.awaitVisible(beginning)).orElse(Map.of());
         node.state()
                 .update(state -> state.changeAll(table -> table.capturing() && beginning.contains(table.generation())
                         ? table.withNotes(notes -> notes.withObstacle(obstacles.get(table.generation())))

@@ -86,9 +86,9 @@ final class SnapshotStarter {
         @Override
         public void prepare(Generation generation, ReplicationSpec definition) {
             if (settings.ingestion() == IngestionType.INCREMENTAL) {
-                destination.own(generation, definition);
+                destination.adoption().ifPresent(tables -> tables.own(generation, definition));
             }
-            destination.prepare(generation, definition);
+            destination.staging().prepare(generation, definition);
         }
     }
 }

@@ -34,7 +34,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
     }
 
     public Set<TableId> selected() {
-        return selection.select(source.tables());
+        return selection.select(source.catalog().tables());
     }
 
     /** For those who have no state to look at. */
@@ -51,7 +51,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         ColumnRules all = rules.plus(remembered);
         Map<TableId, ColumnSelection> choices = remembered.choices();
         Set<TableId> copied = copies.ownedTables().keySet();
-        FilterCheck filters = new FilterCheck(new TableLookups(source, copies), all, selected, choices);
+        FilterCheck filters = new FilterCheck(new TableLookups(source.catalog(), copies), all, selected, choices);
         Optional<String> refusal = selected.isEmpty()
                 ? Optional.of(TableSelection.nothingSelected(source))
                 : StateSizeLimit.refusal(selected.size());
@@ -68,21 +68,21 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                 checks.addAll(checkCopy(copies, table, rule, choice, all.hasMistypedException(table, copied)));
             }
         }
-        new TreeMap<>(source.refusals(selection::includes)).forEach((table, reason) -> {
+        new TreeMap<>(source.catalog().refusals(selection::includes)).forEach((table, reason) -> {
             if (checks.stream()
                     .noneMatch(check -> !check.passed() && check.step().equals("Table " + table))) {
                 checks.removeIf(check -> check.step().equals("Table " + table));
                 checks.add(CheckResult.failed("Table " + table, reason));
             }
         });
-        checks.addAll(source.advise(selected));
+        checks.addAll(source.catalog().advise(selected));
         return checks;
     }
 
     private CheckResult check(
             TableId table, ColumnRule rule, FilterCheck filters, Set<TableId> owned, Statements statements) {
         try {
-            SourceTable described = source.describe(table);
+            SourceTable described = source.catalog().describe(table);
             List<String> columns = described.declaration().schema().names();
             ColumnSelection earlier = filters.earlierChoice(table, columns);
             Optional<String> lookalike = owned.contains(table)

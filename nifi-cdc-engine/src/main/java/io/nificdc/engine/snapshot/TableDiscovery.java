@@ -54,8 +54,8 @@ final class TableDiscovery {
     }
 
     void discover(Instant now) {
-        Set<TableId> existing = Set.copyOf(source.tables());
-        Map<TableId, String> refusals = source.refusals(selection::includes);
+        Set<TableId> existing = Set.copyOf(source.catalog().tables());
+        Map<TableId, String> refusals = source.catalog().refusals(selection::includes);
         stopRefused(refusals);
         Set<TableId> selected = selection.select(existing);
         selected.addAll(refusals.keySet());

@@ -88,7 +88,7 @@ public final class TableInitializer {
         this.rules = rules;
         this.way = way;
         this.gate = new FilterGate(source);
-        this.lookups = new TableLookups(source, destination);
+        this.lookups = new TableLookups(source.catalog(), destination.tables());
     }
 
     /** Empty if no table is ready. */
@@ -109,7 +109,7 @@ public final class TableInitializer {
         ColumnRules all = rules.plus(state.privacy().remembered());
         lookups.noteMerges(state.merges());
         FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.choices());
-        Map<TableId, String> refusals = source.refusals(state.tables().keySet()::contains);
+        Map<TableId, String> refusals = source.catalog().refusals(state.tables().keySet()::contains);
         candidates.forEach(table -> attempt(
                 table,
                 logEnd,
@@ -157,12 +157,12 @@ public final class TableInitializer {
     public void retireUnused(Group group, ConnectorState started) {
         group.tables.keySet().stream()
                 .filter(generation -> started.at(generation).isEmpty())
-                .forEach(destination::retire);
+                .forEach(destination.staging()::retire);
     }
 
     private Optional<Wanted> admit(
             TableState table, ColumnRule rule, FilterCheck filters, ConnectorState seen, @Nullable String refusal) {
-        SourceTable described = source.describe(table.table());
+        SourceTable described = source.catalog().describe(table.table());
         if (refusal != null) {
             throw TableException.reload(table.table(), refusal);
         }
@@ -189,13 +189,13 @@ public final class TableInitializer {
         return isHeldUp(
                         table,
                         way.obstacle(table, described, definition)
-                                .or(() -> source.obstacleToStart(
+                                .or(() -> source.barrier().flatMap(barrier -> barrier.obstacleToStart(
                                         described,
-                                        requireNonNull(seen.checkpoint()).inSource())))
+                                        requireNonNull(seen.checkpoint()).inSource()))))
                 ? Optional.empty()
                 : Optional.of(new Wanted(
                         definition,
-                        source.warnings(table.table(), definition.choice().key())));
+                        source.catalog().warnings(table.table(), definition.choice().key())));
     }
 
     /** A table that has left the list counts as older. */

@@ -1,5 +1,7 @@
 package io.nificdc.engine.stream;
 
+import io.nificdc.api.destination.StatusSink;
+
 import io.nificdc.api.destination.ControlState;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.Merge;
@@ -41,7 +43,7 @@ final class CheckpointInitializer {
 
     private void begin(ConnectorState fresh, ControlState catalog) {
         Position left = catalog.position();
-        Position start = left == null ? settings.source().begin(fresh.installation()) : left;
+        Position start = left == null ? settings.source().log().begin(fresh.installation()) : left;
         long addedAt = Math.max(
                 node.clock().instant().getEpochSecond(),
                 1
@@ -51,9 +53,8 @@ final class CheckpointInitializer {
                                 .orElse(0));
         List<TableState> inherited = new ArrayList<>();
         // The status view is not written before the state has a checkpoint, so this is still the earlier connector's.
-        Map<TableId, KnownDefects> damage = destination.damage();
-        destination
-                .ownedTables()
+        Map<TableId, KnownDefects> damage = destination.status().orElse(StatusSink.NONE).knownDefects();
+        destination.tables().ownedTables()
                 .forEach((table, shapedBy) -> inherited.add(DefectTransfer.restore(
                         inherit(catalog, table, shapedBy, addedAt), damage.getOrDefault(table, KnownDefects.NONE))));
         boolean isAtEarliest = left != null && settings.start().from() == StartSettings.From.EARLIEST;
@@ -70,11 +71,11 @@ final class CheckpointInitializer {
                                                 .withRewind(isAtEarliest ? start : null)));
         inherited.stream()
                 .filter(table -> table.capturing() && !begun.isCapturing(table.generation()))
-                .forEach(table -> destination.retire(table.generation()));
+                .forEach(table -> destination.staging().retire(table.generation()));
         if (left == null && start.equals(begun.merged())) {
             // Without a position in the destination, a connector of another server could not tell that it is not its
             // own.
-            destination.apply(new Merge(fresh.installation(), catalog.merges(), start, List.of()));
+            destination.merges().commit(new Merge(fresh.installation(), catalog.merges(), start, List.of()));
         }
     }
 
@@ -90,13 +91,13 @@ final class CheckpointInitializer {
             return added.loseCopy("the earlier connector was not replicating it at its last merge");
         }
         try {
-            ReplicationSpec definition = destination.definition(shown);
+            ReplicationSpec definition = destination.control().definition(shown);
             if (shapedBy > shown.number()) {
                 return added.loseCopy("the earlier connector stopped in the middle of altering it");
             }
             Generation next =
                     new Generation(table, addedAt, catalog.newest(shown).number() + 1);
-            destination.renew(next, definition, OptionalLong.of(catalog.watermark()));
+            destination.staging().renew(next, definition, OptionalLong.of(catalog.watermark()));
             return added.claim(next, catalog.watermark()).inherit(definition);
         } catch (TableException trouble) {
             return added.loseCopy(trouble.reason());

@@ -144,7 +144,7 @@ final class DdlHandler {
     private void followUpgrade(TableState table, TableChanges changes, boolean keepsItsRule) {
         long offset = lastCommit.get().offset();
         try {
-            source.upgrade(() -> definition(changes).source(), destination.valueRange())
+            source.catalog().upgrade(() -> definition(changes).source(), destination.valueRange())
                     .ifPresent(upgrade -> {
                         upgrade.doubt()
                                 .ifPresent(doubt -> stretch.tell(
@@ -286,18 +286,18 @@ final class DdlHandler {
         }
         Generation next = claimed.at(present).orElseThrow().newestClaim();
         try {
-            destination.prepare(next, heir);
+            destination.staging().prepare(next, heir);
         } finally {
             // The sweep for it may be over.
             if (!store.read().isCapturing(next)) {
-                destination.retire(next);
+                destination.staging().retire(next);
             }
         }
         return next;
     }
 
     ReplicationSpec definition(TableChanges changes) {
-        return definitions.computeIfAbsent(changes.generation(), destination::definition);
+        return definitions.computeIfAbsent(changes.generation(), destination.control()::definition);
     }
 
     ColumnRule rule(TableId table) {
@@ -307,7 +307,7 @@ final class DdlHandler {
     private void refreshWarnings(TableState table, TableChanges changes) {
         if (table.capturing()) {
             List<String> warnings =
-                    source.warnings(table.table(), changes.choice().key());
+                    source.catalog().warnings(table.table(), changes.choice().key());
             stretch.tell(table.table(), warned -> warned.withNotes(notes -> notes.withWarnings(warnings)));
         }
     }

@@ -57,7 +57,7 @@ final class EpochReader implements AutoCloseable {
         this.sent = requireNonNull(start.checkpoint());
         this.checkpointer = new Checkpointer(node, start.epoch());
         ColumnRules rules = settings.rules().plus(start.privacy().remembered());
-        this.stream = settings.source().read(sent.inSource(), followed(start, rules));
+        this.stream = settings.source().log().open(sent.inSource(), followed(start, rules));
         ChangeBuffer stretch = new ChangeBuffer();
         this.collector = new ChangeCollector(
                 node,

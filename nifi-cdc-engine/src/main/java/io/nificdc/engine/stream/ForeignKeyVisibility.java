@@ -69,7 +69,7 @@ final class ForeignKeyVisibility {
     }
 
     private boolean look(TableState table, long checkpoint) {
-        List<String> warnings = source.warnings(table.table(), table.choice().key());
+        List<String> warnings = source.catalog().warnings(table.table(), table.choice().key());
         if (Cascade.warningOfHiddenAmong(warnings).equals(Optional.ofNullable(warned.get(table.table())))) {
             return false;
         }

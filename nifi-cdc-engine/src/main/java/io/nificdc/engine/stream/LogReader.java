@@ -151,8 +151,7 @@ public final class LogReader implements AutoCloseable {
         List<CheckResult> checks = settings.source().check();
         Position checkpoint = seen.checkpoint();
         if (checkpoint != null && !checks.stream().allMatch(CheckResult::passed)) {
-            settings.source()
-                    .unloggedChanges(checkpoint.inSource())
+            settings.source().log().unloggedChanges(checkpoint.inSource())
                     .ifPresent(doubt -> node.state()
                             .update(state -> state.changeAll(table -> table.capturing()
                                     ? table.withVerification(

@@ -35,7 +35,7 @@ final class LogRewinder {
     /** Whether there is something to do that takes a new epoch. */
     boolean isDue(ConnectorState state) {
         if (choice.from() == StartSettings.From.EARLIEST
-                && source.hasRepeatsAfter(requireNonNull(state.checkpoint()).inSource())) {
+                && source.repeats().filter(log -> log.hasRepeatsAfter(requireNonNull(state.checkpoint()).inSource())).isPresent()) {
             return false;
         }
         if (ready == null) {
@@ -66,8 +66,8 @@ final class LogRewinder {
     /** A purge may have put the earliest position past the checkpoint by now. */
     private void rewind(ConnectorState settled, TableAdopter.@Nullable Ready adopted) {
         Position checkpoint = requireNonNull(settled.checkpoint()).inSource();
-        Position earliest = source.locate(new StartPoint.Earliest(), checkpoint);
-        if (source.trace(checkpoint) instanceof LogContinuity.Intact) {
+        Position earliest = source.log().locate(new StartPoint.Earliest(), checkpoint);
+        if (source.log().trace(checkpoint) instanceof LogContinuity.Intact) {
             turns.turn(settled, earliest, turned -> rewound(settled, turned, adopted));
             finishAdoption(adopted);
         }

@@ -54,7 +54,7 @@ final class PositionRecovery {
     /** False if it has changed the state, or waits for a merge. Throws while the position is lost. */
     boolean canRead(ConnectorState state) {
         Position checkpoint = requireNonNull(state.checkpoint());
-        LogContinuity continuity = source.trace(checkpoint.inSource());
+        LogContinuity continuity = source.log().trace(checkpoint.inSource());
         if (continuity instanceof LogContinuity.Intact) {
             if (damage == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
                 return true;
@@ -148,7 +148,7 @@ final class PositionRecovery {
 
     /** Refuses a start from which changes would be applied a second time. */
     private Position startAt(StartPoint place, Position lostAt, LogContinuity.Lost lost) {
-        Position start = source.locate(place, lostAt);
+        Position start = source.log().locate(place, lostAt);
         boolean sameLog = !lost.mayLackChanges() && start.timeline().equals(lostAt.timeline());
         if (sameLog && !start.isAfter(lostAt)) {
             throw new IllegalArgumentException(
@@ -164,7 +164,7 @@ final class PositionRecovery {
     private void archive(ConnectorState state) {
         StreamState.Loss loss = state.stream().loss();
         Instant since = loss == null ? node.clock().instant() : Instant.ofEpochSecond(loss.since());
-        state.tables().values().forEach(table -> destination.archive(table.generation(), since));
+        state.tables().values().forEach(table -> destination.admin().archive(table.generation(), since));
     }
 
     private void goOn(ConnectorState settled, Position start, UnaryOperator<TableState> treatment) {

@@ -1,5 +1,7 @@
 package io.nificdc.engine.stream;
 
+import io.nificdc.api.destination.TableAdoption;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Destination;
@@ -106,7 +108,7 @@ final class TableAdopter {
                 throw TableException.reload(
                         table.table(), "without a key, nothing tells which changes its copy has already");
             }
-            Optional<List<String>> differences = destination.compare(table.generation(), definition);
+            Optional<List<String>> differences = TableAdoption.in(destination, table.table()).compare(table.generation(), definition);
             if (differences.isPresent() && definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
                 throw TableException.reload(
                         table.table(), "the destination has its table already, whose keys may be in another form");
@@ -121,8 +123,8 @@ final class TableAdopter {
 
         @Override
         public void prepare(Generation generation, ReplicationSpec definition) {
-            destination.own(generation, definition);
-            destination.adopt(generation, definition);
+            TableAdoption.in(destination, generation.table()).own(generation, definition);
+            TableAdoption.in(destination, generation.table()).adopt(generation, definition);
         }
     }
 }

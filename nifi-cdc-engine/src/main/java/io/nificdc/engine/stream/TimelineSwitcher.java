@@ -76,15 +76,15 @@ final class TimelineSwitcher {
         } finally {
             // The sweep for a table that has stopped meanwhile may be over.
             ConnectorState now = store.read();
-            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(destination::retire);
+            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(destination.staging()::retire);
         }
     }
 
     private void renew(TableState table, Position end, Set<Generation> renewed) {
         try {
-            ReplicationSpec definition = destination.definition(table.generation());
+            ReplicationSpec definition = destination.control().definition(table.generation());
             renewed.add(table.newestClaim());
-            destination.renew(
+            destination.staging().renew(
                     table.newestClaim(),
                     definition,
                     table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));

@@ -125,7 +125,7 @@ public final class VerificationStarter {
 
     private boolean isLarge(TableState table) {
         try {
-            return source.describe(table.table()).bytes() > healBytes;
+            return source.catalog().describe(table.table()).bytes() > healBytes;
         } catch (TableException gone) {
             // The reading will say why.
             return false;

@@ -1,5 +1,13 @@
 package io.nificdc.engine.simulation;
 
+import io.nificdc.api.destination.MergeCommitter;
+import io.nificdc.api.destination.StatusSink;
+import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.TableAdmin;
+import io.nificdc.api.destination.Staging;
+import io.nificdc.api.destination.ReplicatedTables;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -48,7 +56,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
-final class ModelDestination implements Destination {
+final class ModelDestination implements Destination, ControlStore, Staging, MergeCommitter, ReplicatedTables, TableAdmin, StatusSink {
     /** A destination table's live rows, and the position that it was last merged to. */
     record Copy(Map<Long, Long> rows, Position position) {}
 
@@ -150,7 +158,7 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public Optional<ControlState> catalog() {
+    public Optional<ControlState> read() {
         calls++;
         NavigableSet<Generation> generations = new TreeSet<>(journals.keySet());
         return Optional.ofNullable(installation)
@@ -247,20 +255,8 @@ final class ModelDestination implements Destination {
         watermarks.putIfAbsent(generation, current.orElseThrow());
     }
 
-    @Override
-    public Optional<List<String>> compare(Generation generation, ReplicationSpec definition) {
-        throw new AssertionError("every table has a snapshot");
-    }
 
-    @Override
-    public void own(Generation generation, ReplicationSpec definition) {
-        throw new AssertionError("every table has a snapshot");
-    }
 
-    @Override
-    public void adopt(Generation generation, ReplicationSpec definition) {
-        throw new AssertionError("every table has a snapshot");
-    }
 
     @Override
     public void archive(Generation generation, Instant time) {
@@ -317,7 +313,7 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public Optional<List<Merge.Result>> apply(Merge merge) {
+    public Optional<List<Merge.Result>> commit(Merge merge) {
         calls++;
         if (!isExpected(merge)) {
             return Optional.empty();
@@ -450,7 +446,7 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public void report(StatusUpdate status) {
+    public void write(StatusUpdate status) {
         calls++;
         if (status.installation().equals(installation)) {
             if (status.whole()) {
@@ -462,23 +458,14 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public Map<TableId, KnownDefects> damage() {
+    public Map<TableId, KnownDefects> knownDefects() {
         if (damage.values().stream().anyMatch(known -> known.doubt() != null)) {
             events.merge("doubts handed on", 1, Integer::sum);
         }
         return Map.copyOf(damage);
     }
 
-    @Override
-    public Rehearsal rehearse() {
-        throw new AssertionError("nobody checks the set-up");
-    }
 
-    @Override
-    public void tidy() {
-        calls++;
-        isTidy = true;
-    }
 
     @Override
     public void dropLoadTable(Generation generation) {
@@ -493,5 +480,43 @@ final class ModelDestination implements Destination {
     }
 
     @Override
-    public void close() {}
+    public ControlStore control() {
+        return this;
+    }
+
+    @Override
+    public Staging staging() {
+        return this;
+    }
+
+    @Override
+    public MergeCommitter merges() {
+        return this;
+    }
+
+    @Override
+    public ReplicatedTables tables() {
+        return this;
+    }
+
+    @Override
+    public TableAdmin admin() {
+        return this;
+    }
+
+    @Override
+    public Optional<StatusSink> status() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public Optional<Maintenance> maintenance() {
+        return Optional.of(() -> {
+calls++;
+isTidy = true;
+});
+    }
+
+@Override
+ public void close() {}
 }

@@ -169,7 +169,7 @@ final class ModelNode {
     }
 
     private Task writer(StagingTable.Role role, ModelQueue<Batch> queue) {
-        BatchWriter writer = new BatchWriter(node, destination, role);
+        BatchWriter writer = new BatchWriter(node, destination.staging(), role);
         return new Task(() -> {
             if (!queue.process(batch -> writer.begin(batch.id, () -> new ByteArrayInputStream(batch.content))
                     .finish())) {

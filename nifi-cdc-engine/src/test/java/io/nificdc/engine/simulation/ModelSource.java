@@ -1,5 +1,9 @@
 package io.nificdc.engine.simulation;
 
+import io.nificdc.api.source.ChangeLog;
+import io.nificdc.api.source.SourceCatalog;
+import io.nificdc.api.source.SnapshotBarrier;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,7 +32,6 @@ import io.nificdc.api.source.RowSink;
 import io.nificdc.api.source.Source;
 import io.nificdc.api.source.SourceTable;
 import io.nificdc.api.source.StartPoint;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -267,7 +270,30 @@ final class ModelSource {
     }
 
     Source connect(FaultPoints seams) {
-        return seams.around(Source.class, new Source() {
+        return seams.around(Source.class, new Connection(seams));
+    }
+
+    private final class Connection implements Source, SourceCatalog, ChangeLog, SnapshotBarrier {
+            private final FaultPoints seams;
+
+            Connection(FaultPoints seams) {
+                this.seams = seams;
+            }
+
+    @Override
+    public SourceCatalog catalog() {
+        return this;
+    }
+
+    @Override
+    public ChangeLog log() {
+        return this;
+    }
+
+    @Override
+    public Optional<SnapshotBarrier> barrier() {
+        return Optional.of(this);
+    }
             @Override
             public String uri() {
                 return "model";
@@ -299,13 +325,13 @@ final class ModelSource {
             }
 
             @Override
-            public Position now() {
-                return position(end());
+            public Position end() {
+                return position(ModelSource.this.end());
             }
 
             @Override
             public Map<Generation, String> awaitVisible(Set<Generation> snapshots) {
-                visible = end();
+                visible = ModelSource.this.end();
                 return Map.of();
             }
 
@@ -318,34 +344,23 @@ final class ModelSource {
             }
 
             @Override
-            public Optional<String> retentionRisk(Position checkpoint, Duration behind) {
-                return Optional.empty();
-            }
-
-            @Override
-            public boolean hasRepeatsAfter(Position position) {
-                return false;
-            }
-
-            @Override
             public Position begin(String installation) {
-                return position(end());
+                return position(ModelSource.this.end());
             }
 
             @Override
             public Position locate(StartPoint place, Position checkpoint) {
-                return position(place instanceof StartPoint.Earliest ? oldest : end());
+                return position(place instanceof StartPoint.Earliest ? oldest : ModelSource.this.end());
             }
 
             @Override
-            public ChangeStream read(Position from, Map<TableId, List<String>> tables) {
+            public ChangeStream open(Position from, Map<TableId, List<String>> tables) {
                 return seams.around(ChangeStream.class, new LogStream(from));
             }
 
             @Override
             public void close() {}
-        });
-    }
+ }
 
     private final class Table implements SourceTable, SourceTable.Rows {
         private final TableId table;

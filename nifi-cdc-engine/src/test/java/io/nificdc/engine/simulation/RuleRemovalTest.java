@@ -28,7 +28,7 @@ class RuleRemovalTest {
             patience with slow batches doubles | engine/runtime/InFlightBatches | 2 * tooShort | tooShort
             adding a table begins a new epoch | engine/snapshot/SnapshotStarter | state.nextEpoch() | state
             a snapshot starts no earlier than the checkpoint | engine/snapshot/SnapshotStarter | Math.max(logEnd | Math.min(logEnd
-            chunks wait until the start is visible | engine/snapshot/SnapshotPlanner | source.awaitVisible(beginning) | Map.of()
+            chunks wait until the start is visible | engine/snapshot/SnapshotPlanner | barrier.awaitVisible(beginning) | Map.<Generation, String>of()
             lost chunks are asked for again | engine/snapshot/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
             batches of finished chunks are dropped | engine/runtime/BatchWriter | !ticket.delivery().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.delivery().isWanted(state))
             publishing waits for the checkpoint to pass the end | engine/state/TableState | snapshot.end() <= checkpoint.offset() | true
@@ -46,13 +46,13 @@ class RuleRemovalTest {
             skipped log is backfilled | engine/stream/PositionRecovery | if (choice.backfills()) | if (false)
             a reading is judged once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
             the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
-            the destination remembers the privacy rules | engine/privacy/RulePersister | destination.storeRules(state.installation(), all.toJson()); | ;
+            the destination remembers the privacy rules | engine/privacy/RulePersister | destination.control().storeRules(state.installation(), all.toJson()); | ;
             a cascade needs its parent's current copy | engine/merge/CascadePlanner | doubt(cascade.child(), obstacle.get()); | ;
             a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().doubt() != null | false
             a doubt outlasts a reading that began before it | engine/state/VerificationState | doubtAt <= done.start && | true &&
             a reading of ranges covers all in doubt | api/model/SuspectedDrift | union(ranges, later.ranges) | ranges
             a reinstall inherits the doubts | engine/state/DefectTransfer | doubt == null ? old | true ? old
-            a deleted destination is noticed while idle | engine/merge/Merger | destination.hasVanished() | false
+            a deleted destination is noticed while idle | engine/merge/Merger | destination.control().hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
             throws Exception {

@@ -43,7 +43,7 @@ public final class Simulation {
     private static final int MAX_STALLED = 2;
 
     /** How many times as often as others they stall. */
-    private static final Map<String, Integer> SLOW_CALLS = Map.of("copy", 40, "catalog", 6);
+    private static final Map<String, Integer> SLOW_CALLS = Map.of("copy", 40, "read", 6);
 
     final MemoryStorage storage = new MemoryStorage();
     final ModelDestination destination = new ModelDestination();
@@ -312,7 +312,7 @@ public final class Simulation {
             count("crashes");
         } else if (dice < 4 * faults) {
             count("failed calls");
-            if (call.equals("apply")) {
+            if (call.equals("commit")) {
                 count("merges that were too large");
                 throw new MergeTooLargeException("injected", null, null);
             }
@@ -487,7 +487,7 @@ public final class Simulation {
     private void calmUntil(String what, BooleanSupplier condition) {
         for (int round = 0; !condition.getAsBoolean(); round++) {
             assertThat(round)
-                    .as(() -> "rounds until " + what + ": " + observer.read() + " " + destination.catalog())
+                    .as(() -> "rounds until " + what + ": " + observer.read() + " " + destination.control().read())
                     .isLessThan(CALM_ROUNDS);
             // Tables that have healed too often, or were compared a moment ago, wait for minutes.
             boolean paused = observer.read().tables().values().stream()

@@ -93,7 +93,7 @@ abstract class PrivacyFixture extends MySqlPipelineTest {
     void archive() {
         pipeline.restart();
         try (Destination destination = new SqlDestination(pipeline.copy.warehouse(), pipeline.naming)) {
-            destination.archive(new Generation(pipeline.table("t"), 0, 0), Instant.ofEpochSecond(7));
+            destination.admin().archive(new Generation(pipeline.table("t"), 0, 0), Instant.ofEpochSecond(7));
         }
     }
 

@@ -108,7 +108,7 @@ class DuckDbContractTest extends DestinationContract {
         bench.journal(generation, SCHEMA, row(6, 0, false, 2, 22), row(7, 0, true, 0, 1));
         Merge.Step step = Merge.Step.snapshot(generation, 5, rows);
 
-        assertThat(bench.destination.apply(new Merge(INSTALLATION, 99, at(9), List.of(step))))
+        assertThat(bench.destination.merges().commit(new Merge(INSTALLATION, 99, at(9), List.of(step))))
                 .isEmpty();
         assertThat(bench.columns(A)).isEmpty();
         assertThatThrownBy(() -> bench.send(new StagingTable(generation, StagingTable.Role.LOAD, SCHEMA), row(3, 3)))
@@ -139,22 +139,22 @@ class DuckDbContractTest extends DestinationContract {
         try (Session other = bench.warehouse.connect()) {
             other.execute(bench.named(bulk));
         }
-        bench.destination.tidy();
+        bench.destination.maintenance().orElseThrow().run();
         assertThat(log.length()).isGreaterThan(19 * megabyte);
 
         try (Session other = bench.warehouse.connect()) {
             other.execute("BEGIN");
             other.execute(bench.named("CREATE TABLE $another (i INT)"));
-            bench.destination.tidy();
+            bench.destination.maintenance().orElseThrow().run();
             other.execute("COMMIT");
             assertThat(log.length()).isGreaterThan(19 * megabyte);
         }
-        bench.destination.tidy();
+        bench.destination.maintenance().orElseThrow().run();
         assertThat(log.length()).isZero();
 
         try (Session other = bench.warehouse.connect()) {
             other.execute(bench.named("INSERT INTO $another VALUES (1)"));
-            bench.destination.tidy();
+            bench.destination.maintenance().orElseThrow().run();
             assertThat(log.length()).isPositive();
         }
     }

@@ -169,7 +169,7 @@ class DuckDbSlicesTest {
         send(a, StagingTable.Role.JOURNAL, sparse, i -> row(6, i, false, i, 1, null, ",2,"));
 
         bench.merge(6, Merge.Step.journal(a, 5));
-        bench.destination.archive(a, Instant.ofEpochSecond(1));
+        bench.destination.admin().archive(a, Instant.ofEpochSecond(1));
 
         assertThat(summary("n, " + INTACT)).containsExactly("false 1 true 360");
         assertThat(bench.query("SELECT count(*) FILTER (" + INTACT + ") FROM $a_ARCHIVE_1"))
@@ -200,7 +200,7 @@ class DuckDbSlicesTest {
         TableSchema altered = schema(key("rowid"), value("m"), value("w", ColumnType.TEXT));
         ReplicationSpec plain = ReplicationSpec.of(altered);
         Generation next = new Generation(A, 9, 2);
-        bench.destination.prepare(
+        bench.destination.staging().prepare(
                 next,
                 new ReplicationSpec(
                         altered,
@@ -224,7 +224,7 @@ class DuckDbSlicesTest {
                 i -> row(i, "{\"secret\":1,\"text\":\"" + text(i) + "\"}"));
         PurgeRequest purge = new PurgeRequest(DestinationFixture.INSTALLATION, A, List.of(), List.of("secret"), false);
 
-        for (int calls = 0; !bench.destination.purge(purge); calls++) {
+        for (int calls = 0; !bench.destination.admin().purge(purge); calls++) {
             assertThat(calls).isLessThan(ROWS);
         }
 
@@ -319,11 +319,11 @@ class DuckDbSlicesTest {
         bench.close();
         bench = new DestinationFixture(new DuckDbWarehouse(file, MEMORY_LIMIT));
 
-        bench.destination.catalog();
+        bench.destination.control().read();
         if (retires) {
-            bench.destination.retire(a);
+            bench.destination.staging().retire(a);
         } else {
-            bench.destination.tidy();
+            bench.destination.maintenance().orElseThrow().run();
         }
 
         assertThat(summary("n")).containsExactly("false 0 1");

@@ -32,7 +32,7 @@ class UnloggedColumnsTest {
                 new DestinationFixture(new DuckDbWarehouse(folder.resolve("copy.duckdb"), 1 << 28)).installed()) {
             Generation a = new Generation(A, 9, 1);
             SourceTableSchema source = new SourceTableSchema(KEYLESS, false, "", Set.of(), List.of("twice"));
-            bench.destination.prepare(a, new ReplicationSpec(KEYLESS, source, ColumnSelection.ALL, null));
+            bench.destination.staging().prepare(a, new ReplicationSpec(KEYLESS, source, ColumnSelection.ALL, null));
             bench.publish(a);
             bench.journal(a, KEYLESS, row(6, 0, false, 1, copied), row(6, 1, false, 2, 4));
             long reading = ComparisonRequest.offsetOf(1);

@@ -127,10 +127,10 @@ class TopicHealthTest extends TopicTest {
         }
         try (Destination destination =
                 new SqlDestination(copy.warehouse(), new NameMapping("", NameMapping.Resolution.CASE_SENSITIVE))) {
-            destination.install("id");
+            destination.control().install("id");
             StatusUpdate.Row row = new StatusUpdate.Row(
                     new TableId("shop", "orders"), "NEW", false, null, null, null, List.of(), KnownDefects.NONE);
-            destination.report(new StatusUpdate("id", true, List.of(row), Instant.EPOCH, null));
+            destination.status().orElseThrow().write(new StatusUpdate("id", true, List.of(row), Instant.EPOCH, null));
         }
         start();
 

@@ -200,15 +200,15 @@ class BinlogTest extends MySqlPipelineTest {
         replicateSmallTable();
         String other = SharedMySql.newDatabase();
         try (Source source = new MySqlSource(pipeline.login)) {
-            Position before = source.now();
+            Position before = source.log().end();
             String write = "INSERT INTO " + other + ".t VALUES (REPEAT('x', 40000000));";
             pipeline.execute("CREATE TABLE " + other + ".t (v LONGTEXT);" + write
                     + "SET binlog_transaction_compression = ON;" + write + "UPDATE t SET v = 0");
             ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-            try (LogProbe probe = new LogProbe(source.read(before, Map.of()), pipeline.table("t"))) {
+            try (LogProbe probe = new LogProbe(source.log().open(before, Map.of()), pipeline.table("t"))) {
                 probe.isQuiet(before.offset(), before.offset() + 1);
                 long allocated = threads.getCurrentThreadAllocatedBytes();
-                assertThat(probe.isQuiet(before.offset(), source.now().offset()))
+                assertThat(probe.isQuiet(before.offset(), source.log().end().offset()))
                         .isFalse();
                 assertThat(threads.getCurrentThreadAllocatedBytes() - allocated).isLessThan(20_000_000);
             }
@@ -224,17 +224,17 @@ class BinlogTest extends MySqlPipelineTest {
                 ExecutorService writer = Executors.newSingleThreadExecutor();
                 AutoCloseable ignored = SharedMySql.setting("binlog_group_commit_sync_delay", "1000000")) {
             String count = "SELECT count(*) FROM " + pipeline.table("t");
-            Position before = source.now();
+            Position before = source.log().end();
             Future<Boolean> insert = writer.submit(() -> {
                 pipeline.execute("INSERT INTO t VALUES (1)");
                 return true;
             });
-            await().pollInterval(Duration.ofMillis(5)).until(() -> source.now().isAfter(before));
+            await().pollInterval(Duration.ofMillis(5)).until(() -> source.log().end().isAfter(before));
             assertThat(reader.queryLong(count))
                     .as("the gap that the barrier closes")
                     .isZero();
 
-            source.awaitVisible(Set.of());
+            source.barrier().orElseThrow().awaitVisible(Set.of());
 
             assertThat(reader.queryLong(count)).isOne();
             assertThat(insert.get()).isTrue();
@@ -261,7 +261,7 @@ class BinlogTest extends MySqlPipelineTest {
                 assertThat(source.check())
                         .allMatch(CheckResult::passed)
                         .anyMatch(check -> check.explanation().contains("recommend gtid_mode"));
-                assertThatThrownBy(() -> source.describe(new TableId("unlogged", "t")))
+                assertThatThrownBy(() -> source.catalog().describe(new TableId("unlogged", "t")))
                         .hasMessageContaining("binlog-ignore-db");
             }
 

@@ -395,7 +395,7 @@ class CascadeTest extends MySqlPipelineTest {
         Position position = pipeline.state().checkpoint();
         for (String end : List.of(afterDelete, pipeline.mysql.logEnd())) {
             try (Source source = pipeline.source();
-                    ChangeStream stream = source.read(position, Map.of(pipeline.table("b"), List.of()))) {
+                    ChangeStream stream = source.log().open(position, Map.of(pipeline.table("b"), List.of()))) {
                 while (!stream.lastCommit().label().equals(end)) {
                     assertThat(stream.poll(sink, 10_000)).isTrue();
                 }

@@ -97,8 +97,8 @@ class ConnectionTroubleTest extends MySqlPipelineTest {
         try (AutoCloseable ignored = SharedMySql.setting("net_write_timeout", "1");
                 Source source = new MySqlSource(pipeline.login);
                 Session admin = pipeline.mysql.admin()) {
-            Position before = source.now();
-            try (LogProbe reader = new LogProbe(source.read(before, Map.of()), pipeline.table("t"))) {
+            Position before = source.log().end();
+            try (LogProbe reader = new LogProbe(source.log().open(before, Map.of()), pipeline.table("t"))) {
                 pipeline.execute(
                         "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100) SELECT n, REPEAT('x', 1000000) FROM s");
 
@@ -108,7 +108,7 @@ class ConnectionTroubleTest extends MySqlPipelineTest {
                         .atMost(Duration.ofMinutes(1))
                         .until(() -> admin.queryLong(stillSending) > 0);
 
-                assertThat(reader.isQuiet(before.offset(), source.now().offset()))
+                assertThat(reader.isQuiet(before.offset(), source.log().end().offset()))
                         .isFalse();
             }
         }

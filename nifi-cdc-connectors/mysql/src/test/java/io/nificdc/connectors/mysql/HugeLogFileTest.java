@@ -32,7 +32,7 @@ class HugeLogFileTest {
                     "CREATE TABLE t (v INT); CREATE TABLE filler (n INT, pad LONGBLOB); INSERT INTO filler VALUES (0, REPEAT('x', 1 << 24))");
             pipeline.regex = pipeline.database + "\\.t";
             pipeline.assertCopied("t");
-            Position before = source.now();
+            Position before = source.log().end();
             // Each update logs the 16 MB twice, and writes next to nothing into its table.
             pipeline.execute("BEGIN; INSERT INTO t VALUES (1);" + "UPDATE filler SET n = n + 1;".repeat(129)
                     + "INSERT INTO t VALUES (2); COMMIT");
@@ -41,7 +41,7 @@ class HugeLogFileTest {
             // The server rotates at once, so a checkpoint rests there too briefly for a whole connector to be stopped
             // at it.
             Position beyond;
-            ChangeStream stream = source.read(before, Map.of());
+            ChangeStream stream = source.log().open(before, Map.of());
             try (LogProbe probe = new LogProbe(stream, pipeline.table("t"))) {
                 assertThat(probe.isQuiet(before.offset(), before.offset() + FOUR_GIB))
                         .isFalse();
@@ -49,11 +49,11 @@ class HugeLogFileTest {
             }
             assertThat(beyond.label()).isEqualTo(before.label().split("/")[0] + "/" + endOfCommit(mysql, before));
             assertThat(BinlogOffsets.positionInFile(beyond.offset())).isGreaterThan(FOUR_GIB);
-            try (LogProbe restarted = new LogProbe(source.read(beyond, Map.of()), pipeline.table("t"))) {
+            try (LogProbe restarted = new LogProbe(source.log().open(beyond, Map.of()), pipeline.table("t"))) {
                 assertThat(restarted.isQuiet(0, beyond.offset() + 1))
                         .as("nothing comes twice")
                         .isTrue();
-                assertThat(restarted.isQuiet(0, source.now().offset()))
+                assertThat(restarted.isQuiet(0, source.log().end().offset()))
                         .as("the next change comes")
                         .isFalse();
             }

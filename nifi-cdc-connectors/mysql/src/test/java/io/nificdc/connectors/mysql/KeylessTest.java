@@ -168,7 +168,7 @@ class KeylessTest extends MySqlPipelineTest {
             }
         };
         try (Source source = pipeline.source()) {
-            SourceTable table = source.describe(pipeline.table("t"));
+            SourceTable table = source.catalog().describe(pipeline.table("t"));
             assertThat(table.rows(table.declaration().schema(), List.of()).copyAtOnce(fetchSize, sink))
                     .isPresent();
         }

@@ -171,10 +171,10 @@ class LogGapsTest {
                 Source source = new MySqlSource(MySqlPipeline.loginTo(server))) {
             server.execute("CREATE DATABASE Shop; CREATE TABLE Shop.ORDERSΣ (id INT PRIMARY KEY)");
             TableId listed = new TableId("Shop", "ORDERSΣ");
-            Position before = source.now();
+            Position before = source.log().end();
             server.execute("INSERT INTO Shop.ORDERSΣ VALUES (1)");
-            try (LogProbe probe = new LogProbe(source.read(before, Map.of(listed, List.of())), listed)) {
-                assertThat(probe.isQuiet(before.offset(), source.now().offset()))
+            try (LogProbe probe = new LogProbe(source.log().open(before, Map.of(listed, List.of())), listed)) {
+                assertThat(probe.isQuiet(before.offset(), source.log().end().offset()))
                         .isFalse();
             }
         }

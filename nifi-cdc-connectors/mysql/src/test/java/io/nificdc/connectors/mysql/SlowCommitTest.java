@@ -174,7 +174,7 @@ class SlowCommitTest {
                             .count();
                     Set<Generation> snapshot = Set.of(new Generation(table, 0, number));
                     await().pollDelay(Duration.ZERO)
-                            .until(() -> source.awaitVisible(snapshot).isEmpty());
+                            .until(() -> source.barrier().orElseThrow().awaitVisible(snapshot).isEmpty());
                     assertThat(reader.queryLong("SELECT COUNT(*) FROM " + table))
                             .isGreaterThanOrEqualTo(logged);
                 }

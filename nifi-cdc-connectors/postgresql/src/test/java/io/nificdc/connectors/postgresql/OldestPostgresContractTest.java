@@ -20,7 +20,7 @@ class OldestPostgresContractTest extends PostgresContractTest {
     void verifyWarnsOfAServerThatDecodingCanCrash() throws Exception {
         try (Source source =
                 new PostgresSource(PostgresPipeline.loginTo(SharedPostgres.oldest()), LocalPostgres.PUBLICATION, "")) {
-            assertThat(source.advise(Set.of()))
+            assertThat(source.catalog().advise(Set.of()))
                     .anyMatch(check -> !check.passed() && check.explanation().contains("Before 12.9"));
         }
     }

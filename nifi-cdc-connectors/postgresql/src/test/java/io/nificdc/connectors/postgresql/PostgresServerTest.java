@@ -106,7 +106,7 @@ class PostgresServerTest {
                 PostgresPipeline pipeline = new PostgresPipeline(folder, postgres);
                 Source source = pipeline.source()) {
             pipeline.execute("CREATE TABLE t (id int PRIMARY KEY)", "CHECKPOINT");
-            SourceTable table = source.describe(pipeline.table("t"));
+            SourceTable table = source.catalog().describe(pipeline.table("t"));
             TableSchema schema = table.declaration().schema();
             BatchEncoder batch = new BatchEncoder(
                     new StagingTable(new Generation(pipeline.table("t"), 1, 1), StagingTable.Role.LOAD, schema),

@@ -167,9 +167,9 @@ class PostgresSlotTest extends PostgresPipelineTest {
     void aSlotThatIsOvertakenJustBeforeItIsReadIsNotReadFromFurtherOn() throws Exception {
         pipeline.slot = "first";
         try (Source source = pipeline.source()) {
-            Position start = source.begin("");
+            Position start = source.log().begin("");
             pipeline.execute("CREATE TABLE t ()", "SELECT pg_replication_slot_advance('first', pg_current_wal_lsn())");
-            assertThatThrownBy(() -> source.read(start, Map.of())).hasMessageContaining("something else has read it");
+            assertThatThrownBy(() -> source.log().open(start, Map.of())).hasMessageContaining("something else has read it");
         }
     }
 
@@ -280,8 +280,8 @@ class PostgresSlotTest extends PostgresPipelineTest {
     @Test
     void aSnapshotDoesNotBeginInLogThatACrashCouldLose() throws Exception {
         try (Source source = pipeline.source()) {
-            long start = source.now().offset();
-            source.awaitVisible(Set.of(new Generation(pipeline.table("t"), 1, 1)));
+            long start = source.log().end().offset();
+            source.barrier().orElseThrow().awaitVisible(Set.of(new Generation(pipeline.table("t"), 1, 1)));
             assertThat(Lsn.parse(pipeline.postgres.query("SELECT pg_current_wal_flush_lsn()")))
                     .isGreaterThanOrEqualTo(start);
         }

@@ -174,14 +174,14 @@ class GoldenSqlTest extends StandInTest {
         golden("name-taken", () -> {
             Destination oneSchema =
                     new SqlDestination(bench.warehouse, new NameMapping("shop", NameMapping.Resolution.CASE_SENSITIVE));
-            assertThatThrownBy(() -> oneSchema.prepare(
+            assertThatThrownBy(() -> oneSchema.staging().prepare(
                             new Generation(new TableId("other", "a"), 9, 1), ReplicationSpec.of(SCHEMA)))
                     .hasMessageContaining("is taken");
         });
         bench.execute("DROP TABLE IF EXISTS $b");
         golden("retire-and-take-over", () -> {
-            bench.destination.retire(new Generation(A, 9, 1));
-            bench.destination.install("another");
+            bench.destination.staging().retire(new Generation(A, 9, 1));
+            bench.destination.control().install("another");
         });
     }
 
@@ -237,7 +237,7 @@ class GoldenSqlTest extends StandInTest {
         ReplicationSpec.Inheritance inheritance = new ReplicationSpec.Inheritance(
                 Map.of("k", "k", "w", "v", "n", "n"),
                 Map.of("b", "00ff", "j", "{}", "at", "2030-01-01 00:00:00+00:00"));
-        bench.destination.prepare(
+        bench.destination.staging().prepare(
                 next,
                 new ReplicationSpec(
                         altered, new SourceTableSchema(altered, true, ""), ColumnSelection.ALL, inheritance));
@@ -252,15 +252,15 @@ class GoldenSqlTest extends StandInTest {
     void rememberingAndPurging() throws Throwable {
         connect(0);
         Generation a = bench.published(A, 1, schema(key("k"), value("secret")), row(1, 1));
-        bench.destination.archive(a, Instant.ofEpochSecond(10));
-        bench.destination.retire(a);
+        bench.destination.admin().archive(a, Instant.ofEpochSecond(10));
+        bench.destination.staging().retire(a);
         TableSchema documents = schema(new Column("id", ColumnType.TEXT, true), value("data", ColumnType.JSON));
-        bench.destination.retire(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
+        bench.destination.staging().retire(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
         golden("remember-and-purge", () -> {
-            bench.destination.storeRules(INSTALLATION, RememberedRules.NONE.toJson());
-            RememberedRules.in(bench.destination);
-            bench.destination.purge(new PurgeRequest(INSTALLATION, A, List.of("secret"), List.of(), true));
-            bench.destination.purge(new PurgeRequest(INSTALLATION, B, List.of(), List.of("pin"), false));
+            bench.destination.control().storeRules(INSTALLATION, RememberedRules.NONE.toJson());
+            RememberedRules.in(bench.destination.tables());
+            bench.destination.admin().purge(new PurgeRequest(INSTALLATION, A, List.of("secret"), List.of(), true));
+            bench.destination.admin().purge(new PurgeRequest(INSTALLATION, B, List.of(), List.of("pin"), false));
         });
     }
 
@@ -269,11 +269,11 @@ class GoldenSqlTest extends StandInTest {
         connect(0);
         Generation first = new Generation(A, 9, 1);
         golden("adoption-and-recovery", () -> {
-            bench.destination.adopt(first, ReplicationSpec.of(SCHEMA));
-            bench.destination.renew(first.next(), ReplicationSpec.of(SCHEMA), OptionalLong.of(5));
-            bench.destination.archive(first, Instant.ofEpochSecond(10));
-            bench.destination.takeOver(INSTALLATION, "another");
-            bench.destination.ownedTables();
+            bench.destination.adoption().orElseThrow().adopt(first, ReplicationSpec.of(SCHEMA));
+            bench.destination.staging().renew(first.next(), ReplicationSpec.of(SCHEMA), OptionalLong.of(5));
+            bench.destination.admin().archive(first, Instant.ofEpochSecond(10));
+            bench.destination.control().takeOver(INSTALLATION, "another");
+            bench.destination.tables().ownedTables();
         });
     }
 
@@ -283,8 +283,8 @@ class GoldenSqlTest extends StandInTest {
         List<StatusUpdate.Row> rows = List.of(
                 new StatusUpdate.Row(A, "FAILED", false, "log/5", Instant.EPOCH, "why", List.of(), KnownDefects.NONE));
         golden("status", () -> {
-            bench.destination.report(new StatusUpdate(INSTALLATION, true, rows, Instant.EPOCH, null));
-            bench.destination.report(new StatusUpdate(
+            bench.destination.status().orElseThrow().write(new StatusUpdate(INSTALLATION, true, rows, Instant.EPOCH, null));
+            bench.destination.status().orElseThrow().write(new StatusUpdate(
                     INSTALLATION,
                     false,
                     rows,
@@ -347,7 +347,7 @@ class GoldenSqlTest extends StandInTest {
                 Merge.Step.journal(a, 5).keeping(new Merge.Kept(1, 5), new ComparisonRequest(1, 5, 1, 0, true)),
                 Merge.Step.journal(b, 5));
         goldenForTable("cascades", () -> {
-            bench.destination.apply(
+            bench.destination.merges().commit(
                     new Merge(INSTALLATION, bench.catalog().merges(), DestinationFixture.at(7), steps, cascades));
             sent.removeIf(statement -> !statement.matches("(?s).*(MOD\\(|IS NOT NULL AND NOT EXISTS).*"));
         });

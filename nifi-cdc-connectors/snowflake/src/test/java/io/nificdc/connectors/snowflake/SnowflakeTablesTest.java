@@ -173,10 +173,10 @@ class SnowflakeTablesTest extends StandInTest {
                         Duration.ofHours(hour).toMillis(),
                         ""),
                 List.of(Merge.Step.journal(a, 4 + hour)));
-        bench.destination.apply(inHour.apply(1));
+        bench.destination.merges().commit(inHour.apply(1));
         standIn.settings.maskedByTag = "VARCHAR";
 
-        assertThatThrownBy(() -> bench.destination.apply(inHour.apply(2)))
+        assertThatThrownBy(() -> bench.destination.merges().commit(inHour.apply(2)))
                 .isInstanceOf(TableException.class)
                 .hasMessageContaining("from a tag");
     }
@@ -294,7 +294,7 @@ class SnowflakeTablesTest extends StandInTest {
                 "UPDATE " + dialect.table(new TableId("_NIFI_CDC", "INSTALLATION")) + " SET FORMAT_VERSION = 1");
 
         DestinationFixture upgraded = new DestinationFixture(bench.warehouse);
-        assertThat(upgraded.destination.isAbandoned()).isFalse();
+        assertThat(upgraded.destination.control().isAbandoned()).isFalse();
         upgraded.merge(7, Merge.Step.snapshot(a, 0, 1));
 
         assertThat(bench.query("SELECT `k` FROM $a ORDER BY 1")).containsExactly("1", "2");

@@ -126,14 +126,14 @@ class SnowflakeTroubleTest extends StandInTest {
 
         standIn.settings.autoResume = false;
         assertThat(isStored()).isFalse();
-        assertThatThrownBy(() -> bench.destination.apply(merge))
+        assertThatThrownBy(() -> bench.destination.merges().commit(merge))
                 .isInstanceOf(UnavailableException.class)
                 .hasMessageContaining("Resume the warehouse");
         standIn.settings.autoResume = true;
 
         standIn.settings.grants.remove(Settings.Grant.USAGE_ON_DATABASE);
         assertThat(isStored()).isFalse();
-        assertThatThrownBy(bench.destination::catalog)
+        assertThatThrownBy(bench.destination.control()::read)
                 .isInstanceOf(UnavailableException.class)
                 .hasMessageContaining("not authorized");
         standIn.settings.grants.add(Settings.Grant.USAGE_ON_DATABASE);

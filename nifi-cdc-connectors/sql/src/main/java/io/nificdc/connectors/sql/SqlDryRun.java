@@ -1,5 +1,11 @@
 package io.nificdc.connectors.sql;
 
+import java.time.Instant;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.Generation;
+
+import io.nificdc.api.destination.DryRun;
+
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
@@ -12,17 +18,27 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a start would do to the destination's tables, one after the other. */
-final class SqlDryRun {
+final class SqlDryRun implements DryRun {
+private final SqlExecutor sql;
+private final NameMapping naming;
     private final Warehouse warehouse;
     private final Dialect dialect;
     private final Map<List<String>, TableId> sourcesByName = new HashMap<>();
 
-    SqlDryRun(Warehouse warehouse) {
+    SqlDryRun(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
+this.sql = sql;
+this.naming = naming;
         this.warehouse = warehouse;
         this.dialect = warehouse.dialect();
     }
 
-    List<String> statements(Session session, TableMapping layout, boolean adopted) throws SQLException {
+    @Override
+    public List<String> statements(TableId table, ReplicationSpec definition, boolean adopted) {
+        Generation first = new Generation(table, Instant.now().getEpochSecond(), 1);
+        return sql.call(session -> statements(session, naming.layout(first, definition), adopted));
+    }
+
+    private List<String> statements(Session session, TableMapping layout, boolean adopted) throws SQLException {
         layout.requireDistinctNames(dialect);
         TableId target = layout.target();
         TableId earlier = sourcesByName.putIfAbsent(

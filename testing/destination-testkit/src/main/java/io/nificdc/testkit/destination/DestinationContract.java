@@ -323,11 +323,11 @@ public abstract class DestinationContract {
     void aMergeThatLostTheRaceOrIsForeignOrGoesBackIsRefused() {
         List<Merge.Step> steps = List.of(Merge.Step.journal(bench.published(A, 1, SCHEMA, row(1, 10)), 5));
 
-        assertThat(bench.destination.apply(new Merge(INSTALLATION, 0, at(9), steps)))
+        assertThat(bench.destination.merges().commit(new Merge(INSTALLATION, 0, at(9), steps)))
                 .isEmpty();
-        assertThat(bench.destination.apply(new Merge("theirs", 1, at(9), steps)))
+        assertThat(bench.destination.merges().commit(new Merge("theirs", 1, at(9), steps)))
                 .isEmpty();
-        assertThat(bench.destination.apply(new Merge(INSTALLATION, 1, at(4), steps)))
+        assertThat(bench.destination.merges().commit(new Merge(INSTALLATION, 1, at(4), steps)))
                 .isEmpty();
         assertThat(bench.catalog().watermarks()).containsValue(5L).hasSize(1);
     }
@@ -378,7 +378,7 @@ public abstract class DestinationContract {
         StagingTable load = new StagingTable(a, StagingTable.Role.LOAD, SCHEMA);
         List<?>[] rows = IntStream.range(0, 25_000).mapToObj(n -> row(n, n)).toArray(List<?>[]::new);
 
-        assertThatThrownBy(() -> bench.destination.append(load, batch(load, rows.length + 1, rows)))
+        assertThatThrownBy(() -> bench.destination.staging().append(load, batch(load, rows.length + 1, rows)))
                 .isInstanceOf(UncheckedIOException.class);
 
         assertThatThrownBy(() -> bench.merge(5, Merge.Step.snapshot(a, 0, 2)))
@@ -454,35 +454,35 @@ public abstract class DestinationContract {
 
     @Test
     void controlTablesAreTakenOverOnlyOnceTheirTablesAreDropped() throws Exception {
-        bench.destination.dropLoadTable(bench.published(A, 1, SCHEMA, row(1, 10)));
+        bench.destination.staging().dropLoadTable(bench.published(A, 1, SCHEMA, row(1, 10)));
         assertThat(bench.columns(bench.table("a_LOAD_9_1"))).isEmpty();
-        bench.destination.install("theirs");
+        bench.destination.control().install("theirs");
         assertThat(bench.catalog().installation()).isEqualTo(INSTALLATION);
 
         bench.execute("DROP TABLE IF EXISTS $a");
-        bench.destination.install("theirs");
+        bench.destination.control().install("theirs");
 
         assertThat(bench.catalog())
                 .isEqualTo(new ControlState("theirs", 0, 0, null, new TreeSet<>(), Set.of(), Map.of(), null));
         assertThat(bench.columns(bench.table("a_JOURNAL_9_1"))).isEmpty();
         bench.installed().loaded(B, 1, SCHEMA);
-        assertThat(bench.destination.isAbandoned()).as("during a first load").isFalse();
+        assertThat(bench.destination.control().isAbandoned()).as("during a first load").isFalse();
     }
 
     @Test
     void aSuccessorFindsThePositionAndGoesOnInANewJournalWhileTheOldOneIsLockedOut() throws Exception {
         Generation old = bench.published(A, 1, SCHEMA, row(1, 10));
-        bench.destination.takeOver("somebody else", "third");
-        bench.destination.takeOver(INSTALLATION, "second");
+        bench.destination.control().takeOver("somebody else", "third");
+        bench.destination.control().takeOver(INSTALLATION, "second");
         assertThat(bench.merge(6, Merge.Step.journal(old, 5))).isEmpty();
         assertThat(bench.catalog().position()).isEqualTo(at(5));
-        assertThat(bench.destination.ownedTables()).isEqualTo(Map.of(A, 1));
+        assertThat(bench.destination.tables().ownedTables()).isEqualTo(Map.of(A, 1));
 
         Generation next = new Generation(A, 10, 2);
-        bench.destination.renew(next, bench.destination.definition(old), OptionalLong.of(5));
+        bench.destination.staging().renew(next, bench.destination.control().definition(old), OptionalLong.of(5));
         assertThat(bench.catalog().watermarks()).containsEntry(next, 5L);
         bench.journal(next, SCHEMA, row(6, 0, false, 2, 20));
-        assertThat(bench.destination.apply(
+        assertThat(bench.destination.merges().commit(
                         new Merge("second", bench.catalog().merges(), at(6), List.of(Merge.Step.journal(next, 5)))))
                 .isPresent();
         assertThat(bench.query("SELECT `v` FROM $a ORDER BY 1")).containsExactly("10", "20");
@@ -491,19 +491,18 @@ public abstract class DestinationContract {
     @Test
     void anAdoptedTableIsComparedByItsColumnsAndAnArchiveKeepsItsFirstRows() throws Exception {
         Generation a = new Generation(A, 9, 1);
-        assertThat(bench.destination.compare(a, ReplicationSpec.of(SCHEMA))).isEmpty();
-        bench.destination.archive(a, Instant.ofEpochSecond(7));
-        bench.destination.adopt(a, ReplicationSpec.of(SCHEMA));
-        assertThat(bench.destination.compare(a, ReplicationSpec.of(SCHEMA))).contains(List.of());
-        assertThat(bench.destination
-                        .compare(a, ReplicationSpec.of(schema(value("k", ColumnType.DATE), value("w"))))
+        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA))).isEmpty();
+        bench.destination.admin().archive(a, Instant.ofEpochSecond(7));
+        bench.destination.adoption().orElseThrow().adopt(a, ReplicationSpec.of(SCHEMA));
+        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA))).contains(List.of());
+        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(schema(value("k", ColumnType.DATE), value("w"))))
                         .orElseThrow())
                 .hasSize(3);
 
         for (int offset = 1; offset <= 2; offset++) {
             bench.journal(a, SCHEMA, row(offset, 0, false, 1, offset));
             bench.merge(offset, Merge.Step.journal(a, offset - 1));
-            bench.destination.archive(a, Instant.ofEpochSecond(7));
+            bench.destination.admin().archive(a, Instant.ofEpochSecond(7));
         }
         assertThat(bench.query("SELECT `v` FROM $a UNION ALL SELECT -`v` FROM $a_ARCHIVE_7"))
                 .containsExactlyInAnyOrder("2", "-1");
@@ -514,7 +513,7 @@ public abstract class DestinationContract {
         bench.execute("UPDATE " + bench.warehouse.dialect().table(new TableId("_NIFI_CDC", "INSTALLATION"))
                 + " SET FORMAT_VERSION = 3");
 
-        assertThatThrownBy(bench.destination::catalog)
+        assertThatThrownBy(bench.destination.control()::read)
                 .isInstanceOf(UnavailableException.class)
                 .hasMessageContaining("format 3");
     }
@@ -524,21 +523,21 @@ public abstract class DestinationContract {
         TableSchema schema =
                 schema(new Column("id", ColumnType.TEXT, true), value("pin"), value("data", ColumnType.JSON));
         Generation a = bench.published(A, 1, schema, row("k", 1, "{\"a\":[{\"b\":1,\"c\":2}]}"));
-        bench.destination.archive(a, Instant.ofEpochSecond(7));
+        bench.destination.admin().archive(a, Instant.ofEpochSecond(7));
         PurgeRequest purge = new PurgeRequest(INSTALLATION, A, List.of("pin"), List.of("a.b"), false);
-        assertThat(bench.destination.storedFields(A, List.of("a.b", "b", "c.a")))
+        assertThat(bench.destination.tables().storedFields(A, List.of("a.b", "b", "c.a")))
                 .containsExactly("a.b");
 
-        assertThat(bench.destination.purge(purge)).isFalse();
-        assertThat(bench.destination.storedColumns(A).names()).containsExactly("id", "pin", "data");
-        bench.destination.retire(a);
-        assertThat(bench.destination.purge(purge)).isTrue();
+        assertThat(bench.destination.admin().purge(purge)).isFalse();
+        assertThat(bench.destination.tables().storedColumns(A).names()).containsExactly("id", "pin", "data");
+        bench.destination.staging().retire(a);
+        assertThat(bench.destination.admin().purge(purge)).isTrue();
 
-        assertThat(bench.destination.storedColumns(A).names()).containsExactly("id", "data");
+        assertThat(bench.destination.tables().storedColumns(A).names()).containsExactly("id", "data");
         assertThat(bench.columns(bench.table("a_ARCHIVE_7")))
                 .containsKey("data")
                 .doesNotContainKey("pin");
-        assertThat(bench.destination.storedFields(A, List.of("a.b", "a.c"))).containsExactly("a.c");
+        assertThat(bench.destination.tables().storedFields(A, List.of("a.b", "a.c"))).containsExactly("a.c");
     }
 
     private boolean hasVariant() {

@@ -65,7 +65,7 @@ public final class DestinationFixture implements AutoCloseable {
     }
 
     public DestinationFixture installed() {
-        destination.install(INSTALLATION);
+        destination.control().install(INSTALLATION);
         return this;
     }
 
@@ -96,7 +96,7 @@ public final class DestinationFixture implements AutoCloseable {
     /** Prepares a generation and fills its load table. */
     public Generation loaded(TableId table, int number, TableSchema schema, List<?>... rows) {
         Generation generation = new Generation(table, 9, number);
-        destination.prepare(generation, ReplicationSpec.of(schema));
+        destination.staging().prepare(generation, ReplicationSpec.of(schema));
         if (rows.length > 0) {
             send(new StagingTable(generation, StagingTable.Role.LOAD, schema.load()), rows)
                     .awaitDurable();
@@ -122,15 +122,15 @@ public final class DestinationFixture implements AutoCloseable {
     }
 
     public PendingWrite send(StagingTable table, List<?>... rows) {
-        return destination.append(table, batch(table, rows.length, rows));
+        return destination.staging().append(table, batch(table, rows.length, rows));
     }
 
     public ControlState catalog() {
-        return destination.catalog().orElseThrow();
+        return destination.control().read().orElseThrow();
     }
 
     public Optional<List<Merge.Result>> merge(long upTo, Merge.Step... steps) {
-        return destination.apply(new Merge(INSTALLATION, catalog().merges(), at(upTo), List.of(steps)));
+        return destination.merges().commit(new Merge(INSTALLATION, catalog().merges(), at(upTo), List.of(steps)));
     }
 
     public static Batch batch(StagingTable table, long claimedRows, List<?>... rows) {

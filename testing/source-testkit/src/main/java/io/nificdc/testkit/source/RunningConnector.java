@@ -1,5 +1,7 @@
 package io.nificdc.testkit.source;
 
+import io.nificdc.api.source.ChangeLog;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.StagingTable;
@@ -114,11 +116,10 @@ final class RunningConnector implements AutoCloseable {
                 return;
             }
             if (pipeline.repeatsBatches) {
-                destination
-                        .append(batch.table(), new Repeat(id, batch, content))
+                destination.staging().append(batch.table(), new Repeat(id, batch, content))
                         .awaitDurable();
             }
-            new BatchWriter(node, destination, role).begin(id, content).finish();
+            new BatchWriter(node, destination.staging(), role).begin(id, content).finish();
         };
     }
 
@@ -151,6 +152,9 @@ final class RunningConnector implements AutoCloseable {
                     }
                     try {
                         Object result = method.invoke(target, arguments);
+                        if (type == Source.class && result instanceof ChangeLog log && method.getName().equals("log")) {
+                            return impatient(ChangeLog.class, log);
+                        }
                         return result instanceof ChangeStream stream ? impatient(ChangeStream.class, stream) : result;
                     } catch (InvocationTargetException e) {
                         throw e.getCause();

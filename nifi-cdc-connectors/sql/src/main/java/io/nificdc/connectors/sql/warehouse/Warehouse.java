@@ -1,7 +1,6 @@
 package io.nificdc.connectors.sql.warehouse;
 
 import io.nificdc.api.destination.Batch;
-import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
@@ -38,7 +37,7 @@ public interface Warehouse extends AutoCloseable {
 
     List<CheckResult> check();
 
-    /** See {@link Destination#hasVanished}. */
+    /** See {@link ControlStore#hasVanished}. */
     boolean hasVanished();
 
     Dialect dialect();
@@ -75,7 +74,7 @@ public interface Warehouse extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** See {@link Destination#tidy}. */
+    /** See {@link Maintenance#run}. */
     default void tidy() throws SQLException {}
 
     /** The memory that changes take until they are written out. Only the difference of two answers has a meaning. */

@@ -1,5 +1,7 @@
 package io.nificdc.cli;
 
+import io.nificdc.api.destination.DryRun;
+
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.connectors.sql.SqlDestination;
@@ -13,6 +15,7 @@ import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.services.NamingProperties;
 import io.nificdc.services.api.Typed;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,8 +27,8 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code ./cdc run} would do, printed without starting NiFi. */
-final class DryRun {
-    private DryRun() {}
+final class DryRunReport {
+    private DryRunReport() {}
 
     static int ofTables(
             StartPreview preview,
@@ -37,15 +40,15 @@ final class DryRun {
                 == IngestionType.INCREMENTAL;
         return print(copy, warehouse -> {
             Destination destination = new SqlDestination(warehouse, NamingProperties.read(values));
-            Destination.Rehearsal rehearsal = destination.rehearse();
+            DryRun dryRun = destination.newDryRun().orElseThrow();
             List<CheckResult> checks = new ArrayList<>(
-                    preview.check(destination, (table, definition) -> rehearsal.statements(table, definition, adopts)));
+                    preview.check(destination.tables(), (table, definition) -> dryRun.statements(table, definition, adopts)));
             checks.addAll(DeleteRuleProperties.read(values)
                     .check(
                             preview.selected(),
-                            destination.ownedTables().keySet(),
-                            RememberedRules.in(destination).hardDeletes()));
-            if (!hasRunBefore && !adopts && destination.catalog().isPresent() && !destination.isAbandoned()) {
+                            destination.tables().ownedTables().keySet(),
+                            RememberedRules.in(destination.tables()).hardDeletes()));
+            if (!hasRunBefore && !adopts && destination.control().read().isPresent() && !destination.control().isAbandoned()) {
                 checks.add(
                         CheckResult.failed(
                                 "Installation",

@@ -1,0 +1,14 @@
+package io.nificdc.api.destination;
+
+import java.util.Optional;
+import java.util.List;
+
+/** Moves staged rows into the replicated tables. */
+public interface MergeCommitter {
+    /**
+     * Applies a merge in one transaction, which has one of three outcomes. If it is committed, the result of each step is
+     * returned. If another merge came first, the answer is empty. After an {@link UnavailableException} the outcome is
+     * unknown, and only {@link ControlStore#read} can tell.
+     */
+    Optional<List<Merge.Result>> commit(Merge merge);
+}

@@ -1,0 +1,86 @@
+package io.nificdc.connectors.postgresql;
+
+import io.nificdc.connectors.postgresql.catalog.TableCatalog;
+import java.util.Map;
+import io.nificdc.api.source.ChangeStream;
+import java.util.List;
+import io.nificdc.api.source.ChangeLog;
+import io.nificdc.connectors.postgresql.server.Slots;
+import java.time.Duration;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.LogRetention;
+import io.nificdc.api.model.Position;
+import io.nificdc.connectors.postgresql.server.Lsn;
+import io.nificdc.connectors.postgresql.server.LogStatus;
+import io.nificdc.connectors.postgresql.stream.WalStream;
+import java.util.Optional;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.connectors.postgresql.server.Slot;
+import io.nificdc.api.source.StartPoint;
+
+/** A database's write-ahead log, read through a replication slot. */
+final class PostgresChangeLog implements ChangeLog, LogRetention {
+private final PostgresServer server;
+private final TableCatalog catalog;
+private final Slots slots;
+
+PostgresChangeLog(PostgresServer server, TableCatalog catalog, Slots slots) {
+this.server = server;
+this.catalog = catalog;
+this.slots = slots;
+}
+
+private volatile long lastEnd;
+
+    @Override
+    public Position end() {
+        Position end =
+                server.call(session -> Lsn.position(server.status(session).log(), Lsn.end(session), 0, ""));
+        lastEnd = end.offset();
+        return end;
+    }
+
+    @Override
+    public Position approximateEnd() {
+        LogStatus status = server.call(server::status);
+        return Lsn.position(status.log(), status.flushed(), 0, "");
+    }
+
+    @Override
+    public Position begin(String installation) {
+        return slots.begin(installation);
+    }
+
+    @Override
+    public ChangeStream open(Position from, Map<TableId, List<String>> tables) {
+        return new WalStream(server, catalog, slots.nameAt(from), from, tables.keySet());
+    }
+
+    @Override
+    public LogContinuity trace(Position from) {
+        return slots.trace(from);
+    }
+
+    @Override
+    public Position locate(StartPoint place, Position checkpoint) {
+        return slots.locate(place, checkpoint);
+    }
+
+    @Override
+    public Optional<String> retentionRisk(Position checkpoint, Duration behind) {
+        return server.call(session -> Slot.find(session, slots.nameAt(checkpoint)))
+                .flatMap(Slot::risk);
+    }
+
+    @Override
+    public Optional<String> diskRisk(Position checkpoint) {
+        return server.call(session -> Slot.find(session, slots.nameAt(checkpoint)))
+                .flatMap(slot -> slot.diskRisk(checkpoint));
+    }
+
+/** The end of the log when it was last asked for. */
+long lastEnd() {
+return lastEnd;
+}
+}
