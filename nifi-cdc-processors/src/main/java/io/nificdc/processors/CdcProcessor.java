@@ -4,6 +4,7 @@ import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.source.Source;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.services.api.DestinationService;
@@ -100,7 +101,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     /** Since the last call. It stands for work in the processors that only the state gives any. */
     final boolean stateHasChanged(ProcessContext context) {
         Optional<ConnectorState> before = seenState;
-        seenState = Optional.of(node(context).state().read());
+        seenState = Optional.of(connector(context).state().read());
         return !seenState.equals(before);
     }
 
@@ -154,10 +155,14 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
                         why.getMessage());
     }
 
-    static ConnectorContext node(PropertyContext context) {
+    static ReplicationEngine engine(PropertyContext context) {
         return context.getProperty(STATE_STORE)
                 .asControllerService(TableStateStore.class)
-                .node();
+                .engine();
+    }
+
+    static ConnectorContext connector(PropertyContext context) {
+        return engine(context).context();
     }
 
     static Source source(PropertyContext context) {

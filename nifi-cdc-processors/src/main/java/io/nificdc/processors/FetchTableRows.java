@@ -106,19 +106,18 @@ public class FetchTableRows extends CdcProcessor {
     @OnScheduled
     public void onScheduled(ProcessContext context) {
         throttle = new Throttle(ThrottleProperties.read(context));
-        fetcher = new ChunkFetcher(
-                node(context),
-                source(context),
-                Typed.positive(context.getProperty(FETCH_SIZE).getValue()),
-                ValueLimitProperties.read(context),
-                throttle);
+        fetcher = engine(context)
+                .startFetcher(
+                        source(context),
+                        Typed.positive(context.getProperty(FETCH_SIZE).getValue()),
+                        ValueLimitProperties.read(context),
+                        throttle);
         queries = new Semaphore(queries(context.getProperty(CONCURRENT_QUERIES).getValue()));
-        node(context).health().fetcher.start();
     }
 
     @OnStopped
     public void noteStop(ProcessContext context) {
-        node(context).health().fetcher.stop();
+        connector(context).health().fetcher.stop();
     }
 
     private static int queries(String typed) {
@@ -145,7 +144,7 @@ public class FetchTableRows extends CdcProcessor {
             FlowFile flowFile = session.get();
             if (flowFile != null) {
                 fetch(
-                        node(context).health().fetcher,
+                        connector(context).health().fetcher,
                         session,
                         flowFile,
                         new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
@@ -156,7 +155,7 @@ public class FetchTableRows extends CdcProcessor {
         }
     }
 
-    private void fetch(ProcessorActivity activity, ProcessSession session, FlowFile flowFile, BatchSink outlet) {
+    private void fetch(ProcessorActivity activity, ProcessSession session, FlowFile flowFile, BatchSink batchSink) {
         ChunkRequest request;
         try {
             request = Attributes.chunkRequest(flowFile);
@@ -165,7 +164,7 @@ public class FetchTableRows extends CdcProcessor {
             session.transfer(flowFile, FAILURE);
             return;
         }
-        if (activity.step(() -> fetcher.fetch(request, outlet))) {
+        if (activity.step(() -> fetcher.fetch(request, batchSink))) {
             session.remove(flowFile);
         } else {
             session.transfer(flowFile, FAILURE);

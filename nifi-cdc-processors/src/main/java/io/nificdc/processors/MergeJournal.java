@@ -100,13 +100,12 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        merger = new Merger(
-                node(context),
-                destination(context),
-                new CronWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()),
-                DeleteRuleProperties.read(context),
-                heartbeat(context.getProperty(HEARTBEAT).getValue()));
-        node(context).health().merger.start();
+        merger = engine(context)
+                .startMerger(
+                        destination(context),
+                        new CronWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()),
+                        DeleteRuleProperties.read(context),
+                        heartbeat(context.getProperty(HEARTBEAT).getValue()));
     }
 
     private static Duration heartbeat(@Nullable String typed) {
@@ -118,7 +117,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
 
     @OnStopped
     public void onStopped(ProcessContext context) {
-        node(context).health().merger.stop();
+        connector(context).health().merger.stop();
         try {
             merger.leavePosition();
         } catch (UnavailableException e) {
@@ -134,7 +133,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
         try {
-            node(context).health().merger.step(merger::step).ifPresent(report -> {
+            connector(context).health().merger.step(merger::step).ifPresent(report -> {
                 getLogger().debug("Merged up to {}", report.position().label());
                 FlowFile flowFile = session.write(
                         session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
@@ -149,7 +148,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     }
 
     private void showPosition(ProcessContext context) {
-        Position merged = node(context).state().read().merged();
+        Position merged = connector(context).state().read().merged();
         if (merged != null) {
             show(
                     context,
@@ -165,9 +164,9 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
         return Checks.verify(() -> {
-            ConnectorState state = node(context).state().read();
+            ConnectorState state = connector(context).state().read();
             List<CheckResult> checks =
-                    new ArrayList<>(new InstallationCheck(node(context).state(), destination(context))
+                    new ArrayList<>(new InstallationCheck(connector(context).state(), destination(context))
                             .check(StartProperties.ingestionType(context)));
             if (!state.tables().isEmpty() && checks.stream().allMatch(CheckResult::passed)) {
                 checks.addAll(DeleteRuleProperties.read(context)

@@ -48,10 +48,10 @@ public class MonitorReplication extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        monitor = new Monitor(
-                node(context),
-                source(context),
-                AcceptedConditions.parse(context.getProperty(ACCEPTED).getValue()));
+        monitor = engine(context)
+                .startMonitor(
+                        source(context),
+                        AcceptedConditions.parse(context.getProperty(ACCEPTED).getValue()));
     }
 
     @OnStopped
@@ -77,7 +77,7 @@ public class MonitorReplication extends CdcProcessor {
             onScheduled(context);
             forgetLastRun();
         }
-        node(context).counts().drain().forEach((title, count) -> session.adjustCounter(title, count, false));
+        connector(context).counts().drain().forEach((title, count) -> session.adjustCounter(title, count, false));
         return true;
     }
 }

@@ -77,13 +77,13 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
 
     /** The properties that each source names in its own way. */
-    record Words(PropertyDescriptor names, PropertyDescriptor regex, ColumnRuleProperties.Group rules) {}
+    record Labels(PropertyDescriptor names, PropertyDescriptor regex, ColumnRuleProperties.Group rules) {}
 
-    private final Words words;
+    private final Labels labels;
     private volatile SnapshotPlanner planner;
 
-    PlanSnapshots(Words words) {
-        this.words = words;
+    PlanSnapshots(Labels labels) {
+        this.labels = labels;
     }
 
     static PropertyDescriptor names(String name, String description) {
@@ -105,8 +105,8 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return Stream.of(
-                        List.of(STATE_STORE, SOURCE, DESTINATION, words.names, words.regex),
-                        words.rules.properties(),
+                        List.of(STATE_STORE, SOURCE, DESTINATION, labels.names, labels.regex),
+                        labels.rules.properties(),
                         List.of(
                                 CHUNK_ROWS,
                                 ThrottleProperties.ROWS_PER_SECOND,
@@ -125,19 +125,18 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        planner = new SnapshotPlanner(node(context), source(context), destination(context), settings(context));
-        node(context).health().planner.start();
+        planner = engine(context).startPlanner(source(context), destination(context), settings(context));
     }
 
     @OnStopped
     public void onStopped(ProcessContext context) {
-        node(context).health().planner.stop();
+        connector(context).health().planner.stop();
     }
 
     private SnapshotPlanner.Settings settings(ProcessContext context) {
         return new SnapshotPlanner.Settings(
                 selection(context),
-                words.rules.read(context),
+                labels.rules.read(context),
                 Throttle.chunkRows(
                         Typed.positive(context.getProperty(CHUNK_ROWS).getValue()), ThrottleProperties.read(context)),
                 sizeLimit(context.getProperty(SIZE_LIMIT).getValue()),
@@ -154,7 +153,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
 
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        for (ChunkRequest request : node(context).health().planner.step(planner::step)) {
+        for (ChunkRequest request : connector(context).health().planner.step(planner::step)) {
             session.transfer(session.putAllAttributes(session.create(), Attributes.of(request)), SUCCESS);
         }
         return stateHasChanged(context);
@@ -163,14 +162,14 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(
-                () -> new SetupChecks(node(context), source(context), destination(context), settings(context)).run());
+        return Checks.verify(() ->
+                new SetupChecks(connector(context), source(context), destination(context), settings(context)).run());
     }
 
     private TableSelection selection(ProcessContext context) {
         return TableSelection.parse(
-                context.getProperty(words.names).getValue(),
-                context.getProperty(words.regex).getValue());
+                context.getProperty(labels.names).getValue(),
+                context.getProperty(labels.regex).getValue());
     }
 
     private static long sizeLimit(String typed) {

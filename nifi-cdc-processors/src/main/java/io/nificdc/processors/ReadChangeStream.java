@@ -43,34 +43,34 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
             relationship("success", "Batches of changes, each for one table. They must stay on this node.");
 
     /** The properties and View State keys that each source names in its own way. */
-    record Words(
+    record Labels(
             String checkpointKey,
             String rewindKey,
             PropertyDescriptor startingPosition,
             PropertyDescriptor recoveryPosition,
             ColumnRuleProperties.Group rules) {}
 
-    private final Words words;
+    private final Labels labels;
     private volatile LogReader reader;
 
-    ReadChangeStream(Words words) {
-        this.words = words;
+    ReadChangeStream(Labels labels) {
+        this.labels = labels;
     }
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return Stream.of(
                         List.of(STATE_STORE, SOURCE, DESTINATION),
-                        words.rules.properties(),
+                        labels.rules.properties(),
                         List.of(
                                 ValueLimitProperties.LIMIT,
                                 ValueLimitProperties.STRATEGY,
                                 ValueLimitProperties.OUT_OF_RANGE,
                                 StartProperties.INGESTION_TYPE,
-                                words.startingPosition,
+                                labels.startingPosition,
                                 StartProperties.REREAD_TABLES,
                                 RecoveryProperties.STRATEGY,
-                                words.recoveryPosition,
+                                labels.recoveryPosition,
                                 RecoveryProperties.BACKFILL))
                 .flatMap(List::stream)
                 .toList();
@@ -83,25 +83,24 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        reader = new LogReader(
-                node(context),
-                new LogReader.Settings(
+        reader = engine(context)
+                .startReader(new LogReader.Settings(
                         source(context),
                         destination(context),
-                        words.rules.read(context),
+                        labels.rules.read(context),
                         ValueLimitProperties.read(context),
-                        StartProperties.read(context, words.startingPosition),
-                        RecoveryProperties.read(context, words.recoveryPosition)));
-        node(context).health().reader.start();
+                        StartProperties.read(context, labels.startingPosition),
+                        RecoveryProperties.read(context, labels.recoveryPosition)));
     }
 
     @OnStopped
     public void onStopped(ProcessContext context) {
         closeLog();
-        node(context).health().reader.stop();
+        connector(context).health().reader.stop();
         if (reader != null) {
             showWhileStopped(
-                    context, () -> StreamStatus.stopped(reader.status().entries(words.checkpointKey, words.rewindKey)));
+                    context,
+                    () -> StreamStatus.stopped(reader.status().entries(labels.checkpointKey, labels.rewindKey)));
         }
     }
 
@@ -112,7 +111,7 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
     }
 
     private void showStatus(ProcessContext context) {
-        show(context, reader.status().entries(words.checkpointKey, words.rewindKey));
+        show(context, reader.status().entries(labels.checkpointKey, labels.rewindKey));
     }
 
     @OnPrimaryNodeStateChange

@@ -24,7 +24,7 @@ public class ReadMongoDbChangeStream extends ReadChangeStream {
             "a cluster time such as 1798351129/4, or a time with its zone such as 2026-12-27T06:00:00Z");
 
     public ReadMongoDbChangeStream() {
-        super(new Words(
+        super(new Labels(
                 "oplog.position",
                 "oplog.position.rewind",
                 STARTING_POSITION,

@@ -24,7 +24,7 @@ public class ReadMySqlCdcStream extends ReadChangeStream {
             "a file such as binlog.000042, a file and an offset such as binlog.000042/157, or the GTID set of the transactions that are not to be read");
 
     public ReadMySqlCdcStream() {
-        super(new Words(
+        super(new Labels(
                 "binlog.position.dml",
                 "binlog.position.rewind",
                 STARTING_POSITION,

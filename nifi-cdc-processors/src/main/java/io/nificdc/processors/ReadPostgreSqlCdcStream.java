@@ -25,7 +25,7 @@ public class ReadPostgreSqlCdcStream extends ReadChangeStream {
             RecoveryProperties.position("an LSN that the slot still has, such as 16/B374D848");
 
     public ReadPostgreSqlCdcStream() {
-        super(new Words(
+        super(new Labels(
                 "wal.position",
                 "wal.position.rewind",
                 STARTING_POSITION,

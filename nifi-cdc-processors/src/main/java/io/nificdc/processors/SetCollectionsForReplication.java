@@ -21,6 +21,6 @@ public class SetCollectionsForReplication extends PlanSnapshots {
             "Also replicates every collection, present or future, whose whole database.collection name matches. For example shop\\..*");
 
     public SetCollectionsForReplication() {
-        super(new Words(COLLECTION_NAMES, COLLECTION_REGEX, ColumnRuleProperties.FOR_COLLECTIONS));
+        super(new Labels(COLLECTION_NAMES, COLLECTION_REGEX, ColumnRuleProperties.FOR_COLLECTIONS));
     }
 }

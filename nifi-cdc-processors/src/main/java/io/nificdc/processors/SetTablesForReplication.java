@@ -21,6 +21,6 @@ public class SetTablesForReplication extends PlanSnapshots {
             "Also replicates every table, present or future, whose whole name, in the same form, matches. For example shop\\..*");
 
     public SetTablesForReplication() {
-        super(new Words(TABLE_NAMES, TABLE_REGEX, ColumnRuleProperties.FOR_TABLES));
+        super(new Labels(TABLE_NAMES, TABLE_REGEX, ColumnRuleProperties.FOR_TABLES));
     }
 }

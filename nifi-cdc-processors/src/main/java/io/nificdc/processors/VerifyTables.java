@@ -105,17 +105,16 @@ public class VerifyTables extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        runs = new VerificationRuns(
-                node(context),
-                schedule(context.getProperty(SCHEDULE).getValue()),
-                action(context.getProperty(ACTION).getValue()));
+        runs = engine(context)
+                .startVerifier(
+                        schedule(context.getProperty(SCHEDULE).getValue()),
+                        action(context.getProperty(ACTION).getValue()));
         granted = null;
-        node(context).health().verifier.start();
     }
 
     @OnStopped
     public void noteStop(ProcessContext context) {
-        node(context).health().verifier.stop();
+        connector(context).health().verifier.stop();
     }
 
     @Override
@@ -131,13 +130,13 @@ public class VerifyTables extends CdcProcessor {
         runs.step();
         if (stateHasChanged(context) || first || !now.equals(before)) {
             Map<String, String> entries =
-                    VerificationFormatter.entries(node(context).state().read());
+                    VerificationFormatter.entries(connector(context).state().read());
             entries.put(REQUEST_KEY, now);
             show(context, entries);
         }
-        for (DifferenceReport report = node(context).differences().poll();
+        for (DifferenceReport report = connector(context).differences().poll();
                 report != null;
-                report = node(context).differences().poll()) {
+                report = connector(context).differences().poll()) {
             send(report, session);
         }
         return false;

@@ -3,7 +3,6 @@ package io.nificdc.processors;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.engine.runtime.BatchWriter;
-import io.nificdc.engine.runtime.HealthCheck;
 import io.nificdc.engine.runtime.ProcessorActivity;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -57,8 +56,7 @@ public abstract class WriteBatches extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        writer = new BatchWriter(node(context), destination(context).staging(), role);
-        activity(context).start();
+        writer = engine(context).startWriter(destination(context), role);
     }
 
     @OnStopped
@@ -67,8 +65,7 @@ public abstract class WriteBatches extends CdcProcessor {
     }
 
     private ProcessorActivity activity(ProcessContext context) {
-        HealthCheck health = node(context).health();
-        return role == StagingTable.Role.JOURNAL ? health.journalWriter : health.loader;
+        return connector(context).health().writerOf(role);
     }
 
     @Override

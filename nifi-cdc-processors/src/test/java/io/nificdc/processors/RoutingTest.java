@@ -91,7 +91,8 @@ class RoutingTest {
     void passingTroubleYieldsWithAWarningThatSaysWhatToDo() throws InitializationException {
         TestRunner runner = runner(MergeJournal.class);
         runner.getControllerService(CdcProcessor.STATE_STORE.getName(), StandardTableStateStore.class)
-                .node()
+                .engine()
+                .context()
                 .state()
                 .update(state ->
                         state.withCheckpoint(new Position(Timeline.of("server"), 4, "binlog.000001/4", 4, 0, "")));

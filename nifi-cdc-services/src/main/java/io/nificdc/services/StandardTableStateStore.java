@@ -1,7 +1,7 @@
 package io.nificdc.services;
 
 import com.fasterxml.jackson.core.Version;
-import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.state.StateStorage;
 import io.nificdc.services.api.Bulletins;
 import io.nificdc.services.api.TableStateStore;
@@ -28,7 +28,7 @@ import org.apache.nifi.controller.NodeTypeProvider;
         One entry per table, with its state, progress, warnings and the reason for any failure. Entries that begin with # \
         are the connector's own. After clearing the state, set Ingestion Type to incremental to go on from the last merge.""")
 public class StandardTableStateStore extends AbstractControllerService implements TableStateStore {
-    private volatile ConnectorContext node;
+    private volatile ReplicationEngine engine;
 
     @OnEnabled
     public void onEnabled() {
@@ -47,12 +47,12 @@ public class StandardTableStateStore extends AbstractControllerService implement
                 return syncDelay;
             }
         };
-        node = new ConnectorContext(storage, Bulletins.of(getLogger()), InstantSource.system());
+        engine = new ReplicationEngine(storage, Bulletins.of(getLogger()), InstantSource.system());
     }
 
     @Override
-    public ConnectorContext node() {
-        return node;
+    public ReplicationEngine engine() {
+        return engine;
     }
 
     private StateStorage.Version readState() throws IOException {

@@ -119,6 +119,6 @@ class ServicePropertiesTest {
                 .matches(result -> !result.isValid())
                 .asString()
                 .contains("cluster");
-        assertThatThrownBy(store.node().state()::read).hasMessageContaining("disconnected");
+        assertThatThrownBy(store.engine().context().state()::read).hasMessageContaining("disconnected");
     }
 }

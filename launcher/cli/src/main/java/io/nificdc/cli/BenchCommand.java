@@ -117,6 +117,6 @@ final class BenchCommand implements Callable<Integer> {
         result.figures()
                 .forEach((figure, spread) -> rows.add(List.of(figure.subject(), spread.toString(), figure.unit())));
         System.out.println(
-                "\n" + String.join("\n", TextTable.align(rows)) + "\n" + String.join("\n", result.verdicts()));
+                "\n" + String.join("\n", TextTable.align(rows)) + "\n" + String.join("\n", result.comparisonResults()));
     }
 }

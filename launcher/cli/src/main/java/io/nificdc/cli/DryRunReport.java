@@ -1,8 +1,7 @@
 package io.nificdc.cli;
 
-import io.nificdc.api.destination.DryRun;
-
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.DryRun;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -15,7 +14,6 @@ import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.services.NamingProperties;
 import io.nificdc.services.api.Typed;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,14 +39,17 @@ final class DryRunReport {
         return print(copy, warehouse -> {
             Destination destination = new SqlDestination(warehouse, NamingProperties.read(values));
             DryRun dryRun = destination.newDryRun().orElseThrow();
-            List<CheckResult> checks = new ArrayList<>(
-                    preview.check(destination.tables(), (table, definition) -> dryRun.statements(table, definition, adopts)));
+            List<CheckResult> checks = new ArrayList<>(preview.check(
+                    destination.tables(), (table, definition) -> dryRun.statements(table, definition, adopts)));
             checks.addAll(DeleteRuleProperties.read(values)
                     .check(
                             preview.selected(),
                             destination.tables().ownedTables().keySet(),
                             RememberedRules.in(destination.tables()).hardDeletes()));
-            if (!hasRunBefore && !adopts && destination.control().read().isPresent() && !destination.control().isAbandoned()) {
+            if (!hasRunBefore
+                    && !adopts
+                    && destination.control().read().isPresent()
+                    && !destination.control().isAbandoned()) {
                 checks.add(
                         CheckResult.failed(
                                 "Installation",

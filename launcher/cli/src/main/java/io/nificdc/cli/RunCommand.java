@@ -1,5 +1,7 @@
 package io.nificdc.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableSelection;
@@ -24,9 +26,6 @@ import io.nificdc.processors.TopicProperties;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.services.KafkaSourceService;
-
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -67,13 +67,13 @@ final class VerifyCommand implements Callable<Integer> {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "RESULT", "")));
         boolean equal = true;
         for (TableState table : state.tables().values()) {
-            VerificationResult verdict = table.verification().verdict();
-            if (verdict != null) {
+            VerificationResult comparisonResult = table.verification().comparisonResult();
+            if (comparisonResult != null) {
                 rows.add(List.of(
                         table.table().toString(),
-                        verdict.outcome().name(),
-                        requireNonNullElse(verdict.problem(), verdict.counts())));
-                equal &= verdict.outcome() == VerificationResult.Outcome.EQUAL;
+                        comparisonResult.outcome().name(),
+                        requireNonNullElse(comparisonResult.problem(), comparisonResult.counts())));
+                equal &= comparisonResult.outcome() == VerificationResult.Outcome.EQUAL;
             }
         }
         TextTable.align(rows).forEach(System.out::println);

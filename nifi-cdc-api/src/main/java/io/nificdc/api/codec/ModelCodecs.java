@@ -43,7 +43,7 @@ public final class ModelCodecs {
                     .put("label", value.label())
                     .put("resumeOffset", value.resumeOffset())
                     .put("sourceMillis", value.sourceMillis())
-                    .put("landmarks", value.landmarks()),
+                    .put("landmarks", value.resumeToken()),
             in -> new Position(
                     in.required("timeline", TIMELINE),
                     in.number("offset"),
@@ -169,8 +169,8 @@ public final class ModelCodecs {
                     in.optional("truncated", ROW_RANGE.list())));
 
     public static final JsonCodec<KnownDefects> KNOWN_DEFECTS = JsonCodec.object(
-            (value, out) -> out.put("caveat", value.caveat())
-                    .put("doubt", value.doubt(), SUSPECTED_DRIFT)
+            (value, out) -> out.put("caveat", value.partialReason())
+                    .put("doubt", value.drift(), SUSPECTED_DRIFT)
                     .put("nulled", value.nulled(), JsonCodec.TEXTS),
             in -> new KnownDefects(
                     in.optional("caveat", JsonCodec.TEXT),

@@ -12,7 +12,7 @@ import java.util.List;
 public record CascadePlan(List<Cascade.Span> spans, Listener listener) {
     public static final CascadePlan NONE = new CascadePlan(List.of(), new Listener() {
         @Override
-        public void doubt(TableId table, String obstacle) {}
+        public void suspectDrift(TableId table, String obstacle) {}
 
         @Override
         public void failed(TableId table) {}
@@ -21,7 +21,7 @@ public record CascadePlan(List<Cascade.Span> spans, Listener listener) {
     /** Is told before the commit, so that no crash can lose what it hears. */
     public interface Listener {
         /** The table may be wrong after this merge. */
-        void doubt(TableId table, String obstacle);
+        void suspectDrift(TableId table, String obstacle);
 
         /** The merge is about to fail over the table's cascades. */
         void failed(TableId table);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares a table with a reading of its source, which lies in its journal under an offset that no change has.
  *
- * @param reading its number
+ * @param scan its number
  * @param start rows that have changed after this offset are in flight, and so are not judged. Without a key, the reading shows exactly this offset
  * @param rows how many different rows it must hold at least
  * @param firstOrdinal without a key, where the rows of the one query that counts begin
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param truncated see {@link SuspectedDrift#truncated}
  */
 public record ComparisonRequest(
-        int reading,
+        int scan,
         long start,
         long rows,
         long firstOrdinal,
@@ -27,7 +27,7 @@ public record ComparisonRequest(
     /** Each query of a table without a key numbers its rows within so many ordinals. */
     public static final long ORDINALS_PER_QUERY = 1L << 40;
 
-    private static final long BEFORE_READINGS = -(1L << 62);
+    private static final long BEFORE_SCANS = -(1L << 62);
 
     /**
      * What a judgement has found.
@@ -42,11 +42,11 @@ public record ComparisonRequest(
     }
 
     /** Of all rows. */
-    public ComparisonRequest(int reading, long start, long rows, long firstOrdinal, boolean repairs) {
-        this(reading, start, rows, firstOrdinal, repairs, List.of(), null);
+    public ComparisonRequest(int scan, long start, long rows, long firstOrdinal, boolean repairs) {
+        this(scan, start, rows, firstOrdinal, repairs, List.of(), null);
     }
 
-    public static long offsetOf(int reading) {
-        return BEFORE_READINGS + reading;
+    public static long offsetOf(int scan) {
+        return BEFORE_SCANS + scan;
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param generations all that are recorded
  * @param usable those that were prepared under the names that the settings give today
  * @param watermarks how far each published generation has been merged
- * @param misfit why tables cannot be written as the settings now ask, and what to do
+ * @param mismatch why tables cannot be written as the settings now ask, and what to do
  */
 public record ControlState(
         String installation,
@@ -26,7 +26,7 @@ public record ControlState(
         NavigableSet<Generation> generations,
         Set<Generation> usable,
         Map<Generation, Long> watermarks,
-        @Nullable String misfit) {
+        @Nullable String mismatch) {
 
     /** The newest generation of a table, among the recorded ones and this one. */
     public Generation newest(Generation generation) {

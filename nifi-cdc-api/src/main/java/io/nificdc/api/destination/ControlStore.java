@@ -22,7 +22,7 @@ public interface ControlStore {
     void takeOver(String earlier, String installation);
 
     /** What a generation was prepared with. */
-    ReplicationSpec definition(Generation generation);
+    ReplicationSpec spec(Generation generation);
 
     /** Stores the rules for {@link ReplicatedTables#storedRules}, unless another installation has taken over. */
     void storeRules(String installation, String json);

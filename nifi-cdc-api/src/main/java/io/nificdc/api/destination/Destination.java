@@ -1,9 +1,9 @@
 package io.nificdc.api.destination;
 
-import java.util.List;
-import io.nificdc.api.model.ValueRange;
-import java.util.Optional;
 import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.ValueRange;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Where the copies are kept. All of its parts are thread-safe, and each of their methods is safe to repeat. They throw

@@ -20,9 +20,9 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
          * The load table is published.
          *
          * @param rows how many different rows it must hold at least
-         * @param reading for a table without a key, the one whose rows count
+         * @param scan for a table without a key, the one whose rows count
          */
-        record Snapshot(long rows, long reading) implements Opening {}
+        record Snapshot(long rows, long scan) implements Opening {}
 
         /** The table, which holds all of the generation before, is altered as this one's definition says. */
         record Alteration() implements Opening {}
@@ -32,7 +32,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
     }
 
     /** What a journal keeps for comparisons although it is merged: the readings from one on, and the changes above an offset. */
-    public record Kept(int oldestReading, long changesAfter) {
+    public record Kept(int oldestScan, long changesAfter) {
         public static final Kept NOTHING = new Kept(1, Long.MAX_VALUE);
     }
 
@@ -54,7 +54,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
             Sent sent,
             DeleteRule deletes,
             Kept kept,
-            @Nullable ComparisonRequest judgement) {
+            @Nullable ComparisonRequest comparison) {
         public Step(Generation generation, Opening opening, long after) {
             this(generation, opening, after, 0, Sent.NOTHING, DeleteRule.DEFAULT, Kept.NOTHING, null);
         }
@@ -68,11 +68,11 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
         }
 
         public Step changedAt(long offset) {
-            return new Step(generation, opening, after, offset, sent, deletes, kept, judgement);
+            return new Step(generation, opening, after, offset, sent, deletes, kept, comparison);
         }
 
         public Step expecting(Sent rows) {
-            return new Step(generation, opening, after, lastChange, rows, deletes, kept, judgement);
+            return new Step(generation, opening, after, lastChange, rows, deletes, kept, comparison);
         }
 
         /** Whether the journal must still have all that it was sent. A merge whose outcome was unknown may have pruned some. */
@@ -81,7 +81,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
         }
 
         public Step deleting(DeleteRule rule) {
-            return new Step(generation, opening, after, lastChange, sent, rule, kept, judgement);
+            return new Step(generation, opening, after, lastChange, sent, rule, kept, comparison);
         }
 
         public Step keeping(Kept rows, @Nullable ComparisonRequest due) {

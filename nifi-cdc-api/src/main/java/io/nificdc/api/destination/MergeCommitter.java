@@ -1,7 +1,7 @@
 package io.nificdc.api.destination;
 
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 
 /** Moves staged rows into the replicated tables. */
 public interface MergeCommitter {

@@ -10,14 +10,14 @@ public record StagingTable(Generation generation, Role role, TableSchema schema)
         LOAD,
         JOURNAL,
         /** Rows to compare the table with. They travel as a snapshot's do, and lie in the journal. */
-        READING;
+        COMPARISON;
 
         public Role route() {
-            return this == READING ? LOAD : this;
+            return this == COMPARISON ? LOAD : this;
         }
 
         public Role table() {
-            return this == READING ? JOURNAL : this;
+            return this == COMPARISON ? JOURNAL : this;
         }
     }
 

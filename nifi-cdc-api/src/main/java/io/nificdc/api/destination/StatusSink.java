@@ -1,7 +1,7 @@
 package io.nificdc.api.destination;
 
-import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.KnownDefects;
+import io.nificdc.api.model.TableId;
 import java.util.Map;
 
 /** For a destination with a status view. */

@@ -35,7 +35,7 @@ public record StatusUpdate(
             @Nullable Instant sourceTime,
             @Nullable String error,
             List<Condition> conditions,
-            KnownDefects damage) {}
+            KnownDefects defects) {}
 
     /** The source had nothing after this position at this time. */
     public record Heartbeat(Position position, Instant at) {}

@@ -1,7 +1,7 @@
 package io.nificdc.api.destination;
 
-import java.time.Instant;
 import io.nificdc.api.model.Generation;
+import java.time.Instant;
 
 /** The changes to replicated tables that are no part of a merge. */
 public interface TableAdmin {

@@ -66,7 +66,7 @@ public final class TableException extends RuntimeException {
         return table;
     }
 
-    public boolean mendedBySnapshot() {
+    public boolean needsSnapshot() {
         return remedy != Remedy.NONE;
     }
 

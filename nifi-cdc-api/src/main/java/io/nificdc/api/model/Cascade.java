@@ -78,7 +78,7 @@ public record Cascade(
     }
 
     /** Why a child is compared instead, given the obstacle. */
-    public static SuspectedDrift doubt(String obstacle) {
+    public static SuspectedDrift driftBecause(String obstacle) {
         return SuspectedDrift.missedChanges("a foreign key may have changed its rows, and " + obstacle);
     }
 

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param label the position as the source's own tools print it
  * @param resumeOffset where a reader must begin in order to miss nothing after {@code offset}
  * @param sourceMillis the source's clock at the last transaction, or 0 if none has been read
- * @param landmarks what the source needs to know the place again, also on another server. Only it reads them
+ * @param resumeToken what the source needs to know the place again, also on another server. Only it reads them
  */
 public record Position(
-        Timeline timeline, long offset, String label, long resumeOffset, long sourceMillis, String landmarks) {
+        Timeline timeline, long offset, String label, long resumeOffset, long sourceMillis, String resumeToken) {
     public Optional<Instant> sourceTime() {
         return sourceMillis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(sourceMillis));
     }
@@ -25,7 +25,7 @@ public record Position(
     /** The same place in the same log, as another timeline counts. */
     public Position on(Timeline other) {
         long by = other.shift() - timeline.shift();
-        return new Position(other, Math.addExact(offset, by), label, resumeOffset + by, sourceMillis, landmarks);
+        return new Position(other, Math.addExact(offset, by), label, resumeOffset + by, sourceMillis, resumeToken);
     }
 
     /** As the source counts. */

@@ -34,7 +34,7 @@ public interface RowWriter {
     void writeBytes(byte[] bytes, int offset, int length);
 
     /** For text in which some bytes were no character, and have been replaced. It is counted; in a key it fails the table. */
-    void writeMendedText(byte[] utf8, int offset, int length);
+    void writeReplacedText(byte[] utf8, int offset, int length);
 
     default void writeBytes(byte[] bytes) {
         writeBytes(bytes, 0, bytes.length);

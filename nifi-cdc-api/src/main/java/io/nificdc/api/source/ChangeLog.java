@@ -1,11 +1,11 @@
 package io.nificdc.api.source;
 
-import io.nificdc.api.model.TableId;
-import java.util.Optional;
-import java.util.Map;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A source's log of changes. It knows only its own offsets, not those of later timelines. */
 public interface ChangeLog {

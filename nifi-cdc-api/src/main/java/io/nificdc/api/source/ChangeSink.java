@@ -32,7 +32,7 @@ public interface ChangeSink {
     void reload(Predicate<TableId> tables, long offset, String reason);
 
     /** Says that tables may differ from their copies from here on. Each is compared with its source, and goes on replicating meanwhile. */
-    void compare(Predicate<TableId> tables, long offset, SuspectedDrift doubt);
+    void compare(Predicate<TableId> tables, long offset, SuspectedDrift drift);
 
     /** Says that logged changes of a parent, which has these columns, have changed the child's rows that referred to them. */
     void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes);

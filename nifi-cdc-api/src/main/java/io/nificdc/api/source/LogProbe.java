@@ -74,7 +74,7 @@ public final class LogProbe implements AutoCloseable {
         }
 
         @Override
-        public void compare(Predicate<TableId> tables, long offset, SuspectedDrift doubt) {}
+        public void compare(Predicate<TableId> tables, long offset, SuspectedDrift drift) {}
 
         @Override
         public void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {

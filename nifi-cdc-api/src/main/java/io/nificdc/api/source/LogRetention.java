@@ -1,8 +1,8 @@
 package io.nificdc.api.source;
 
+import io.nificdc.api.model.Position;
 import java.time.Duration;
 import java.util.Optional;
-import io.nificdc.api.model.Position;
 
 /** For a source that can tell how much of its log it keeps. Health warns of what it finds. */
 public interface LogRetention {

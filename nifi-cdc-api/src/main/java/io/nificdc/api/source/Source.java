@@ -1,8 +1,8 @@
 package io.nificdc.api.source;
 
+import io.nificdc.api.health.CheckResult;
 import java.util.List;
 import java.util.Optional;
-import io.nificdc.api.health.CheckResult;
 
 /**
  * A database whose tables are copied. A new source implements this interface with a {@link SourceCatalog} and a

@@ -1,16 +1,16 @@
 package io.nificdc.api.source;
 
-import java.util.List;
+import io.nificdc.api.health.CheckResult;
+import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.ValueRange;
-import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import io.nificdc.api.health.CheckResult;
-import io.nificdc.api.model.SuspectedDrift;
 import java.util.function.Predicate;
-import io.nificdc.api.model.SourceTableSchema;
+import java.util.function.Supplier;
 
 /** The tables of a source, as they are today. */
 public interface SourceCatalog {
@@ -47,7 +47,7 @@ public interface SourceCatalog {
      * What the upgrade from format 1 means for one table.
      *
      * @param declaration the stored one, with what that format lacks
-     * @param doubt present if the earlier release may have copied wrong values
+     * @param drift present if the earlier release may have copied wrong values
      */
-    record Upgrade(SourceTableSchema declaration, Optional<SuspectedDrift> doubt) {}
+    record Upgrade(SourceTableSchema declaration, Optional<SuspectedDrift> drift) {}
 }

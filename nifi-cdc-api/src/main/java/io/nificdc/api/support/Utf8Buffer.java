@@ -11,7 +11,7 @@ public final class Utf8Buffer {
 
     private byte[] bytes = new byte[256];
     private int length;
-    private boolean isMended;
+    private boolean hasReplacement;
 
     public Utf8Buffer append(char ascii) {
         reserve(1);
@@ -64,8 +64,8 @@ public final class Utf8Buffer {
     }
 
     /** Says that the text has a replacement for bytes that were no character. */
-    public void markMended() {
-        isMended = true;
+    public void markReplaced() {
+        hasReplacement = true;
     }
 
     public int length() {
@@ -75,8 +75,8 @@ public final class Utf8Buffer {
     /** Writes the text as one value and empties the buffer. */
     public void moveTo(RowWriter row) {
         try {
-            if (isMended) {
-                row.writeMendedText(bytes, 0, length);
+            if (hasReplacement) {
+                row.writeReplacedText(bytes, 0, length);
             } else {
                 row.writeBytes(bytes, 0, length);
             }
@@ -92,7 +92,7 @@ public final class Utf8Buffer {
 
     public void clear() {
         length = 0;
-        isMended = false;
+        hasReplacement = false;
         if (bytes.length > KEPT_BYTES) {
             bytes = new byte[KEPT_BYTES];
         }

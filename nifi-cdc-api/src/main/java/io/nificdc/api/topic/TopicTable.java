@@ -30,7 +30,7 @@ public interface TopicTable {
     record Part(Batch rows, long count, long lastOffset) {}
 
     /** One partition's way into the table. Not thread-safe, and of no use after an exception. */
-    interface Lane extends AutoCloseable {
+    interface PartitionAppender extends AutoCloseable {
         List<Field> fields();
 
         /** The column that the table would be given for a new field. */
@@ -79,7 +79,7 @@ public interface TopicTable {
     String preview(String topic, Masks masks);
 
     /** Remembers the masks, or throws {@link MaskException} if they lack one that is remembered. Creates the table if need be. Rows that the destination takes and then does not store become the lane's gaps. */
-    Lane open(Partition partition, String topicId, Masks masks);
+    PartitionAppender open(Partition partition, String topicId, Masks masks);
 
     /** Another consumer may load the partition from now on. */
     void release(Partition partition);

@@ -22,11 +22,11 @@ class SuspectedDriftTest {
 
     @Test
     void noTruncationAndOneOfAllRowsAreStoredApart() throws Exception {
-        for (SuspectedDrift doubt : List.of(
+        for (SuspectedDrift drift : List.of(
                 SuspectedDrift.missedChanges("a"),
                 SuspectedDrift.missedChanges("a").ofTruncation())) {
-            assertThat(ModelCodecs.SUSPECTED_DRIFT.fromJson(ModelCodecs.SUSPECTED_DRIFT.toJson(doubt)))
-                    .isEqualTo(doubt);
+            assertThat(ModelCodecs.SUSPECTED_DRIFT.fromJson(ModelCodecs.SUSPECTED_DRIFT.toJson(drift)))
+                    .isEqualTo(drift);
         }
     }
 }

@@ -30,13 +30,13 @@ public final class BatchDecoder extends AvroRowReader {
         String format = Objects.toString(container.getSchema().getObjectProp(AvroSchemas.FORMAT_PROPERTY), "0");
         StoredFormat.requireKnown("A batch", Long.parseLong(format), AvroSchemas.FORMAT);
         this.expectedRows = expectedRows;
-        if (!layout(container.getSchema()).equals(layout(AvroSchemas.of(schema)))) {
+        if (!mapping(container.getSchema()).equals(mapping(AvroSchemas.of(schema)))) {
             throw new IOException("its columns are not the ones that were sent");
         }
     }
 
     /** What decides how the bytes are read. A record writer may add defaults or documentation without harm. */
-    private static List<Map.Entry<String, Schema>> layout(Schema row) {
+    private static List<Map.Entry<String, Schema>> mapping(Schema row) {
         return row.getType() != Schema.Type.RECORD
                 ? List.of()
                 : row.getFields().stream()

@@ -244,7 +244,7 @@ public final class BatchEncoder implements RowWriter {
     }
 
     @Override
-    public void writeMendedText(byte[] utf8, int offset, int size) {
+    public void writeReplacedText(byte[] utf8, int offset, int size) {
         Column current = columns[column];
         if (current.key()) {
             throw TableException.fail(

@@ -52,7 +52,7 @@ final class CascadePlanner {
         private final ConnectorState state;
         private final Map<TableId, Merge.Step> steps = new HashMap<>();
         private final long upTo;
-        private final Set<TableId> doubted = new HashSet<>();
+        private final Set<TableId> suspecting = new HashSet<>();
 
         Plan(ConnectorState state, List<Merge.Step> steps, long upTo) {
             this.state = state;
@@ -68,12 +68,12 @@ final class CascadePlanner {
             Cascade cascade = span.cascade();
             Optional<String> obstacle = obstacle(span, step);
             if (obstacle.isPresent()) {
-                doubt(cascade.child(), obstacle.get());
+                suspectDrift(cascade.child(), obstacle.get());
             } else if (!span.direct()
                     // A comparison allows for the cascades within its own table.
                     && !cascade.parent().equals(cascade.child())
                     && mayDiffer(requireNonNull(state.tables().get(cascade.parent())))) {
-                doubt(cascade.child(), throughDoubtful(cascade.parent()));
+                suspectDrift(cascade.child(), throughDoubtful(cascade.parent()));
             }
             return obstacle.isEmpty();
         }
@@ -102,7 +102,7 @@ final class CascadePlanner {
         }
 
         private static boolean mayDiffer(TableState table) {
-            return table.verification().doubt() != null
+            return table.verification().drift() != null
                     || table.verification().difference() != null
                     || table.isPartial();
         }
@@ -112,8 +112,8 @@ final class CascadePlanner {
         }
 
         @Override
-        public void doubt(TableId table, String obstacle) {
-            if (!doubted.add(table)) {
+        public void suspectDrift(TableId table, String obstacle) {
+            if (!suspecting.add(table)) {
                 return;
             }
             Merge.Step doubtful = requireNonNull(steps.get(table));
@@ -125,13 +125,13 @@ final class CascadePlanner {
                             .orElseThrow());
             store.update(current -> current.change(
                     doubtful.generation(),
-                    child -> child.withVerification(old -> old.doubted(Cascade.doubt(obstacle), offset))));
+                    child -> child.withVerification(old -> old.suspecting(Cascade.driftBecause(obstacle), offset))));
             for (Merge.Step step : steps.values()) {
                 if (table(step).cascades().stream()
                         .anyMatch(span -> !span.direct()
                                 && span.cascade().parent().equals(table)
                                 && span.overlaps(step.after(), upTo))) {
-                    doubt(step.generation().table(), throughDoubtful(table));
+                    suspectDrift(step.generation().table(), throughDoubtful(table));
                 }
             }
         }

@@ -31,7 +31,7 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
             Position checkpoint,
             Position limit,
             Function<TableId, DeleteRule> deletes,
-            VerificationCoordinator judge) {
+            VerificationCoordinator verifications) {
         List<Progress> tables =
                 due.stream().map(table -> new Progress(table, catalog)).toList();
         Position upTo = tables.stream()
@@ -44,7 +44,7 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                                 .map(step -> step.changedAt(table.table.lastChange())
                                         .expecting(table.sentTo(step.generation()))
                                         .deleting(deletes.apply(table.table.table())))
-                                .map(step -> judge.plan(step, table.table, upTo)))
+                                .map(step -> verifications.plan(step, table.table, upTo)))
                         .toList());
     }
 
@@ -108,9 +108,9 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
         }
 
         private Merge.Step publication(ScanProgress snapshot) {
-            ScanProgress.Reading reading =
-                    requireNonNullElse(snapshot.reading(), new ScanProgress.Reading(0, table.start()));
-            return new Merge.Step(shown, new Merge.Opening.Snapshot(snapshot.rows(), reading.id()), reading.offset());
+            ScanProgress.ConsistentScan scan =
+                    requireNonNullElse(snapshot.consistentScan(), new ScanProgress.ConsistentScan(0, table.start()));
+            return new Merge.Step(shown, new Merge.Opening.Snapshot(snapshot.rows(), scan.id()), scan.offset());
         }
     }
 }

@@ -1,8 +1,5 @@
 package io.nificdc.engine.merge;
 
-import io.nificdc.api.destination.Maintenance;
-import io.nificdc.api.destination.StatusSink;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -10,8 +7,10 @@ import io.nificdc.api.destination.CascadePlan;
 import io.nificdc.api.destination.ControlState;
 import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.Maintenance;
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.MergeTooLargeException;
+import io.nificdc.api.destination.StatusSink;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.error.UnavailableException;
@@ -42,15 +41,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings all replicating tables up to the checkpoint in one transaction, and publishes finished snapshots with it. */
 public final class Merger {
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Destination destination;
     private final CronWindow window;
     private final DeleteRules deletes;
     private final InstallationCheck installation;
-    private final StagingCleaner sweeper;
+    private final StagingCleaner stagingCleaner;
     private final RulePersister keeper;
     private final Purger purger;
-    private final VerificationCoordinator judge;
+    private final VerificationCoordinator verifications;
     private final CascadePlanner cascades;
     private final StatusWriter status;
     private final PublishBackoff holds = new PublishBackoff();
@@ -66,27 +65,27 @@ public final class Merger {
     private long tidiedAfter = -1;
 
     public Merger(
-            ConnectorContext node,
+            ConnectorContext context,
             Destination destination,
             CronWindow window,
             DeleteRules deletes,
             Duration statusHeartbeat) {
-        this.node = node;
+        this.context = context;
         this.deletes = deletes;
         this.destination = destination;
         this.window = window;
-        this.installation = new InstallationCheck(node.state(), destination);
-        this.sweeper = new StagingCleaner(node, destination);
-        this.keeper = new RulePersister(node, destination, deletes);
-        this.purger = new Purger(node, destination, deletes);
-        this.judge = new VerificationCoordinator(node);
-        this.cascades = new CascadePlanner(node.state());
-        this.status = new StatusWriter(node, destination.status().orElse(StatusSink.NONE), statusHeartbeat);
+        this.installation = new InstallationCheck(context.state(), destination);
+        this.stagingCleaner = new StagingCleaner(context, destination);
+        this.keeper = new RulePersister(context, destination, deletes);
+        this.purger = new Purger(context, destination, deletes);
+        this.verifications = new VerificationCoordinator(context);
+        this.cascades = new CascadePlanner(context.state());
+        this.status = new StatusWriter(context, destination.status().orElse(StatusSink.NONE), statusHeartbeat);
     }
 
     /** Merges if there is a need and the time is right, working from one read of the state. */
     public Optional<MergeReport> step() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         Position checkpoint = state.checkpoint();
         if (checkpoint == null) {
             return Optional.empty();
@@ -117,7 +116,7 @@ public final class Merger {
             status.writeChanges(state);
             return Optional.empty();
         }
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         rememberWindow(state, now);
 
         List<TableState> due = state.tables().values().stream()
@@ -125,7 +124,7 @@ public final class Merger {
                 .toList();
         boolean open = window.isOpen(now);
         if (!open && window.distantOpening(now).isPresent()) {
-            node.health().noteClosedWindow();
+            context.health().noteClosedWindow();
         }
         if (!due.isEmpty()
                 && (open
@@ -140,9 +139,9 @@ public final class Merger {
         }
         status.writeChanges(state);
         if (due.isEmpty()) {
-            status.beatIfDue(node.state().update(current -> current.mergedUpTo(checkpoint)), now);
+            status.beatIfDue(context.state().update(current -> current.mergedUpTo(checkpoint)), now);
             if (open) {
-                window.skipUpTo(node.clock().instant());
+                window.skipUpTo(context.clock().instant());
             }
         }
         return Optional.empty();
@@ -157,33 +156,35 @@ public final class Merger {
         } catch (UnavailableException e) {
             ErrorLog.log(Merger.class, "Excluded values cannot be erased yet", e);
             // The merge is done, and has to be reported.
-            node.reporter().report(Reporter.Level.WARNING, "Excluded values have yet to be erased: " + e.getMessage());
+            context.reporter()
+                    .report(Reporter.Level.WARNING, "Excluded values have yet to be erased: " + e.getMessage());
         }
     }
 
     /** Returns whether there is more to do. */
     private boolean cleanUp() {
-        boolean moreToSweep = sweeper.sweepIfDue();
+        boolean moreToSweep = stagingCleaner.sweepIfDue();
         return purger.purgeIfDue() || moreToSweep;
     }
 
     /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
     public void leavePosition() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         Position merged = state.merged();
         if (audited && merged != null) {
             status.beforeMerge(state);
             audit(state)
                     .filter(catalog -> !merged.equals(catalog.position()) && catalog.watermark() <= merged.offset())
-                    .ifPresent(catalog ->
-                            destination.merges().commit(new Merge(state.installation(), catalog.merges(), merged, List.of())));
+                    .ifPresent(catalog -> destination
+                            .merges()
+                            .commit(new Merge(state.installation(), catalog.merges(), merged, List.of())));
         }
     }
 
     /** The sweep comes first, so that no merge passes a table that has stopped and still has a watermark. */
     private Optional<ControlState> audit(ConnectorState state) {
-        sweeper.retryIfDue();
-        sweeper.sweepIfDue();
+        stagingCleaner.retryIfDue();
+        stagingCleaner.sweepIfDue();
         return installation.audit(state);
     }
 
@@ -194,7 +195,7 @@ public final class Merger {
         resumed = true;
         window.distantOpening(now)
                 .filter(opening -> opening.getEpochSecond() != state.nextWindow())
-                .ifPresent(opening -> node.state().update(current -> current.withNextWindow(opening)));
+                .ifPresent(opening -> context.state().update(current -> current.withNextWindow(opening)));
     }
 
     private boolean isDue(TableState table, Position checkpoint, @Nullable Position merged) {
@@ -206,13 +207,13 @@ public final class Merger {
         }
         return merged == null
                 || !table.alterations().isEmpty()
-                || table.verification().littered()
+                || table.verification().needsPruning()
                 || table.verification().isReadyAt(checkpoint)
                 || (table.lastChangeOrCascade() > merged.offset() && checkpoint.isAfter(merged));
     }
 
     private Optional<MergeReport> merge(ConnectorState state, ControlState catalog, List<TableState> due) {
-        Instant began = node.clock().instant();
+        Instant began = context.clock().instant();
         MergePlan plan = plan(state, catalog, due);
         if (catalog.watermark() > plan.upTo().offset() || plan.steps().isEmpty()) {
             return Optional.empty();
@@ -224,9 +225,11 @@ public final class Merger {
         }
         CascadePlan carriedOut = cascades.plan(state, plan.steps(), plan.upTo().offset());
         // Planning the cascades may have raised doubts, which a connector that takes over has to find in the view.
-        status.beforeMerge(node.state().read());
+        status.beforeMerge(context.state().read());
         try {
-            Optional<MergeReport> report = destination.merges().commit(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
+            Optional<MergeReport> report = destination
+                    .merges()
+                    .commit(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
                     .map(results -> new MergeReport(plan.upTo(), results));
             report.ifPresent(done -> finish(state, steps, done, catalog.merges() + 1, began));
             return report;
@@ -234,7 +237,7 @@ public final class Merger {
             blame(steps, trouble);
             return Optional.empty();
         } catch (UnavailableException e) {
-            steps.keySet().forEach(table -> node.counts().add(Counter.RETRIES, table, 1));
+            steps.keySet().forEach(table -> context.counts().add(Counter.RETRIES, table, 1));
             if (e instanceof MergeTooLargeException && limit.canShrink()) {
                 cascades.tryAgain();
             }
@@ -244,7 +247,7 @@ public final class Merger {
                 blame(steps, culprit.get());
                 return Optional.empty();
             }
-            judge.mergeFailed(plan.steps(), e);
+            verifications.mergeFailed(plan.steps(), e);
             throw e;
         }
     }
@@ -255,14 +258,14 @@ public final class Merger {
         HardDeletes hard = state.privacy().remembered().hardDeletes();
         limit.note(state);
         Function<Position, MergePlan> upTo =
-                end -> MergePlan.of(due, catalog, checkpoint, end, table -> deletes.of(table, hard), judge);
+                end -> MergePlan.of(due, catalog, checkpoint, end, table -> deletes.of(table, hard), verifications);
         MergePlan limited = upTo.apply(limit.upTo(checkpoint, catalog.watermark()));
         return limited.steps().isEmpty() ? upTo.apply(checkpoint) : limited;
     }
 
     private void blame(Map<TableId, Merge.Step> steps, TableException trouble) {
         Merge.Step step = requireNonNull(steps.get(trouble.table()));
-        if (!judge.takesBlame(step, trouble)) {
+        if (!verifications.cancelsVerification(step, trouble)) {
             setAside(step, trouble);
         }
     }
@@ -271,41 +274,41 @@ public final class Merger {
     private void setAside(Merge.Step step, TableException trouble) {
         Generation generation = step.generation();
         if (step.opening() instanceof Merge.Opening.Dropped) {
-            node.reporter()
+            context.reporter()
                     .report(
                             Reporter.Level.ERROR,
                             "Table " + generation.table() + " has been dropped, but its copy keeps its rows: "
                                     + trouble.reason());
-            node.state().update(current -> current.change(generation, table -> table.withDropped(false)));
+            context.state().update(current -> current.change(generation, table -> table.withDropped(false)));
         } else if (trouble.isHold() && step.publishes()) {
-            holds.hold(generation, node.clock().instant());
-            node.state()
+            holds.hold(generation, context.clock().instant());
+            context.state()
                     .update(current -> current.change(
                             generation, held -> held.withNotes(notes -> notes.withObstacle(trouble.reason()))));
         } else {
-            node.state().update(current -> current.stop(generation, trouble));
+            context.state().update(current -> current.stop(generation, trouble));
         }
     }
 
     private void finish(
             ConnectorState before, Map<TableId, Merge.Step> steps, MergeReport report, long merges, Instant began) {
         Position checkpoint = requireNonNull(before.checkpoint());
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         report.tables()
-                .forEach(result -> judge.announce(
+                .forEach(result -> verifications.announce(
                         requireNonNull(before.tables().get(result.table())),
                         requireNonNull(steps.get(result.table())),
                         result,
                         now));
-        report.tables().forEach(result -> node.counts().add(Counter.MERGES, result.table(), 1));
-        ConnectorState finished = node.state().update(current -> {
+        report.tables().forEach(result -> context.counts().add(Counter.MERGES, result.table(), 1));
+        ConnectorState finished = context.state().update(current -> {
             ConnectorState changed =
                     current.mergedUpTo(report.position()).withMerges(Math.max(current.merges(), merges));
             for (Merge.Result result : report.tables()) {
                 Merge.Step step = requireNonNull(steps.get(result.table()));
                 changed = changed.change(
                         step.generation(),
-                        table -> judge.conclude(
+                        table -> verifications.conclude(
                                 merged(table, step, report.position(), result.rows()), step, result, now));
             }
             return changed;
@@ -317,8 +320,8 @@ public final class Merger {
                 .anyMatch(left -> left.offset() <= checkpoint.offset());
         if (!alterationIsLeft
                 && !checkpoint.isAfter(report.position())
-                && steps.values().stream().allMatch(step -> step.judgement() == null)) {
-            window.use(began, node.clock().instant());
+                && steps.values().stream().allMatch(step -> step.comparison() == null)) {
+            window.use(began, context.clock().instant());
         }
         maySweep = true;
     }

@@ -27,7 +27,7 @@ final class StagingCleaner {
 
     private static final Duration RETRY_PAUSE = Duration.ofMinutes(5);
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final StateStore store;
     private final Destination destination;
     /** The phases that have been swept. While they stay the same there is nothing to drop, and no query is needed. */
@@ -39,15 +39,15 @@ final class StagingCleaner {
     /** When to try again to drop what the destination has refused to. */
     private Instant nextRetry = Instant.MAX;
 
-    StagingCleaner(ConnectorContext node, Destination destination) {
-        this.node = node;
-        this.store = node.state();
+    StagingCleaner(ConnectorContext context, Destination destination) {
+        this.context = context;
+        this.store = context.state();
         this.destination = destination;
     }
 
     /** To be called before a merge, so that a retry wakes no warehouse by itself. */
     void retryIfDue() {
-        if (node.clock().instant().isAfter(nextRetry)) {
+        if (context.clock().instant().isAfter(nextRetry)) {
             nextRetry = Instant.MAX;
             swept = null;
         }
@@ -94,8 +94,8 @@ final class StagingCleaner {
         try {
             drop.run();
         } catch (TableException refusal) {
-            nextRetry = node.clock().instant().plus(RETRY_PAUSE);
-            node.reporter()
+            nextRetry = context.clock().instant().plus(RETRY_PAUSE);
+            context.reporter()
                     .report(
                             Reporter.Level.WARNING,
                             "An old journal or load table of " + refusal.table()

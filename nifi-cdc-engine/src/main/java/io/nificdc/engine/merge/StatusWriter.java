@@ -1,7 +1,6 @@
 package io.nificdc.engine.merge;
 
 import io.nificdc.api.destination.StatusSink;
-
 import io.nificdc.api.destination.StatusUpdate;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
@@ -26,7 +25,7 @@ final class StatusWriter {
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final StatusSink sink;
     private final Duration heartbeat;
 
@@ -36,8 +35,8 @@ final class StatusWriter {
     private Instant nextHeartbeat = Instant.MIN;
 
     /** With a heartbeat of zero, it writes only what has changed. */
-    StatusWriter(ConnectorContext node, StatusSink sink, Duration heartbeat) {
-        this.node = node;
+    StatusWriter(ConnectorContext context, StatusSink sink, Duration heartbeat) {
+        this.context = context;
         this.sink = sink;
         this.heartbeat = heartbeat;
     }
@@ -54,7 +53,7 @@ final class StatusWriter {
     }
 
     void writeChanges(ConnectorState state) {
-        if (!node.clock().instant().isBefore(nextTry)) {
+        if (!context.clock().instant().isBefore(nextTry)) {
             write(state, null);
         }
     }
@@ -64,10 +63,10 @@ final class StatusWriter {
         if (heartbeat.isZero() || now.isBefore(nextHeartbeat) || merged == null) {
             return;
         }
-        ReaderHeartbeat pulse = node.health().pulse();
+        ReaderHeartbeat readerHeartbeat = context.health().readerHeartbeat();
         // A source that is busy with other tables never says that it has nothing more.
-        Instant currentAt = merged.equals(pulse.caughtUpAt())
-                ? pulse.heardAt()
+        Instant currentAt = merged.equals(readerHeartbeat.caughtUpAt())
+                ? readerHeartbeat.heardAt()
                 : merged.sourceTime().orElse(null);
         // Without fresh news from the source, a heartbeat would pass a dead stream off as an idle one.
         if (currentAt != null && currentAt.plus(heartbeat).isAfter(now)) {
@@ -77,7 +76,7 @@ final class StatusWriter {
     }
 
     private void write(ConnectorState state, StatusUpdate.@Nullable Heartbeat beat) {
-        HealthReport health = node.health().check(state);
+        HealthReport health = context.health().check(state);
         Map<TableId, StatusUpdate.Row> rows = StatusRows.of(state, health.conditions());
         if (beat == null && rows.equals(written)) {
             return;
@@ -89,8 +88,7 @@ final class StatusWriter {
                 .toList();
         written = null;
         try {
-            sink.write(
-                    new StatusUpdate(state.installation(), kept.isEmpty(), changed, health.checkedAt(), beat));
+            sink.write(new StatusUpdate(state.installation(), kept.isEmpty(), changed, health.checkedAt(), beat));
             written = rows;
             failures = 0;
             nextTry = Instant.MIN;
@@ -98,8 +96,8 @@ final class StatusWriter {
             ErrorLog.log(StatusWriter.class, "The status view cannot be written", e);
             nextTry = ++failures >= MOST_TRIES
                     ? Instant.MAX
-                    : node.clock().instant().plus(FIRST_PAUSE.multipliedBy(1L << (failures - 1)));
-            node.reporter().report(Reporter.Level.WARNING, "The status view is out of date: " + e.getMessage());
+                    : context.clock().instant().plus(FIRST_PAUSE.multipliedBy(1L << (failures - 1)));
+            context.reporter().report(Reporter.Level.WARNING, "The status view is out of date: " + e.getMessage());
         }
     }
 }

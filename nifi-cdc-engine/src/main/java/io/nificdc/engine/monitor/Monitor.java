@@ -18,20 +18,20 @@ public final class Monitor {
 
     private static final int COARSE_SECONDS = 10;
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final AcceptedConditions accepted;
     private final HealthPublisher publisher;
     private final SourceMonitor watch;
     private final Instant startedAt;
 
-    public Monitor(ConnectorContext node, Source source, AcceptedConditions accepted) {
-        this.node = node;
+    public Monitor(ConnectorContext context, Source source, AcceptedConditions accepted) {
+        this.context = context;
         this.accepted = accepted;
-        this.publisher = new HealthPublisher(node.reporter(), node.counts());
-        this.watch = new SourceMonitor(node, source);
-        this.startedAt = node.clock().instant();
-        node.health().noteSource(List.of());
-        node.health().monitor.start();
+        this.publisher = new HealthPublisher(context.reporter(), context.counts());
+        this.watch = new SourceMonitor(context, source);
+        this.startedAt = context.clock().instant();
+        context.health().noteSource(List.of());
+        context.health().monitor.start();
     }
 
     /** View State for as long as nothing looks. */
@@ -40,20 +40,22 @@ public final class Monitor {
     }
 
     public void stop() {
-        node.health().monitor.stop();
+        context.health().monitor.stop();
     }
 
     /** Counts what it sees, and returns it for View State. */
     public Map<String, String> look() {
-        SourceMonitor.Finding found = watch.look(node.state().read());
-        node.health().noteSource(found.conditions());
-        HealthReport report = node.health().check(node.state().read()).without(accepted);
+        SourceMonitor.Finding found = watch.look(context.state().read());
+        context.health().noteSource(found.conditions());
+        HealthReport report = context.health().check(context.state().read()).without(accepted);
         long lag = found.lag().toSeconds();
-        node.counts().add(Counter.LOOKS, 1);
-        node.counts().add(Counter.LAG_SECONDS, lag);
+        context.counts().add(Counter.LOOKS, 1);
+        context.counts().add(Counter.LAG_SECONDS, lag);
         publisher.publish(report);
-        long silence =
-                node.health().pulse().silence(startedAt, report.checkedAt()).toSeconds();
+        long silence = context.health()
+                .readerHeartbeat()
+                .silence(startedAt, report.checkedAt())
+                .toSeconds();
         return entries(report, Long.toString(lag), Long.toString(silence / COARSE_SECONDS * COARSE_SECONDS));
     }
 

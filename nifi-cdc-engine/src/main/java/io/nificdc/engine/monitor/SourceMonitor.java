@@ -25,7 +25,7 @@ final class SourceMonitor {
     /** @param lag while the source cannot be seen, the longest that it may be */
     record Finding(Duration lag, List<Condition> conditions) {}
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
     private final LagTracker unmerged = new LagTracker();
     private final LagTracker unread = new LagTracker();
@@ -35,10 +35,10 @@ final class SourceMonitor {
     private Instant nextRetentionCheck = Instant.MIN;
     private Optional<String> retentionRisk = Optional.empty();
 
-    SourceMonitor(ConnectorContext node, Source source) {
-        this.node = node;
+    SourceMonitor(ConnectorContext context, Source source) {
+        this.context = context;
         this.source = source;
-        this.startedAt = node.clock().instant();
+        this.startedAt = context.clock().instant();
     }
 
     Finding look(ConnectorState state) {
@@ -52,7 +52,8 @@ final class SourceMonitor {
         try {
             noteEndOfLog();
             checkRetention(state, checkpoint);
-            source.retention().flatMap(log -> log.diskRisk(checkpoint.inSource()))
+            source.retention()
+                    .flatMap(log -> log.diskRisk(checkpoint.inSource()))
                     .ifPresent(risk -> conditions.add(Condition.of(
                                     Kind.RETENTION_AT_RISK,
                                     "The log that the source keeps for the connector may fill its disk")
@@ -69,7 +70,7 @@ final class SourceMonitor {
                             "The source cannot be asked for the end of its log, so the lag is unknown")
                     .withDetail(e.getMessage()));
         }
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         Duration lag = unmerged.of(merged, now);
         lateness(lag, unread.of(checkpoint, now)).ifPresent(conditions::add);
         retentionRisk.ifPresent(risk -> conditions.add(
@@ -80,11 +81,11 @@ final class SourceMonitor {
 
     private Duration since(Instant time) {
         return Duration.ofSeconds(
-                Math.max(1, Duration.between(time, node.clock().instant()).toSeconds()));
+                Math.max(1, Duration.between(time, context.clock().instant()).toSeconds()));
     }
 
     private void noteEndOfLog() {
-        Instant asked = node.clock().instant();
+        Instant asked = context.clock().instant();
         Position end = source.log().approximateEnd();
         unmerged.note(end, asked);
         unread.note(end, asked);
@@ -98,14 +99,14 @@ final class SourceMonitor {
                             .withDetail("the reader is behind, or Write Journal is stopped or failing"));
         }
         boolean isLate = lag.compareTo(LONGEST_LAG) > 0
-                && since(node.health().windowClosedAt()).compareTo(LONGEST_LAG) > 0;
+                && since(context.health().windowClosedAt()).compareTo(LONGEST_LAG) > 0;
         return isLate
                 ? Optional.of(Condition.of(Kind.LAGGING, "Changes have waited for over a minute to be merged"))
                 : Optional.empty();
     }
 
     private void checkRetention(ConnectorState state, Position checkpoint) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         Duration behind = unread.of(checkpoint, now);
         boolean isBehind = behind.compareTo(LEAST_RISKY_BACKLOG) >= 0;
         // At the first look after a start, one new change on a long idle source seems as old as the last.
@@ -115,7 +116,8 @@ final class SourceMonitor {
             retentionRisk = Optional.empty();
         } else if (!now.isBefore(nextRetentionCheck)) {
             nextRetentionCheck = now.plus(BETWEEN_RETENTION_CHECKS);
-            retentionRisk = source.retention().flatMap(log -> log.retentionRisk(checkpoint.inSource(), behind))
+            retentionRisk = source.retention()
+                    .flatMap(log -> log.retentionRisk(checkpoint.inSource(), behind))
                     .map(why -> "the reader is " + behind.toMinutes() + " min behind, and " + why);
         }
     }

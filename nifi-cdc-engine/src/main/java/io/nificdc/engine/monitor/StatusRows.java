@@ -67,7 +67,7 @@ public final class StatusRows {
             boolean follows,
             TableNotes.@Nullable AsOf asOf,
             List<Condition> conditions,
-            KnownDefects damage) {
+            KnownDefects defects) {
         return new StatusUpdate.Row(
                 table,
                 state,
@@ -80,6 +80,6 @@ public final class StatusRows {
                         .findFirst()
                         .orElse(null),
                 conditions,
-                damage);
+                defects);
     }
 }

@@ -91,7 +91,7 @@ public final class FilterCheck {
 
     /** Why a table that is being copied has to stop. */
     public Optional<String> obstacleToGoOn(TableId table) {
-        ColumnSelection choice = choiceOf(table);
+        ColumnSelection choice = columnSelectionOf(table);
         return misnamed(table, choice).or(() -> meantByUnmatched(table, choice));
     }
 
@@ -100,7 +100,7 @@ public final class FilterCheck {
      * it excludes may have been renamed since.
      */
     public ColumnSelection earlierChoice(TableId table, List<String> today) {
-        ColumnSelection choice = choiceOf(table);
+        ColumnSelection choice = columnSelectionOf(table);
         ColumnRule rule = rules.of(table);
         if (rule.hasMade(choice) || rule.filters().isEmpty()) {
             return choice;
@@ -149,7 +149,7 @@ public final class FilterCheck {
     }
 
     private Optional<String> misnamedColumn(TableId table, Filter filter, String name) {
-        ColumnSelection choice = choiceOf(table);
+        ColumnSelection choice = columnSelectionOf(table);
         if (choice.remembers(name)
                 || ColumnSelection.isAmong(name, choice.letIn())
                 || lookups.names(table, filter.kind()).isEmpty()) {
@@ -274,7 +274,7 @@ public final class FilterCheck {
         return selected.stream().filter(filter.selector()::selects);
     }
 
-    private ColumnSelection choiceOf(TableId table) {
+    private ColumnSelection columnSelectionOf(TableId table) {
         return choices.getOrDefault(table, ColumnSelection.ALL);
     }
 }

@@ -52,15 +52,15 @@ public final class Purger {
             boolean hard,
             @Nullable Stage stage) {}
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Destination destination;
     private final DeleteRules deletes;
     private final Map<TableId, Task> done = new HashMap<>();
     private @Nullable Inputs finished;
     private boolean isFirstCall = true;
 
-    public Purger(ConnectorContext node, Destination destination, DeleteRules deletes) {
-        this.node = node;
+    public Purger(ConnectorContext context, Destination destination, DeleteRules deletes) {
+        this.context = context;
         this.destination = destination;
         this.deletes = deletes;
     }
@@ -73,7 +73,7 @@ public final class Purger {
     }
 
     public boolean isDue() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         return hasRules(state) && !inputs(state).equals(finished);
     }
 
@@ -92,7 +92,7 @@ public final class Purger {
 
     /** Comes after a sweep. Returns whether it has left work for the next call. */
     public boolean purgeIfDue() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         Inputs inputs = inputs(state);
         // After an upgrade, the filters have to be seen first.
         if (inputs.equals(finished) || inputs.remembered.upgraded()) {
@@ -121,7 +121,7 @@ public final class Purger {
         if (due.stream().anyMatch(table -> !requireNonNull(tasks.get(table)).equals(done.get(table)))) {
             return true;
         }
-        node.state().update(current -> current.withPrivacy(privacy -> finish(privacy, tasks, fingerprint)));
+        context.state().update(current -> current.withPrivacy(privacy -> finish(privacy, tasks, fingerprint)));
         finished = inputs;
         return false;
     }
@@ -205,7 +205,7 @@ public final class Purger {
                 return false;
             }
             if (!left.erased().isEmpty()) {
-                node.reporter()
+                context.reporter()
                         .report(
                                 Reporter.Level.INFO,
                                 "Erased the excluded " + left.erased() + " from the copy of " + table);
@@ -215,7 +215,7 @@ public final class Purger {
             problem = Optional.of(trouble.reason() + ". Mend that, and restart Merge Journal");
         }
         Optional<String> found = problem;
-        node.state().update(current -> current.withPrivacy(privacy -> privacy.withLeftover(table, found)));
+        context.state().update(current -> current.withPrivacy(privacy -> privacy.withLeftover(table, found)));
         return true;
     }
 
@@ -225,7 +225,7 @@ public final class Purger {
      */
     private void recordBeforeErasing(
             ConnectorState state, TableId table, ColumnRule rule, StoredColumns stored, RetainedValues left) {
-        ColumnSelection choice = state.choiceOf(table);
+        ColumnSelection choice = state.columnSelectionOf(table);
         boolean isCopying = Optional.ofNullable(state.tables().get(table))
                 .filter(TableState::capturing)
                 .isPresent();
@@ -236,8 +236,8 @@ public final class Purger {
                                 name -> ColumnSelection.isAmong(name, left.erasedColumns()),
                                 choice)
                         .outdated();
-        node.state()
-                .update(current -> current.replaceChoice(
+        context.state()
+                .update(current -> current.replaceColumnSelection(
                         table, choice, placed.remembering(left.erasedColumns(), left.erasedFields())));
     }
 }

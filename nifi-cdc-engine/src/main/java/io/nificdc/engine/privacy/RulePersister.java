@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Remembers Hard deletes in the state, and keeps a copy of all remembered rules in the destination for a reinstall. */
 public final class RulePersister {
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Destination destination;
     private final DeleteRules deletes;
     private @Nullable RememberedRules written;
     private @Nullable Set<TableId> checkedTables;
 
-    public RulePersister(ConnectorContext node, Destination destination, DeleteRules deletes) {
-        this.node = node;
+    public RulePersister(ConnectorContext context, Destination destination, DeleteRules deletes) {
+        this.context = context;
         this.destination = destination;
         this.deletes = deletes;
     }
@@ -28,7 +28,7 @@ public final class RulePersister {
     /** Comes before a snapshot is published, since that is how every destination that is new, or a backup, gets its rows. */
     public void writeAgain() {
         written = RememberedRules.NONE;
-        keep(node.state().read());
+        keep(context.state().read());
     }
 
     /** Comes before each merge, so that the destination never shows the effect of a rule that it does not remember. */
@@ -37,7 +37,7 @@ public final class RulePersister {
         if (!seen.tables().keySet().equals(checkedTables) && !seen.tables().isEmpty()) {
             state = rememberDeletes(seen.tables().keySet());
         }
-        RememberedRules all = state.privacy().remembered().withChoices(state.choices());
+        RememberedRules all = state.privacy().remembered().withColumnSelections(state.choices());
         if (!all.equals(written)) {
             destination.control().storeRules(state.installation(), all.toJson());
             written = all;
@@ -49,7 +49,7 @@ public final class RulePersister {
                 .warnOfUnused(tables, () -> destination.tables().ownedTables().keySet())
                 .stream()
                 .toList();
-        ConnectorState state = node.state()
+        ConnectorState state = context.state()
                 .update(current ->
                         current.withPrivacy(privacy -> privacy.withRuleProblems(DeleteRules.PARAMETER, problems)
                                 .withRemembered(privacy.remembered()
@@ -57,7 +57,7 @@ public final class RulePersister {
                                                 privacy.remembered().hardDeletes(), tables)))));
         if (checkedTables == null) {
             deletes.warnOfRemembered(state.privacy().remembered().hardDeletes())
-                    .forEach(warning -> node.reporter().report(Reporter.Level.WARNING, warning));
+                    .forEach(warning -> context.reporter().report(Reporter.Level.WARNING, warning));
         }
         checkedTables = tables;
         return state;

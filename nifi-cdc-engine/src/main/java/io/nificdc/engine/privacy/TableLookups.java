@@ -1,11 +1,10 @@
 package io.nificdc.engine.privacy;
 
-import io.nificdc.api.source.SourceCatalog;
-
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.StoredColumns;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.engine.rules.Filter;
 import java.util.HashMap;
 import java.util.List;

@@ -42,7 +42,7 @@ public record RememberedRules(List<Filter> filters, boolean upgraded, HardDelete
     }
 
     /** Choices that have nothing to remember are left out. So are text columns, which a table loses when it leaves the list. */
-    public RememberedRules withChoices(SortedMap<TableId, ColumnSelection> choices) {
+    public RememberedRules withColumnSelections(SortedMap<TableId, ColumnSelection> choices) {
         return new RememberedRules(
                 filters,
                 upgraded,

@@ -1,11 +1,10 @@
 package io.nificdc.engine.runtime;
 
-import io.nificdc.api.destination.Staging;
-
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.PendingWrite;
+import io.nificdc.api.destination.Staging;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.TableException;
@@ -43,34 +42,34 @@ public final class BatchWriter {
         Outcome finish();
     }
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Staging staging;
     private final StagingTable.Role role;
 
-    public BatchWriter(ConnectorContext node, Staging staging, StagingTable.Role role) {
-        this.node = node;
+    public BatchWriter(ConnectorContext context, Staging staging, StagingTable.Role role) {
+        this.context = context;
         this.staging = staging;
         this.role = role;
     }
 
     /** Sends a batch without waiting for its commit. After an exception, here or in its finish, it can be sent again. */
     public Write begin(String batchId, Content content) {
-        InFlightBatches.Ticket ticket = node.ledger().take(batchId).orElse(null);
+        InFlightBatches.Ticket ticket = context.inFlightBatches().take(batchId).orElse(null);
         if (ticket == null) {
             return () -> Outcome.OBSOLETE;
         }
         Write sent = releasingOnFailure(ticket, () -> send(ticket, content));
         return () -> {
             Outcome outcome = releasingOnFailure(ticket, sent::finish);
-            node.ledger().forget(ticket);
-            ticket.delivery().settleOne();
+            context.inFlightBatches().forget(ticket);
+            ticket.batchGroup().settleOne();
             return outcome;
         };
     }
 
     /** To be called whenever the writer finds nothing queued. This is how lost batches are noticed. */
     public void queueIsEmpty() {
-        node.ledger().queueIsEmpty(role);
+        context.inFlightBatches().queueIsEmpty(role);
     }
 
     private <T> T releasingOnFailure(InFlightBatches.Ticket ticket, Supplier<T> work) {
@@ -80,16 +79,16 @@ public final class BatchWriter {
             return result;
         } finally {
             if (result == null) {
-                node.ledger().release(ticket);
-                node.counts().add(Counter.RETRIES, ticket.table().source(), 1);
+                context.inFlightBatches().release(ticket);
+                context.counts().add(Counter.RETRIES, ticket.table().source(), 1);
             }
         }
     }
 
     private Write send(InFlightBatches.Ticket ticket, Content content) {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         Generation generation = ticket.table().generation();
-        if (!state.isCapturing(generation) || !ticket.delivery().isWanted(state)) {
+        if (!state.isCapturing(generation) || !ticket.batchGroup().isWanted(state)) {
             return () -> Outcome.OBSOLETE;
         }
         PendingWrite receipt = append(ticket, content);
@@ -99,29 +98,30 @@ public final class BatchWriter {
                 return Outcome.STORED;
             } catch (TableException trouble) {
                 // A load table is altered or dropped when it is published, under the feet of a second copy of a chunk.
-                if (!ticket.delivery().isWanted(node.state().read())) {
+                if (!ticket.batchGroup().isWanted(context.state().read())) {
                     return Outcome.OBSOLETE;
                 }
-                node.state()
-                        .update(current ->
-                                ticket.delivery().isWanted(current) ? stop(current, ticket.table(), trouble) : current);
-                return trouble.mendedBySnapshot() ? Outcome.OBSOLETE : Outcome.FAILED;
+                context.state()
+                        .update(current -> ticket.batchGroup().isWanted(current)
+                                ? stop(current, ticket.table(), trouble)
+                                : current);
+                return trouble.needsSnapshot() ? Outcome.OBSOLETE : Outcome.FAILED;
             }
         };
     }
 
     private ConnectorState stop(ConnectorState state, StagingTable table, TableException trouble) {
-        return table.role() == StagingTable.Role.READING
+        return table.role() == StagingTable.Role.COMPARISON
                 ? state.at(table.generation())
                         .map(seen ->
-                                state.stopReading(seen, trouble, node.clock().instant()))
+                                state.stopScan(seen, trouble, context.clock().instant()))
                         .orElse(state)
                 : state.stop(table.generation(), trouble);
     }
 
     /** Trouble with the table is left in the receipt. */
     private PendingWrite append(InFlightBatches.Ticket ticket, Content content) {
-        try (MemoryBudget.Lease unused = MemoryBudget.HEAP.reserve(ticket.bytes(), node.reporter())) {
+        try (MemoryBudget.Lease unused = MemoryBudget.HEAP.reserve(ticket.bytes(), context.reporter())) {
             return staging.append(ticket.table(), new Arrived(ticket, content));
         } catch (TableException trouble) {
             return refused(trouble);

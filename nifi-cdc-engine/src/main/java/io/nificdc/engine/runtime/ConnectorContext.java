@@ -12,7 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 public record ConnectorContext(
         StateStore state,
         DurableCheckpoint durable,
-        InFlightBatches ledger,
+        InFlightBatches inFlightBatches,
         Reporter reporter,
         InstantSource clock,
         Queue<DifferenceReport> differences,

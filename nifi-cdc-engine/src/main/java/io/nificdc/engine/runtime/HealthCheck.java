@@ -2,6 +2,7 @@ package io.nificdc.engine.runtime;
 
 import static java.util.stream.Collectors.toCollection;
 
+import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.health.Condition;
 import io.nificdc.api.health.Condition.Kind;
 import io.nificdc.api.health.HealthReport;
@@ -44,7 +45,7 @@ public final class HealthCheck {
 
     private final InstantSource clock;
     private final Map<TableId, Instant> waitingSince = new HashMap<>();
-    private volatile ReaderHeartbeat pulse = ReaderHeartbeat.NONE;
+    private volatile ReaderHeartbeat readerHeartbeat = ReaderHeartbeat.NONE;
     private volatile List<Condition> ofSource = List.of();
     private volatile List<Condition> ofSelection = List.of();
     private volatile Instant windowClosedAt = Instant.EPOCH;
@@ -61,16 +62,20 @@ public final class HealthCheck {
         verifier = new ProcessorActivity(clock);
     }
 
+    public ProcessorActivity writerOf(StagingTable.Role role) {
+        return role == StagingTable.Role.JOURNAL ? journalWriter : loader;
+    }
+
     public List<ProcessorActivity> activities() {
         return List.of(reader, journalWriter, merger, planner, fetcher, loader, verifier, monitor);
     }
 
-    public ReaderHeartbeat pulse() {
-        return pulse;
+    public ReaderHeartbeat readerHeartbeat() {
+        return readerHeartbeat;
     }
 
-    public void notePulse(ReaderHeartbeat latest) {
-        pulse = latest;
+    public void noteReaderHeartbeat(ReaderHeartbeat latest) {
+        readerHeartbeat = latest;
     }
 
     /** Replaces what the monitor has found by asking the source. */
@@ -144,7 +149,8 @@ public final class HealthCheck {
                         "The source's log cannot be read")
                 .or(
                         () -> reader.startedAt()
-                                .filter(started -> pulse.silence(started, now).compareTo(LONGEST_SILENCE) > 0)
+                                .filter(started ->
+                                        readerHeartbeat.silence(started, now).compareTo(LONGEST_SILENCE) > 0)
                                 .map(
                                         started -> Condition.of(
                                                         Kind.SOURCE_UNREAD,
@@ -155,7 +161,7 @@ public final class HealthCheck {
 
     private static Optional<Condition> of(ProcessorActivity activity, Kind kind, String stopped, String failing) {
         return stopped(activity, kind, stopped)
-                .or(() -> activity.lastingTrouble().map(Condition.of(kind, failing)::withDetail));
+                .or(() -> activity.persistentFailure().map(Condition.of(kind, failing)::withDetail));
     }
 
     private static Optional<Condition> stopped(ProcessorActivity activity, Kind kind, String message) {

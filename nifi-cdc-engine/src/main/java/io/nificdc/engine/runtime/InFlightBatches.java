@@ -17,7 +17,7 @@ public final class InFlightBatches {
     private static final long FIRST_PATIENCE_MILLIS = 2_000;
     private static final int REMEMBERED_LOSSES = 1_000;
 
-    record Ticket(String batchId, BatchGroup delivery, StagingTable table, long rows, long bytes, long sentAt) {}
+    record Ticket(String batchId, BatchGroup batchGroup, StagingTable table, long rows, long bytes, long sentAt) {}
 
     private final InstantSource clock;
     private final Map<String, Ticket> travelling = new LinkedHashMap<>();
@@ -31,11 +31,11 @@ public final class InFlightBatches {
         this.clock = clock;
     }
 
-    public void send(BatchGroup delivery, BatchEncoder batch, BatchSink outlet) {
+    public void send(BatchGroup batchGroup, BatchEncoder batch, BatchSink batchSink) {
         String batchId = UUID.randomUUID().toString();
-        delivery.expectOne();
-        release(new Ticket(batchId, delivery, batch.table(), batch.rows(), batch.bytes(), clock.millis()));
-        outlet.send(batchId, batch);
+        batchGroup.expectOne();
+        release(new Ticket(batchId, batchGroup, batch.table(), batch.rows(), batch.bytes(), clock.millis()));
+        batchSink.send(batchId, batch);
     }
 
     /** Empty for a batch that nobody waits for: a repeat, one given up, or one from before a restart. */
@@ -74,7 +74,7 @@ public final class InFlightBatches {
                 .toList();
         for (Ticket ticket : overdue) {
             travelling.remove(ticket.batchId);
-            ticket.delivery.lose();
+            ticket.batchGroup.lose();
         }
         if (!overdue.isEmpty()) {
             givenUp.put(overdue.getFirst().batchId, patienceMillis);

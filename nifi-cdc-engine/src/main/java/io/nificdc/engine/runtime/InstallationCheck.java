@@ -44,7 +44,10 @@ public final class InstallationCheck {
         List<CheckResult> checks = new ArrayList<>(destination.check());
         if (checks.stream().allMatch(CheckResult::passed)) {
             ConnectorState state = store.read();
-            destination.control().read().ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
+            destination
+                    .control()
+                    .read()
+                    .ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
         }
         return checks;
     }
@@ -71,25 +74,31 @@ public final class InstallationCheck {
 
     /** Gives a new state the destination of an earlier connector, if the user has asked for that. Throws if it read another source. */
     public void takeOverIfAsked(ConnectorState fresh, IngestionType ingestion, Source source) {
-        destination.control().read().filter(catalog -> isInheritable(catalog, fresh)).ifPresent(catalog -> {
-            requireSameSource(catalog, source);
-            if (ingestion == IngestionType.INCREMENTAL) {
-                destination.control().takeOver(catalog.installation(), fresh.installation());
-            }
-        });
+        destination
+                .control()
+                .read()
+                .filter(catalog -> isInheritable(catalog, fresh))
+                .ifPresent(catalog -> {
+                    requireSameSource(catalog, source);
+                    if (ingestion == IngestionType.INCREMENTAL) {
+                        destination.control().takeOver(catalog.installation(), fresh.installation());
+                    }
+                });
     }
 
     private boolean isInheritable(ControlState catalog, ConnectorState state) {
         return state.checkpoint() == null
                 && !catalog.installation().equals(state.installation())
-                && catalog.misfit() == null
+                && catalog.mismatch() == null
                 && !destination.control().isAbandoned();
     }
 
     /** A takeover locks the earlier connector out, so it is refused if this one is known to read another log. */
     private void requireSameSource(ControlState catalog, Source source) {
         Position left = catalog.position();
-        if (left != null && source.log().trace(left.inSource()) instanceof LogContinuity.Lost lost && lost.isOtherLog()) {
+        if (left != null
+                && source.log().trace(left.inSource()) instanceof LogContinuity.Lost lost
+                && lost.isOtherLog()) {
             throw new UnavailableException(destination.uri() + " belongs to another connector (installation "
                     + catalog.installation() + ") and cannot be taken over, as " + source.uri()
                     + " does not have the log that it was filled from. " + lost.cause()
@@ -100,9 +109,9 @@ public final class InstallationCheck {
 
     private CheckResult checkOwner(ControlState catalog, ConnectorState state) {
         if (catalog.installation().equals(state.installation())) {
-            return catalog.misfit() == null
+            return catalog.mismatch() == null
                     ? CheckResult.passed("Installation", "The destination belongs to this connector.")
-                    : CheckResult.failed("Installation", catalog.misfit());
+                    : CheckResult.failed("Installation", catalog.mismatch());
         }
         return destination.control().isAbandoned()
                 ? CheckResult.passed(
@@ -123,8 +132,11 @@ public final class InstallationCheck {
      * then {@code state}, which must have been read before this call, is out of date.
      */
     public Optional<ControlState> audit(ConnectorState state) {
-        ControlState catalog = destination.control().read()
-                .filter(found -> found.installation().equals(state.installation()) || !destination.control().isAbandoned())
+        ControlState catalog = destination
+                .control()
+                .read()
+                .filter(found -> found.installation().equals(state.installation())
+                        || !destination.control().isAbandoned())
                 .orElseGet(() -> install(state));
         CheckResult.requireAll(List.of(checkOwner(catalog, state)));
         boolean wentBack = catalog.merges() < state.merges();
@@ -164,7 +176,9 @@ public final class InstallationCheck {
 
     private ControlState install(ConnectorState state) {
         destination.control().install(state.installation());
-        return destination.control().read()
+        return destination
+                .control()
+                .read()
                 .orElseThrow(() -> new UnavailableException(destination.uri() + " vanished while it was being set up"));
     }
 

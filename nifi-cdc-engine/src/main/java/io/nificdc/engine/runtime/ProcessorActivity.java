@@ -61,7 +61,7 @@ public final class ProcessorActivity {
     }
 
     /** The last error, once its steps have failed for a while. */
-    public synchronized Optional<String> lastingTrouble() {
+    public synchronized Optional<String> persistentFailure() {
         return failingSince == null || clock.instant().isBefore(failingSince.plus(PATIENCE))
                 ? Optional.empty()
                 : Optional.ofNullable(trouble);

@@ -7,9 +7,9 @@ import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.Counter;
-import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.Timeline;
 import io.nificdc.api.model.ValueLimit;
@@ -42,7 +42,7 @@ public final class ChunkFetcher {
     private static final String TOO_BUSY =
             "without a key it can be read only from a moment whose place in the log is known, and the source has been too busy for one. A primary key, even one that the application never sees, would end the wait";
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
     private final int fetchSize;
     private final ValueLimit configured;
@@ -50,26 +50,26 @@ public final class ChunkFetcher {
     /** The chunks that are being read, or whose batches are on their way. */
     private final Map<ChunkRequest, BatchGroup> underWay = new ConcurrentHashMap<>();
 
-    public ChunkFetcher(ConnectorContext node, Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
+    public ChunkFetcher(ConnectorContext context, Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
         this.configured = limit;
         this.throttle = throttle;
-        this.node = node;
+        this.context = context;
         this.source = source;
         this.fetchSize = fetchSize;
     }
 
     /** Reads a chunk, unless it is finished or under way. Returns false if that has failed the table. */
-    public boolean fetch(ChunkRequest request, BatchSink outlet) {
-        underWay.values().removeIf(delivery -> delivery.isLost() || delivery.isDurable());
-        ConnectorState state = node.state().read();
+    public boolean fetch(ChunkRequest request, BatchSink batchSink) {
+        underWay.values().removeIf(batchGroup -> batchGroup.isLost() || batchGroup.isDurable());
+        ConnectorState state = context.state().read();
         Optional<ScanProgress.Chunk> chunk = state.openChunk(request.generation(), request.index());
         ValueRange range = state.valueRange();
         if (chunk.isEmpty() || range == null) {
             return true;
         }
         TableState table = state.at(request.generation()).orElseThrow();
-        Copy copy = new Copy(request, table, configured.with(range), outlet);
-        if (underWay.putIfAbsent(request, copy.delivery) != null) {
+        Copy copy = new Copy(request, table, configured.with(range), batchSink);
+        if (underWay.putIfAbsent(request, copy.batchGroup) != null) {
             return true;
         }
         boolean whole = false;
@@ -77,14 +77,14 @@ public final class ChunkFetcher {
             whole = copy.read(describe(source, state, table), chunk.get().range(), state.timeline());
             return true;
         } catch (TableException trouble) {
-            node.state()
+            context.state()
                     .update(current ->
-                            current.stopReading(table, trouble, node.clock().instant()));
-            return copy.compares || trouble.mendedBySnapshot();
+                            current.stopScan(table, trouble, context.clock().instant()));
+            return copy.compares || trouble.needsSnapshot();
         } finally {
             if (!whole) {
-                copy.delivery.lose();
-                node.counts().add(Counter.RETRIES, table.table(), 1);
+                copy.batchGroup.lose();
+                context.counts().add(Counter.RETRIES, table.table(), 1);
             }
         }
     }
@@ -109,13 +109,13 @@ public final class ChunkFetcher {
 
     private final class Copy implements RowSink {
         private final ChunkRequest request;
-        private final Generation name;
+        private final ScanId name;
         /** Whether the rows are for a comparison, and not for a snapshot. */
         private final boolean compares;
 
         private final ValueLimit limit;
-        private final BatchSink outlet;
-        private final BatchGroup delivery = new BatchGroup(this::isOpen, this::finish);
+        private final BatchSink batchSink;
+        private final BatchGroup batchGroup = new BatchGroup(this::isOpen, this::finish);
         private final Map<String, Long> nulled = new TreeMap<>();
         private final Map<String, Long> replaced = new TreeMap<>();
         private @Nullable StagingTable load;
@@ -128,21 +128,21 @@ public final class ChunkFetcher {
 
         private long firstOrdinal;
 
-        private ScanProgress.@Nullable Reading reading;
+        private ScanProgress.@Nullable ConsistentScan consistentScan;
 
-        Copy(ChunkRequest request, TableState table, ValueLimit limit, BatchSink outlet) {
+        Copy(ChunkRequest request, TableState table, ValueLimit limit, BatchSink batchSink) {
             this.limit = limit;
-            name = table.readingName();
+            name = table.scanId();
             compares = table.verification().attempt() != null;
-            offset = compares ? ComparisonRequest.offsetOf(table.verification().readings()) : 0;
+            offset = compares ? ComparisonRequest.offsetOf(table.verification().scanCount()) : 0;
             this.request = request;
-            this.outlet = outlet;
+            this.batchSink = batchSink;
         }
 
         /** False if it has to be asked for again. */
         boolean read(Described table, KeyRange range, Timeline timeline) {
             load = compares
-                    ? new StagingTable(request.generation(), StagingTable.Role.READING, table.copied.journal())
+                    ? new StagingTable(request.generation(), StagingTable.Role.COMPARISON, table.copied.journal())
                     : new StagingTable(request.generation(), StagingTable.Role.LOAD, table.copied.load());
             if (table.copied.hasKey()) {
                 readInParts(table.rows, range);
@@ -150,7 +150,7 @@ public final class ChunkFetcher {
                 return false;
             }
             send();
-            delivery.settleOne();
+            batchGroup.settleOne();
             return true;
         }
 
@@ -172,11 +172,11 @@ public final class ChunkFetcher {
             firstOrdinal = compares ? id : 0;
             offset = compares ? offset : id;
             OptionalLong moment = table.copyAtOnce(fetchSize, this);
-            moment.ifPresent(at -> reading = new ScanProgress.Reading(id, timeline.place(at)));
+            moment.ifPresent(at -> consistentScan = new ScanProgress.ConsistentScan(id, timeline.place(at)));
             if (compares && moment.isEmpty()) {
                 throw TableException.reload(name.table(), TOO_BUSY);
             }
-            node.state()
+            context.state()
                     .update(state -> isOpen(state)
                             ? state.change(
                                     request.generation(),
@@ -212,7 +212,7 @@ public final class ChunkFetcher {
 
         @Override
         public MemoryBudget.Lease reserve(long bytes) {
-            MemoryBudget.Lease lease = MemoryBudget.HEAP.reserve(bytes, node.reporter());
+            MemoryBudget.Lease lease = MemoryBudget.HEAP.reserve(bytes, context.reporter());
             return () -> {
                 try (lease) {
                     sendIfFull();
@@ -233,38 +233,38 @@ public final class ChunkFetcher {
                 rows += batch.rows();
                 batch.nulled().forEach((column, count) -> nulled.merge(column, count, Long::sum));
                 batch.replaced().forEach((column, count) -> replaced.merge(column, count, Long::sum));
-                node.ledger().send(delivery, batch, outlet);
+                context.inFlightBatches().send(batchGroup, batch, batchSink);
                 batch = null;
             }
         }
 
         /** Rows of a finished chunk may have been read after the snapshot's end, so they are not stored. */
         private boolean isOpen(ConnectorState state) {
-            return state.isReading(name)
+            return state.isScanning(name)
                     && state.openChunk(request.generation(), request.index()).isPresent();
         }
 
         private void finish() {
             AtomicBoolean wanted = new AtomicBoolean();
-            node.state().update(state -> {
-                wanted.set(delivery.isWanted(state));
+            context.state().update(state -> {
+                wanted.set(batchGroup.isWanted(state));
                 return wanted.get()
                         ? state.change(
                                 request.generation(),
-                                table -> table.withReading(snapshot -> snapshot.finish(
+                                table -> table.withScanProgress(snapshot -> snapshot.finish(
                                                 request.index(),
                                                 rows,
-                                                reading,
-                                                node.clock().instant()))
+                                                consistentScan,
+                                                context.clock().instant()))
                                         .withNotes(notes -> compares
                                                 ? notes
                                                 : notes.plusNulled(nulled).plusReplaced(replaced)))
                         : state;
             });
             if (wanted.get() && !compares) {
-                node.counts().add(Counter.ROWS_SNAPSHOTTED, name.table(), rows);
-                node.counts().addSubstituted(name.table(), nulled);
-                node.counts().addSubstituted(name.table(), replaced);
+                context.counts().add(Counter.ROWS_SNAPSHOTTED, name.table(), rows);
+                context.counts().addSubstituted(name.table(), nulled);
+                context.counts().addSubstituted(name.table(), replaced);
             }
         }
     }

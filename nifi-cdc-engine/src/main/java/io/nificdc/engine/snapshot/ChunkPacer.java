@@ -36,7 +36,7 @@ final class ChunkPacer {
     void observe(List<TableState> beingRead, Instant now) {
         boolean busy = beingRead.stream()
                 .anyMatch(table -> isPaced(table)
-                        && !requireNonNull(table.reading()).open().isEmpty());
+                        && !requireNonNull(table.scanProgress()).open().isEmpty());
         if (busy) {
             busySince = requireNonNullElse(busySince, now);
         } else if (busySince != null) {

@@ -34,22 +34,22 @@ public final class FilterReview {
 
     private static final String PROBLEMS_OF = "filters";
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
     private final SnapshotPlanner.Settings settings;
     private final TableLookups lookups;
     private Instant nextReview = Instant.MIN;
 
     public FilterReview(
-            ConnectorContext node, Source source, Destination destination, SnapshotPlanner.Settings settings) {
-        this.node = node;
+            ConnectorContext context, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+        this.context = context;
         this.source = source;
         this.settings = settings;
         this.lookups = new TableLookups(source.catalog(), destination.tables());
     }
 
     public void reviewIfDue(ConnectorState seen) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         if (now.isBefore(nextReview) && seen.privacy().remembered().has(settings.rules())) {
             return;
         }
@@ -66,7 +66,7 @@ public final class FilterReview {
                             .or(() -> excludedKey(table, rules.of(table.table())))
                             .ifPresent(why -> stopped.put(table, why)));
         }
-        node.state().update(state -> {
+        context.state().update(state -> {
             ConnectorState reviewed = state.rememberFilters(settings.rules());
             for (Map.Entry<TableState, String> table : stopped.entrySet()) {
                 reviewed = reviewed.hold(table.getKey(), table.getValue());
@@ -99,7 +99,7 @@ public final class FilterReview {
                         && tables.stream().anyMatch(filter.selector()::selects))
                 .toList();
         if (!lost.isEmpty()) {
-            node.reporter()
+            context.reporter()
                     .report(
                             Reporter.Level.WARNING,
                             lost.getFirst().kind().parameter + " no longer has its entries for "
@@ -113,7 +113,7 @@ public final class FilterReview {
 
     /** Records the entries that fit none of the state's tables, so that health shows them. */
     public void noteProblems() {
-        ConnectorState seen = node.state().read();
+        ConnectorState seen = context.state().read();
         lookups.noteMerges(seen.merges());
         List<String> problems = new FilterCheck(
                         lookups,
@@ -121,6 +121,6 @@ public final class FilterReview {
                         seen.tables().keySet(),
                         seen.choices())
                 .problems();
-        node.state().update(state -> state.withPrivacy(privacy -> privacy.withRuleProblems(PROBLEMS_OF, problems)));
+        context.state().update(state -> state.withPrivacy(privacy -> privacy.withRuleProblems(PROBLEMS_OF, problems)));
     }
 }

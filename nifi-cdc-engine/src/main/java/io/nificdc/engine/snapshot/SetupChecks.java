@@ -1,11 +1,9 @@
 package io.nificdc.engine.snapshot;
 
-import io.nificdc.api.destination.TableAdoption;
-
-import io.nificdc.api.destination.DryRun;
-
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.DryRun;
 import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ReplicationSpec;
@@ -22,20 +20,20 @@ import java.util.List;
 
 /** NiFi's configuration check of a whole connector. It moves no data. */
 public record SetupChecks(
-        ConnectorContext node, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+        ConnectorContext context, Source source, Destination destination, SnapshotPlanner.Settings settings) {
     public List<CheckResult> run() {
         List<CheckResult> checks = new ArrayList<>(source.check());
         boolean readable = checks.stream().allMatch(CheckResult::passed);
         List<CheckResult> ofDestination =
-                new InstallationCheck(node.state(), destination).check(settings.ingestion(), source);
+                new InstallationCheck(context.state(), destination).check(settings.ingestion(), source);
         boolean writable = ofDestination.stream().allMatch(CheckResult::passed);
         if (readable) {
-            DryRun dryRun = destination.newDryRun().orElse((table, definition, adopted) -> List.of());
+            DryRun dryRun = destination.newDryRun().orElse((table, spec, adopted) -> List.of());
             ReplicatedTables copies = writable ? destination.tables() : ReplicatedTables.NONE;
             StartPreview preview = new StartPreview(source, settings.selection(), settings.rules());
             StartPreview.Statements statements =
-                    (table, definition) -> writable ? statements(dryRun, table, definition) : List.of();
-            ConnectorState state = node.state().read();
+                    (table, spec) -> writable ? statements(dryRun, table, spec) : List.of();
+            ConnectorState state = context.state().read();
             checks.addAll(
                     state.tables().isEmpty() && !state.privacy().recalled()
                             ? preview.check(copies, statements)
@@ -48,18 +46,19 @@ public record SetupChecks(
     private RememberedRules rememberedAfterStart(ConnectorState seen, ReplicatedTables copies) {
         ConnectorState state = (seen.privacy().recalled() ? seen : seen.recall(RememberedRules.in(copies)))
                 .rememberFilters(settings.rules());
-        return state.privacy().remembered().withChoices(state.choices());
+        return state.privacy().remembered().withColumnSelections(state.choices());
     }
 
-    private List<String> statements(DryRun dryRun, TableId id, ReplicationSpec definition) {
-        TableState table = node.state().read().tables().getOrDefault(id, TableState.added(id, 0));
+    private List<String> statements(DryRun dryRun, TableId id, ReplicationSpec spec) {
+        TableState table = context.state().read().tables().getOrDefault(id, TableState.added(id, 0));
         boolean adopted = settings.ingestion().adopts(table);
-        if (adopted && !definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
-            TableInitializer.misfit(TableAdoption.in(destination, table.table()).compare(table.generation(), definition))
+        if (adopted && !spec.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
+            TableInitializer.mismatch(
+                            TableAdoption.in(destination, table.table()).compare(table.generation(), spec))
                     .ifPresent(why -> {
                         throw TableException.fail(id, why);
                     });
         }
-        return dryRun.statements(id, definition, adopted || table.replay() != null);
+        return dryRun.statements(id, spec, adopted || table.replay() != null);
     }
 }

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.CheckResult;
-import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableSelection;
 import io.nificdc.api.model.ValueRange;
 import io.nificdc.api.source.KeyRange;
@@ -58,7 +58,7 @@ public final class SnapshotPlanner {
             IngestionType ingestion,
             SnapshotRequests requests) {}
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
 
     private final InstallationCheck installation;
@@ -74,15 +74,15 @@ public final class SnapshotPlanner {
     private boolean checked;
     private Instant nextDiscovery = Instant.MIN;
 
-    public SnapshotPlanner(ConnectorContext node, Source source, Destination destination, Settings settings) {
-        this.node = node;
+    public SnapshotPlanner(ConnectorContext context, Source source, Destination destination, Settings settings) {
+        this.context = context;
         this.source = source;
 
-        this.installation = new InstallationCheck(node.state(), destination);
-        this.review = new FilterReview(node, source, destination, settings);
-        this.discovery = new TableDiscovery(node, source, settings);
-        this.starter = new SnapshotStarter(node, source, destination, settings);
-        this.verifications = new VerificationStarter(node, source, settings.healBytes);
+        this.installation = new InstallationCheck(context.state(), destination);
+        this.review = new FilterReview(context, source, destination, settings);
+        this.discovery = new TableDiscovery(context, source, settings);
+        this.starter = new SnapshotStarter(context, source, destination, settings);
+        this.verifications = new VerificationStarter(context, source, settings.healBytes);
 
         this.settings = settings;
         this.valueRange = destination.valueRange();
@@ -95,12 +95,12 @@ public final class SnapshotPlanner {
             checked = true;
         }
         // Until the reader knows where it is in the log, no snapshot could be placed there.
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         if (state.checkpoint() == null) {
             return List.of();
         }
         if (state.valueRange() != valueRange) {
-            node.state().update(current -> current.withValueRange(valueRange));
+            context.state().update(current -> current.withValueRange(valueRange));
         }
         review.reviewIfDue(installation.recall(state));
         if (state.stream().loss() != null || state.stream().awaitsMerge()) {
@@ -108,14 +108,14 @@ public final class SnapshotPlanner {
         }
         discover();
         starter.startNewTables();
-        verifications.startDue(state, !pacer.isFree(node.clock().instant()));
+        verifications.startDue(state, !pacer.isFree(context.clock().instant()));
         planChunks();
         endSnapshots();
         return dueRequests();
     }
 
     private void discover() {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         if (!now.isBefore(nextDiscovery)) {
             discovery.discover(now);
             review.noteProblems();
@@ -125,9 +125,9 @@ public final class SnapshotPlanner {
 
     /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */
     private void planChunks() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         List<TableState> copying = beingRead(state);
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         pacer.observe(copying, now);
         int open = copying.stream()
                 .mapToInt(table -> snapshot(table).open().size())
@@ -139,32 +139,35 @@ public final class SnapshotPlanner {
                         .thenComparingInt(table -> snapshot(table).open().size()))
                 .limit(Math.max(0, MAX_OPEN_CHUNKS - open))
                 .toList();
-        Set<Generation> waiting = awaitVisible(tables);
-        Map<Generation, UnaryOperator<ScanProgress>> plans = new LinkedHashMap<>();
+        Set<ScanId> waiting = awaitVisible(tables);
+        Map<ScanId, UnaryOperator<ScanProgress>> plans = new LinkedHashMap<>();
         try {
             tables.stream()
-                    .filter(table -> !waiting.contains(table.readingName())
-                            && pacer.admits(table, node.clock().instant()))
-                    .forEach(table -> nextChunk(state, table).ifPresent(plan -> plans.put(table.readingName(), plan)));
+                    .filter(table -> !waiting.contains(table.scanId())
+                            && pacer.admits(table, context.clock().instant()))
+                    .forEach(table -> nextChunk(state, table).ifPresent(plan -> plans.put(table.scanId(), plan)));
         } finally {
             changeSnapshots(plans);
         }
     }
 
     /** Returns the snapshots whose first chunk has to wait. */
-    private Set<Generation> awaitVisible(List<TableState> tables) {
-        Set<Generation> beginning = tables.stream()
+    private Set<ScanId> awaitVisible(List<TableState> tables) {
+        Set<ScanId> beginning = tables.stream()
                 .filter(table -> snapshot(table).planned() == 0)
-                .map(TableState::readingName)
+                .map(TableState::scanId)
                 .collect(toSet());
         if (beginning.isEmpty()) {
             return Set.of();
         }
-        Map<Generation, String> obstacles = source.barrier().map(barrier -> barrier.awaitVisible(beginning)).orElse(Map.of());
-        node.state()
-                .update(state -> state.changeAll(table -> table.capturing() && beginning.contains(table.generation())
-                        ? table.withNotes(notes -> notes.withObstacle(obstacles.get(table.generation())))
-                        : table));
+        Map<ScanId, String> obstacles =
+                source.barrier().map(barrier -> barrier.awaitVisible(beginning)).orElse(Map.of());
+        context.state()
+                .update(state -> state.changeAll(table ->
+                        table.capturing() && beginning.contains(new ScanId.Snapshot(table.generation()))
+                                ? table.withNotes(notes ->
+                                        notes.withObstacle(obstacles.get(new ScanId.Snapshot(table.generation()))))
+                                : table));
         return obstacles.keySet();
     }
 
@@ -181,35 +184,35 @@ public final class SnapshotPlanner {
                 return Optional.of(snapshot -> snapshot.plan(chunk));
             }
             long expected = described.table().estimatedRows();
-            Instant now = node.clock().instant();
+            Instant now = context.clock().instant();
             return Optional.of(snapshot -> snapshot.plan(chunk).expecting(expected, now));
         } catch (TableException trouble) {
-            node.state()
+            context.state()
                     .update(current ->
-                            current.stopReading(table, trouble, node.clock().instant()));
+                            current.stopScan(table, trouble, context.clock().instant()));
             return Optional.empty();
         }
     }
 
     private void endSnapshots() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         List<TableState> copied = beingRead(state).stream()
                 .filter(table -> snapshot(table).awaitsEnd())
                 .toList();
         if (!copied.isEmpty()) {
             long end = LogEnd.of(source, state).offset();
             changeSnapshots(
-                    copied.stream().collect(toMap(TableState::readingName, table -> snapshot -> snapshot.endAt(end))));
+                    copied.stream().collect(toMap(TableState::scanId, table -> snapshot -> snapshot.endAt(end))));
         }
     }
 
     private List<ChunkRequest> dueRequests() {
-        List<ChunkRequest> open = beingRead(node.state().read()).stream()
+        List<ChunkRequest> open = beingRead(context.state().read()).stream()
                 .flatMap(table -> snapshot(table).open().stream()
                         .map(chunk -> new ChunkRequest(table.generation(), chunk.index())))
                 .toList();
         reminders.keySet().retainAll(open);
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         List<ChunkRequest> due = new ArrayList<>();
         for (ChunkRequest request : open) {
             Reminder reminder = reminders.getOrDefault(request, new Reminder(now, FIRST_REMINDER));
@@ -223,19 +226,19 @@ public final class SnapshotPlanner {
     }
 
     /** All in one write, which costs as much for one table as for many. */
-    private void changeSnapshots(Map<Generation, UnaryOperator<ScanProgress>> changes) {
+    private void changeSnapshots(Map<ScanId, UnaryOperator<ScanProgress>> changes) {
         if (!changes.isEmpty()) {
-            Instant now = node.clock().instant();
-            node.state()
-                    .update(state -> state.changeAll(table -> Optional.ofNullable(changes.get(table.readingName()))
-                            .map(change -> table.withReading(change).withVerification(old -> old.readUntil(now)))
+            Instant now = context.clock().instant();
+            context.state()
+                    .update(state -> state.changeAll(table -> Optional.ofNullable(changes.get(table.scanId()))
+                            .map(change -> table.withScanProgress(change).withVerification(old -> old.readUntil(now)))
                             .orElse(table)));
         }
     }
 
     private static List<TableState> beingRead(ConnectorState state) {
         return state.tables().values().stream()
-                .filter(table -> table.reading() != null)
+                .filter(table -> table.scanProgress() != null)
                 .toList();
     }
 
@@ -247,6 +250,6 @@ public final class SnapshotPlanner {
     }
 
     private static ScanProgress snapshot(TableState table) {
-        return requireNonNull(table.reading());
+        return requireNonNull(table.scanProgress());
     }
 }

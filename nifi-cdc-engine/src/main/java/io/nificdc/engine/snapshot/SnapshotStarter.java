@@ -20,29 +20,32 @@ import java.util.Optional;
 
 /** Takes tables from NEW to SNAPSHOT_REPLICATION. */
 final class SnapshotStarter {
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
-    private final TableInitializer admission;
+    private final TableInitializer initializer;
 
-    SnapshotStarter(ConnectorContext node, Source source, Destination destination, SnapshotPlanner.Settings settings) {
-        this.node = node;
+    SnapshotStarter(
+            ConnectorContext context, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+        this.context = context;
         this.source = source;
-        this.admission = new TableInitializer(
-                node, source, destination, settings.rules(), new BySnapshot(destination, settings, node.clock()));
+        this.initializer = new TableInitializer(
+                context, source, destination, settings.rules(), new BySnapshot(destination, settings, context.clock()));
     }
 
     void startNewTables() {
-        admission.prepareGroup(node.state().read()).ifPresent(group -> admission.retireUnused(group, start(group)));
+        initializer
+                .prepareGroup(context.state().read())
+                .ifPresent(group -> initializer.retireUnused(group, start(group)));
     }
 
     /** The new epoch's reader begins at the checkpoint, so a snapshot must not start before that. */
     private ConnectorState start(TableInitializer.Group group) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         Position logEnd = group.tables().values().stream()
-                        .anyMatch(table -> table.definition().source().has(SourceTableSchema.Trait.UNLOGGED_DDL))
-                ? LogEnd.of(source, node.state().read())
+                        .anyMatch(table -> table.spec().source().has(SourceTableSchema.Trait.UNLOGGED_DDL))
+                ? LogEnd.of(source, context.state().read())
                 : group.logEnd();
-        return node.state().update(state -> {
+        return context.state().update(state -> {
             if (!state.timeline().equals(group.logEnd().timeline())) {
                 return state;
             }
@@ -52,9 +55,8 @@ final class SnapshotStarter {
             return TableInitializer.start(
                     state.nextEpoch(),
                     group,
-                    (table, definition) -> table.verification().awaitsOperator()
-                            ? table
-                            : table.startSnapshot(definition, start, now));
+                    (table, spec) ->
+                            table.verification().awaitsOperator() ? table : table.startSnapshot(spec, start, now));
         });
     }
 
@@ -67,16 +69,16 @@ final class SnapshotStarter {
 
         /** Only snapshots that the operator did not ask for have to wait. */
         @Override
-        public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec definition) {
+        public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec) {
             if (table.verification().awaitsOperator()) {
                 return Optional.of(
                         "its copy may hold commits that the source has lost. Save what you need of it, then name it in Backfill Tables");
             }
-            if (table.heals().due() && described.bytes() > settings.healBytes()) {
+            if (table.resnapshots().due() && described.bytes() > settings.healBytes()) {
                 return Optional.of(
                         "it is above Automatic Snapshot Size Limit. To read it again, name it in Backfill Tables");
             }
-            return table.heals()
+            return table.resnapshots()
                     .pausedUntil(clock.instant())
                     .map(until ->
                             "it has been read again three times or more within an hour, so the next snapshot starts at "
@@ -84,11 +86,11 @@ final class SnapshotStarter {
         }
 
         @Override
-        public void prepare(Generation generation, ReplicationSpec definition) {
+        public void prepare(Generation generation, ReplicationSpec spec) {
             if (settings.ingestion() == IngestionType.INCREMENTAL) {
-                destination.adoption().ifPresent(tables -> tables.own(generation, definition));
+                destination.adoption().ifPresent(tables -> tables.own(generation, spec));
             }
-            destination.staging().prepare(generation, definition);
+            destination.staging().prepare(generation, spec);
         }
     }
 }

@@ -30,7 +30,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
     /** Finds what else stands in a table's way, as a {@link TableException}, and returns the statements that would run. */
     @FunctionalInterface
     public interface Statements {
-        List<String> of(TableId table, ReplicationSpec definition);
+        List<String> of(TableId table, ReplicationSpec spec);
     }
 
     public Set<TableId> selected() {
@@ -93,9 +93,9 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                     .ifPresent(why -> {
                         throw TableException.reload(table, "It would wait: " + why);
                     });
-            ReplicationSpec definition = rule.define(described.declaration(), rule.choose(columns, earlier));
-            ColumnSelection choice = definition.choice();
-            TableSchema copied = definition.schema();
+            ReplicationSpec spec = rule.define(described.declaration(), rule.choose(columns, earlier));
+            ColumnSelection choice = spec.choice();
+            TableSchema copied = spec.schema();
             described.rows(copied, choice.outermostFields());
             List<String> lines = new ArrayList<>();
             lines.add(
@@ -109,7 +109,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                 lines.add("Excluded: " + String.join(", ", excluded) + ".");
             }
             choice.warnings().forEach(warning -> lines.add("Note: " + warning + "."));
-            statements.of(table, definition).forEach(sql -> lines.add(sql.startsWith("--") ? sql : sql + ";"));
+            statements.of(table, spec).forEach(sql -> lines.add(sql.startsWith("--") ? sql : sql + ";"));
             Map<String, String> losses = described.losses();
             copied.names().stream()
                     .filter(losses::containsKey)

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the state's tables equal to the selection. */
 final class TableDiscovery {
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
     private final TableSelection selection;
     private final ColumnRules rules;
@@ -45,8 +45,8 @@ final class TableDiscovery {
     /** The source's tables at the last look. */
     private @Nullable Set<TableId> existed;
 
-    TableDiscovery(ConnectorContext node, Source source, SnapshotPlanner.Settings settings) {
-        this.node = node;
+    TableDiscovery(ConnectorContext context, Source source, SnapshotPlanner.Settings settings) {
+        this.context = context;
         this.source = source;
         this.selection = settings.selection();
         this.rules = settings.rules();
@@ -62,7 +62,7 @@ final class TableDiscovery {
         List<String> warnings = warnings(selected);
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(this::warn);
         warned = warnings;
-        ConnectorState known = node.state().read();
+        ConnectorState known = context.state().read();
         Set<TableId> missing = new TreeSet<>(selection.select(known.tables().keySet()));
         missing.removeAll(selected);
         missed.keySet().retainAll(missing);
@@ -75,7 +75,7 @@ final class TableDiscovery {
         kept.removeAll(refused);
         // The first rows of a table that has just been created are past, so it cannot do without a snapshot.
         Set<TableId> older = requireNonNullElse(existed, existing);
-        node.state()
+        context.state()
                 .update(state -> state.select(kept, now)
                         .grant(requests)
                         .stillSelecting(selection)
@@ -88,10 +88,10 @@ final class TableDiscovery {
 
     /** They start again once {@link io.nificdc.engine.snapshot.TableInitializer} finds no refusal. */
     private void stopRefused(Map<TableId, String> refusals) {
-        for (TableState table : node.state().read().tables().values()) {
+        for (TableState table : context.state().read().tables().values()) {
             String reason = refusals.get(table.table());
             if (reason != null && table.capturing()) {
-                node.state()
+                context.state()
                         .update(state -> state.stop(table.generation(), TableException.reload(table.table(), reason)));
             }
         }
@@ -114,10 +114,10 @@ final class TableDiscovery {
                                 + " not replicated"))
                 .toList();
         if (!refused.equals(announced)) {
-            refused.forEach(condition -> node.reporter().report(Reporter.Level.ERROR, condition.message()));
+            refused.forEach(condition -> context.reporter().report(Reporter.Level.ERROR, condition.message()));
         }
         announced = refused;
-        node.health()
+        context.health()
                 .noteSelection(
                         wanted.isEmpty()
                                 ? List.of(Condition.of(
@@ -150,6 +150,6 @@ final class TableDiscovery {
     }
 
     private void warn(String message) {
-        node.reporter().report(Reporter.Level.WARNING, message);
+        context.reporter().report(Reporter.Level.WARNING, message);
     }
 }

@@ -55,15 +55,15 @@ public final class TableInitializer {
         boolean takes(TableState table);
 
         /** Why the table has to wait, beyond what holds for every way. */
-        Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec definition);
+        Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec);
 
-        void prepare(Generation generation, ReplicationSpec definition);
+        void prepare(Generation generation, ReplicationSpec spec);
     }
 
     /** Tables that are admitted together. The end of the log is from before they were described. */
     public record Group(Position logEnd, Map<Generation, Wanted> tables) {}
 
-    public record Wanted(ReplicationSpec definition, List<String> warnings) {}
+    public record Wanted(ReplicationSpec spec, List<String> warnings) {}
 
     private final StateStore store;
     private final InstantSource clock;
@@ -80,9 +80,10 @@ public final class TableInitializer {
     private Instant nextRetry = Instant.MIN;
     private Instant nextSample = Instant.MIN;
 
-    public TableInitializer(ConnectorContext node, Source source, Destination destination, ColumnRules rules, Way way) {
-        this.store = node.state();
-        this.clock = node.clock();
+    public TableInitializer(
+            ConnectorContext context, Source source, Destination destination, ColumnRules rules, Way way) {
+        this.store = context.state();
+        this.clock = context.clock();
         this.source = source;
         this.destination = destination;
         this.rules = rules;
@@ -146,8 +147,7 @@ public final class TableInitializer {
             if (isNew(state, entry.getKey())) {
                 changed = changed.change(
                         entry.getKey(),
-                        table -> how.apply(table, wanted.definition)
-                                .withNotes(notes -> notes.withWarnings(wanted.warnings)));
+                        table -> how.apply(table, wanted.spec).withNotes(notes -> notes.withWarnings(wanted.warnings)));
             }
         }
         return changed;
@@ -180,22 +180,24 @@ public final class TableInitializer {
         if (isHeldUp(table, filters.obstacleToStart(table.table(), described, earlier))) {
             ColumnSelection certain = filters.choiceWhileWaiting(table.table(), declaration, earlier);
             store.update(state -> isNew(state, table.generation())
-                    ? state.replaceChoice(table.table(), table.choice(), certain)
+                    ? state.replaceColumnSelection(table.table(), table.choice(), certain)
                     : state);
             return Optional.empty();
         }
-        ReplicationSpec definition = rule.define(declaration, rule.choose(columns, earlier));
-        described.rows(definition.schema(), definition.choice().outermostFields());
+        ReplicationSpec spec = rule.define(declaration, rule.choose(columns, earlier));
+        described.rows(spec.schema(), spec.choice().outermostFields());
         return isHeldUp(
                         table,
-                        way.obstacle(table, described, definition)
-                                .or(() -> source.barrier().flatMap(barrier -> barrier.obstacleToStart(
-                                        described,
-                                        requireNonNull(seen.checkpoint()).inSource()))))
+                        way.obstacle(table, described, spec)
+                                .or(() -> source.barrier()
+                                        .flatMap(barrier -> barrier.obstacleToStart(
+                                                described,
+                                                requireNonNull(seen.checkpoint())
+                                                        .inSource()))))
                 ? Optional.empty()
                 : Optional.of(new Wanted(
-                        definition,
-                        source.catalog().warnings(table.table(), definition.choice().key())));
+                        spec,
+                        source.catalog().warnings(table.table(), spec.choice().key())));
     }
 
     /** A table that has left the list counts as older. */
@@ -219,7 +221,7 @@ public final class TableInitializer {
         claim(described.keySet(), catalog, logEnd)
                 .forEach((seen, claimed) -> attempt(claimed, logEnd, () -> {
                     Wanted wanted = requireNonNull(described.get(seen));
-                    way.prepare(claimed.generation(), wanted.definition);
+                    way.prepare(claimed.generation(), wanted.spec);
                     prepared.put(claimed.generation(), wanted);
                 }));
         return prepared;
@@ -257,7 +259,7 @@ public final class TableInitializer {
             store.update(state -> isNew(state, table.generation())
                     ? state.change(
                                     table.generation(),
-                                    current -> trouble.mendedBySnapshot() ? current : failingAt(logEnd, current, state))
+                                    current -> trouble.needsSnapshot() ? current : failingAt(logEnd, current, state))
                             .stop(table, trouble)
                     : state);
         } catch (UnavailableException trouble) {
@@ -273,11 +275,11 @@ public final class TableInitializer {
     private TableState failingAt(Position logEnd, TableState table, ConnectorState state) {
         ColumnRule rule = rules.plus(state.privacy().remembered()).of(table.table());
         return table.claim(table.generation(), logEnd.offset())
-                .withChoice(rule.remember(table.choice().columns(), name -> false, table.choice()));
+                .withColumnSelection(rule.remember(table.choice().columns(), name -> false, table.choice()));
     }
 
     /** Why a table in the destination cannot be adopted, given how it differs. */
-    public static Optional<String> misfit(Optional<List<String>> differences) {
+    public static Optional<String> mismatch(Optional<List<String>> differences) {
         return differences
                 .filter(all -> !all.isEmpty())
                 .map(all ->

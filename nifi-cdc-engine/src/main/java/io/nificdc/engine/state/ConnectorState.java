@@ -8,6 +8,7 @@ import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSelection;
 import io.nificdc.api.model.Timeline;
@@ -93,13 +94,13 @@ public record ConnectorState(
     }
 
     public Optional<ScanProgress.Chunk> openChunk(Generation generation, int index) {
-        return at(generation).map(TableState::reading).flatMap(snapshot -> snapshot.openChunk(index));
+        return at(generation).map(TableState::scanProgress).flatMap(snapshot -> snapshot.openChunk(index));
     }
 
-    /** See {@link TableState#readingName}. */
-    public boolean isReading(Generation name) {
+    /** See {@link TableState#scanId}. */
+    public boolean isScanning(ScanId name) {
         return Optional.ofNullable(tables.get(name.table()))
-                .filter(table -> table.reading() != null && table.readingName().equals(name))
+                .filter(table -> table.scanProgress() != null && table.scanId().equals(name))
                 .isPresent();
     }
 
@@ -161,7 +162,7 @@ public record ConnectorState(
         return choices;
     }
 
-    public ColumnSelection choiceOf(TableId table) {
+    public ColumnSelection columnSelectionOf(TableId table) {
         return choices().getOrDefault(table, ColumnSelection.ALL);
     }
 
@@ -171,32 +172,32 @@ public record ConnectorState(
                         tables.values().stream(),
                         privacy.remembered().tables().stream()
                                 .filter(table -> !table.choice().excluded().isEmpty())
-                                .map(table -> TableState.added(table.id(), 0).withChoice(table.choice())))
+                                .map(table -> TableState.added(table.id(), 0).withColumnSelection(table.choice())))
                 .toList();
     }
 
     /** For the reader. The table may be off the list. */
-    public ConnectorState withChoice(TableId table, ColumnSelection choice) {
+    public ConnectorState withColumnSelection(TableId table, ColumnSelection choice) {
         if (tables.containsKey(table)) {
-            return change(table, listed -> listed.withChoice(choice));
+            return change(table, listed -> listed.withColumnSelection(choice));
         }
         SortedMap<TableId, ColumnSelection> choices = choices();
         choices.put(table, choice);
-        return withChoices(choices);
+        return withColumnSelections(choices);
     }
 
     /** For all others, by compare-and-set. The reader has a copy of each choice, so it has to begin anew. */
-    public ConnectorState replaceChoice(TableId table, ColumnSelection seen, ColumnSelection choice) {
-        return choice.equals(seen) || !choiceOf(table).equals(seen)
+    public ConnectorState replaceColumnSelection(TableId table, ColumnSelection seen, ColumnSelection choice) {
+        return choice.equals(seen) || !columnSelectionOf(table).equals(seen)
                 ? this
-                : withChoice(table, choice).nextEpoch();
+                : withColumnSelection(table, choice).nextEpoch();
     }
 
-    private ConnectorState withChoices(SortedMap<TableId, ColumnSelection> choices) {
+    private ConnectorState withColumnSelections(SortedMap<TableId, ColumnSelection> choices) {
         SortedMap<TableId, ColumnSelection> unlisted = new TreeMap<>(choices);
         unlisted.keySet().removeAll(tables.keySet());
-        return changeAll(table -> table.withChoice(choices.getOrDefault(table.table(), table.choice())))
-                .withPrivacy(old -> old.withRemembered(old.remembered().withChoices(unlisted)));
+        return changeAll(table -> table.withColumnSelection(choices.getOrDefault(table.table(), table.choice())))
+                .withPrivacy(old -> old.withRemembered(old.remembered().withColumnSelections(unlisted)));
     }
 
     /** Takes in what the destination remembers, unless that has been done. A table's own choice follows the log, so it only gains names. */
@@ -215,7 +216,9 @@ public record ConnectorState(
                             ? own.remembering(remembered.rememberedColumns().toList(), remembered.excludedFields())
                             : remembered);
         });
-        return withPrivacy(old -> old.recall(stored)).withChoices(choices).nextEpoch();
+        return withPrivacy(old -> old.recall(stored))
+                .withColumnSelections(choices)
+                .nextEpoch();
     }
 
     /** Adds the configured filters to the remembered ones. If that changes them, the reader has to begin anew. */
@@ -249,7 +252,7 @@ public record ConnectorState(
                                     .flatMap(table -> StoppedTable.of(table, merged).stream())
                                     .toList()));
                 })
-                .withChoices(choices());
+                .withColumnSelections(choices());
     }
 
     /** The tables that have left, and whose copies stay. */
@@ -347,12 +350,12 @@ public record ConnectorState(
     }
 
     /** Trouble with reading a table stops its snapshot, but only sets a comparison back, unless a column has to become text. */
-    public ConnectorState stopReading(TableState seen, TableException trouble, Instant now) {
+    public ConnectorState stopScan(TableState seen, TableException trouble, Instant now) {
         if (seen.verification().attempt() == null || !trouble.textColumns().isEmpty()) {
             return stop(seen, trouble);
         }
-        return isReading(seen.readingName())
-                ? change(seen.table(), table -> table.withVerification(old -> old.setBack(trouble, now)))
+        return isScanning(seen.scanId())
+                ? change(seen.table(), table -> table.withVerification(old -> old.failedAttempt(trouble, now)))
                 : this;
     }
 

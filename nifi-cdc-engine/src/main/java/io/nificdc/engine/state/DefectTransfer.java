@@ -16,20 +16,20 @@ public final class DefectTransfer {
 
     /** It leaves out counts and ranges of rows, since each change rewrites a row of the status view. */
     public static KnownDefects of(TableState table) {
-        SuspectedDrift doubt = table.verification().doubt();
+        SuspectedDrift drift = table.verification().drift();
         boolean differs =
                 table.capturing() && !table.isPartial() && table.verification().difference() != null;
         return new KnownDefects(
-                table.notes().caveat(),
-                doubt != null ? doubt.within(List.of()) : differs ? FOUND_DIFFERENT : null,
+                table.notes().partialReason(),
+                drift != null ? drift.within(List.of()) : differs ? FOUND_DIFFERENT : null,
                 List.copyOf(table.notes().nulled().keySet()));
     }
 
     /** Each column counts as one value that became NULL. */
-    public static TableState restore(TableState table, KnownDefects damage) {
-        SuspectedDrift doubt = damage.doubt();
-        return table.withNotes(notes -> notes.withCaveat(damage.caveat())
-                        .plusNulled(damage.nulled().stream().collect(toMap(column -> column, column -> 1L))))
-                .withVerification(old -> doubt == null ? old : old.doubted(doubt, Math.max(1, table.start())));
+    public static TableState restore(TableState table, KnownDefects defects) {
+        SuspectedDrift drift = defects.drift();
+        return table.withNotes(notes -> notes.withPartialReason(defects.partialReason())
+                        .plusNulled(defects.nulled().stream().collect(toMap(column -> column, column -> 1L))))
+                .withVerification(old -> drift == null ? old : old.suspecting(drift, Math.max(1, table.start())));
     }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param last the range that was planned last
  * @param open the planned chunks that are not yet durable
- * @param reading of a table without a key, once that is durable
+ * @param consistentScan of a table without a key, once that is durable
  * @param end the log's offset after the last chunk had finished
  */
 public record ScanProgress(
@@ -20,7 +20,7 @@ public record ScanProgress(
         @Nullable KeyRange last,
         List<Chunk> open,
         long rows,
-        @Nullable Reading reading,
+        @Nullable ConsistentScan consistentScan,
         @Nullable Long end,
         @Nullable Estimate estimate) {
     /**
@@ -35,7 +35,7 @@ public record ScanProgress(
     public record Chunk(int index, KeyRange range) {}
 
     /** All rows of a table as they were at one offset. In the load table they carry the id, as other readings may be there too. */
-    public record Reading(long id, long offset) {}
+    public record ConsistentScan(long id, long offset) {}
 
     static final ScanProgress UNPLANNED = new ScanProgress(0, null, List.of(), 0, null, null, null);
 
@@ -68,10 +68,10 @@ public record ScanProgress(
 
     public ScanProgress expecting(long expectedRows, Instant now) {
         return new ScanProgress(
-                planned, last, open, rows, reading, end, new Estimate(expectedRows, now.getEpochSecond(), 0));
+                planned, last, open, rows, consistentScan, end, new Estimate(expectedRows, now.getEpochSecond(), 0));
     }
 
-    public ScanProgress finish(int index, long chunkRows, @Nullable Reading whole, Instant now) {
+    public ScanProgress finish(int index, long chunkRows, @Nullable ConsistentScan whole, Instant now) {
         return new ScanProgress(
                 planned,
                 last,
@@ -85,6 +85,6 @@ public record ScanProgress(
     }
 
     public ScanProgress endAt(long offset) {
-        return awaitsEnd() ? new ScanProgress(planned, last, open, rows, reading, offset, null) : this;
+        return awaitsEnd() ? new ScanProgress(planned, last, open, rows, consistentScan, offset, null) : this;
     }
 }

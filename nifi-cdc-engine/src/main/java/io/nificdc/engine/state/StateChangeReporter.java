@@ -63,17 +63,17 @@ final class StateChangeReporter {
         if (obstacle != null && !obstacle.equals(oldNotes.obstacle())) {
             reporter.report(Reporter.Level.WARNING, "Table " + now.table() + " waits: " + obstacle);
         }
-        String caveat = now.notes().caveat();
-        if (caveat != null && !caveat.equals(oldNotes.caveat())) {
-            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + caveat);
+        String partialReason = now.notes().partialReason();
+        if (partialReason != null && !partialReason.equals(oldNotes.partialReason())) {
+            reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + partialReason);
         }
-        VerificationResult verdict = now.verification().verdict();
-        if (verdict != null
-                && verdict.problem() != null
-                && (old == null || !verdict.equals(old.verification().verdict()))) {
+        VerificationResult comparisonResult = now.verification().comparisonResult();
+        if (comparisonResult != null
+                && comparisonResult.problem() != null
+                && (old == null || !comparisonResult.equals(old.verification().comparisonResult()))) {
             reporter.report(
                     Reporter.Level.WARNING,
-                    "Table " + now.table() + " could not be compared with its source: " + verdict.problem());
+                    "Table " + now.table() + " could not be compared with its source: " + comparisonResult.problem());
         }
         List<String> heldBack = old == null ? List.of() : old.choice().warnings();
         now.choice().warnings().stream()

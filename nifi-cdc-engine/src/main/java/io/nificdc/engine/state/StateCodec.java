@@ -76,17 +76,17 @@ public final class StateCodec {
         TableState upgraded = table.withUpgraded(true);
         // Values out of range were counted among those that became NULL. A comparison has their columns become text.
         if (!table.notes().nulled().isEmpty()) {
-            upgraded = doubted(
+            upgraded = suspecting(
                     upgraded, SuspectedDrift.missedChanges("an earlier release may have made valid values NULL"));
         }
-        String caveat = table.notes().caveat();
-        return caveat != null && caveat.startsWith("a cascade may have changed it")
-                ? doubted(upgraded, Cascade.doubt("an earlier release found it too large to compare"))
-                        .withNotes(notes -> notes.withCaveat(null))
+        String partialReason = table.notes().partialReason();
+        return partialReason != null && partialReason.startsWith("a cascade may have changed it")
+                ? suspecting(upgraded, Cascade.driftBecause("an earlier release found it too large to compare"))
+                        .withNotes(notes -> notes.withPartialReason(null))
                 : upgraded;
     }
 
-    private static TableState doubted(TableState table, SuspectedDrift doubt) {
-        return table.withVerification(old -> old.doubted(doubt, Math.max(1, table.start())));
+    private static TableState suspecting(TableState table, SuspectedDrift drift) {
+        return table.withVerification(old -> old.suspecting(drift, Math.max(1, table.start())));
     }
 }

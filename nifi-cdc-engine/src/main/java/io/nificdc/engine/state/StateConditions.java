@@ -89,12 +89,12 @@ public final class StateConditions {
             comparison(table).ifPresent(all::add);
         }
         TableNotes notes = table.notes();
-        if (notes.caveat() != null && table.phase() == TablePhase.INCREMENTAL_REPLICATION) {
+        if (notes.partialReason() != null && table.phase() == TablePhase.INCREMENTAL_REPLICATION) {
             VerificationResult difference = table.verification().difference();
             all.add(acceptable(
                     id,
                     Kind.PARTIAL,
-                    ": " + notes.caveat() + (difference == null ? "" : ". It was found " + difference)));
+                    ": " + notes.partialReason() + (difference == null ? "" : ". It was found " + difference)));
         }
         Cascade.warningOfHiddenAmong(notes.warnings())
                 .filter(warning -> table.phase() == TablePhase.INCREMENTAL_REPLICATION
@@ -119,33 +119,33 @@ public final class StateConditions {
         TableId id = table.table();
         VerificationState verification = table.verification();
         VerificationResult difference = verification.difference();
-        SuspectedDrift doubt = verification.doubt();
+        SuspectedDrift drift = verification.drift();
         // A partial copy is expected to differ, and has a condition of its own that can be accepted.
-        if (difference != null && (doubt != null || !table.isPartial())) {
+        if (difference != null && (drift != null || !table.isPartial())) {
             return Optional.of(about(
                     id,
                     Kind.DIFFERENT,
                     " differs from its source (" + difference + "). "
                             + (verification.awaitsOperator()
                                     ? "Its copy may hold the only record of some commits, as "
-                                            + requireNonNull(doubt).reason() + ". Save what you need of it first. "
+                                            + requireNonNull(drift).reason() + ". Save what you need of it first. "
                                     : "")
                             + VerificationResult.HOW_TO_REPAIR));
         }
-        if (doubt == null) {
+        if (drift == null) {
             return Optional.empty();
         }
         return Optional.of(
-                (verification.awaitsOperator() || table.isPartial()) && verification.doubtAt() == 0
+                (verification.awaitsOperator() || table.isPartial()) && verification.driftOffset() == 0
                         ? about(
                                 id,
                                 Kind.DIFFERENT,
-                                " may differ from its source, as " + doubt.reason()
+                                " may differ from its source, as " + drift.reason()
                                         + ", and could not be compared. Save what you need of its copy, then name it in Backfill Tables")
                         : about(
                                 id,
                                 Kind.CATCHING_UP,
-                                " may be behind its source until it has been compared, as " + doubt.reason()));
+                                " may be behind its source until it has been compared, as " + drift.reason()));
     }
 
     private static Condition acceptable(TableId table, Kind kind, String predicate) {

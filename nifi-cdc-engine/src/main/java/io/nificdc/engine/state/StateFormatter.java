@@ -114,7 +114,10 @@ public final class StateFormatter {
         if (notes.asOf() != null) {
             remarks.add("the destination table is as of " + notes.asOf());
         }
-        Stream.of(Stream.ofNullable(notes.caveat()), notes.warnings().stream(), table.choice().warnings().stream())
+        Stream.of(
+                        Stream.ofNullable(notes.partialReason()),
+                        notes.warnings().stream(),
+                        table.choice().warnings().stream())
                 .flatMap(warnings -> warnings)
                 .forEach(warning -> remarks.add("warning: " + warning));
         notes.nulled()

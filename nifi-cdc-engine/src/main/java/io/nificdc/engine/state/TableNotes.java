@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason why the table failed, waits or is being read again. Once it replicates, why it last was
  * @param obstacle what keeps its snapshot from going on
- * @param caveat why the copy may differ from the source until a snapshot is published
+ * @param partialReason why the copy may differ from the source until a snapshot is published
  * @param rows the live rows of the destination table at its last merge, if there has been one
  * @param asOf the position that the destination table shows while it is not replicating
  * @param nulled how many oversized or unrepresentable values became NULL, by column
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record TableNotes(
         @Nullable String reason,
         @Nullable String obstacle,
-        @Nullable String caveat,
+        @Nullable String partialReason,
         @Nullable Long rows,
         @Nullable AsOf asOf,
         List<String> warnings,
@@ -52,18 +52,18 @@ public record TableNotes(
     }
 
     TableNotes withReason(@Nullable String text) {
-        return new TableNotes(shortened(text), null, caveat, rows, asOf, warnings, nulled, replaced);
+        return new TableNotes(shortened(text), null, partialReason, rows, asOf, warnings, nulled, replaced);
     }
 
     public TableNotes withObstacle(@Nullable String text) {
-        return new TableNotes(reason, shortened(text), caveat, rows, asOf, warnings, nulled, replaced);
+        return new TableNotes(reason, shortened(text), partialReason, rows, asOf, warnings, nulled, replaced);
     }
 
     private static @Nullable String shortened(@Nullable String text) {
         return text == null ? null : text.substring(0, Math.min(text.length(), MAX_REASON_LENGTH));
     }
 
-    public TableNotes withCaveat(@Nullable String text) {
+    public TableNotes withPartialReason(@Nullable String text) {
         return new TableNotes(reason, obstacle, shortened(text), rows, asOf, warnings, nulled, replaced);
     }
 
@@ -71,7 +71,7 @@ public record TableNotes(
         return new TableNotes(
                 reason,
                 obstacle,
-                caveat,
+                partialReason,
                 rows,
                 position == null ? null : new AsOf(position.label(), position.sourceMillis()),
                 warnings,
@@ -80,27 +80,27 @@ public record TableNotes(
     }
 
     public TableNotes withRows(long count) {
-        return new TableNotes(reason, obstacle, caveat, count, asOf, warnings, nulled, replaced);
+        return new TableNotes(reason, obstacle, partialReason, count, asOf, warnings, nulled, replaced);
     }
 
     public TableNotes withWarnings(List<String> present) {
-        return new TableNotes(reason, obstacle, caveat, rows, asOf, List.copyOf(present), nulled, replaced);
+        return new TableNotes(reason, obstacle, partialReason, rows, asOf, List.copyOf(present), nulled, replaced);
     }
 
     TableNotes forNewSnapshot() {
-        return new TableNotes(reason, null, caveat, rows, asOf, warnings, Map.of(), Map.of());
+        return new TableNotes(reason, null, partialReason, rows, asOf, warnings, Map.of(), Map.of());
     }
 
     TableNotes replicating() {
-        return new TableNotes(reason, null, caveat, rows, null, warnings, nulled, replaced);
+        return new TableNotes(reason, null, partialReason, rows, null, warnings, nulled, replaced);
     }
 
     public TableNotes plusNulled(Map<String, Long> more) {
-        return new TableNotes(reason, obstacle, caveat, rows, asOf, warnings, sum(nulled, more), replaced);
+        return new TableNotes(reason, obstacle, partialReason, rows, asOf, warnings, sum(nulled, more), replaced);
     }
 
     public TableNotes plusReplaced(Map<String, Long> more) {
-        return new TableNotes(reason, obstacle, caveat, rows, asOf, warnings, nulled, sum(replaced, more));
+        return new TableNotes(reason, obstacle, partialReason, rows, asOf, warnings, nulled, sum(replaced, more));
     }
 
     private static Map<String, Long> sum(Map<String, Long> counts, Map<String, Long> more) {

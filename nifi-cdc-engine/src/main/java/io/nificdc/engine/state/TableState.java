@@ -8,6 +8,7 @@ import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
@@ -54,7 +55,7 @@ public record TableState(
         boolean adoptable,
         boolean keyed,
         boolean dropped,
-        ResnapshotHistory heals,
+        ResnapshotHistory resnapshots,
         VerificationState verification,
         List<Cascade.Span> cascades,
         boolean upgraded,
@@ -90,7 +91,7 @@ public record TableState(
 
     /** Whether its copy is known to lack changes that it was told to go without. */
     public boolean isPartial() {
-        return notes.caveat() != null;
+        return notes.partialReason() != null;
     }
 
     /** Whether changes go to its journal. */
@@ -146,27 +147,27 @@ public record TableState(
         return edit(table -> table.claimed(claimed + 1));
     }
 
-    public TableState startSnapshot(ReplicationSpec definition, long offset, Instant now) {
+    public TableState startSnapshot(ReplicationSpec spec, long offset, Instant now) {
         return edit(table -> {
-            begin(table, TablePhase.SNAPSHOT_REPLICATION, definition);
+            begin(table, TablePhase.SNAPSHOT_REPLICATION, spec);
             table.start(offset);
             table.snapshot(ScanProgress.UNPLANNED);
             table.upgraded(false);
-            table.heals(heals.started(now));
+            table.resnapshots(resnapshots.started(now));
             table.verification(verification.supersededBySnapshot(now));
-            table.notes((heals.due() ? notes : notes.withReason(null)).forNewSnapshot());
+            table.notes((resnapshots.due() ? notes : notes.withReason(null)).forNewSnapshot());
         });
     }
 
     /** Starts on what the destination holds. No snapshot covers any of the log. */
-    public TableState adopt(ReplicationSpec definition, Replay catchUp) {
-        return inherit(definition).startingAt(0).withReplay(catchUp);
+    public TableState adopt(ReplicationSpec spec, Replay catchUp) {
+        return inherit(spec).startingAt(0).withReplay(catchUp);
     }
 
     /** Goes on where an earlier installation stopped. */
-    public TableState inherit(ReplicationSpec definition) {
+    public TableState inherit(ReplicationSpec spec) {
         return edit(table -> {
-            begin(table, TablePhase.INCREMENTAL_REPLICATION, definition);
+            begin(table, TablePhase.INCREMENTAL_REPLICATION, spec);
             table.notes(TableNotes.NONE);
         });
     }
@@ -202,19 +203,18 @@ public record TableState(
     }
 
     /** How far its snapshot has come, or the reading that it is to be compared with. */
-    public @Nullable ScanProgress reading() {
+    public @Nullable ScanProgress scanProgress() {
         VerificationState.Attempt attempt = verification.attempt();
         return attempt == null ? snapshot : attempt.progress();
     }
 
-    /** Tells that reading from any other. One for a comparison has a negative number. */
-    public Generation readingName() {
+    public ScanId scanId() {
         return verification.attempt() == null
-                ? generation
-                : new Generation(table(), generation.addedAt(), -verification.readings());
+                ? new ScanId.Snapshot(generation)
+                : new ScanId.Comparison(table(), generation.addedAt(), verification.scanCount());
     }
 
-    public TableState withReading(UnaryOperator<ScanProgress> change) {
+    public TableState withScanProgress(UnaryOperator<ScanProgress> change) {
         return snapshot == null
                 ? withVerification(old -> old.withProgress(change))
                 : edit(table -> table.snapshot(change.apply(requireNonNull(snapshot))));
@@ -282,7 +282,7 @@ public record TableState(
                 });
     }
 
-    public TableState withChoice(ColumnSelection chosen) {
+    public TableState withColumnSelection(ColumnSelection chosen) {
         return edit(table -> table.choice(chosen));
     }
 
@@ -314,7 +314,7 @@ public record TableState(
                     long over = Math.min(position.offset(), attempt == null ? Long.MAX_VALUE : attempt.start());
                     table.cascades(
                             cascades.stream().filter(span -> span.last() > over).toList());
-                    table.notes((snapshot == null ? notes : notes.withCaveat(null)).replicating());
+                    table.notes((snapshot == null ? notes : notes.withPartialReason(null)).replicating());
                 });
     }
 
@@ -324,10 +324,10 @@ public record TableState(
         boolean startsOver = phase == TablePhase.SNAPSHOT_REPLICATION
                 && !trouble.textColumns().isEmpty();
         return stopped(
-                        trouble.mendedBySnapshot() ? TablePhase.NEW : TablePhase.FAILED,
-                        capturing() && !startsOver ? heals.needed() : heals,
+                        trouble.needsSnapshot() ? TablePhase.NEW : TablePhase.FAILED,
+                        capturing() && !startsOver ? resnapshots.needed() : resnapshots,
                         explained(trouble.reason(), merged))
-                .withChoice(choice.plusText(trouble.textColumns()));
+                .withColumnSelection(choice.plusText(trouble.textColumns()));
     }
 
     /** Goes back to NEW, for a snapshot that nobody has asked for. */
@@ -357,7 +357,7 @@ public record TableState(
                 .withVerification(VerificationState::released);
     }
 
-    private TableState stopped(TablePhase newPhase, ResnapshotHistory newHeals, TableNotes newNotes) {
+    private TableState stopped(TablePhase newPhase, ResnapshotHistory newResnapshots, TableNotes newNotes) {
         return edit(table -> {
             table.generation(newestClaim());
             table.phase(newPhase);
@@ -368,7 +368,7 @@ public record TableState(
             table.alterations(List.of());
             table.replay(null);
             table.adoptable(false);
-            table.heals(newHeals);
+            table.resnapshots(newResnapshots);
             table.verification(verification.abandoned());
             table.notes(newNotes);
         });
@@ -380,12 +380,12 @@ public record TableState(
         return builder.build();
     }
 
-    private static void begin(TableStateBuilder table, TablePhase first, ReplicationSpec definition) {
+    private static void begin(TableStateBuilder table, TablePhase first, ReplicationSpec spec) {
         table.phase(first)
-                .fingerprint(definition.schema().fingerprint())
-                .declared(definition.source().fingerprint())
-                .choice(definition.choice())
-                .keyed(definition.schema().hasKey())
+                .fingerprint(spec.schema().fingerprint())
+                .declared(spec.source().fingerprint())
+                .choice(spec.choice())
+                .keyed(spec.schema().hasKey())
                 .adoptable(false)
                 .dropped(false);
     }

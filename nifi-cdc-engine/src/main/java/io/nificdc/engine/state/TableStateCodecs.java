@@ -40,9 +40,9 @@ final class TableStateCodecs {
             (value, out) -> out.put("index", value.index()).put("range", value.range(), KEY_RANGE),
             in -> new ScanProgress.Chunk(in.integer("index"), in.required("range", KEY_RANGE)));
 
-    private static final JsonCodec<ScanProgress.Reading> CONSISTENT_SCAN = JsonCodec.object(
+    private static final JsonCodec<ScanProgress.ConsistentScan> CONSISTENT_SCAN = JsonCodec.object(
             (value, out) -> out.put("id", value.id()).put("offset", value.offset()),
-            in -> new ScanProgress.Reading(in.number("id"), in.number("offset")));
+            in -> new ScanProgress.ConsistentScan(in.number("id"), in.number("offset")));
 
     private static final JsonCodec<ScanProgress.Estimate> ESTIMATE = JsonCodec.object(
             (value, out) -> out.put("rows", value.rows())
@@ -55,7 +55,7 @@ final class TableStateCodecs {
                     .put("last", value.last(), KEY_RANGE)
                     .put("open", value.open(), CHUNK.list())
                     .put("rows", value.rows())
-                    .put("reading", value.reading(), CONSISTENT_SCAN)
+                    .put("reading", value.consistentScan(), CONSISTENT_SCAN)
                     .put("end", value.end(), JsonCodec.LONG)
                     .put("estimate", value.estimate(), ESTIMATE),
             in -> new ScanProgress(
@@ -127,16 +127,16 @@ final class TableStateCodecs {
                     in.optional("problem", JsonCodec.TEXT)));
 
     private static final JsonCodec<VerificationState> VERIFICATION_STATE = JsonCodec.object(
-            (value, out) -> out.put("readings", value.readings())
+            (value, out) -> out.put("readings", value.scanCount())
                     .put("asked", value.asked(), ACTION)
                     .put("scheduled", value.scheduled())
-                    .put("doubt", value.doubt(), SUSPECTED_DRIFT)
-                    .put("doubtAt", value.doubtAt())
+                    .put("doubt", value.drift(), SUSPECTED_DRIFT)
+                    .put("doubtAt", value.driftOffset())
                     .put("restUntil", value.restUntil())
                     .put("attempt", value.attempt(), ATTEMPT)
-                    .put("setbacks", value.setbacks())
-                    .put("littered", value.littered())
-                    .put("verdict", value.verdict(), VERIFICATION_RESULT)
+                    .put("setbacks", value.failedAttempts())
+                    .put("littered", value.needsPruning())
+                    .put("verdict", value.comparisonResult(), VERIFICATION_RESULT)
                     .put("difference", value.difference(), VERIFICATION_RESULT),
             in -> new VerificationState(
                     in.integer("readings"),
@@ -158,7 +158,7 @@ final class TableStateCodecs {
     private static final JsonCodec<TableNotes> TABLE_NOTES = JsonCodec.object(
             (value, out) -> out.put("reason", value.reason())
                     .put("obstacle", value.obstacle())
-                    .put("caveat", value.caveat())
+                    .put("caveat", value.partialReason())
                     .put("rows", value.rows(), JsonCodec.LONG)
                     .put("asOf", value.asOf(), AS_OF)
                     .put("warnings", value.warnings(), JsonCodec.TEXTS)
@@ -190,7 +190,7 @@ final class TableStateCodecs {
                     .put("adoptable", value.adoptable())
                     .put("keyed", value.keyed())
                     .put("dropped", value.dropped())
-                    .put("heals", value.heals(), RESNAPSHOT_HISTORY)
+                    .put("heals", value.resnapshots(), RESNAPSHOT_HISTORY)
                     .put("verification", value.verification(), VERIFICATION_STATE)
                     .putUnlessEmpty("cascades", value.cascades(), CASCADE_SPAN.list())
                     .put("upgraded", value.upgraded())

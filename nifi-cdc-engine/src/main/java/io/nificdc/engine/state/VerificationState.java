@@ -16,38 +16,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's comparisons with its source. Each reads the table as a snapshot does, but into its journal and while it goes on replicating.
  *
- * @param readings how many have been begun, and so the number of the last
+ * @param scanCount how many have been begun, and so the number of the last
  * @param asked what a run of Verify Tables is still waiting for
  * @param scheduled whether that run was started by the schedule, and not by the operator
- * @param doubt stays until a comparison or a snapshot has shown or made the copy right
- * @param doubtAt the offset of the newest doubt that still calls for a comparison, or 0
+ * @param drift stays until a comparison or a snapshot has shown or made the copy right
+ * @param driftOffset the offset of the newest doubt that still calls for a comparison, or 0
  * @param restUntil a doubt begins no reading before this, in epoch seconds
- * @param setbacks how many readings in a row have come to nothing
- * @param verdict of the last run, or why a reading was given up
+ * @param failedAttempts how many readings in a row have come to nothing
+ * @param comparisonResult of the last run, or why a reading was given up
  * @param difference the last verdict that was DIFFERENT, until the copy is known to be right again
- * @param littered whether the journal keeps rows for a reading that is over
+ * @param needsPruning whether the journal keeps rows for a reading that is over
  */
 @RecordBuilder
 public record VerificationState(
-        int readings,
+        int scanCount,
         @Nullable Action asked,
         boolean scheduled,
-        @Nullable SuspectedDrift doubt,
-        long doubtAt,
+        @Nullable SuspectedDrift drift,
+        long driftOffset,
         long restUntil,
         @Nullable Attempt attempt,
-        int setbacks,
-        boolean littered,
-        @Nullable VerificationResult verdict,
+        int failedAttempts,
+        boolean needsPruning,
+        @Nullable VerificationResult comparisonResult,
         @Nullable VerificationResult difference) {
 
     public static final VerificationState NONE =
             new VerificationState(0, null, false, null, 0, 0, null, 0, false, null, null);
 
-    private static final int MOST_SETBACKS = 3;
+    private static final int MOST_FAILED_ATTEMPTS = 3;
     private static final long SHORTEST_REST_SECONDS = 5;
     /** So doubts keep a table's reading to about a tenth of the time. */
-    private static final int REST_PER_READING = 10;
+    private static final int REST_PER_SCAN = 10;
 
     /** A reading may only seem long, as when the flow was stopped in the middle of it. */
     private static final long LONGEST_REST_SECONDS = 3600;
@@ -56,8 +56,9 @@ public record VerificationState(
 
     public VerificationState {
 
-        difference =
-                verdict != null && verdict.outcome() == VerificationResult.Outcome.DIFFERENT ? verdict : difference;
+        difference = comparisonResult != null && comparisonResult.outcome() == VerificationResult.Outcome.DIFFERENT
+                ? comparisonResult
+                : difference;
     }
 
     public enum Action {
@@ -93,7 +94,7 @@ public record VerificationState(
         return edit(draft -> {
             draft.asked(action);
             draft.scheduled(false);
-            draft.setbacks(0);
+            draft.failedAttempts(0);
             if (attempt != null && (attempt.paced || scheduled)) {
                 dropAttempt(draft);
             }
@@ -106,7 +107,7 @@ public record VerificationState(
                 : edit(draft -> {
                     draft.asked(action);
                     draft.scheduled(true);
-                    draft.setbacks(0);
+                    draft.failedAttempts(0);
                 });
     }
 
@@ -116,11 +117,11 @@ public record VerificationState(
     }
 
     /** A reading of fewer rows than are in doubt now begins again. */
-    public VerificationState doubted(SuspectedDrift raised, long offset) {
-        SuspectedDrift both = doubt == null ? raised : doubt.and(raised);
+    public VerificationState suspecting(SuspectedDrift raised, long offset) {
+        SuspectedDrift both = drift == null ? raised : drift.and(raised);
         return edit(draft -> {
-            draft.doubt(both);
-            draft.doubtAt(Math.max(doubtAt, offset));
+            draft.drift(both);
+            draft.driftOffset(Math.max(driftOffset, offset));
             if ((attempt != null && attempt.repairs && !raised.repairs())
                     || !(ranges().isEmpty() || ranges().equals(both.ranges()))) {
                 dropAttempt(draft);
@@ -130,12 +131,12 @@ public record VerificationState(
 
     /** The rows that the present reading is of. Empty if it is of all. */
     public List<RowRange> ranges() {
-        return attempt == null || attempt.answers || doubt == null || difference != null ? List.of() : doubt.ranges();
+        return attempt == null || attempt.answers || drift == null || difference != null ? List.of() : drift.ranges();
     }
 
     /** Whether the copy may hold commits that the source has lost, so that only the operator may have it overwritten. */
     public boolean awaitsOperator() {
-        return doubt != null && !doubt.repairs();
+        return drift != null && !drift.repairs();
     }
 
     /** For a copy that is gone, or that the operator has asked to have overwritten. */
@@ -143,33 +144,33 @@ public record VerificationState(
         return !awaitsOperator()
                 ? this
                 : edit(draft -> {
-                    draft.doubt(null);
-                    draft.doubtAt(0);
+                    draft.drift(null);
+                    draft.driftOffset(0);
                 });
     }
 
     /** Whether changes are known to be missed, and comparing has failed. */
     public boolean needsSnapshot() {
-        return doubt != null && doubt.repairs() && doubtAt == 0 && attempt == null;
+        return drift != null && drift.repairs() && driftOffset == 0 && attempt == null;
     }
 
-    public boolean isDoubtDue(Instant now) {
-        return doubtAt != 0 && now.getEpochSecond() >= restUntil;
+    public boolean isDriftCheckDue(Instant now) {
+        return driftOffset != 0 && now.getEpochSecond() >= restUntil;
     }
 
     public boolean isDue(Instant now) {
-        return attempt == null && (asked != null || isDoubtDue(now));
+        return attempt == null && (asked != null || isDriftCheckDue(now));
     }
 
     /** A copy that is {@code partial} has been left so by the operator's settings, so no doubt alone has it filled. */
     public VerificationState begin(long start, boolean paced, boolean partial, Instant now) {
         boolean repairs = awaitsOperator()
                 ? asked == Action.REPAIR && !scheduled
-                : asked == Action.REPAIR || (doubt != null && !partial);
+                : asked == Action.REPAIR || (drift != null && !partial);
         return edit(draft -> {
-            draft.readings(readings + 1);
+            draft.scanCount(scanCount + 1);
             // An offset of an earlier timeline may lie ahead of the present log.
-            draft.doubtAt(Math.min(doubtAt, start));
+            draft.driftOffset(Math.min(driftOffset, start));
             draft.attempt(
                     new Attempt(start, now.getEpochSecond(), 0, asked != null, repairs, paced, ScanProgress.UNPLANNED));
         });
@@ -199,16 +200,16 @@ public record VerificationState(
                 ? this
                 : edit(draft -> {
                     draft.attempt(null);
-                    draft.littered(false);
+                    draft.needsPruning(false);
                 });
     }
 
     /** Reads again, unless that has failed too often or cannot help. */
-    public VerificationState setBack(TableException trouble, Instant now) {
-        return trouble.mendedBySnapshot() && !trouble.isHold() && setbacks + 1 < MOST_SETBACKS
+    public VerificationState failedAttempt(TableException trouble, Instant now) {
+        return trouble.needsSnapshot() && !trouble.isHold() && failedAttempts + 1 < MOST_FAILED_ATTEMPTS
                 ? edit(draft -> {
                     dropAttempt(draft);
-                    draft.setbacks(setbacks + 1);
+                    draft.failedAttempts(failedAttempts + 1);
                 })
                 : giveUp(trouble.reason(), now);
     }
@@ -218,10 +219,10 @@ public record VerificationState(
         return edit(draft -> {
             draft.asked(null);
             draft.scheduled(false);
-            draft.setbacks(0);
-            draft.verdict(VerificationResult.unchecked(reason, now));
+            draft.failedAttempts(0);
+            draft.comparisonResult(VerificationResult.unchecked(reason, now));
             if (attempt != null) {
-                draft.doubtAt(attempt.paced ? doubtAt : 0);
+                draft.driftOffset(attempt.paced ? driftOffset : 0);
                 draft.restUntil(now.getEpochSecond()
                         + Math.clamp(attempt.seconds, REST_AFTER_GIVING_UP_SECONDS, LONGEST_REST_SECONDS));
                 dropAttempt(draft);
@@ -230,7 +231,7 @@ public record VerificationState(
     }
 
     /** Rows that a {@code partial} copy lacks settle a doubt, as they are known to be missing. */
-    public VerificationState judged(VerificationResult found, boolean partial) {
+    public VerificationState compared(VerificationResult found, boolean partial) {
         Attempt done = requireNonNull(attempt);
         boolean differs = found.outcome() == VerificationResult.Outcome.DIFFERENT;
         return edit(draft -> {
@@ -238,17 +239,17 @@ public record VerificationState(
                 draft.asked(null);
                 draft.scheduled(false);
             }
-            if (doubtAt <= done.start && (!differs || awaitsOperator() || partial)) {
-                draft.doubtAt(0);
-                draft.doubt(!differs || (partial && found.differences() == found.missing()) ? null : doubt);
+            if (driftOffset <= done.start && (!differs || awaitsOperator() || partial)) {
+                draft.driftOffset(0);
+                draft.drift(!differs || (partial && found.differences() == found.missing()) ? null : drift);
             }
             draft.restUntil(found.at()
                     + Math.clamp(
-                            done.paced ? 0 : REST_PER_READING * done.seconds,
+                            done.paced ? 0 : REST_PER_SCAN * done.seconds,
                             SHORTEST_REST_SECONDS,
                             LONGEST_REST_SECONDS));
-            draft.setbacks(0);
-            draft.verdict(done.answers || differs || difference != null ? found : verdict);
+            draft.failedAttempts(0);
+            draft.comparisonResult(done.answers || differs || difference != null ? found : comparisonResult);
             draft.difference(null);
             dropAttempt(draft);
         });
@@ -257,24 +258,24 @@ public record VerificationState(
     /** A snapshot makes the copy right, so nothing that was doubted or found before it counts. */
     VerificationState supersededBySnapshot(Instant now) {
         return edit(draft -> {
-            draft.doubt(null);
-            draft.doubtAt(0);
+            draft.drift(null);
+            draft.driftOffset(0);
             draft.difference(null);
-            draft.verdict(
+            draft.comparisonResult(
                     difference == null
-                            ? verdict
+                            ? comparisonResult
                             : VerificationResult.unchecked("it differed, and has been read again", now));
         });
     }
 
     /** The journal needs the rows of this reading and of later ones. */
-    public int oldestLiveReading() {
-        return attempt == null ? readings + 1 : readings;
+    public int oldestLiveScan() {
+        return attempt == null ? scanCount + 1 : scanCount;
     }
 
     /** After a merge that kept readings from this one on. */
-    public VerificationState prunedBefore(int reading) {
-        return littered && reading >= oldestLiveReading() ? edit(draft -> draft.littered(false)) : this;
+    public VerificationState prunedBefore(int scan) {
+        return needsPruning && scan >= oldestLiveScan() ? edit(draft -> draft.needsPruning(false)) : this;
     }
 
     private VerificationState edit(Consumer<VerificationStateBuilder> change) {
@@ -284,6 +285,6 @@ public record VerificationState(
     }
 
     private static void dropAttempt(VerificationStateBuilder draft) {
-        draft.attempt(null).littered(true);
+        draft.attempt(null).needsPruning(true);
     }
 }

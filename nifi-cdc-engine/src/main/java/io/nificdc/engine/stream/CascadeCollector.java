@@ -21,21 +21,21 @@ import java.util.Optional;
 final class CascadeCollector {
     private final Map<TableId, TableChanges> tables;
 
-    private final DdlHandler definitions;
+    private final DdlHandler specs;
 
-    CascadeCollector(Map<TableId, TableChanges> tables, DdlHandler definitions) {
+    CascadeCollector(Map<TableId, TableChanges> tables, DdlHandler specs) {
         this.tables = tables;
 
-        this.definitions = definitions;
+        this.specs = specs;
     }
 
     /** Returns how many bytes the keys took. */
     long collect(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
         TableChanges child = requireNonNull(tables.get(cascade.child()));
-        TableSchema copied = definitions.definition(child).schema();
+        TableSchema copied = specs.spec(child).schema();
         Optional<String> obstacle = obstacle(cascade, parent, copied);
         if (obstacle.isPresent()) {
-            child.doubt(Cascade.doubt(obstacle.get()), offset);
+            child.suspectDrift(Cascade.driftBecause(obstacle.get()), offset);
             return 0;
         }
         child.cascade(new Cascade.Span(cascade, true, offset, offset));
@@ -59,7 +59,7 @@ final class CascadeCollector {
     private Optional<String> obstacle(Cascade cascade, TableSchema parent, TableSchema copied) {
         TableChanges followed = tables.get(cascade.parent());
         ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.choice();
-        ColumnRule rule = definitions.rule(cascade.parent());
+        ColumnRule rule = specs.rule(cascade.parent());
         for (int place = 0; place < cascade.columns().size(); place++) {
             String name = cascade.columns().get(place);
             String referenced = cascade.parentColumns().get(place);

@@ -35,8 +35,8 @@ final class ChangeBuffer {
     }
 
     /** The table may be off the list. */
-    void tellChoice(TableId table, ColumnSelection choice) {
-        news.add(state -> state.withChoice(table, choice));
+    void tellColumnSelection(TableId table, ColumnSelection choice) {
+        news.add(state -> state.withColumnSelection(table, choice));
     }
 
     Content drain() {

@@ -41,7 +41,7 @@ final class ChangeCollector implements ChangeSink {
     private final StateStore store;
     private final Reporter reporter;
     private final DdlHandler ddlFollower;
-    private final ChangeBuffer stretch;
+    private final ChangeBuffer buffer;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
     private final Set<TableId> changed = new HashSet<>();
     private final CascadeCollector cascades;
@@ -51,21 +51,21 @@ final class ChangeCollector implements ChangeSink {
     private MemoryBudget.@Nullable Lease lease;
 
     ChangeCollector(
-            ConnectorContext node,
+            ConnectorContext context,
             ConnectorState epochStart,
-            ChangeBuffer stretch,
+            ChangeBuffer buffer,
             DdlHandler ddlFollower,
             ValueLimit limit) {
-        this.store = node.state();
-        this.reporter = node.reporter();
-        this.stretch = stretch;
+        this.store = context.state();
+        this.reporter = context.reporter();
+        this.buffer = buffer;
         this.ddlFollower = ddlFollower;
         this.cascades = new CascadeCollector(tables, ddlFollower);
         this.timeline = epochStart.timeline();
         this.rewindOffset = epochStart.rewindOffset();
         epochStart
                 .followedTables()
-                .forEach(table -> tables.put(table.table(), new TableChanges(table, rewindOffset, stretch, limit)));
+                .forEach(table -> tables.put(table.table(), new TableChanges(table, rewindOffset, buffer, limit)));
     }
 
     /** An epoch gains no tables, but stops reading those that have left. */
@@ -164,30 +164,31 @@ final class ChangeCollector implements ChangeSink {
     }
 
     @Override
-    public void compare(Predicate<TableId> affected, long sourceOffset, SuspectedDrift doubt) {
+    public void compare(Predicate<TableId> affected, long sourceOffset, SuspectedDrift drift) {
         long offset = timeline.place(sourceOffset);
-        if (!doubt.repairs()) {
-            follow(store.update(state -> protectCopies(state, affected, offset, doubt)));
+        if (!drift.repairs()) {
+            follow(store.update(state -> protectCopies(state, affected, offset, drift)));
         }
         tables.forEach((table, changes) -> {
             if (affected.test(table)) {
-                changes.doubt(doubt, offset);
+                changes.suspectDrift(drift, offset);
             }
         });
     }
 
     /** A snapshot may begin before the checkpoint moves, and would overwrite what the source has lost. One that has begun is stopped. */
     private ConnectorState protectCopies(
-            ConnectorState before, Predicate<TableId> affected, long offset, SuspectedDrift doubt) {
+            ConnectorState before, Predicate<TableId> affected, long offset, SuspectedDrift drift) {
         ConnectorState state = before;
         for (TableState table : concerned(before, affected, offset)) {
             boolean isAtRisk = table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     ? offset >= table.start()
                     : table.notes().asOf() != null || table.notes().rows() != null;
             if (isAtRisk) {
-                state = state.change(table.table(), seen -> seen.withVerification(old -> old.doubted(doubt, offset)));
+                state = state.change(
+                        table.table(), seen -> seen.withVerification(old -> old.suspecting(drift, offset)));
                 if (table.phase() == TablePhase.SNAPSHOT_REPLICATION) {
-                    state = state.stop(table, TableException.reload(table.table(), doubt.reason()));
+                    state = state.stop(table, TableException.reload(table.table(), drift.reason()));
                 }
             }
         }
@@ -226,6 +227,6 @@ final class ChangeCollector implements ChangeSink {
         tables.values().forEach(TableChanges::seal);
         changed.clear();
         bytes = 0;
-        return stretch.drain();
+        return buffer.drain();
     }
 }

@@ -1,10 +1,9 @@
 package io.nificdc.engine.stream;
 
-import io.nificdc.api.destination.StatusSink;
-
 import io.nificdc.api.destination.ControlState;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.Merge;
+import io.nificdc.api.destination.StatusSink;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.Generation;
@@ -24,19 +23,19 @@ import java.util.OptionalLong;
 
 /** Gives a new state its checkpoint: the log's end, or the position that an earlier connector left in the destination. */
 final class CheckpointInitializer {
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Destination destination;
     private final LogReader.Settings settings;
 
-    CheckpointInitializer(ConnectorContext node, LogReader.Settings settings) {
-        this.node = node;
+    CheckpointInitializer(ConnectorContext context, LogReader.Settings settings) {
+        this.context = context;
         this.destination = settings.destination();
         this.settings = settings;
     }
 
     void run(ConnectorState fresh) {
         CheckResult.requireAll(destination.check());
-        InstallationCheck installation = new InstallationCheck(node.state(), destination);
+        InstallationCheck installation = new InstallationCheck(context.state(), destination);
         installation.takeOverIfAsked(fresh, settings.start().ingestion(), settings.source());
         installation.audit(fresh).ifPresent(catalog -> begin(fresh, catalog));
     }
@@ -45,7 +44,7 @@ final class CheckpointInitializer {
         Position left = catalog.position();
         Position start = left == null ? settings.source().log().begin(fresh.installation()) : left;
         long addedAt = Math.max(
-                node.clock().instant().getEpochSecond(),
+                context.clock().instant().getEpochSecond(),
                 1
                         + catalog.generations().stream()
                                 .mapToLong(Generation::addedAt)
@@ -53,12 +52,15 @@ final class CheckpointInitializer {
                                 .orElse(0));
         List<TableState> inherited = new ArrayList<>();
         // The status view is not written before the state has a checkpoint, so this is still the earlier connector's.
-        Map<TableId, KnownDefects> damage = destination.status().orElse(StatusSink.NONE).knownDefects();
-        destination.tables().ownedTables()
+        Map<TableId, KnownDefects> defects =
+                destination.status().orElse(StatusSink.NONE).knownDefects();
+        destination
+                .tables()
+                .ownedTables()
                 .forEach((table, shapedBy) -> inherited.add(DefectTransfer.restore(
-                        inherit(catalog, table, shapedBy, addedAt), damage.getOrDefault(table, KnownDefects.NONE))));
+                        inherit(catalog, table, shapedBy, addedAt), defects.getOrDefault(table, KnownDefects.NONE))));
         boolean isAtEarliest = left != null && settings.start().from() == StartSettings.From.EARLIEST;
-        ConnectorState begun = node.state()
+        ConnectorState begun = context.state()
                 .update(state ->
                         state.checkpoint() != null || !state.installation().equals(fresh.installation())
                                 ? state
@@ -91,14 +93,14 @@ final class CheckpointInitializer {
             return added.loseCopy("the earlier connector was not replicating it at its last merge");
         }
         try {
-            ReplicationSpec definition = destination.control().definition(shown);
+            ReplicationSpec spec = destination.control().spec(shown);
             if (shapedBy > shown.number()) {
                 return added.loseCopy("the earlier connector stopped in the middle of altering it");
             }
             Generation next =
                     new Generation(table, addedAt, catalog.newest(shown).number() + 1);
-            destination.staging().renew(next, definition, OptionalLong.of(catalog.watermark()));
-            return added.claim(next, catalog.watermark()).inherit(definition);
+            destination.staging().renew(next, spec, OptionalLong.of(catalog.watermark()));
+            return added.claim(next, catalog.watermark()).inherit(spec);
         } catch (TableException trouble) {
             return added.loseCopy(trouble.reason());
         }

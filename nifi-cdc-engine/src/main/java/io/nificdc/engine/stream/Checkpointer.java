@@ -15,53 +15,57 @@ import java.util.function.UnaryOperator;
 /** Moves the checkpoint of one epoch over stretches of the log that are durable, leaving no gap. Thread-safe. */
 final class Checkpointer {
     private record Sent(
-            BatchGroup delivery, Position commit, List<UnaryOperator<ConnectorState>> news, Map<String, Long> counts) {}
+            BatchGroup batchGroup,
+            Position commit,
+            List<UnaryOperator<ConnectorState>> news,
+            Map<String, Long> counts) {}
 
     /** A large state is written less often, so that checkpoints send ZooKeeper or Kubernetes at most about 500 KB a second. */
     private static final long BYTES_PER_PAUSE = 50_000;
 
     private static final Duration PAUSE = Duration.ofMillis(100);
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final long epoch;
     private final Deque<Sent> pending = new ArrayDeque<>();
     private Instant nextWrite = Instant.MIN;
 
-    Checkpointer(ConnectorContext node, long epoch) {
-        this.node = node;
+    Checkpointer(ConnectorContext context, long epoch) {
+        this.context = context;
         this.epoch = epoch;
     }
 
     /** Begins the next stretch. Its changes may go on past {@code commit}, into a transaction that is still open. */
     synchronized BatchGroup open(Position commit, ChangeBuffer.Content content) {
-        BatchGroup delivery = new BatchGroup(state -> state.epoch() == epoch, this::advance);
-        pending.add(new Sent(delivery, commit, content.news(), content.counts()));
-        return delivery;
+        BatchGroup batchGroup = new BatchGroup(state -> state.epoch() == epoch, this::advance);
+        pending.add(new Sent(batchGroup, commit, content.news(), content.counts()));
+        return batchGroup;
     }
 
     /** Those that only wait for the next write of the state do not count. */
     synchronized long pendingStretches() {
         return pending.stream()
-                .dropWhile(stretch -> stretch.delivery.isDurable())
+                .dropWhile(buffer -> buffer.batchGroup.isDurable())
                 .count();
     }
 
     synchronized boolean hasLostBatch() {
-        return pending.stream().anyMatch(stretch -> stretch.delivery.isLost());
+        return pending.stream().anyMatch(buffer -> buffer.batchGroup.isLost());
     }
 
     synchronized void advance() {
         List<Sent> durable = pending.stream()
-                .takeWhile(stretch -> stretch.delivery.isDurable())
+                .takeWhile(buffer -> buffer.batchGroup.isDurable())
                 .toList();
-        if (!durable.isEmpty() && !node.clock().instant().isBefore(nextWrite)) {
-            ConnectorState passed = node.state().update(state -> state.epoch() == epoch ? pass(state, durable) : state);
+        if (!durable.isEmpty() && !context.clock().instant().isBefore(nextWrite)) {
+            ConnectorState passed =
+                    context.state().update(state -> state.epoch() == epoch ? pass(state, durable) : state);
             if (passed.epoch() == epoch) {
-                durable.forEach(stretch -> node.counts().addAll(stretch.counts));
+                durable.forEach(buffer -> context.counts().addAll(buffer.counts));
             }
             pending.removeIf(durable::contains);
-            long pauses = node.state().writtenBytes() / BYTES_PER_PAUSE;
-            nextWrite = pauses == 0 ? Instant.MIN : node.clock().instant().plus(PAUSE.multipliedBy(pauses));
+            long pauses = context.state().writtenBytes() / BYTES_PER_PAUSE;
+            nextWrite = pauses == 0 ? Instant.MIN : context.clock().instant().plus(PAUSE.multipliedBy(pauses));
         }
     }
 
@@ -72,8 +76,8 @@ final class Checkpointer {
         if (left != null && !state.isRereading()) {
             passed = passed.withStream(stream -> stream.passing(left, state.merged()));
         }
-        for (Sent stretch : stretches) {
-            for (UnaryOperator<ConnectorState> change : stretch.news) {
+        for (Sent buffer : stretches) {
+            for (UnaryOperator<ConnectorState> change : buffer.news) {
                 passed = change.apply(passed);
             }
         }

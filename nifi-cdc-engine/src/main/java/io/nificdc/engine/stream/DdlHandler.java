@@ -39,25 +39,25 @@ final class DdlHandler {
     private final Source source;
     private final Destination destination;
     private final ColumnRules rules;
-    private final ChangeBuffer stretch;
+    private final ChangeBuffer buffer;
     private final long epoch;
     private final boolean rereading;
     private final Supplier<Position> lastCommit;
     private final Set<TableId> dropped;
-    private final Map<Generation, ReplicationSpec> definitions = new HashMap<>();
+    private final Map<Generation, ReplicationSpec> specs = new HashMap<>();
 
     DdlHandler(
             StateStore store,
             LogReader.Settings settings,
             ColumnRules rules,
             ConnectorState epochStart,
-            ChangeBuffer stretch,
+            ChangeBuffer buffer,
             Supplier<Position> lastCommit) {
         this.store = store;
         this.source = settings.source();
         this.destination = settings.destination();
         this.rules = rules;
-        this.stretch = stretch;
+        this.buffer = buffer;
         this.epoch = epochStart.epoch();
         this.rereading = epochStart.isRereading();
         this.lastCommit = lastCommit;
@@ -79,7 +79,7 @@ final class DdlHandler {
         try {
             Optional<Replay.Basis> basis = changes.replayedOver(offset);
             if (basis.isPresent()) {
-                ReplayDdlHandler.follow(changes, basis.get(), () -> definition(changes), offset, ddl);
+                ReplayDdlHandler.follow(changes, basis.get(), () -> spec(changes), offset, ddl);
                 return;
             }
             switch (ddl) {
@@ -96,7 +96,7 @@ final class DdlHandler {
                 case Ddl.Alter alter -> alter(table, changes, offset, alter);
             }
         } catch (TableException trouble) {
-            TableException placed = trouble.mendedBySnapshot()
+            TableException placed = trouble.needsSnapshot()
                     ? TableException.reload(
                             table.table(),
                             trouble.reason() + ", after " + lastCommit.get().label())
@@ -121,7 +121,7 @@ final class DdlHandler {
             if (!table.capturing()) {
                 throw TableException.reload(table.table(), reason);
             }
-            ReplicationSpec present = definition(changes);
+            ReplicationSpec present = spec(changes);
             SourceTableSchema declared = present.source();
             ColumnLineage unchanged = ColumnLineage.unchanged(declared.schema().names());
             if (canInherit(table)) {
@@ -144,13 +144,14 @@ final class DdlHandler {
     private void followUpgrade(TableState table, TableChanges changes, boolean keepsItsRule) {
         long offset = lastCommit.get().offset();
         try {
-            source.catalog().upgrade(() -> definition(changes).source(), destination.valueRange())
+            source.catalog()
+                    .upgrade(() -> spec(changes).source(), destination.valueRange())
                     .ifPresent(upgrade -> {
-                        upgrade.doubt()
-                                .ifPresent(doubt -> stretch.tell(
+                        upgrade.drift()
+                                .ifPresent(drift -> buffer.tell(
                                         table.table(),
                                         doubtful -> doubtful.withVerification(
-                                                old -> old.doubted(doubt, Math.max(offset, table.start())))));
+                                                old -> old.suspecting(drift, Math.max(offset, table.start())))));
                         if (!table.keyed() && keepsItsRule && canInherit(table)) {
                             SourceTableSchema whole = upgrade.declaration();
                             inherit(
@@ -160,7 +161,7 @@ final class DdlHandler {
                                     new Ddl.Altered(whole, Map.of(), Map.of()));
                         }
                     });
-            stretch.tell(table.table(), done -> done.withUpgraded(false));
+            buffer.tell(table.table(), done -> done.withUpgraded(false));
         } catch (TableException trouble) {
             changes.follow(store.update(state -> state.stop(table, trouble)));
         }
@@ -183,7 +184,7 @@ final class DdlHandler {
                             .isEmpty()) {
                 throw TableException.reload(changes.generation().table(), ALTERED_EARLY);
             }
-            return Optional.of(definition(changes).source());
+            return Optional.of(spec(changes).source());
         } catch (TableException trouble) {
             changes.follow(store.update(state -> state.stop(changes.generation(), trouble)));
             return Optional.empty();
@@ -192,7 +193,7 @@ final class DdlHandler {
 
     private void deleteAll(TableState table, TableChanges changes, long offset) {
         if (table.capturing()) {
-            changes.deleteAll(definition(changes).schema(), offset);
+            changes.deleteAll(spec(changes).schema(), offset);
         }
     }
 
@@ -200,7 +201,7 @@ final class DdlHandler {
         if (!dropped.add(table.table())) {
             return;
         }
-        stretch.tell(table.table(), gone -> gone.withDropped(true));
+        buffer.tell(table.table(), gone -> gone.withDropped(true));
         if (table.phase() != TablePhase.INCREMENTAL_REPLICATION) {
             throw TableException.reload(table.table(), "it was dropped");
         }
@@ -211,7 +212,7 @@ final class DdlHandler {
         if (dropped.remove(table.table())) {
             // At once, or a merge might empty the copy just before the snapshot fills it again.
             store.update(state -> state.change(table.table(), back -> back.withDropped(false)));
-            stretch.tell(table.table(), back -> back.withDropped(false));
+            buffer.tell(table.table(), back -> back.withDropped(false));
         }
         throw TableException.reload(table.table(), reason);
     }
@@ -223,7 +224,7 @@ final class DdlHandler {
             if (table.phase() != TablePhase.INCREMENTAL_REPLICATION) {
                 throw TableException.reload(table.table(), ALTERED_EARLY);
             }
-            SourceTableSchema declared = definition(changes).source();
+            SourceTableSchema declared = spec(changes).source();
             before = earlier.rule() == 0 ? before : declared.schema().names();
             Ddl.Altered altered = asked(table, () -> alter.applyTo(declared));
             inherit(changes, offset, alter.lineage(declared.schema().names()), altered);
@@ -262,14 +263,14 @@ final class DdlHandler {
         ColumnSelection choice = rule.choose(
                         altered.declaration().schema().names(), changes.choice().after(lineage))
                 .withFormerNames(lineage);
-        SchemaEvolution succession = new SchemaEvolution(
-                table, definition(changes), rule.define(altered.declaration(), choice), lineage, altered);
-        succession.requirePossible();
-        if (succession.changesAnything()) {
-            ReplicationSpec heir = succession.heir();
+        SchemaEvolution evolution =
+                new SchemaEvolution(table, spec(changes), rule.define(altered.declaration(), choice), lineage, altered);
+        evolution.requirePossible();
+        if (evolution.changesAnything()) {
+            ReplicationSpec heir = evolution.heir();
             Generation next = prepare(changes.generation(), heir);
-            definitions.remove(changes.generation());
-            definitions.put(next, heir);
+            specs.remove(changes.generation());
+            specs.put(next, heir);
             changes.alter(new PendingSchemaChange(next, lastCommit.get(), offset), heir);
         }
         changes.choose(choice);
@@ -296,8 +297,8 @@ final class DdlHandler {
         return next;
     }
 
-    ReplicationSpec definition(TableChanges changes) {
-        return definitions.computeIfAbsent(changes.generation(), destination.control()::definition);
+    ReplicationSpec spec(TableChanges changes) {
+        return specs.computeIfAbsent(changes.generation(), destination.control()::spec);
     }
 
     ColumnRule rule(TableId table) {
@@ -308,7 +309,7 @@ final class DdlHandler {
         if (table.capturing()) {
             List<String> warnings =
                     source.catalog().warnings(table.table(), changes.choice().key());
-            stretch.tell(table.table(), warned -> warned.withNotes(notes -> notes.withWarnings(warnings)));
+            buffer.tell(table.table(), warned -> warned.withNotes(notes -> notes.withWarnings(warnings)));
         }
     }
 }

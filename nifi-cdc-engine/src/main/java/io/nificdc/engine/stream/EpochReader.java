@@ -39,7 +39,7 @@ final class EpochReader implements AutoCloseable {
         ADVANCED
     }
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final ConnectorState start;
     private final ChangeStream stream;
     private final ChangeCollector collector;
@@ -49,21 +49,21 @@ final class EpochReader implements AutoCloseable {
     private Position sent;
     private boolean hasOutdatedKeys;
 
-    EpochReader(ConnectorContext node, LogReader.Settings settings, ConnectorState start) {
-        this.node = node;
+    EpochReader(ConnectorContext context, LogReader.Settings settings, ConnectorState start) {
+        this.context = context;
         this.start = start;
         this.startChoice = settings.start();
-        this.hiddenParents = new ForeignKeyVisibility(node, settings.source());
+        this.hiddenParents = new ForeignKeyVisibility(context, settings.source());
         this.sent = requireNonNull(start.checkpoint());
-        this.checkpointer = new Checkpointer(node, start.epoch());
+        this.checkpointer = new Checkpointer(context, start.epoch());
         ColumnRules rules = settings.rules().plus(start.privacy().remembered());
         this.stream = settings.source().log().open(sent.inSource(), followed(start, rules));
-        ChangeBuffer stretch = new ChangeBuffer();
+        ChangeBuffer buffer = new ChangeBuffer();
         this.collector = new ChangeCollector(
-                node,
+                context,
                 start,
-                stretch,
-                new DdlHandler(node.state(), settings, rules, start, stretch, this::lastCommit),
+                buffer,
+                new DdlHandler(context.state(), settings, rules, start, buffer, this::lastCommit),
                 settings.limit().with(settings.destination().valueRange()));
     }
 
@@ -95,11 +95,11 @@ final class EpochReader implements AutoCloseable {
         return stream.facts();
     }
 
-    Outcome readStretch(BatchSink outlet) {
+    Outcome readStretch(BatchSink batchSink) {
         checkpointer.advance();
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         if (state.epoch() == start.epoch() && !startChoice.mayGoBack(state)) {
-            node.durable()
+            context.durable()
                     .upTo(requireNonNull(state.checkpoint()))
                     .ifPresent(durable -> stream.release(durable.inSource()));
         }
@@ -109,17 +109,17 @@ final class EpochReader implements AutoCloseable {
             return Outcome.HELD_BACK;
         }
         collector.follow(state);
-        long began = node.clock().millis();
+        long began = context.clock().millis();
         long left = SHORTEST_STRETCH_MILLIS;
         boolean heard = false;
         try {
             while (left > 0 && !collector.isFull() && stream.poll(collector, left)) {
                 heard = true;
-                left = stretchMillis() - Math.abs(node.clock().millis() - began);
+                left = stretchMillis() - Math.abs(context.clock().millis() - began);
             }
             Position commit = lastCommit();
             boolean advanced = commit.isAfter(sent) || stream.isDrained();
-            send(commit, outlet);
+            send(commit, batchSink);
             return !heard ? Outcome.SILENCE : advanced ? Outcome.ADVANCED : Outcome.HEARD;
         } finally {
             collector.releaseMemory();
@@ -135,17 +135,17 @@ final class EpochReader implements AutoCloseable {
         return stream.lastCommit().on(start.timeline());
     }
 
-    private void send(Position commit, BatchSink outlet) {
+    private void send(Position commit, BatchSink batchSink) {
         ChangeBuffer.Content content = collector.drain();
         boolean hasNewLandmarks =
-                commit.offset() == sent.offset() && !commit.landmarks().equals(sent.landmarks());
+                commit.offset() == sent.offset() && !commit.resumeToken().equals(sent.resumeToken());
         if (content.news().isEmpty() && !commit.isAfter(sent) && !hasNewLandmarks) {
             return;
         }
         sent = commit;
-        BatchGroup delivery = checkpointer.open(commit, content);
-        content.batches().forEach(batch -> node.ledger().send(delivery, batch, outlet));
-        delivery.settleOne();
+        BatchGroup batchGroup = checkpointer.open(commit, content);
+        content.batches().forEach(batch -> context.inFlightBatches().send(batchGroup, batch, batchSink));
+        batchGroup.settleOne();
     }
 
     @Override

@@ -24,9 +24,9 @@ final class ForeignKeyVisibility {
     /** Tables without a warning take turns, so that thousands of them put no load on the source. */
     private static final int OTHERS_PER_LOOK = 20;
 
-    private static final SuspectedDrift MISSED = Cascade.doubt("the login could not see all keys on the way");
+    private static final SuspectedDrift MISSED = Cascade.driftBecause("the login could not see all keys on the way");
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
 
     /** Each table's first warning in this epoch. DDL may renew the one in the state before the next look. */
@@ -34,14 +34,14 @@ final class ForeignKeyVisibility {
 
     private Instant nextLook = Instant.EPOCH;
 
-    ForeignKeyVisibility(ConnectorContext node, Source source) {
-        this.node = node;
+    ForeignKeyVisibility(ConnectorContext context, Source source) {
+        this.context = context;
         this.source = source;
     }
 
     /** Puts the children of such parents in doubt. Returns whether there are any, as a stream knows only the keys that it saw first. */
     boolean noticeChangedGrants(ConnectorState state) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         if (now.isBefore(nextLook)) {
             return false;
         }
@@ -69,15 +69,16 @@ final class ForeignKeyVisibility {
     }
 
     private boolean look(TableState table, long checkpoint) {
-        List<String> warnings = source.catalog().warnings(table.table(), table.choice().key());
+        List<String> warnings =
+                source.catalog().warnings(table.table(), table.choice().key());
         if (Cascade.warningOfHiddenAmong(warnings).equals(Optional.ofNullable(warned.get(table.table())))) {
             return false;
         }
-        node.state()
+        context.state()
                 .update(state -> state.change(
                         table.table(),
                         child -> child.withNotes(notes -> notes.withWarnings(warnings))
-                                .withVerification(old -> old.doubted(MISSED, Math.max(checkpoint, child.start())))));
+                                .withVerification(old -> old.suspecting(MISSED, Math.max(checkpoint, child.start())))));
         return true;
     }
 }

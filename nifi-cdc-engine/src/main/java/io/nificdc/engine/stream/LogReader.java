@@ -41,7 +41,7 @@ public final class LogReader implements AutoCloseable {
     private static final String AWAITS_REVIEW =
             "a changed filter has yet to be checked. Start Set Tables for Replication, with the same filter as the reader";
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Settings settings;
     private final PositionRecovery recovery;
     private final LogRewinder rereader;
@@ -49,18 +49,18 @@ public final class LogReader implements AutoCloseable {
     private @Nullable String trouble;
     private @Nullable Instant lastHeard;
 
-    public LogReader(ConnectorContext node, Settings settings) {
-        this.node = node;
+    public LogReader(ConnectorContext context, Settings settings) {
+        this.context = context;
         this.settings = settings;
-        this.recovery = new PositionRecovery(node, settings);
-        this.rereader = new LogRewinder(node, settings);
+        this.recovery = new PositionRecovery(context, settings);
+        this.rereader = new LogRewinder(context, settings);
     }
 
     /** Reads and sends one stretch of the log. Returns false if it has to wait for the writer or a merge instead. */
-    public synchronized boolean step(BatchSink outlet) {
+    public synchronized boolean step(BatchSink batchSink) {
         boolean whole = false;
         try {
-            boolean read = read(outlet);
+            boolean read = read(batchSink);
             whole = true;
             return read;
         } catch (DamagedLogException e) {
@@ -71,18 +71,18 @@ public final class LogReader implements AutoCloseable {
             throw e;
         } finally {
             if (!whole) {
-                node.counts().add(Counter.STREAM_RETRIES, 1);
-                node.health().notePulse(new ReaderHeartbeat(lastHeard, null));
-                node.health().reader.failed(String.valueOf(trouble));
+                context.counts().add(Counter.STREAM_RETRIES, 1);
+                context.health().noteReaderHeartbeat(new ReaderHeartbeat(lastHeard, null));
+                context.health().reader.failed(String.valueOf(trouble));
                 close();
             }
         }
     }
 
     public synchronized StreamStatus status() {
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         boolean inTouch = lastHeard != null
-                && lastHeard.plus(FRESH_NEWS).isAfter(node.clock().instant());
+                && lastHeard.plus(FRESH_NEWS).isAfter(context.clock().instant());
         return new StreamStatus(
                 state,
                 trouble,
@@ -91,25 +91,26 @@ public final class LogReader implements AutoCloseable {
                 epoch == null ? Map.of() : epoch.facts());
     }
 
-    private boolean read(BatchSink outlet) {
-        ConnectorState state = node.state().read();
+    private boolean read(BatchSink batchSink) {
+        ConnectorState state = context.state().read();
         if (epoch == null || epoch.isOver(state) || rereader.isDue(state)) {
             close();
             if (!canBegin(state)) {
                 return false;
             }
-            ConnectorState start = node.state()
+            ConnectorState start = context.state()
                     .update(current -> current.nextEpoch().withStream(stream -> stream.awaitingMerge(false)));
-            epoch = new EpochReader(node, settings, start);
+            epoch = new EpochReader(context, settings, start);
             epoch.followRules();
         }
-        EpochReader.Outcome outcome = epoch.readStretch(outlet);
+        EpochReader.Outcome outcome = epoch.readStretch(batchSink);
         if (outcome == EpochReader.Outcome.HEARD || outcome == EpochReader.Outcome.ADVANCED) {
-            lastHeard = node.clock().instant();
+            lastHeard = context.clock().instant();
             trouble = null;
-            node.health()
-                    .notePulse(new ReaderHeartbeat(lastHeard, epoch.hasCaughtUp(state) ? state.checkpoint() : null));
-            node.health().reader.succeeded();
+            context.health()
+                    .noteReaderHeartbeat(
+                            new ReaderHeartbeat(lastHeard, epoch.hasCaughtUp(state) ? state.checkpoint() : null));
+            context.health().reader.succeeded();
         }
         if (outcome == EpochReader.Outcome.ADVANCED) {
             recovery.noteProgress(state);
@@ -124,16 +125,16 @@ public final class LogReader implements AutoCloseable {
         }
         requireChecks(seen);
         if (seen.checkpoint() == null) {
-            new CheckpointInitializer(node, settings).run(seen);
+            new CheckpointInitializer(context, settings).run(seen);
             return false;
         }
         if (!seen.privacy().recalled()) {
-            new InstallationCheck(node.state(), settings.destination()).recall(seen);
+            new InstallationCheck(context.state(), settings.destination()).recall(seen);
             return false;
         }
         if (!seen.privacy().remembered().has(settings.rules())) {
-            node.health().notePulse(new ReaderHeartbeat(lastHeard, null));
-            node.health().reader.failed(AWAITS_REVIEW);
+            context.health().noteReaderHeartbeat(new ReaderHeartbeat(lastHeard, null));
+            context.health().reader.failed(AWAITS_REVIEW);
             return false;
         }
         if (!recovery.canRead(seen)) {
@@ -151,11 +152,13 @@ public final class LogReader implements AutoCloseable {
         List<CheckResult> checks = settings.source().check();
         Position checkpoint = seen.checkpoint();
         if (checkpoint != null && !checks.stream().allMatch(CheckResult::passed)) {
-            settings.source().log().unloggedChanges(checkpoint.inSource())
-                    .ifPresent(doubt -> node.state()
+            settings.source()
+                    .log()
+                    .unloggedChanges(checkpoint.inSource())
+                    .ifPresent(drift -> context.state()
                             .update(state -> state.changeAll(table -> table.capturing()
                                     ? table.withVerification(
-                                            old -> old.doubted(doubt, Math.max(checkpoint.offset(), table.start())))
+                                            old -> old.suspecting(drift, Math.max(checkpoint.offset(), table.start())))
                                     : table)));
         }
         CheckResult.requireAll(checks);

@@ -24,18 +24,21 @@ final class LogRewinder {
     private final TimelineSwitcher turns;
     private TableAdopter.@Nullable Ready ready;
 
-    LogRewinder(ConnectorContext node, LogReader.Settings settings) {
-        this.store = node.state();
+    LogRewinder(ConnectorContext context, LogReader.Settings settings) {
+        this.store = context.state();
         this.source = settings.source();
         this.choice = settings.start();
-        this.adopter = new TableAdopter(node, settings);
+        this.adopter = new TableAdopter(context, settings);
         this.turns = new TimelineSwitcher(store, settings.destination());
     }
 
     /** Whether there is something to do that takes a new epoch. */
     boolean isDue(ConnectorState state) {
         if (choice.from() == StartSettings.From.EARLIEST
-                && source.repeats().filter(log -> log.hasRepeatsAfter(requireNonNull(state.checkpoint()).inSource())).isPresent()) {
+                && source.repeats()
+                        .filter(log -> log.hasRepeatsAfter(
+                                requireNonNull(state.checkpoint()).inSource()))
+                        .isPresent()) {
             return false;
         }
         if (ready == null) {
@@ -83,7 +86,7 @@ final class LogRewinder {
     private static ConnectorState fromLatest(ConnectorState state, TableAdopter.@Nullable Ready adopted) {
         ConnectorState forward = cancel(
                         state,
-                        table -> table.withNotes(notes -> notes.withCaveat(
+                        table -> table.withNotes(notes -> notes.withPartialReason(
                                 "its re-read was cancelled, so it may lack changes. Backfill Tables mends that")))
                 .withStream(stream -> stream.withRewind(null));
         return adopted == null || !adopted.fits(forward)

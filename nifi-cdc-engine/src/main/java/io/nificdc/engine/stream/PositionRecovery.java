@@ -29,7 +29,7 @@ final class PositionRecovery {
                     + " Lead the URL to a server that has them, and reading goes on by itself. Or change Recovery Strategy to Next Available Position, Most Recent Position or Specific Position."
                     + " To choose the same again, apply Retry Current Position first";
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final StateStore store;
     private final Source source;
     private final Destination destination;
@@ -37,14 +37,14 @@ final class PositionRecovery {
     private final TimelineSwitcher turns;
 
     /** Only reading shows it. */
-    private LogContinuity.@Nullable Lost damage;
+    private LogContinuity.@Nullable Lost defects;
 
     /** The checkpoint at which reading last met damage. */
     private @Nullable Position damagedAfter;
 
-    PositionRecovery(ConnectorContext node, LogReader.Settings settings) {
-        this.node = node;
-        this.store = node.state();
+    PositionRecovery(ConnectorContext context, LogReader.Settings settings) {
+        this.context = context;
+        this.store = context.state();
         this.source = settings.source();
         this.destination = settings.destination();
         this.choice = settings.recovery();
@@ -56,16 +56,16 @@ final class PositionRecovery {
         Position checkpoint = requireNonNull(state.checkpoint());
         LogContinuity continuity = source.log().trace(checkpoint.inSource());
         if (continuity instanceof LogContinuity.Intact) {
-            if (damage == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
+            if (defects == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
                 return true;
             }
-            continuity = damage;
+            continuity = defects;
         }
         if (state.isRereading()) {
-            damage = null;
+            defects = null;
             store.update(current -> LogRewinder.cancel(
                     current, table -> table.backfill("the log went out of reach during its re-read", null)));
-            node.reporter()
+            context.reporter()
                     .report(
                             Reporter.Level.WARNING,
                             "The re-read is given up, as the log cannot be followed from " + checkpoint.label());
@@ -87,13 +87,13 @@ final class PositionRecovery {
             damagedAfter = checkpoint;
             return new UnavailableException(requireNonNull(cause.getMessage()), cause);
         }
-        damage = new LogContinuity.Lost(requireNonNull(cause.getMessage()), false);
-        return store.read().isRereading() ? new UnavailableException(damage.cause(), cause) : fail(damage, CHOICES);
+        defects = new LogContinuity.Lost(requireNonNull(cause.getMessage()), false);
+        return store.read().isRereading() ? new UnavailableException(defects.cause(), cause) : fail(defects, CHOICES);
     }
 
     /** To be called whenever reading has reached a commit or the end of the log. */
     void noteProgress(ConnectorState seen) {
-        damage = null;
+        defects = null;
         damagedAfter = null;
         if (!running(seen).equals(seen)) {
             store.update(this::running);
@@ -101,7 +101,8 @@ final class PositionRecovery {
     }
 
     private ConnectorState running(ConnectorState state) {
-        return state.withStream(stream -> stream.running(node.clock().instant()).withStandingChoice(choice.identity()));
+        return state.withStream(
+                stream -> stream.running(context.clock().instant()).withStandingChoice(choice.identity()));
     }
 
     private void skip(ConnectorState state, LogContinuity.Lost lost) {
@@ -120,7 +121,7 @@ final class PositionRecovery {
             start = startAt(place, checkpoint.inSource(), lost);
         } catch (IllegalArgumentException | DamagedLogException e) {
             // The old position gets another try.
-            damage = null;
+            defects = null;
             throw fail(lost, "Recovery Strategy cannot be followed: " + e.getMessage());
         }
         record(lost, "Recovery is under way. If this stays, see the bulletins of the reader and of Merge Journal");
@@ -140,8 +141,8 @@ final class PositionRecovery {
                     settled,
                     start,
                     table -> table.capturing()
-                            ? table.withNotes(notes ->
-                                    notes.withCaveat(gap + ", so it may lack changes. Backfill Tables mends that"))
+                            ? table.withNotes(notes -> notes.withPartialReason(
+                                    gap + ", so it may lack changes. Backfill Tables mends that"))
                             : table);
         });
     }
@@ -163,7 +164,7 @@ final class PositionRecovery {
 
     private void archive(ConnectorState state) {
         StreamState.Loss loss = state.stream().loss();
-        Instant since = loss == null ? node.clock().instant() : Instant.ofEpochSecond(loss.since());
+        Instant since = loss == null ? context.clock().instant() : Instant.ofEpochSecond(loss.since());
         state.tables().values().forEach(table -> destination.admin().archive(table.generation(), since));
     }
 
@@ -178,7 +179,7 @@ final class PositionRecovery {
                             .startingAt(first.offset()))
                     .withMerged(first));
         });
-        damage = null;
+        defects = null;
     }
 
     private UnavailableException fail(LogContinuity.Lost lost, String advice) {
@@ -190,7 +191,7 @@ final class PositionRecovery {
     private String record(LogContinuity.Lost lost, String advice) {
         String explanation = lost.cause() + ". " + advice;
         store.update(state -> state.withStream(stream ->
-                stream.lost(explanation, lost.mayLackChanges(), node.clock().instant())));
+                stream.lost(explanation, lost.mayLackChanges(), context.clock().instant())));
         return explanation;
     }
 }

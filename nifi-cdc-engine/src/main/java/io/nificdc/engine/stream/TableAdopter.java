@@ -1,10 +1,9 @@
 package io.nificdc.engine.stream;
 
-import io.nificdc.api.destination.TableAdoption;
-
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
@@ -51,10 +50,10 @@ final class TableAdopter {
             return TableInitializer.start(
                     state,
                     group,
-                    (table, definition) -> !table.adoptable()
+                    (table, spec) -> !table.adoptable()
                             ? table
                             : table.adopt(
-                                            definition,
+                                            spec,
                                             new Replay(
                                                     found.contains(table.table())
                                                             ? Replay.Basis.ADOPTED
@@ -62,20 +61,20 @@ final class TableAdopter {
                                                     from.offset(),
                                                     until.on(state.timeline()).offset()))
                                     .withNotes(notes ->
-                                            notes.withCaveat(found.contains(table.table()) ? adopted : empty)));
+                                            notes.withPartialReason(found.contains(table.table()) ? adopted : empty)));
         }
     }
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
-    private final TableInitializer admission;
+    private final TableInitializer initializer;
     private final Set<TableId> found = new HashSet<>();
 
-    TableAdopter(ConnectorContext node, LogReader.Settings settings) {
-        this.node = node;
+    TableAdopter(ConnectorContext context, LogReader.Settings settings) {
+        this.context = context;
         this.source = settings.source();
-        this.admission = new TableInitializer(
-                node,
+        this.initializer = new TableInitializer(
+                context,
                 source,
                 settings.destination(),
                 settings.rules(),
@@ -84,14 +83,14 @@ final class TableAdopter {
 
     Optional<Ready> prepare(ConnectorState state) {
         found.clear();
-        return admission
+        return initializer
                 .prepareGroup(state)
                 .filter(group -> group.logEnd().timeline().equals(state.timeline()))
                 .map(group -> new Ready(group, LogEnd.of(source, state), Set.copyOf(found)));
     }
 
     void retireUnused(Ready ready) {
-        admission.retireUnused(ready.group, node.state().read());
+        initializer.retireUnused(ready.group, context.state().read());
     }
 
     /** Why a destination table cannot be adopted as it is. */
@@ -103,28 +102,29 @@ final class TableAdopter {
         }
 
         @Override
-        public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec definition) {
-            if (!definition.schema().hasKey()) {
+        public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec) {
+            if (!spec.schema().hasKey()) {
                 throw TableException.reload(
                         table.table(), "without a key, nothing tells which changes its copy has already");
             }
-            Optional<List<String>> differences = TableAdoption.in(destination, table.table()).compare(table.generation(), definition);
-            if (differences.isPresent() && definition.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
+            Optional<List<String>> differences =
+                    TableAdoption.in(destination, table.table()).compare(table.generation(), spec);
+            if (differences.isPresent() && spec.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
                 throw TableException.reload(
                         table.table(), "the destination has its table already, whose keys may be in another form");
             }
             differences.ifPresent(unused -> found.add(table.table()));
             // It is behind some DDL. Altered by hand, it would pass for one that has the changes before that too.
-            TableInitializer.misfit(differences).ifPresent(why -> {
+            TableInitializer.mismatch(differences).ifPresent(why -> {
                 throw TableException.fail(table.table(), why);
             });
             return Optional.empty();
         }
 
         @Override
-        public void prepare(Generation generation, ReplicationSpec definition) {
-            TableAdoption.in(destination, generation.table()).own(generation, definition);
-            TableAdoption.in(destination, generation.table()).adopt(generation, definition);
+        public void prepare(Generation generation, ReplicationSpec spec) {
+            TableAdoption.in(destination, generation.table()).own(generation, spec);
+            TableAdoption.in(destination, generation.table()).adopt(generation, spec);
         }
     }
 }

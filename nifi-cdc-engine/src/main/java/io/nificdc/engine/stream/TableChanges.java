@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** One table as an epoch's reader knows it, which is ahead of the state, and the changes that it has collected for it. */
 final class TableChanges implements ChangeSink.Changes {
     /** Takes each finished batch. */
-    private final ChangeBuffer stretch;
+    private final ChangeBuffer buffer;
 
     private final ValueLimit limit;
     private final long start;
@@ -49,8 +49,8 @@ final class TableChanges implements ChangeSink.Changes {
     private long offset;
     private long ordinal;
     private long voided;
-    private @Nullable SuspectedDrift doubt;
-    private long doubtAt;
+    private @Nullable SuspectedDrift drift;
+    private long driftOffset;
     private List<Cascade.Span> cascades = List.of();
     private long cascadedAt;
 
@@ -62,8 +62,8 @@ final class TableChanges implements ChangeSink.Changes {
     /** The offset of the open batch's first row. */
     private long firstWritten;
 
-    TableChanges(TableState table, long rewindOffset, ChangeBuffer stretch, ValueLimit limit) {
-        this.stretch = stretch;
+    TableChanges(TableState table, long rewindOffset, ChangeBuffer buffer, ValueLimit limit) {
+        this.buffer = buffer;
         this.limit = limit;
         this.replay = table.replay();
         this.keyed = table.keyed();
@@ -89,7 +89,7 @@ final class TableChanges implements ChangeSink.Changes {
             capturing = false;
             batch = null;
             // A doubt that waits for the operator is in the state already, if there is a copy to keep.
-            doubt = doubt != null && doubt.repairs() ? doubt : null;
+            drift = drift != null && drift.repairs() ? drift : null;
         }
     }
 
@@ -118,23 +118,23 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     /** A source may tell of a crash at the very offset where a snapshot began, so that offset counts too. */
-    void doubt(SuspectedDrift raised, long at) {
+    void suspectDrift(SuspectedDrift raised, long at) {
         if (capturing && at >= start) {
-            doubt = doubt == null ? raised : doubt.and(raised);
-            doubtAt = at;
+            drift = drift == null ? raised : drift.and(raised);
+            driftOffset = at;
         }
     }
 
     void cascade(Cascade.Span span) {
         cascades = span.addTo(cascades);
         cascadedAt = span.last();
-        doubtOrderOfCascade();
+        suspectOrderOfCascade();
     }
 
     /** Without a key, the ordinals do not tell whether a change came before a cascade with the same offset. */
-    private void doubtOrderOfCascade() {
+    private void suspectOrderOfCascade() {
         if (!keyed && cascadedAt == offset && ordinal > 0) {
-            doubt(Cascade.doubt("the log has other changes of it at the same position"), offset);
+            suspectDrift(Cascade.driftBecause("the log has other changes of it at the same position"), offset);
         }
     }
 
@@ -147,7 +147,7 @@ final class TableChanges implements ChangeSink.Changes {
         if (!chosen.equals(choice)) {
             choice = chosen;
             logged = null;
-            stretch.tellChoice(generation.table(), chosen);
+            buffer.tellColumnSelection(generation.table(), chosen);
         }
     }
 
@@ -158,7 +158,7 @@ final class TableChanges implements ChangeSink.Changes {
         fingerprint = heir.schema().fingerprint();
         declared = heir.source().fingerprint();
         logged = null;
-        stretch.tell(generation, table -> table.altered(alteration, heir));
+        buffer.tell(generation, table -> table.altered(alteration, heir));
     }
 
     /** Collects rows that the log has with these columns, and returns how many bytes they took. */
@@ -182,7 +182,7 @@ final class TableChanges implements ChangeSink.Changes {
         long before = open.bytes();
         rows.accept(this);
         open.endRow();
-        doubtOrderOfCascade();
+        suspectOrderOfCascade();
         return open.bytes() - before;
     }
 
@@ -209,15 +209,15 @@ final class TableChanges implements ChangeSink.Changes {
         long past = voided;
         voided = 0;
         if (past != 0) {
-            stretch.tell(generation, table -> table.voidUpTo(past));
+            buffer.tell(generation, table -> table.voidUpTo(past));
         }
-        SuspectedDrift raised = doubt;
-        long raisedAt = doubtAt;
-        doubt = null;
+        SuspectedDrift raised = drift;
+        long raisedAt = driftOffset;
+        drift = null;
         if (raised != null) {
-            stretch.tell(generation.table(), table -> table.withVerification(old -> old.doubted(raised, raisedAt)));
+            buffer.tell(generation.table(), table -> table.withVerification(old -> old.suspecting(raised, raisedAt)));
         }
-        cascades.forEach(span -> stretch.tell(generation, table -> table.cascaded(span)));
+        cascades.forEach(span -> buffer.tell(generation, table -> table.cascaded(span)));
         cascades = List.of();
         BatchEncoder full = batch;
         long last = lastWritten;
@@ -225,17 +225,17 @@ final class TableChanges implements ChangeSink.Changes {
         if (full != null) {
             Counter[] kinds = Counter.values();
             for (int kind = 0; kind < kinds.length; kind++) {
-                stretch.counts.add(kinds[kind], generation.table(), counted[kind]);
+                buffer.counts.add(kinds[kind], generation.table(), counted[kind]);
             }
             Arrays.fill(counted, 0);
         }
         if (full != null && full.rows() > 0) {
             JournalRowCount sent =
                     new JournalRowCount(generation.number(), firstWritten - 1, full.rows(), lastWrittenOrdinal);
-            stretch.add(full);
-            stretch.counts.addSubstituted(generation.table(), full.nulled());
-            stretch.counts.addSubstituted(generation.table(), full.replaced());
-            stretch.tell(
+            buffer.add(full);
+            buffer.counts.addSubstituted(generation.table(), full.nulled());
+            buffer.counts.addSubstituted(generation.table(), full.replaced());
+            buffer.tell(
                     generation,
                     table -> table.plusBatch(sent, last)
                             .withNotes(notes -> notes.plusNulled(full.nulled()).plusReplaced(full.replaced())));

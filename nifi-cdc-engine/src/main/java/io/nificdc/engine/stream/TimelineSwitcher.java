@@ -82,12 +82,14 @@ final class TimelineSwitcher {
 
     private void renew(TableState table, Position end, Set<Generation> renewed) {
         try {
-            ReplicationSpec definition = destination.control().definition(table.generation());
+            ReplicationSpec spec = destination.control().spec(table.generation());
             renewed.add(table.newestClaim());
-            destination.staging().renew(
-                    table.newestClaim(),
-                    definition,
-                    table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));
+            destination
+                    .staging()
+                    .renew(
+                            table.newestClaim(),
+                            spec,
+                            table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));
         } catch (TableException trouble) {
             store.update(state -> state.stop(table.generation(), trouble));
         }

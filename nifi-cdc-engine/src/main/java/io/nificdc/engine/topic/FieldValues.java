@@ -65,12 +65,12 @@ final class FieldValues {
                 return fitted;
             }
         } catch (ArithmeticException | DateTimeException | IllegalArgumentException e) {
-            throw misfit(field);
+            throw mismatch(field);
         }
-        throw misfit(field);
+        throw mismatch(field);
     }
 
-    private static BadRecordException misfit(TopicTable.Field field) {
+    private static BadRecordException mismatch(TopicTable.Field field) {
         return new BadRecordException("its value for the column " + field.name() + " does not fit " + field.declared());
     }
 

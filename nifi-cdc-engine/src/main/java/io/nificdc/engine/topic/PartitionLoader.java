@@ -51,7 +51,7 @@ final class PartitionLoader {
             InstantSource clock,
             Consumer<TopicLoader.Stored> stored) {}
 
-    private record Reading(RecordConverter converter, RowSchema shape) {}
+    private record Consuming(RecordConverter converter, RowSchema shape) {}
 
     private final Partition partition;
     private final TableId table;
@@ -66,7 +66,7 @@ final class PartitionLoader {
     private PartitionWriter.@Nullable Truncation truncation;
     private State state = State.STARTING;
     private String trouble = "";
-    private @Nullable Reading reading;
+    private @Nullable Consuming consuming;
     private FlushBuffer buffer;
     /** A worker's task. Its result is what to do next on this thread. */
     private @Nullable Future<Runnable> task;
@@ -103,7 +103,7 @@ final class PartitionLoader {
 
     void receive(List<ConsumedRecord> messages, long next) {
         long now = around.clock.millis();
-        Reading current = reading;
+        Consuming current = consuming;
         if (current == null || afterDrain != null) {
             return;
         }
@@ -142,7 +142,7 @@ final class PartitionLoader {
     }
 
     /** False if the partition stops at it. */
-    private boolean take(ConsumedRecord message, Reading current, long now) {
+    private boolean take(ConsumedRecord message, Consuming current, long now) {
         try {
             bisection.requireInnocent(message.offset());
             List<@Nullable Object[]> rows = current.shape.fit(current.converter.convert(message, now));
@@ -191,7 +191,7 @@ final class PartitionLoader {
                 && (isRecreated || extent.first() > opened.resumption().available())) {
             // The message must name the gap as it is now.
             open();
-        } else if (isRecreated && reading != null && afterDrain == null) {
+        } else if (isRecreated && consuming != null && afterDrain == null) {
             afterDrain = this::forget;
         }
     }
@@ -202,13 +202,13 @@ final class PartitionLoader {
         if (task != null && task.isDone()) {
             finish(task);
         }
-        if (reading != null && !checkingLast) {
+        if (consuming != null && !checkingLast) {
             around.subscription.unread(partition).ifPresent(unread -> progress.endsAtLeastAt(nextToRead + unread, now));
         }
         if (task != null || beginToRememberWarnings(now)) {
             return;
         }
-        if (reading == null) {
+        if (consuming == null) {
             if (state != State.STOPPED && now >= wakeAtMillis) {
                 open();
             }
@@ -229,7 +229,7 @@ final class PartitionLoader {
     /** This comes before the partition moves past their records. A role that lacks the right to it loads on all the same. */
     private boolean beginToRememberWarnings(long now) {
         PartitionWriter.Opened current = opened;
-        if (current == null || reading == null || now < rememberAtMillis) {
+        if (current == null || consuming == null || now < rememberAtMillis) {
             return false;
         }
         List<OffsetGap> unknown = around.warnings.asGaps(partition, current.topicId(), table).stream()
@@ -311,9 +311,9 @@ final class PartitionLoader {
         bookmark = start;
         checkingLast = resumption.canCheckLast();
         around.subscription.seek(partition, checkingLast ? last.offset() : nextToRead);
-        reading = new Reading(
+        consuming = new Consuming(
                 new RecordConverter(partition, last.topicId(), around.format, around.settings.tombstones()),
-                new RowSchema(fresh.lane(), around.settings.schematized()));
+                new RowSchema(fresh.partitionAppender(), around.settings.schematized()));
         // What has failed may fail again, so only progress ends RETRYING.
         if (state != State.RETRYING) {
             state = State.LOADING;
@@ -345,7 +345,7 @@ final class PartitionLoader {
 
     private void stored(FlushBuffer sent, long next, List<OffsetGap> gaps) {
         bisection.stored(sent);
-        if (opened != null && opened.lane().runsStatements()) {
+        if (opened != null && opened.partitionAppender().runsStatements()) {
             around.statusWriter.noteStatement(partition);
         }
         last = new LastStoredRecord(last.topicId(), sent.lastOffset(), sent.lastMillis());
@@ -365,7 +365,7 @@ final class PartitionLoader {
     }
 
     private void forget() {
-        reading = null;
+        consuming = null;
         afterDrain = null;
         buffer = new FlushBuffer(table);
     }
@@ -397,7 +397,7 @@ final class PartitionLoader {
 
     /** While a flush is on its way the next grows past the count, so that a slow destination gets larger ones. */
     boolean wantsRecords() {
-        return reading != null
+        return consuming != null
                 && afterDrain == null
                 && !bisection.isFull(buffer)
                 && buffer.bytes() < around.settings.flush().bytes();
@@ -446,7 +446,10 @@ final class PartitionLoader {
         return around.settings
                 .flush()
                 .time()
-                .plus(opened == null ? Duration.ZERO : opened.lane().delay());
+                .plus(
+                        opened == null
+                                ? Duration.ZERO
+                                : opened.partitionAppender().delay());
     }
 
     /** Empty if it is not. */

@@ -15,16 +15,20 @@ import org.jspecify.annotations.Nullable;
 /** The slow side of a partition: all that waits for the destination or the broker. Its methods run on worker threads. */
 final class PartitionWriter {
     /** @param topicId as the broker has it */
-    record Opened(TopicTable.Lane lane, String topicId, ResumePoint resumption, List<OffsetGap> gaps) {
+    record Opened(
+            TopicTable.PartitionAppender partitionAppender,
+            String topicId,
+            ResumePoint resumption,
+            List<OffsetGap> gaps) {
         boolean lacks(OffsetGap gap) {
             return gaps.stream().noneMatch(known -> known.name().equals(gap.name()));
         }
 
         /** Returns once the destination has them. */
         Opened remember(List<OffsetGap> more) {
-            more.forEach(lane.gaps()::remember);
+            more.forEach(partitionAppender.gaps()::remember);
             return new Opened(
-                    lane,
+                    partitionAppender,
                     topicId,
                     resumption,
                     Stream.concat(gaps.stream(), more.stream()).toList());
@@ -60,36 +64,37 @@ final class PartitionWriter {
 
     /** The reader's own bookmark may be newer than the group's. */
     synchronized Opened open(Optional<Broker.Bookmark> own, @Nullable Truncation truncation) {
-        closeLane();
+        closeAppender();
         if (closed) {
             throw new UnavailableException("the partition has gone to another consumer");
         }
         String topicId = broker.topicId(partition.topic())
                 .orElseThrow(() -> new UnavailableException("the topic does not exist"));
-        TopicTable.Lane lane = table.open(partition, topicId, TopicSample.masks(broker, partition.topic()));
+        TopicTable.PartitionAppender partitionAppender =
+                table.open(partition, topicId, TopicSample.masks(broker, partition.topic()));
         try {
             ResumePoint resumption = ResumePoint.of(
-                    lane,
+                    partitionAppender,
                     Stream.concat(own.stream(), broker.bookmark(settings.group(), partition).stream())
                             .toList(),
                     broker.bounds(partition),
                     settings.reset());
             if ((lastTopicId != null && !lastTopicId.equals(topicId))
-                    || (resumption.isNew() && lane.hasEarlierTopic() && !lane.hasTopic())) {
-                lane.gaps().remember(ResumePoint.recreated(partition, topicId));
+                    || (resumption.isNew() && partitionAppender.hasEarlierTopic() && !partitionAppender.hasTopic())) {
+                partitionAppender.gaps().remember(ResumePoint.recreated(partition, topicId));
             }
             lastTopicId = topicId;
-            if (lane.gaps().all().stream().noneMatch(gap -> gap.isCut() && !gap.accepted())) {
+            if (partitionAppender.gaps().all().stream().noneMatch(gap -> gap.isCut() && !gap.accepted())) {
                 cutTo(resumption, truncation)
-                        .ifPresent(offset -> lane.gaps().remember(resumption.cut(partition, offset)));
+                        .ifPresent(offset -> partitionAppender.gaps().remember(resumption.cut(partition, offset)));
             }
-            if (!acceptNamedGaps(lane, resumption)) {
-                opened = new Opened(lane, topicId, resumption, gapsOf(lane, resumption));
+            if (!acceptNamedGaps(partitionAppender, resumption)) {
+                opened = new Opened(partitionAppender, topicId, resumption, gapsOf(partitionAppender, resumption));
                 return opened;
             }
         } finally {
             if (opened == null) {
-                lane.close();
+                partitionAppender.close();
             }
         }
         // An accepted cut gives the partition another lane.
@@ -120,17 +125,17 @@ final class PartitionWriter {
     }
 
     /** False if there was none. */
-    private boolean acceptNamedGaps(TopicTable.Lane lane, ResumePoint resumption) {
-        List<OffsetGap> named = gapsOf(lane, resumption).stream()
+    private boolean acceptNamedGaps(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
+        List<OffsetGap> named = gapsOf(partitionAppender, resumption).stream()
                 .filter(gap -> !gap.accepted() && gap.isAmong(settings.acceptedGaps()))
                 .toList();
-        named.forEach(gap -> lane.gaps().remember(gap.accept()));
+        named.forEach(gap -> partitionAppender.gaps().remember(gap.accept()));
         return !named.isEmpty();
     }
 
     /** Deleted offsets are remembered only once they are accepted, since they grow until then. */
-    private List<OffsetGap> gapsOf(TopicTable.Lane lane, ResumePoint resumption) {
-        List<OffsetGap> all = new ArrayList<>(lane.gaps().all());
+    private List<OffsetGap> gapsOf(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
+        List<OffsetGap> all = new ArrayList<>(partitionAppender.gaps().all());
         resumption
                 .deleted(partition)
                 .filter(deleted -> all.stream().noneMatch(gap -> gap.name().equals(deleted.name())))
@@ -142,7 +147,7 @@ final class PartitionWriter {
      * Returns the gaps that the destination has made by dropping rows. A consumer reads on at the same offset in a topic
      * that has been created again, so the topic's id is checked after the rows were read.
      */
-    synchronized List<OffsetGap> append(FlushBuffer shipment) {
+    synchronized List<OffsetGap> append(FlushBuffer flushBuffer) {
         Opened current = opened;
         if (current == null
                 || broker.topicId(partition.topic())
@@ -150,21 +155,23 @@ final class PartitionWriter {
                         .isPresent()) {
             throw new UnavailableException("the topic has been created again");
         }
-        current.lane.append(shipment.parts());
-        return current.lane.gaps().all().stream().filter(gap -> !gap.accepted()).toList();
+        current.partitionAppender.append(flushBuffer.parts());
+        return current.partitionAppender.gaps().all().stream()
+                .filter(gap -> !gap.accepted())
+                .toList();
     }
 
     synchronized void close() {
         closed = true;
-        closeLane();
+        closeAppender();
         table.release(partition);
     }
 
-    private void closeLane() {
+    private void closeAppender() {
         Opened last = opened;
         opened = null;
         if (last != null) {
-            last.lane.close();
+            last.partitionAppender.close();
         }
     }
 }

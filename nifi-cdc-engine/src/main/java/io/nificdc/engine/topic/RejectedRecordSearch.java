@@ -19,21 +19,22 @@ final class RejectedRecordSearch {
     private long lastSuspect = TopicTable.NONE;
 
     /** A record is blamed only at its second refusal, since the table may have changed before the first. */
-    void refused(FlushBuffer shipment, String why) {
-        if (shipment.records() == 1 && shipment.lastOffset() <= lastSuspect) {
-            culprits.put(shipment.lastOffset(), why);
+    void refused(FlushBuffer flushBuffer, String why) {
+        if (flushBuffer.records() == 1 && flushBuffer.lastOffset() <= lastSuspect) {
+            culprits.put(flushBuffer.lastOffset(), why);
         }
-        lastSuspect = Math.max(lastSuspect, shipment.lastOffset());
-        mostRecords = Math.max(1, shipment.records() / 2);
+        lastSuspect = Math.max(lastSuspect, flushBuffer.lastOffset());
+        mostRecords = Math.max(1, flushBuffer.records() / 2);
     }
 
-    void stored(FlushBuffer shipment) {
-        culprits.headMap(shipment.lastOffset()).clear();
-        mostRecords = shipment.lastOffset() >= lastSuspect ? ANY_NUMBER : Math.min(ANY_NUMBER, mostRecords * 2);
+    void stored(FlushBuffer flushBuffer) {
+        culprits.headMap(flushBuffer.lastOffset()).clear();
+        mostRecords = flushBuffer.lastOffset() >= lastSuspect ? ANY_NUMBER : Math.min(ANY_NUMBER, mostRecords * 2);
     }
 
-    boolean isFull(FlushBuffer shipment) {
-        return mostRecords < ANY_NUMBER && (shipment.records() >= mostRecords || shipment.lastOffset() >= lastSuspect);
+    boolean isFull(FlushBuffer flushBuffer) {
+        return mostRecords < ANY_NUMBER
+                && (flushBuffer.records() >= mostRecords || flushBuffer.lastOffset() >= lastSuspect);
     }
 
     void requireInnocent(long offset) {

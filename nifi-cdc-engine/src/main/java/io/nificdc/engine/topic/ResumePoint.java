@@ -17,22 +17,24 @@ import java.util.OptionalLong;
  */
 record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boolean isNew) {
     static ResumePoint of(
-            TopicTable.Lane lane,
+            TopicTable.PartitionAppender partitionAppender,
             List<Broker.Bookmark> bookmarks,
             Broker.Bounds bounds,
             TopicSettings.OffsetReset reset) {
-        LastStoredRecord stored = new LastStoredRecord(lane.topicId(), lane.storedOffset(), OptionalLong.empty());
+        LastStoredRecord stored = new LastStoredRecord(
+                partitionAppender.topicId(), partitionAppender.storedOffset(), OptionalLong.empty());
         Optional<Broker.Bookmark> bookmark =
                 bookmarks.stream().filter(stored::isUnder).findFirst();
         if (stored.offset() == TopicTable.NONE) {
             return new ResumePoint(
                     stored,
-                    bookmark.map(Broker.Bookmark::offset).orElseGet(() -> start(lane, bounds, reset)),
+                    bookmark.map(Broker.Bookmark::offset).orElseGet(() -> start(partitionAppender, bounds, reset)),
                     bounds,
                     bookmark.isEmpty());
         }
-        OptionalLong millis =
-                bookmark.map(stored::millisIn).filter(OptionalLong::isPresent).orElseGet(lane::storedMillis);
+        OptionalLong millis = bookmark.map(stored::millisIn)
+                .filter(OptionalLong::isPresent)
+                .orElseGet(partitionAppender::storedMillis);
         return new ResumePoint(
                 new LastStoredRecord(stored.topicId(), stored.offset(), millis),
                 bookmark.map(Broker.Bookmark::offset).orElse(stored.offset() + 1),
@@ -41,13 +43,14 @@ record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boo
     }
 
     /** A topic that is created again, and a partition that is added to a topic, have no past to leave out. */
-    private static long start(TopicTable.Lane lane, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
-        if (lane.hasEarlierTopic() || lane.hadTopic()) {
+    private static long start(
+            TopicTable.PartitionAppender partitionAppender, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
+        if (partitionAppender.hasEarlierTopic() || partitionAppender.hadTopic()) {
             return 0;
         }
         return switch (reset) {
             case EARLIEST -> bounds.first();
-            case LATEST -> lane.hasTopic() ? bounds.first() : bounds.end();
+            case LATEST -> partitionAppender.hasTopic() ? bounds.first() : bounds.end();
             case NONE -> 0;
         };
     }

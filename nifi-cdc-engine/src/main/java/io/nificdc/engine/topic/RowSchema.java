@@ -23,7 +23,7 @@ final class RowSchema {
     private static final Set<String> RESERVED = Set.of(
             TopicTable.METADATA, "CURRENT_DATE", "CURRENT_ROLE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER");
 
-    private final TopicTable.Lane lane;
+    private final TopicTable.PartitionAppender partitionAppender;
     private final boolean schematized;
     /** The table's columns, by their folded names. */
     private final Map<String, TopicTable.Field> existing = new HashMap<>();
@@ -34,14 +34,16 @@ final class RowSchema {
     private final Map<String, Integer> placeOfField = new HashMap<>();
     private TableSchema schema;
 
-    RowSchema(TopicTable.Lane lane, boolean schematized) {
-        this.lane = lane;
+    RowSchema(TopicTable.PartitionAppender partitionAppender, boolean schematized) {
+        this.partitionAppender = partitionAppender;
         this.schematized = schematized;
-        required = lane.fields().stream().filter(TopicTable.Field::required).toList();
-        lane.fields().forEach(field -> existing.put(lane.fold(field.name()), field));
+        required = partitionAppender.fields().stream()
+                .filter(TopicTable.Field::required)
+                .toList();
+        partitionAppender.fields().forEach(field -> existing.put(partitionAppender.fold(field.name()), field));
         for (String name :
                 schematized ? List.of(TopicTable.METADATA) : List.of(TopicTable.METADATA, TopicTable.CONTENT)) {
-            filled.add(requireNonNull(existing.get(lane.fold(name))));
+            filled.add(requireNonNull(existing.get(partitionAppender.fold(name))));
         }
         schema = describe();
     }
@@ -128,19 +130,20 @@ final class RowSchema {
             if (name.isEmpty()
                     || name.length() > LONGEST_NAME
                     || name.indexOf('\0') >= 0
-                    || RESERVED.stream().map(lane::fold).anyMatch(lane.fold(name)::equals)) {
+                    || RESERVED.stream().map(partitionAppender::fold).anyMatch(partitionAppender.fold(name)::equals)) {
                 throw new BadRecordException("a field's name is empty, longer than " + LONGEST_NAME
                         + " characters or reserved. Use the transform ReplaceField");
             }
             return IntStream.range(0, filled.size())
-                    .filter(place -> lane.fold(filled.get(place).name()).equals(lane.fold(name)))
+                    .filter(place ->
+                            partitionAppender.fold(filled.get(place).name()).equals(partitionAppender.fold(name)))
                     .findAny()
                     .orElseGet(() -> fill(name, type));
         });
     }
 
     private int fill(String name, ColumnType type) {
-        TopicTable.Field column = existing.get(lane.fold(name));
+        TopicTable.Field column = existing.get(partitionAppender.fold(name));
         if (column == null
                 && existing.size()
                                 + filled.stream()
@@ -153,7 +156,7 @@ final class RowSchema {
             throw new BadRecordException(
                     "the column " + name + " is " + column.declared() + ", which cannot be loaded");
         }
-        filled.add(column == null ? lane.newField(name, type) : column);
+        filled.add(column == null ? partitionAppender.newField(name, type) : column);
         return filled.size() - 1;
     }
 }

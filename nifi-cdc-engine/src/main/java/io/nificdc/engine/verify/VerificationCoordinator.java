@@ -24,11 +24,11 @@ public final class VerificationCoordinator {
     /** All tables share a merge, so a comparison that breaks it each time must not hold them up for ever. */
     private static final int MOST_FAILED_MERGES = 3;
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private int failedMerges;
 
-    public VerificationCoordinator(ConnectorContext node) {
-        this.node = node;
+    public VerificationCoordinator(ConnectorContext context) {
+        this.context = context;
     }
 
     /** To be called after the catalog has been read. If a later merge prunes the reading, this one then loses its compare-and-set. */
@@ -36,95 +36,96 @@ public final class VerificationCoordinator {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
         Merge.Kept kept =
-                new Merge.Kept(verification.oldestLiveReading(), attempt == null ? Long.MAX_VALUE : attempt.start());
+                new Merge.Kept(verification.oldestLiveScan(), attempt == null ? Long.MAX_VALUE : attempt.start());
         if (attempt == null
                 || !verification.isReadyAt(upTo)
-                || !node.state().read().isReading(table.readingName())) {
+                || !context.state().read().isScanning(table.scanId())) {
             return step.keeping(kept, null);
         }
-        SuspectedDrift doubt = verification.doubt();
-        ScanProgress.Reading whole =
-                requireNonNullElse(attempt.progress().reading(), new ScanProgress.Reading(0, attempt.start()));
+        SuspectedDrift drift = verification.drift();
+        ScanProgress.ConsistentScan whole = requireNonNullElse(
+                attempt.progress().consistentScan(), new ScanProgress.ConsistentScan(0, attempt.start()));
         return step.keeping(
                 kept,
                 new ComparisonRequest(
-                        verification.readings(),
+                        verification.scanCount(),
                         whole.offset(),
                         attempt.progress().rows(),
                         whole.id(),
                         attempt.repairs(),
                         verification.ranges(),
-                        doubt == null ? null : doubt.truncated()));
+                        drift == null ? null : drift.truncated()));
     }
 
     /** Changes the state for one step of a merge that is done. */
     public TableState conclude(TableState table, Merge.Step step, Merge.Result result, Instant now) {
         failedMerges = 0;
-        ComparisonRequest judgement = step.judgement();
-        if (judgement == null || !isAbout(table, judgement)) {
-            return table.withVerification(old -> old.prunedBefore(step.kept().oldestReading()));
+        ComparisonRequest comparison = step.comparison();
+        if (comparison == null || !isAbout(table, comparison)) {
+            return table.withVerification(old -> old.prunedBefore(step.kept().oldestScan()));
         }
         ComparisonRequest.Finding finding = result.finding();
         if (finding == null) {
-            return table.withVerification(old -> old.setBack(
+            return table.withVerification(old -> old.failedAttempt(
                     TableException.reload(
                             table.table(),
                             "it was truncated meanwhile, its key is not unique, or its journal has lost rows"),
                     now));
         }
-        VerificationResult verdict = verdict(judgement, finding, now);
-        TableState judged = table.withVerification(old -> old.judged(verdict, table.isPartial()));
+        VerificationResult comparisonResult = comparisonResult(comparison, finding, now);
+        TableState compared = table.withVerification(old -> old.compared(comparisonResult, table.isPartial()));
         // A reading of some rows says nothing of the others.
-        if (!judgement.ranges().isEmpty()) {
-            return judged;
+        if (!comparison.ranges().isEmpty()) {
+            return compared;
         }
-        return verdict.outcome() == VerificationResult.Outcome.DIFFERENT
-                ? judged
-                : judged.withNotes(notes -> notes.withCaveat(null));
+        return comparisonResult.outcome() == VerificationResult.Outcome.DIFFERENT
+                ? compared
+                : compared.withNotes(notes -> notes.withPartialReason(null));
     }
 
-    private static boolean isAbout(TableState table, ComparisonRequest judgement) {
-        return table.verification().attempt() != null && table.verification().readings() == judgement.reading();
+    private static boolean isAbout(TableState table, ComparisonRequest comparison) {
+        return table.verification().attempt() != null && table.verification().scanCount() == comparison.scan();
     }
 
-    private static VerificationResult verdict(
-            ComparisonRequest judgement, ComparisonRequest.Finding finding, Instant now) {
+    private static VerificationResult comparisonResult(
+            ComparisonRequest comparison, ComparisonRequest.Finding finding, Instant now) {
         return new VerificationResult(
                 now.getEpochSecond(),
                 finding.compared(),
                 finding.missing(),
                 finding.changed(),
                 finding.extra(),
-                judgement.repairs(),
+                comparison.repairs(),
                 null);
     }
 
     /** Differences that a doubt has led to and repaired were expected, so they raise no bulletin. */
     public void announce(TableState before, Merge.Step step, Merge.Result result, Instant now) {
-        ComparisonRequest judgement = step.judgement();
+        ComparisonRequest comparison = step.comparison();
         ComparisonRequest.Finding finding = result.finding();
-        if (judgement != null && finding != null) {
-            VerificationResult verdict = verdict(judgement, finding, now);
-            boolean alarming = verdict.differences() > 0
-                    && (requireNonNull(before.verification().attempt()).answers() || !judgement.repairs());
-            SuspectedDrift doubt = before.verification().doubt();
-            node.reporter()
+        if (comparison != null && finding != null) {
+            VerificationResult comparisonResult = comparisonResult(comparison, finding, now);
+            boolean alarming = comparisonResult.differences() > 0
+                    && (requireNonNull(before.verification().attempt()).answers() || !comparison.repairs());
+            SuspectedDrift drift = before.verification().drift();
+            context.reporter()
                     .report(
                             alarming ? Reporter.Level.WARNING : Reporter.Level.INFO,
-                            "Table " + before.table() + " has been compared with its source: " + verdict.counts()
-                                    + (alarming && doubt != null ? ". It was known that " + doubt.reason() : "")
-                                    + (verdict.outcome() == VerificationResult.Outcome.DIFFERENT
+                            "Table " + before.table() + " has been compared with its source: "
+                                    + comparisonResult.counts()
+                                    + (alarming && drift != null ? ". It was known that " + drift.reason() : "")
+                                    + (comparisonResult.outcome() == VerificationResult.Outcome.DIFFERENT
                                             ? ". " + VerificationResult.HOW_TO_REPAIR
                                             : ""));
             if (alarming) {
-                node.differences().offer(new DifferenceReport(before.table(), verdict, finding.samples()));
+                context.differences().offer(new DifferenceReport(before.table(), comparisonResult, finding.samples()));
             }
         }
     }
 
     /** True if the comparison has taken the blame. Trouble that a snapshot mends is the table's own. */
-    public boolean takesBlame(Merge.Step step, TableException trouble) {
-        boolean blamed = step.judgement() != null && (!trouble.mendedBySnapshot() || trouble.isHold());
+    public boolean cancelsVerification(Merge.Step step, TableException trouble) {
+        boolean blamed = step.comparison() != null && (!trouble.needsSnapshot() || trouble.isHold());
         if (blamed) {
             giveUp(List.of(step), trouble.reason());
         }
@@ -132,21 +133,21 @@ public final class VerificationCoordinator {
     }
 
     public void mergeFailed(List<Merge.Step> steps, UnavailableException failure) {
-        List<Merge.Step> judging =
-                steps.stream().filter(step -> step.judgement() != null).toList();
-        if (!judging.isEmpty() && ++failedMerges >= MOST_FAILED_MERGES) {
+        List<Merge.Step> comparing =
+                steps.stream().filter(step -> step.comparison() != null).toList();
+        if (!comparing.isEmpty() && ++failedMerges >= MOST_FAILED_MERGES) {
             failedMerges = 0;
-            giveUp(judging, "its merge failed: " + failure.getMessage());
+            giveUp(comparing, "its merge failed: " + failure.getMessage());
         }
     }
 
     private void giveUp(List<Merge.Step> steps, String reason) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         for (Merge.Step step : steps) {
-            node.state()
+            context.state()
                     .update(state -> state.change(
                             step.generation(),
-                            table -> isAbout(table, requireNonNull(step.judgement()))
+                            table -> isAbout(table, requireNonNull(step.comparison()))
                                     ? table.withVerification(old -> old.giveUp(reason, now))
                                     : table));
         }

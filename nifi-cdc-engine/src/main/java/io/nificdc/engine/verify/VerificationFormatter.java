@@ -45,16 +45,16 @@ public final class VerificationFormatter {
 
     private static long rowsRead(TableState table) {
         VerificationState.Attempt attempt = table.verification().attempt();
-        VerificationResult verdict = table.verification().verdict();
+        VerificationResult comparisonResult = table.verification().comparisonResult();
         return attempt != null
                 ? attempt.progress().rows()
-                : verdict != null && table.verification().asked() == null ? verdict.compared() : 0;
+                : comparisonResult != null && table.verification().asked() == null ? comparisonResult.compared() : 0;
     }
 
     private static String describe(TableState table) {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
-        String last = Objects.toString(verification.verdict(), "NEVER checked");
+        String last = Objects.toString(verification.comparisonResult(), "NEVER checked");
         if (attempt != null) {
             return last
                     + String.format(
@@ -66,9 +66,9 @@ public final class VerificationFormatter {
         return last
                 + (verification.asked() != null
                         ? "; it waits for its turn"
-                        : verification.doubtAt() != 0
+                        : verification.driftOffset() != 0
                                 ? "; another is due, as "
-                                        + requireNonNull(verification.doubt()).reason()
+                                        + requireNonNull(verification.drift()).reason()
                                 : "");
     }
 }

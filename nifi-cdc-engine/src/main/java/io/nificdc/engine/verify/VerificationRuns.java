@@ -27,29 +27,29 @@ public final class VerificationRuns {
 
     private static final Duration PATIENCE_TO_BEGIN = Duration.ofMinutes(30);
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final @Nullable CronWindow schedule;
     private final VerificationState.Action action;
     private final Map<TableId, Instant> stuckSince = new HashMap<>();
 
-    public VerificationRuns(ConnectorContext node, @Nullable CronWindow schedule, VerificationState.Action action) {
-        this.node = node;
+    public VerificationRuns(ConnectorContext context, @Nullable CronWindow schedule, VerificationState.Action action) {
+        this.context = context;
         this.schedule = schedule;
         this.action = action;
     }
 
     /** Starts a run if the schedule fires, and ends the part of tables that cannot be compared. */
     public void step() {
-        Instant now = node.clock().instant();
-        ConnectorState seen = node.state().read();
+        Instant now = context.clock().instant();
+        ConnectorState seen = context.state().read();
         Optional<TableState> oldest =
                 seen.tables().values().stream().min(Comparator.comparing(VerificationRuns::lastCompared));
         if (oldest.isPresent() && isScheduled(oldest.get(), now) && !isGoing(seen)) {
-            node.state()
+            context.state()
                     .update(state -> state.changeAll(table ->
                             isScheduled(table, now) ? table.withVerification(old -> old.schedule(action)) : table));
         }
-        List<TableState> stuck = node.state().read().tables().values().stream()
+        List<TableState> stuck = context.state().read().tables().values().stream()
                 .filter(table -> table.verification().asked() != null && isStuck(table))
                 .toList();
         stuckSince.keySet().retainAll(stuck.stream().map(TableState::table).collect(toSet()));
@@ -60,8 +60,8 @@ public final class VerificationRuns {
                                 .plus(PATIENCE)))
                 .map(TableState::table)
                 .collect(toSet());
-        if (node.state().read().tables().values().stream().anyMatch(table -> cannotBegin(table, now))) {
-            node.state()
+        if (context.state().read().tables().values().stream().anyMatch(table -> cannotBegin(table, now))) {
+            context.state()
                     .update(state -> state.changeAll(table -> cannotBegin(table, now)
                             ? table.withVerification(old -> old.giveUp(
                                     "its reading could not begin. The log reader is behind, or a transaction that wrote to it is still open",
@@ -69,7 +69,7 @@ public final class VerificationRuns {
                             : table));
         }
         if (!hopeless.isEmpty()) {
-            node.state()
+            context.state()
                     .update(state -> state.changeAll(table -> hopeless.contains(table.table()) && isStuck(table)
                             ? table.withVerification(old -> old.giveUp(
                                     table.dropped() ? "it has been dropped at the source" : "it is " + table.phase(),
@@ -84,8 +84,9 @@ public final class VerificationRuns {
     }
 
     private static Instant lastCompared(TableState table) {
-        VerificationResult verdict = table.verification().verdict();
-        return Instant.ofEpochSecond(Math.max(table.generation().addedAt(), verdict == null ? 0 : verdict.at()));
+        VerificationResult comparisonResult = table.verification().comparisonResult();
+        return Instant.ofEpochSecond(
+                Math.max(table.generation().addedAt(), comparisonResult == null ? 0 : comparisonResult.at()));
     }
 
     private static boolean cannotBegin(TableState table, Instant now) {
@@ -102,11 +103,11 @@ public final class VerificationRuns {
 
     /** Starts the operator's own run, which takes the place of a scheduled one. False if one is going, or there is no table yet. */
     public boolean start(VerificationState.Action chosen) {
-        ConnectorState seen = node.state().read();
+        ConnectorState seen = context.state().read();
         if (seen.tables().isEmpty() || isRequested(seen)) {
             return false;
         }
-        node.state()
+        context.state()
                 .update(state -> isRequested(state)
                         ? state
                         : state.changeAll(table -> table.withVerification(old -> old.ask(chosen))));

@@ -25,25 +25,25 @@ public final class VerificationStarter {
     private static final String TOO_LARGE =
             "it is above Automatic Snapshot Size Limit, so the schedule skips it. Verify Now compares it";
 
-    private final ConnectorContext node;
+    private final ConnectorContext context;
     private final Source source;
     private final long healBytes;
 
-    public VerificationStarter(ConnectorContext node, Source source, long healBytes) {
-        this.node = node;
+    public VerificationStarter(ConnectorContext context, Source source, long healBytes) {
+        this.context = context;
         this.source = source;
         this.healBytes = healBytes;
     }
 
     /** While the pacer pauses, the schedule begins no reading, which would only hold on to its table's changes. */
     public void startDue(ConnectorState seen, boolean isPausing) {
-        Instant now = node.clock().instant();
+        Instant now = context.clock().instant();
         healWhereComparingFailed(seen);
         Map<Generation, Boolean> paced = choose(seen, isPausing, now);
         if (!paced.isEmpty()) {
             Position logEnd = LogEnd.of(source, seen);
             // No merge that has not heard of the reading can prune above the checkpoint.
-            node.state().update(state -> {
+            context.state().update(state -> {
                 if (!state.timeline().equals(logEnd.timeline())) {
                     return state;
                 }
@@ -62,10 +62,10 @@ public final class VerificationStarter {
 
     private void healWhereComparingFailed(ConnectorState seen) {
         if (seen.tables().values().stream().anyMatch(VerificationStarter::needsSnapshot)) {
-            node.state()
+            context.state()
                     .update(state -> state.changeAll(table -> needsSnapshot(table)
                             ? table.heal(
-                                    requireNonNull(table.verification().doubt()).reason()
+                                    requireNonNull(table.verification().drift()).reason()
                                             + ", and it could not be compared",
                                     requireNonNull(state.merged()))
                             : table));
@@ -78,20 +78,20 @@ public final class VerificationStarter {
 
     /** The tables whose readings begin now, each with whether it is paced. The schedule takes one table at a time. */
     private Map<Generation, Boolean> choose(ConnectorState seen, boolean isPausing, Instant now) {
-        List<VerificationState.Attempt> reading = seen.tables().values().stream()
+        List<VerificationState.Attempt> scanning = seen.tables().values().stream()
                 .map(table -> table.verification().attempt())
                 .filter(attempt -> attempt != null && attempt.progress().end() == null)
                 .toList();
-        boolean scheduleIsBusy = isPausing || reading.stream().anyMatch(VerificationState.Attempt::paced);
+        boolean scheduleIsBusy = isPausing || scanning.stream().anyMatch(VerificationState.Attempt::paced);
         Map<Generation, Boolean> chosen = new HashMap<>();
         for (TableState table : seen.tables().values()) {
             VerificationState verification = table.verification();
-            if (!isDue(table, now) || reading.size() + chosen.size() >= MOST_AT_ONCE) {
+            if (!isDue(table, now) || scanning.size() + chosen.size() >= MOST_AT_ONCE) {
                 continue;
             }
             if (verification.isRequested()) {
                 chosen.put(table.generation(), false);
-            } else if (verification.isDoubtDue(now)) {
+            } else if (verification.isDriftCheckDue(now)) {
                 chosen.put(table.generation(), isLarge(table));
             } else if (!scheduleIsBusy) {
                 scheduleIsBusy = true;
@@ -106,7 +106,7 @@ public final class VerificationStarter {
     }
 
     private void skip(TableState large, Instant now) {
-        node.state()
+        context.state()
                 .update(state -> state.change(
                         large.generation(),
                         table -> table.withVerification(old -> old.scheduled() ? old.giveUp(TOO_LARGE, now) : old)));

@@ -1,13 +1,5 @@
 package io.nificdc.engine.simulation;
 
-import io.nificdc.api.destination.MergeCommitter;
-import io.nificdc.api.destination.StatusSink;
-import io.nificdc.api.destination.Maintenance;
-import io.nificdc.api.destination.ControlStore;
-import io.nificdc.api.destination.TableAdmin;
-import io.nificdc.api.destination.Staging;
-import io.nificdc.api.destination.ReplicatedTables;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,13 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.ControlStore;
 import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.Maintenance;
 import io.nificdc.api.destination.Merge;
+import io.nificdc.api.destination.MergeCommitter;
 import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.PurgeRequest;
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.destination.Staging;
 import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.destination.StatusSink;
 import io.nificdc.api.destination.StatusUpdate;
+import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
@@ -56,7 +55,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
-final class ModelDestination implements Destination, ControlStore, Staging, MergeCommitter, ReplicatedTables, TableAdmin, StatusSink {
+final class ModelDestination
+        implements Destination, ControlStore, Staging, MergeCommitter, ReplicatedTables, TableAdmin, StatusSink {
     /** A destination table's live rows, and the position that it was last merged to. */
     record Copy(Map<Long, Long> rows, Position position) {}
 
@@ -76,9 +76,9 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
     boolean expectsDifferences;
 
     /** Whether a merge has raised a doubt itself since the status view was last written. */
-    boolean hasUnreportedDoubt;
+    boolean hasUnreportedDrift;
 
-    private final Map<TableId, KnownDefects> damage = new HashMap<>();
+    private final Map<TableId, KnownDefects> defects = new HashMap<>();
     private final Map<String, Integer> events = new TreeMap<>();
 
     private Optional<String> rules = Optional.empty();
@@ -129,7 +129,7 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
 
     /** As when somebody deletes the file. */
     void wipe() {
-        Stream.of(journals, loads, watermarks, copies, owned, edited, damage).forEach(Map::clear);
+        Stream.of(journals, loads, watermarks, copies, owned, edited, defects).forEach(Map::clear);
         rules = Optional.empty();
         position = null;
         installation = null;
@@ -178,20 +178,18 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
     }
 
     @Override
-    public void prepare(Generation generation, ReplicationSpec definition) {
+    public void prepare(Generation generation, ReplicationSpec spec) {
         calls++;
         if (installation == null) {
             throw new UnavailableException("no control tables");
         }
-        assertThat(everPrepared.put(generation, definition))
+        assertThat(everPrepared.put(generation, spec))
                 .as("a generation is never reused")
                 .isNull();
-        assertThat(definition.choice().rule() != 0)
-                .as("a filter is never forgotten")
-                .isEqualTo(expectsPrivacyRules);
+        assertThat(spec.choice().rule() != 0).as("a filter is never forgotten").isEqualTo(expectsPrivacyRules);
         journals.put(generation, new ModelJournal());
         owned.putIfAbsent(generation.table(), 0);
-        if (definition.inheritance() == null) {
+        if (spec.inheritance() == null) {
             loads.put(generation, new HashMap<>());
         }
     }
@@ -245,18 +243,15 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
     }
 
     @Override
-    public void renew(Generation generation, ReplicationSpec definition, OptionalLong current) {
+    public void renew(Generation generation, ReplicationSpec spec, OptionalLong current) {
         calls++;
         if (!copies.containsKey(generation.table())) {
             throw TableException.reload(generation.table(), "its table is gone");
         }
-        everPrepared.putIfAbsent(generation, definition);
+        everPrepared.putIfAbsent(generation, spec);
         journals.putIfAbsent(generation, new ModelJournal());
         watermarks.putIfAbsent(generation, current.orElseThrow());
     }
-
-
-
 
     @Override
     public void archive(Generation generation, Instant time) {
@@ -264,7 +259,7 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
     }
 
     @Override
-    public ReplicationSpec definition(Generation generation) {
+    public ReplicationSpec spec(Generation generation) {
         calls++;
         existing(journals, generation);
         return everPrepared.get(generation);
@@ -367,7 +362,7 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
                 continue;
             }
             if (journal.isTruncated(step.after(), upTo)) {
-                doubt(merge, table, "it was truncated at about the same time");
+                suspectDrift(merge, table, "it was truncated at about the same time");
             } else if (span.direct()) {
                 journal.between(step.after(), upTo).stream()
                         .filter(Change::isParentKey)
@@ -376,11 +371,11 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
                 deletedParents.addAll(parents.get(span.cascade().parent()).derived());
             }
         }
-        if (step.judgement() != null
-                && step.judgement().repairs()
+        if (step.comparison() != null
+                && step.comparison().repairs()
                 && merge.cascades().into(table).stream()
-                        .anyMatch(span -> span.overlaps(step.judgement().start(), upTo))) {
-            doubt(merge, table, "it was being repaired at the time");
+                        .anyMatch(span -> span.overlaps(step.comparison().start(), upTo))) {
+            suspectDrift(merge, table, "it was being repaired at the time");
         }
         return new Merged(step, rows, journal.applyTo(rows, step.after(), upTo, deletedParents));
     }
@@ -399,9 +394,9 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
                 .isEqualTo(hasPublished(step.generation()));
     }
 
-    private void doubt(Merge merge, TableId table, String obstacle) {
-        hasUnreportedDoubt = true;
-        merge.cascades().listener().doubt(table, obstacle);
+    private void suspectDrift(Merge merge, TableId table, String obstacle) {
+        hasUnreportedDrift = true;
+        merge.cascades().listener().suspectDrift(table, obstacle);
     }
 
     private Merge.Result commit(Merged merged) {
@@ -411,7 +406,7 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
         merged.changes.forEach(change -> edited(table).remove(change.key()));
         merged.derived().forEach(journal::add);
         events.merge("rows deleted by cascades", merged.derived().size(), Integer::sum);
-        ComparisonRequest.Finding finding = step.judgement() == null ? null : judge(step, merged.rows);
+        ComparisonRequest.Finding finding = step.comparison() == null ? null : compare(step, merged.rows);
         copies.put(table, new Copy(merged.rows, position));
         owned.put(table, step.generation().number());
         watermarks.put(step.generation(), watermark);
@@ -419,29 +414,29 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
         return new Merge.Result(table, step.publishes(), 0, merged.rows.size(), finding);
     }
 
-    private ComparisonRequest.Finding judge(Merge.Step step, Map<Long, Long> rows) {
-        ComparisonRequest judgement = step.judgement();
+    private ComparisonRequest.Finding compare(Merge.Step step, Map<Long, Long> rows) {
+        ComparisonRequest comparison = step.comparison();
         ModelJournal journal = journals.get(step.generation());
-        Map<Long, Long> read = journal.rowsOf(judgement);
-        if (journal.isTruncated(judgement.start(), watermark) || read.size() < judgement.rows()) {
+        Map<Long, Long> read = journal.rowsOf(comparison);
+        if (journal.isTruncated(comparison.start(), watermark) || read.size() < comparison.rows()) {
             return null;
         }
-        Set<Long> busy = journal.keysChangedAfter(judgement.start());
-        Predicate<Long> isJudged = key -> !busy.contains(key) && ModelSource.isWithin(judgement.ranges(), key);
+        Set<Long> busy = journal.keysChangedAfter(comparison.start());
+        Predicate<Long> isCompared = key -> !busy.contains(key) && ModelSource.isWithin(comparison.ranges(), key);
         Set<Long> differing = Stream.concat(read.keySet().stream(), rows.keySet().stream())
-                .filter(key -> isJudged.test(key) && !Objects.equals(read.get(key), rows.get(key)))
+                .filter(key -> isCompared.test(key) && !Objects.equals(read.get(key), rows.get(key)))
                 .collect(toSet());
         if (!expectsDifferences) {
             assertThat(differing).as("a row in flight is not judged").isEmpty();
         }
         Set<Long> spoiled = edited(step.generation().table());
-        List<Long> changed = spoiled.stream().filter(isJudged).toList();
-        if (judgement.repairs()) {
+        List<Long> changed = spoiled.stream().filter(isCompared).toList();
+        if (comparison.repairs()) {
             changed.forEach(spoiled::remove);
             differing.forEach(key -> rows.compute(key, (same, old) -> read.get(key)));
             events.merge("repaired rows", differing.size(), Integer::sum);
         }
-        events.merge(judgement.ranges().isEmpty() ? "comparisons" : "comparisons of ranges", 1, Integer::sum);
+        events.merge(comparison.ranges().isEmpty() ? "comparisons" : "comparisons of ranges", 1, Integer::sum);
         return new ComparisonRequest.Finding(read.size(), 0, changed.size() + differing.size(), 0, Map.of());
     }
 
@@ -450,22 +445,20 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
         calls++;
         if (status.installation().equals(installation)) {
             if (status.whole()) {
-                damage.clear();
+                defects.clear();
             }
-            status.rows().forEach(row -> damage.put(row.table(), row.damage()));
-            hasUnreportedDoubt = false;
+            status.rows().forEach(row -> defects.put(row.table(), row.defects()));
+            hasUnreportedDrift = false;
         }
     }
 
     @Override
     public Map<TableId, KnownDefects> knownDefects() {
-        if (damage.values().stream().anyMatch(known -> known.doubt() != null)) {
+        if (defects.values().stream().anyMatch(known -> known.drift() != null)) {
             events.merge("doubts handed on", 1, Integer::sum);
         }
-        return Map.copyOf(damage);
+        return Map.copyOf(defects);
     }
-
-
 
     @Override
     public void dropLoadTable(Generation generation) {
@@ -512,11 +505,11 @@ final class ModelDestination implements Destination, ControlStore, Staging, Merg
     @Override
     public Optional<Maintenance> maintenance() {
         return Optional.of(() -> {
-calls++;
-isTidy = true;
-});
+            calls++;
+            isTidy = true;
+        });
     }
 
-@Override
- public void close() {}
+    @Override
+    public void close() {}
 }

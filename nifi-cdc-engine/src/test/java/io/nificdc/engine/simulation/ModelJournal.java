@@ -72,10 +72,10 @@ final class ModelJournal {
     }
 
     /** The source's rows, as a comparison has read them. */
-    Map<Long, Long> rowsOf(ComparisonRequest judgement) {
+    Map<Long, Long> rowsOf(ComparisonRequest comparison) {
         Map<Long, Long> read = new HashMap<>();
         changes.stream()
-                .filter(change -> change.offset == ComparisonRequest.offsetOf(judgement.reading()))
+                .filter(change -> change.offset == ComparisonRequest.offsetOf(comparison.scan()))
                 .forEach(change -> read.put(change.key, change.value));
         return read;
     }
@@ -89,7 +89,7 @@ final class ModelJournal {
 
     void prune(Merge.Kept kept, long upTo) {
         changes.removeIf(change -> change.offset < 0
-                ? change.offset < ComparisonRequest.offsetOf(kept.oldestReading())
+                ? change.offset < ComparisonRequest.offsetOf(kept.oldestScan())
                 : change.offset <= Math.min(upTo, kept.changesAfter()));
     }
 }

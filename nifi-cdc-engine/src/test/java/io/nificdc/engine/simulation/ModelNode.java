@@ -11,6 +11,7 @@ import io.nificdc.api.model.TableSelection;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.api.source.Source;
 import io.nificdc.engine.Batches;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.batch.BatchSink;
 import io.nificdc.engine.merge.Merger;
 import io.nificdc.engine.monitor.Monitor;
@@ -73,7 +74,8 @@ final class ModelNode {
     final Monitor monitor;
     final List<Task> tasks = new ArrayList<>();
 
-    final ConnectorContext node;
+    private final ReplicationEngine engine;
+    final ConnectorContext context;
     private final Source source;
     private final Destination destination;
     private final FaultPoints seams;
@@ -97,7 +99,8 @@ final class ModelNode {
             requireAlive();
         };
         StateStorage storage = () -> seams.around(StateStorage.Version.class, world.storage.read());
-        node = new ConnectorContext(storage, (level, message) -> world.log.add(message), world::now);
+        engine = new ReplicationEngine(storage, (level, message) -> world.log.add(message), world::now);
+        context = engine.context();
         source = world.source.connect(seams);
         destination = seams.around(Destination.class, world.destination);
 
@@ -105,11 +108,12 @@ final class ModelNode {
         LogReader successor = reader(
                 new StartSettings(IngestionType.INCREMENTAL, StartSettings.From.LATEST, StartSettings.Rereads.NEW));
         readFrom(world.from);
-        ChunkFetcher fetcher = new ChunkFetcher(node, source, 100, ValueLimit.DEFAULT, new Throttle(0));
-        Merger merger = new Merger(node, destination, new CronWindow(world.cron, world.now()), deletes, Duration.ZERO);
-        HealthCheck health = node.health();
+        ChunkFetcher fetcher = engine.startFetcher(source, 100, ValueLimit.DEFAULT, new Throttle(0));
+        Merger merger =
+                engine.startMerger(destination, new CronWindow(world.cron, world.now()), deletes, Duration.ZERO);
+        HealthCheck health = context.health();
         health.activities().forEach(ProcessorActivity::start);
-        monitor = new Monitor(node, source, AcceptedConditions.NONE);
+        monitor = engine.startMonitor(source, AcceptedConditions.NONE);
         tasks.add(new Task(() -> health.planner.step(planner::step).forEach(world::route)));
         tasks.add(new Task(() -> (world.hasCheckpoint() ? reader : successor).step(into(queues.changes))));
         tasks.add(new Task(() -> health.merger.step(merger::step).ifPresent(report -> world.log.add(report.toJson()))));
@@ -118,13 +122,12 @@ final class ModelNode {
             tasks.add(writer(StagingTable.Role.LOAD, queues.rows));
             tasks.add(writer(StagingTable.Role.JOURNAL, queues.changes));
         }
-        runs = new VerificationRuns(node, null, VerificationState.Action.REPORT);
+        runs = engine.startVerifier(null, VerificationState.Action.REPORT);
         select(world.listed);
     }
 
     void select(Set<TableId> tables) {
-        planner = new SnapshotPlanner(
-                node,
+        planner = engine.startPlanner(
                 source,
                 destination,
                 new SnapshotPlanner.Settings(
@@ -142,15 +145,13 @@ final class ModelNode {
     }
 
     private LogReader reader(StartSettings start) {
-        return new LogReader(
-                node,
-                new LogReader.Settings(
-                        source,
-                        destination,
-                        rules,
-                        ValueLimit.DEFAULT,
-                        start,
-                        new RecoverySettings(RecoverySettings.Strategy.MOST_RECENT_POSITION, "", true)));
+        return engine.startReader(new LogReader.Settings(
+                source,
+                destination,
+                rules,
+                ValueLimit.DEFAULT,
+                start,
+                new RecoverySettings(RecoverySettings.Strategy.MOST_RECENT_POSITION, "", true)));
     }
 
     void kill() {
@@ -159,7 +160,7 @@ final class ModelNode {
 
     /** While one of its tasks is in the middle of a change of state, its others would block. */
     boolean isBlocked() {
-        return Thread.holdsLock(node.state());
+        return Thread.holdsLock(context.state());
     }
 
     private void requireAlive() {
@@ -169,7 +170,7 @@ final class ModelNode {
     }
 
     private Task writer(StagingTable.Role role, ModelQueue<Batch> queue) {
-        BatchWriter writer = new BatchWriter(node, destination.staging(), role);
+        BatchWriter writer = engine.startWriter(destination, role);
         return new Task(() -> {
             if (!queue.process(batch -> writer.begin(batch.id, () -> new ByteArrayInputStream(batch.content))
                     .finish())) {

@@ -1,9 +1,5 @@
 package io.nificdc.engine.simulation;
 
-import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.source.SourceCatalog;
-import io.nificdc.api.source.SnapshotBarrier;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,15 +9,16 @@ import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnLineage;
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.RowWriter;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.SourceTableSchema;
 import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.Timeline;
+import io.nificdc.api.source.ChangeLog;
 import io.nificdc.api.source.ChangeSink;
 import io.nificdc.api.source.ChangeStream;
 import io.nificdc.api.source.Ddl;
@@ -29,7 +26,9 @@ import io.nificdc.api.source.KeyRange;
 import io.nificdc.api.source.LogContinuity;
 import io.nificdc.api.source.ParentChange;
 import io.nificdc.api.source.RowSink;
+import io.nificdc.api.source.SnapshotBarrier;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.api.source.SourceTable;
 import io.nificdc.api.source.StartPoint;
 import java.util.ArrayList;
@@ -274,93 +273,94 @@ final class ModelSource {
     }
 
     private final class Connection implements Source, SourceCatalog, ChangeLog, SnapshotBarrier {
-            private final FaultPoints seams;
+        private final FaultPoints seams;
 
-            Connection(FaultPoints seams) {
-                this.seams = seams;
-            }
+        Connection(FaultPoints seams) {
+            this.seams = seams;
+        }
 
-    @Override
-    public SourceCatalog catalog() {
-        return this;
+        @Override
+        public SourceCatalog catalog() {
+            return this;
+        }
+
+        @Override
+        public ChangeLog log() {
+            return this;
+        }
+
+        @Override
+        public Optional<SnapshotBarrier> barrier() {
+            return Optional.of(this);
+        }
+
+        @Override
+        public String uri() {
+            return "model";
+        }
+
+        @Override
+        public List<CheckResult> check() {
+            return List.of();
+        }
+
+        @Override
+        public List<TableId> tables() {
+            return TABLES;
+        }
+
+        @Override
+        public String howToSelect() {
+            return "Name one.";
+        }
+
+        @Override
+        public SourceTable describe(TableId table) {
+            return seams.around(SourceTable.class, new Table(table, seams, List.of()));
+        }
+
+        @Override
+        public List<String> warnings(TableId table, List<String> logicalKey) {
+            return List.of();
+        }
+
+        @Override
+        public Position end() {
+            return position(ModelSource.this.end());
+        }
+
+        @Override
+        public Map<ScanId, String> awaitVisible(Set<ScanId> snapshots) {
+            visible = ModelSource.this.end();
+            return Map.of();
+        }
+
+        @Override
+        public LogContinuity trace(Position from) {
+            Position here = position(entriesBefore(from));
+            return hasPurged(from)
+                    ? new LogContinuity.Lost("purged", false)
+                    : here.equals(from) ? new LogContinuity.Intact() : new LogContinuity.Elsewhere(here);
+        }
+
+        @Override
+        public Position begin(String installation) {
+            return position(ModelSource.this.end());
+        }
+
+        @Override
+        public Position locate(StartPoint place, Position checkpoint) {
+            return position(place instanceof StartPoint.Earliest ? oldest : ModelSource.this.end());
+        }
+
+        @Override
+        public ChangeStream open(Position from, Map<TableId, List<String>> tables) {
+            return seams.around(ChangeStream.class, new LogStream(from));
+        }
+
+        @Override
+        public void close() {}
     }
-
-    @Override
-    public ChangeLog log() {
-        return this;
-    }
-
-    @Override
-    public Optional<SnapshotBarrier> barrier() {
-        return Optional.of(this);
-    }
-            @Override
-            public String uri() {
-                return "model";
-            }
-
-            @Override
-            public List<CheckResult> check() {
-                return List.of();
-            }
-
-            @Override
-            public List<TableId> tables() {
-                return TABLES;
-            }
-
-            @Override
-            public String howToSelect() {
-                return "Name one.";
-            }
-
-            @Override
-            public SourceTable describe(TableId table) {
-                return seams.around(SourceTable.class, new Table(table, seams, List.of()));
-            }
-
-            @Override
-            public List<String> warnings(TableId table, List<String> logicalKey) {
-                return List.of();
-            }
-
-            @Override
-            public Position end() {
-                return position(ModelSource.this.end());
-            }
-
-            @Override
-            public Map<Generation, String> awaitVisible(Set<Generation> snapshots) {
-                visible = ModelSource.this.end();
-                return Map.of();
-            }
-
-            @Override
-            public LogContinuity trace(Position from) {
-                Position here = position(entriesBefore(from));
-                return hasPurged(from)
-                        ? new LogContinuity.Lost("purged", false)
-                        : here.equals(from) ? new LogContinuity.Intact() : new LogContinuity.Elsewhere(here);
-            }
-
-            @Override
-            public Position begin(String installation) {
-                return position(ModelSource.this.end());
-            }
-
-            @Override
-            public Position locate(StartPoint place, Position checkpoint) {
-                return position(place instanceof StartPoint.Earliest ? oldest : ModelSource.this.end());
-            }
-
-            @Override
-            public ChangeStream open(Position from, Map<TableId, List<String>> tables) {
-                return seams.around(ChangeStream.class, new LogStream(from));
-            }
-
-            @Override
-            public void close() {}
- }
 
     private final class Table implements SourceTable, SourceTable.Rows {
         private final TableId table;

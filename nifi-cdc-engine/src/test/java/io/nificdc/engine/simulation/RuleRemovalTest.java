@@ -22,15 +22,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RuleRemovalTest {
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
-            the checkpoint leaves no gap | engine/stream/Checkpointer | .takeWhile(stretch | .filter(stretch
+            the checkpoint leaves no gap | engine/stream/Checkpointer | .takeWhile(buffer | .filter(buffer
             only the epoch's reader moves the checkpoint | engine/stream/Checkpointer | state.epoch() == epoch ? | true ?
             a lost batch begins a new epoch | engine/stream/EpochReader | checkpointer.hasLostBatch() | false
             patience with slow batches doubles | engine/runtime/InFlightBatches | 2 * tooShort | tooShort
             adding a table begins a new epoch | engine/snapshot/SnapshotStarter | state.nextEpoch() | state
             a snapshot starts no earlier than the checkpoint | engine/snapshot/SnapshotStarter | Math.max(logEnd | Math.min(logEnd
-            chunks wait until the start is visible | engine/snapshot/SnapshotPlanner | barrier.awaitVisible(beginning) | Map.<Generation, String>of()
+            chunks wait until the start is visible | engine/snapshot/SnapshotPlanner | barrier.awaitVisible(beginning) | Map.<ScanId, String>of()
             lost chunks are asked for again | engine/snapshot/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
-            batches of finished chunks are dropped | engine/runtime/BatchWriter | !ticket.delivery().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.delivery().isWanted(state))
+            batches of finished chunks are dropped | engine/runtime/BatchWriter | !ticket.batchGroup().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.batchGroup().isWanted(state))
             publishing waits for the checkpoint to pass the end | engine/state/TableState | snapshot.end() <= checkpoint.offset() | true
             a published snapshot is not published again | engine/merge/MergePlan | !catalog.watermarks().containsKey(shown) | table.snapshot() != null
             watermarks move only forward | engine/merge/Merger | catalog.watermark() > plan.upTo().offset() | false
@@ -47,11 +47,11 @@ class RuleRemovalTest {
             a reading is judged once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
             the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
             the destination remembers the privacy rules | engine/privacy/RulePersister | destination.control().storeRules(state.installation(), all.toJson()); | ;
-            a cascade needs its parent's current copy | engine/merge/CascadePlanner | doubt(cascade.child(), obstacle.get()); | ;
-            a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().doubt() != null | false
-            a doubt outlasts a reading that began before it | engine/state/VerificationState | doubtAt <= done.start && | true &&
+            a cascade needs its parent's current copy | engine/merge/CascadePlanner | suspectDrift(cascade.child(), obstacle.get()); | ;
+            a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().drift() != null | false
+            a doubt outlasts a reading that began before it | engine/state/VerificationState | driftOffset <= done.start && | true &&
             a reading of ranges covers all in doubt | api/model/SuspectedDrift | union(ranges, later.ranges) | ranges
-            a reinstall inherits the doubts | engine/state/DefectTransfer | doubt == null ? old | true ? old
+            a reinstall inherits the doubts | engine/state/DefectTransfer | drift == null ? old | true ? old
             a deleted destination is noticed while idle | engine/merge/Merger | destination.control().hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)

@@ -114,7 +114,7 @@ public final class Simulation {
             simulation.repairWhileChanging();
             simulation.recover();
             simulation.repairAnEdit();
-            simulation.doubtAnEdit();
+            simulation.suspectAnEdit();
             simulation.hangOneTask();
             simulation.stayIdle();
         } catch (AssertionError e) {
@@ -210,7 +210,7 @@ public final class Simulation {
     }
 
     private static void changeVerifications(ModelNode changing, UnaryOperator<VerificationState> change) {
-        changing.node.state().update(state -> state.changeAll(table -> table.withVerification(change)));
+        changing.context.state().update(state -> state.changeAll(table -> table.withVerification(change)));
     }
 
     private void changeInPlace() {
@@ -243,7 +243,7 @@ public final class Simulation {
             }
             case 3 -> {
                 // A doubt that a merge raises reaches the status view one step later. Until then only the state has it.
-                if (!destination.hasUnreportedDoubt) {
+                if (!destination.hasUnreportedDrift) {
                     reinstall();
                 }
             }
@@ -351,7 +351,7 @@ public final class Simulation {
     }
 
     private void awaitHealthy() {
-        calmUntil("the copy is current", () -> isCurrent() && hasNoDoubts());
+        calmUntil("the copy is current", () -> isCurrent() && suspectsNoDrift());
         // The model sends no heartbeats, so a change to another table stands for one.
         source.commitChanges(List.of(ModelSource.UNLISTED));
         calmUntil("the source is heard", this::isCurrent);
@@ -363,7 +363,7 @@ public final class Simulation {
     /** Guarantees 1 and 2: whatever was lost or repeated, the copy ends up equal. */
     private void recover() {
         source.commitChanges(ModelSource.TABLES);
-        calmUntil("the copy catches up", () -> isCurrent() && hasNoDoubts());
+        calmUntil("the copy catches up", () -> isCurrent() && suspectsNoDrift());
         listed.forEach(table ->
                 assertThat(destination.copies().get(table).rows()).isEqualTo(source.rowsAt(table, source.end())));
         Set<Generation> live = observer.read().tables().values().stream()
@@ -402,7 +402,7 @@ public final class Simulation {
                             .tables()
                             .get(table)
                             .verification()
-                            .verdict()
+                            .comparisonResult()
                             .counts())
                     .endsWith("0 missing, 1 changed, 0 extra, 1 repaired");
             assertThat(destination.edited(table)).isEmpty();
@@ -410,17 +410,17 @@ public final class Simulation {
     }
 
     /** Missed changes are repaired unasked, but not once the source may have lost commits. */
-    private void doubtAnEdit() {
+    private void suspectAnEdit() {
         SuspectedDrift missed = SuspectedDrift.missedChanges("missed");
-        List<SuspectedDrift> doubts = oneOf(List.of(missed), List.of(SuspectedDrift.lostCommits("lost"), missed));
+        List<SuspectedDrift> drifts = oneOf(List.of(missed), List.of(SuspectedDrift.lostCommits("lost"), missed));
         listed.forEach(table -> destination.edited(table).add(0L));
-        for (SuspectedDrift doubt : doubts) {
+        for (SuspectedDrift drift : drifts) {
             long offset = observer.read().checkpoint().offset();
-            changeVerifications(nodes[0], old -> old.doubted(doubt, offset));
+            changeVerifications(nodes[0], old -> old.suspecting(drift, offset));
             listed.forEach(table -> assertThat(health()).contains("Table " + table));
-            calmUntil("the doubt is looked into", this::hasNoDoubts);
+            calmUntil("the doubt is looked into", this::suspectsNoDrift);
         }
-        if (doubts.size() > 1) {
+        if (drifts.size() > 1) {
             for (TableId table : listed) {
                 assertThat(destination.edited(table))
                         .as("the copy may be the only survivor")
@@ -463,9 +463,9 @@ public final class Simulation {
         assertThat(destination.calls()).as("queries while idle").isEqualTo(calls);
     }
 
-    private boolean hasNoDoubts() {
+    private boolean suspectsNoDrift() {
         return observer.read().tables().values().stream()
-                .allMatch(table -> table.verification().doubtAt() == 0);
+                .allMatch(table -> table.verification().driftOffset() == 0);
     }
 
     private boolean isCurrent() {
@@ -487,13 +487,14 @@ public final class Simulation {
     private void calmUntil(String what, BooleanSupplier condition) {
         for (int round = 0; !condition.getAsBoolean(); round++) {
             assertThat(round)
-                    .as(() -> "rounds until " + what + ": " + observer.read() + " " + destination.control().read())
+                    .as(() -> "rounds until " + what + ": " + observer.read() + " "
+                            + destination.control().read())
                     .isLessThan(CALM_ROUNDS);
             // Tables that have healed too often, or were compared a moment ago, wait for minutes.
             boolean paused = observer.read().tables().values().stream()
                     .anyMatch(table -> table.phase() == TablePhase.NEW
-                            ? table.heals().pausedUntil(now).isPresent()
-                            : table.verification().doubtAt() != 0
+                            ? table.resnapshots().pausedUntil(now).isPresent()
+                            : table.verification().driftOffset() != 0
                                     && table.verification().restUntil() > now.getEpochSecond() + 10);
             now = now.plusMillis(paused ? 10_000 : 250);
             source.revealOneCommit();

@@ -82,7 +82,7 @@ class StateStoreTest {
         assertThat(storage.entries().get("shop.größe")).startsWith("NEW");
 
         change(table -> table.startSnapshot(ReplicationSpec.of(new TableSchema(List.of())), 2, NOW)
-                .withReading(snapshot -> snapshot.finish(0, 1234, null, java.time.Instant.EPOCH)));
+                .withScanProgress(snapshot -> snapshot.finish(0, 1234, null, java.time.Instant.EPOCH)));
         assertThat(storage.entries()).containsEntry("shop.größe", "SNAPSHOT_REPLICATION 1,234 rows copied so far");
 
         change(table -> table.merged(table.generation(), POSITION)
@@ -225,7 +225,7 @@ class StateStoreTest {
                         chunk.range(),
                         List.of(chunk),
                         5,
-                        new ScanProgress.Reading(-9, 55),
+                        new ScanProgress.ConsistentScan(-9, 55),
                         null,
                         new ScanProgress.Estimate(40, 14, 2)),
                 List.of(new PendingSchemaChange(new Generation(ORDERS, 17, 3), POSITION, 91)),
@@ -316,8 +316,8 @@ class StateStoreTest {
                 .tables()
                 .get(ORDERS);
 
-        assertThat(table.notes().caveat()).isNull();
-        assertThat(table.verification().doubt())
-                .isEqualTo(Cascade.doubt("an earlier release found it too large to compare"));
+        assertThat(table.notes().partialReason()).isNull();
+        assertThat(table.verification().drift())
+                .isEqualTo(Cascade.driftBecause("an earlier release found it too large to compare"));
     }
 }

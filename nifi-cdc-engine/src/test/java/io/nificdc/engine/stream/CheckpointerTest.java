@@ -21,7 +21,7 @@ class CheckpointerTest {
 
     private final MemoryStorage storage = new MemoryStorage();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private final ConnectorContext node = new ConnectorContext(storage, (level, message) -> {}, () -> now);
+    private final ConnectorContext context = new ConnectorContext(storage, (level, message) -> {}, () -> now);
 
     /** Passes five stretches a second, as a busy reader does, and returns how often the state was written. */
     private int writesWith(int tables) {
@@ -29,11 +29,12 @@ class CheckpointerTest {
                 .mapToObj(number -> new TableId("shop", "table_with_an_ordinary_name_" + number))
                 .collect(toSet());
         Checkpointer checkpointer = new Checkpointer(
-                node, node.state().update(state -> state.select(selected, now)).epoch());
+                context,
+                context.state().update(state -> state.select(selected, now)).epoch());
         int before = storage.writes();
-        for (int stretch = 1; stretch <= 5 * SECONDS; stretch++) {
+        for (int buffer = 1; buffer <= 5 * SECONDS; buffer++) {
             now = now.plusMillis(200);
-            Position commit = new Position(new Timeline(0, "server", 0), stretch, "log/" + stretch, stretch, 0, "");
+            Position commit = new Position(new Timeline(0, "server", 0), buffer, "log/" + buffer, buffer, 0, "");
             checkpointer.open(commit, new ChangeBuffer().drain()).settleOne();
             assertThat(checkpointer.pendingStretches())
                     .as("the reader is not held back")
@@ -42,7 +43,7 @@ class CheckpointerTest {
         int writes = storage.writes() - before;
         now = now.plusSeconds(2);
         checkpointer.advance();
-        assertThat(node.state().read().checkpoint().offset()).isEqualTo(5 * SECONDS);
+        assertThat(context.state().read().checkpoint().offset()).isEqualTo(5 * SECONDS);
         return writes;
     }
 
@@ -55,14 +56,14 @@ class CheckpointerTest {
     void aLargeStateIsWrittenAtAboutHalfAMegabyteASecond() {
         int writes = writesWith(StateSizeLimit.MOST_TABLES);
 
-        assertThat(node.state().writtenBytes()).isGreaterThan(200_000);
-        assertThat(writes * node.state().writtenBytes() / SECONDS).isBetween(250_000L, 650_000L);
+        assertThat(context.state().writtenBytes()).isGreaterThan(200_000);
+        assertThat(writes * context.state().writtenBytes() / SECONDS).isBetween(250_000L, 650_000L);
     }
 
     @Test
     void aBacklogLeavesSomeSpreadOutCheckpointsInTheStateUntilTheyAreMerged() {
         writesWith(1);
-        ConnectorState state = node.state().read();
+        ConnectorState state = context.state().read();
         List<Long> offsets = state.stream().earlierCheckpoints().stream()
                 .map(Position::offset)
                 .toList();

@@ -42,7 +42,8 @@ class FilterUpgradeTest extends PrivacyFixture {
 
         assertThat(batches).isNotEmpty().noneMatch(batch -> batch.contains(SECRET));
         assertThat(pipeline.viewState("moved")).contains("column tax is held back");
-        assertThat(pipeline.state().choiceOf(pipeline.table("open")).key()).containsExactly("label");
+        assertThat(pipeline.state().columnSelectionOf(pipeline.table("open")).key())
+                .containsExactly("label");
         assertThat(pipeline.select("SELECT FORMAT_VERSION FROM _NIFI_CDC.INSTALLATION"))
                 .containsExactly("2");
     }

@@ -117,7 +117,7 @@ class HealthTest extends MySqlPipelineTest {
         pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
         pipeline.catchUp(List.of(pipeline.table("t")));
 
-        pipeline.doubt("t", SuspectedDrift.missedChanges("some were missed"));
+        pipeline.suspectDrift("t", SuspectedDrift.missedChanges("some were missed"));
         pipeline.catchUp(List.of());
 
         assertThat(health()).contains("its copy is partial", "1 missing").hasLineCount(1);
@@ -128,7 +128,7 @@ class HealthTest extends MySqlPipelineTest {
     void aCopyThatMayBeTheOnlySurvivorIsOverwrittenOnlyByTheOperator() throws Exception {
         startReplicating();
         pipeline.execute("SET sql_log_bin = 0; DELETE FROM t WHERE id = 1; SET sql_log_bin = 1");
-        pipeline.doubt("t", SuspectedDrift.lostCommits("the source lost power"));
+        pipeline.suspectDrift("t", SuspectedDrift.lostCommits("the source lost power"));
         awaitHealth("may hold the only record");
 
         pipeline.execute("SET binlog_format = 'STATEMENT'; UPDATE t SET v = 0; SET binlog_format = 'ROW'");
@@ -198,9 +198,10 @@ class HealthTest extends MySqlPipelineTest {
         pipeline.verifyCron = "0 0 3 ? * SUN";
         pipeline.restart();
         pipeline.skip(Duration.ofDays(7));
-        pipeline.runUntil(() -> pipeline.verification("t").verdict().outcome() == VerificationResult.Outcome.UNCHECKED);
+        pipeline.runUntil(
+                () -> pipeline.verification("t").comparisonResult().outcome() == VerificationResult.Outcome.UNCHECKED);
 
-        assertThat(pipeline.verification("t").verdict().problem()).contains("Automatic Snapshot Size Limit");
+        assertThat(pipeline.verification("t").comparisonResult().problem()).contains("Automatic Snapshot Size Limit");
         assertThat(health()).contains("differs from its source", "2 changed");
         assertThat(pipeline.counts()).containsKey("Copies seen different");
         assertThat(pipeline.viewState("t")).contains("differs from its source");

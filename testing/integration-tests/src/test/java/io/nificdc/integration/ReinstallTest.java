@@ -104,7 +104,7 @@ class ReinstallTest extends MySqlPipelineTest {
         pipeline.catchUp(pipeline.allTables());
         pipeline.changeState(state -> state.change(
                 pipeline.table("waiting"),
-                table -> table.withVerification(old -> old.doubted(SuspectedDrift.lostCommits("a crash"), 1))
+                table -> table.withVerification(old -> old.suspecting(SuspectedDrift.lostCommits("a crash"), 1))
                         .heal("a crash", state.merged())));
         pipeline.runUntil(() -> pipeline.viewState("waiting").contains("source has lost"));
         pipeline.stop();

@@ -30,7 +30,7 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
     }
 
     private boolean isCompared(String table) {
-        return pipeline.verification(table).verdict() != null;
+        return pipeline.verification(table).comparisonResult() != null;
     }
 
     private int chunksPlanned() {
@@ -58,8 +58,9 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
         assertThat(stepsWithAChunk.getLast() - stepsWithAChunk.getFirst())
                 .as("each takes a step")
                 .isGreaterThanOrEqualTo(5 * 9);
-        assertThat(pipeline.verification("a").verdict().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
-        assertThat(pipeline.verification("b").verdict().outcome()).isEqualTo(VerificationResult.Outcome.DIFFERENT);
+        assertThat(pipeline.verification("a").comparisonResult().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.verification("b").comparisonResult().outcome())
+                .isEqualTo(VerificationResult.Outcome.DIFFERENT);
         pipeline.restart();
         pipeline.catchUp(List.of());
         assertThat(VerificationRuns.isGoing(pipeline.state())).isFalse();
@@ -74,6 +75,6 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
 
         assertThat(Stream.of("a", "b").map(table -> pipeline.verification(table).attempt()))
                 .noneMatch(VerificationState.Attempt::paced);
-        assertThat(pipeline.awaitVerdict("a").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.awaitResult("a").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
     }
 }

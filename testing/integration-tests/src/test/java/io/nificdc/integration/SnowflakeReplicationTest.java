@@ -208,7 +208,7 @@ class SnowflakeReplicationTest extends MySqlPipelineTest {
         pipeline.skip(
                 Duration.between(pipeline.now(), hour.isAfter(pipeline.now()) ? hour : hour.plus(Duration.ofHours(1))));
         // The source would have sent heartbeats meanwhile, and a silent one is a condition that wakes the warehouse.
-        pipeline.health().notePulse(new ReaderHeartbeat(pipeline.now(), null));
+        pipeline.health().noteReaderHeartbeat(new ReaderHeartbeat(pipeline.now(), null));
     }
 
     private void startHourly() throws Exception {

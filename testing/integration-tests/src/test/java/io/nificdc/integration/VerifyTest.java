@@ -156,9 +156,9 @@ class VerifyTest extends MySqlPipelineTest {
                         && pipeline.verification("t").attempt().progress().rows() >= rows);
                 pipeline.restart();
             }
-            assertThat(pipeline.awaitVerdict("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+            assertThat(pipeline.awaitResult("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
         }
-        assertThat(pipeline.verification("t").readings())
+        assertThat(pipeline.verification("t").scanCount())
                 .as("it goes on, and does not begin again")
                 .isOne();
         assertThat(pipeline.differences).isEmpty();
@@ -177,11 +177,11 @@ class VerifyTest extends MySqlPipelineTest {
         pipeline.execute("UPDATE t SET v = 11 WHERE id = 1; INSERT INTO t VALUES (3, 30)");
         Predicate<String> end = pipeline.server().endOfLog();
         pipeline.runUntil(() -> end.test(pipeline.state().checkpoint().label()));
-        assertThat(pipeline.verification("t").verdict()).isNull();
+        assertThat(pipeline.verification("t").comparisonResult()).isNull();
 
         pipeline.cron = "* * * * * ?";
         pipeline.restart();
-        assertThat(pipeline.awaitVerdict("t").counts())
+        assertThat(pipeline.awaitResult("t").counts())
                 .isEqualTo("2 compared, 0 missing, 1 changed, 0 extra, 1 repaired");
         pipeline.assertCopied();
         assertThat(pipeline.query("SELECT count(*) FROM $.\""
@@ -204,9 +204,9 @@ class VerifyTest extends MySqlPipelineTest {
                 && pipeline.verification("bag").attempt().progress().rows() > 0);
         pipeline.execute("INSERT INTO bag VALUES (2); DELETE FROM bag WHERE v = 1");
 
-        assertThat(pipeline.awaitVerdict("bag").counts())
+        assertThat(pipeline.awaitResult("bag").counts())
                 .isEqualTo("5 compared, 2 missing, 0 changed, 1 extra, 3 repaired");
-        assertThat(pipeline.awaitVerdict("t").counts())
+        assertThat(pipeline.awaitResult("t").counts())
                 .isEqualTo("2 compared, 0 missing, 0 changed, 1 extra, 1 repaired");
         pipeline.assertCopied();
     }
@@ -219,7 +219,7 @@ class VerifyTest extends MySqlPipelineTest {
         pipeline.runUntil(() -> pipeline.verification("t").attempt() != null
                 && pipeline.verification("t").attempt().progress().rows() > 0);
         pipeline.execute(ddl);
-        assertThat(pipeline.awaitVerdict("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.awaitResult("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
         pipeline.assertCopied();
         assertThat(pipeline.snapshots("t")).isOne();
     }
@@ -231,7 +231,7 @@ class VerifyTest extends MySqlPipelineTest {
         unlogged("ALTER TABLE t ADD COLUMN hidden INT");
         assertThat(pipeline.compare(VerificationState.Action.REPORT, "t").problem())
                 .contains("its columns or its key changed");
-        assertThat(pipeline.verification("absent").verdict().problem()).isEqualTo("it is NEW");
+        assertThat(pipeline.verification("absent").comparisonResult().problem()).isEqualTo("it is NEW");
         assertThat(pipeline.viewState("t")).startsWith("INCREMENTAL_REPLICATION");
         assertThat(pipeline.reports).anyMatch(report -> report.contains(".t could not be compared"));
     }
@@ -250,7 +250,8 @@ class VerifyTest extends MySqlPipelineTest {
         pipeline.catchUp(pipeline.allTables());
         assertThat(pipeline.compare(VerificationState.Action.REPAIR, "t").outcome())
                 .isEqualTo(VerificationResult.Outcome.EQUAL);
-        assertThat(pipeline.verification("bag").verdict().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.verification("bag").comparisonResult().outcome())
+                .isEqualTo(VerificationResult.Outcome.EQUAL);
 
         unlogged("DELETE FROM t WHERE id = 4; DELETE FROM bag WHERE v = 1");
 
@@ -283,7 +284,7 @@ class VerifyTest extends MySqlPipelineTest {
         replicateSmallTable();
         pipeline.verifyCron = "0/30 * * * * ?";
         pipeline.restart();
-        pipeline.runUntil(() -> pipeline.verification("t").readings() == 2);
+        pipeline.runUntil(() -> pipeline.verification("t").scanCount() == 2);
         assertThat(VerificationFormatter.entries(pipeline.state())
                         .get(pipeline.table("t").toString()))
                 .startsWith("EQUAL at ")

@@ -31,7 +31,7 @@ final class MongoBenchmarks {
                 drain(result, documents, mongo.collection(OrderDocuments.ID).find(RawBsonDocument.class));
             }
         }
-        return MySqlBenchmarks.judged(result);
+        return MySqlBenchmarks.compared(result);
     }
 
     /** The bare cursor asks for no documents after updates, so no connector could be as fast. */
@@ -63,7 +63,7 @@ final class MongoBenchmarks {
                                 .withDocumentClass(RawBsonDocument.class));
             }
         }
-        return MySqlBenchmarks.judged(result);
+        return MySqlBenchmarks.compared(result);
     }
 
     private static void drain(Result result, int count, MongoIterable<RawBsonDocument> query) {

@@ -34,7 +34,7 @@ final class MySqlBenchmarks {
             digest.requireIn(lab.duckDb, List.of(table));
             add(result, table.rows(), lab.baseline.snapshot(table));
         }
-        return judged(result);
+        return compared(result);
     }
 
     /** Each begins in a NiFi that has just started. */
@@ -89,7 +89,7 @@ final class MySqlBenchmarks {
             Digest.requireFlagged(lab.duckDb, table);
             add(result, changes, lab.baseline.backlog(table, start, changes));
         }
-        return judged(result);
+        return compared(result);
     }
 
     /** The stand-in runs in this process, and so its work is not counted. With no snapshot, it gets only the changed rows. */
@@ -141,7 +141,7 @@ final class MySqlBenchmarks {
                 WITHOUT_START_UP, Map.of(Units.RATE, rows / run.afterStartUp().seconds()));
     }
 
-    static Result judged(Result result) {
+    static Result compared(Result result) {
         result.atLeast(
                 "Times Debezium's rate", result.median(OURS, Units.RATE) / result.median(DEBEZIUM, Units.RATE), LEAD);
         return result;

@@ -35,7 +35,7 @@ final class PostgresBenchmarks {
                 postgres.dropSlots("%");
             }
         }
-        return MySqlBenchmarks.judged(result);
+        return MySqlBenchmarks.compared(result);
     }
 
     static Result backlog(BenchEnvironment lab) throws Exception {
@@ -65,7 +65,7 @@ final class PostgresBenchmarks {
                 MySqlBenchmarks.add(result, changes, lab.baseline.run(postgres, table, "no_data", changes));
             }
         }
-        return MySqlBenchmarks.judged(result);
+        return MySqlBenchmarks.compared(result);
     }
 
     private static void copySlot(LocalPostgres postgres, String from, String to) throws SQLException {

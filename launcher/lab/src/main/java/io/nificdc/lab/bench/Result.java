@@ -29,7 +29,7 @@ public final class Result {
 
     private final String title;
     private final Map<Figure, List<Double>> samples = new LinkedHashMap<>();
-    private final List<String> verdicts = new ArrayList<>();
+    private final List<String> comparisonResults = new ArrayList<>();
 
     Result(String title, Object... numbers) {
         this.title = String.format(Locale.ROOT, title, numbers);
@@ -82,7 +82,8 @@ public final class Result {
     }
 
     private void judge(String what, double value, String target, boolean met) {
-        verdicts.add(what + ": " + print(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
+        comparisonResults.add(
+                what + ": " + print(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
     }
 
     static String print(double value) {
@@ -105,7 +106,7 @@ public final class Result {
         return figures;
     }
 
-    public List<String> verdicts() {
-        return verdicts;
+    public List<String> comparisonResults() {
+        return comparisonResults;
     }
 }

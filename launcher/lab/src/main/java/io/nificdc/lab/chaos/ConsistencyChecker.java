@@ -52,8 +52,8 @@ public final class ConsistencyChecker implements AutoCloseable {
                     return;
                 }
             }
-            Accounts.Reading reading = bank.read(session, copy);
-            audit(reading.total(), reading.stamp());
+            Accounts.Balance balance = bank.read(session, copy);
+            audit(balance.total(), balance.stamp());
         } catch (SQLException | IOException | InterruptedException e) {
             if (!first
                     || !(e instanceof NoSuchFileException

@@ -55,8 +55,8 @@ public final class Bank implements Accounts {
     }
 
     @Override
-    public Reading read(Session session, Copy copy) throws SQLException {
-        return new Reading(
+    public Balance read(Session session, Copy copy) throws SQLException {
+        return new Balance(
                 session.queryLong(sumQuery(copy)),
                 session.queryLong("SELECT max(\"memo\") FROM " + copy.table(tables.getFirst()) + " WHERE \"id\" = 0"));
     }

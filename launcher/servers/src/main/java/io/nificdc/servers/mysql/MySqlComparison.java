@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.servers.copy.Comparison;
 import io.nificdc.servers.copy.Copy;
 import java.io.IOException;
@@ -48,7 +47,7 @@ final class MySqlComparison {
     }
 
     private static Comparison of(Session source, Session destination, Copy copy, TableId table) throws SQLException {
-        boolean mariaDb = MySqlServer.isMariaDb(source);
+        boolean mariaDb = source.queryText("SELECT VERSION()").contains("MariaDB");
         List<Printed> columns = source.query(
                 "SELECT COLUMN_NAME, DATA_TYPE, NUMERIC_PRECISION FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION",
                 row -> printed(copy, row.getString(1), row.getString(2), row.getInt(3), mariaDb),

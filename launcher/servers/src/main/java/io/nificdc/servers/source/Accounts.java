@@ -11,7 +11,7 @@ public interface Accounts {
     int FIRST_BALANCE = 100;
 
     /** What a copy shows. */
-    record Reading(long total, long stamp) {}
+    record Balance(long total, long stamp) {}
 
     List<TableId> tables();
 
@@ -25,7 +25,7 @@ public interface Accounts {
     /** Commits the next number, so that a copy shows how far it has come. */
     long stamp() throws SQLException;
 
-    Reading read(Session session, Copy copy) throws SQLException;
+    Balance read(Session session, Copy copy) throws SQLException;
 
     Traffic transfers(long seed);
 }

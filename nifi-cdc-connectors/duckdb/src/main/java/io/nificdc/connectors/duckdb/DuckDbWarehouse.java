@@ -29,11 +29,11 @@ import java.util.regex.Pattern;
 /** An embedded DuckDB file as the destination. */
 public final class DuckDbWarehouse implements Warehouse {
     /** DuckDB's driver has no error codes, but each message begins with its class. These are about the statement. */
-    private static final Pattern LASTING = Pattern.compile(
+    private static final Pattern PERMANENT = Pattern.compile(
             "^(Binder|Catalog|Constraint|Conversion|Dependency|Extension Autoloading|Invalid Input|Not implemented|Out of Range|Parser|Permission) Error");
 
     /** These are about the file, the disk or another session. Messages without a class are the connector's own or the driver's. */
-    private static final Pattern PASSING =
+    private static final Pattern TRANSIENT =
             Pattern.compile("^(IO|FATAL|Connection|INTERRUPT|TransactionContext) Error|^(?![\\w ]+ Error: )");
 
     /** An error about a row quotes its value, so it is cut where that may begin. */
@@ -187,10 +187,10 @@ public final class DuckDbWarehouse implements Warehouse {
         if (message.contains("Out of Memory") || message.contains("failed to pin block")) {
             return Fault.OUT_OF_MEMORY;
         }
-        if (LASTING.matcher(message).find()) {
-            return Fault.LASTING;
+        if (PERMANENT.matcher(message).find()) {
+            return Fault.PERMANENT;
         }
-        return PASSING.matcher(message).find() ? Fault.PASSING : Fault.STRAINED;
+        return TRANSIENT.matcher(message).find() ? Fault.TRANSIENT : Fault.TIMEOUT_OR_INTERNAL;
     }
 
     @Override

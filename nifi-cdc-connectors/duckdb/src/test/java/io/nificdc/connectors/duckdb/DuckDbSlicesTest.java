@@ -200,13 +200,16 @@ class DuckDbSlicesTest {
         TableSchema altered = schema(key("rowid"), value("m"), value("w", ColumnType.TEXT));
         ReplicationSpec plain = ReplicationSpec.of(altered);
         Generation next = new Generation(A, 9, 2);
-        bench.destination.staging().prepare(
-                next,
-                new ReplicationSpec(
-                        altered,
-                        plain.source(),
-                        plain.choice(),
-                        new ReplicationSpec.Inheritance(Map.of("rowid", "rowid", "m", "n"), Map.of("w", "new"))));
+        bench.destination
+                .staging()
+                .prepare(
+                        next,
+                        new ReplicationSpec(
+                                altered,
+                                plain.source(),
+                                plain.choice(),
+                                new ReplicationSpec.Inheritance(
+                                        Map.of("rowid", "rowid", "m", "n"), Map.of("w", "new"))));
         send(next, StagingTable.Role.JOURNAL, altered, i -> row(6, i, false, i / 2, 1, text(0)));
 
         bench.merge(6, new Merge.Step(next, new Merge.Opening.Alteration(), 5));

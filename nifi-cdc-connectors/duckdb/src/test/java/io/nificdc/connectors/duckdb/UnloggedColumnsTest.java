@@ -35,8 +35,8 @@ class UnloggedColumnsTest {
             bench.destination.staging().prepare(a, new ReplicationSpec(KEYLESS, source, ColumnSelection.ALL, null));
             bench.publish(a);
             bench.journal(a, KEYLESS, row(6, 0, false, 1, copied), row(6, 1, false, 2, 4));
-            long reading = ComparisonRequest.offsetOf(1);
-            bench.journal(a, KEYLESS, row(reading, 0, false, 1, 2), row(reading, 1, false, 2, 4));
+            long scan = ComparisonRequest.offsetOf(1);
+            bench.journal(a, KEYLESS, row(scan, 0, false, 1, 2), row(scan, 1, false, 2, 4));
             bench.journal(a, KEYLESS, row(7, 0, true, 2, null), row(7, 1, false, 3, 6));
 
             Merge.Step step =

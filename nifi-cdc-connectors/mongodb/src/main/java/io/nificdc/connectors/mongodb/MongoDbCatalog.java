@@ -1,26 +1,26 @@
 package io.nificdc.connectors.mongodb;
 
-import io.nificdc.connectors.mongodb.snapshot.CollectionCatalog;
+import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.source.SourceCatalog;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.snapshot.CollectionCatalog;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.nificdc.connectors.mongodb.server.MongoServer;
-import io.nificdc.api.source.SourceTable;
-import io.nificdc.api.health.CheckResult;
-import java.util.List;
 
 /** The collections of a MongoDB deployment. */
 final class MongoDbCatalog implements SourceCatalog {
-private final MongoServer server;
-private final Map<TableId, Long> missingImages;
-private final CollectionCatalog catalog;
+    private final MongoServer server;
+    private final Map<TableId, Long> missingImages;
+    private final CollectionCatalog catalog;
 
-MongoDbCatalog(MongoServer server, Map<TableId, Long> missingImages) {
-this.server = server;
-this.missingImages = missingImages;
-this.catalog = new CollectionCatalog(server);
-}
+    MongoDbCatalog(MongoServer server, Map<TableId, Long> missingImages) {
+        this.server = server;
+        this.missingImages = missingImages;
+        this.catalog = new CollectionCatalog(server);
+    }
 
     @Override
     public List<TableId> tables() {

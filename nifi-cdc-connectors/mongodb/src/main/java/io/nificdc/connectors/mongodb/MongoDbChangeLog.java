@@ -1,31 +1,31 @@
 package io.nificdc.connectors.mongodb;
 
+import io.nificdc.api.model.Position;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.source.ChangeLog;
-import java.time.Duration;
-import io.nificdc.connectors.mongodb.stream.MongoChangeStream;
-import java.util.Optional;
-import java.util.Map;
-import io.nificdc.api.source.LogRetention;
-import io.nificdc.connectors.mongodb.stream.Oplog;
-import io.nificdc.connectors.mongodb.server.MongoServer;
-import io.nificdc.api.model.Position;
-import io.nificdc.api.source.LogContinuity;
 import io.nificdc.api.source.ChangeStream;
+import io.nificdc.api.source.LogContinuity;
+import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.source.StartPoint;
+import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.stream.MongoChangeStream;
+import io.nificdc.connectors.mongodb.stream.Oplog;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** The oplog of a MongoDB deployment, read as a change stream. */
 final class MongoDbChangeLog implements ChangeLog, LogRetention {
-private final MongoServer server;
-private final Map<TableId, Long> missingImages;
-private final Oplog oplog;
+    private final MongoServer server;
+    private final Map<TableId, Long> missingImages;
+    private final Oplog oplog;
 
-MongoDbChangeLog(MongoServer server, Map<TableId, Long> missingImages) {
-this.server = server;
-this.missingImages = missingImages;
-this.oplog = new Oplog(server);
-}
+    MongoDbChangeLog(MongoServer server, Map<TableId, Long> missingImages) {
+        this.server = server;
+        this.missingImages = missingImages;
+        this.oplog = new Oplog(server);
+    }
 
     @Override
     public Position end() {

@@ -1,12 +1,11 @@
 package io.nificdc.connectors.mongodb;
 
-import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.source.SourceCatalog;
-import io.nificdc.api.source.LogRetention;
-
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeLog;
+import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.connectors.mongodb.server.MongoLogin;
 import io.nificdc.connectors.mongodb.server.MongoServer;
 import java.util.List;
@@ -39,19 +38,6 @@ public final class MongoDbSource implements Source {
         return new DeploymentChecks(server).required();
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
     @Override
     public SourceCatalog catalog() {
         return catalog;
@@ -67,8 +53,8 @@ public final class MongoDbSource implements Source {
         return Optional.of(log);
     }
 
-@Override
- public void close() {
+    @Override
+    public void close() {
         server.close();
     }
 }

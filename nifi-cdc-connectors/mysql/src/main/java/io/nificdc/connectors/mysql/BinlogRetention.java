@@ -73,7 +73,7 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
                             : "Run: CALL mysql.rds_set_configuration('binlog retention hours', "
                                     + (hosting == Hosting.RDS ? MOST_HOURS_ON_RDS : time.toHours()) + ")");
         } catch (SQLException e) {
-            MySqlServer.rethrowIfPassing(e);
+            MySqlServer.rethrowIfTransient(e);
             String grant =
                     "Run: GRANT EXECUTE ON PROCEDURE mysql.rds_show_configuration TO " + MySqlServer.account(session);
             return new BinlogRetention(Optional.empty(), unused -> grant);

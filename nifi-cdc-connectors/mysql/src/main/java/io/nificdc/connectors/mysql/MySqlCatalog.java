@@ -1,23 +1,23 @@
 package io.nificdc.connectors.mysql;
 
-import io.nificdc.connectors.mysql.snapshot.TableCatalog;
+import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.source.SourceCatalog;
-import io.nificdc.connectors.mysql.server.MySqlServer;
-import java.util.Set;
 import io.nificdc.api.source.SourceTable;
-import io.nificdc.api.health.CheckResult;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.snapshot.TableCatalog;
 import java.util.List;
+import java.util.Set;
 
 /** The tables of a MySQL or MariaDB server. */
 final class MySqlCatalog implements SourceCatalog {
-private final MySqlServer server;
-private final TableCatalog catalog;
+    private final MySqlServer server;
+    private final TableCatalog catalog;
 
-MySqlCatalog(MySqlServer server, TableCatalog catalog) {
-this.server = server;
-this.catalog = catalog;
-}
+    MySqlCatalog(MySqlServer server, TableCatalog catalog) {
+        this.server = server;
+        this.catalog = catalog;
+    }
 
     @Override
     public List<TableId> tables() {

@@ -1,32 +1,32 @@
 package io.nificdc.connectors.mysql;
 
-import io.nificdc.connectors.mysql.server.Charsets;
-import java.util.Map;
-import io.nificdc.api.source.ChangeStream;
-import java.util.List;
-import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.mysql.server.MySqlServer;
 import io.nificdc.api.model.Position;
-import io.nificdc.connectors.mysql.binlog.LogFinder;
-import io.nificdc.connectors.mysql.server.LogStatus;
-import io.nificdc.connectors.mysql.server.BinlogOffsets;
-import java.util.Optional;
-import io.nificdc.api.source.LogContinuity;
 import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeLog;
+import io.nificdc.api.source.ChangeStream;
+import io.nificdc.api.source.LogContinuity;
 import io.nificdc.api.source.StartPoint;
-import io.nificdc.connectors.mysql.binlog.BinlogStream;
 import io.nificdc.connectors.mysql.binlog.BinlogSettingsMonitor;
+import io.nificdc.connectors.mysql.binlog.BinlogStream;
+import io.nificdc.connectors.mysql.binlog.LogFinder;
+import io.nificdc.connectors.mysql.server.BinlogOffsets;
+import io.nificdc.connectors.mysql.server.Charsets;
+import io.nificdc.connectors.mysql.server.LogStatus;
+import io.nificdc.connectors.mysql.server.MySqlServer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** The binary log of a MySQL or MariaDB server. */
 final class MySqlChangeLog implements ChangeLog {
-private final MySqlServer server;
-private final Charsets charsets;
+    private final MySqlServer server;
+    private final Charsets charsets;
 
-MySqlChangeLog(MySqlServer server, Charsets charsets) {
-this.server = server;
-this.charsets = charsets;
-}
+    MySqlChangeLog(MySqlServer server, Charsets charsets) {
+        this.server = server;
+        this.charsets = charsets;
+    }
 
     @Override
     public Position end() {

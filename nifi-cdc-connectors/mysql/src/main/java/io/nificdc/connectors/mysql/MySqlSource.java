@@ -1,13 +1,12 @@
 package io.nificdc.connectors.mysql;
 
+import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.source.RepeatedTransactions;
 import io.nificdc.api.source.SnapshotBarrier;
-
-import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.connectors.mysql.binlog.BinlogStream;
 import io.nificdc.connectors.mysql.binlog.LogFinder;
 import io.nificdc.connectors.mysql.server.Charsets;
@@ -34,7 +33,9 @@ public final class MySqlSource implements Source {
         catalog = new MySqlCatalog(
                 server,
                 new TableCatalog(
-                        server, charsets, table -> new BinlogStream(server, charsets, log.end(), Set.of(table), unused -> {})));
+                        server,
+                        charsets,
+                        table -> new BinlogStream(server, charsets, log.end(), Set.of(table), unused -> {})));
         barriers = new SnapshotBarriers(server);
     }
 
@@ -47,21 +48,6 @@ public final class MySqlSource implements Source {
     public List<CheckResult> check() {
         return ServerChecks.run(server.login());
     }
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
     @Override
     public SourceCatalog catalog() {
@@ -80,7 +66,8 @@ public final class MySqlSource implements Source {
 
     @Override
     public Optional<LogRetention> retention() {
-        return Optional.of((checkpoint, behind) -> server.call(BinlogRetention::read).shortfall(behind.multipliedBy(2)));
+        return Optional.of(
+                (checkpoint, behind) -> server.call(BinlogRetention::read).shortfall(behind.multipliedBy(2)));
     }
 
     @Override
@@ -88,8 +75,8 @@ public final class MySqlSource implements Source {
         return Optional.of(LogFinder::hasRepeatsAfter);
     }
 
-@Override
- public void close() {
+    @Override
+    public void close() {
         server.close();
     }
 }

@@ -2,7 +2,7 @@ package io.nificdc.connectors.mysql;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.server.CommitVisibility;
 import io.nificdc.connectors.mysql.server.MySqlServer;
@@ -23,15 +23,15 @@ final class SnapshotBarriers {
     private final MySqlServer server;
 
     /** Each keeps its barrier, or a server whose commits are all slow would never let it begin. */
-    private Map<Generation, CommitVisibility> waiting = Map.of();
+    private Map<ScanId, CommitVisibility> waiting = Map.of();
 
     SnapshotBarriers(MySqlServer server) {
         this.server = server;
     }
 
     /** Returns those that have to wait on, each with the reason. */
-    synchronized Map<Generation, String> await(Set<Generation> snapshots) {
-        Map<Generation, CommitVisibility> earlier = waiting;
+    synchronized Map<ScanId, String> await(Set<ScanId> snapshots) {
+        Map<ScanId, CommitVisibility> earlier = waiting;
         // After trouble the URL may lead to another log, so new barriers are taken then.
         waiting = Map.of();
         return server.call(session -> {
@@ -45,13 +45,13 @@ final class SnapshotBarriers {
         });
     }
 
-    private static Map<Generation, CommitVisibility> stillWaiting(
-            Session session, Set<Generation> snapshots, Map<Generation, CommitVisibility> earlier) throws SQLException {
+    private static Map<ScanId, CommitVisibility> stillWaiting(
+            Session session, Set<ScanId> snapshots, Map<ScanId, CommitVisibility> earlier) throws SQLException {
         CommitVisibility fresh = new CommitVisibility(session);
         if (fresh.await(session, earlier.isEmpty() ? FIRST_WAIT : LATER_WAIT)) {
             return Map.of();
         }
-        Map<Generation, CommitVisibility> barriers = new HashMap<>();
+        Map<ScanId, CommitVisibility> barriers = new HashMap<>();
         snapshots.forEach(snapshot -> barriers.put(snapshot, earlier.getOrDefault(snapshot, fresh)));
         for (CommitVisibility barrier : Set.copyOf(barriers.values())) {
             if (barrier.await(session, LATER_WAIT)) {
@@ -61,7 +61,7 @@ final class SnapshotBarriers {
         return barriers;
     }
 
-    private static Map<Generation, String> withReason(Set<Generation> snapshots, String reason) {
+    private static Map<ScanId, String> withReason(Set<ScanId> snapshots, String reason) {
         return snapshots.stream().collect(toMap(snapshot -> snapshot, snapshot -> reason));
     }
 }

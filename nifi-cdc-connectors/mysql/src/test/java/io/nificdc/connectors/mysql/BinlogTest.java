@@ -229,7 +229,8 @@ class BinlogTest extends MySqlPipelineTest {
                 pipeline.execute("INSERT INTO t VALUES (1)");
                 return true;
             });
-            await().pollInterval(Duration.ofMillis(5)).until(() -> source.log().end().isAfter(before));
+            await().pollInterval(Duration.ofMillis(5))
+                    .until(() -> source.log().end().isAfter(before));
             assertThat(reader.queryLong(count))
                     .as("the gap that the barrier closes")
                     .isZero();

@@ -57,7 +57,7 @@ class CascadeTest extends MySqlPipelineTest {
     /** The tables that have been read again, for a comparison or a snapshot. */
     private List<String> readAgain() throws IOException {
         return pipeline.state().tables().values().stream()
-                .filter(table -> table.verification().readings() > 0
+                .filter(table -> table.verification().scanCount() > 0
                         || pipeline.snapshots(table.table().name()) > 1)
                 .map(table -> table.table().name())
                 .toList();
@@ -145,8 +145,8 @@ class CascadeTest extends MySqlPipelineTest {
         pipeline.regex = pipeline.database + "\\.c";
         pipeline.assertCopied("c");
         pipeline.execute("DELETE FROM a WHERE id = 1");
-        pipeline.runUntil(() -> pipeline.verification("c").doubt() != null);
-        assertThat(pipeline.verification("c").doubt().reason()).contains("came through " + pipeline.table("b"));
+        pipeline.runUntil(() -> pipeline.verification("c").drift() != null);
+        assertThat(pipeline.verification("c").drift().reason()).contains("came through " + pipeline.table("b"));
         pipeline.assertCopied("c");
 
         assertThat(pipeline.reports)
@@ -321,7 +321,7 @@ class CascadeTest extends MySqlPipelineTest {
         pipeline.runUntil(() -> pipeline.verification("b").attempt() != null
                 && pipeline.verification("b").attempt().progress().rows() > 0);
         pipeline.execute("DELETE FROM a WHERE id IN (1, 2)");
-        pipeline.awaitVerdict("b");
+        pipeline.awaitResult("b");
 
         pipeline.assertCopied();
     }
@@ -334,12 +334,12 @@ class CascadeTest extends MySqlPipelineTest {
         AtomicInteger id = new AtomicInteger();
         pipeline.runUntil(() -> {
             pipeline.execute("DELETE FROM a WHERE id = " + id.incrementAndGet());
-            return pipeline.verification("c").verdict() != null;
+            return pipeline.verification("c").comparisonResult() != null;
         });
         pipeline.assertCopied();
 
         assertThat(pipeline.differences).isEmpty();
-        assertThat(pipeline.verification("c").readings()).isOne();
+        assertThat(pipeline.verification("c").scanCount()).isOne();
     }
 
     @Test
@@ -382,13 +382,13 @@ class CascadeTest extends MySqlPipelineTest {
         pipeline.execute("DELETE FROM a WHERE id = 1");
         String afterDelete = pipeline.mysql.logEnd();
         pipeline.execute("ALTER TABLE b DROP FOREIGN KEY b_a");
-        List<TableId> doubted = new ArrayList<>();
+        List<TableId> suspecting = new ArrayList<>();
         ChangeSink sink = (ChangeSink) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {ChangeSink.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("compare")) {
                         @SuppressWarnings("unchecked")
                         Predicate<TableId> tables = (Predicate<TableId>) arguments[0];
-                        pipeline.allTables().stream().filter(tables).forEach(doubted::add);
+                        pipeline.allTables().stream().filter(tables).forEach(suspecting::add);
                     }
                     return method.getReturnType() == boolean.class ? false : null;
                 });
@@ -403,7 +403,7 @@ class CascadeTest extends MySqlPipelineTest {
             }
         }
 
-        assertThat(doubted).containsExactly(pipeline.table("b"));
+        assertThat(suspecting).containsExactly(pipeline.table("b"));
         pipeline.assertCopied();
     }
 
@@ -440,7 +440,7 @@ class CascadeTest extends MySqlPipelineTest {
 
         pipeline.execute("GRANT SELECT ON b TO " + user);
         pipeline.skip(Duration.ofMinutes(1));
-        pipeline.runUntil(() -> pipeline.verification("c").readings() > 0);
+        pipeline.runUntil(() -> pipeline.verification("c").scanCount() > 0);
         pipeline.assertCopied("c");
         pipeline.execute("DELETE FROM a WHERE id = 2");
         pipeline.assertCopied("c");
@@ -475,7 +475,7 @@ class CascadeTest extends MySqlPipelineTest {
 
         assertThat(pipeline.compare(VerificationState.Action.REPAIR, "d").extra())
                 .isOne();
-        assertThat(pipeline.awaitVerdict("bag").differences()).isZero();
+        assertThat(pipeline.awaitResult("bag").differences()).isZero();
         assertThat(pipeline.select("SELECT `id` FROM $d WHERE NOT _SNOWFLAKE_DELETED ORDER BY 1"))
                 .containsExactly("1", "3");
         assertThat(pipeline.select("SELECT `a` FROM $bag WHERE NOT _SNOWFLAKE_DELETED"))

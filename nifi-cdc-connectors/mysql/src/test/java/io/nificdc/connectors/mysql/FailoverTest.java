@@ -74,7 +74,7 @@ class FailoverTest {
             pipeline.cron = "* * * * * ?";
             pipeline.restart();
             pipeline.assertCopied();
-            assertThat(GtidSet.parse(pipeline.state().checkpoint().landmarks().split(" ")[2]))
+            assertThat(GtidSet.parse(pipeline.state().checkpoint().resumeToken().split(" ")[2]))
                     .hasToString(GtidSet.parse(Binlogs.gtids(servers.replica)).toString());
 
             // And back again, to a server that is ahead of the connector by several files.
@@ -196,7 +196,7 @@ class FailoverTest {
                     "SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE; SET GLOBAL gtid_mode = ON;"
                             + write(4));
             pipeline.assertCopied();
-            assertThat(pipeline.state().checkpoint().landmarks()).endsWith(Binlogs.gtids(servers.replica));
+            assertThat(pipeline.state().checkpoint().resumeToken()).endsWith(Binlogs.gtids(servers.replica));
         }
     }
 }

@@ -118,7 +118,8 @@ class LoginChecksTest extends MySqlPipelineTest {
                     .asString()
                     .contains(refused.equals(url) ? "sslMode=trust" : "sslMode=verify-ca");
             try (Source source = new MySqlSource(verifying)) {
-                assertThatThrownBy(() -> source.log().open(checkpoint, Map.of())).isInstanceOf(UnavailableException.class);
+                assertThatThrownBy(() -> source.log().open(checkpoint, Map.of()))
+                        .isInstanceOf(UnavailableException.class);
             }
         }
     }

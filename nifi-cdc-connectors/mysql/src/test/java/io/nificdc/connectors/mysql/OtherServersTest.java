@@ -71,7 +71,7 @@ class OtherServersTest extends MySqlPipelineTest {
                 DELETE FROM parent WHERE id = 1; UPDATE parent SET code = 'a' WHERE id = 2;
                 SET foreign_key_checks = 0; DELETE FROM parent WHERE id = 3""");
         pipeline.assertCopied();
-        assertThat(pipeline.verification("child").readings()).isZero();
+        assertThat(pipeline.verification("child").scanCount()).isZero();
     }
 
     @Test

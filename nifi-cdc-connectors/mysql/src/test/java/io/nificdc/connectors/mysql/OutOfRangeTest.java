@@ -166,6 +166,6 @@ class OutOfRangeTest extends MySqlPipelineTest {
 
         assertThat(pipeline.snapshotted()).containsExactly("t");
         assertThat(pipeline.viewState("t")).doesNotContain("became NULL");
-        assertThat(pipeline.verification("zero").doubt()).isNull();
+        assertThat(pipeline.verification("zero").drift()).isNull();
     }
 }

@@ -135,7 +135,7 @@ class RecoveryTest extends MySqlPipelineTest {
         pipeline.recoverBy(SPECIFIC_POSITION, typed, false);
         pipeline.catchUp(List.of(pipeline.table("t")));
 
-        assertThat(pipeline.state().checkpoint().landmarks().split(" "))
+        assertThat(pipeline.state().checkpoint().resumeToken().split(" "))
                 .as("a later failover can go by GTIDs")
                 .contains(GtidSet.parse(Binlogs.gtids(server())).toString());
         assertThat(pipeline.query("SELECT id FROM $.t WHERE id > 2 ORDER BY 1"))

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.source.Source;
 import io.nificdc.connectors.jdbc.Session;
@@ -140,7 +141,7 @@ class SlowCommitTest {
                 Iterator<Integer> steps = IntStream.range(0, 5).iterator();
                 pipeline.runUntil(() -> steps.next() == 4);
             }
-            assertThat(pipeline.awaitVerdict("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+            assertThat(pipeline.awaitResult("t").outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
             pipeline.assertCopied();
         }
     }
@@ -172,9 +173,12 @@ class SlowCommitTest {
                             .stream()
                             .filter("Write_rows"::equals)
                             .count();
-                    Set<Generation> snapshot = Set.of(new Generation(table, 0, number));
+                    Set<ScanId> snapshot = Set.of(new ScanId.Snapshot(new Generation(table, 0, number)));
                     await().pollDelay(Duration.ZERO)
-                            .until(() -> source.barrier().orElseThrow().awaitVisible(snapshot).isEmpty());
+                            .until(() -> source.barrier()
+                                    .orElseThrow()
+                                    .awaitVisible(snapshot)
+                                    .isEmpty());
                     assertThat(reader.queryLong("SELECT COUNT(*) FROM " + table))
                             .isGreaterThanOrEqualTo(logged);
                 }

@@ -1,39 +1,39 @@
 package io.nificdc.connectors.postgresql;
 
-import io.nificdc.connectors.postgresql.catalog.TableCatalog;
-import io.nificdc.connectors.postgresql.catalog.UnsupportedTables;
-import io.nificdc.api.source.SourceCatalog;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.SourceTableSchema;
-import java.util.List;
-import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
-import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.ValueRange;
-import java.util.function.Supplier;
-import io.nificdc.api.health.CheckResult;
-import io.nificdc.connectors.postgresql.catalog.CatalogTable;
-import java.util.Optional;
-import io.nificdc.connectors.postgresql.snapshot.PostgresTable;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.api.source.SourceTable;
-import io.nificdc.api.model.SuspectedDrift;
+import io.nificdc.connectors.postgresql.catalog.CatalogTable;
+import io.nificdc.connectors.postgresql.catalog.DeclaredTable;
+import io.nificdc.connectors.postgresql.catalog.TableCatalog;
+import io.nificdc.connectors.postgresql.catalog.UnsupportedTables;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.connectors.postgresql.snapshot.PostgresTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The tables of a PostgreSQL database. */
 final class PostgresCatalog implements SourceCatalog {
-private final PostgresServer server;
-private final TableCatalog catalog;
-private final UnsupportedTables refusals;
-private final ServerChecks checks;
+    private final PostgresServer server;
+    private final TableCatalog catalog;
+    private final UnsupportedTables refusals;
+    private final ServerChecks checks;
 
-PostgresCatalog(PostgresServer server, TableCatalog catalog, UnsupportedTables refusals, ServerChecks checks) {
-this.server = server;
-this.catalog = catalog;
-this.refusals = refusals;
-this.checks = checks;
-}
+    PostgresCatalog(PostgresServer server, TableCatalog catalog, UnsupportedTables refusals, ServerChecks checks) {
+        this.server = server;
+        this.catalog = catalog;
+        this.refusals = refusals;
+        this.checks = checks;
+    }
 
     @Override
     public List<TableId> tables() {
@@ -89,6 +89,6 @@ this.checks = checks;
                 declaration,
                 Optional.of(SuspectedDrift.missedChanges(
                                 "an earlier release may have altered its generated values, dates or times"))
-                        .filter(doubt -> clamped || !declaration.unlogged().isEmpty())));
+                        .filter(drift -> clamped || !declaration.unlogged().isEmpty())));
     }
 }

@@ -1,37 +1,37 @@
 package io.nificdc.connectors.postgresql;
 
-import io.nificdc.connectors.postgresql.catalog.TableCatalog;
-import java.util.Map;
-import io.nificdc.api.source.ChangeStream;
-import java.util.List;
-import io.nificdc.api.source.ChangeLog;
-import io.nificdc.connectors.postgresql.server.Slots;
-import java.time.Duration;
-import io.nificdc.connectors.postgresql.server.PostgresServer;
-import io.nificdc.api.model.TableId;
-import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.model.Position;
-import io.nificdc.connectors.postgresql.server.Lsn;
-import io.nificdc.connectors.postgresql.server.LogStatus;
-import io.nificdc.connectors.postgresql.stream.WalStream;
-import java.util.Optional;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.source.ChangeLog;
+import io.nificdc.api.source.ChangeStream;
 import io.nificdc.api.source.LogContinuity;
-import io.nificdc.connectors.postgresql.server.Slot;
+import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.source.StartPoint;
+import io.nificdc.connectors.postgresql.catalog.TableCatalog;
+import io.nificdc.connectors.postgresql.server.LogStatus;
+import io.nificdc.connectors.postgresql.server.Lsn;
+import io.nificdc.connectors.postgresql.server.PostgresServer;
+import io.nificdc.connectors.postgresql.server.Slot;
+import io.nificdc.connectors.postgresql.server.Slots;
+import io.nificdc.connectors.postgresql.stream.WalStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A database's write-ahead log, read through a replication slot. */
 final class PostgresChangeLog implements ChangeLog, LogRetention {
-private final PostgresServer server;
-private final TableCatalog catalog;
-private final Slots slots;
+    private final PostgresServer server;
+    private final TableCatalog catalog;
+    private final Slots slots;
 
-PostgresChangeLog(PostgresServer server, TableCatalog catalog, Slots slots) {
-this.server = server;
-this.catalog = catalog;
-this.slots = slots;
-}
+    PostgresChangeLog(PostgresServer server, TableCatalog catalog, Slots slots) {
+        this.server = server;
+        this.catalog = catalog;
+        this.slots = slots;
+    }
 
-private volatile long lastEnd;
+    private volatile long lastEnd;
 
     @Override
     public Position end() {
@@ -79,8 +79,8 @@ private volatile long lastEnd;
                 .flatMap(slot -> slot.diskRisk(checkpoint));
     }
 
-/** The end of the log when it was last asked for. */
-long lastEnd() {
-return lastEnd;
-}
+    /** The end of the log when it was last asked for. */
+    long lastEnd() {
+        return lastEnd;
+    }
 }

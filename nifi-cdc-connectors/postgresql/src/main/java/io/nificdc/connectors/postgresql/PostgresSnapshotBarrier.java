@@ -1,35 +1,35 @@
 package io.nificdc.connectors.postgresql;
 
+import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ScanId;
+import io.nificdc.api.source.SnapshotBarrier;
+import io.nificdc.api.source.SourceTable;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.postgresql.server.Lsn;
 import io.nificdc.connectors.postgresql.server.PostgresServer;
 import io.nificdc.connectors.postgresql.snapshot.OpenWriters;
-import io.nificdc.connectors.jdbc.Session;
-import java.util.Optional;
-import java.util.Map;
 import io.nificdc.connectors.postgresql.snapshot.PostgresTable;
-import java.util.Set;
-import io.nificdc.api.model.Position;
-import io.nificdc.api.source.SourceTable;
-import io.nificdc.connectors.postgresql.server.Lsn;
-import io.nificdc.api.model.Generation;
 import io.nificdc.connectors.postgresql.snapshot.StalePublicationGuard;
-import io.nificdc.api.source.SnapshotBarrier;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Holds a snapshot back until its queries and the log agree on what has been committed. */
 final class PostgresSnapshotBarrier implements SnapshotBarrier {
-private final PostgresServer server;
-private final PostgresChangeLog log;
-private final StalePublicationGuard staleDecoding;
-private final OpenWriters writers;
+    private final PostgresServer server;
+    private final PostgresChangeLog log;
+    private final StalePublicationGuard staleDecoding;
+    private final OpenWriters writers;
 
-PostgresSnapshotBarrier(PostgresServer server, PostgresChangeLog log, StalePublicationGuard staleDecoding) {
-this.server = server;
-this.log = log;
-this.staleDecoding = staleDecoding;
-this.writers = new OpenWriters(server);
-}
+    PostgresSnapshotBarrier(PostgresServer server, PostgresChangeLog log, StalePublicationGuard staleDecoding) {
+        this.server = server;
+        this.log = log;
+        this.staleDecoding = staleDecoding;
+        this.writers = new OpenWriters(server);
+    }
 
     @Override
-    public Map<Generation, String> awaitVisible(Set<Generation> snapshots) {
+    public Map<ScanId, String> awaitVisible(Set<ScanId> snapshots) {
         // A crash would let other commits take the place of unflushed log, and so come before the snapshot's start.
         server.call(Session.Action.asWork(session -> Lsn.awaitFlushed(session, log.lastEnd())));
         return writers.await(snapshots);

@@ -1,12 +1,11 @@
 package io.nificdc.connectors.postgresql;
 
+import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.api.source.LogRetention;
 import io.nificdc.api.source.SnapshotBarrier;
-
-import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.connectors.postgresql.catalog.TableCatalog;
 import io.nificdc.connectors.postgresql.catalog.UnsupportedTables;
 import io.nificdc.connectors.postgresql.server.PostgresLogin;
@@ -45,25 +44,6 @@ public final class PostgresSource implements Source {
         return checks.required();
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
     @Override
     public SourceCatalog catalog() {
         return catalog;
@@ -84,8 +64,8 @@ public final class PostgresSource implements Source {
         return Optional.of(log);
     }
 
-@Override
- public void close() {
+    @Override
+    public void close() {
         server.close();
     }
 }

@@ -50,7 +50,7 @@ record ServerChecks(PostgresServer server, TableCatalog catalog, Slots slots) {
                     .orElse(CheckResult.failed("Publication", Publication.missing(catalog.publication()))));
             Slot.find(session, slots.chosen())
                     .filter(slot -> !slot.fits())
-                    .ifPresent(slot -> checks.add(CheckResult.failed("Replication slot", slot.misfit() + ".")));
+                    .ifPresent(slot -> checks.add(CheckResult.failed("Replication slot", slot.mismatch() + ".")));
         } catch (SQLException e) {
             checks.add(CheckResult.failed("Connection", server.unavailable(e).getMessage() + advice(e)));
         }

@@ -40,7 +40,7 @@ class PostgresGeneratedTest extends PostgresPipelineTest {
         }
         pipeline.assertCopied();
         assertThat(pipeline.snapshots("t")).isOne();
-        assertThat(pipeline.verification("t").readings()).isZero();
+        assertThat(pipeline.verification("t").scanCount()).isZero();
     }
 
     /** From version 18, such a table cannot be updated. */
@@ -96,12 +96,12 @@ class PostgresGeneratedTest extends PostgresPipelineTest {
             pipeline.runUntil(() -> !pipeline.troubles.isEmpty()
                     || end.test(pipeline.state().merged().label()));
             assertThat(pipeline.troubles).isEmpty();
-            assertThat(pipeline.verification("t").doubt().reason()).contains("it was locked");
+            assertThat(pipeline.verification("t").drift().reason()).contains("it was locked");
             assertThat(pipeline.query("SELECT id FROM $.other")).containsExactly("1");
         }
 
         pipeline.execute("INSERT INTO t VALUES (41)");
-        pipeline.runUntil(() -> pipeline.verification("t").doubt() == null);
+        pipeline.runUntil(() -> pipeline.verification("t").drift() == null);
         pipeline.assertCopied();
     }
 
@@ -114,10 +114,10 @@ class PostgresGeneratedTest extends PostgresPipelineTest {
         pipeline.catchUp(pipeline.allTables());
 
         pipeline.execute("INSERT INTO t VALUES (1, 32000)");
-        pipeline.runUntil(() -> pipeline.verification("t").doubt() != null);
+        pipeline.runUntil(() -> pipeline.verification("t").drift() != null);
         pipeline.execute("UPDATE t SET n = 1");
 
-        pipeline.runUntil(() -> pipeline.verification("t").doubt() == null);
+        pipeline.runUntil(() -> pipeline.verification("t").drift() == null);
         pipeline.assertCopied();
         assertThat(pipeline.snapshots("t")).isOne();
     }

@@ -118,7 +118,10 @@ class PostgresOutOfRangeTest extends PostgresPipelineTest {
                         + "0".repeat(60) + ", " + "9".repeat(38) + ", \"\\\" 1e400 \\u0000\"]')");
 
         assertThat(printed("a", "b", "c")).containsExactly(String.join(" ", values));
-        assertThat(pipeline.state().choiceOf(pipeline.table("t")).textColumns().keySet())
+        assertThat(pipeline.state()
+                        .columnSelectionOf(pipeline.table("t"))
+                        .textColumns()
+                        .keySet())
                 .isEqualTo(method == null ? Set.of() : Set.of("a", "b", "c"));
     }
 }

@@ -106,9 +106,10 @@ class PostgresPartitionsTest extends PostgresPipelineTest {
         pipeline.restart();
         pipeline.editCopy("UPDATE $t SET `id` = 500 WHERE `id` = 2 AND `at` > '2030-02-15'");
 
-        VerificationResult verdict = pipeline.compare(VerificationState.Action.REPAIR, "t");
+        VerificationResult comparisonResult = pipeline.compare(VerificationState.Action.REPAIR, "t");
 
-        assertThat(List.of(verdict.missing(), verdict.extra())).containsOnly(1L);
+        assertThat(List.of(comparisonResult.missing(), comparisonResult.extra()))
+                .containsOnly(1L);
         assertThat(pipeline.select("SELECT `v`, count(*) FROM $t WHERE NOT _SNOWFLAKE_DELETED GROUP BY 1 ORDER BY 1"))
                 .containsExactly("a 297", "b 3", "c 1");
         assertThat(pipeline.snapshotted()).isEmpty();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.source.Source;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
@@ -169,7 +170,8 @@ class PostgresSlotTest extends PostgresPipelineTest {
         try (Source source = pipeline.source()) {
             Position start = source.log().begin("");
             pipeline.execute("CREATE TABLE t ()", "SELECT pg_replication_slot_advance('first', pg_current_wal_lsn())");
-            assertThatThrownBy(() -> source.log().open(start, Map.of())).hasMessageContaining("something else has read it");
+            assertThatThrownBy(() -> source.log().open(start, Map.of()))
+                    .hasMessageContaining("something else has read it");
         }
     }
 
@@ -281,7 +283,9 @@ class PostgresSlotTest extends PostgresPipelineTest {
     void aSnapshotDoesNotBeginInLogThatACrashCouldLose() throws Exception {
         try (Source source = pipeline.source()) {
             long start = source.log().end().offset();
-            source.barrier().orElseThrow().awaitVisible(Set.of(new Generation(pipeline.table("t"), 1, 1)));
+            source.barrier()
+                    .orElseThrow()
+                    .awaitVisible(Set.of(new ScanId.Snapshot(new Generation(pipeline.table("t"), 1, 1))));
             assertThat(Lsn.parse(pipeline.postgres.query("SELECT pg_current_wal_flush_lsn()")))
                     .isGreaterThanOrEqualTo(start);
         }

@@ -176,7 +176,7 @@ class PostgresTablesTest extends PostgresPipelineTest {
         pipeline.assertCopied();
         pipeline.execute("TRUNCATE t", "INSERT INTO t VALUES (2)");
         pipeline.assertCopied();
-        assertThat(pipeline.verification("t").readings()).isZero();
+        assertThat(pipeline.verification("t").scanCount()).isZero();
 
         pipeline.execute(
                 "TRUNCATE t", "ALTER TABLE t SET UNLOGGED", "INSERT INTO t VALUES (3)", "ALTER TABLE t SET LOGGED");

@@ -28,13 +28,13 @@ class PostgresUpgradeTest extends PostgresPipelineTest {
         pipeline.restore(stored);
 
         pipeline.execute("DELETE FROM bag WHERE n = 1");
-        pipeline.runUntil(() -> pipeline.verification("t").readings() > 0);
+        pipeline.runUntil(() -> pipeline.verification("t").scanCount() > 0);
         pipeline.assertCopied();
         pipeline.restart();
         pipeline.assertCopied();
 
         assertThat(pipeline.snapshots("bag")).isOne();
-        assertThat(pipeline.verification("t").readings()).isOne();
-        assertThat(pipeline.verification("plain").readings()).isZero();
+        assertThat(pipeline.verification("t").scanCount()).isOne();
+        assertThat(pipeline.verification("plain").scanCount()).isZero();
     }
 }

@@ -38,7 +38,7 @@ class PostgresValuesTest extends PostgresPipelineTest {
         assertThat(pipeline.snapshots("t"))
                 .as("the first starts over for a NaN")
                 .isEqualTo(2);
-        assertThat(pipeline.state().choiceOf(pipeline.table("t")).textColumns())
+        assertThat(pipeline.state().columnSelectionOf(pipeline.table("t")).textColumns())
                 .containsOnlyKeys("c" + types.indexOf("numeric(12, 2)"));
     }
 

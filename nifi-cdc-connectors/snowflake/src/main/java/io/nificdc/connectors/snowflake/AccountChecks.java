@@ -108,7 +108,7 @@ final class AccountChecks {
             session.execute(statement);
             return CheckResult.passed(step, "The role has the right.");
         } catch (SQLException e) {
-            if (SnowflakeErrors.classify(e) == Warehouse.Fault.PASSING) {
+            if (SnowflakeErrors.classify(e) == Warehouse.Fault.TRANSIENT) {
                 throw e;
             }
             return CheckResult.failed(step, "The role lacks the right. " + grant(privilege));

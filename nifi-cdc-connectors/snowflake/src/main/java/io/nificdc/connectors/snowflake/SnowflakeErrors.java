@@ -23,10 +23,10 @@ final class SnowflakeErrors {
     private static final Range<Integer> WAREHOUSE_CODES = Range.of(90_060, 90_099);
 
     /** Unsupported, missing, bad data, a broken constraint, a bad statement, past a limit. */
-    private static final Pattern LASTING_STATES = Pattern.compile("(0A|02|22|23|42|54)...");
+    private static final Pattern PERMANENT_STATES = Pattern.compile("(0A|02|22|23|42|54)...");
 
     /** The connection, the login, a transaction that was rolled back, or a statement that was cancelled or waited for a lock. */
-    private static final Pattern PASSING_STATES = Pattern.compile("(08|28|40|57)...");
+    private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|28|40|57)...");
 
     /** Numbers from here up are the driver's own and the session's. */
     private static final int FIRST_CLIENT_CODE = 200_000;
@@ -40,22 +40,22 @@ final class SnowflakeErrors {
         if (failure.getErrorCode() >= FIRST_CLIENT_CODE
                 || WAREHOUSE_CODES.contains(failure.getErrorCode())
                 || isAboutDatabase(failure)) {
-            return Warehouse.Fault.PASSING;
+            return Warehouse.Fault.TRANSIENT;
         }
         if (TIMEOUT_OR_INCIDENT.contains(failure.getErrorCode())) {
-            return Warehouse.Fault.STRAINED;
+            return Warehouse.Fault.TIMEOUT_OR_INTERNAL;
         }
         String state = Objects.toString(failure.getSQLState(), "");
         if (state.equals(ChannelRefusedException.STATE_OF_DENIAL)) {
             return Warehouse.Fault.DENIED;
         }
-        if (LASTING_STATES.matcher(state).matches()) {
-            return Warehouse.Fault.LASTING;
+        if (PERMANENT_STATES.matcher(state).matches()) {
+            return Warehouse.Fault.PERMANENT;
         }
         boolean passes = failure.getErrorCode() <= 0
                 || failure.getErrorCode() == NO_ACTIVE_WAREHOUSE
-                || PASSING_STATES.matcher(state).matches();
-        return passes ? Warehouse.Fault.PASSING : Warehouse.Fault.STRAINED;
+                || TRANSIENT_STATES.matcher(state).matches();
+        return passes ? Warehouse.Fault.TRANSIENT : Warehouse.Fault.TIMEOUT_OR_INTERNAL;
     }
 
     /** Snowflake does not tell a missing object from one that the role may not see. */

@@ -174,8 +174,9 @@ class GoldenSqlTest extends StandInTest {
         golden("name-taken", () -> {
             Destination oneSchema =
                     new SqlDestination(bench.warehouse, new NameMapping("shop", NameMapping.Resolution.CASE_SENSITIVE));
-            assertThatThrownBy(() -> oneSchema.staging().prepare(
-                            new Generation(new TableId("other", "a"), 9, 1), ReplicationSpec.of(SCHEMA)))
+            assertThatThrownBy(() -> oneSchema
+                            .staging()
+                            .prepare(new Generation(new TableId("other", "a"), 9, 1), ReplicationSpec.of(SCHEMA)))
                     .hasMessageContaining("is taken");
         });
         bench.execute("DROP TABLE IF EXISTS $b");
@@ -237,10 +238,12 @@ class GoldenSqlTest extends StandInTest {
         ReplicationSpec.Inheritance inheritance = new ReplicationSpec.Inheritance(
                 Map.of("k", "k", "w", "v", "n", "n"),
                 Map.of("b", "00ff", "j", "{}", "at", "2030-01-01 00:00:00+00:00"));
-        bench.destination.staging().prepare(
-                next,
-                new ReplicationSpec(
-                        altered, new SourceTableSchema(altered, true, ""), ColumnSelection.ALL, inheritance));
+        bench.destination
+                .staging()
+                .prepare(
+                        next,
+                        new ReplicationSpec(
+                                altered, new SourceTableSchema(altered, true, ""), ColumnSelection.ALL, inheritance));
         bench.execute("INSERT INTO $a_JOURNAL_9_2 (_CDC_OFFSET, _CDC_ORDINAL) VALUES (6, 0)");
         DeleteRule hard = new DeleteRule(DeleteRule.Strategy.HARD, DeleteRule.OnTruncate.DELETE_ROWS);
         golden(
@@ -283,13 +286,19 @@ class GoldenSqlTest extends StandInTest {
         List<StatusUpdate.Row> rows = List.of(
                 new StatusUpdate.Row(A, "FAILED", false, "log/5", Instant.EPOCH, "why", List.of(), KnownDefects.NONE));
         golden("status", () -> {
-            bench.destination.status().orElseThrow().write(new StatusUpdate(INSTALLATION, true, rows, Instant.EPOCH, null));
-            bench.destination.status().orElseThrow().write(new StatusUpdate(
-                    INSTALLATION,
-                    false,
-                    rows,
-                    Instant.EPOCH,
-                    new StatusUpdate.Heartbeat(DestinationFixture.at(7), Instant.EPOCH)));
+            bench.destination
+                    .status()
+                    .orElseThrow()
+                    .write(new StatusUpdate(INSTALLATION, true, rows, Instant.EPOCH, null));
+            bench.destination
+                    .status()
+                    .orElseThrow()
+                    .write(new StatusUpdate(
+                            INSTALLATION,
+                            false,
+                            rows,
+                            Instant.EPOCH,
+                            new StatusUpdate.Heartbeat(DestinationFixture.at(7), Instant.EPOCH)));
         });
     }
 
@@ -347,8 +356,10 @@ class GoldenSqlTest extends StandInTest {
                 Merge.Step.journal(a, 5).keeping(new Merge.Kept(1, 5), new ComparisonRequest(1, 5, 1, 0, true)),
                 Merge.Step.journal(b, 5));
         goldenForTable("cascades", () -> {
-            bench.destination.merges().commit(
-                    new Merge(INSTALLATION, bench.catalog().merges(), DestinationFixture.at(7), steps, cascades));
+            bench.destination
+                    .merges()
+                    .commit(new Merge(
+                            INSTALLATION, bench.catalog().merges(), DestinationFixture.at(7), steps, cascades));
             sent.removeIf(statement -> !statement.matches("(?s).*(MOD\\(|IS NOT NULL AND NOT EXISTS).*"));
         });
     }
@@ -413,11 +424,11 @@ class GoldenSqlTest extends StandInTest {
         rows.writeBoolean(true);
         golden("topic-files", () -> {
             try (Warehouse warehouse = StandInAccount.warehouse(standIn, IngestionMethod.STAGED_FILES, 0);
-                    TopicTable.Lane lane = new SqlTopicTable(
+                    TopicTable.PartitionAppender partitionAppender = new SqlTopicTable(
                                     warehouse, rows.table().source(), true)
                             .open(new Partition("orders", 0), "id", new CardMask())) {
-                lane.append(List.of(new TopicTable.Part(new InMemoryBatch(rows), 1, 0)));
-                lane.gaps().remember(OffsetGap.ofTopic("orders", "id", "recreated", "why"));
+                partitionAppender.append(List.of(new TopicTable.Part(new InMemoryBatch(rows), 1, 0)));
+                partitionAppender.gaps().remember(OffsetGap.ofTopic("orders", "id", "recreated", "why"));
             }
         });
     }

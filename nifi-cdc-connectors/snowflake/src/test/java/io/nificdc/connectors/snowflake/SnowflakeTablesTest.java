@@ -250,7 +250,7 @@ class SnowflakeTablesTest extends StandInTest {
         assertThatThrownBy(() -> bench.merge(7, Merge.Step.journal(a, 5)))
                 .isInstanceOfSatisfying(
                         TableException.class,
-                        trouble -> assertThat(trouble.mendedBySnapshot()).isTrue());
+                        trouble -> assertThat(trouble.needsSnapshot()).isTrue());
         bench.published(A, 2, LOBS, row(1, "ab", new byte[] {1, 2, 3}));
 
         assertThat(policyOf("bytes")).isEqualTo(HIDE);

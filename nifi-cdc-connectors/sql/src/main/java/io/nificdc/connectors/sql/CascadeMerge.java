@@ -55,7 +55,7 @@ final class CascadeMerge {
 
     /** Takes a table that is ready for its journal. */
     void add(TableMerge table) throws SQLException {
-        TableId id = table.layout().source();
+        TableId id = table.mapping().source();
         List<Cascade.Span> spans = cascades.into(id).stream()
                 .filter(span -> span.overlaps(table.step().after(), upTo))
                 .toList();
@@ -65,7 +65,7 @@ final class CascadeMerge {
         Child child = new Child(table, spans);
         Optional<String> obstacle = child.obstacle();
         if (obstacle.isPresent()) {
-            cascades.listener().doubt(id, obstacle.get());
+            cascades.listener().suspectDrift(id, obstacle.get());
         } else {
             children.put(id, child);
         }
@@ -91,7 +91,7 @@ final class CascadeMerge {
         try {
             return work.run(session);
         } catch (SQLException e) {
-            if (warehouse.classify(e) != Warehouse.Fault.PASSING) {
+            if (warehouse.classify(e) != Warehouse.Fault.TRANSIENT) {
                 cascades.listener().failed(child.id);
             }
             throw e;
@@ -100,11 +100,11 @@ final class CascadeMerge {
 
     /** To be called after a table's journal has been applied. */
     void checkRepair(TableMerge table, Merge.Result result) throws SQLException {
-        ComparisonRequest judgement = table.step().judgement();
+        ComparisonRequest comparison = table.step().comparison();
         ComparisonRequest.Finding finding = result.finding();
-        if (judgement != null && finding != null) {
-            MergeSql sql = new MergeSql(warehouse.dialect(), table.format(), table.layout());
-            new CascadesInRepair(session, table.layout(), sql, judgement).check(cascades, finding, upTo);
+        if (comparison != null && finding != null) {
+            MergeSql sql = new MergeSql(warehouse.dialect(), table.format(), table.mapping());
+            new CascadesInRepair(session, table.mapping(), sql, comparison).check(cascades, finding, upTo);
         }
     }
 
@@ -125,13 +125,13 @@ final class CascadeMerge {
         private int statements;
 
         Child(TableMerge table, List<Cascade.Span> spans) throws SQLException {
-            this.id = table.layout().source();
+            this.id = table.mapping().source();
             this.table = table;
             this.spans = spans;
             this.sql = new CascadeSql(
                     warehouse.dialect(),
                     table.format(),
-                    table.layout(),
+                    table.mapping(),
                     table.step().after(),
                     upTo,
                     table.kept().condition("s."));
@@ -155,7 +155,7 @@ final class CascadeMerge {
             }
             // A derived change repeats the row's values, so it would write a mask for good.
             Map<String, ExistingColumn> existing =
-                    warehouse.columns(session, table.layout().target());
+                    warehouse.columns(session, table.mapping().target());
             boolean collated = sql.columns(names).stream()
                     .map(column -> existing.get(column.name()))
                     .anyMatch(column -> column != null && column.collated());
@@ -180,7 +180,8 @@ final class CascadeMerge {
                             .equals(parent.types(span.cascade().parentColumns()))) {
                         inputs.add(parent.sql.derived(span, parent.derived));
                     } else {
-                        doubt("the copy of " + parent.id + " lacks the columns that it refers to, or has other types");
+                        suspectDrift("the copy of " + parent.id
+                                + " lacks the columns that it refers to, or has other types");
                     }
                 }
             }
@@ -200,7 +201,7 @@ final class CascadeMerge {
                     inputs.stream().allMatch(input -> input.cascade().effect() == Cascade.Effect.DELETE);
             for (boolean more = !inputs.isEmpty(); more; ) {
                 if (++statements > MOST_STATEMENTS_PER_TABLE) {
-                    doubt("there were too many cascades upon each other");
+                    suspectDrift("there were too many cascades upon each other");
                     discard(fresh);
                     return false;
                 }
@@ -239,10 +240,10 @@ final class CascadeMerge {
                         .map(match -> PRINTABLE_ASCII)
                         .toArray();
                 if (findsAny(sql.countOddText(input, derived), parameters)) {
-                    doubt("its key has text that only the source's collation can compare");
+                    suspectDrift("its key has text that only the source's collation can compare");
                 }
                 if (findsAny(sql.countLossyJson(input))) {
-                    doubt("they have JSON that the destination cannot copy exactly");
+                    suspectDrift("they have JSON that the destination cannot copy exactly");
                 }
             }
         }
@@ -251,8 +252,8 @@ final class CascadeMerge {
             return count.isPresent() && session.queryLong(count.get(), parameters) > 0;
         }
 
-        private void doubt(String obstacle) {
-            cascades.listener().doubt(id, obstacle);
+        private void suspectDrift(String obstacle) {
+            cascades.listener().suspectDrift(id, obstacle);
         }
     }
 }

@@ -59,7 +59,7 @@ final class CascadeSql {
 
     private final Dialect dialect;
     private final TableFormat format;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final String journal;
     private final String inMerge;
@@ -69,17 +69,18 @@ final class CascadeSql {
     private final List<Column> columns;
     private final List<Column> key;
 
-    CascadeSql(Dialect dialect, TableFormat format, TableMapping layout, long after, long upTo, Optional<String> kept) {
+    CascadeSql(
+            Dialect dialect, TableFormat format, TableMapping mapping, long after, long upTo, Optional<String> kept) {
         this.isAtSource =
                 "NOT s." + DELETED + kept.map(isKept -> " AND NOT " + isKept).orElse("");
         this.dialect = dialect;
         this.format = format;
-        this.layout = layout;
-        this.sql = new MergeSql(dialect, format, layout);
-        this.journal = dialect.table(layout.journal(dialect));
+        this.mapping = mapping;
+        this.sql = new MergeSql(dialect, format, mapping);
+        this.journal = dialect.table(mapping.journal(dialect));
         this.inMerge = OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo;
-        this.columns = layout.schema().columns();
-        this.key = layout.schema().keyColumns();
+        this.columns = mapping.schema().columns();
+        this.key = mapping.schema().keyColumns();
     }
 
     static String withinSequence(String ordinal) {
@@ -93,7 +94,7 @@ final class CascadeSql {
     /** The columns that have these names at the source, without any that are not copied. */
     List<Column> columns(List<String> names) {
         return names.stream()
-                .flatMap(name -> layout.schema().column(layout.resolution().apply(name)).stream())
+                .flatMap(name -> mapping.schema().column(mapping.resolution().apply(name)).stream())
                 .toList();
     }
 

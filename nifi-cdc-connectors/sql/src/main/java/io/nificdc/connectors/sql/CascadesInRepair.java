@@ -22,30 +22,30 @@ import java.util.stream.Stream;
  */
 final class CascadesInRepair {
     private final Session session;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
-    private final ComparisonRequest judgement;
+    private final ComparisonRequest comparison;
 
-    CascadesInRepair(Session session, TableMapping layout, MergeSql sql, ComparisonRequest judgement) {
+    CascadesInRepair(Session session, TableMapping mapping, MergeSql sql, ComparisonRequest comparison) {
         this.session = session;
-        this.layout = layout;
+        this.mapping = mapping;
         this.sql = sql;
-        this.judgement = judgement;
+        this.comparison = comparison;
     }
 
     /** Has the table compared once more unless it is right. */
     void check(CascadePlan cascades, ComparisonRequest.Finding finding, long upTo) throws SQLException {
-        List<Cascade.Span> spans = cascades.into(layout.source()).stream()
-                .filter(span -> span.overlaps(judgement.start(), upTo))
+        List<Cascade.Span> spans = cascades.into(mapping.source()).stream()
+                .filter(span -> span.overlaps(comparison.start(), upTo))
                 .toList();
-        if (judgement.repairs() && !spans.isEmpty() && mayBeWrong(spans, finding)) {
-            cascades.listener().doubt(layout.source(), "it was being repaired at the time");
+        if (comparison.repairs() && !spans.isEmpty() && mayBeWrong(spans, finding)) {
+            cascades.listener().suspectDrift(mapping.source(), "it was being repaired at the time");
         }
     }
 
     private boolean mayBeWrong(List<Cascade.Span> spans, ComparisonRequest.Finding finding) throws SQLException {
         // Without a key, the reading shows one moment. Only a copy that differed from it can have misled a cascade.
-        if (!layout.schema().hasKey()) {
+        if (!mapping.schema().hasKey()) {
             return finding.differences() > 0;
         }
         // A row that the repair has written may have been read before its cascade.
@@ -57,8 +57,8 @@ final class CascadesInRepair {
             // Such a row may have moved past the reading.
             boolean movesRows = cascade.effect() == Cascade.Effect.UPDATE
                     && cascade.columns().stream()
-                            .map(layout.resolution()::apply)
-                            .anyMatch(layout.schema().keyNames()::contains);
+                            .map(mapping.resolution()::apply)
+                            .anyMatch(mapping.schema().keyNames()::contains);
             boolean withinTable = !span.direct() && cascade.parent().equals(cascade.child());
             if (movesRows || (withinTable && hasOrphans(cascade))) {
                 return true;
@@ -70,8 +70,8 @@ final class CascadesInRepair {
     /** A cascade stops short at a row that the copy lacks, and leaves that row's children behind. */
     private boolean hasOrphans(Cascade cascade) throws SQLException {
         if (!Stream.concat(cascade.columns().stream(), cascade.parentColumns().stream())
-                .map(layout.resolution()::apply)
-                .allMatch(layout.schema().names()::contains)) {
+                .map(mapping.resolution()::apply)
+                .allMatch(mapping.schema().names()::contains)) {
             return true;
         }
         int count = cascade.columns().size();
@@ -91,12 +91,12 @@ final class CascadesInRepair {
 
     /** Counts the keys with only derived changes, of which the reading shows no stage. */
     private String countUnconfirmed() {
-        List<String> key = MergeSql.quoted(layout.schema().keyColumns());
+        List<String> key = MergeSql.quoted(mapping.schema().keyColumns());
         String ordinal = "t." + ORDINAL;
-        String sameValues = ExactEquality.same(layout.schema().columns());
+        String sameValues = ExactEquality.same(mapping.schema().columns());
         String rows = "(SELECT " + sql.converted + ", " + ORDINAL + " FROM ";
-        return "SELECT count(*) FROM (SELECT 1 FROM " + rows + sql.changes(judgement.start(), Long.MAX_VALUE)
-                + ") AS t LEFT JOIN " + rows + sql.reading(judgement) + ") AS s ON "
+        return "SELECT count(*) FROM (SELECT 1 FROM " + rows + sql.changes(comparison.start(), Long.MAX_VALUE)
+                + ") AS t LEFT JOIN " + rows + sql.scan(comparison) + ") AS s ON "
                 + key.stream().map(column -> "t." + column + " = s." + column).collect(joining(" AND ")) + " GROUP BY "
                 + key.stream().map(column -> "t." + column).collect(joining(", ")) + " HAVING max(CASE WHEN "
                 + CascadeSql.withinSequence(ordinal) + " < " + Ordinals.DERIVED + " OR (s." + ORDINAL + " IS NULL AND "
@@ -104,6 +104,6 @@ final class CascadesInRepair {
     }
 
     private String name(String atSource) {
-        return Quotes.name(layout.resolution().apply(atSource));
+        return Quotes.name(mapping.resolution().apply(atSource));
     }
 }

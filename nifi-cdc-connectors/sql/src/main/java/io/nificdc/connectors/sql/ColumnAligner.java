@@ -21,10 +21,10 @@ final class ColumnAligner {
     private final TargetColumns columns;
     private final MaskingPolicies masking;
 
-    ColumnAligner(TableFormat format, TableMapping layout, TargetColumns columns) {
+    ColumnAligner(TableFormat format, TableMapping mapping, TargetColumns columns) {
         this.format = format;
-        this.source = layout.source();
-        this.wanted = layout.schema();
+        this.source = mapping.source();
+        this.wanted = mapping.schema();
         this.columns = columns;
         this.masking = columns.masking();
     }

@@ -142,7 +142,7 @@ final class ControlTables {
                     recorded,
                     usable,
                     watermarks,
-                    misfit(row.getString("TABLE_FORMAT"), format.name()));
+                    mismatch(row.getString("TABLE_FORMAT"), format.name()));
         });
         session.query(
                 "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, WATERMARK, RESOLUTION FROM "
@@ -162,7 +162,7 @@ final class ControlTables {
         return catalog.stream().findFirst();
     }
 
-    private static @Nullable String misfit(String stored, String wanted) {
+    private static @Nullable String mismatch(String stored, String wanted) {
         return stored.equals(wanted)
                 ? null
                 : "The tables are " + stored + ", but the settings now ask for " + wanted
@@ -235,18 +235,18 @@ final class ControlTables {
                         time.truncatedTo(ChronoUnit.MILLIS).atOffset(ZoneOffset.UTC));
     }
 
-    void record(TableMapping layout) throws SQLException {
-        if (layout(layout.generation()).isEmpty()) {
+    void record(TableMapping mapping) throws SQLException {
+        if (mapping(mapping.generation()).isEmpty()) {
             session.execute(
                     "INSERT INTO " + generations + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    layout.source().schema(),
-                    layout.source().name(),
-                    layout.generation().addedAt(),
-                    layout.generation().number(),
-                    layout.target().schema(),
-                    layout.target().name(),
-                    layout.resolution().name(),
-                    ModelCodecs.REPLICATION_SPEC.toJson(layout.definition()));
+                    mapping.source().schema(),
+                    mapping.source().name(),
+                    mapping.generation().addedAt(),
+                    mapping.generation().number(),
+                    mapping.target().schema(),
+                    mapping.target().name(),
+                    mapping.resolution().name(),
+                    ModelCodecs.REPLICATION_SPEC.toJson(mapping.spec()));
         }
     }
 
@@ -260,14 +260,14 @@ final class ControlTables {
         session.execute("UPDATE " + generations + " SET WATERMARK = NULL" + IS_GENERATION, key(generation));
     }
 
-    Optional<TableMapping> layout(Generation generation) throws SQLException {
+    Optional<TableMapping> mapping(Generation generation) throws SQLException {
         return session.queryFirst(
                 "SELECT TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM " + generations + IS_GENERATION,
-                row -> layout(generation, row, 1),
+                row -> mapping(generation, row, 1),
                 key(generation));
     }
 
-    private static TableMapping layout(Generation generation, ResultSet row, int firstColumn) throws SQLException {
+    private static TableMapping mapping(Generation generation, ResultSet row, int firstColumn) throws SQLException {
         return new TableMapping(
                 generation,
                 name(row, firstColumn),
@@ -275,8 +275,8 @@ final class ControlTables {
                 fromJson(row.getString(firstColumn + 3), ModelCodecs.REPLICATION_SPEC));
     }
 
-    TableMapping requireLayout(Generation generation) throws SQLException {
-        return layout(generation)
+    TableMapping requireMapping(Generation generation) throws SQLException {
+        return mapping(generation)
                 .orElseThrow(() ->
                         TableException.reload(generation.table(), "the destination has no record of its journal"));
     }
@@ -313,29 +313,29 @@ final class ControlTables {
                 row -> !fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA).equals(TargetTable.NEVER_PUBLISHED)
                         && vital.add(name(row, 1)));
         if (vital.isEmpty()) {
-            for (TableMapping layout : layouts()) {
-                vital.add(layout.journal(dialect));
+            for (TableMapping mapping : mappings()) {
+                vital.add(mapping.journal(dialect));
                 // That is where it is until format 1 has been upgraded.
-                vital.add(TableMapping.beside(layout.target(), layout.generation(), StagingTable.Role.JOURNAL));
+                vital.add(TableMapping.beside(mapping.target(), mapping.generation(), StagingTable.Role.JOURNAL));
             }
         }
         return vital.stream().distinct().toList();
     }
 
-    List<TableMapping> layouts() throws SQLException {
-        return layoutsWhere("");
+    List<TableMapping> mappings() throws SQLException {
+        return mappingsWhere("");
     }
 
     /** A table's generations that merges feed its copy from. */
-    List<TableMapping> mergedLayouts(TableId source) throws SQLException {
-        return layoutsWhere(IS_SOURCE + " AND WATERMARK IS NOT NULL", source.schema(), source.name());
+    List<TableMapping> mergedMappings(TableId source) throws SQLException {
+        return mappingsWhere(IS_SOURCE + " AND WATERMARK IS NOT NULL", source.schema(), source.name());
     }
 
-    private List<TableMapping> layoutsWhere(String condition, Object... parameters) throws SQLException {
+    private List<TableMapping> mappingsWhere(String condition, Object... parameters) throws SQLException {
         return session.query(
                 "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM "
                         + generations + condition,
-                row -> layout(generation(row), row, 5),
+                row -> mapping(generation(row), row, 5),
                 parameters);
     }
 
@@ -388,8 +388,8 @@ final class ControlTables {
         return targets;
     }
 
-    void setOwner(TableMapping layout, Owner owner) throws SQLException {
-        TableId target = layout.target();
+    void setOwner(TableMapping mapping, Owner owner) throws SQLException {
+        TableId target = mapping.target();
         String schema = dialect.fold(target.schema());
         String table = dialect.fold(target.name());
         session.execute("DELETE FROM " + owners + IS_TARGET, schema, table);
@@ -401,20 +401,20 @@ final class ControlTables {
                 owner.source.name(),
                 ModelCodecs.TABLE_SCHEMA.toJson(owner.published),
                 owner.generation,
-                ModelCodecs.COLUMN_SELECTION.toJson(layout.definition().choice()));
+                ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().choice()));
     }
 
     /** A compare-and-set: false if somebody else has recorded this alteration, or a later one. */
-    boolean recordAlteration(TableMapping layout) throws SQLException {
+    boolean recordAlteration(TableMapping mapping) throws SQLException {
         return session.execute(
                         "UPDATE " + owners + " SET DEFINITION = ?, GENERATION = ?, COLUMN_CHOICE = ?" + IS_TARGET
                                 + " AND GENERATION < ?",
-                        ModelCodecs.TABLE_SCHEMA.toJson(layout.schema()),
-                        layout.generation().number(),
-                        ModelCodecs.COLUMN_SELECTION.toJson(layout.definition().choice()),
-                        dialect.fold(layout.target().schema()),
-                        dialect.fold(layout.target().name()),
-                        layout.generation().number())
+                        ModelCodecs.TABLE_SCHEMA.toJson(mapping.schema()),
+                        mapping.generation().number(),
+                        ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().choice()),
+                        dialect.fold(mapping.target().schema()),
+                        dialect.fold(mapping.target().name()),
+                        mapping.generation().number())
                 > 0;
     }
 

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Takes on a destination table that no snapshot of ours has filled. */
-record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping layout) {
+record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping mapping) {
     /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
     Optional<List<String>> compare() throws SQLException {
         return compare(List.of());
@@ -28,17 +28,17 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
 
     /** The same for a table of our own, which loses excluded columns without a snapshot. */
     Optional<List<String>> compareCopiedColumns() throws SQLException {
-        return compare(layout.definition().choice().excluded().keySet());
+        return compare(mapping.spec().choice().excluded().keySet());
     }
 
     private Optional<List<String>> compare(Collection<String> ignored) throws SQLException {
-        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
         if (existing.isEmpty()) {
             return Optional.empty();
         }
         TableFormat format = warehouse.format(session);
         List<String> differences = new ArrayList<>();
-        for (Column column : layout.schema().columns()) {
+        for (Column column : mapping.schema().columns()) {
             ExistingColumn found = existing.get(column.name());
             String wanted = format.described(column.type());
             if (found == null) {
@@ -47,7 +47,7 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
                 differences.add("column " + column.name() + " is " + found.type() + ", not " + wanted);
             }
         }
-        Set<String> known = Stream.concat(layout.targetColumns().stream(), Stream.of(TableMapping.ROW_ID))
+        Set<String> known = Stream.concat(mapping.targetColumns().stream(), Stream.of(TableMapping.ROW_ID))
                 .map(Column::name)
                 .collect(toSet());
         existing.keySet().stream()
@@ -60,21 +60,21 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
 
     /** Only a table with the metadata columns is a connector's. Its key is not known, so a snapshot looks for repeated ones. */
     void own() throws SQLException {
-        Map<String, ExistingColumn> existing = warehouse.columns(session, layout.target());
+        Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
         ControlTables control = new ControlTables(session, warehouse.dialect());
-        if (TargetTable.hasMetadata(existing) && control.owner(layout.target()).isEmpty()) {
+        if (TargetTable.hasMetadata(existing) && control.owner(mapping.target()).isEmpty()) {
             control.setOwner(
-                    layout,
+                    mapping,
                     new ControlTables.Owner(
-                            layout.source(), withExcluded(existing.keySet()).withoutKey(), 0));
+                            mapping.source(), withExcluded(existing.keySet()).withoutKey(), 0));
         }
     }
 
     /** The copied columns, and the excluded ones that the other connector has filled. Those must not pass for the user's own. */
     private TableSchema withExcluded(Set<String> existing) {
-        List<String> copied = layout.schema().names();
+        List<String> copied = mapping.schema().names();
         return new TableSchema(
-                layout.resolution().apply(layout.definition().source().schema()).columns().stream()
+                mapping.resolution().apply(mapping.spec().source().schema()).columns().stream()
                         .filter(column ->
                                 copied.contains(column.name()) || ColumnSelection.isAmong(column.name(), existing))
                         .toList());
@@ -84,13 +84,13 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
     void fit(TargetTable target) throws SQLException {
         new ControlTables(session, warehouse.dialect())
                 .setOwner(
-                        layout,
+                        mapping,
                         new ControlTables.Owner(
-                                layout.source(),
-                                layout.schema(),
-                                layout.generation().number()));
+                                mapping.source(),
+                                mapping.schema(),
+                                mapping.generation().number()));
         if (!target.exists()) {
-            new TargetColumns(session, warehouse, warehouse.format(session), layout, Map.of()).createTable();
+            new TargetColumns(session, warehouse, warehouse.format(session), mapping, Map.of()).createTable();
         }
     }
 }

@@ -15,9 +15,9 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
         if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.isOutdated()) {
             return;
         }
-        for (TableMapping layout : control.layouts()) {
-            move(layout, StagingTable.Role.JOURNAL);
-            move(layout, StagingTable.Role.LOAD);
+        for (TableMapping mapping : control.mappings()) {
+            move(mapping, StagingTable.Role.JOURNAL);
+            move(mapping, StagingTable.Role.LOAD);
         }
         StatusView.upgrade(session, dialect);
         KeptRows.create(session, dialect);
@@ -25,10 +25,10 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
     }
 
     /** Format 1 kept journals and load tables beside their table. */
-    private void move(TableMapping layout, StagingTable.Role role) throws SQLException {
+    private void move(TableMapping mapping, StagingTable.Role role) throws SQLException {
         Dialect dialect = warehouse.dialect();
-        TableId from = TableMapping.beside(layout.target(), layout.generation(), role);
-        TableId to = TableMapping.staging(dialect, layout.target(), layout.generation(), role);
+        TableId from = TableMapping.beside(mapping.target(), mapping.generation(), role);
+        TableId to = TableMapping.staging(dialect, mapping.target(), mapping.generation(), role);
         if (!from.equals(to) && !warehouse.columns(session, from).isEmpty()) {
             session.execute(dialect.createSchema(to.schema()));
             session.execute("ALTER TABLE " + dialect.table(from) + " RENAME TO " + dialect.table(to));

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Makes sure that a merge reads from a journal what was written to it. */
-record JournalChecks(Session session, Warehouse warehouse, TableMapping layout) {
+record JournalChecks(Session session, Warehouse warehouse, TableMapping mapping) {
     /** The journal lacks changes that it is known to have been sent. They may yet come into view. */
     static final class Incomplete extends SQLException {
         private static final long serialVersionUID = 1L;
@@ -30,13 +30,13 @@ record JournalChecks(Session session, Warehouse warehouse, TableMapping layout) 
 
     /** The load table has the same schema's defaults as the journal. */
     void requireExact(List<Column> compared) throws SQLException {
-        for (TableId table : List.of(layout.journal(warehouse.dialect()), layout.target())) {
+        for (TableId table : List.of(mapping.journal(warehouse.dialect()), mapping.target())) {
             Map<String, ExistingColumn> columns = warehouse.columns(session, table);
             for (Column key : compared) {
                 ExistingColumn column = columns.get(key.name());
                 if (column != null && column.collated()) {
                     throw TableException.fail(
-                            layout.source(),
+                            mapping.source(),
                             "in " + table + " its column " + key.name()
                                     + " has a collation, which would merge distinct rows. Drop that table, and unset the default collation of its schema");
                 }
@@ -50,10 +50,10 @@ record JournalChecks(Session session, Warehouse warehouse, TableMapping layout) 
      */
     void requirePlainValues() throws SQLException {
         Dialect dialect = warehouse.dialect();
-        List<Column> columns = layout.schema().journal().columns();
+        List<Column> columns = mapping.schema().journal().columns();
         Object[] samples = columns.stream().map(column -> sample(column.type())).toArray();
         Function<Column, String> value = column -> "CAST(? AS " + dialect.type(column.type()) + ")";
-        String journal = dialect.table(layout.journal(warehouse.dialect()));
+        String journal = dialect.table(mapping.journal(warehouse.dialect()));
         session.execute(
                 columns.stream().map(value).collect(joining(", ", "INSERT INTO " + journal + " SELECT ", "")), samples);
         String same = columns.stream()
@@ -61,9 +61,9 @@ record JournalChecks(Session session, Warehouse warehouse, TableMapping layout) 
                 .collect(joining(" AND "));
         if (session.queryLong("SELECT count(*) FROM " + journal + " AS s WHERE " + same, samples) == 0) {
             throw TableException.hold(
-                    layout.source(),
+                    mapping.source(),
                     "a policy, perhaps from a tag on the schema or the database, hides values of "
-                            + layout.journal(warehouse.dialect())
+                            + mapping.journal(warehouse.dialect())
                             + " from the connector. Change it so that the connector's role sees every row and value");
         }
     }

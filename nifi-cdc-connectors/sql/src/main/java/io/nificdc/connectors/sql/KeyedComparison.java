@@ -19,7 +19,7 @@ final class KeyedComparison {
     private final Session session;
     private final MergeSql sql;
     private final List<String> key;
-    private final ComparisonRequest judgement;
+    private final ComparisonRequest comparison;
     private final String sameKey;
     private final String differs;
     private final String read;
@@ -30,23 +30,23 @@ final class KeyedComparison {
             Session session,
             MergeSql sql,
             List<String> key,
-            ComparisonRequest judgement,
+            ComparisonRequest comparison,
             String sameKey,
             String differs,
             Optional<String> kept) {
         this.session = session;
         this.sql = sql;
         this.key = key;
-        this.judgement = judgement;
+        this.comparison = comparison;
         this.sameKey = sameKey;
         this.differs = differs;
         this.kept = kept;
-        read = sql.reading(judgement);
+        read = sql.scan(comparison);
     }
 
     /** True of a row whose key the log has not touched since the reading began. */
     String isQuiet(String alias) {
-        return "NOT EXISTS (SELECT 1 FROM " + sql.changes(judgement.start(), Long.MAX_VALUE) + " AS j WHERE "
+        return "NOT EXISTS (SELECT 1 FROM " + sql.changes(comparison.start(), Long.MAX_VALUE) + " AS j WHERE "
                 + key.stream()
                         .map(name -> "j." + name + " = " + alias + "." + name)
                         .collect(joining(" AND ")) + ")";
@@ -55,7 +55,8 @@ final class KeyedComparison {
     /** True of a row t that the source does not have. One that was inserted by hand may lack its flag. */
     String isExtra() {
         return "t." + MergeSql.DELETED + " IS DISTINCT FROM TRUE AND "
-                + (judgement.ranges().isEmpty() ? "" : sql.isJudged(judgement) + " AND ") + isQuiet("t") + " AND NOT "
+                + (comparison.ranges().isEmpty() ? "" : sql.isCompared(comparison) + " AND ") + isQuiet("t")
+                + " AND NOT "
                 + isRead() + kept.map(condition -> " AND NOT " + condition).orElse("");
     }
 
@@ -66,7 +67,7 @@ final class KeyedComparison {
     /** Empty if the reading is not whole. {@code rows} has it once for each key. */
     Optional<ComparisonRequest.Finding> find(String rows) throws SQLException {
         long compared = session.queryLong("SELECT count(*) FROM (SELECT DISTINCT " + sql.keys + " FROM " + read + ")");
-        if (compared < judgement.rows()) {
+        if (compared < comparison.rows()) {
             return Optional.empty();
         }
         String live = "t." + MergeSql.DELETED;

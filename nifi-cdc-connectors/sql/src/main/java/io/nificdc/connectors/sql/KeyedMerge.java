@@ -33,7 +33,7 @@ final class KeyedMerge implements RowMerge {
 
     private final Session session;
     private final Dialect dialect;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final List<Column> key;
     private final List<String> values;
@@ -43,21 +43,21 @@ final class KeyedMerge implements RowMerge {
     private final SignedZeros zeros;
     private final boolean deletesByKeyAlone;
 
-    KeyedMerge(Session session, Dialect dialect, TableMapping layout, MergeSql sql) {
+    KeyedMerge(Session session, Dialect dialect, TableMapping mapping, MergeSql sql) {
         this.session = session;
         this.dialect = dialect;
-        this.layout = layout;
+        this.mapping = mapping;
         this.sql = sql;
-        key = layout.schema().keyColumns();
+        key = mapping.schema().keyColumns();
         List<String> keyNames = MergeSql.quoted(key);
         values = sql.all.stream().filter(column -> !keyNames.contains(column)).toList();
         keys = sql.keys;
-        deletesByKeyAlone = layout.definition().source().has(SourceTableSchema.Trait.DELETES_BY_KEY_ALONE);
+        deletesByKeyAlone = mapping.spec().source().has(SourceTableSchema.Trait.DELETES_BY_KEY_ALONE);
         sameKey = keyNames.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND "));
-        differs = ExactEquality.orDiffers(layout.schema().columns().stream()
+        differs = ExactEquality.orDiffers(mapping.schema().columns().stream()
                 .filter(column -> !column.key() || ExactEquality.isLoose(column))
                 .toList());
-        zeros = new SignedZeros(session, layout, sql, sameKey);
+        zeros = new SignedZeros(session, mapping, sql, sameKey);
     }
 
     @Override
@@ -81,7 +81,7 @@ final class KeyedMerge implements RowMerge {
                     + sql.insertedValues("FALSE") + " FROM " + rows + " AS s"
                     + (dialect.has(Dialect.Trait.SKIPS_PARTITIONS) ? " ORDER BY " + keys : ""));
         } else {
-            if (before.hasOtherKeyThan(layout)) {
+            if (before.hasOtherKeyThan(mapping)) {
                 // Under a new key, several old rows can share one value, and a merge would bring them all to life.
                 session.execute(removeRepeatedKeys());
             }
@@ -95,9 +95,9 @@ final class KeyedMerge implements RowMerge {
         }
         if (keysRepeat && session.queryLong(sql.countLiveRows()) < snapshot.rows()) {
             throw TableException.fail(
-                    layout.source(),
+                    mapping.source(),
                     "some of its rows share a key (" + keys + "), and would become one. "
-                            + (layout.definition().choice().key().isEmpty()
+                            + (mapping.spec().choice().key().isEmpty()
                                     ? "Make it unique at the source"
                                     : "Name a unique key in Table Key Configuration JSON, or none"));
         }
@@ -115,7 +115,7 @@ final class KeyedMerge implements RowMerge {
                         ? MergeSql.onePer(
                                 keys,
                                 staged,
-                                ExactEquality.anyOrder(keys, layout.schema().columns()))
+                                ExactEquality.anyOrder(keys, mapping.schema().columns()))
                         : staged)
                 + ")";
     }
@@ -125,13 +125,13 @@ final class KeyedMerge implements RowMerge {
     }
 
     @Override
-    public Optional<ComparisonRequest.Finding> judge(ComparisonRequest judgement, long upTo, Optional<String> kept)
+    public Optional<ComparisonRequest.Finding> compare(ComparisonRequest comparison, long upTo, Optional<String> kept)
             throws SQLException {
         KeyedComparison differences =
-                new KeyedComparison(session, sql, MergeSql.quoted(key), judgement, sameKey, differs, kept);
-        String rows = converted(sql.reading(judgement), keysMayRepeat(sql.reading(judgement)));
+                new KeyedComparison(session, sql, MergeSql.quoted(key), comparison, sameKey, differs, kept);
+        String rows = converted(sql.scan(comparison), keysMayRepeat(sql.scan(comparison)));
         Optional<ComparisonRequest.Finding> finding = differences.find(rows);
-        if (judgement.repairs()
+        if (comparison.repairs()
                 && finding.filter(found -> found.differences() > 0).isPresent()) {
             String quiet = "(SELECT * FROM " + rows + " AS s WHERE " + differences.isQuiet("s") + ")";
             session.execute(removeRepeatedKeys() + " AND " + differences.isQuiet("s"));
@@ -148,7 +148,7 @@ final class KeyedMerge implements RowMerge {
 
     @Override
     public long apply(String changes, Object[] range) throws SQLException {
-        UnchangedValues unchanged = new UnchangedValues(session, layout, sql, changes);
+        UnchangedValues unchanged = new UnchangedValues(session, mapping, sql, changes);
         unchanged.requireRows(sameKey + inKeyRange(), range);
         long written = write(
                 withValues(changes),
@@ -232,8 +232,8 @@ final class KeyedMerge implements RowMerge {
     private void requireNoneHidden(long hidden) {
         if (hidden > 0) {
             throw TableException.hold(
-                    layout.source(),
-                    "a row access policy, or a masking policy on its key, hides rows of " + layout.target()
+                    mapping.source(),
+                    "a row access policy, or a masking policy on its key, hides rows of " + mapping.target()
                             + " from the connector. Change the policy so that the connector's role sees every row and value");
         }
     }

@@ -27,7 +27,7 @@ final class KeylessMerge implements RowMerge {
     private static final String TWINS = ORDINAL;
 
     private final Session session;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final KeptRows keptRows;
     private final String columns;
@@ -37,26 +37,26 @@ final class KeylessMerge implements RowMerge {
     /** The columns of which a delete has the values. */
     private final List<Column> logged;
 
-    KeylessMerge(Session session, TableMapping layout, MergeSql sql, KeptRows keptRows) {
+    KeylessMerge(Session session, TableMapping mapping, MergeSql sql, KeptRows keptRows) {
         this.keptRows = keptRows;
         this.session = session;
-        this.layout = layout;
+        this.mapping = mapping;
         this.sql = sql;
         columns = String.join(", ", sql.all);
-        groups = ExactEquality.groups(layout.schema().columns());
-        sameValues = ExactEquality.same(layout.schema().columns());
-        List<String> unlogged = layout.definition().source().unlogged().stream()
-                .map(layout.resolution()::apply)
+        groups = ExactEquality.groups(mapping.schema().columns());
+        sameValues = ExactEquality.same(mapping.schema().columns());
+        List<String> unlogged = mapping.spec().source().unlogged().stream()
+                .map(mapping.resolution()::apply)
                 .toList();
-        List<Column> others = layout.schema().columns().stream()
+        List<Column> others = mapping.schema().columns().stream()
                 .filter(column -> !unlogged.contains(column.name()))
                 .toList();
-        logged = others.isEmpty() ? layout.schema().columns() : others;
+        logged = others.isEmpty() ? mapping.schema().columns() : others;
     }
 
     @Override
     public List<Column> compared() {
-        return layout.schema().columns();
+        return mapping.schema().columns();
     }
 
     @Override
@@ -66,7 +66,7 @@ final class KeylessMerge implements RowMerge {
 
     @Override
     public void publish(Merge.Opening.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
-        String loaded = once(sql.load, OFFSET + " = " + snapshot.reading());
+        String loaded = once(sql.load, OFFSET + " = " + snapshot.scan());
         if (masked || session.queryLong(sql.countRows()) == 0) {
             session.execute(sql.deleteLiveRows());
             insert(loaded + " AS s");
@@ -80,7 +80,7 @@ final class KeylessMerge implements RowMerge {
         }
         if (session.queryLong(sql.countLiveRows()) != snapshot.rows()) {
             throw TableException.reload(
-                    layout.source(),
+                    mapping.source(),
                     "its load table in the destination has lost rows, or a policy hides rows from the connector");
         }
     }
@@ -103,7 +103,7 @@ final class KeylessMerge implements RowMerge {
         }
         if (wanted > 0 && session.execute(sql.deleteLiveRows() + " AND " + ROW_ID + " IN (" + doomed + ")") != wanted) {
             throw TableException.reload(
-                    layout.source(),
+                    mapping.source(),
                     "the log deletes a row that the copy does not have, or that a policy hides from the connector");
         }
         return inserted + wanted;
@@ -118,68 +118,68 @@ final class KeylessMerge implements RowMerge {
                         + " HAVING count(*) > 1 AND SUM(t." + TWINS + ") > max(s." + TWINS + "))")
                 > 0) {
             throw TableException.reload(
-                    layout.source(), "the log deletes one of two rows that differ only in values that it lacks");
+                    mapping.source(), "the log deletes one of two rows that differ only in values that it lacks");
         }
     }
 
     /** The reading and the changes since must add up to the live rows. A changed row counts as one missing and one extra. */
     @Override
-    public Optional<ComparisonRequest.Finding> judge(ComparisonRequest judgement, long upTo, Optional<String> kept)
+    public Optional<ComparisonRequest.Finding> compare(ComparisonRequest comparison, long upTo, Optional<String> kept)
             throws SQLException {
         String read = once(
-                sql.reading(judgement),
-                ORDINAL + " BETWEEN " + judgement.firstOrdinal() + " AND "
-                        + (judgement.firstOrdinal() + ComparisonRequest.ORDINALS_PER_QUERY - 1));
-        if (session.queryLong("SELECT count(*) FROM " + read) != judgement.rows()) {
+                sql.scan(comparison),
+                ORDINAL + " BETWEEN " + comparison.firstOrdinal() + " AND "
+                        + (comparison.firstOrdinal() + ComparisonRequest.ORDINALS_PER_QUERY - 1));
+        if (session.queryLong("SELECT count(*) FROM " + read) != comparison.rows()) {
             return Optional.empty();
         }
-        String changes = sql.changes(judgement.start(), upTo);
+        String changes = sql.changes(comparison.start(), upTo);
         List<Column> by = logged.size() < sql.all.size()
                         && session.queryLong("SELECT count(*) FROM " + once(changes, IS_DELETE)) > 0
                 ? logged
-                : layout.schema().columns();
+                : mapping.schema().columns();
         String live = "(SELECT * FROM " + sql.target + " WHERE NOT " + DELETED + ")";
         List<String> added = List.of(read, once(changes, "NOT " + IS_DELETE));
         BiFunction<List<Column>, List<String>, String> lackingBy = (compared, subtracted) -> {
-            String balance = balance(judgement, compared, added, subtracted);
+            String balance = balance(comparison, compared, added, subtracted);
             return kept.map(condition -> withoutKept(balance, live + " AS t WHERE " + condition, compared))
                     .orElse(balance);
         };
         String lacking = lackingBy.apply(by, List.of(once(changes, IS_DELETE), live));
-        ComparisonRequest.Finding finding = count(lacking, judgement);
-        if (judgement.repairs() && finding.differences() > 0) {
-            String judged = (judgement.ranges().isEmpty() ? "TRUE" : sql.isJudged(judgement))
+        ComparisonRequest.Finding finding = count(lacking, comparison);
+        if (comparison.repairs() && finding.differences() > 0) {
+            String repairable = (comparison.ranges().isEmpty() ? "TRUE" : sql.isCompared(comparison))
                     + kept.map(condition -> " AND NOT " + condition).orElse("");
-            session.execute(sql.deleteLiveRows() + " AND " + ROW_ID + " IS NULL AND " + judged);
+            session.execute(sql.deleteLiveRows() + " AND " + ROW_ID + " IS NULL AND " + repairable);
             session.execute(sql.deleteLiveRows() + " AND " + ROW_ID + " IN (SELECT " + ROW_ID + " FROM "
-                    + some(live + " AS t WHERE " + judged, by, lacking, "-") + ")");
+                    + some(live + " AS t WHERE " + repairable, by, lacking, "-") + ")");
             insert(some(read, by, lacking, "") + " AS s");
-            if (count(lacking, judgement).missing() > 0) {
+            if (count(lacking, comparison).missing() > 0) {
                 throw TableException.reload(
-                        layout.source(),
+                        mapping.source(),
                         "its copy still lacks rows after a repair, or a policy hides rows or values from the connector");
             }
         }
         // Deletes lack some values, but each live row must still have been read or inserted with all of its own.
         long strays = by.size() < sql.all.size()
-                ? count(lackingBy.apply(layout.schema().columns(), List.of(live)), judgement)
+                ? count(lackingBy.apply(mapping.schema().columns(), List.of(live)), comparison)
                         .extra()
                 : 0;
-        if (strays > 0 && judgement.repairs()) {
+        if (strays > 0 && comparison.repairs()) {
             throw TableException.reload(
-                    layout.source(), "its copy differs from its source in values that the log lacks");
+                    mapping.source(), "its copy differs from its source in values that the log lacks");
         }
         long unseen = Math.max(0, strays - finding.extra());
         return Optional.of(new ComparisonRequest.Finding(
-                judgement.rows(), finding.missing() + unseen, 0, finding.extra() + unseen, Map.of()));
+                comparison.rows(), finding.missing() + unseen, 0, finding.extra() + unseen, Map.of()));
     }
 
     /** For each group of equal rows, how many more are added than subtracted. */
-    private String balance(ComparisonRequest judgement, List<Column> by, List<String> added, List<String> subtracted) {
+    private String balance(ComparisonRequest comparison, List<Column> by, List<String> added, List<String> subtracted) {
         String names = String.join(", ", MergeSql.quoted(by));
         BiFunction<Integer, String, String> weighed =
                 (weight, rows) -> "SELECT " + names + ", " + weight + " AS " + TWINS + " FROM " + rows
-                        + (judgement.ranges().isEmpty() ? "" : " AS t WHERE " + sql.isJudged(judgement));
+                        + (comparison.ranges().isEmpty() ? "" : " AS t WHERE " + sql.isCompared(comparison));
         String all = Stream.concat(
                         added.stream().map(rows -> weighed.apply(1, rows)),
                         subtracted.stream().map(rows -> weighed.apply(-1, rows)))
@@ -188,12 +188,12 @@ final class KeylessMerge implements RowMerge {
                 + ExactEquality.groups(by) + ")";
     }
 
-    private ComparisonRequest.Finding count(String balance, ComparisonRequest judgement) throws SQLException {
+    private ComparisonRequest.Finding count(String balance, ComparisonRequest comparison) throws SQLException {
         return session.query(
                         "SELECT SUM(CASE WHEN " + TWINS + " > 0 THEN " + TWINS + " END), SUM(CASE WHEN " + TWINS
                                 + " < 0 THEN -" + TWINS + " END) FROM " + balance,
                         row -> new ComparisonRequest.Finding(
-                                judgement.rows(), row.getLong(1), 0, row.getLong(2), Map.of()))
+                                comparison.rows(), row.getLong(1), 0, row.getLong(2), Map.of()))
                 .getFirst();
     }
 
@@ -238,7 +238,7 @@ final class KeylessMerge implements RowMerge {
                         // With an order of one column, DuckDB loses rows or crashes if this transaction has written
                         // some of them.
                         ExactEquality.anyOrder(
-                                OFFSET + ", " + ORDINAL, layout.schema().columns()))
+                                OFFSET + ", " + ORDINAL, mapping.schema().columns()))
                 + ")";
     }
 

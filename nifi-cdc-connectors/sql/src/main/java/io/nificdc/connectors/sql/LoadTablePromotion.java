@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Makes a large first load the destination table by renaming it, where a copy would write every row again. */
-record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping layout, MergeSql sql) {
+record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping mapping, MergeSql sql) {
     /** Fewer rows are copied sooner than their table is altered. */
     private static final int LEAST_ROWS = 100_000;
 
@@ -21,13 +21,13 @@ record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping lay
     boolean prepare(long rows) throws SQLException {
         if (!warehouse.dialect().has(Dialect.Trait.PROMOTES_LOADS)
                 || rows < LEAST_ROWS
-                || !layout.schema().hasKey()) {
+                || !mapping.schema().hasKey()) {
             return false;
         }
         try {
             return takesShape() && session.queryLong("SELECT count(*) FROM (" + sql.repeatedKeys(sql.load) + ")") == 0;
         } catch (SQLException e) {
-            if (warehouse.classify(e) == Warehouse.Fault.PASSING) {
+            if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                 throw e;
             }
             // Inside the merge, the same trouble stops only this table.
@@ -37,12 +37,12 @@ record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping lay
 
     private boolean takesShape() throws SQLException {
         List<String> columns = List.copyOf(
-                warehouse.columns(session, layout.load(warehouse.dialect())).keySet());
-        if (columns.equals(layout.schema().names())) {
+                warehouse.columns(session, mapping.load(warehouse.dialect())).keySet());
+        if (columns.equals(mapping.schema().names())) {
             session.inTransaction(Session.Action.asWork(unused -> reshape()));
             return true;
         }
-        return columns.equals(new TableSchema(layout.targetColumns()).names());
+        return columns.equals(new TableSchema(mapping.targetColumns()).names());
     }
 
     private void reshape() throws SQLException {
@@ -56,7 +56,7 @@ record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping lay
                             + (name.equals(MergeSql.DELETED) ? "'false'" : now));
             session.execute(alter + " ALTER COLUMN " + name + " DROP DEFAULT");
         }
-        for (String key : MergeSql.quoted(layout.schema().keyColumns())) {
+        for (String key : MergeSql.quoted(mapping.schema().keyColumns())) {
             session.execute(alter + " ALTER COLUMN " + key + " DROP NOT NULL");
         }
     }
@@ -65,6 +65,6 @@ record LoadTablePromotion(Session session, Warehouse warehouse, TableMapping lay
     void rename() throws SQLException {
         session.execute("DROP TABLE " + sql.target);
         session.execute("ALTER TABLE " + sql.load + " RENAME TO "
-                + Quotes.name(layout.target().name()));
+                + Quotes.name(mapping.target().name()));
     }
 }

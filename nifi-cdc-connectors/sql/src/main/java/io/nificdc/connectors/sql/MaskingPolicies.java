@@ -31,14 +31,14 @@ final class MaskingPolicies {
 
     private final Session session;
     private final Warehouse warehouse;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final String alterTable;
     private @Nullable Protection known;
 
-    MaskingPolicies(Session session, Warehouse warehouse, TableMapping layout, String alterTable) {
+    MaskingPolicies(Session session, Warehouse warehouse, TableMapping mapping, String alterTable) {
         this.session = session;
         this.warehouse = warehouse;
-        this.layout = layout;
+        this.mapping = mapping;
         this.alterTable = alterTable;
     }
 
@@ -79,7 +79,8 @@ final class MaskingPolicies {
                 session.execute(alterHeir + " SET MASKING POLICY " + policy);
                 forget();
             } catch (SQLException e) {
-                if (Set.of(Warehouse.Fault.PASSING, Warehouse.Fault.STRAINED).contains(warehouse.classify(e))) {
+                if (Set.of(Warehouse.Fault.TRANSIENT, Warehouse.Fault.TIMEOUT_OR_INTERNAL)
+                        .contains(warehouse.classify(e))) {
                     throw e;
                 }
                 throw hold("the column that replaces " + old + " cannot get its masking policy " + policy
@@ -103,14 +104,14 @@ final class MaskingPolicies {
     }
 
     private TableException hold(String reason) {
-        return TableException.hold(layout.source(), reason);
+        return TableException.hold(mapping.source(), reason);
     }
 
     private Protection protection() throws SQLException {
         if (known == null) {
             known = warehouse.dialect().has(Dialect.Trait.HAS_POLICIES)
                     ? new Protection(
-                            warehouse.columns(session, layout.target()), warehouse.tags(session, layout.target()))
+                            warehouse.columns(session, mapping.target()), warehouse.tags(session, mapping.target()))
                     : new Protection(Map.of(), ColumnTags.NONE);
         }
         return known;

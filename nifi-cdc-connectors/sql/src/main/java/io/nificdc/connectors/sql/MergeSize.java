@@ -30,7 +30,7 @@ final class MergeSize {
 
     private final Session session;
     private final Merge.Step step;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final long upTo;
 
@@ -40,7 +40,7 @@ final class MergeSize {
             Warehouse warehouse,
             Slicing slicing,
             Merge.Step step,
-            TableMapping layout,
+            TableMapping mapping,
             MergeSql sql,
             long upTo,
             boolean promotes)
@@ -48,13 +48,13 @@ final class MergeSize {
         this.session = session;
         this.slicing = slicing;
         this.step = step;
-        this.layout = layout;
+        this.mapping = mapping;
         this.sql = sql;
         this.upTo = upTo;
-        target = new MeasuredTable(session, warehouse, slicing, layout.target());
-        journal = new MeasuredTable(session, warehouse, slicing, layout.journal(warehouse.dialect()));
+        target = new MeasuredTable(session, warehouse, slicing, mapping.target());
+        journal = new MeasuredTable(session, warehouse, slicing, mapping.journal(warehouse.dialect()));
         load = step.publishes()
-                ? new MeasuredTable(session, warehouse, slicing, layout.load(warehouse.dialect()))
+                ? new MeasuredTable(session, warehouse, slicing, mapping.load(warehouse.dialect()))
                 : null;
         bytes = measure(promotes);
     }
@@ -74,7 +74,7 @@ final class MergeSize {
 
     /** A condition for all that the merge reads from the journal. */
     String journalRows() {
-        return step.judgement() != null
+        return step.comparison() != null
                 ? "TRUE"
                 : journal.value(TableSchema.OFFSET) + " > "
                         + Math.min(step.after(), step.sent().after());
@@ -82,9 +82,9 @@ final class MergeSize {
 
     /** Whether the merge asks which values are equal, beyond those of a key. */
     boolean comparesValues() throws SQLException {
-        return step.judgement() != null
+        return step.comparison() != null
                 || (step.publishes() && session.queryLong(sql.countRows()) > 0)
-                || (!layout.schema().hasKey() && hasChanges(MergeSql.IS_DELETE));
+                || (!mapping.schema().hasKey() && hasChanges(MergeSql.IS_DELETE));
     }
 
     private boolean hasChanges(String condition) throws SQLException {
@@ -94,17 +94,17 @@ final class MergeSize {
     /** A changed row is written again, with the values that the journal does not have. Counting stops past one slice. */
     private long keptBytes(MeasuredTable table) throws SQLException {
         List<String> kept = new ArrayList<>(table.columns());
-        if (!layout.schema().sparse() || !hasChanges(Quotes.name(TableSchema.UNCHANGED) + " IS NOT NULL")) {
-            kept.removeAll(layout.schema().names());
+        if (!mapping.schema().sparse() || !hasChanges(Quotes.name(TableSchema.UNCHANGED) + " IS NOT NULL")) {
+            kept.removeAll(mapping.schema().names());
         }
-        if (!layout.schema().hasKey() || table.width(kept) <= slicing.smallRowBytes()) {
+        if (!mapping.schema().hasKey() || table.width(kept) <= slicing.smallRowBytes()) {
             return 0;
         }
         if (session.queryLong("SELECT count(*) FROM " + table.name)
                 <= ERROR_OF_ESTIMATES * session.queryLong("SELECT count(*) FROM " + journal.name)) {
             return table.largeBytes(kept, "TRUE");
         }
-        String sameKey = layout.schema().keyNames().stream()
+        String sameKey = mapping.schema().keyNames().stream()
                 .map(key -> "t." + table.value(key) + " = s." + Quotes.name(key))
                 .collect(joining(" AND "));
         String changedRows = "SELECT t.rowid FROM " + table.from() + " SEMI JOIN " + sql.changes(step.after(), upTo)

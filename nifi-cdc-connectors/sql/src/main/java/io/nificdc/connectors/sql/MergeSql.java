@@ -36,21 +36,21 @@ final class MergeSql {
     final String keys;
     private final Dialect dialect;
     private final TableFormat format;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final String journal;
 
-    MergeSql(Dialect dialect, TableFormat format, TableMapping layout) {
+    MergeSql(Dialect dialect, TableFormat format, TableMapping mapping) {
         this.dialect = dialect;
         this.format = format;
-        this.layout = layout;
-        target = dialect.table(layout.target());
-        journal = dialect.table(layout.journal(dialect));
-        load = dialect.table(layout.load(dialect));
+        this.mapping = mapping;
+        target = dialect.table(mapping.target());
+        journal = dialect.table(mapping.journal(dialect));
+        load = dialect.table(mapping.load(dialect));
         now = dialect.now();
-        all = quoted(layout.schema().columns());
-        keys = String.join(", ", quoted(layout.schema().keyColumns()));
-        converted = layout.schema().columns().stream().map(this::converted).collect(joining(", "));
-        insertInto = "(" + String.join(", ", quoted(layout.targetColumns())) + ")";
+        all = quoted(mapping.schema().columns());
+        keys = String.join(", ", quoted(mapping.schema().keyColumns()));
+        converted = mapping.schema().columns().stream().map(this::converted).collect(joining(", "));
+        insertInto = "(" + String.join(", ", quoted(mapping.targetColumns())) + ")";
     }
 
     /** The journal's changes of single rows, above one offset and up to another. */
@@ -75,27 +75,27 @@ final class MergeSql {
     String pruneJournal(String watermark, long upTo, Merge.Kept kept) {
         return "DELETE FROM " + journal + " WHERE " + OFFSET + " <= " + watermark + " AND " + OFFSET + " <= "
                 + Math.min(upTo, kept.changesAfter()) + " AND " + OFFSET + " NOT BETWEEN "
-                + ComparisonRequest.offsetOf(kept.oldestReading()) + " AND "
+                + ComparisonRequest.offsetOf(kept.oldestScan()) + " AND "
                 + ComparisonRequest.offsetOf(Integer.MAX_VALUE);
     }
 
     /** A chunk that was read twice is in it twice. */
-    String reading(ComparisonRequest judgement) {
-        return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " = "
-                + ComparisonRequest.offsetOf(judgement.reading()) + ")";
+    String scan(ComparisonRequest comparison) {
+        return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " = " + ComparisonRequest.offsetOf(comparison.scan())
+                + ")";
     }
 
     /** True of a row t that a reading is about. */
-    String isJudged(ComparisonRequest judgement) {
-        return isWithin(judgement.ranges(), "t.");
+    String isCompared(ComparisonRequest comparison) {
+        return isWithin(comparison.ranges(), "t.");
     }
 
     /** True of a row in any of the ranges, whose columns come after an alias such as "t.". */
     String isWithin(List<RowRange> ranges, String alias) {
         return RowRange.anyOf(
-                RowRange.within(layout.definition().schema(), ranges),
+                RowRange.within(mapping.spec().schema(), ranges),
                 range -> range.condition(
-                        alias + Quotes.name(layout.resolution().apply(range.column())),
+                        alias + Quotes.name(mapping.resolution().apply(range.column())),
                         bound -> format.convert(
                                 range.type(),
                                 "CAST(" + Quotes.text(bound) + " AS " + dialect.type(range.type()) + ")")));

@@ -92,7 +92,7 @@ final class MergeTransaction {
             }
             memory.incompleteInARow.set(0);
             results.ifPresent(done -> withJournals()
-                    .forEach(table -> memory.fitted.put(table.layout().generation(), table.layout())));
+                    .forEach(table -> memory.fitted.put(table.mapping().generation(), table.mapping())));
             return results;
         } catch (SQLException e) {
             if (mayBeTooLarge(e)) {
@@ -118,7 +118,8 @@ final class MergeTransaction {
         for (Merge.Step step : merge.steps()) {
             TableMapping fitted =
                     step.opening() instanceof Merge.Opening.None ? memory.fitted.get(step.generation()) : null;
-            TableMerge table = new TableMerge(session, warehouse, format, step, fitted == null ? layout(step) : fitted);
+            TableMerge table =
+                    new TableMerge(session, warehouse, format, step, fitted == null ? mapping(step) : fitted);
             tables.add(table);
             if (fitted == null) {
                 inProgress = table;
@@ -128,10 +129,10 @@ final class MergeTransaction {
         }
     }
 
-    private TableMapping layout(Merge.Step step) throws SQLException {
+    private TableMapping mapping(Merge.Step step) throws SQLException {
         return step.opening() instanceof Merge.Opening.Dropped
-                ? naming.layoutWithoutColumns(step.generation())
-                : control.requireLayout(step.generation());
+                ? naming.mappingWithoutColumns(step.generation())
+                : control.requireMapping(step.generation());
     }
 
     private List<TableMerge> withJournals() {
@@ -142,13 +143,13 @@ final class MergeTransaction {
     private boolean mayBeTooLarge(SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
         return fault == Warehouse.Fault.OUT_OF_MEMORY
-                || (fault == Warehouse.Fault.STRAINED && (inProgress == null || !inProgress.publishes()));
+                || (fault == Warehouse.Fault.TIMEOUT_OR_INTERNAL && (inProgress == null || !inProgress.publishes()));
     }
 
     private boolean mayPass(SQLException failure) {
         return failure instanceof JournalChecks.Incomplete
                 ? memory.incompleteInARow.incrementAndGet() < TRIES_IN_DOUBT
-                : warehouse.classify(failure) == Warehouse.Fault.PASSING;
+                : warehouse.classify(failure) == Warehouse.Fault.TRANSIENT;
     }
 
     private MergeTooLargeException strained(SQLException failure) throws SQLException {
@@ -200,7 +201,7 @@ final class MergeTransaction {
             return table.diagnose(failure);
         } catch (SQLException alsoRefused) {
             return TableException.hold(
-                    table.layout().source(), "the destination refused its merge: " + warehouse.explain(failure));
+                    table.mapping().source(), "the destination refused its merge: " + warehouse.explain(failure));
         }
     }
 
@@ -243,7 +244,7 @@ final class MergeTransaction {
 
     private void moveWatermarks() throws SQLException {
         List<Generation> merged = withJournals().stream()
-                .map(table -> table.layout().generation())
+                .map(table -> table.mapping().generation())
                 .toList();
         try {
             if (!merged.isEmpty()) {
@@ -262,7 +263,7 @@ final class MergeTransaction {
         if (!sliced.isEmpty() && control.isCurrent(merge)) {
             session.execute("COMMIT");
             memory.pendingRows.begin();
-            slicedTables = sliced.keySet().stream().map(TableMerge::layout).toList();
+            slicedTables = sliced.keySet().stream().map(TableMerge::mapping).toList();
             isAlone = true;
             for (Map.Entry<TableMerge, Session.Action> work : sliced.entrySet()) {
                 inProgress = work.getKey();
@@ -291,7 +292,7 @@ final class MergeTransaction {
             MergeSize size = requireNonNull(sizes.get(table));
             total += size.bytes;
             if (total > size.slicing.bytes()
-                    && SlicedMerge.isPossible(session, table.layout().target())) {
+                    && SlicedMerge.isPossible(session, table.mapping().target())) {
                 sliced.put(table, table.planSlices(size, merge.upTo().offset()));
             }
         }

@@ -46,11 +46,11 @@ public record NameMapping(String schemaPattern, Resolution resolution) {
         return new TableId(resolution.apply(schema), resolution.apply(source.name()));
     }
 
-    TableMapping layout(Generation generation, ReplicationSpec definition) {
-        return new TableMapping(generation, table(generation.table()), resolution, definition);
+    TableMapping mapping(Generation generation, ReplicationSpec spec) {
+        return new TableMapping(generation, table(generation.table()), resolution, spec);
     }
 
-    TableMapping layoutWithoutColumns(Generation generation) {
-        return layout(generation, ReplicationSpec.of(TargetTable.NEVER_PUBLISHED));
+    TableMapping mappingWithoutColumns(Generation generation) {
+        return mapping(generation, ReplicationSpec.of(TargetTable.NEVER_PUBLISHED));
     }
 }

@@ -38,26 +38,26 @@ final class PendingRows {
 
     void removeAll(Session session, Warehouse warehouse) throws SQLException {
         if (!warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
-            remove(session, warehouse, new ControlTables(session, warehouse.dialect()).layouts());
+            remove(session, warehouse, new ControlTables(session, warehouse.dialect()).mappings());
         }
         mayBeLeft = false;
     }
 
     /** A table that refuses for good, such as a view in its place, is passed over. */
-    void remove(Session session, Warehouse warehouse, List<TableMapping> layouts) throws SQLException {
+    void remove(Session session, Warehouse warehouse, List<TableMapping> mappings) throws SQLException {
         lock.lock();
         try {
-            for (TableMapping layout : layouts) {
+            for (TableMapping mapping : mappings) {
                 try {
-                    if (TargetTable.hasMetadata(warehouse.columns(session, layout.target()))) {
+                    if (TargetTable.hasMetadata(warehouse.columns(session, mapping.target()))) {
                         SlicedMerge.removePendingRows(
-                                session, warehouse.dialect().table(layout.target()));
+                                session, warehouse.dialect().table(mapping.target()));
                     }
                 } catch (SQLException e) {
-                    if (warehouse.classify(e) != Warehouse.Fault.LASTING) {
+                    if (warehouse.classify(e) != Warehouse.Fault.PERMANENT) {
                         throw e;
                     }
-                    ErrorLog.log(PendingRows.class, "The rows of a failed merge stay in " + layout.target(), e);
+                    ErrorLog.log(PendingRows.class, "The rows of a failed merge stay in " + mapping.target(), e);
                 }
             }
         } finally {

@@ -23,7 +23,7 @@ interface RowMerge {
     long apply(String changes, Object[] range) throws SQLException;
 
     /** Compares the table, which has all changes up to an offset, with a reading, and repairs it if the judgement says so. Empty if the reading is not whole. A row t that meets {@code kept} is never extra. */
-    Optional<ComparisonRequest.Finding> judge(ComparisonRequest judgement, long upTo, Optional<String> kept)
+    Optional<ComparisonRequest.Finding> compare(ComparisonRequest comparison, long upTo, Optional<String> kept)
             throws SQLException;
 
     /** To be called after the changes have been applied. Throws {@link TableException} if some cannot be found again. */

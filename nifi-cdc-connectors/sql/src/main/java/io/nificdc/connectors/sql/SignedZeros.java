@@ -18,11 +18,11 @@ final class SignedZeros {
     private final List<String> keys;
     private final List<String> values;
 
-    SignedZeros(Session session, TableMapping layout, MergeSql sql, String sameKey) {
+    SignedZeros(Session session, TableMapping mapping, MergeSql sql, String sameKey) {
         this.session = session;
         this.target = sql.target;
         this.sameKey = sameKey;
-        List<Column> loose = layout.schema().columns().stream()
+        List<Column> loose = mapping.schema().columns().stream()
                 .filter(ExactEquality::isLoose)
                 .toList();
         keys = MergeSql.quoted(loose.stream().filter(Column::key).toList());

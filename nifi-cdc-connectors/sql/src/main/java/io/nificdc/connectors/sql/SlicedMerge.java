@@ -53,7 +53,7 @@ final class SlicedMerge {
     private final Session session;
     private final Dialect dialect;
     private final Slicing slicing;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSize size;
     private final MeasuredTable target;
     private final List<MeasuredTable> tables;
@@ -68,11 +68,11 @@ final class SlicedMerge {
 
     private long pendingRows;
 
-    SlicedMerge(Session session, Dialect dialect, Slicing slicing, TableMapping layout, MergeSize size) {
+    SlicedMerge(Session session, Dialect dialect, Slicing slicing, TableMapping mapping, MergeSize size) {
         this.dialect = dialect;
         this.session = session;
         this.slicing = slicing;
-        this.layout = layout;
+        this.mapping = mapping;
         this.size = size;
         target = size.target;
         tables = size.load == null ? List.of(target, size.journal) : List.of(target, size.journal, size.load);
@@ -106,10 +106,7 @@ final class SlicedMerge {
     /** The same generation, with the temporary copies as its tables. */
     TableMapping copies() {
         return new TableMapping(
-                layout.generation(),
-                new TableId(Slicing.TEMPORARY_SCHEMA, id),
-                layout.resolution(),
-                layout.definition());
+                mapping.generation(), new TableId(Slicing.TEMPORARY_SCHEMA, id), mapping.resolution(), mapping.spec());
     }
 
     /** Does all that can be done before the shared transaction. None may be open. */
@@ -143,7 +140,7 @@ final class SlicedMerge {
                 + TO_BE_DELETED + "), " + UPDATED_AT + " = s." + UPDATED_AT + " FROM " + times + " AS s WHERE t."
                 + IS_PENDING + " AND " + same(key()));
         if (switched != pendingRows) {
-            throw new SQLTransientException("the slices of " + layout.target() + " have changed during its merge");
+            throw new SQLTransientException("the slices of " + mapping.target() + " have changed during its merge");
         }
         session.execute("INSERT INTO " + target.name + " SELECT " + quoted(target.columns()) + " FROM "
                 + temporary("changed") + " WHERE " + SLICE + " < 0");
@@ -157,7 +154,7 @@ final class SlicedMerge {
     }
 
     private List<String> key() {
-        return layout.schema().hasKey() ? layout.schema().keyNames() : List.of(TableMapping.ROW_ID.name());
+        return mapping.schema().hasKey() ? mapping.schema().keyNames() : List.of(TableMapping.ROW_ID.name());
     }
 
     /** Rows that agree in these columns fare alike in a merge. */
@@ -300,7 +297,7 @@ final class SlicedMerge {
                     row -> row.getLong(1));
             if (!origins.isEmpty()) {
                 if (create(temporary("values" + column), read(name, origins)) != origins.size()) {
-                    throw new SQLTransientException("rows of " + layout.target() + " have moved during its merge");
+                    throw new SQLTransientException("rows of " + mapping.target() + " have moved during its merge");
                 }
                 joins.append(" LEFT JOIN " + temporary("values" + column) + " AS v" + column + " ON v" + column
                         + ".origin = s." + origin);

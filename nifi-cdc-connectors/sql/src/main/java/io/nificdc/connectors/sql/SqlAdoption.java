@@ -1,46 +1,46 @@
 package io.nificdc.connectors.sql;
 
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import java.util.Optional;
-import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
+import java.util.Optional;
 
 /** Goes on with tables that no snapshot of this connector has filled. */
 final class SqlAdoption implements TableAdoption {
-private final Warehouse warehouse;
-private final SqlExecutor sql;
-private final NameMapping naming;
-private final SqlStaging staging;
+    private final Warehouse warehouse;
+    private final SqlExecutor sql;
+    private final NameMapping naming;
+    private final SqlStaging staging;
 
-SqlAdoption(Warehouse warehouse, SqlExecutor sql, NameMapping naming, SqlStaging staging) {
-this.warehouse = warehouse;
-this.sql = sql;
-this.naming = naming;
-this.staging = staging;
-}
-
-    @Override
-    public Optional<List<String>> compare(Generation generation, ReplicationSpec definition) {
-        return sql.call(session ->
-                new ExistingTableAdoption(session, warehouse, naming.layout(generation, definition)).compare());
+    SqlAdoption(Warehouse warehouse, SqlExecutor sql, NameMapping naming, SqlStaging staging) {
+        this.warehouse = warehouse;
+        this.sql = sql;
+        this.naming = naming;
+        this.staging = staging;
     }
 
     @Override
-    public void own(Generation generation, ReplicationSpec definition) {
+    public Optional<List<String>> compare(Generation generation, ReplicationSpec spec) {
+        return sql.call(
+                session -> new ExistingTableAdoption(session, warehouse, naming.mapping(generation, spec)).compare());
+    }
+
+    @Override
+    public void own(Generation generation, ReplicationSpec spec) {
         sql.upgrade();
-        sql.run(session -> new ExistingTableAdoption(session, warehouse, naming.layout(generation, definition)).own());
+        sql.run(session -> new ExistingTableAdoption(session, warehouse, naming.mapping(generation, spec)).own());
     }
 
     @Override
-    public void adopt(Generation generation, ReplicationSpec definition) {
+    public void adopt(Generation generation, ReplicationSpec spec) {
         staging.prepare(
                 generation,
-                definition,
-                (session, layout, target) -> new ExistingTableAdoption(session, warehouse, layout).fit(target));
-        TableMapping layout = naming.layout(generation, definition);
-        sql.run(session -> new JournalChecks(session, warehouse, layout)
-                .requireExact(layout.schema().keyColumns()));
+                spec,
+                (session, mapping, target) -> new ExistingTableAdoption(session, warehouse, mapping).fit(target));
+        TableMapping mapping = naming.mapping(generation, spec);
+        sql.run(session -> new JournalChecks(session, warehouse, mapping)
+                .requireExact(mapping.schema().keyColumns()));
     }
 }

@@ -1,32 +1,32 @@
 package io.nificdc.connectors.sql;
 
-import io.nificdc.api.model.TableId;
 import io.nificdc.api.destination.ControlState;
-import io.nificdc.api.error.UnavailableException;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.connectors.jdbc.Session;
-import java.util.Optional;
 import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.connectors.sql.warehouse.TableFormat;
-import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
-import io.nificdc.api.model.Generation;
 import java.util.List;
+import java.util.Optional;
 
 /** Keeps the control state in the tables of the control schema. */
 final class SqlControlStore implements ControlStore {
-private final Warehouse warehouse;
-private final SqlExecutor sql;
-private final NameMapping naming;
-private final Dialect dialect;
+    private final Warehouse warehouse;
+    private final SqlExecutor sql;
+    private final NameMapping naming;
+    private final Dialect dialect;
 
-SqlControlStore(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
-this.warehouse = warehouse;
-this.sql = sql;
-this.naming = naming;
-this.dialect = warehouse.dialect();
-}
+    SqlControlStore(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
+        this.warehouse = warehouse;
+        this.sql = sql;
+        this.naming = naming;
+        this.dialect = warehouse.dialect();
+    }
 
     @Override
     public Optional<ControlState> read() {
@@ -59,9 +59,10 @@ this.dialect = warehouse.dialect();
         Optional<String> owner =
                 vital.isEmpty() ? Optional.empty() : warehouse.otherOwner(session, ControlTables.INSTALLATION);
         if (owner.isPresent()) {
-            throw new UnavailableException(warehouse.uri() + " belongs to another connector, with the role " + owner.get()
-                    + ". This role cannot see its tables, and so cannot tell whether they have been dropped."
-                    + " Choose another destination, or use that role.");
+            throw new UnavailableException(
+                    warehouse.uri() + " belongs to another connector, with the role " + owner.get()
+                            + ". This role cannot see its tables, and so cannot tell whether they have been dropped."
+                            + " Choose another destination, or use that role.");
         }
         return true;
     }
@@ -77,9 +78,9 @@ this.dialect = warehouse.dialect();
                 new FormatUpgrade(session, warehouse).runIfDue();
                 RuleTable rules = new RuleTable(session, warehouse);
                 rules.write(earlier, rules.read().orElseThrow());
-                for (TableMapping layout : sql.control(session).layouts()) {
-                    sql.drop(session, layout.load(dialect));
-                    sql.drop(session, layout.journal(dialect));
+                for (TableMapping mapping : sql.control(session).mappings()) {
+                    sql.drop(session, mapping.load(dialect));
+                    sql.drop(session, mapping.journal(dialect));
                 }
                 session.transact(unused -> sql.control(session).startAfresh(earlier, installation, format));
             }
@@ -92,8 +93,9 @@ this.dialect = warehouse.dialect();
     }
 
     @Override
-    public ReplicationSpec definition(Generation generation) {
-        return sql.call(session -> sql.control(session).requireLayout(generation).definition());
+    public ReplicationSpec spec(Generation generation) {
+        return sql.call(
+                session -> sql.control(session).requireMapping(generation).spec());
     }
 
     @Override

@@ -1,17 +1,15 @@
 package io.nificdc.connectors.sql;
 
-import io.nificdc.api.destination.MergeCommitter;
-import io.nificdc.api.destination.StatusSink;
-import io.nificdc.api.destination.Maintenance;
 import io.nificdc.api.destination.ControlStore;
-import io.nificdc.api.destination.TableAdmin;
-import io.nificdc.api.destination.Staging;
-import io.nificdc.api.destination.ReplicatedTables;
-import io.nificdc.api.destination.TableAdoption;
-
-import io.nificdc.api.destination.DryRun;
-
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.DryRun;
+import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.MergeCommitter;
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.destination.Staging;
+import io.nificdc.api.destination.StatusSink;
+import io.nificdc.api.destination.TableAdmin;
+import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.sql.warehouse.Dialect;
@@ -54,54 +52,14 @@ public final class SqlDestination implements Destination {
         return warehouse.check();
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
     @Override
     public ValueRange valueRange() {
         return valueRange(warehouse.dialect());
     }
 
-static ValueRange valueRange(Dialect dialect) {
-return dialect.has(Dialect.Trait.NARROW_TYPES) ? ValueRange.NARROW : ValueRange.WIDE;
-}
+    static ValueRange valueRange(Dialect dialect) {
+        return dialect.has(Dialect.Trait.NARROW_TYPES) ? ValueRange.NARROW : ValueRange.WIDE;
+    }
 
     @Override
     public ControlStore control() {
@@ -148,12 +106,8 @@ return dialect.has(Dialect.Trait.NARROW_TYPES) ? ValueRange.NARROW : ValueRange.
         return Optional.of(merges);
     }
 
-@Override
- public void close() {
+    @Override
+    public void close() {
         warehouse.close();
     }
-
-
-
-
 }

@@ -1,23 +1,23 @@
 package io.nificdc.connectors.sql;
 
-import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 
 /** Runs work on a session of the warehouse, and turns its errors into those that the engine knows. */
 final class SqlExecutor {
-private final Warehouse warehouse;
-private final Dialect dialect;
+    private final Warehouse warehouse;
+    private final Dialect dialect;
 
-SqlExecutor(Warehouse warehouse) {
-this.warehouse = warehouse;
-this.dialect = warehouse.dialect();
-}
+    SqlExecutor(Warehouse warehouse) {
+        this.warehouse = warehouse;
+        this.dialect = warehouse.dialect();
+    }
 
-private volatile boolean isUpgraded;
+    private volatile boolean isUpgraded;
 
     /** Comes before the first write. Reading leaves an older format as it is, as the destination may be another connector's. */
     void upgrade() {

@@ -1,37 +1,37 @@
 package io.nificdc.connectors.sql;
 
-import io.nificdc.api.destination.MergeCommitter;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.api.destination.Merge;
-import java.time.Instant;
-import java.util.Map;
 import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.destination.MergeCommitter;
+import io.nificdc.api.model.Generation;
 import io.nificdc.connectors.jdbc.Session;
-import java.util.Optional;
 import io.nificdc.connectors.sql.warehouse.Dialect;
-import java.util.concurrent.ConcurrentHashMap;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.time.Duration;
-import io.nificdc.api.model.Generation;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Commits each merge as one {@link MergeTransaction}, and does the upkeep between them. */
 final class SqlMergeCommitter implements MergeCommitter, Maintenance {
-private final Warehouse warehouse;
-private final SqlExecutor sql;
-private final NameMapping naming;
-private final Dialect dialect;
-private final MergeTransaction.Memory merges;
+    private final Warehouse warehouse;
+    private final SqlExecutor sql;
+    private final NameMapping naming;
+    private final Dialect dialect;
+    private final MergeTransaction.Memory merges;
 
-SqlMergeCommitter(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
-this.warehouse = warehouse;
-this.sql = sql;
-this.naming = naming;
-this.dialect = warehouse.dialect();
-this.merges = new MergeTransaction.Memory();
-}
+    SqlMergeCommitter(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
+        this.warehouse = warehouse;
+        this.sql = sql;
+        this.naming = naming;
+        this.dialect = warehouse.dialect();
+        this.merges = new MergeTransaction.Memory();
+    }
 
-/** When each journal was last tested for masks, by the source's clock. */
+    /** When each journal was last tested for masks, by the source's clock. */
     private final Map<Generation, Instant> testedAt = new ConcurrentHashMap<>();
 
     @Override
@@ -68,14 +68,14 @@ this.merges = new MergeTransaction.Memory();
         }
     }
 
-void forget(Generation generation) {
-    merges.forget(generation);
-    testedAt.remove(generation);
-}
-
-void removePendingRows(Session session, TableMapping layout) throws SQLException {
-    if (warehouse.slicing().isPresent()) {
-        merges.pendingRows.remove(session, warehouse, List.of(layout));
+    void forget(Generation generation) {
+        merges.forget(generation);
+        testedAt.remove(generation);
     }
-}
+
+    void removePendingRows(Session session, TableMapping mapping) throws SQLException {
+        if (warehouse.slicing().isPresent()) {
+            merges.pendingRows.remove(session, warehouse, List.of(mapping));
+        }
+    }
 }

@@ -1,44 +1,45 @@
 package io.nificdc.connectors.sql;
 
-import java.time.Instant;
-import java.util.Map;
-import io.nificdc.api.destination.TableAdmin;
-import java.util.concurrent.ConcurrentHashMap;
-import io.nificdc.api.error.UnavailableException;
-import java.util.List;
+import io.nificdc.api.destination.PurgeRequest;
 import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.destination.TableAdmin;
+import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.StoredColumns;
 import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.warehouse.Dialect;
 import io.nificdc.connectors.sql.warehouse.Slicing;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
-import io.nificdc.connectors.jdbc.Session;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import io.nificdc.api.destination.PurgeRequest;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Looks into the replicated tables and their archives, erases excluded values from them, and archives them. */
 final class SqlReplicatedTables implements ReplicatedTables, TableAdmin {
-private final Warehouse warehouse;
-private final SqlExecutor sql;
-private final NameMapping naming;
-private final Dialect dialect;
+    private final Warehouse warehouse;
+    private final SqlExecutor sql;
+    private final NameMapping naming;
+    private final Dialect dialect;
 
-SqlReplicatedTables(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
-this.warehouse = warehouse;
-this.sql = sql;
-this.naming = naming;
-this.dialect = warehouse.dialect();
-}
+    SqlReplicatedTables(Warehouse warehouse, SqlExecutor sql, NameMapping naming) {
+        this.warehouse = warehouse;
+        this.sql = sql;
+        this.naming = naming;
+        this.dialect = warehouse.dialect();
+    }
 
-/** How far each table's unfinished purge of documents has come. */
+    /** How far each table's unfinished purge of documents has come. */
     private final Map<TableId, Map<StoredCopies.PathIn, StoredDocuments.Cursor>> purges = new ConcurrentHashMap<>();
 
     @Override
     public Map<TableId, Integer> ownedTables() {
-        return sql.call(session ->
-                sql.exists(session, ControlTables.INSTALLATION) ? sql.control(session).ownedTables() : Map.of());
+        return sql.call(session -> sql.exists(session, ControlTables.INSTALLATION)
+                ? sql.control(session).ownedTables()
+                : Map.of());
     }
 
     @Override
@@ -77,7 +78,7 @@ this.dialect = warehouse.dialect();
             try {
                 return work.run(session);
             } catch (SQLException e) {
-                if (warehouse.classify(e) == Warehouse.Fault.PASSING) {
+                if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                     throw e;
                 }
                 throw sql.refused(table, "to have excluded or deleted values looked for and erased", e);
@@ -87,23 +88,23 @@ this.dialect = warehouse.dialect();
 
     @Override
     public void archive(Generation generation, Instant time) {
-        TableMapping layout = naming.layoutWithoutColumns(generation);
+        TableMapping mapping = naming.mappingWithoutColumns(generation);
         sql.run(session -> {
-            if (!TargetTable.hasMetadata(warehouse.columns(session, layout.target()))) {
+            if (!TargetTable.hasMetadata(warehouse.columns(session, mapping.target()))) {
                 return;
             }
             Slicing slicing = warehouse.slicing().orElse(null);
-            if (slicing != null && !sql.exists(session, layout.archive(time))) {
-                new MeasuredTable(session, warehouse, slicing, layout.target()).copyTo(dialect, layout.archive(time));
+            if (slicing != null && !sql.exists(session, mapping.archive(time))) {
+                new MeasuredTable(session, warehouse, slicing, mapping.target()).copyTo(dialect, mapping.archive(time));
             } else {
                 session.execute("CREATE " + warehouse.format(session).keyword() + " IF NOT EXISTS "
-                        + dialect.table(layout.archive(time)) + " " + dialect.copyOf(layout.target()));
+                        + dialect.table(mapping.archive(time)) + " " + dialect.copyOf(mapping.target()));
             }
         });
     }
 
-/** A new generation may write documents that an unfinished purge has passed already. */
-void restartPurge(TableId table) {
-purges.remove(table);
-}
+    /** A new generation may write documents that an unfinished purge has passed already. */
+    void restartPurge(TableId table) {
+        purges.remove(table);
+    }
 }

@@ -1,59 +1,65 @@
 package io.nificdc.connectors.sql;
 
-import java.util.Map;
-import java.io.IOException;
-import java.util.OptionalLong;
-import io.nificdc.api.destination.Staging;
-import io.nificdc.api.model.Generation;
-import io.nificdc.api.model.ColumnType;
-import io.nificdc.api.destination.PendingWrite;
-import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.api.error.TableException;
-import io.nificdc.connectors.sql.warehouse.Dialect;
-import io.nificdc.api.model.RowReader;
-import io.nificdc.api.model.ReplicationSpec;
-import java.sql.SQLException;
-import java.io.UncheckedIOException;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.api.destination.StagingTable;
-import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.PendingWrite;
+import io.nificdc.api.destination.Staging;
+import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.api.model.RowReader;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.OptionalLong;
 
 /** Keeps journals and load tables as tables of the warehouse. */
 final class SqlStaging implements Staging {
-private final Warehouse warehouse;
-private final SqlExecutor sql;
-private final NameMapping naming;
-private final SqlMergeCommitter merges;
-private final SqlReplicatedTables tables;
-private final Dialect dialect;
-private final RefusedBatches refusedBatches;
+    private final Warehouse warehouse;
+    private final SqlExecutor sql;
+    private final NameMapping naming;
+    private final SqlMergeCommitter merges;
+    private final SqlReplicatedTables tables;
+    private final Dialect dialect;
+    private final RefusedBatches refusedBatches;
 
-SqlStaging(Warehouse warehouse, SqlExecutor sql, NameMapping naming, SqlMergeCommitter merges, SqlReplicatedTables tables) {
-this.warehouse = warehouse;
-this.sql = sql;
-this.naming = naming;
-this.merges = merges;
-this.tables = tables;
-this.dialect = warehouse.dialect();
-this.refusedBatches = new RefusedBatches();
-}
+    SqlStaging(
+            Warehouse warehouse,
+            SqlExecutor sql,
+            NameMapping naming,
+            SqlMergeCommitter merges,
+            SqlReplicatedTables tables) {
+        this.warehouse = warehouse;
+        this.sql = sql;
+        this.naming = naming;
+        this.merges = merges;
+        this.tables = tables;
+        this.dialect = warehouse.dialect();
+        this.refusedBatches = new RefusedBatches();
+    }
 
     @Override
-    public void prepare(Generation generation, ReplicationSpec definition) {
-        prepare(generation, definition, (session, layout, target) -> {
-            if (definition.inheritance() == null) {
+    public void prepare(Generation generation, ReplicationSpec spec) {
+        prepare(generation, spec, (session, mapping, target) -> {
+            if (spec.inheritance() == null) {
                 session.execute(dialect.createOwnTable(
-                        layout.load(dialect), layout.schema().load()));
+                        mapping.load(dialect), mapping.schema().load()));
             }
         });
     }
 
-    void prepare(Generation generation, ReplicationSpec definition, Extra extra) {
-        TableMapping layout = naming.layout(generation, definition);
-        layout.requireDistinctNames(dialect);
-        Map<String, ColumnType.Kind> unsupported = SqlDestination.valueRange(dialect).unsupportedColumns(definition.schema());
+    void prepare(Generation generation, ReplicationSpec spec, Extra extra) {
+        TableMapping mapping = naming.mapping(generation, spec);
+        mapping.requireDistinctNames(dialect);
+        Map<String, ColumnType.Kind> unsupported =
+                SqlDestination.valueRange(dialect).unsupportedColumns(spec.schema());
         if (!unsupported.isEmpty()) {
             throw TableException.reloadAsText(generation.table(), unsupported);
         }
@@ -61,23 +67,23 @@ this.refusedBatches = new RefusedBatches();
         sql.upgrade();
         sql.run(session -> {
             try {
-                TargetTable target = TargetTable.inspect(session, warehouse, layout);
+                TargetTable target = TargetTable.inspect(session, warehouse, mapping);
                 session.transact(unused -> {
-                    create(session, layout, target);
-                    extra.make(session, layout, target);
+                    create(session, mapping, target);
+                    extra.make(session, mapping, target);
                 });
             } catch (SQLException e) {
                 throw switch (warehouse.classify(e)) {
-                    case PASSING, OUT_OF_MEMORY, STRAINED -> warehouse.unavailable(e);
-                    case DENIED, LASTING -> sql.refused(generation.table(), "its journal", e);
+                    case TRANSIENT, OUT_OF_MEMORY, TIMEOUT_OR_INTERNAL -> warehouse.unavailable(e);
+                    case DENIED, PERMANENT -> sql.refused(generation.table(), "its journal", e);
                 };
             }
         });
     }
 
     @Override
-    public void renew(Generation generation, ReplicationSpec definition, OptionalLong watermark) {
-        prepare(generation, definition, (session, layout, target) -> {
+    public void renew(Generation generation, ReplicationSpec spec, OptionalLong watermark) {
+        prepare(generation, spec, (session, mapping, target) -> {
             if (!target.exists()) {
                 throw TableException.reload(generation.table(), "its table in the destination is gone");
             }
@@ -90,25 +96,25 @@ this.refusedBatches = new RefusedBatches();
     /** What a generation needs beyond its record and its journal. */
     @FunctionalInterface
     interface Extra {
-        void make(Session session, TableMapping layout, TargetTable target) throws SQLException;
+        void make(Session session, TableMapping mapping, TargetTable target) throws SQLException;
     }
 
     /** The record comes first, so that no table is ever left without one. */
-    private void create(Session session, TableMapping layout, TargetTable target) throws SQLException {
-        sql.control(session).record(layout);
+    private void create(Session session, TableMapping mapping, TargetTable target) throws SQLException {
+        sql.control(session).record(mapping);
         // An owner that is right already stays: a merge may have published the table since it was inspected.
         if (sql.control(session)
-                .owner(layout.target())
-                .filter(owner -> owner.source().equals(layout.source()))
+                .owner(mapping.target())
+                .filter(owner -> owner.source().equals(mapping.source()))
                 .isEmpty()) {
-            sql.control(session).setOwner(layout, target.owner());
+            sql.control(session).setOwner(mapping, target.owner());
         }
-        session.execute(dialect.createSchema(layout.target().schema()));
+        session.execute(dialect.createSchema(mapping.target().schema()));
         if (dialect.has(Dialect.Trait.HAS_GRANTS)) {
             session.execute(dialect.createSchema(SqlDestination.STAGING_SCHEMA));
         }
-        session.execute(
-                dialect.createOwnTable(layout.journal(dialect), layout.schema().journal()));
+        session.execute(dialect.createOwnTable(
+                mapping.journal(dialect), mapping.schema().journal()));
     }
 
     @Override
@@ -152,14 +158,14 @@ this.refusedBatches = new RefusedBatches();
 
     private RuntimeException refusedRows(TableId source, TableId staging, SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
-        if ((fault == Warehouse.Fault.DENIED || fault == Warehouse.Fault.LASTING)
+        if ((fault == Warehouse.Fault.DENIED || fault == Warehouse.Fault.PERMANENT)
                 && !sql.call(session -> sql.exists(session, staging))) {
             return TableException.reload(source, staging + " is gone from the destination");
         }
-        if (fault == Warehouse.Fault.LASTING) {
+        if (fault == Warehouse.Fault.PERMANENT) {
             return sql.refused(source, "its rows", failure);
         }
-        return fault != Warehouse.Fault.PASSING && refusedBatches.noteRefused(source)
+        return fault != Warehouse.Fault.TRANSIENT && refusedBatches.noteRefused(source)
                 ? TableException.reload(
                         source, sql.refused(source, "its rows", failure).reason())
                 : warehouse.unavailable(failure);
@@ -169,9 +175,9 @@ this.refusedBatches = new RefusedBatches();
     public void dropLoadTable(Generation generation) {
         sql.upgrade();
         sql.run(session -> {
-            TableMapping layout = sql.control(session).layout(generation).orElse(null);
-            if (layout != null) {
-                dropStaging(session, layout.source(), layout.load(dialect));
+            TableMapping mapping = sql.control(session).mapping(generation).orElse(null);
+            if (mapping != null) {
+                dropStaging(session, mapping.source(), mapping.load(dialect));
             }
         });
     }
@@ -181,12 +187,12 @@ this.refusedBatches = new RefusedBatches();
         merges.forget(generation);
         sql.upgrade();
         sql.run(session -> {
-            TableMapping layout = sql.control(session).layout(generation).orElse(null);
-            if (layout != null) {
-                merges.removePendingRows(session, layout);
+            TableMapping mapping = sql.control(session).mapping(generation).orElse(null);
+            if (mapping != null) {
+                merges.removePendingRows(session, mapping);
                 try {
-                    dropStaging(session, layout.source(), layout.load(dialect));
-                    dropStaging(session, layout.source(), layout.journal(dialect));
+                    dropStaging(session, mapping.source(), mapping.load(dialect));
+                    dropStaging(session, mapping.source(), mapping.journal(dialect));
                 } catch (TableException refusal) {
                     // With a watermark it would pass for current, in a merge or a takeover.
                     sql.control(session).clearWatermark(generation);
@@ -201,7 +207,7 @@ this.refusedBatches = new RefusedBatches();
         try {
             sql.drop(session, staging);
         } catch (SQLException e) {
-            if (warehouse.classify(e) == Warehouse.Fault.PASSING) {
+            if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                 throw e;
             }
             throw sql.refused(source, "to drop " + staging, e);

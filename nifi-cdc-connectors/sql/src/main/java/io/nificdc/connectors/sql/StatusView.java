@@ -65,7 +65,7 @@ final class StatusView {
     }
 
     /** Format 1 has none. */
-    static Map<TableId, KnownDefects> damage(Session session, Warehouse warehouse) throws SQLException {
+    static Map<TableId, KnownDefects> defects(Session session, Warehouse warehouse) throws SQLException {
         if (!warehouse.columns(session, STATES).containsKey("DAMAGE")) {
             return Map.of();
         }
@@ -154,7 +154,7 @@ final class StatusView {
             parameters.add(Condition.names(row.conditions()));
             parameters.add(ControlTables.inUtc(checkedAt));
             parameters.add(
-                    row.damage().equals(KnownDefects.NONE) ? null : ModelCodecs.KNOWN_DEFECTS.toJson(row.damage()));
+                    row.defects().equals(KnownDefects.NONE) ? null : ModelCodecs.KNOWN_DEFECTS.toJson(row.defects()));
         }
         session.execute(
                 "INSERT INTO " + states + " VALUES " + String.join(", ", Collections.nCopies(rows.size(), values)),

@@ -41,7 +41,7 @@ final class StoredCopies {
         this.warehouse = warehouse;
         this.dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
-        List<TableMapping> merged = control.mergedLayouts(source);
+        List<TableMapping> merged = control.mergedMappings(source);
         for (Map.Entry<TableId, TableSchema> target : control.targets(source).entrySet()) {
             addWithArchives(target.getKey(), target.getValue(), merged);
         }
@@ -57,7 +57,7 @@ final class StoredCopies {
                 columns,
                 others,
                 merged.stream()
-                        .filter(layout -> isSame(layout.target(), target))
+                        .filter(mapping -> isSame(mapping.target(), target))
                         .toList());
         for (TableId archive : archives(target, !columns.isEmpty())) {
             add(archive, published, warehouse.columns(session, archive), others, List.of());
@@ -94,7 +94,7 @@ final class StoredCopies {
                 }
             }
         } catch (SQLException e) {
-            if (schemaExists || warehouse.classify(e) == Warehouse.Fault.PASSING) {
+            if (schemaExists || warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                 throw e;
             }
         }
@@ -147,7 +147,7 @@ final class StoredCopies {
     }
 
     private boolean drop(Copy copy, String column) throws SQLException {
-        if (copy.feeding.stream().anyMatch(layout -> has(layout.schema(), column))) {
+        if (copy.feeding.stream().anyMatch(mapping -> has(mapping.schema(), column))) {
             return false;
         }
         session.execute("ALTER " + warehouse.format(session).keyword() + " " + dialect.table(copy.name)

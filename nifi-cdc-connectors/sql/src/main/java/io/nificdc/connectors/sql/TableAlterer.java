@@ -16,24 +16,24 @@ import java.util.Map;
 final class TableAlterer {
     private final ControlTables control;
     private final TableFormat format;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final TargetColumns columns;
 
-    TableAlterer(ControlTables control, TableFormat format, TableMapping layout, TargetColumns columns) {
+    TableAlterer(ControlTables control, TableFormat format, TableMapping mapping, TargetColumns columns) {
         this.control = control;
         this.format = format;
-        this.layout = layout;
+        this.mapping = mapping;
         this.columns = columns;
     }
 
     void alter(ControlTables.Owner owner) throws SQLException {
-        if (owner.generation() < layout.generation().number()) {
+        if (owner.generation() < mapping.generation().number()) {
             clearNames(owner.published());
-            if (!control.recordAlteration(layout)) {
-                throw TableException.reload(layout.source(), "two nodes altered its destination table at once");
+            if (!control.recordAlteration(mapping)) {
+                throw TableException.reload(mapping.source(), "two nodes altered its destination table at once");
             }
         }
-        for (Column column : layout.schema().columns()) {
+        for (Column column : mapping.schema().columns()) {
             if (columns.find(passingName(column)).isPresent()) {
                 columns.takeOver(passingName(column), column.name());
             }
@@ -41,13 +41,13 @@ final class TableAlterer {
     }
 
     private void clearNames(TableSchema old) throws SQLException {
-        Map<String, String> formerNames = layout.formerNames();
+        Map<String, String> formerNames = mapping.formerNames();
         for (String name : old.names()) {
             if (!formerNames.containsValue(name)) {
                 columns.setAside(name);
             }
         }
-        for (Column column : layout.schema().columns()) {
+        for (Column column : mapping.schema().columns()) {
             String former = formerNames.get(column.name());
             if (former == null) {
                 add(column);
@@ -87,7 +87,7 @@ final class TableAlterer {
     private void replaceByCopy(Column old, Column column) throws SQLException {
         if (columns.masking().mayMaskAny(List.of(old.name()))) {
             throw TableException.reload(
-                    layout.source(),
+                    mapping.source(),
                     "column " + column.name() + " has a new type, and its masking policy would garble a copy of it");
         }
         addUnderPassingName(column);
@@ -103,10 +103,10 @@ final class TableAlterer {
 
     private String passingName(Column column) {
         return TargetColumns.passingName(column.name()) + "_"
-                + layout.generation().number();
+                + mapping.generation().number();
     }
 
     private TableException changedBehindOurBack() {
-        return TableException.reload(layout.source(), "its table in the destination was dropped or altered");
+        return TableException.reload(mapping.source(), "its table in the destination was dropped or altered");
     }
 }

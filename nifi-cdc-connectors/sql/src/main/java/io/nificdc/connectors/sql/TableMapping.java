@@ -22,8 +22,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A generation's tables and columns, by their names in the destination. */
-record TableMapping(
-        Generation generation, TableId target, NameMapping.Resolution resolution, ReplicationSpec definition) {
+record TableMapping(Generation generation, TableId target, NameMapping.Resolution resolution, ReplicationSpec spec) {
     static final String INSERTED_AT = "_SNOWFLAKE_INSERTED_AT";
     static final String UPDATED_AT = "_SNOWFLAKE_UPDATED_AT";
     static final String DELETED = "_SNOWFLAKE_DELETED";
@@ -59,17 +58,17 @@ record TableMapping(
     }
 
     TableSchema schema() {
-        return resolution.apply(definition.schema());
+        return resolution.apply(spec.schema());
     }
 
     Map<String, String> formerNames() {
-        return requireNonNull(definition.inheritance()).formerNames().entrySet().stream()
+        return requireNonNull(spec.inheritance()).formerNames().entrySet().stream()
                 .collect(toMap(
                         column -> resolution.apply(column.getKey()), column -> resolution.apply(column.getValue())));
     }
 
     Map<String, String> defaults() {
-        return requireNonNull(definition.inheritance()).defaults().entrySet().stream()
+        return requireNonNull(spec.inheritance()).defaults().entrySet().stream()
                 .collect(toMap(column -> resolution.apply(column.getKey()), Map.Entry::getValue));
     }
 
@@ -86,10 +85,7 @@ record TableMapping(
     }
 
     List<Column> targetColumns() {
-        return Stream.of(
-                        schema().columns(),
-                        METADATA,
-                        definition.schema().hasKey() ? List.<Column>of() : List.of(ROW_ID))
+        return Stream.of(schema().columns(), METADATA, spec.schema().hasKey() ? List.<Column>of() : List.of(ROW_ID))
                 .flatMap(List::stream)
                 .toList();
     }

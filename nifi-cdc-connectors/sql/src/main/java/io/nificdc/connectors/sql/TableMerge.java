@@ -34,7 +34,7 @@ final class TableMerge {
     private final TableFormat format;
     private final ControlTables control;
     private final Merge.Step step;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final RowMerge rows;
     private final JournalChecks checks;
@@ -50,14 +50,14 @@ final class TableMerge {
     /** Present if the rows have been written ahead of the shared transaction, which has only to run this. What that adds to the journal is then not applied. */
     private Session.@Nullable Work<Merge.Result> finishSlices;
 
-    TableMerge(Session session, Warehouse warehouse, TableFormat format, Merge.Step step, TableMapping layout) {
+    TableMerge(Session session, Warehouse warehouse, TableFormat format, Merge.Step step, TableMapping mapping) {
         this(
                 session,
                 warehouse,
                 format,
                 step,
-                layout,
-                new KeptRows(session, warehouse.dialect(), new MergeSql(warehouse.dialect(), format, layout), step));
+                mapping,
+                new KeptRows(session, warehouse.dialect(), new MergeSql(warehouse.dialect(), format, mapping), step));
     }
 
     private TableMerge(
@@ -65,7 +65,7 @@ final class TableMerge {
             Warehouse warehouse,
             TableFormat format,
             Merge.Step step,
-            TableMapping layout,
+            TableMapping mapping,
             KeptRows kept) {
         this.session = session;
         this.warehouse = warehouse;
@@ -73,18 +73,18 @@ final class TableMerge {
         this.format = format;
         this.control = new ControlTables(session, dialect);
         this.step = step;
-        this.layout = layout;
-        this.sql = new MergeSql(dialect, format, layout);
-        this.rows = layout.schema().hasKey()
-                ? new KeyedMerge(session, dialect, layout, sql)
-                : new KeylessMerge(session, layout, sql, kept);
-        this.checks = new JournalChecks(session, warehouse, layout);
+        this.mapping = mapping;
+        this.sql = new MergeSql(dialect, format, mapping);
+        this.rows = mapping.schema().hasKey()
+                ? new KeyedMerge(session, dialect, mapping, sql)
+                : new KeylessMerge(session, mapping, sql, kept);
+        this.checks = new JournalChecks(session, warehouse, mapping);
         this.kept = kept;
-        this.promotion = new LoadTablePromotion(session, warehouse, layout, sql);
+        this.promotion = new LoadTablePromotion(session, warehouse, mapping, sql);
     }
 
-    TableMapping layout() {
-        return layout;
+    TableMapping mapping() {
+        return mapping;
     }
 
     Merge.Step step() {
@@ -115,52 +115,52 @@ final class TableMerge {
     Session.Action planDdl() throws SQLException {
         return switch (step.opening()) {
             case Merge.Opening.None unused -> {
-                TargetColumns columns = columns(warehouse.columns(session, layout.target()));
+                TargetColumns columns = columns(warehouse.columns(session, mapping.target()));
                 yield later -> {
                     requirePlainJournal();
-                    new ColumnAligner(format, layout, columns).widen();
+                    new ColumnAligner(format, mapping, columns).widen();
                 };
             }
             case Merge.Opening.Snapshot snapshot -> {
-                TargetTable target = TargetTable.inspect(session, warehouse, layout);
+                TargetTable target = TargetTable.inspect(session, warehouse, mapping);
                 before = target;
                 promotes = !target.exists() && promotion.prepare(snapshot.rows());
                 yield later -> readyForSnapshot(snapshot, target);
             }
             case Merge.Opening.Alteration unused -> {
-                TargetTable target = TargetTable.inspect(session, warehouse, layout);
+                TargetTable target = TargetTable.inspect(session, warehouse, mapping);
                 yield later -> {
                     requirePlainJournal();
-                    new TableAlterer(control, format, layout, columns(target.columns())).alter(target.owner());
+                    new TableAlterer(control, format, mapping, columns(target.columns())).alter(target.owner());
                 };
             }
             case Merge.Opening.Dropped unused -> {
-                boolean ours = control.owner(layout.target())
-                        .filter(owner -> owner.source().equals(layout.source()))
+                boolean ours = control.owner(mapping.target())
+                        .filter(owner -> owner.source().equals(mapping.source()))
                         .isPresent();
-                before = ours ? TargetTable.inspect(session, warehouse, layout) : null;
+                before = ours ? TargetTable.inspect(session, warehouse, mapping) : null;
                 yield later -> {};
             }
         };
     }
 
     private TargetColumns columns(Map<String, ExistingColumn> existing) {
-        return new TargetColumns(session, warehouse, format, layout, existing);
+        return new TargetColumns(session, warehouse, format, mapping, existing);
     }
 
     private void readyForSnapshot(Merge.Opening.Snapshot snapshot, TargetTable target) throws SQLException {
         if (session.queryLong(sql.countLoadedRows()) < snapshot.rows()) {
-            throw TableException.reload(layout.source(), "its load table in the destination has lost rows");
+            throw TableException.reload(mapping.source(), "its load table in the destination has lost rows");
         }
         requirePlainJournal();
         TargetColumns columns = columns(target.columns());
         // DDL may outlive a merge that fails. The next try must know the table as ours, and its columns as fitted.
         if (target.exists()) {
-            new ColumnAligner(format, layout, columns).fit(target.owner().published());
-            masked = columns.masking().mayMaskAny(layout.schema().names());
-            record(target.hasOtherKeyThan(layout) ? layout.schema().withoutKey() : layout.schema());
+            new ColumnAligner(format, mapping, columns).fit(target.owner().published());
+            masked = columns.masking().mayMaskAny(mapping.schema().names());
+            record(target.hasOtherKeyThan(mapping) ? mapping.schema().withoutKey() : mapping.schema());
         } else {
-            record(layout.schema());
+            record(mapping.schema());
             columns.createTable();
         }
         checks.requireExact(rows.compared());
@@ -179,12 +179,12 @@ final class TableMerge {
             return Optional.empty();
         }
         SlicedMerge.removePendingRows(session, sql.target);
-        return Optional.of(new MergeSize(session, warehouse, slicing, step, layout, sql, upTo, promotes));
+        return Optional.of(new MergeSize(session, warehouse, slicing, step, mapping, sql, upTo, promotes));
     }
 
     /** Returns the work that has to be done between transactions, for a table whose large values do not fit the shared one. */
     Session.Action planSlices(MergeSize size, long upTo) {
-        SlicedMerge sliced = new SlicedMerge(session, dialect, size.slicing, layout, size);
+        SlicedMerge sliced = new SlicedMerge(session, dialect, size.slicing, mapping, size);
         TableMerge onCopies = new TableMerge(session, warehouse, format, step, sliced.copies(), kept);
         onCopies.before = before;
         return later -> {
@@ -204,7 +204,7 @@ final class TableMerge {
         Merge.Result result = finishSlices == null ? mergeRows(upTo) : finishSlices.run(session);
         kept.store();
         if (step.publishes()) {
-            record(layout.schema());
+            record(mapping.schema());
         }
         return result;
     }
@@ -235,7 +235,7 @@ final class TableMerge {
         }
         return before != null && before.exists()
                 ? result(session.execute(sql.deleteLiveRows()), 0, null)
-                : new Merge.Result(layout.source(), false, 0, 0);
+                : new Merge.Result(mapping.source(), false, 0, 0);
     }
 
     boolean isTruncatedUpTo(long upTo) throws SQLException {
@@ -243,12 +243,12 @@ final class TableMerge {
     }
 
     boolean mayBeMasked() throws SQLException {
-        return columns(Map.of()).masking().mayMaskAny(layout.schema().names());
+        return columns(Map.of()).masking().mayMaskAny(mapping.schema().names());
     }
 
     private void fillDefaults() throws SQLException {
-        Map<String, String> defaults = layout.defaults();
-        List<Column> filled = layout.schema().columns().stream()
+        Map<String, String> defaults = mapping.defaults();
+        List<Column> filled = mapping.schema().columns().stream()
                 .filter(column -> defaults.containsKey(column.name()))
                 .toList();
         if (!filled.isEmpty()) {
@@ -260,9 +260,9 @@ final class TableMerge {
 
     private Extent wholeExtent(long upTo) throws SQLException {
         Extent extent = session.queryFirst(ifWhole(sql.extent(step.after(), upTo, rows.bounded())), TableMerge::extent)
-                .orElseThrow(() -> new JournalChecks.Incomplete(layout.journal(dialect)));
+                .orElseThrow(() -> new JournalChecks.Incomplete(mapping.journal(dialect)));
         if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.last < step.lastChange()) {
-            throw new JournalChecks.Incomplete(layout.journal(dialect));
+            throw new JournalChecks.Incomplete(mapping.journal(dialect));
         }
         return extent;
     }
@@ -281,37 +281,37 @@ final class TableMerge {
             after = extent.truncation;
         }
         changed += rows.apply(sql.changes(after, upTo), extent.range);
-        ComparisonRequest.Finding finding = judge(upTo);
+        ComparisonRequest.Finding finding = compare(upTo);
         return result(changed, rows.countLiveRows(sql.changes(step.after(), upTo), extent.range), finding);
     }
 
     /** Makes a query give no row if the journal has fewer than it was sent. */
     private String ifWhole(String query) {
         return step.canCountRows()
-                ? "SELECT * FROM (" + query + ") WHERE (SELECT count(*) FROM " + dialect.table(layout.journal(dialect))
+                ? "SELECT * FROM (" + query + ") WHERE (SELECT count(*) FROM " + dialect.table(mapping.journal(dialect))
                         + " WHERE " + MergeSql.OFFSET + " > " + step.sent().after() + " AND " + MergeSql.OFFSET + " <= "
                         + step.lastChange() + ") >= " + step.sent().rows()
                 : query;
     }
 
     /** After a TRUNCATE, every row of a reading is in flight. */
-    private ComparisonRequest.@Nullable Finding judge(long upTo) throws SQLException {
-        ComparisonRequest judgement = step.judgement();
-        if (judgement == null
-                || session.query(sql.extent(judgement.start(), upTo, List.of()), TableMerge::extent)
+    private ComparisonRequest.@Nullable Finding compare(long upTo) throws SQLException {
+        ComparisonRequest comparison = step.comparison();
+        if (comparison == null
+                || session.query(sql.extent(comparison.start(), upTo, List.of()), TableMerge::extent)
                                 .getFirst()
                                 .truncation
                         != 0) {
             return null;
         }
-        if (judgement.truncated() != null && kept.ignoresTruncations()) {
-            kept.keep(sql.target, judgement.truncated());
+        if (comparison.truncated() != null && kept.ignoresTruncations()) {
+            kept.keep(sql.target, comparison.truncated());
         }
         ComparisonRequest.Finding finding =
-                rows.judge(judgement, upTo, kept.condition("t.")).orElse(null);
-        if (finding != null && !judgement.repairs() && mayComeOfMasks(finding)) {
+                rows.compare(comparison, upTo, kept.condition("t.")).orElse(null);
+        if (finding != null && !comparison.repairs() && mayComeOfMasks(finding)) {
             throw TableException.hold(
-                    layout.source(),
+                    mapping.source(),
                     "a masking policy or a tag may hide its values from the connector, and they read as other than the source's");
         }
         return finding;
@@ -338,41 +338,43 @@ final class TableMerge {
         if (step.deletes().strategy() == DeleteRule.Strategy.HARD) {
             session.execute(sql.removeDeletedRows());
         }
-        return new Merge.Result(layout.source(), step.publishes(), changed, live, finding);
+        return new Merge.Result(mapping.source(), step.publishes(), changed, live, finding);
     }
 
     private void record(TableSchema columns) throws SQLException {
         control.setOwner(
-                layout,
+                mapping,
                 new ControlTables.Owner(
-                        layout.source(), columns, layout.generation().number()));
+                        mapping.source(), columns, mapping.generation().number()));
     }
 
     void prune(long upTo) throws SQLException {
         session.execute(
-                sql.pruneJournal(control.storedWatermark(), upTo, step.kept()), ControlTables.key(layout.generation()));
+                sql.pruneJournal(control.storedWatermark(), upTo, step.kept()),
+                ControlTables.key(mapping.generation()));
     }
 
     /** A snapshot mends tables and columns that somebody has dropped, and an alteration that was refused. Anything else would only fail again. */
     TableException diagnose(SQLException failure) throws SQLException {
         if (failure instanceof JournalChecks.Incomplete) {
-            return TableException.reload(layout.source(), "its journal in the destination has lost changes");
+            return TableException.reload(mapping.source(), "its journal in the destination has lost changes");
         }
         String reason = "the destination refused its merge: " + warehouse.explain(failure);
         if (!hasJournal() || step.opening() instanceof Merge.Opening.Alteration) {
-            return TableException.reload(layout.source(), reason);
+            return TableException.reload(mapping.source(), reason);
         }
-        boolean intact = has(layout.journal(dialect), layout.schema().columns())
+        boolean intact = has(mapping.journal(dialect), mapping.schema().columns())
                 && (step.publishes()
-                        ? has(layout.load(dialect), layout.schema().columns())
-                        : has(layout.target(), layout.targetColumns()));
+                        ? has(mapping.load(dialect), mapping.schema().columns())
+                        : has(mapping.target(), mapping.targetColumns()));
         if (!intact) {
             return TableException.reload(
-                    layout.source(), "its table, journal or load table in the destination was dropped or altered");
+                    mapping.source(), "its table, journal or load table in the destination was dropped or altered");
         }
-        return Set.of(Warehouse.Fault.DENIED, Warehouse.Fault.STRAINED).contains(warehouse.classify(failure))
-                ? TableException.hold(layout.source(), reason)
-                : TableException.fail(layout.source(), reason);
+        return Set.of(Warehouse.Fault.DENIED, Warehouse.Fault.TIMEOUT_OR_INTERNAL)
+                        .contains(warehouse.classify(failure))
+                ? TableException.hold(mapping.source(), reason)
+                : TableException.fail(mapping.source(), reason);
     }
 
     private boolean has(TableId table, List<Column> columns) throws SQLException {

@@ -26,7 +26,7 @@ final class TargetColumns {
     private final Session session;
     private final Dialect dialect;
     private final TableFormat format;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final String alter;
     private final MaskingPolicies masking;
     private final Map<String, ExistingColumn> existing;
@@ -35,14 +35,14 @@ final class TargetColumns {
             Session session,
             Warehouse warehouse,
             TableFormat format,
-            TableMapping layout,
+            TableMapping mapping,
             Map<String, ExistingColumn> existing) {
         this.session = session;
         this.dialect = warehouse.dialect();
         this.format = format;
-        this.layout = layout;
-        this.alter = "ALTER " + format.keyword() + " " + dialect.table(layout.target()) + " ";
-        this.masking = new MaskingPolicies(session, warehouse, layout, alter);
+        this.mapping = mapping;
+        this.alter = "ALTER " + format.keyword() + " " + dialect.table(mapping.target()) + " ";
+        this.masking = new MaskingPolicies(session, warehouse, mapping, alter);
         this.existing = new LinkedHashMap<>(existing);
     }
 
@@ -60,7 +60,7 @@ final class TargetColumns {
     }
 
     void createTable() throws SQLException {
-        session.execute(format.create(dialect.table(layout.target()), layout.targetColumns()));
+        session.execute(format.create(dialect.table(mapping.target()), mapping.targetColumns()));
     }
 
     /** The name as the table spells it. */
@@ -92,7 +92,7 @@ final class TargetColumns {
 
     void copy(String from, String to) throws SQLException {
         session.execute(
-                "UPDATE " + dialect.table(layout.target()) + " SET " + Quotes.name(to) + " = " + Quotes.name(from));
+                "UPDATE " + dialect.table(mapping.target()) + " SET " + Quotes.name(to) + " = " + Quotes.name(from));
     }
 
     void rename(String from, String to) throws SQLException {

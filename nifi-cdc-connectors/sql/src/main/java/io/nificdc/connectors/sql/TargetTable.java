@@ -16,36 +16,36 @@ record TargetTable(Map<String, ExistingColumn> columns, ControlTables.Owner owne
     static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
 
     /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
-    static TargetTable inspect(Session session, Warehouse warehouse, TableMapping layout) throws SQLException {
+    static TargetTable inspect(Session session, Warehouse warehouse, TableMapping mapping) throws SQLException {
         ControlTables control = new ControlTables(session, warehouse.dialect());
-        Map<String, ExistingColumn> columns = warehouse.columns(session, layout.target());
-        ControlTables.Owner owner = control.owner(layout.target()).orElse(null);
+        Map<String, ExistingColumn> columns = warehouse.columns(session, mapping.target());
+        ControlTables.Owner owner = control.owner(mapping.target()).orElse(null);
         if (owner != null
-                && !owner.source().equals(layout.source())
+                && !owner.source().equals(mapping.source())
                 && (!columns.isEmpty() || control.hasGenerations(owner.source()))) {
-            throw taken(layout, owner.source());
+            throw taken(mapping, owner.source());
         }
         if (columns.isEmpty()) {
-            return new TargetTable(columns, new ControlTables.Owner(layout.source(), NEVER_PUBLISHED, 0));
+            return new TargetTable(columns, new ControlTables.Owner(mapping.source(), NEVER_PUBLISHED, 0));
         }
         boolean ours = owner != null && !owner.published().equals(NEVER_PUBLISHED) && hasMetadata(columns);
         if (owner == null || !ours) {
-            throw foreign(layout, columns);
+            throw foreign(mapping, columns);
         }
         return new TargetTable(columns, owner);
     }
 
-    static TableException taken(TableMapping layout, TableId by) {
+    static TableException taken(TableMapping mapping, TableId by) {
         return TableException.fail(
-                layout.source(),
-                "its name in the destination, " + layout.target() + ", is taken by the copy of " + by
+                mapping.source(),
+                "its name in the destination, " + mapping.target() + ", is taken by the copy of " + by
                         + ". Rename one of them, or change Destination Schema Pattern");
     }
 
-    static TableException foreign(TableMapping layout, Map<String, ExistingColumn> columns) {
+    static TableException foreign(TableMapping mapping, Map<String, ExistingColumn> columns) {
         return TableException.fail(
-                layout.source(),
-                "the destination has a table " + layout.target()
+                mapping.source(),
+                "the destination has a table " + mapping.target()
                         + " that this connector did not create, and it will not overwrite it. Rename or drop that table, or change Destination Schema Pattern"
                         + (hasMetadata(columns)
                                 ? ". To adopt it, set Ingestion Type to incremental, then take it off the list and add it again"
@@ -60,8 +60,8 @@ record TargetTable(Map<String, ExistingColumn> columns, ControlTables.Owner owne
         return !columns.isEmpty();
     }
 
-    boolean hasOtherKeyThan(TableMapping layout) {
+    boolean hasOtherKeyThan(TableMapping mapping) {
         return !Set.copyOf(owner.published().keyColumns())
-                .equals(Set.copyOf(layout.schema().keyColumns()));
+                .equals(Set.copyOf(mapping.schema().keyColumns()));
     }
 }

@@ -15,19 +15,19 @@ final class UnchangedValues {
     private static final String UNCHANGED = Quotes.name(TableSchema.UNCHANGED);
 
     private final Session session;
-    private final TableMapping layout;
+    private final TableMapping mapping;
     private final MergeSql sql;
     private final String changes;
 
     /** The places of the columns that some change leaves out. */
     private final Set<Integer> places = new TreeSet<>();
 
-    UnchangedValues(Session session, TableMapping layout, MergeSql sql, String changes) throws SQLException {
+    UnchangedValues(Session session, TableMapping mapping, MergeSql sql, String changes) throws SQLException {
         this.session = session;
-        this.layout = layout;
+        this.mapping = mapping;
         this.sql = sql;
         this.changes = changes;
-        if (layout.definition().schema().sparse()) {
+        if (mapping.spec().schema().sparse()) {
             session.query(
                             "SELECT DISTINCT " + UNCHANGED + " FROM " + changes + " WHERE " + UNCHANGED
                                     + " IS NOT NULL",
@@ -53,7 +53,7 @@ final class UnchangedValues {
                                 range)
                         > 0) {
             throw TableException.reload(
-                    layout.source(), "the log leaves out a large value of a row that the copy does not have");
+                    mapping.source(), "the log leaves out a large value of a row that the copy does not have");
         }
     }
 

@@ -344,7 +344,7 @@ public abstract class DestinationContract {
                         10, Merge.Step.snapshot(c, 0, 1), Merge.Step.journal(b, 5), Merge.Step.journal(a, 5)))
                 .isInstanceOfSatisfying(TableException.class, trouble -> {
                     assertThat(trouble.table()).isEqualTo(A);
-                    assertThat(trouble.mendedBySnapshot()).isTrue();
+                    assertThat(trouble.needsSnapshot()).isTrue();
                 });
 
         assertThat(bench.query("SELECT `v` FROM $b")).containsExactly("10");
@@ -400,7 +400,7 @@ public abstract class DestinationContract {
         assertThatThrownBy(() -> bench.merge(8, step))
                 .isInstanceOfSatisfying(
                         TableException.class,
-                        trouble -> assertThat(trouble.mendedBySnapshot()).isTrue());
+                        trouble -> assertThat(trouble.needsSnapshot()).isTrue());
         assertThat(bench.merge(6, step)).as("the change is not due yet").isPresent();
     }
 
@@ -441,7 +441,7 @@ public abstract class DestinationContract {
             assertThatThrownBy(() -> bench.journal(a, schema, row(7, 0, false, 1, null, ""), bad))
                     .isInstanceOfSatisfying(
                             TableException.class,
-                            trouble -> assertThat(trouble.mendedBySnapshot()).isFalse())
+                            trouble -> assertThat(trouble.needsSnapshot()).isFalse())
                     .hasMessageContaining("refused its rows");
         }
 
@@ -449,7 +449,7 @@ public abstract class DestinationContract {
         assertThatThrownBy(() -> bench.journal(a, schema, row(7, 0, false, 1, null, "")))
                 .isInstanceOfSatisfying(
                         TableException.class,
-                        trouble -> assertThat(trouble.mendedBySnapshot()).isTrue());
+                        trouble -> assertThat(trouble.needsSnapshot()).isTrue());
     }
 
     @Test
@@ -466,7 +466,9 @@ public abstract class DestinationContract {
                 .isEqualTo(new ControlState("theirs", 0, 0, null, new TreeSet<>(), Set.of(), Map.of(), null));
         assertThat(bench.columns(bench.table("a_JOURNAL_9_1"))).isEmpty();
         bench.installed().loaded(B, 1, SCHEMA);
-        assertThat(bench.destination.control().isAbandoned()).as("during a first load").isFalse();
+        assertThat(bench.destination.control().isAbandoned())
+                .as("during a first load")
+                .isFalse();
     }
 
     @Test
@@ -479,11 +481,13 @@ public abstract class DestinationContract {
         assertThat(bench.destination.tables().ownedTables()).isEqualTo(Map.of(A, 1));
 
         Generation next = new Generation(A, 10, 2);
-        bench.destination.staging().renew(next, bench.destination.control().definition(old), OptionalLong.of(5));
+        bench.destination.staging().renew(next, bench.destination.control().spec(old), OptionalLong.of(5));
         assertThat(bench.catalog().watermarks()).containsEntry(next, 5L);
         bench.journal(next, SCHEMA, row(6, 0, false, 2, 20));
-        assertThat(bench.destination.merges().commit(
-                        new Merge("second", bench.catalog().merges(), at(6), List.of(Merge.Step.journal(next, 5)))))
+        assertThat(bench.destination
+                        .merges()
+                        .commit(new Merge(
+                                "second", bench.catalog().merges(), at(6), List.of(Merge.Step.journal(next, 5)))))
                 .isPresent();
         assertThat(bench.query("SELECT `v` FROM $a ORDER BY 1")).containsExactly("10", "20");
     }
@@ -491,11 +495,16 @@ public abstract class DestinationContract {
     @Test
     void anAdoptedTableIsComparedByItsColumnsAndAnArchiveKeepsItsFirstRows() throws Exception {
         Generation a = new Generation(A, 9, 1);
-        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA))).isEmpty();
+        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA)))
+                .isEmpty();
         bench.destination.admin().archive(a, Instant.ofEpochSecond(7));
         bench.destination.adoption().orElseThrow().adopt(a, ReplicationSpec.of(SCHEMA));
-        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA))).contains(List.of());
-        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(schema(value("k", ColumnType.DATE), value("w"))))
+        assertThat(bench.destination.adoption().orElseThrow().compare(a, ReplicationSpec.of(SCHEMA)))
+                .contains(List.of());
+        assertThat(bench.destination
+                        .adoption()
+                        .orElseThrow()
+                        .compare(a, ReplicationSpec.of(schema(value("k", ColumnType.DATE), value("w"))))
                         .orElseThrow())
                 .hasSize(3);
 
@@ -537,7 +546,8 @@ public abstract class DestinationContract {
         assertThat(bench.columns(bench.table("a_ARCHIVE_7")))
                 .containsKey("data")
                 .doesNotContainKey("pin");
-        assertThat(bench.destination.tables().storedFields(A, List.of("a.b", "a.c"))).containsExactly("a.c");
+        assertThat(bench.destination.tables().storedFields(A, List.of("a.b", "a.c")))
+                .containsExactly("a.c");
     }
 
     private boolean hasVariant() {

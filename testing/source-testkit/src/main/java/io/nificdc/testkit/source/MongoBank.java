@@ -61,14 +61,14 @@ public final class MongoBank implements Accounts {
     }
 
     @Override
-    public Reading read(Session session, Copy copy) throws SQLException {
+    public Balance read(Session session, Copy copy) throws SQLException {
         String data = copy.asJson("\"data\"");
         List<Document> accounts = session.query(
                 tables.stream()
                         .map(table -> "SELECT " + data + " FROM " + copy.table(table) + " WHERE NOT _SNOWFLAKE_DELETED")
                         .collect(joining(" UNION ALL ")),
                 row -> Document.parse(row.getString(1)));
-        return new Reading(sum(accounts, "balance"), sum(accounts, "stamp"));
+        return new Balance(sum(accounts, "balance"), sum(accounts, "stamp"));
     }
 
     private static long sum(List<Document> accounts, String field) {

@@ -66,13 +66,13 @@ public final class PgBench implements Accounts {
     }
 
     @Override
-    public Reading read(Session session, Copy copy) throws SQLException {
+    public Balance read(Session session, Copy copy) throws SQLException {
         String sums = AMOUNTS.entrySet().stream()
                 .map(amount -> "SELECT sum(\"" + amount.getValue() + "\") AS total FROM "
                         + copy.table(table(amount.getKey())) + " WHERE NOT _SNOWFLAKE_DELETED")
                 .collect(joining(" UNION ALL "));
         String stamp = session.queryText("SELECT \"filler\" FROM " + copy.table(table("branches")));
-        return new Reading(
+        return new Balance(
                 session.queryLong("SELECT max(total) - min(total) FROM (" + sums + ")"),
                 stamp == null ? 0 : Long.parseLong(stamp.strip()));
     }

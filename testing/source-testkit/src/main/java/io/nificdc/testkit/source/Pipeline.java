@@ -185,27 +185,27 @@ public abstract class Pipeline implements AutoCloseable {
     }
 
     public HealthCheck health() {
-        return start().node.health();
+        return start().context.health();
     }
 
     /** As a source would raise it. */
-    public void doubt(String name, SuspectedDrift doubt) {
-        start().node
+    public void suspectDrift(String name, SuspectedDrift drift) {
+        start().context
                 .state()
                 .update(state -> state.change(
                         table(name),
                         table -> table.withVerification(
-                                old -> old.doubted(doubt, state.checkpoint().offset()))));
+                                old -> old.suspecting(drift, state.checkpoint().offset()))));
     }
 
     /** What has been counted since the last call or start. */
     public Map<String, Long> counts() {
-        return start().node.counts().drain();
+        return start().context.counts().drain();
     }
 
     /** As when an operator stops the flow. */
     public void stop() {
-        running.node.health().merger.stop();
+        running.context.health().merger.stop();
         running.merger.leavePosition();
         restart();
     }
@@ -297,14 +297,14 @@ public abstract class Pipeline implements AutoCloseable {
                         .allMatch(table -> table.alterations().isEmpty()
                                 && table.replay() == null
                                 && !(table.phase() == TablePhase.INCREMENTAL_REPLICATION
-                                        && (table.verification().doubtAt() != 0
-                                                || table.verification().littered()))));
+                                        && (table.verification().driftOffset() != 0
+                                                || table.verification().needsPruning()))));
         // The sweep comes in the step after.
         running.step();
     }
 
     public void startComparing(VerificationState.Action action) {
-        assertThat(new VerificationRuns(start().node, null, action).start(action))
+        assertThat(new VerificationRuns(start().context, null, action).start(action))
                 .isTrue();
     }
 
@@ -316,15 +316,15 @@ public abstract class Pipeline implements AutoCloseable {
         }
     }
 
-    public VerificationResult awaitVerdict(String table) throws Exception {
+    public VerificationResult awaitResult(String table) throws Exception {
         runUntil(() -> !VerificationRuns.isGoing(state()));
-        return verification(table).verdict();
+        return verification(table).comparisonResult();
     }
 
     /** A whole run of Verify Tables. */
     public VerificationResult compare(VerificationState.Action action, String table) throws Exception {
         startComparing(action);
-        return awaitVerdict(table);
+        return awaitResult(table);
     }
 
     /** Changes any destination by hand. The SQL is written as for {@link #select}. */

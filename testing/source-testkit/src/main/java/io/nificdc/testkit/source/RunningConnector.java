@@ -1,7 +1,5 @@
 package io.nificdc.testkit.source;
 
-import io.nificdc.api.source.ChangeLog;
-
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.StagingTable;
@@ -9,9 +7,11 @@ import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.TableSelection;
+import io.nificdc.api.source.ChangeLog;
 import io.nificdc.api.source.ChangeStream;
 import io.nificdc.api.source.Source;
 import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.batch.BatchDecoder;
 import io.nificdc.engine.batch.BatchEncoder;
 import io.nificdc.engine.batch.BatchSink;
@@ -48,7 +48,8 @@ final class RunningConnector implements AutoCloseable {
     final Merger merger;
 
     private final Pipeline pipeline;
-    final ConnectorContext node;
+    private final ReplicationEngine engine;
+    final ConnectorContext context;
     private final VerificationRuns runs;
     private final Source source;
     private final Destination destination;
@@ -56,7 +57,8 @@ final class RunningConnector implements AutoCloseable {
 
     RunningConnector(Pipeline pipeline, StateStorage storage) {
         this.pipeline = pipeline;
-        node = new ConnectorContext(storage, (level, message) -> pipeline.reports.add(message), pipeline::now);
+        engine = new ReplicationEngine(storage, (level, message) -> pipeline.reports.add(message), pipeline::now);
+        context = engine.context();
         source = impatient(Source.class, pipeline.source());
         destination = new SqlDestination(pipeline.copy.warehouse(), pipeline.naming);
         SnapshotPlanner.Settings settings = new SnapshotPlanner.Settings(
@@ -66,25 +68,21 @@ final class RunningConnector implements AutoCloseable {
                 pipeline.healBytes,
                 pipeline.start.ingestion(),
                 pipeline.requests);
-        planner = new SnapshotPlanner(node, source, destination, settings);
-        node.health().activities().forEach(ProcessorActivity::start);
-        checks = new SetupChecks(node, source, destination, settings);
-        monitor = new Monitor(node, source, pipeline.accepted);
-        runs = new VerificationRuns(
-                node,
+        planner = engine.startPlanner(source, destination, settings);
+        context.health().activities().forEach(ProcessorActivity::start);
+        checks = new SetupChecks(context, source, destination, settings);
+        monitor = engine.startMonitor(source, pipeline.accepted);
+        runs = engine.startVerifier(
                 pipeline.verifyCron == null
                         ? null
-                        : new CronWindow(pipeline.verifyCron, node.clock().instant()),
+                        : new CronWindow(pipeline.verifyCron, context.clock().instant()),
                 VerificationState.Action.REPORT);
-        fetcher = new ChunkFetcher(node, source, 100, pipeline.limit, pipeline.throttle);
-        reader = new LogReader(
-                node,
-                new LogReader.Settings(
-                        source, destination, pipeline.rules, pipeline.limit, pipeline.start, pipeline.recovery));
-        merger = new Merger(
-                node,
+        fetcher = engine.startFetcher(source, 100, pipeline.limit, pipeline.throttle);
+        reader = engine.startReader(new LogReader.Settings(
+                source, destination, pipeline.rules, pipeline.limit, pipeline.start, pipeline.recovery));
+        merger = engine.startMerger(
                 destination,
-                new CronWindow(pipeline.cron, node.clock().instant()),
+                new CronWindow(pipeline.cron, context.clock().instant()),
                 pipeline.deletes,
                 pipeline.statusHeartbeat);
     }
@@ -92,17 +90,17 @@ final class RunningConnector implements AutoCloseable {
     void step() {
         pipeline.skip(pipeline.pace);
         runs.step();
-        retried(() -> node.health()
+        retried(() -> context.health()
                 .planner
                 .step(planner::step)
                 .forEach(request -> fetcher.fetch(request, into(StagingTable.Role.LOAD))));
         retried(() -> reader.step(into(StagingTable.Role.JOURNAL)));
-        retried(() -> Stream.generate(() -> node.health().merger.step(merger::step))
+        retried(() -> Stream.generate(() -> context.health().merger.step(merger::step))
                 .limit(pipeline.writes ? MERGES_PER_STEP : 0)
                 .takeWhile(Optional::isPresent)
                 .forEach(merge -> pipeline.merges.add(merge.get())));
-        pipeline.differences.addAll(node.differences());
-        node.differences().clear();
+        pipeline.differences.addAll(context.differences());
+        context.differences().clear();
     }
 
     private BatchSink into(StagingTable.Role role) {
@@ -116,10 +114,12 @@ final class RunningConnector implements AutoCloseable {
                 return;
             }
             if (pipeline.repeatsBatches) {
-                destination.staging().append(batch.table(), new Repeat(id, batch, content))
+                destination
+                        .staging()
+                        .append(batch.table(), new Repeat(id, batch, content))
                         .awaitDurable();
             }
-            new BatchWriter(node, destination.staging(), role).begin(id, content).finish();
+            engine.startWriter(destination, role).begin(id, content).finish();
         };
     }
 
@@ -152,7 +152,9 @@ final class RunningConnector implements AutoCloseable {
                     }
                     try {
                         Object result = method.invoke(target, arguments);
-                        if (type == Source.class && result instanceof ChangeLog log && method.getName().equals("log")) {
+                        if (type == Source.class
+                                && result instanceof ChangeLog log
+                                && method.getName().equals("log")) {
                             return impatient(ChangeLog.class, log);
                         }
                         return result instanceof ChangeStream stream ? impatient(ChangeStream.class, stream) : result;

@@ -190,7 +190,7 @@ public abstract class SourceContract {
         put("t", 100, 2, 38, 50);
         delete("t", 3);
         delete("t", 37);
-        assertThat(pipeline.awaitVerdict("t"))
+        assertThat(pipeline.awaitResult("t"))
                 .returns(2L, VerificationResult::missing)
                 .returns(2L, VerificationResult::differences);
         pipeline.assertCopied();

@@ -178,7 +178,7 @@ class ExtendedJson {
     void invalidString(byte[] bytes, int from, int size) {
         byte[] mended = new String(bytes, from, size, UTF_8).getBytes(UTF_8);
         text.appendJsonString(mended, 0, mended.length);
-        text.markMended();
+        text.markReplaced();
     }
 
     static boolean isUtf8(byte[] bytes, int from, int size) {

@@ -69,13 +69,13 @@ public final class ClusterTimes {
         }
     }
 
-    public static Position position(String server, long offset, long wallMillis, String landmarks) {
+    public static Position position(String server, long offset, long wallMillis, String resumeToken) {
         return new Position(
                 Timeline.of(server),
                 offset,
                 label(offset),
                 offset,
                 Math.max(wallMillis, instant(offset).toEpochMilli()),
-                landmarks);
+                resumeToken);
     }
 }

@@ -55,12 +55,12 @@ public record Oplog(MongoServer server) {
                     server.uri() + " leads to " + end.timeline().server() + ", but the position is one of "
                             + from.timeline().server());
         }
-        ResumeInfo landmarks = ResumeInfo.of(from);
-        if (from.isAfter(end) || lacks(landmarks.change())) {
+        ResumeInfo resumeToken = ResumeInfo.of(from);
+        if (from.isAfter(end) || lacks(resumeToken.change())) {
             return LogContinuity.Lost.toOtherLog("The oplog of " + server.uri() + " lacks changes that were read up to "
                     + from.label() + ", so it has been restored from a backup or is another deployment's");
         }
-        DeploymentIdentity identity = landmarks.identity();
+        DeploymentIdentity identity = resumeToken.identity();
         if (!reaches(from.offset())) {
             return new LogContinuity.Lost(expired(from), identity != null && identity.differsOn(server));
         }
@@ -99,8 +99,8 @@ public record Oplog(MongoServer server) {
     }
 
     private Position withLandmark(long offset) {
-        ResumeInfo landmarks = new ResumeInfo(OplogSearch.upTo(server, offset, LastChange.NONE), 0, null);
-        return ClusterTimes.position(server.topology().name(), offset, 0, landmarks.stored());
+        ResumeInfo resumeToken = new ResumeInfo(OplogSearch.upTo(server, offset, LastChange.NONE), 0, null);
+        return ClusterTimes.position(server.topology().name(), offset, 0, resumeToken.stored());
     }
 
     private long within(long offset) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record ResumeInfo(LastChange change, int tables, @Nullable DeploymentIdentity identity) {
     /** Format 1 has the change alone, if any. A database's name holds no space, and a collection's comes last. */
     static ResumeInfo of(Position position) {
-        String[] parts = position.landmarks().split(" ", 7);
+        String[] parts = position.resumeToken().split(" ", 7);
         return new ResumeInfo(
                 parts.length < 2 ? LastChange.NONE : new LastChange(Long.parseLong(parts[0]), parts[1]),
                 parts.length < 3 ? 0 : Integer.parseInt(parts[2]),

@@ -92,7 +92,7 @@ public final class BinlogSettingsMonitor {
         try {
             session.execute("SELECT 1 FROM " + MySqlServer.quote(table) + " LIMIT 0");
         } catch (SQLException e) {
-            MySqlServer.rethrowIfPassing(e);
+            MySqlServer.rethrowIfTransient(e);
             ErrorLog.log(BinlogSettingsMonitor.class, "The server's logging cannot be checked", e);
         }
     }

@@ -154,7 +154,7 @@ public final class BinlogStream implements ChangeStream {
                         BinlogOffsets.label(committed, from.label()),
                         resumeForCommitted,
                         committedMillis,
-                        tracker.landmarks().text());
+                        tracker.resumeToken().text());
     }
 
     @Override
@@ -197,7 +197,7 @@ public final class BinlogStream implements ChangeStream {
         }
         endGroup();
         // The doubt comes first, as it holds back the snapshots that follow.
-        apply((later, offset) -> later.compare(table -> true, offset, CrashDetector.DOUBT), sink);
+        apply((later, offset) -> later.compare(table -> true, offset, CrashDetector.DRIFT), sink);
         if (!halfWritten.isEmpty()) {
             reload(sink, halfWritten::contains, "a crash of the server has cut a transaction short");
             compareChildren(sink, halfWritten::contains);
@@ -331,7 +331,7 @@ public final class BinlogStream implements ChangeStream {
 
     private void compareMembers(ChangeSink sink, Set<TableId> members) {
         if (!members.isEmpty()) {
-            apply((later, offset) -> later.compare(members::contains, offset, MergeEngineTables.DOUBT), sink);
+            apply((later, offset) -> later.compare(members::contains, offset, MergeEngineTables.DRIFT), sink);
         }
     }
 

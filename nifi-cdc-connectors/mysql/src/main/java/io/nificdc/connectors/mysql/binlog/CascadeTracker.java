@@ -207,7 +207,7 @@ final class CascadeTracker {
     }
 
     private static XaTransactions.Effect compare(Set<TableId> tables, String obstacle) {
-        return (sink, offset) -> sink.compare(tables::contains, offset, Cascade.doubt(obstacle));
+        return (sink, offset) -> sink.compare(tables::contains, offset, Cascade.driftBecause(obstacle));
     }
 
     /** The position remembers this, as a later reader may be the one that meets the DDL. */

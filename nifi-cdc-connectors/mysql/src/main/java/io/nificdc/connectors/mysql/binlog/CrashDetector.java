@@ -5,7 +5,7 @@ import io.nificdc.api.model.SuspectedDrift;
 /** Finds the files of the log that a crash has ended. After one, the tables and the log may each have commits that the other lacks. */
 final class CrashDetector {
     /** The settings after a restart do not tell whether each commit was written to disk before it, so no table is exempt. */
-    static final SuspectedDrift DOUBT = SuspectedDrift.lostCommits("the server has crashed, and may have lost commits");
+    static final SuspectedDrift DRIFT = SuspectedDrift.lostCommits("the server has crashed, and may have lost commits");
 
     private boolean fileIsOpen;
 

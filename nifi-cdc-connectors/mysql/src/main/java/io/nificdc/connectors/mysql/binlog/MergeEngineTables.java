@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * of members may have changed since, so each MyISAM table with as many columns counts as one.
  */
 final class MergeEngineTables {
-    static final SuspectedDrift DOUBT = SuspectedDrift.missedChanges(
+    static final SuspectedDrift DRIFT = SuspectedDrift.missedChanges(
             "a write to a MERGE table, or to a table in its database that the login cannot see, may have changed it");
 
     private final MySqlServer server;

@@ -198,7 +198,7 @@ final class ParentRows {
         }
 
         @Override
-        public void writeMendedText(byte[] utf8, int offset, int length) {
+        public void writeReplacedText(byte[] utf8, int offset, int length) {
             writeUnrepresentable();
         }
 

@@ -23,7 +23,7 @@ record ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids, long 
     }
 
     static ResumeToken of(Position position) {
-        String[] parts = position.landmarks().split(" ", -1);
+        String[] parts = position.resumeToken().split(" ", -1);
         return parts.length < 3
                 ? new ResumeToken(0, 0, null)
                 : new ResumeToken(

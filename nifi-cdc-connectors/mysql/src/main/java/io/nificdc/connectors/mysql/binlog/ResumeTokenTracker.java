@@ -79,7 +79,7 @@ final class ResumeTokenTracker {
         repeat = false;
     }
 
-    ResumeToken landmarks() {
+    ResumeToken resumeToken() {
         return new ResumeToken(fileBorn, overlapEnd, committed == null ? null : committed.toString(), keysUsedUpTo);
     }
 }

@@ -53,7 +53,7 @@ public final class StatementAnalyzer {
         return (words.isDdl() || query.sql().length() <= LONGEST_PARSED_WRITE
                         ? syntax.parse()
                         : Optional.<SimpleStatementContext>empty())
-                .flatMap(statement -> new Reading(syntax, words, offset).of(statement))
+                .flatMap(statement -> new Analysis(syntax, words, offset).of(statement))
                 .orElseGet(() -> List.of(new StatementEffect.Unknown(reached, unclear(words))));
     }
 
@@ -61,12 +61,12 @@ public final class StatementAnalyzer {
         return "the log has a statement (" + words.verb() + ") that may have changed it";
     }
 
-    private final class Reading {
+    private final class Analysis {
         private final DdlParser syntax;
         private final AffectedTables words;
         private final long offset;
 
-        Reading(DdlParser syntax, AffectedTables words, long offset) {
+        Analysis(DdlParser syntax, AffectedTables words, long offset) {
             this.syntax = syntax;
             this.words = words;
             this.offset = offset;

@@ -14,7 +14,7 @@ public final class BinlogOffsets {
 
     private BinlogOffsets() {}
 
-    public static Position position(String server, String file, long position, String landmarks) {
+    public static Position position(String server, String file, long position, String resumeToken) {
         long offset = offset(file, position);
         return new Position(
                 Timeline.of(server),
@@ -22,7 +22,7 @@ public final class BinlogOffsets {
                 file + "/" + position,
                 canResumeAt(offset) ? offset : offset(file, FIRST_EVENT),
                 0,
-                landmarks);
+                resumeToken);
     }
 
     public static long offset(String file, long position) {

@@ -49,7 +49,7 @@ public record ForeignKey(
         try {
             return Optional.of(of(session, table));
         } catch (SQLException e) {
-            MySqlServer.rethrowIfPassing(e);
+            MySqlServer.rethrowIfTransient(e);
             return Optional.empty();
         }
     }

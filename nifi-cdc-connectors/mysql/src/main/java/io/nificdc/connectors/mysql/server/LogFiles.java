@@ -77,7 +77,7 @@ public record LogFiles(Session session) {
                             && events(file.name, position, 1).stream()
                                     .anyMatch(event -> BETWEEN_TRANSACTIONS.contains(event.type)));
         } catch (SQLException e) {
-            MySqlServer.rethrowIfPassing(e);
+            MySqlServer.rethrowIfTransient(e);
             return false;
         }
     }

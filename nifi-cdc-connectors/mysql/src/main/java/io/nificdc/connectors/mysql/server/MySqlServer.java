@@ -30,7 +30,7 @@ public final class MySqlServer implements AutoCloseable {
                     + " /*M! , max_statement_time = 0, max_recursive_iterations = 1000 */";
 
     /** Out of disk, memory or threads; over a user's quota; timed out on a lock or otherwise; interrupted; offline. */
-    private static final Set<Integer> PASSING =
+    private static final Set<Integer> TRANSIENT =
             Set.of(3, 5, 1021, 1037, 1041, 1114, 1135, 1226, 1205, 3024, 4031, 1028, 1317, 1927, 3169, 3032);
 
     private static final int LONG_READ_MILLIS = 600_000;
@@ -62,7 +62,7 @@ public final class MySqlServer implements AutoCloseable {
             return work.run(session);
         } catch (SQLException e) {
             // What ended this connection has likely ended the idle ones, and each would take seconds to find out.
-            if (isPassing(e)) {
+            if (isTransient(e)) {
                 ConnectionPools.dropIdleConnections(pool);
             }
             Throwable cause = e.getCause() instanceof SQLException refusal ? refusal : e;
@@ -104,12 +104,12 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */
-    public static boolean isPassing(SQLException failure) {
+    public static boolean isTransient(SQLException failure) {
         String state = Objects.toString(failure.getSQLState(), "");
         return failure.getErrorCode() <= 0
                 || state.startsWith("08")
                 || state.startsWith("40")
-                || PASSING.contains(failure.getErrorCode());
+                || TRANSIENT.contains(failure.getErrorCode());
     }
 
     public static String quote(String name) {
@@ -117,8 +117,8 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     /** For a catch that blames the table for anything else. */
-    public static void rethrowIfPassing(SQLException failure) throws SQLException {
-        if (isPassing(failure)) {
+    public static void rethrowIfTransient(SQLException failure) throws SQLException {
+        if (isTransient(failure)) {
             throw failure;
         }
     }

@@ -79,7 +79,7 @@ public final class TableCatalog {
             try {
                 return TableWarnings.of(session, table, logicalKey, indexes(session, table));
             } catch (SQLException e) {
-                MySqlServer.rethrowIfPassing(e);
+                MySqlServer.rethrowIfTransient(e);
                 return List.of();
             }
         });
@@ -133,7 +133,7 @@ public final class TableCatalog {
                 throw TableException.reload(
                         table, "the login may not read all of " + table + ". Run: " + grant(session, table));
             }
-            MySqlServer.rethrowIfPassing(e);
+            MySqlServer.rethrowIfTransient(e);
             throw TableException.reload(table, "the server cannot open it: " + MySqlServer.explain(e));
         }
         LogStatus.read(session)

@@ -146,7 +146,7 @@ final class TableRows implements SourceTable.Rows {
                 if (TABLE_CHANGED.contains(e.getErrorCode())) {
                     throw TableException.reload(id, "it changed during the snapshot: " + e.getMessage());
                 }
-                MySqlServer.rethrowIfPassing(e);
+                MySqlServer.rethrowIfTransient(e);
                 throw TableException.fail(id, "the server cannot read it: " + e.getMessage());
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
                 ErrorLog.log(TableRows.class, "A value of " + id + " cannot be read", e);

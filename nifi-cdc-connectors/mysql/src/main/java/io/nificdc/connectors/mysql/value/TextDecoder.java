@@ -45,7 +45,7 @@ public sealed interface TextDecoder {
             // Half of a surrogate pair, which ucs2 can hold, does not survive the way there and back.
             byte[] again = new String(utf8, UTF_8).getBytes(charset);
             if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
-                text.markMended();
+                text.markReplaced();
             }
         }
     }
@@ -90,7 +90,7 @@ public sealed interface TextDecoder {
                 }
                 // The server's own conversion gives a question mark for a character that Unicode lacks.
                 if (utf8 == null || (utf8[0] == '?' && bytes[at] != '?')) {
-                    text.markMended();
+                    text.markReplaced();
                 }
                 if (utf8 == null) {
                     text.append('?');

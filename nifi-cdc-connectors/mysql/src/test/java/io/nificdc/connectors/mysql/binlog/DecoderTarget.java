@@ -90,7 +90,7 @@ public final class DecoderTarget {
         }
 
         @Override
-        public void writeMendedText(byte[] utf8, int offset, int length) {
+        public void writeReplacedText(byte[] utf8, int offset, int length) {
             writeBytes(utf8, offset, length);
         }
 

@@ -27,8 +27,8 @@ public final class Lsn {
         return LogSequenceNumber.valueOf(lsn).asString();
     }
 
-    public static Position position(String server, long lsn, long sourceMillis, String landmarks) {
-        return new Position(Timeline.of(server), lsn, label(lsn), lsn, sourceMillis, landmarks);
+    public static Position position(String server, long lsn, long sourceMillis, String resumeToken) {
+        return new Position(Timeline.of(server), lsn, label(lsn), lsn, sourceMillis, resumeToken);
     }
 
     /** The end of the log. Taking a transaction id makes a commit follow, so that the log is soon flushed, and sent, past there. */

@@ -20,7 +20,7 @@ public final class PostgresServer implements AutoCloseable {
     public static final String LOCK_TIMEOUT = "55P03";
 
     /** The connection, a conflict, the server's resources, a lock, an operator, the server's system. */
-    private static final Pattern PASSING = Pattern.compile("|08...|40...|53...|55P03|57...|58...");
+    private static final Pattern TRANSIENT = Pattern.compile("|08...|40...|53...|55P03|57...|58...");
 
     private static final int LONG_READ_MILLIS = 600_000;
 
@@ -103,8 +103,8 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */
-    public static boolean isPassing(SQLException failure) {
-        return PASSING.matcher(Objects.toString(failure.getSQLState(), "")).matches();
+    public static boolean isTransient(SQLException failure) {
+        return TRANSIENT.matcher(Objects.toString(failure.getSQLState(), "")).matches();
     }
 
     public static PGConnection driver(Session session) throws SQLException {
@@ -112,8 +112,8 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** For a catch that blames the table for anything else. */
-    public static void rethrowIfPassing(SQLException failure) throws SQLException {
-        if (isPassing(failure)) {
+    public static void rethrowIfTransient(SQLException failure) throws SQLException {
+        if (isTransient(failure)) {
             throw failure;
         }
     }

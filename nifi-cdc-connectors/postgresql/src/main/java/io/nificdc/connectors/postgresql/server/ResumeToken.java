@@ -33,7 +33,7 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
 
     /** Format 1 has the slot alone. */
     public static ResumeToken of(Position position) {
-        String[] parts = position.landmarks().split(" ");
+        String[] parts = position.resumeToken().split(" ");
         return parts.length == 1
                 ? new ResumeToken(parts[0], 0, 0, position.offset(), 0)
                 : new ResumeToken(

@@ -78,7 +78,7 @@ public record Slot(
                         + "'); Recovery Strategy then backfills the tables");
     }
 
-    public String misfit() {
+    public String mismatch() {
         return "The replication slot " + name
                 + " is not a pgoutput slot of this database. Set Replication Slot Name to another name";
     }

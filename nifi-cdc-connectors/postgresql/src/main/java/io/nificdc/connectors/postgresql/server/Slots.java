@@ -74,7 +74,7 @@ public final class Slots {
             Slot slot = Slot.find(session, nameAt(from)).orElse(null);
             Optional<String> gap = slot == null
                     ? Optional.of("The replication slot " + nameAt(from) + " does not exist")
-                    : slot.fits() ? slot.gapAfter(from) : Optional.of(slot.misfit());
+                    : slot.fits() ? slot.gapAfter(from) : Optional.of(slot.mismatch());
             if (gap.isPresent()) {
                 return sameLog && restarted
                         ? new LogContinuity.Lost(
@@ -89,7 +89,7 @@ public final class Slots {
             return sameLog
                     ? new LogContinuity.Intact()
                     : new LogContinuity.Elsewhere(
-                            Lsn.position(status.log(), from.offset(), from.sourceMillis(), from.landmarks()));
+                            Lsn.position(status.log(), from.offset(), from.sourceMillis(), from.resumeToken()));
         });
     }
 
@@ -101,7 +101,7 @@ public final class Slots {
                                     + " than those that were read, so the server has been restored from a backup"))
                     : Optional.empty();
         } catch (SQLException e) {
-            if (PostgresServer.isPassing(e) || Slot.IN_USE.equals(e.getSQLState())) {
+            if (PostgresServer.isTransient(e) || Slot.IN_USE.equals(e.getSQLState())) {
                 throw e;
             }
             return Optional.of(new LogContinuity.Lost(
@@ -151,7 +151,7 @@ public final class Slots {
     private static Slot provide(Session session, String name) throws SQLException {
         Slot slot = Slot.find(session, name).orElse(null);
         if (slot != null && !slot.fits()) {
-            throw new UnavailableException(slot.misfit());
+            throw new UnavailableException(slot.mismatch());
         }
         if (slot != null && slot.invalidated()) {
             session.execute("SELECT pg_drop_replication_slot(?)", name);

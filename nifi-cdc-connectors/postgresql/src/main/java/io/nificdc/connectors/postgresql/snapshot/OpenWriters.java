@@ -2,7 +2,7 @@ package io.nificdc.connectors.postgresql.snapshot;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
-import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.postgresql.server.PostgresServer;
 import java.time.Duration;
@@ -30,34 +30,36 @@ public final class OpenWriters {
     private record Writer(TableId table, String transaction, String who) {}
 
     private final PostgresServer server;
-    private final Map<Generation, Set<Writer>> awaited = new HashMap<>();
+    private final Map<ScanId, Set<Writer>> awaited = new HashMap<>();
 
     public OpenWriters(PostgresServer server) {
         this.server = server;
     }
 
-    /** See {@link io.nificdc.api.source.Source#awaitVisible}. */
-    public synchronized Map<Generation, String> await(Set<Generation> snapshots) {
-        awaited.keySet().removeIf(old -> snapshots.stream().anyMatch(snapshot -> snapshot.supersedes(old)));
+    /** See {@link io.nificdc.api.source.SnapshotBarrier#awaitVisible}. */
+    public synchronized Map<ScanId, String> await(Set<ScanId> snapshots) {
+        awaited.keySet()
+                .removeIf(old -> snapshots.stream()
+                        .anyMatch(snapshot -> snapshot.table().equals(old.table()) && !snapshot.equals(old)));
         boolean hasWaited = awaited.keySet().containsAll(snapshots);
-        RetryPolicy<Map<Generation, String>> polling = RetryPolicy.<Map<Generation, String>>builder()
+        RetryPolicy<Map<ScanId, String>> polling = RetryPolicy.<Map<ScanId, String>>builder()
                 .handleIf((waiting, failure) -> waiting != null && !waiting.isEmpty())
                 .withDelay(Duration.ofMillis(20))
                 .withMaxDuration(PATIENCE)
                 .withMaxRetries(hasWaited ? 0 : -1)
                 .build();
-        Map<Generation, String> waiting = Failsafe.with(polling).get(() -> look(snapshots));
+        Map<ScanId, String> waiting = Failsafe.with(polling).get(() -> look(snapshots));
         awaited.keySet().removeIf(snapshot -> snapshots.contains(snapshot) && !waiting.containsKey(snapshot));
         return waiting;
     }
 
-    private Map<Generation, String> look(Set<Generation> snapshots) {
+    private Map<ScanId, String> look(Set<ScanId> snapshots) {
         List<Writer> open = server.call(session -> session.query(
                 QUERY,
                 row -> new Writer(
                         new TableId(row.getString(1), row.getString(2)), row.getString(3), row.getString(4))));
-        Map<Generation, String> waiting = new HashMap<>();
-        for (Generation snapshot : snapshots) {
+        Map<ScanId, String> waiting = new HashMap<>();
+        for (ScanId snapshot : snapshots) {
             Set<Writer> writers = open.stream()
                     .filter(writer -> writer.table.equals(snapshot.table()))
                     .collect(Collectors.toCollection(LinkedHashSet::new));

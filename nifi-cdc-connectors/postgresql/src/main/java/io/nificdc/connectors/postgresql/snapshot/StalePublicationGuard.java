@@ -2,6 +2,7 @@ package io.nificdc.connectors.postgresql.snapshot;
 
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.postgresql.catalog.CatalogTable;
@@ -25,7 +26,7 @@ public final class StalePublicationGuard {
             Map.of(12L, Long.MAX_VALUE, 13L, 13_00_21L, 14L, 14_00_18L, 15L, 15_00_13L, 16L, 16_00_09L, 17L, 17_00_05L);
 
     /** The wait for one place in the publication. {@code logEnd} is from when its writers had ended, or 0 until then. */
-    private record Wait(List<String> marks, Generation name, long logEnd) {}
+    private record Wait(List<String> marks, ScanId name, long logEnd) {}
 
     private final PostgresServer server;
     private final String publication;
@@ -39,7 +40,7 @@ public final class StalePublicationGuard {
         this.writers = new OpenWriters(server);
     }
 
-    /** See {@link io.nificdc.api.source.Source#obstacleToStart}. */
+    /** See {@link io.nificdc.api.source.SnapshotBarrier#obstacleToStart}. */
     public synchronized Optional<String> obstacle(CatalogTable table, Position checkpoint) {
         if (!server.call(this::hasDefect)) {
             return Optional.empty();
@@ -47,7 +48,7 @@ public final class StalePublicationGuard {
         List<String> marks = table.declared().marks();
         Wait wait = waits.get(table.id());
         if (wait == null || !wait.marks.equals(marks)) {
-            wait = new Wait(marks, new Generation(table.id(), 0, ++begun), 0);
+            wait = new Wait(marks, new ScanId.Snapshot(new Generation(table.id(), 0, ++begun)), 0);
             waits.put(table.id(), wait);
         }
         String open = wait.logEnd == 0 ? writers.await(Set.of(wait.name)).get(wait.name) : null;

@@ -145,7 +145,7 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
             try {
                 return work.run(session);
             } catch (SQLException e) {
-                PostgresServer.rethrowIfPassing(e);
+                PostgresServer.rethrowIfTransient(e);
                 ErrorLog.log(TableRows.class, id + " cannot be read", e);
                 throw TABLE_CHANGED.contains(e.getSQLState())
                         ? TableException.reload(id, "it changed during the snapshot: " + e.getMessage())

@@ -45,7 +45,7 @@ final class CatalogProbe {
                 return session.queryLong(sql, parameter) > 0;
             } catch (SQLException e) {
                 if (!PostgresServer.LOCK_TIMEOUT.equals(e.getSQLState())) {
-                    PostgresServer.rethrowIfPassing(e);
+                    PostgresServer.rethrowIfTransient(e);
                 }
                 return true;
             }

@@ -108,15 +108,15 @@ final class FollowedTable {
                 tell(sink, moment.logEnd(), new Ddl.Harmless());
             }
         } else {
-            SchemaDiff drift = new SchemaDiff(was, today);
-            Optional<String> reason = drift.needsSnapshot()
+            SchemaDiff diff = new SchemaDiff(was, today);
+            Optional<String> reason = diff.needsSnapshot()
                     .or(() -> Optional.of(SchemaDiff.REWRITTEN)
-                            .filter(why -> moment.hasRowsOf(today, drift.possibleRewrites())));
+                            .filter(why -> moment.hasRowsOf(today, diff.possibleRewrites())));
             if (reason.isPresent()) {
                 tell(sink, moment.logEnd(), new Ddl.Replace(reason.get()));
             } else {
                 settledAt = moment.logEnd();
-                doubtUnloggedChanges(drift, sink, moment);
+                suspectUnloggedChanges(diff, sink, moment);
             }
         }
     }
@@ -124,51 +124,51 @@ final class FollowedTable {
     /** Rows may have been taken under a label, or from a partition, that the last look showed and that has gone before the copy knew of it. */
     private void followUndoing(SchemaDiff sinceLastLook, ChangeSink sink, CatalogProbe moment) {
         sinceLastLook.needsSnapshot().ifPresent(reason -> tell(sink, moment.logEnd(), new Ddl.Replace(reason)));
-        doubtDetached(sinceLastLook, moment.logEnd(), sink);
+        suspectDetached(sinceLastLook, moment.logEnd(), sink);
     }
 
-    private void doubtDetached(SchemaDiff drift, long offset, ChangeSink sink) {
-        for (long partition : drift.partitions().detached()) {
-            doubt(
+    private void suspectDetached(SchemaDiff diff, long offset, ChangeSink sink) {
+        for (long partition : diff.partitions().detached()) {
+            suspectDrift(
                     sink,
                     offset,
-                    PartitionDiff.doubt(drift.was(), partition, "a partition was detached or dropped")
+                    PartitionDiff.driftBecause(diff.was(), partition, "a partition was detached or dropped")
                             .ofTruncation());
         }
     }
 
-    private void doubtUnloggedChanges(SchemaDiff drift, ChangeSink sink, CatalogProbe moment) {
-        List<Relation> arrived = drift.partitions().attached();
+    private void suspectUnloggedChanges(SchemaDiff diff, ChangeSink sink, CatalogProbe moment) {
+        List<Relation> arrived = diff.partitions().attached();
         attached = arrived.stream().map(Relation::id).collect(toSet());
-        doubtDetached(drift, settledAt, sink);
+        suspectDetached(diff, settledAt, sink);
         for (Relation partition : arrived) {
             // One that is not in its first file may have had rows in the log, and have been truncated since.
             if (partition.storage().file() != partition.id() || moment.hasRows(partition.id())) {
-                doubt(
+                suspectDrift(
                         sink,
                         settledAt,
-                        PartitionDiff.doubt(
-                                drift.present().declared(), partition.id(), "a partition was attached with rows"));
+                        PartitionDiff.driftBecause(
+                                diff.present().declared(), partition.id(), "a partition was attached with rows"));
             }
         }
-        if (!drift.possibleRewrites().isEmpty()) {
-            doubt(sink, settledAt, SuspectedDrift.missedChanges(SchemaDiff.REWRITTEN));
+        if (!diff.possibleRewrites().isEmpty()) {
+            suspectDrift(sink, settledAt, SuspectedDrift.missedChanges(SchemaDiff.REWRITTEN));
         }
-        if (drift.hasNewInnerLabels()) {
-            doubt(sink, settledAt, SuspectedDrift.missedChanges("a new enum label may have been renamed"));
+        if (diff.hasNewInnerLabels()) {
+            suspectDrift(sink, settledAt, SuspectedDrift.missedChanges("a new enum label may have been renamed"));
         }
     }
 
     /** Only once the log has been read up to the catalog is it known which new files no TRUNCATE explains. */
-    private void doubtNewFiles(SchemaDiff drift, long offset, ChangeSink sink) {
-        for (long relation : drift.refilled()) {
+    private void suspectNewFiles(SchemaDiff diff, long offset, ChangeSink sink) {
+        for (long relation : diff.refilled()) {
             Integer truncation = truncatedBy.get(relation);
-            if (truncation == null || !drift.isExplainedBy(relation, truncation)) {
-                doubt(
+            if (truncation == null || !diff.isExplainedBy(relation, truncation)) {
+                suspectDrift(
                         sink,
                         offset,
-                        PartitionDiff.doubt(
-                                drift.present().declared(),
+                        PartitionDiff.driftBecause(
+                                diff.present().declared(),
                                 relation,
                                 "it, or a partition, has a new file whose rows are not in the log"));
             }
@@ -189,10 +189,10 @@ final class FollowedTable {
             (whole ? members : relations).forEach(relation -> truncatedBy.put(relation, transaction));
         }
         if (!whole && sink.wants(id, offset)) {
-            relations.forEach(partition -> doubt(
+            relations.forEach(partition -> suspectDrift(
                     sink,
                     offset,
-                    PartitionDiff.doubt(known, partition, "a partition was truncated")
+                    PartitionDiff.driftBecause(known, partition, "a partition was truncated")
                             .ofTruncation()));
         }
         return whole;
@@ -201,7 +201,7 @@ final class FollowedTable {
     /** Takes the partition that the log names for rows which it gives as the table's own. */
     void notePartition(long partition, long offset, ChangeSink sink) {
         if (present != null && relations().noneMatch(known -> known == partition)) {
-            doubt(sink, offset, SuspectedDrift.missedChanges("a partition has come and gone"));
+            suspectDrift(sink, offset, SuspectedDrift.missedChanges("a partition has come and gone"));
         }
     }
 
@@ -239,8 +239,8 @@ final class FollowedTable {
         return labels == null || labels.contains(label);
     }
 
-    private void doubt(ChangeSink sink, long offset, SuspectedDrift doubt) {
-        sink.compare(id::equals, offset, doubt);
+    private void suspectDrift(ChangeSink sink, long offset, SuspectedDrift drift) {
+        sink.compare(id::equals, offset, drift);
     }
 
     private @Nullable DeclaredTable copysView(ChangeSink sink) {
@@ -264,7 +264,7 @@ final class FollowedTable {
             } else {
 
                 if (declared != null) {
-                    doubtNewFiles(new SchemaDiff(declared, present), offset, sink);
+                    suspectNewFiles(new SchemaDiff(declared, present), offset, sink);
                 }
                 alter(present.declared(), offset, offset + 1, sink);
             }

@@ -35,11 +35,11 @@ final class LookupConnection implements AutoCloseable {
     static final class Skipped extends Exception {
         private static final long serialVersionUID = 1;
 
-        final transient SuspectedDrift doubt;
+        final transient SuspectedDrift drift;
 
-        private Skipped(SuspectedDrift doubt) {
-            super(doubt.reason(), null, false, false);
-            this.doubt = doubt;
+        private Skipped(SuspectedDrift drift) {
+            super(drift.reason(), null, false, false);
+            this.drift = drift;
         }
     }
 
@@ -91,9 +91,9 @@ final class LookupConnection implements AutoCloseable {
     }
 
     void requireUnpaused(TableId table) throws Skipped {
-        SuspectedDrift doubt = pause(table).reason().orElse(null);
-        if (doubt != null) {
-            throw new Skipped(doubt);
+        SuspectedDrift drift = pause(table).reason().orElse(null);
+        if (drift != null) {
+            throw new Skipped(drift);
         }
     }
 
@@ -128,7 +128,7 @@ final class LookupConnection implements AutoCloseable {
                 pause.noteDuration(System.nanoTime() - began);
                 throw new Skipped(LookupBackoff.SLOW);
             }
-            if (PostgresServer.isPassing(e)) {
+            if (PostgresServer.isTransient(e)) {
                 throw server.unavailable(e);
             }
             throw e;

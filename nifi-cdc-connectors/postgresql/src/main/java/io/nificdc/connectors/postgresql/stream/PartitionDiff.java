@@ -80,7 +80,7 @@ final class PartitionDiff {
     }
 
     /** A doubt about the rows of one relation of a table. */
-    static SuspectedDrift doubt(DeclaredTable table, long relation, String reason) {
+    static SuspectedDrift driftBecause(DeclaredTable table, long relation, String reason) {
         List<RowRange> ranges = table.bounds().stream()
                 .filter(part -> part.id() == relation)
                 .findAny()

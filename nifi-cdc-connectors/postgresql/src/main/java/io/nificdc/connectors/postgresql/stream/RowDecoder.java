@@ -98,10 +98,10 @@ final class RowDecoder {
             delete(changes);
         }
         boolean upserts = message.kind == 'I' || (message.kind == 'U' && (deletes || key.length > 0));
-        Optional<SuspectedDrift> doubt = upserts ? upsert(transaction, deletes, changes) : Optional.empty();
+        Optional<SuspectedDrift> drift = upserts ? upsert(transaction, deletes, changes) : Optional.empty();
         before.clear();
         after.clear();
-        return doubt;
+        return drift;
     }
 
     /** Returns whether the message has the row before the change. */
@@ -196,7 +196,7 @@ final class RowDecoder {
     private Optional<SuspectedDrift> upsert(int transaction, boolean moved, ChangeSink.Changes changes) {
         int[] lacking =
                 moved ? Arrays.stream(written).filter(after::isUnchanged).toArray() : ArrayUtils.EMPTY_INT_ARRAY;
-        Optional<SuspectedDrift> doubt = computed.length + lacking.length > 0
+        Optional<SuspectedDrift> drift = computed.length + lacking.length > 0
                 ? requireNonNull(lookup).fill(after, lacking, transaction, this::upcoming)
                 : Optional.empty();
         for (int place : enums) {
@@ -213,7 +213,7 @@ final class RowDecoder {
         } else if (changes.copied().sparse()) {
             row.writeNull();
         }
-        return doubt;
+        return drift;
     }
 
     /** The rows that later inserts and updates of this shape will write, as far as they have arrived. */

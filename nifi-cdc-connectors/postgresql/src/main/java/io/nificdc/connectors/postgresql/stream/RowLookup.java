@@ -86,7 +86,7 @@ final class RowLookup {
             for (int place : ArrayUtils.addAll(generated, others)) {
                 row.set(place, null);
             }
-            return Optional.of(skipped.doubt);
+            return Optional.of(skipped.drift);
         }
     }
 

@@ -46,7 +46,7 @@ final class SlotConnection implements AutoCloseable {
     private final CopyDual copy;
     private final Deque<PgOutputMessage> ahead = new ArrayDeque<>();
     private Map<String, String> facts = Map.of();
-    private ResumeToken landmarks;
+    private ResumeToken resumeToken;
     private long received;
     private long confirmed;
     private long lastPing;
@@ -65,7 +65,8 @@ final class SlotConnection implements AutoCloseable {
         try {
             Session session = new Session(connection);
             process = (int) session.queryLong("SELECT pg_backend_pid()");
-            landmarks = ResumeToken.resuming(from, slot, server.status(session).requireLogOf(from), publication);
+            resumeToken =
+                    ResumeToken.resuming(from, slot, server.status(session).requireLogOf(from), publication);
             if (Slot.find(session, slot).filter(Slot::lacksFailover).isPresent()) {
                 onceFree(() -> session.execute("ALTER_REPLICATION_SLOT " + Quotes.name(slot) + " (FAILOVER)"));
             }
@@ -113,14 +114,14 @@ final class SlotConnection implements AutoCloseable {
     PgOutputMessage next() {
         PgOutputMessage message = ahead.isEmpty() ? receive() : ahead.poll();
         if (message != null && message.kind == 'C') {
-            landmarks = landmarks.after(message.body, message.body.position() - 1);
+            resumeToken = resumeToken.after(message.body, message.body.position() - 1);
         }
         return message;
     }
 
     /** For a position after the last commit that {@link #next} has given. */
-    String landmarks() {
-        return landmarks.stored();
+    String resumeToken() {
+        return resumeToken.stored();
     }
 
     /** Some that have arrived, and that {@link #next} will give. */

@@ -186,7 +186,7 @@ public final class WalStream implements ChangeStream {
     }
 
     private Position lastRead() {
-        return Lsn.position(from.timeline().server(), read, readMillis, connection.landmarks());
+        return Lsn.position(from.timeline().server(), read, readMillis, connection.resumeToken());
     }
 
     private void passRow(PgOutputMessage message, ChangeSink sink) {
@@ -216,7 +216,7 @@ public final class WalStream implements ChangeStream {
                     decoder.schema(),
                     offset,
                     changes -> decoder.decode(message, transaction, changes)
-                            .ifPresent(doubt -> sink.compare(table.id::equals, offset, doubt)));
+                            .ifPresent(drift -> sink.compare(table.id::equals, offset, drift)));
             if (table.hasUnknownLabels()) {
                 watch.lookPast(transaction, sink);
                 table.checkLabels(offset, sink);

@@ -67,7 +67,7 @@ public final class SqlTopicTable implements TopicTable {
     }
 
     @Override
-    public Lane open(Partition partition, String topicId, Masks masks) {
+    public PartitionAppender open(Partition partition, String topicId, Masks masks) {
         try (Session session = warehouse.connect()) {
             TableFormat format = warehouse.format(session);
             List<Field> fields = prepare(session, format, partition.topic(), masks);
@@ -79,7 +79,7 @@ public final class SqlTopicTable implements TopicTable {
                     name, format, partition, TopicHistory.idAfterCuts(topicId, cuts.size()), ofPartition);
             Appender appender = warehouse.appender(session, request);
             try {
-                return new SqlLane(
+                return new SqlPartitionAppender(
                         request,
                         fields,
                         appender,
@@ -167,14 +167,14 @@ public final class SqlTopicTable implements TopicTable {
                 .findAny();
     }
 
-    private final class SqlLane implements Lane {
+    private final class SqlPartitionAppender implements PartitionAppender {
         private final Appender.Request request;
         private final TopicHistory.Past past;
         private final long lastBeforeCut;
         private volatile List<Field> fields;
         private volatile Appender appender;
 
-        SqlLane(
+        SqlPartitionAppender(
                 Appender.Request request,
                 List<Field> fields,
                 Appender appender,

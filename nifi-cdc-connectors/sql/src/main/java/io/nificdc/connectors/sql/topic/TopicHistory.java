@@ -29,7 +29,7 @@ final class TopicHistory {
     /** Well within the 30 days after which a channel loses its offset. */
     private static final Duration LONGEST_USE = Duration.ofDays(1);
 
-    /** See {@link TopicTable.Lane}. */
+    /** See {@link TopicTable.PartitionAppender}. */
     record Past(long storedOffset, boolean hasTopic, boolean hadTopic, boolean hasEarlierTopic) {}
 
     /** Rows of Snowflake's own connector have an empty id. */

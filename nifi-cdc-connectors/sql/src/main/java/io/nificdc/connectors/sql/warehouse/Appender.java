@@ -46,7 +46,7 @@ public interface Appender extends AutoCloseable {
     /** False if rows may have reached the table by another method since. */
     boolean isOnlyWay();
 
-    /** See {@link TopicTable.Lane#runsStatements}. */
+    /** See {@link TopicTable.PartitionAppender#runsStatements}. */
     default boolean runsStatements() {
         return false;
     }

@@ -86,12 +86,12 @@ public interface Dialect {
     default String createOwnTable(TableId table, TableSchema schema) {
         List<Column> required = schema.column(TableSchema.OFFSET).map(List::of).orElse(schema.keyColumns());
         return "CREATE TABLE IF NOT EXISTS " + table(table)
-                + definitions(
+                + specs(
                         schema.columns(),
                         column -> type(column.type()) + (required.contains(column) ? " NOT NULL" : ""));
     }
 
-    static String definitions(List<Column> columns, Function<Column, String> type) {
+    static String specs(List<Column> columns, Function<Column, String> type) {
         return columns.stream()
                 .map(column -> Quotes.name(column.name()) + " " + type.apply(column))
                 .collect(joining(", ", " (", ")"));

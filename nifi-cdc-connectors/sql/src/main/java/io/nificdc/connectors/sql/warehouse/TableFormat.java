@@ -21,7 +21,7 @@ public interface TableFormat {
 
     default String create(String table, List<Column> columns) {
         return "CREATE " + keyword() + " IF NOT EXISTS " + table
-                + Dialect.definitions(columns, column -> declared(column.type())) + options();
+                + Dialect.specs(columns, column -> declared(column.type())) + options();
     }
 
     String declared(ColumnType type);

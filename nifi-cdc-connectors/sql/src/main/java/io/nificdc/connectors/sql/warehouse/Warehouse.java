@@ -15,14 +15,14 @@ import java.util.SequencedMap;
 public interface Warehouse extends AutoCloseable {
     /** What a failure means for the next try. */
     enum Fault {
-        PASSING,
+        TRANSIENT,
         /** It passes only if other work had taken the memory. */
         OUT_OF_MEMORY,
         /** The statement timed out, broke down or met an error that is not known, as it may every time. */
-        STRAINED,
+        TIMEOUT_OR_INTERNAL,
         /** It passes once somebody grants a right. */
         DENIED,
-        LASTING
+        PERMANENT
     }
 
     /** Rows that have been sent. It must be waited for, once. */
