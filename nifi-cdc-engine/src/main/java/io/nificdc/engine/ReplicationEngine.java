@@ -6,6 +6,7 @@ import io.nificdc.api.health.AcceptedConditions;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.support.MemoryBudget;
 import io.nificdc.engine.merge.Merger;
 import io.nificdc.engine.monitor.Monitor;
 import io.nificdc.engine.rules.DeleteRules;
@@ -33,8 +34,13 @@ public final class ReplicationEngine {
     private final ConnectorContext context;
     private final HealthCheck health;
 
+    /** Uses the memory budget that all connectors in this JVM share. */
     public ReplicationEngine(StateStorage storage, Reporter reporter, InstantSource clock) {
-        context = new ConnectorContext(storage, reporter, clock);
+        this(storage, reporter, clock, MemoryBudget.HEAP);
+    }
+
+    public ReplicationEngine(StateStorage storage, Reporter reporter, InstantSource clock, MemoryBudget memory) {
+        context = new ConnectorContext(storage, reporter, clock, memory);
         health = context.health();
     }
 

@@ -119,7 +119,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     public void onStopped(ProcessContext context) {
         connector(context).health().merger.stop();
         try {
-            merger.leavePosition();
+            merger.recordPosition();
         } catch (UnavailableException e) {
             getLogger().info("The destination keeps the position of the last merge: {}", e.getMessage());
         }

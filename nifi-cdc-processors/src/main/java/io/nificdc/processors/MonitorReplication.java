@@ -71,7 +71,7 @@ public class MonitorReplication extends CdcProcessor {
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
         if (isOnPrimaryNode()) {
-            show(context, monitor.look());
+            show(context, monitor.check());
         } else {
             // If this node takes over, the silence counts from then.
             onScheduled(context);

@@ -43,7 +43,7 @@ final class VerifyCommand implements Callable<Integer> {
         start(flow);
         String shown = "";
         ConnectorState state = flow.state().orElseThrow();
-        for (; VerificationRuns.isGoing(state); state = flow.state().orElseThrow()) {
+        for (; VerificationRuns.isRunning(state); state = flow.state().orElseThrow()) {
             String progress = VerificationFormatter.progress(state);
             if (!progress.equals(shown)) {
                 shown = progress;

@@ -168,7 +168,7 @@ public final class Merger {
     }
 
     /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
-    public void leavePosition() {
+    public void recordPosition() {
         ConnectorState state = context.state().read();
         Position merged = state.merged();
         if (audited && merged != null) {

@@ -44,7 +44,7 @@ public final class Monitor {
     }
 
     /** Counts what it sees, and returns it for View State. */
-    public Map<String, String> look() {
+    public Map<String, String> check() {
         SourceMonitor.Finding found = watch.look(context.state().read());
         context.health().noteSource(found.conditions());
         HealthReport report = context.health().check(context.state().read()).without(accepted);

@@ -35,7 +35,7 @@ public final class BatchGroup {
     }
 
     /** Called once for each batch that needs no more care, and once by the sender when it is done. */
-    public void settleOne() {
+    public void acknowledge() {
         if (outstanding.decrementAndGet() == 0) {
             whenDurable.run();
         }

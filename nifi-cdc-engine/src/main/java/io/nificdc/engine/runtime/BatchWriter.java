@@ -62,7 +62,7 @@ public final class BatchWriter {
         return () -> {
             Outcome outcome = releasingOnFailure(ticket, sent::finish);
             context.inFlightBatches().forget(ticket);
-            ticket.batchGroup().settleOne();
+            ticket.batchGroup().acknowledge();
             return outcome;
         };
     }
@@ -121,7 +121,7 @@ public final class BatchWriter {
 
     /** Trouble with the table is left in the receipt. */
     private PendingWrite append(InFlightBatches.Ticket ticket, Content content) {
-        try (MemoryBudget.Lease unused = MemoryBudget.HEAP.reserve(ticket.bytes(), context.reporter())) {
+        try (MemoryBudget.Lease unused = context.memory().reserve(ticket.bytes(), context.reporter())) {
             return staging.append(ticket.table(), new Arrived(ticket, content));
         } catch (TableException trouble) {
             return refused(trouble);

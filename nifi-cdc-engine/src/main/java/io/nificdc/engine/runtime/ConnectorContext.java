@@ -1,6 +1,7 @@
 package io.nificdc.engine.runtime;
 
 import io.nificdc.api.health.Reporter;
+import io.nificdc.api.support.MemoryBudget;
 import io.nificdc.engine.state.StateSizeLimit;
 import io.nificdc.engine.state.StateStorage;
 import io.nificdc.engine.state.StateStore;
@@ -18,8 +19,14 @@ public record ConnectorContext(
         Queue<DifferenceReport> differences,
         CounterBuffer counts,
 
-        HealthCheck health) {
+        HealthCheck health,
+        MemoryBudget memory) {
+    /** Uses the memory budget that all connectors in this JVM share. */
     public ConnectorContext(StateStorage storage, Reporter reporter, InstantSource clock) {
+        this(storage, reporter, clock, MemoryBudget.HEAP);
+    }
+
+    public ConnectorContext(StateStorage storage, Reporter reporter, InstantSource clock, MemoryBudget memory) {
         this(
                 new StateStore(storage, reporter),
                 new DurableCheckpoint(clock, storage.syncDelay()),
@@ -28,6 +35,7 @@ public record ConnectorContext(
                 clock,
                 new LinkedBlockingQueue<>(StateSizeLimit.MOST_TABLES),
                 new CounterBuffer(),
-                new HealthCheck(clock));
+                new HealthCheck(clock),
+                memory);
     }
 }

@@ -150,7 +150,7 @@ public final class ChunkFetcher {
                 return false;
             }
             send();
-            batchGroup.settleOne();
+            batchGroup.acknowledge();
             return true;
         }
 
@@ -212,7 +212,7 @@ public final class ChunkFetcher {
 
         @Override
         public MemoryBudget.Lease reserve(long bytes) {
-            MemoryBudget.Lease lease = MemoryBudget.HEAP.reserve(bytes, context.reporter());
+            MemoryBudget.Lease lease = context.memory().reserve(bytes, context.reporter());
             return () -> {
                 try (lease) {
                     sendIfFull();

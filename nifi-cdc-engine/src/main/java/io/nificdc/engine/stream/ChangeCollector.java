@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class ChangeCollector implements ChangeSink {
     private final StateStore store;
     private final Reporter reporter;
+    private final MemoryBudget memory;
     private final DdlHandler ddlFollower;
     private final ChangeBuffer buffer;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
@@ -58,6 +59,7 @@ final class ChangeCollector implements ChangeSink {
             ValueLimit limit) {
         this.store = context.state();
         this.reporter = context.reporter();
+        this.memory = context.memory();
         this.buffer = buffer;
         this.ddlFollower = ddlFollower;
         this.cascades = new CascadeCollector(tables, ddlFollower);
@@ -90,7 +92,7 @@ final class ChangeCollector implements ChangeSink {
     @Override
     public void reserve(long eventBytes) {
         if (lease == null) {
-            lease = MemoryBudget.HEAP.reserve(eventBytes, reporter);
+            lease = memory.reserve(eventBytes, reporter);
         }
     }
 

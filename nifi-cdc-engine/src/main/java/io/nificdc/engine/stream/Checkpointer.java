@@ -43,7 +43,7 @@ final class Checkpointer {
     }
 
     /** Those that only wait for the next write of the state do not count. */
-    synchronized long pendingStretches() {
+    synchronized long unconfirmedGroups() {
         return pending.stream()
                 .dropWhile(buffer -> buffer.batchGroup.isDurable())
                 .count();

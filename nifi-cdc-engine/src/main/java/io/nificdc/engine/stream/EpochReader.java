@@ -105,7 +105,7 @@ final class EpochReader implements AutoCloseable {
         }
         stream.keepAlive();
         hasOutdatedKeys |= hiddenParents.noticeChangedGrants(state);
-        if (hasOutdatedKeys || checkpointer.pendingStretches() >= MAX_PENDING_STRETCHES) {
+        if (hasOutdatedKeys || checkpointer.unconfirmedGroups() >= MAX_PENDING_STRETCHES) {
             return Outcome.HELD_BACK;
         }
         collector.follow(state);
@@ -145,7 +145,7 @@ final class EpochReader implements AutoCloseable {
         sent = commit;
         BatchGroup batchGroup = checkpointer.open(commit, content);
         content.batches().forEach(batch -> context.inFlightBatches().send(batchGroup, batch, batchSink));
-        batchGroup.settleOne();
+        batchGroup.acknowledge();
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class VerificationRuns {
         ConnectorState seen = context.state().read();
         Optional<TableState> oldest =
                 seen.tables().values().stream().min(Comparator.comparing(VerificationRuns::lastCompared));
-        if (oldest.isPresent() && isScheduled(oldest.get(), now) && !isGoing(seen)) {
+        if (oldest.isPresent() && isScheduled(oldest.get(), now) && !isRunning(seen)) {
             context.state()
                     .update(state -> state.changeAll(table ->
                             isScheduled(table, now) ? table.withVerification(old -> old.schedule(action)) : table));
@@ -119,7 +119,7 @@ public final class VerificationRuns {
                 .anyMatch(table -> isPending(table) && !table.verification().scheduled());
     }
 
-    public static boolean isGoing(ConnectorState state) {
+    public static boolean isRunning(ConnectorState state) {
         return state.tables().values().stream().anyMatch(VerificationRuns::isPending);
     }
 

@@ -347,7 +347,7 @@ public final class Simulation {
     }
 
     private String health() {
-        return nodes[0].monitor.look().get(HealthReport.HEALTH_KEY);
+        return nodes[0].monitor.check().get(HealthReport.HEALTH_KEY);
     }
 
     private void awaitHealthy() {
@@ -447,7 +447,8 @@ public final class Simulation {
             now = now.plusSeconds(20);
         }
         assertThat(health()).contains("Changes have waited for over a minute");
-        assertThat(Long.parseLong(nodes[0].monitor.look().get(Monitor.LAG_KEY))).isGreaterThanOrEqualTo(80);
+        assertThat(Long.parseLong(nodes[0].monitor.check().get(Monitor.LAG_KEY)))
+                .isGreaterThanOrEqualTo(80);
         hanging.running = false;
         awaitHealthy();
     }
@@ -473,7 +474,7 @@ public final class Simulation {
         return state.merged() != null
                 && state.merged().equals(state.checkpoint())
                 && !state.isRereading()
-                && !VerificationRuns.isGoing(state)
+                && !VerificationRuns.isRunning(state)
                 && state.timeline().server().equals(source.server())
                 && (state.stream().rewind() == null) == (from == StartSettings.From.LATEST)
                 && ModelSource.entriesBefore(state.merged()) == source.end()

@@ -35,8 +35,8 @@ class CheckpointerTest {
         for (int buffer = 1; buffer <= 5 * SECONDS; buffer++) {
             now = now.plusMillis(200);
             Position commit = new Position(new Timeline(0, "server", 0), buffer, "log/" + buffer, buffer, 0, "");
-            checkpointer.open(commit, new ChangeBuffer().drain()).settleOne();
-            assertThat(checkpointer.pendingStretches())
+            checkpointer.open(commit, new ChangeBuffer().drain()).acknowledge();
+            assertThat(checkpointer.unconfirmedGroups())
                     .as("the reader is not held back")
                     .isZero();
         }

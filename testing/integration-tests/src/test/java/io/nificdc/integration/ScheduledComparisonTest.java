@@ -63,7 +63,7 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
                 .isEqualTo(VerificationResult.Outcome.DIFFERENT);
         pipeline.restart();
         pipeline.catchUp(List.of());
-        assertThat(VerificationRuns.isGoing(pipeline.state())).isFalse();
+        assertThat(VerificationRuns.isRunning(pipeline.state())).isFalse();
     }
 
     @Test

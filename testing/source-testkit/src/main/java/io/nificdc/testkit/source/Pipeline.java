@@ -181,7 +181,7 @@ public abstract class Pipeline implements AutoCloseable {
 
     /** View State of Monitor Replication. */
     public Map<String, String> look() {
-        return start().monitor.look();
+        return start().monitor.check();
     }
 
     public HealthCheck health() {
@@ -206,7 +206,7 @@ public abstract class Pipeline implements AutoCloseable {
     /** As when an operator stops the flow. */
     public void stop() {
         running.context.health().merger.stop();
-        running.merger.leavePosition();
+        running.merger.recordPosition();
         restart();
     }
 
@@ -317,7 +317,7 @@ public abstract class Pipeline implements AutoCloseable {
     }
 
     public VerificationResult awaitResult(String table) throws Exception {
-        runUntil(() -> !VerificationRuns.isGoing(state()));
+        runUntil(() -> !VerificationRuns.isRunning(state()));
         return verification(table).comparisonResult();
     }
 
