@@ -1,7 +1,7 @@
 package io.nificdc.processors;
 
 import io.nificdc.engine.rules.ColumnRules;
-import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.PropertyChecks;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -17,7 +17,7 @@ public final class ColumnRuleProperties {
                     schema or schemaPattern and by table or tablePattern, and has included, includedPattern, excluded or excludedPattern. \
                     Exclusions add up and are remembered: only released lets a column in again. Excluding a column by name erases what \
                     the copy holds of it, unless the entry has "purge": false. "optional": true allows an entry ahead of its table.""")
-            .addValidator(Checks.parsedBy(json -> new ColumnRules(json, null)))
+            .addValidator(PropertyChecks.parsedBy(json -> new ColumnRules(json, null)))
             .build();
 
     public static final PropertyDescriptor KEYS = new PropertyDescriptor.Builder()
@@ -25,7 +25,7 @@ public final class ColumnRuleProperties {
             .description("""
                     Keys to use in place of the tables' own, such as [{"schema": "shop", "table": "events", "logicalKey": ["uuid"]}]. \
                     The columns must be NOT NULL, and unique together.""")
-            .addValidator(Checks.parsedBy(json -> new ColumnRules(null, json)))
+            .addValidator(PropertyChecks.parsedBy(json -> new ColumnRules(null, json)))
             .build();
 
     public static final PropertyDescriptor FIELD_FILTER = new PropertyDescriptor.Builder()
@@ -34,7 +34,7 @@ public final class ColumnRuleProperties {
                 Fields that never leave the source, such as [{"database": "shop", "collection": "users", "excluded": ["password", "card.number"]}]. \
                 databasePattern and collectionPattern select by regular expression. Letter case counts. \
                 released, purge and optional work as in a column filter.""")
-            .addValidator(Checks.parsedBy(json -> new ColumnRules(null, null, json)))
+            .addValidator(PropertyChecks.parsedBy(json -> new ColumnRules(null, null, json)))
             .build();
 
     static final Group FOR_TABLES = new Group(List.of(FILTER, KEYS));

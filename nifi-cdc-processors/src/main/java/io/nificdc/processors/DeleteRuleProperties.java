@@ -2,8 +2,8 @@ package io.nificdc.processors;
 
 import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.engine.rules.DeleteRules;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
@@ -15,7 +15,7 @@ public final class DeleteRuleProperties {
             .name("Delete Strategy")
             .description(
                     "Soft keeps a deleted row and sets _SNOWFLAKE_DELETED. Hard removes it, and all that were kept before. Empty is what it was last set to, and at first Soft.")
-            .addValidator(Checks.parsedBy(DeleteRuleProperties::strategy))
+            .addValidator(PropertyChecks.parsedBy(DeleteRuleProperties::strategy))
             .build();
 
     public static final PropertyDescriptor BY_TABLE = new PropertyDescriptor.Builder()
@@ -23,7 +23,7 @@ public final class DeleteRuleProperties {
             .description("""
                     Another Delete Strategy for some tables, such as [{"schema": "shop", "table": "users", "strategy": "Hard"}]. \
                     schemaPattern and tablePattern select by regular expression. A Hard entry is remembered, and only a Soft one lifts it.""")
-            .addValidator(Checks.parsedBy(
+            .addValidator(PropertyChecks.parsedBy(
                     json -> new DeleteRules(DeleteRule.Strategy.SOFT, json, DeleteRule.OnTruncate.IGNORE)))
             .build();
 
@@ -33,14 +33,14 @@ public final class DeleteRuleProperties {
                     "Delete Rows takes TRUNCATE and DROP TABLE for deletes of every row. Ignore keeps the rows live, until the table's next snapshot.")
             .defaultValue("Delete Rows")
             .required(true)
-            .addValidator(Checks.parsedBy(DeleteRuleProperties::onTruncate))
+            .addValidator(PropertyChecks.parsedBy(DeleteRuleProperties::onTruncate))
             .build();
 
     private DeleteRuleProperties() {}
 
     /** A property that is not set is null. */
     public static DeleteRules read(Function<PropertyDescriptor, @Nullable String> values) {
-        Function<PropertyDescriptor, String> typed = Typed.orDefaults(values);
+        Function<PropertyDescriptor, String> typed = PropertyValues.orDefaults(values);
         return new DeleteRules(
                 strategy(typed.apply(STRATEGY)), typed.apply(BY_TABLE), onTruncate(typed.apply(ON_TRUNCATE)));
     }
@@ -50,10 +50,10 @@ public final class DeleteRuleProperties {
     }
 
     private static DeleteRule.@Nullable Strategy strategy(String typed) {
-        return typed.isBlank() ? null : Typed.option(DeleteRule.Strategy.class, typed, "Soft or Hard");
+        return typed.isBlank() ? null : PropertyValues.option(DeleteRule.Strategy.class, typed, "Soft or Hard");
     }
 
     private static DeleteRule.OnTruncate onTruncate(String typed) {
-        return Typed.option(DeleteRule.OnTruncate.class, typed, "Delete Rows or Ignore");
+        return PropertyValues.option(DeleteRule.OnTruncate.class, typed, "Delete Rows or Ignore");
     }
 }

@@ -5,8 +5,8 @@ import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.snapshot.ChunkFetcher;
 import io.nificdc.engine.snapshot.ChunkRequest;
 import io.nificdc.engine.snapshot.Throttle;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -64,7 +64,7 @@ public class FetchTableRows extends CdcProcessor {
             .description("How many key ranges are read at once, from one table or several: 1 to 8.")
             .defaultValue("2")
             .required(true)
-            .addValidator(Checks.parsedBy(FetchTableRows::queries))
+            .addValidator(PropertyChecks.parsedBy(FetchTableRows::queries))
             .build();
 
     public static final PropertyDescriptor FETCH_SIZE = new PropertyDescriptor.Builder()
@@ -73,7 +73,7 @@ public class FetchTableRows extends CdcProcessor {
                     "The most rows that a snapshot query holds in memory before they join a batch. Tables that can have large rows use fewer.")
             .defaultValue("1000")
             .required(true)
-            .addValidator(Checks.parsedBy(Typed::positive))
+            .addValidator(PropertyChecks.parsedBy(PropertyValues::positive))
             .build();
 
     public static final Relationship SUCCESS = relationship("success", "Batches of rows. They must stay on this node.");
@@ -109,7 +109,7 @@ public class FetchTableRows extends CdcProcessor {
         fetcher = engine(context)
                 .startFetcher(
                         source(context),
-                        Typed.positive(context.getProperty(FETCH_SIZE).getValue()),
+                        PropertyValues.positive(context.getProperty(FETCH_SIZE).getValue()),
                         ValueLimitProperties.read(context),
                         throttle);
         queries = new Semaphore(queries(context.getProperty(CONCURRENT_QUERIES).getValue()));
@@ -121,7 +121,7 @@ public class FetchTableRows extends CdcProcessor {
     }
 
     private static int queries(String typed) {
-        return Typed.count(typed, 1, MOST_QUERIES, "from 1 to " + MOST_QUERIES);
+        return PropertyValues.count(typed, 1, MOST_QUERIES, "from 1 to " + MOST_QUERIES);
     }
 
     @OnUnscheduled
@@ -147,7 +147,7 @@ public class FetchTableRows extends CdcProcessor {
                         connector(context).health().fetcher,
                         session,
                         flowFile,
-                        new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
+                        new FlowFileBatchSink(sessions, SUCCESS, source(context).uri()));
             }
             return flowFile != null;
         } finally {

@@ -10,8 +10,8 @@ import io.nificdc.engine.topic.TopicPreview;
 import io.nificdc.engine.topic.TopicSettings;
 import io.nificdc.services.api.BrokerService;
 import io.nificdc.services.api.Bulletins;
-import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.DestinationService;
+import io.nificdc.services.api.PropertyChecks;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -93,7 +93,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(Checks.parsedBy(unused -> settings(context)).validate("The settings", "", context));
+        return List.of(PropertyChecks.parsedBy(unused -> settings(context)).validate("The settings", "", context));
     }
 
     private TopicSettings settings(PropertyContext context) {
@@ -141,10 +141,10 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
         if (Instant.now().isAfter(nextView)) {
             nextView = Instant.now().plus(BETWEEN_VIEWS);
             ProcessSession counting = sessions.createSession();
-            TopicLoader.Look look = running.look();
-            look.counts().forEach((title, count) -> counting.adjustCounter(title, count, false));
+            TopicLoader.Status current = running.checkStatus();
+            current.counts().forEach((title, count) -> counting.adjustCounter(title, count, false));
             counting.commitAsync();
-            show(context, look.viewState());
+            show(context, current.viewState());
         }
     }
 
@@ -167,7 +167,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
                 Clock.systemUTC());
     }
 
-    private void announce(TopicLoader.Stored stored, ProcessContext context, ProcessSession session) {
+    private void announce(TopicLoader.CompletedFlush stored, ProcessContext context, ProcessSession session) {
         getLogger().debug("Stored {} records of {}", stored.records(), stored.partition());
         FlowFile flowFile = session.putAllAttributes(
                 session.create(),
@@ -208,7 +208,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() ->
+        return PropertyChecks.verify(() ->
                 TopicPreview.check(broker(context), format(context), topicDestination(context), settings(context)));
     }
 }

@@ -9,8 +9,8 @@ import io.nificdc.engine.merge.Merger;
 import io.nificdc.engine.runtime.CronWindow;
 import io.nificdc.engine.runtime.InstallationCheck;
 import io.nificdc.engine.state.ConnectorState;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,14 +65,14 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                     * 0 * * * ? is the first minute of each hour. Finished snapshots are published at once regardless.""")
             .defaultValue("* * * * * ?")
             .required(true)
-            .addValidator(Checks.parsedBy(cron -> new CronWindow(cron, Instant.now())))
+            .addValidator(PropertyChecks.parsedBy(cron -> new CronWindow(cron, Instant.now())))
             .build();
 
     public static final PropertyDescriptor HEARTBEAT = new PropertyDescriptor.Builder()
             .name("Status Heartbeat Interval")
             .description(
                     "How often the status view is told that an idle copy is still current, such as 15 min. Each time wakes the warehouse, whatever the CRON. Empty is never.")
-            .addValidator(Checks.parsedBy(MergeJournal::heartbeat))
+            .addValidator(PropertyChecks.parsedBy(MergeJournal::heartbeat))
             .build();
 
     public static final Relationship SUCCESS =
@@ -111,7 +111,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     private static Duration heartbeat(@Nullable String typed) {
         return typed == null || typed.isBlank()
                 ? Duration.ZERO
-                : Typed.duration(
+                : PropertyValues.duration(
                         typed, Duration.ofSeconds(10), Duration.ofDays(7), "from 10 sec to 7 days, such as 15 min");
     }
 
@@ -163,7 +163,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> {
+        return PropertyChecks.verify(() -> {
             ConnectorState state = connector(context).state().read();
             List<CheckResult> checks =
                     new ArrayList<>(new InstallationCheck(connector(context).state(), destination(context))

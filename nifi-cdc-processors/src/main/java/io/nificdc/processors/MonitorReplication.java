@@ -2,7 +2,7 @@ package io.nificdc.processors;
 
 import io.nificdc.api.health.AcceptedConditions;
 import io.nificdc.engine.monitor.Monitor;
-import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.PropertyChecks;
 import java.time.Instant;
 import java.util.List;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -36,7 +36,7 @@ public class MonitorReplication extends CdcProcessor {
             .name(AcceptedConditions.PARAMETER)
             .description(
                     "Lasting conditions that you know of, such as PARTIAL shop.orders, with commas between them. PARTIAL, FROZEN and VALUES_NULLED can be accepted, for one table or without a name for all. They then raise no alert and leave health OK, but stay in the status view.")
-            .addValidator(Checks.parsedBy(AcceptedConditions::parse))
+            .addValidator(PropertyChecks.parsedBy(AcceptedConditions::parse))
             .build();
 
     private volatile Monitor monitor;

@@ -6,8 +6,8 @@ import io.nificdc.engine.snapshot.SetupChecks;
 import io.nificdc.engine.snapshot.SnapshotPlanner;
 import io.nificdc.engine.snapshot.Throttle;
 import io.nificdc.engine.state.SnapshotRequests;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
                     "The most rows in one key range: what one query reads, and what a restart may have to read again. Tables with wide rows get smaller ranges.")
             .defaultValue("100000")
             .required(true)
-            .addValidator(Checks.parsedBy(Typed::positive))
+            .addValidator(PropertyChecks.parsedBy(PropertyValues::positive))
             .build();
 
     public static final PropertyDescriptor SIZE_LIMIT = new PropertyDescriptor.Builder()
@@ -58,20 +58,20 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
                     "A larger table is never read again unasked. Where only a snapshot could mend it, it keeps its last state and raises a bulletin.")
             .defaultValue("50 GB")
             .required(true)
-            .addValidator(Checks.parsedBy(PlanSnapshots::sizeLimit))
+            .addValidator(PropertyChecks.parsedBy(PlanSnapshots::sizeLimit))
             .build();
 
     public static final PropertyDescriptor BACKFILL_TABLES = new PropertyDescriptor.Builder()
             .name("Backfill Tables")
             .description(
                     "Tables to read again, as database.table, or * for all. Each is read once when it comes onto this list, also if it has FAILED, and stays readable meanwhile.")
-            .addValidator(Checks.parsedBy(names -> SnapshotRequests.parse(names, null)))
+            .addValidator(PropertyChecks.parsedBy(names -> SnapshotRequests.parse(names, null)))
             .build();
     public static final PropertyDescriptor EXCLUSIONS = new PropertyDescriptor.Builder()
             .name("Re-snapshot Table Exclusions")
             .description(
                     "Tables that are kept out of replication, as database.table. One that leaves this list is read again. Backfill Tables does that in one step.")
-            .addValidator(Checks.parsedBy(names -> SnapshotRequests.parse(null, names)))
+            .addValidator(PropertyChecks.parsedBy(names -> SnapshotRequests.parse(null, names)))
             .build();
 
     public static final Relationship SUCCESS = relationship("success", "One empty FlowFile per key range to read.");
@@ -90,7 +90,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
         return new PropertyDescriptor.Builder()
                 .name(name)
                 .description(description)
-                .addValidator(Checks.parsedBy(names -> TableSelection.parse(names, null)))
+                .addValidator(PropertyChecks.parsedBy(names -> TableSelection.parse(names, null)))
                 .build();
     }
 
@@ -98,7 +98,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
         return new PropertyDescriptor.Builder()
                 .name(name)
                 .description(description)
-                .addValidator(Checks.parsedBy(regex -> TableSelection.parse(null, regex)))
+                .addValidator(PropertyChecks.parsedBy(regex -> TableSelection.parse(null, regex)))
                 .build();
     }
 
@@ -138,7 +138,8 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
                 selection(context),
                 labels.rules.read(context),
                 Throttle.chunkRows(
-                        Typed.positive(context.getProperty(CHUNK_ROWS).getValue()), ThrottleProperties.read(context)),
+                        PropertyValues.positive(context.getProperty(CHUNK_ROWS).getValue()),
+                        ThrottleProperties.read(context)),
                 sizeLimit(context.getProperty(SIZE_LIMIT).getValue()),
                 StartProperties.ingestionType(context),
                 SnapshotRequests.parse(
@@ -162,7 +163,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() ->
+        return PropertyChecks.verify(() ->
                 new SetupChecks(connector(context), source(context), destination(context), settings(context)).run());
     }
 
@@ -173,6 +174,6 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     }
 
     private static long sizeLimit(String typed) {
-        return Typed.bytes(typed, 0, Long.MAX_VALUE, "such as 50 GB");
+        return PropertyValues.bytes(typed, 0, Long.MAX_VALUE, "such as 50 GB");
     }
 }

@@ -2,7 +2,7 @@ package io.nificdc.processors;
 
 import io.nificdc.engine.stream.LogReader;
 import io.nificdc.engine.stream.StreamStatus;
-import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.PropertyChecks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -125,7 +125,7 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
         try {
             return reader.step(
-                    new FlowFileOutlet(sessions, SUCCESS, source(context).uri()));
+                    new FlowFileBatchSink(sessions, SUCCESS, source(context).uri()));
         } finally {
             showStatus(context);
         }
@@ -134,6 +134,6 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(source(context)::check);
+        return PropertyChecks.verify(source(context)::check);
     }
 }

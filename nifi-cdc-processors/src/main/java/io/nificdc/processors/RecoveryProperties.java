@@ -1,8 +1,8 @@
 package io.nificdc.processors;
 
 import io.nificdc.engine.stream.RecoverySettings;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.util.Objects;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.Validator;
@@ -19,7 +19,7 @@ public final class RecoveryProperties {
                     + ". Left set, it acts again next time, unless the source may have lost changes that the copy has.")
             .defaultValue("Retry Current Position")
             .required(true)
-            .addValidator(Checks.parsedBy(RecoveryProperties::strategy))
+            .addValidator(PropertyChecks.parsedBy(RecoveryProperties::strategy))
             .build();
     public static final PropertyDescriptor BACKFILL = new PropertyDescriptor.Builder()
             .name("Backfill After Recovery")
@@ -27,7 +27,7 @@ public final class RecoveryProperties {
                     "true reads every table again after log was skipped. false leaves that to Backfill Tables, with a warning on each table until then.")
             .defaultValue("true")
             .required(true)
-            .addValidator(Checks.parsedBy(Typed::flag))
+            .addValidator(PropertyChecks.parsedBy(PropertyValues::flag))
             .build();
 
     private RecoveryProperties() {}
@@ -45,10 +45,10 @@ public final class RecoveryProperties {
         return new RecoverySettings(
                 strategy(context.getProperty(STRATEGY).getValue()),
                 Objects.toString(context.getProperty(position).getValue(), "").strip(),
-                Typed.flag(context.getProperty(BACKFILL).getValue()));
+                PropertyValues.flag(context.getProperty(BACKFILL).getValue()));
     }
 
     private static RecoverySettings.Strategy strategy(String typed) {
-        return Typed.option(RecoverySettings.Strategy.class, typed, STRATEGIES);
+        return PropertyValues.option(RecoverySettings.Strategy.class, typed, STRATEGIES);
     }
 }

@@ -2,8 +2,8 @@ package io.nificdc.processors;
 
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.stream.StartSettings;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
@@ -15,7 +15,7 @@ public final class StartProperties {
                     "full takes a snapshot of each table that is added. incremental takes none, and adopts what the destination holds. A new connector then goes on from the last merge of an earlier one, and locks that one out.")
             .defaultValue("full")
             .required(true)
-            .addValidator(Checks.parsedBy(StartProperties::ingestionType))
+            .addValidator(PropertyChecks.parsedBy(StartProperties::ingestionType))
             .build();
     public static final PropertyDescriptor REREAD_TABLES = new PropertyDescriptor.Builder()
             .name("Re-read Tables in State")
@@ -23,7 +23,7 @@ public final class StartProperties {
                     "Which tables take part when the log is read from Earliest: New, those that start without a snapshot, or Any active, also those that replicate.")
             .defaultValue("New")
             .required(true)
-            .addValidator(Checks.parsedBy(StartProperties::rereads))
+            .addValidator(PropertyChecks.parsedBy(StartProperties::rereads))
             .build();
 
     private StartProperties() {}
@@ -35,7 +35,7 @@ public final class StartProperties {
                         "Where tables without a snapshot begin: at the Latest position, or at the Earliest that the source still has. Earliest re-reads the log, and merges wait for that. Going back to Latest cancels a re-read.")
                 .defaultValue("Latest")
                 .required(true)
-                .addValidator(Checks.parsedBy(StartProperties::from))
+                .addValidator(PropertyChecks.parsedBy(StartProperties::from))
                 .build();
     }
 
@@ -51,14 +51,14 @@ public final class StartProperties {
     }
 
     public static IngestionType ingestionType(String typed) {
-        return Typed.option(IngestionType.class, typed, "full or incremental");
+        return PropertyValues.option(IngestionType.class, typed, "full or incremental");
     }
 
     private static StartSettings.From from(String typed) {
-        return Typed.option(StartSettings.From.class, typed, "Latest or Earliest");
+        return PropertyValues.option(StartSettings.From.class, typed, "Latest or Earliest");
     }
 
     private static StartSettings.Rereads rereads(String typed) {
-        return Typed.option(StartSettings.Rereads.class, typed, "New or Any active");
+        return PropertyValues.option(StartSettings.Rereads.class, typed, "New or Any active");
     }
 }

@@ -1,7 +1,7 @@
 package io.nificdc.processors;
 
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ final class ThrottleProperties {
             .description(
                     "The most rows that the snapshot queries of one node read in a second, all together, to spare a busy source. 0 is no limit. A table without a key index is read in one query, of which only the first rows are paced. The log is never throttled.")
             .defaultValue("0")
-            .addValidator(Checks.parsedBy(ThrottleProperties::parse))
+            .addValidator(PropertyChecks.parsedBy(ThrottleProperties::parse))
             .build();
 
     private ThrottleProperties() {}
@@ -25,6 +25,7 @@ final class ThrottleProperties {
     private static int parse(@Nullable String typed) {
         return typed == null || typed.isBlank()
                 ? 0
-                : Typed.count(typed, 0, Integer.MAX_VALUE, "below a billion, such as 20000, or 0 for no limit");
+                : PropertyValues.count(
+                        typed, 0, Integer.MAX_VALUE, "below a billion, such as 20000, or 0 for no limit");
     }
 }

@@ -1,6 +1,6 @@
 package io.nificdc.processors;
 
-import static io.nificdc.services.api.Checks.property;
+import static io.nificdc.services.api.PropertyChecks.property;
 
 import io.nificdc.api.health.AcceptedConditions;
 import io.nificdc.api.model.ValueLimit;
@@ -8,7 +8,7 @@ import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.TopicSelection;
 import io.nificdc.engine.topic.TopicNaming;
 import io.nificdc.engine.topic.TopicSettings;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -55,7 +55,7 @@ public final class TopicProperties {
             "Enable Schematization",
             "false",
             "If true, each top-level field gets a column in place of RECORD_CONTENT, and new fields add columns.",
-            Typed::flag);
+            PropertyValues::flag);
     public static final PropertyDescriptor TOMBSTONES = required(
             "Tombstone Behavior",
             "Keep",
@@ -80,7 +80,7 @@ public final class TopicProperties {
             "Buffer Flush Records",
             "10000",
             "A partition's records are flushed once there are this many, and the flush before is done.",
-            Typed::positive);
+            PropertyValues::positive);
     public static final PropertyDescriptor FLUSH_SIZE = required(
             "Buffer Flush Size",
             "20 MB",
@@ -120,8 +120,8 @@ public final class TopicProperties {
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
     public static TopicSettings read(Function<PropertyDescriptor, @Nullable String> values, String processorId) {
-        Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
-        String group = Typed.unquoted(text.apply(GROUP));
+        Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
+        String group = PropertyValues.unquoted(text.apply(GROUP));
         String deadLetters = deadLetterTopic(text.apply(DEAD_LETTERS));
         boolean tolerant = tolerance(text.apply(TOLERANCE)) == Tolerance.ALL;
         if (tolerant && deadLetters.isEmpty()) {
@@ -133,31 +133,31 @@ public final class TopicProperties {
                 group.isEmpty() ? "nifi-cdc-" + processorId : group,
                 reset(text.apply(RESET)),
                 new TopicNaming(text.apply(SCHEMA), text.apply(TABLE_MAP)),
-                Typed.flag(text.apply(SCHEMATIZATION)),
+                PropertyValues.flag(text.apply(SCHEMATIZATION)),
                 tombstones(text.apply(TOMBSTONES)),
                 tolerant ? deadLetters : null,
                 new TopicSettings.Flush(
                         flushTime(text.apply(FLUSH_TIME)),
-                        Typed.positive(text.apply(FLUSH_RECORDS)),
+                        PropertyValues.positive(text.apply(FLUSH_RECORDS)),
                         flushBytes(text.apply(FLUSH_SIZE))),
                 OffsetGap.parseNames(text.apply(ACCEPTED_GAPS)),
                 AcceptedConditions.parse(text.apply(MonitorReplication.ACCEPTED)));
     }
 
     private static TopicSettings.OffsetReset reset(String typed) {
-        return Typed.option(TopicSettings.OffsetReset.class, typed, "earliest, latest or none");
+        return PropertyValues.option(TopicSettings.OffsetReset.class, typed, "earliest, latest or none");
     }
 
     private static TopicSettings.Tombstones tombstones(String typed) {
-        return Typed.option(TopicSettings.Tombstones.class, typed, "Keep or Ignore");
+        return PropertyValues.option(TopicSettings.Tombstones.class, typed, "Keep or Ignore");
     }
 
     private static Tolerance tolerance(String typed) {
-        return Typed.option(Tolerance.class, typed, "none or all");
+        return PropertyValues.option(Tolerance.class, typed, "none or all");
     }
 
     private static String deadLetterTopic(String typed) {
-        String name = Typed.unquoted(typed);
+        String name = PropertyValues.unquoted(typed);
         if (!name.matches("[\\w.-]{0,249}")) {
             throw new IllegalArgumentException("it must be the name of one topic");
         }
@@ -165,11 +165,11 @@ public final class TopicProperties {
     }
 
     private static Duration flushTime(String typed) {
-        return Typed.duration(
+        return PropertyValues.duration(
                 typed, Duration.ofMillis(100), Duration.ofHours(1), "from 100 millis to 1 hour, such as 10 sec");
     }
 
     private static long flushBytes(String typed) {
-        return Typed.bytes(typed, 1024, MOST_BUFFER_BYTES, "from 1 KB to 128 MB, such as 20 MB");
+        return PropertyValues.bytes(typed, 1024, MOST_BUFFER_BYTES, "from 1 KB to 128 MB, such as 20 MB");
     }
 }

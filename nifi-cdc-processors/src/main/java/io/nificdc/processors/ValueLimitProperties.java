@@ -1,8 +1,8 @@
 package io.nificdc.processors;
 
 import io.nificdc.api.model.ValueLimit;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
@@ -14,7 +14,7 @@ public final class ValueLimitProperties {
                     "The largest value that is replicated, up to 128 MB. A binary value may have 64 MB at most, and a whole row 128 MB.")
             .defaultValue("16 MB")
             .required(true)
-            .addValidator(Checks.parsedBy(ValueLimitProperties::bytes))
+            .addValidator(PropertyChecks.parsedBy(ValueLimitProperties::bytes))
             .build();
     public static final PropertyDescriptor STRATEGY = new PropertyDescriptor.Builder()
             .name("Oversized Value Strategy")
@@ -22,7 +22,7 @@ public final class ValueLimitProperties {
                     "Fail Table stops the table and names the row and the column. Set Null replicates the row without the value, and counts it in View State.")
             .defaultValue("Fail Table")
             .required(true)
-            .addValidator(Checks.parsedBy(ValueLimitProperties::strategy))
+            .addValidator(PropertyChecks.parsedBy(ValueLimitProperties::strategy))
             .build();
 
     public static final PropertyDescriptor OUT_OF_RANGE = new PropertyDescriptor.Builder()
@@ -31,7 +31,7 @@ public final class ValueLimitProperties {
                     "For a valid value that its column's type cannot hold in the destination, such as a TIME of 25 hours. Convert to Text keeps it: the column becomes text, and the table is read again. Set Null replicates the row without the value, and counts it in View State. Fail Table stops the table.")
             .defaultValue("Convert to Text")
             .required(true)
-            .addValidator(Checks.parsedBy(ValueLimitProperties::outOfRange))
+            .addValidator(PropertyChecks.parsedBy(ValueLimitProperties::outOfRange))
             .build();
 
     private ValueLimitProperties() {}
@@ -44,14 +44,14 @@ public final class ValueLimitProperties {
     }
 
     private static long bytes(String typed) {
-        return Typed.bytes(typed, 1024, ValueLimit.MOST_ROW_BYTES, "from 1 KB to 128 MB, such as 16 MB");
+        return PropertyValues.bytes(typed, 1024, ValueLimit.MOST_ROW_BYTES, "from 1 KB to 128 MB, such as 16 MB");
     }
 
     private static ValueLimit.Strategy strategy(String typed) {
-        return Typed.option(ValueLimit.Strategy.class, typed, "Fail Table or Set Null");
+        return PropertyValues.option(ValueLimit.Strategy.class, typed, "Fail Table or Set Null");
     }
 
     private static ValueLimit.OutOfRange outOfRange(String typed) {
-        return Typed.option(ValueLimit.OutOfRange.class, typed, "Convert to Text, Set Null or Fail Table");
+        return PropertyValues.option(ValueLimit.OutOfRange.class, typed, "Convert to Text, Set Null or Fail Table");
     }
 }

@@ -7,8 +7,8 @@ import io.nificdc.engine.runtime.DifferenceReport;
 import io.nificdc.engine.state.VerificationState;
 import io.nificdc.engine.verify.VerificationFormatter;
 import io.nificdc.engine.verify.VerificationRuns;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -63,14 +63,14 @@ public class VerifyTables extends CdcProcessor {
             .description(
                     "When the tables are compared with the source, as a Quartz expression in UTC. Empty is each Sunday at 03:00, and Off is never. Such a run makes one query at a time, for at most a tenth of the time, and skips tables above Automatic Snapshot Size Limit.")
             .defaultValue(WEEKLY)
-            .addValidator(Checks.parsedBy(VerifyTables::schedule))
+            .addValidator(PropertyChecks.parsedBy(VerifyTables::schedule))
             .build();
     public static final PropertyDescriptor ACTION = new PropertyDescriptor.Builder()
             .name("Verify Action")
             .description("Report only tells of missing, changed and extra rows. Repair also rewrites them.")
             .defaultValue("Report")
             .required(true)
-            .addValidator(Checks.parsedBy(VerifyTables::action))
+            .addValidator(PropertyChecks.parsedBy(VerifyTables::action))
             .build();
     public static final PropertyDescriptor REQUEST = new PropertyDescriptor.Builder()
             .name("Verify Now")
@@ -90,7 +90,7 @@ public class VerifyTables extends CdcProcessor {
     }
 
     private static VerificationState.Action action(String typed) {
-        return Typed.option(VerificationState.Action.class, typed, "Report or Repair");
+        return PropertyValues.option(VerificationState.Action.class, typed, "Report or Repair");
     }
 
     @Override

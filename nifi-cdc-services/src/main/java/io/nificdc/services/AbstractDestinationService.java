@@ -5,8 +5,8 @@ import io.nificdc.api.topic.TopicDestination;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.connectors.sql.topic.SqlTopicTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.services.api.Checks;
 import io.nificdc.services.api.DestinationService;
+import io.nificdc.services.api.PropertyChecks;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
@@ -59,7 +59,7 @@ public abstract class AbstractDestinationService extends AbstractControllerServi
     @Override
     public List<ConfigVerificationResult> verify(
             ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> {
+        return PropertyChecks.verify(() -> {
             try (Warehouse proposed = warehouse(context)) {
                 return proposed.check();
             }

@@ -2,7 +2,7 @@ package io.nificdc.services;
 
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.source.Source;
-import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.SourceService;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,7 +39,8 @@ public abstract class AbstractSourceService extends AbstractControllerService
     /** For what only several properties together tell. */
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(Checks.parsedBy(unused -> create(context).close()).validate("The login", "", context));
+        return List.of(
+                PropertyChecks.parsedBy(unused -> create(context).close()).validate("The login", "", context));
     }
 
     @OnEnabled
@@ -62,7 +63,7 @@ public abstract class AbstractSourceService extends AbstractControllerService
     @Override
     public List<ConfigVerificationResult> verify(
             ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
-        return Checks.verify(() -> {
+        return PropertyChecks.verify(() -> {
             try (Source proposed = create(context)) {
                 List<CheckResult> checks = new ArrayList<>(proposed.check());
                 if (checks.stream().allMatch(CheckResult::passed)) {

@@ -2,8 +2,8 @@ package io.nificdc.services;
 
 import io.nificdc.connectors.duckdb.DuckDbWarehouse;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -27,7 +27,7 @@ public class DuckDbDestinationService extends AbstractDestinationService {
             .description(
                     "The path of the DuckDB file, such as /data/copy.duckdb. It is created if need be; its folder must exist.")
             .required(true)
-            .addValidator(Checks.parsedBy(DuckDbDestinationService::path))
+            .addValidator(PropertyChecks.parsedBy(DuckDbDestinationService::path))
             .build();
 
     public static final PropertyDescriptor MEMORY_LIMIT = new PropertyDescriptor.Builder()
@@ -36,7 +36,7 @@ public class DuckDbDestinationService extends AbstractDestinationService {
                     "The memory that DuckDB may use, outside NiFi's heap. At least 128 MB. It must hold the largest single row several times over.")
             .defaultValue("1 GB")
             .required(true)
-            .addValidator(Checks.parsedBy(DuckDbDestinationService::memoryLimit))
+            .addValidator(PropertyChecks.parsedBy(DuckDbDestinationService::memoryLimit))
             .build();
 
     @Override
@@ -61,7 +61,7 @@ public class DuckDbDestinationService extends AbstractDestinationService {
     }
 
     private static Path path(String typed) {
-        String path = Typed.unquoted(typed);
+        String path = PropertyValues.unquoted(typed);
         if (path.isEmpty() || path.startsWith("~") || path.equals(":memory:") || path.startsWith("jdbc:")) {
             throw new IllegalArgumentException(
                     "it must be the plain path of a file, without ~, such as /data/copy.duckdb");
@@ -71,6 +71,6 @@ public class DuckDbDestinationService extends AbstractDestinationService {
 
     private static long memoryLimit(String typed) {
 
-        return Typed.bytes(typed, LEAST_MEMORY, Long.MAX_VALUE, "of at least 128 MB, such as 512 MB or 2 GB");
+        return PropertyValues.bytes(typed, LEAST_MEMORY, Long.MAX_VALUE, "of at least 128 MB, such as 512 MB or 2 GB");
     }
 }

@@ -1,6 +1,6 @@
 package io.nificdc.services;
 
-import static io.nificdc.services.api.Checks.property;
+import static io.nificdc.services.api.PropertyChecks.property;
 
 import io.nificdc.api.topic.Broker;
 import io.nificdc.connectors.kafka.ClientSettings;
@@ -10,8 +10,8 @@ import io.nificdc.connectors.kafka.RecordFormats;
 import io.nificdc.connectors.kafka.SaslLogins;
 import io.nificdc.connectors.kafka.SchemaRegistry;
 import io.nificdc.services.api.BrokerService;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -53,28 +53,28 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
             .defaultValue("PLAIN")
             .required(true)
             .build();
-    public static final PropertyDescriptor USERNAME = Checks.text(
+    public static final PropertyDescriptor USERNAME = PropertyChecks.text(
                     "Kafka SASL Username", "The login, or an API key. It needs Read on the topics and the group.")
             .build();
-    public static final PropertyDescriptor PASSWORD = Checks.text(
+    public static final PropertyDescriptor PASSWORD = PropertyChecks.text(
                     "Kafka SASL Password", "The password of Kafka SASL Username.")
             .sensitive(true)
             .build();
-    public static final PropertyDescriptor CA_FILE = Checks.text(
+    public static final PropertyDescriptor CA_FILE = PropertyChecks.text(
                     "Kafka CA File",
                     "A PEM file, on every node, with the CA that has signed the brokers' certificates. By default, the JVM's CAs are trusted.")
             .build();
-    public static final PropertyDescriptor KEY_STORE = Checks.text(
+    public static final PropertyDescriptor KEY_STORE = PropertyChecks.text(
                     "Kafka Key Store File", "A PKCS12 file, on every node, with a client certificate.")
             .build();
-    public static final PropertyDescriptor KEY_STORE_PASSWORD = Checks.text(
+    public static final PropertyDescriptor KEY_STORE_PASSWORD = PropertyChecks.text(
                     "Kafka Key Store Password", "The password of Kafka Key Store File.")
             .sensitive(true)
             .build();
-    public static final PropertyDescriptor CLIENT_PROPERTIES = Checks.text(
+    public static final PropertyDescriptor CLIENT_PROPERTIES = PropertyChecks.text(
                     "Kafka Client Properties", "Any other properties of the Kafka clients, as lines of name=value.")
             .build();
-    public static final PropertyDescriptor SECRET_PROPERTIES = Checks.text(
+    public static final PropertyDescriptor SECRET_PROPERTIES = PropertyChecks.text(
                     "Kafka Secret Client Properties", "Client properties that hold secrets, such as sasl.jaas.config.")
             .sensitive(true)
             .build();
@@ -96,18 +96,18 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
                     "A Confluent-compatible schema registry, such as https://registry:8081. With a login, http:// is only for loopback.",
                     url -> registry(url, "", "", ""))
             .build();
-    public static final PropertyDescriptor REGISTRY_USERNAME = Checks.text(
+    public static final PropertyDescriptor REGISTRY_USERNAME = PropertyChecks.text(
                     "Schema Registry Username", "For basic authentication at the registry.")
             .build();
-    public static final PropertyDescriptor REGISTRY_PASSWORD = Checks.text(
+    public static final PropertyDescriptor REGISTRY_PASSWORD = PropertyChecks.text(
                     "Schema Registry Password", "The password of Schema Registry Username.")
             .sensitive(true)
             .build();
-    public static final PropertyDescriptor REGISTRY_CA_FILE = Checks.text(
+    public static final PropertyDescriptor REGISTRY_CA_FILE = PropertyChecks.text(
                     "Schema Registry CA File",
                     "A PEM file, on every node, with the CA that has signed the registry's certificate. By default, the JVM's CAs are trusted.")
             .build();
-    public static final PropertyDescriptor TRANSFORMS = Checks.text(
+    public static final PropertyDescriptor TRANSFORMS = PropertyChecks.text(
                     "Kafka Transforms",
                     "Single message transforms, as the lines transforms=... and predicates=... of a Kafka Connect configuration. Those that come with Kafka are included, except the routers. What they have kept out stays out until a line such as released=card names it.")
             .build();
@@ -138,7 +138,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(Checks.parsedBy(unused -> create(
+        return List.of(PropertyChecks.parsedBy(unused -> create(
                                 property -> context.getProperty(property).getValue())
                         .close())
                 .validate("The Kafka settings", "", context));
@@ -146,13 +146,13 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
 
     /** Connects to nothing. Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
     public static Broker create(Function<PropertyDescriptor, @Nullable String> values) {
-        Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
+        Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         return new KafkaBroker(
                 new ClientSettingsBuilder(text.apply(SERVERS))
                         .login(mechanism(text.apply(MECHANISM)), text.apply(USERNAME), text.apply(PASSWORD))
                         .tls(
-                                Typed.unquoted(text.apply(CA_FILE)),
-                                Typed.unquoted(text.apply(KEY_STORE)),
+                                PropertyValues.unquoted(text.apply(CA_FILE)),
+                                PropertyValues.unquoted(text.apply(KEY_STORE)),
                                 text.apply(KEY_STORE_PASSWORD))
                         .with(text.apply(CLIENT_PROPERTIES), text.apply(SECRET_PROPERTIES))
                         .build(protocol(text.apply(PROTOCOL))),
@@ -168,24 +168,26 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
     }
 
     private static @Nullable SchemaRegistry registry(String url, String user, String password, String caFile) {
-        return url.isBlank() ? null : new SchemaRegistry(Typed.unquoted(url), user, password, Typed.unquoted(caFile));
+        return url.isBlank()
+                ? null
+                : new SchemaRegistry(PropertyValues.unquoted(url), user, password, PropertyValues.unquoted(caFile));
     }
 
     private static ClientSettings.Protocol protocol(String typed) {
-        return Typed.option(
+        return PropertyValues.option(
                 ClientSettings.Protocol.class, typed, "Automatic, PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL");
     }
 
     private static ClientSettings.Mechanism mechanism(String typed) {
         SaslLogins.refuseMskIam(typed);
-        return Typed.option(
+        return PropertyValues.option(
                 ClientSettings.Mechanism.class,
                 typed,
                 "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512. For OAUTHBEARER, leave it and set sasl.mechanism in Kafka Client Properties");
     }
 
     private static RecordFormats.Kind format(String typed) {
-        return Typed.option(RecordFormats.Kind.class, typed, FORMATS);
+        return PropertyValues.option(RecordFormats.Kind.class, typed, FORMATS);
     }
 
     @OnEnabled

@@ -5,7 +5,7 @@ import io.nificdc.connectors.mongodb.MongoDbSource;
 import io.nificdc.connectors.mongodb.server.AuthMechanism;
 import io.nificdc.connectors.mongodb.server.ConnectionUri;
 import io.nificdc.connectors.mongodb.server.MongoLogin;
-import io.nificdc.services.api.Checks;
+import io.nificdc.services.api.PropertyChecks;
 import java.net.URI;
 import java.util.List;
 import java.util.function.Function;
@@ -25,32 +25,32 @@ public class MongoDbSourceService extends AbstractSourceService {
                 TLS is on and verified unless all hosts are loopback: add tlsCAFile=/path/ca.pem for your own CA, or tls=false for no TLS. \
                 Add readPreference=secondaryPreferred to spare the primary.""")
             .required(true)
-            .addValidator(Checks.parsedBy(ConnectionUri::new))
+            .addValidator(PropertyChecks.parsedBy(ConnectionUri::new))
             .build();
 
-    public static final PropertyDescriptor USERNAME = Checks.text(
+    public static final PropertyDescriptor USERNAME = PropertyChecks.text(
                     "MongoDB Username",
                     "A user with the role read on the one database that is replicated, or readAnyDatabase for several. Empty if the server needs no login.")
             .build();
 
-    public static final PropertyDescriptor PASSWORD = Checks.text(
+    public static final PropertyDescriptor PASSWORD = PropertyChecks.text(
                     "MongoDB Password", "The password of MongoDB Username.")
             .sensitive(true)
             .build();
 
-    public static final PropertyDescriptor AUTHENTICATION_SOURCE = Checks.text(
+    public static final PropertyDescriptor AUTHENTICATION_SOURCE = PropertyChecks.text(
                     "MongoDB Authentication Source",
                     "The database that the user was created in. By default the one that the URI names, or else admin.")
             .build();
 
-    public static final PropertyDescriptor AUTHENTICATION_MECHANISM = Checks.text(
+    public static final PropertyDescriptor AUTHENTICATION_MECHANISM = PropertyChecks.text(
                     "MongoDB Authentication Mechanism",
                     "Automatic, None, SCRAM-SHA-256, SCRAM-SHA-1, MONGODB-X509 or PLAIN. Automatic logs in with SCRAM if there is a user name.")
             .defaultValue("Automatic")
-            .addValidator(Checks.parsedBy(AuthMechanism::parse))
+            .addValidator(PropertyChecks.parsedBy(AuthMechanism::parse))
             .build();
 
-    public static final PropertyDescriptor KEY_FILE_PASSWORD = Checks.text(
+    public static final PropertyDescriptor KEY_FILE_PASSWORD = PropertyChecks.text(
                     "MongoDB Key File Password",
                     "For a client certificate: the password of the key in the file that tlsCertificateKeyFile names in the URI.")
             .sensitive(true)

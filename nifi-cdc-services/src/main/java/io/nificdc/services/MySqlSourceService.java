@@ -3,8 +3,8 @@ package io.nificdc.services;
 import io.nificdc.api.source.Source;
 import io.nificdc.connectors.mysql.MySqlSource;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.net.URL;
 import java.util.List;
 import java.util.function.Function;
@@ -26,7 +26,7 @@ public class MySqlSourceService extends AbstractSourceService {
                     ?serverSslCert=/path/ca.pem for your own CA, ?sslMode=trust to encrypt without verifying, or \
                     ?sslMode=disable&allowPublicKeyRetrieval=true for no TLS. For a client certificate, add keyStore=/path/client.p12.""")
             .required(true)
-            .addValidator(Checks.parsedBy(url -> new MySqlLogin(Typed.unquoted(url), "", "")))
+            .addValidator(PropertyChecks.parsedBy(url -> new MySqlLogin(PropertyValues.unquoted(url), "", "")))
             .build();
 
     public static final PropertyDescriptor USERNAME = new PropertyDescriptor.Builder()
@@ -58,7 +58,7 @@ public class MySqlSourceService extends AbstractSourceService {
     @Override
     public Source create(Function<PropertyDescriptor, String> values) {
         return new MySqlSource(new MySqlLogin(
-                Typed.unquoted(values.apply(URL)),
+                PropertyValues.unquoted(values.apply(URL)),
                 values.apply(USERNAME),
                 values.apply(PASSWORD),
                 values.apply(KEY_STORE_PASSWORD)));

@@ -4,8 +4,8 @@ import io.nificdc.api.source.Source;
 import io.nificdc.connectors.postgresql.PostgresSource;
 import io.nificdc.connectors.postgresql.server.PostgresLogin;
 import io.nificdc.connectors.postgresql.server.Slots;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.net.URL;
 import java.util.List;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ public class PostgreSqlSourceService extends AbstractSourceService {
     ?sslrootcert=/path/ca.pem for your own CA, ?sslmode=require to encrypt without verifying, or ?sslmode=disable \
     for no TLS. For a client certificate, add sslkey=/path/client.p12.""")
             .required(true)
-            .addValidator(Checks.parsedBy(url -> new PostgresLogin(Typed.unquoted(url), "", "", "")))
+            .addValidator(PropertyChecks.parsedBy(url -> new PostgresLogin(PropertyValues.unquoted(url), "", "", "")))
             .build();
 
     public static final PropertyDescriptor USERNAME = new PropertyDescriptor.Builder()
@@ -63,7 +63,7 @@ public class PostgreSqlSourceService extends AbstractSourceService {
             .name("Replication Slot Name")
             .description(
                     "A pgoutput slot for this connector alone, which is created if it is missing. If this is blank, the connector names it. The slot outlives the connector: drop it when you remove that.")
-            .addValidator(Checks.parsedBy(name -> Slots.parseName(Typed.unquoted(name))))
+            .addValidator(PropertyChecks.parsedBy(name -> Slots.parseName(PropertyValues.unquoted(name))))
             .build();
 
     @Override
@@ -75,11 +75,11 @@ public class PostgreSqlSourceService extends AbstractSourceService {
     public Source create(Function<PropertyDescriptor, String> values) {
         return new PostgresSource(
                 new PostgresLogin(
-                        Typed.unquoted(values.apply(URL)),
+                        PropertyValues.unquoted(values.apply(URL)),
                         values.apply(USERNAME),
                         values.apply(PASSWORD),
                         values.apply(KEY_PASSWORD)),
-                Typed.unquoted(values.apply(PUBLICATION)),
-                Typed.unquoted(values.apply(SLOT)));
+                PropertyValues.unquoted(values.apply(PUBLICATION)),
+                PropertyValues.unquoted(values.apply(SLOT)));
     }
 }

@@ -5,8 +5,8 @@ import io.nificdc.connectors.snowflake.StorageFormat;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -31,7 +31,7 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
                     "STANDARD, or ICEBERG with the database's volume, version and serialization policy. It cannot change once the connector has started.")
             .defaultValue(StorageFormat.STANDARD.name())
             .required(true)
-            .addValidator(Checks.parsedBy(SnowflakeDestinationService::storageFormat))
+            .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::storageFormat))
             .build();
     public static final PropertyDescriptor INGESTION_METHOD = new PropertyDescriptor.Builder()
             .name("Ingestion Method")
@@ -41,14 +41,14 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
                     carries any batch whose rows are too large for the others. For Kafka topics it is Snowpipe, which loads without one.""")
             .defaultValue("Automatic")
             .required(true)
-            .addValidator(Checks.parsedBy(SnowflakeDestinationService::ingestionMethod))
+            .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::ingestionMethod))
             .build();
 
     public static final PropertyDescriptor CLIENT_LAG = new PropertyDescriptor.Builder()
             .name("Streaming Client Lag")
             .description(
                     "For Kafka topics: how long the classic streaming client may hold rows back, to write larger files. By default 1 sec, or 30 sec for Iceberg.")
-            .addValidator(Checks.parsedBy(SnowflakeDestinationService::clientLag))
+            .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::clientLag))
             .build();
     public static final PropertyDescriptor SHARED_CLIENT = new PropertyDescriptor.Builder()
             .name("Share Streaming Client")
@@ -56,7 +56,7 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
                     "For Kafka topics: whether all partitions on a node use one streaming client. With false each has its own, which Snowflake bills.")
             .defaultValue("true")
             .required(true)
-            .addValidator(Checks.parsedBy(Typed::flag))
+            .addValidator(PropertyChecks.parsedBy(PropertyValues::flag))
             .build();
 
     @Override
@@ -75,7 +75,8 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(Checks.parsedBy(unused -> warehouse(context).close()).validate("Snowflake login", "", context));
+        return List.of(
+                PropertyChecks.parsedBy(unused -> warehouse(context).close()).validate("Snowflake login", "", context));
     }
 
     @Override
@@ -85,7 +86,7 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
 
     /** Connects only when first used. Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
     public static Warehouse warehouse(Function<PropertyDescriptor, @Nullable String> values) {
-        Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
+        Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         IngestionMethod method = ingestionMethod(text.apply(INGESTION_METHOD));
         if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
                 && SnowflakeLoginProperties.authentication(text.apply(SnowflakeLoginProperties.AUTHENTICATION))
@@ -97,21 +98,22 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
                 SnowflakeLoginProperties.read(values, System.getenv()),
                 storageFormat(text.apply(STORAGE_FORMAT)),
                 method,
-                new TopicIngestion.Options(clientLag(text.apply(CLIENT_LAG)), Typed.flag(text.apply(SHARED_CLIENT))));
+                new TopicIngestion.Options(
+                        clientLag(text.apply(CLIENT_LAG)), PropertyValues.flag(text.apply(SHARED_CLIENT))));
     }
 
     private static @Nullable Duration clientLag(String typed) {
         return typed.isBlank()
                 ? null
-                : Typed.duration(typed, Duration.ofSeconds(1), Duration.ofMinutes(10), "from 1 sec to 10 min");
+                : PropertyValues.duration(typed, Duration.ofSeconds(1), Duration.ofMinutes(10), "from 1 sec to 10 min");
     }
 
     private static StorageFormat storageFormat(String typed) {
-        return Typed.option(StorageFormat.class, typed, "STANDARD or ICEBERG");
+        return PropertyValues.option(StorageFormat.class, typed, "STANDARD or ICEBERG");
     }
 
     private static IngestionMethod ingestionMethod(String typed) {
-        return Typed.option(
+        return PropertyValues.option(
                 IngestionMethod.class,
                 typed,
                 "Automatic, Snowpipe Streaming Classic, Snowpipe Streaming or Staged Files");

@@ -5,8 +5,8 @@ import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.ManagedCredential;
 import io.nificdc.connectors.snowflake.login.PrivateKeys;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.services.api.Checks;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.net.URL;
 import java.nio.file.Path;
 import java.security.interfaces.RSAPrivateCrtKey;
@@ -31,53 +31,53 @@ public final class SnowflakeLoginProperties {
         PRIVATE_CONNECTIVITY
     }
 
-    public static final PropertyDescriptor DATABASE = Checks.text(
+    public static final PropertyDescriptor DATABASE = PropertyChecks.text(
                     "Destination Database",
                     "The database for the tables. It must exist, and letter case counts: one that was created without quotes is in upper case.")
             .required(true)
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .build();
-    public static final PropertyDescriptor ACCOUNT = Checks.text(
+    public static final PropertyDescriptor ACCOUNT = PropertyChecks.text(
                     "Snowflake Account Identifier", "Such as myorg-myaccount. Leave it empty with SNOWFLAKE_MANAGED.")
             .addValidator(unlessBlank(identifier -> Account.of(identifier, false)))
             .build();
-    public static final PropertyDescriptor AUTHENTICATION = Checks.text(
+    public static final PropertyDescriptor AUTHENTICATION = PropertyChecks.text(
                     "Snowflake Authentication Strategy",
                     "KEY_PAIR, or inside Openflow SNOWFLAKE_MANAGED, which needs no account, user or key.")
             .defaultValue(Authentication.KEY_PAIR.name())
             .required(true)
-            .addValidator(Checks.parsedBy(SnowflakeLoginProperties::authentication))
+            .addValidator(PropertyChecks.parsedBy(SnowflakeLoginProperties::authentication))
             .build();
-    public static final PropertyDescriptor USERNAME = Checks.text(
+    public static final PropertyDescriptor USERNAME = PropertyChecks.text(
                     "Snowflake Username", "The login name of the user that has the public key.")
             .build();
-    public static final PropertyDescriptor PRIVATE_KEY = Checks.text(
+    public static final PropertyDescriptor PRIVATE_KEY = PropertyChecks.text(
                     "Snowflake Private Key",
                     "The content of the key file, encrypted or not. Set either this or Snowflake Private Key File.")
             .sensitive(true)
             .build();
-    public static final PropertyDescriptor PRIVATE_KEY_FILE = Checks.text(
+    public static final PropertyDescriptor PRIVATE_KEY_FILE = PropertyChecks.text(
                     "Snowflake Private Key File", "The path of the key file, on every node.")
             .build();
-    public static final PropertyDescriptor PRIVATE_KEY_PASSWORD = Checks.text(
+    public static final PropertyDescriptor PRIVATE_KEY_PASSWORD = PropertyChecks.text(
                     "Snowflake Private Key Password", "For an encrypted key.")
             .sensitive(true)
             .build();
-    public static final PropertyDescriptor ROLE = Checks.text(
+    public static final PropertyDescriptor ROLE = PropertyChecks.text(
                     "Snowflake Role",
                     "A role with USAGE and CREATE SCHEMA on the database, and USAGE on the warehouse. If empty, the user's default.")
             .build();
-    public static final PropertyDescriptor WAREHOUSE = Checks.text(
+    public static final PropertyDescriptor WAREHOUSE = PropertyChecks.text(
                     "Snowflake Warehouse", "The warehouse for merges. If empty, the user's default.")
             .build();
-    public static final PropertyDescriptor CONNECTIVITY = Checks.text(
+    public static final PropertyDescriptor CONNECTIVITY = PropertyChecks.text(
                     "Snowflake Connection Strategy",
                     "STANDARD, or PRIVATE_CONNECTIVITY for the account's privatelink address.")
             .defaultValue(Connectivity.STANDARD.name())
             .required(true)
-            .addValidator(Checks.parsedBy(SnowflakeLoginProperties::connectivity))
+            .addValidator(PropertyChecks.parsedBy(SnowflakeLoginProperties::connectivity))
             .build();
-    public static final PropertyDescriptor URL = Checks.text(
+    public static final PropertyDescriptor URL = PropertyChecks.text(
                     "Snowflake URL Override",
                     "The account's address, such as https://myorg-myaccount.snowflakecomputing.cn, if it does not follow from the identifier.")
             .addValidator(unlessBlank(Account::parseUrl))
@@ -101,7 +101,7 @@ public final class SnowflakeLoginProperties {
     /** Throws {@link IllegalArgumentException}, with a message for the user, if the values do not make a login. */
     public static SnowflakeLogin read(
             Function<PropertyDescriptor, @Nullable String> values, Map<String, String> environment) {
-        Function<PropertyDescriptor, String> text = Typed.orDefaults(values);
+        Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         boolean managed = authentication(text.apply(AUTHENTICATION)) == Authentication.SNOWFLAKE_MANAGED;
         Account account = managed
                 ? accountOfRuntime(environment)
@@ -112,10 +112,10 @@ public final class SnowflakeLoginProperties {
                 text.apply(URL).isBlank() ? account : account.at(Account.parseUrl(text.apply(URL))),
                 managed
                         ? ManagedCredential.OF_THIS_RUNTIME
-                        : new KeyPairCredential(Typed.unquoted(needed(text, USERNAME)), key(text)),
+                        : new KeyPairCredential(PropertyValues.unquoted(needed(text, USERNAME)), key(text)),
                 text.apply(ROLE).strip(),
                 text.apply(WAREHOUSE).strip(),
-                Typed.unquoted(needed(text, DATABASE)));
+                PropertyValues.unquoted(needed(text, DATABASE)));
     }
 
     private static Account accountOfRuntime(Map<String, String> environment) {
@@ -130,7 +130,7 @@ public final class SnowflakeLoginProperties {
 
     private static RSAPrivateCrtKey key(Function<PropertyDescriptor, String> text) {
         String inline = text.apply(PRIVATE_KEY);
-        String file = Typed.unquoted(text.apply(PRIVATE_KEY_FILE));
+        String file = PropertyValues.unquoted(text.apply(PRIVATE_KEY_FILE));
         if (inline.isBlank() == file.isBlank()) {
             throw new IllegalArgumentException(
                     "KEY_PAIR needs exactly one of Snowflake Private Key and Snowflake Private Key File");
@@ -156,15 +156,15 @@ public final class SnowflakeLoginProperties {
     }
 
     static Authentication authentication(String typed) {
-        return Typed.option(Authentication.class, typed, "KEY_PAIR or SNOWFLAKE_MANAGED");
+        return PropertyValues.option(Authentication.class, typed, "KEY_PAIR or SNOWFLAKE_MANAGED");
     }
 
     private static Connectivity connectivity(String typed) {
-        return Typed.option(Connectivity.class, typed, "STANDARD or PRIVATE_CONNECTIVITY");
+        return PropertyValues.option(Connectivity.class, typed, "STANDARD or PRIVATE_CONNECTIVITY");
     }
 
     private static Validator unlessBlank(Consumer<String> parser) {
-        return Checks.parsedBy(typed -> {
+        return PropertyChecks.parsedBy(typed -> {
             if (!typed.isBlank()) {
                 parser.accept(typed);
             }

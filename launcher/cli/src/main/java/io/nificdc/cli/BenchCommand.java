@@ -4,7 +4,7 @@ import io.nificdc.lab.bench.BenchEnvironment;
 import io.nificdc.lab.bench.Chart;
 import io.nificdc.lab.bench.Measure;
 import io.nificdc.lab.bench.Result;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,7 +103,7 @@ final class BenchCommand implements Callable<Integer> {
     private Set<Measure> measures() {
         Set<Measure> measures = EnumSet.noneOf(Measure.class);
         for (String typed : StringUtils.split(only, ", \t\r\n")) {
-            measures.add(Typed.option(
+            measures.add(PropertyValues.option(
                     Measure.class,
                     typed,
                     "a list of " + Arrays.toString(Measure.values()).toLowerCase(Locale.ROOT) + " after --only, and "

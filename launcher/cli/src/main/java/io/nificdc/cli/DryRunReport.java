@@ -13,7 +13,7 @@ import io.nificdc.processors.StartProperties;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.services.NamingProperties;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,8 +34,9 @@ final class DryRunReport {
             boolean hasRunBefore,
             Function<PropertyDescriptor, @Nullable String> values)
             throws IOException {
-        boolean adopts = StartProperties.ingestionType(Typed.orDefaults(values).apply(StartProperties.INGESTION_TYPE))
-                == IngestionType.INCREMENTAL;
+        boolean adopts =
+                StartProperties.ingestionType(PropertyValues.orDefaults(values).apply(StartProperties.INGESTION_TYPE))
+                        == IngestionType.INCREMENTAL;
         return print(copy, warehouse -> {
             Destination destination = new SqlDestination(warehouse, NamingProperties.read(values));
             DryRun dryRun = destination.newDryRun().orElseThrow();

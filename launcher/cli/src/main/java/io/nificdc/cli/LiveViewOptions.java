@@ -6,7 +6,7 @@ import io.nificdc.flows.nifi.LocalNiFi;
 import io.nificdc.flows.nifi.NiFiLogin;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -69,7 +69,7 @@ final class LiveViewOptions {
 
     static <T extends Enum<T>> T choice(String option, Class<T> options, String typed, String choices) {
         try {
-            return Typed.option(options, typed, choices);
+            return PropertyValues.option(options, typed, choices);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(option + " cannot be '" + typed + "': " + e.getMessage(), e);
         }

@@ -11,7 +11,7 @@ import io.nificdc.flows.nifi.NiFiLogin;
 import io.nificdc.flows.nifi.StoredFlow;
 import io.nificdc.servers.process.PrivateFolders;
 import io.nificdc.services.DuckDbDestinationService;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -110,7 +110,7 @@ record RunFolder(Path path) {
     /** NiFi runs in this folder, so a relative path from the canvas begins here. */
     Optional<Path> duckDbFileOf(StoredFlow flow) {
         return Optional.ofNullable(flow.parameters().get(DuckDbDestinationService.FILE.getName()))
-                .map(Typed::unquoted)
+                .map(PropertyValues::unquoted)
                 .filter(file -> !file.isEmpty())
                 .map(path::resolve);
     }

@@ -13,7 +13,7 @@ import io.nificdc.processors.TopicProperties;
 import io.nificdc.processors.VerifyTables;
 import io.nificdc.services.KafkaSourceService;
 import io.nificdc.services.SnowflakeLoginProperties;
-import io.nificdc.services.api.Typed;
+import io.nificdc.services.api.PropertyValues;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -210,7 +210,7 @@ final class RunParameters {
     /** No shell has expanded a ~ inside the option. */
     private static String absolute(String path, Path base) {
         String home = Matcher.quoteReplacement(System.getProperty("user.home"));
-        return base.resolve(Typed.unquoted(path).replaceFirst("^~(?=/)", home))
+        return base.resolve(PropertyValues.unquoted(path).replaceFirst("^~(?=/)", home))
                 .toAbsolutePath()
                 .toString();
     }

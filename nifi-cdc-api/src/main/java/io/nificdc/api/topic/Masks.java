@@ -22,8 +22,8 @@ public interface Masks {
     Map<String, Boolean> fieldsIn(RecordFormat.Entry entry);
 
     /** Throws {@link MaskException} if earlier transforms kept out something that these let in, and do not name as released. */
-    void requireAllOf(String earlierLines);
+    void requireCovers(String earlierLines);
 
     /** Does the same for what earlier transforms kept out of another topic alone, whose table this topic joins. */
-    void requireAllOfTopic(String otherTopic, String earlierLines);
+    void requireCoversTopic(String otherTopic, String earlierLines);
 }

@@ -21,10 +21,10 @@ public interface TopicTable {
      *
      * @param type null for one that cannot be written
      * @param declared in the destination's words
-     * @param longest in characters, bytes of a binary value, or digits of a second
+     * @param maxLength in characters, bytes of a binary value, or digits of a second
      * @param required whether it is NOT NULL and has no default
      */
-    record Field(String name, @Nullable ColumnType type, String declared, long longest, boolean required) {}
+    record Field(String name, @Nullable ColumnType type, String declared, long maxLength, boolean required) {}
 
     /** The rows of whole records. A destination stores each part, with its last offset, entirely or not at all. */
     record Part(Batch rows, long count, long lastOffset) {}

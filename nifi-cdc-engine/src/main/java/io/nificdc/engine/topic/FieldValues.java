@@ -87,12 +87,12 @@ final class FieldValues {
             case LONG -> number(value).longValueExact();
             case UNSIGNED_LONG, DECIMAL -> unscaled(number(value), type);
             case DOUBLE -> toDouble(value);
-            case TEXT -> text(value, field.longest());
+            case TEXT -> text(value, field.maxLength());
             case JSON ->
                 hasShape(value, field.declared())
                         ? limited(JsonValues.print(value), RecordConverter.MOST_VALUE_BYTES)
                         : null;
-            case BINARY -> value instanceof byte[] bytes ? limited(bytes, field.longest()) : null;
+            case BINARY -> value instanceof byte[] bytes ? limited(bytes, field.maxLength()) : null;
             case DATE -> day(dateTime(value, declared));
             case TIME ->
                 value instanceof String text
@@ -103,8 +103,8 @@ final class FieldValues {
     }
 
     private static @Nullable Long exact(long micros, TopicTable.Field field) {
-        return field.longest() >= MICRO_DIGITS
-                        || micros % (long) Math.pow(10, (double) MICRO_DIGITS - field.longest()) == 0
+        return field.maxLength() >= MICRO_DIGITS
+                        || micros % (long) Math.pow(10, (double) MICRO_DIGITS - field.maxLength()) == 0
                 ? micros
                 : null;
     }
@@ -113,11 +113,11 @@ final class FieldValues {
         return declared.equals("ARRAY") ? value instanceof List : !declared.equals("OBJECT") || value instanceof Map;
     }
 
-    private static byte @Nullable [] limited(byte[] bytes, long longest) {
-        return bytes.length <= longest ? bytes : null;
+    private static byte @Nullable [] limited(byte[] bytes, long maxLength) {
+        return bytes.length <= maxLength ? bytes : null;
     }
 
-    private static byte @Nullable [] text(Object value, long longest) {
+    private static byte @Nullable [] text(Object value, long maxLength) {
         if (value instanceof byte[]
                 || (value instanceof String text && !UTF_8.newEncoder().canEncode(text))) {
             return null;
@@ -127,7 +127,7 @@ final class FieldValues {
                 : value instanceof BigDecimal number && Math.abs(number.scale()) < LONGEST_NUMBER
                         ? number.toPlainString().getBytes(UTF_8)
                         : JsonValues.print(value);
-        return utf8.length <= longest || new String(utf8, UTF_8).codePoints().count() <= longest
+        return utf8.length <= maxLength || new String(utf8, UTF_8).codePoints().count() <= maxLength
                 ? limited(utf8, RecordConverter.MOST_VALUE_BYTES)
                 : null;
     }

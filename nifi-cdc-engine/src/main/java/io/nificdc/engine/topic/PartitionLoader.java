@@ -49,7 +49,7 @@ final class PartitionLoader {
             Reporter reporter,
             CounterBuffer counts,
             InstantSource clock,
-            Consumer<TopicLoader.Stored> stored) {}
+            Consumer<TopicLoader.CompletedFlush> stored) {}
 
     private record Consuming(RecordConverter converter, RowSchema shape) {}
 
@@ -351,7 +351,7 @@ final class PartitionLoader {
         last = new LastStoredRecord(last.topicId(), sent.lastOffset(), sent.lastMillis());
         reach(next);
         deadLettered.headSet(last.offset()).clear();
-        around.stored.accept(new TopicLoader.Stored(partition, table, sent.records(), sent.lastOffset()));
+        around.stored.accept(new TopicLoader.CompletedFlush(partition, table, sent.records(), sent.lastOffset()));
         if (!gaps.isEmpty()) {
             stopFor(gaps);
         }

@@ -92,7 +92,7 @@ final class RowSchema {
 
     private byte[] json(byte[] text, int place) {
         if (text.length
-                > Math.min(RecordConverter.MOST_VALUE_BYTES, filled.get(place).longest())) {
+                > Math.min(RecordConverter.MOST_VALUE_BYTES, filled.get(place).maxLength())) {
             throw new BadRecordException(
                     "its JSON is too long for " + filled.get(place).name() + ", which takes up to 16 MB");
         }

@@ -48,10 +48,10 @@ public final class TopicLoader implements AutoCloseable {
     private static final Duration LAST_FLUSH_PATIENCE = Duration.ofSeconds(10);
 
     /** A flush that is durable. */
-    public record Stored(Partition partition, TableId table, int records, long lastOffset) {}
+    public record CompletedFlush(Partition partition, TableId table, int records, long lastOffset) {}
 
     /** How it stands now, and all that was counted since the last look. */
-    public record Look(Map<String, String> viewState, Map<String, Long> counts) {}
+    public record Status(Map<String, String> viewState, Map<String, Long> counts) {}
 
     private final TopicDestination destination;
     private final TopicSettings settings;
@@ -62,7 +62,7 @@ public final class TopicLoader implements AutoCloseable {
     private final FlushExecutor workers = new FlushExecutor();
     private final Map<TableId, TopicTable> tables = new HashMap<>();
     private final Map<Partition, PartitionLoader> loads = new LinkedHashMap<>();
-    private final List<Stored> stored = new ArrayList<>();
+    private final List<CompletedFlush> stored = new ArrayList<>();
     private final CounterBuffer counts = new CounterBuffer();
     private final BrokerMonitor watch;
     private final TopicStatusWriter statusWriter;
@@ -138,7 +138,7 @@ public final class TopicLoader implements AutoCloseable {
     }
 
     /** Waits a moment for records, and returns the flushes that have become durable since the last call. */
-    public List<Stored> step() {
+    public List<CompletedFlush> step() {
         try {
             advance();
             trouble = null;
@@ -146,7 +146,7 @@ public final class TopicLoader implements AutoCloseable {
             trouble = e.getMessage();
             throw e;
         }
-        List<Stored> done = List.copyOf(stored);
+        List<CompletedFlush> done = List.copyOf(stored);
         stored.clear();
         return done;
     }
@@ -180,7 +180,7 @@ public final class TopicLoader implements AutoCloseable {
     }
 
     /** Checks the conditions, and passes them on to the counters, the bulletins and the status view. */
-    public Look look() {
+    public Status checkStatus() {
         Instant now = clock.instant();
         List<PartitionStatus> partitions = partitions();
         TopicHealth health = health(partitions);
@@ -191,7 +191,7 @@ public final class TopicLoader implements AutoCloseable {
         partitions.forEach(partition -> partition.lag().ifPresent(lag -> counts.add(Counter.LAG_RECORDS, lag)));
         Map<String, String> viewState = entries(partitions);
         viewState.putAll(report.entries());
-        return new Look(viewState, counts.drain());
+        return new Status(viewState, counts.drain());
     }
 
     private List<PartitionStatus> partitions() {

@@ -1,8 +1,8 @@
 package io.nificdc.connectors.kafka;
 
 import io.nificdc.connectors.kafka.Mask.Part;
-import io.nificdc.connectors.kafka.TransformLines.Plugin;
-import io.nificdc.connectors.kafka.TransformLines.Step;
+import io.nificdc.connectors.kafka.TransformConfig.Plugin;
+import io.nificdc.connectors.kafka.TransformConfig.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ final class MaskFinder {
 
     private MaskFinder() {}
 
-    static List<Mask> find(TransformLines lines, String topic) {
+    static List<Mask> find(TransformConfig lines, String topic) {
         List<Step> steps =
                 lines.steps().stream().filter(step -> step.isFor(topic)).toList();
         List<Mask> masks = new ArrayList<>();

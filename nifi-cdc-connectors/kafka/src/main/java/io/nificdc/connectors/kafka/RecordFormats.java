@@ -27,14 +27,14 @@ public final class RecordFormats implements AutoCloseable {
     private final Kind keys;
     private final Kind values;
     private final @Nullable SchemaRegistry registry;
-    private final TransformLines transforms;
+    private final TransformConfig transforms;
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
     public RecordFormats(Kind keys, Kind values, @Nullable SchemaRegistry registry, String transforms) {
         this.keys = keys;
         this.values = values;
         this.registry = registry;
-        this.transforms = TransformLines.parse(transforms);
+        this.transforms = TransformConfig.parse(transforms);
         create();
     }
 

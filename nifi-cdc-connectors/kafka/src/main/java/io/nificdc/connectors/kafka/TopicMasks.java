@@ -19,13 +19,13 @@ import java.util.regex.Pattern;
 /** The masks that Kafka Transforms has for one topic, and how they compare with earlier ones. */
 final class TopicMasks implements Masks {
 
-    private final TransformLines lines;
+    private final TransformConfig lines;
     private final String topic;
     private final List<Mask> masks;
     private final Sample sample;
     private final Transforms transforms;
 
-    TopicMasks(TransformLines lines, String topic, Sample sample) {
+    TopicMasks(TransformConfig lines, String topic, Sample sample) {
         this.lines = lines;
         this.topic = topic;
         this.sample = sample;
@@ -53,8 +53,8 @@ final class TopicMasks implements Masks {
 
     /** A release that stood beside a mask has only accepted an earlier change, so it does not count against that mask. */
     @Override
-    public void requireAllOf(String earlierLines) {
-        TransformLines earlier = TransformLines.parse(earlierLines);
+    public void requireCovers(String earlierLines) {
+        TransformConfig earlier = TransformConfig.parse(earlierLines);
         Set<String> newlyReleased = new HashSet<>(lines.released());
         newlyReleased.removeAll(earlier.released());
         List<Mask> lost = new ArrayList<>(unmatched(MaskFinder.find(earlier, topic), newlyReleased));
@@ -83,8 +83,8 @@ final class TopicMasks implements Masks {
 
     /** The release names this topic, since a plain one may be there for the other topic's sake. */
     @Override
-    public void requireAllOfTopic(String otherTopic, String earlierLines) {
-        TransformLines earlier = TransformLines.parse(earlierLines);
+    public void requireCoversTopic(String otherTopic, String earlierLines) {
+        TransformConfig earlier = TransformConfig.parse(earlierLines);
         List<Mask> onlyOfOther = new ArrayList<>(MaskFinder.find(earlier, otherTopic));
         onlyOfOther.removeAll(MaskFinder.find(earlier, topic));
         String prefix = topic + ":";
@@ -115,7 +115,7 @@ final class TopicMasks implements Masks {
      * The lost masks that a new one of a like name replaces. Two real fields can have like names too, so the topic must have
      * records, and none of the newest may have the old name.
      */
-    private List<Mask> correctedTypos(List<Mask> lost, TransformLines earlier) {
+    private List<Mask> correctedTypos(List<Mask> lost, TransformConfig earlier) {
         List<Mask> before = MaskFinder.find(earlier, topic);
         List<Mask> added = masks.stream()
                 .filter(mask -> before.stream().noneMatch(old -> old.covers(mask, Set.of())))
@@ -143,7 +143,7 @@ final class TopicMasks implements Masks {
 
     /** Throws {@link MaskException} if a mask's pattern matches no topic at all, and nearly matches this one. */
     void requireNoMisspeltPattern(Supplier<List<String>> allTopics) {
-        for (TransformLines.Step step : lines.steps()) {
+        for (TransformConfig.Step step : lines.steps()) {
             String pattern = step.topicPattern();
             if (pattern == null || step.negated() || step.isFor(topic) || !resemblesTopic(pattern)) {
                 continue;

@@ -10,7 +10,7 @@ import io.nificdc.api.topic.BadRecordException;
 import io.nificdc.api.topic.JsonValues;
 import io.nificdc.api.topic.Payload;
 import io.nificdc.api.topic.RecordFormat;
-import io.nificdc.connectors.kafka.TransformLines.Plugin;
+import io.nificdc.connectors.kafka.TransformConfig.Plugin;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HashMap;
@@ -46,33 +46,33 @@ final class Transforms implements RecordFormat.Transform {
         }
     }
 
-    private final TransformLines lines;
+    private final TransformConfig lines;
     private final List<Step> steps;
     /** By topic, and then by the transform's alias. */
     private final Map<String, Map<String, List<MaskTypoCheck>>> nearMisses = new HashMap<>();
 
-    Transforms(TransformLines lines) {
+    Transforms(TransformConfig lines) {
         this.lines = lines;
         steps = lines.steps().stream().map(Transforms::step).toList();
     }
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
-    static RecordFormat.Transform of(TransformLines lines) {
+    static RecordFormat.Transform of(TransformConfig lines) {
         return lines.steps().isEmpty() ? Optional::of : new Transforms(lines);
     }
 
     @SuppressWarnings("unchecked") // Each works on any kind of record.
-    private static Step step(TransformLines.Step typed) {
+    private static Step step(TransformConfig.Step typed) {
         Plugin transform = typed.transform();
         try {
             Transformation<SinkRecord> transformation =
-                    instantiate(Transformation.class, TransformLines.TRANSFORMS, "transforms.", transform);
+                    instantiate(Transformation.class, TransformConfig.TRANSFORMS, "transforms.", transform);
             requireKnownSettings(transform, transformation.config());
             transformation.configure(transform.settings());
             Plugin predicate = typed.predicate();
             Predicate<SinkRecord> condition = null;
             if (predicate != null) {
-                condition = instantiate(Predicate.class, TransformLines.PREDICATES, "predicates.", predicate);
+                condition = instantiate(Predicate.class, TransformConfig.PREDICATES, "predicates.", predicate);
                 condition.configure(predicate.settings());
             }
             return new Step(transform.alias(), transformation, condition, typed.negated());

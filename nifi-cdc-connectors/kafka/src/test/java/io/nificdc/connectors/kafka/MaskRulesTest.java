@@ -36,7 +36,7 @@ class MaskRulesTest {
             """;
 
     /** Steps such as "MaskField$Value fields=card" have + between them, and get the aliases t0, t1 and so on. */
-    private static TransformLines lines(String chain, String released) {
+    private static TransformConfig lines(String chain, String released) {
         String[] steps = StringUtils.split(chain, '+');
         StringBuilder text = new StringBuilder(PREDICATES + "released=" + released + "\ntransforms=")
                 .append(IntStream.range(0, steps.length).mapToObj(i -> "t" + i).collect(joining(",")));
@@ -45,16 +45,16 @@ class MaskRulesTest {
                 text.append("\ntransforms.t" + i + "." + setting);
             }
         }
-        return TransformLines.parse(text.toString());
+        return TransformConfig.parse(text.toString());
     }
 
     /** The values are the topic's newest records. */
-    private static String refusal(TransformLines earlier, TransformLines later, String... values) {
+    private static String refusal(TransformConfig earlier, TransformConfig later, String... values) {
         Masks.Sample sample = reader -> {
             Stream.of(values).map(value -> entry(value, Map.of())).forEach(reader);
             return values.length;
         };
-        return refusal(() -> new TopicMasks(later, TOPIC, sample).requireAllOf(earlier.text()));
+        return refusal(() -> new TopicMasks(later, TOPIC, sample).requireCovers(earlier.text()));
     }
 
     private static RecordFormat.Entry entry(String value, Map<String, Object> headers) {
@@ -72,7 +72,7 @@ class MaskRulesTest {
     }
 
     /** All that would be stored of the record, or why nothing is. */
-    private static String outcome(TransformLines lines, String value, Map<String, Object> headers) {
+    private static String outcome(TransformConfig lines, String value, Map<String, Object> headers) {
         try {
             return Transforms.of(lines)
                     .apply(entry(value, headers))
@@ -160,8 +160,8 @@ class MaskRulesTest {
     @Test
     void aReleaseThatOnlyAcceptedAChangeDoesNotCountAgain() {
         String both = "Flatten$Value + MaskField$Value fields=card,email";
-        TransformLines accepted = lines(both, "card,email");
-        TransformLines loosened = lines("Flatten$Value + MaskField$Value fields=card", "card,email");
+        TransformConfig accepted = lines(both, "card,email");
+        TransformConfig loosened = lines("Flatten$Value + MaskField$Value fields=card", "card,email");
         assertThat(refusal(lines("MaskField$Value fields=card,email", ""), accepted))
                 .isEmpty();
         assertThat(refusal(accepted, accepted)).isEmpty();
@@ -169,14 +169,14 @@ class MaskRulesTest {
                 .contains("no longer keeps out the field email.", "take email out of released")
                 .endsWith("released=email");
 
-        TransformLines between = lines(both, "card");
+        TransformConfig between = lines(both, "card");
         assertThat(refusal(accepted, between)).isEmpty();
         assertThat(refusal(between, loosened)).isEmpty();
     }
 
     @Test
     void aReleaseThatStoodBesideAnIncludeListDoesNotWidenIt() {
-        TransformLines before = lines("ReplaceField$Value include=id", "ssn");
+        TransformConfig before = lines("ReplaceField$Value include=id", "ssn");
         assertThat(refusal(before, lines("ReplaceField$Value include=id,ssn", "ssn")))
                 .endsWith("released=t0");
         assertThat(refusal(before, lines("ReplaceField$Value include=id,ssn", "t0")))
@@ -194,7 +194,7 @@ class MaskRulesTest {
         String earlier =
                 lines("MaskField$Value fields=card predicate=theirs", released).text();
         TopicMasks masks = new TopicMasks(lines(chain, released), TOPIC, reader -> 0);
-        assertThat(StringUtils.substringAfterLast(refusal(() -> masks.requireAllOfTopic("payments", earlier)), ' '))
+        assertThat(StringUtils.substringAfterLast(refusal(() -> masks.requireCoversTopic("payments", earlier)), ' '))
                 .isEqualTo(advice);
     }
 
@@ -220,8 +220,8 @@ class MaskRulesTest {
 
     @Test
     void aFieldOfALikeNameIsNoTypoIfTheTopicHasItOrHasNoRecords() {
-        TransformLines before = lines("MaskField$Value fields=phone1", "");
-        TransformLines after = lines("MaskField$Value fields=phone2", "");
+        TransformConfig before = lines("MaskField$Value fields=phone1", "");
+        TransformConfig after = lines("MaskField$Value fields=phone2", "");
         assertThat(refusal(before, after, "{}", "{\"phone1\":1,\"phone2\":2}")).endsWith("released=phone1");
         assertThat(refusal(before, after)).endsWith("released=phone1");
         assertThat(refusal(lines("MaskField$Value fields=phone1,phone2", ""), after, "{}"))
@@ -279,8 +279,8 @@ class MaskRulesTest {
             } else if (random.nextBoolean()) {
                 Collections.shuffle(edited, random);
             }
-            TransformLines before = lines(String.join("+", chain), "");
-            TransformLines after = lines(String.join("+", edited), "");
+            TransformConfig before = lines(String.join("+", chain), "");
+            TransformConfig after = lines(String.join("+", edited), "");
             if (refusal(before, after).isEmpty()) {
                 taken++;
                 for (Map<String, Object> headers :

@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 /** A consumer on a thread of its own, as Load Kafka Topics runs it. */
 public final class RunningLoader implements AutoCloseable {
     public final List<String> reports = new CopyOnWriteArrayList<>();
-    public final List<TopicLoader.Stored> flushes = new CopyOnWriteArrayList<>();
+    public final List<TopicLoader.CompletedFlush> flushes = new CopyOnWriteArrayList<>();
     public final Map<String, Long> counts = new ConcurrentHashMap<>();
     public volatile Map<String, String> status = Map.of();
 
@@ -51,9 +51,9 @@ public final class RunningLoader implements AutoCloseable {
                             () -> Instant.now().plus(clockAhead))) {
                 while (!stopping) {
                     flushes.addAll(loader.step());
-                    TopicLoader.Look look = loader.look();
-                    status = look.viewState();
-                    look.counts().forEach((title, count) -> counts.merge(title, count, Long::sum));
+                    TopicLoader.Status current = loader.checkStatus();
+                    status = current.viewState();
+                    current.counts().forEach((title, count) -> counts.merge(title, count, Long::sum));
                 }
                 loader.stop();
             } catch (UnavailableException e) {

@@ -126,7 +126,7 @@ class TopicOffsetsTest extends TopicTest {
         assertThat(loading.flushes).isEmpty();
         send(value);
         awaitLoaded();
-        assertThat(loading.flushes).singleElement().returns(3, TopicLoader.Stored::records);
+        assertThat(loading.flushes).singleElement().returns(3, TopicLoader.CompletedFlush::records);
     }
 
     @ParameterizedTest

@@ -486,12 +486,12 @@ class GoldenSqlTest extends StandInTest {
         }
 
         @Override
-        public void requireAllOf(String earlierLines) {
+        public void requireCovers(String earlierLines) {
             throw new AssertionError("nothing was loaded before");
         }
 
         @Override
-        public void requireAllOfTopic(String otherTopic, String earlierLines) {
+        public void requireCoversTopic(String otherTopic, String earlierLines) {
             throw new AssertionError("nothing was loaded before");
         }
     }

@@ -37,7 +37,7 @@ final class RememberedMasks {
         table = dialect.fold(target.name());
     }
 
-    /** See {@link Masks#requireAllOf}. */
+    /** See {@link Masks#requireCovers}. */
     void check(Session session, String topic, Masks masks) throws SQLException {
         check(read(session, topic), topic, masks);
     }
@@ -48,11 +48,11 @@ final class RememberedMasks {
      */
     private void check(List<Row> rows, String topic, Masks masks) {
         List<Row> own = rows.stream().filter(row -> row.topic.equals(topic)).toList();
-        (own.isEmpty() ? rows : own).forEach(row -> masks.requireAllOf(row.lines));
+        (own.isEmpty() ? rows : own).forEach(row -> masks.requireCovers(row.lines));
         if (own.stream().noneMatch(this::isOfThisTable)) {
             for (Row row : rows.stream().filter(this::isOfThisTable).toList()) {
-                masks.requireAllOf(row.lines);
-                masks.requireAllOfTopic(row.topic, row.lines);
+                masks.requireCovers(row.lines);
+                masks.requireCoversTopic(row.topic, row.lines);
             }
         }
     }

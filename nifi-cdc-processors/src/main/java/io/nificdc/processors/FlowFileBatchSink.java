@@ -10,7 +10,7 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 
 /** Sends each batch as a FlowFile in a session of its own, so that it travels while the next one is read. */
-record FlowFileOutlet(ProcessSessionFactory sessions, Relationship relationship, String sourceUri)
+record FlowFileBatchSink(ProcessSessionFactory sessions, Relationship relationship, String sourceUri)
         implements BatchSink {
     @Override
     public void send(String batchId, BatchEncoder batch) {

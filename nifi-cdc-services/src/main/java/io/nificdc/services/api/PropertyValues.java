@@ -12,13 +12,13 @@ import org.apache.nifi.util.FormatUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Settings as people type them. Each method throws {@link IllegalArgumentException}, with a message for the user. */
-public final class Typed {
+public final class PropertyValues {
     private enum Flag {
         FALSE,
         TRUE
     }
 
-    private Typed() {}
+    private PropertyValues() {}
 
     /** Whatever the letter case, and with spaces, hyphens or underscores between the words. */
     public static <T extends Enum<T>> T option(Class<T> options, String typed, String choices) {

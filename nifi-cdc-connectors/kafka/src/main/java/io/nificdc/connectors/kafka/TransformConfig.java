@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param released what the user lets in although a mask kept it out, or resembles it
  */
-record TransformLines(String text, List<Step> steps, Set<String> released) {
+record TransformConfig(String text, List<Step> steps, Set<String> released) {
     static final String TRANSFORMS = "org.apache.kafka.connect.transforms.";
     static final String PREDICATES = TRANSFORMS + "predicates.";
 
@@ -55,7 +55,7 @@ record TransformLines(String text, List<Step> steps, Set<String> released) {
     }
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
-    static TransformLines parse(String text) {
+    static TransformConfig parse(String text) {
         Map<String, String> settings = PropertyLines.parse(text);
         List<String> aliases = List.of(StringUtils.split(settings.getOrDefault("transforms", ""), ", "));
         for (String name : settings.keySet()) {
@@ -67,7 +67,7 @@ record TransformLines(String text, List<Step> steps, Set<String> released) {
                         name + " belongs to no transform that the line transforms=... lists");
             }
         }
-        return new TransformLines(
+        return new TransformConfig(
                 text,
                 aliases.stream().map(alias -> step(alias, settings)).toList(),
                 Set.copyOf(entries(settings.getOrDefault("released", ""))));

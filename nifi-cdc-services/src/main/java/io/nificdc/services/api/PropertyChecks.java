@@ -12,8 +12,8 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 
 /** Shows the connector's own parsing and checks as NiFi's validation and Verify. */
-public final class Checks {
-    private Checks() {}
+public final class PropertyChecks {
+    private PropertyChecks() {}
 
     /** Valid if the parser throws no {@link IllegalArgumentException}. The input is not repeated: it may hold a secret. */
     public static Validator parsedBy(Consumer<String> parser) {
@@ -45,7 +45,7 @@ public final class Checks {
         try {
             results = checks.get();
         } catch (UnavailableException | IllegalArgumentException e) {
-            ErrorLog.log(Checks.class, "A verification has failed", e);
+            ErrorLog.log(PropertyChecks.class, "A verification has failed", e);
             results = List.of(CheckResult.failed("Connect", String.valueOf(e.getMessage())));
         }
         return results.stream()
