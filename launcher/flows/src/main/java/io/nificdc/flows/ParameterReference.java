@@ -14,14 +14,14 @@ import org.apache.nifi.components.PropertyDescriptor;
 
 /** The manual's page of all parameters, made from the flows. */
 public final class ParameterReference {
-    public static final Path FILE = Checkout.HOME.resolve("docs/parameters.md");
+    public static final Path FILE = Checkout.HOME.resolve("docs/reference/parameters.md");
 
     private static final String INTRODUCTION = """
             # Parameters
 
             `./cdc flow` generates this page from the flows. Each flow has three parameter contexts, such as `MySQL Source Parameters`,
             `MySQL Destination Parameters` and `MySQL Ingestion Parameters`, which inherits the other two. In a flow into DuckDB the names begin
-            like `MySQL to DuckDB`. NiFi shares contexts of the same name, so see [A second connector](upgrading.md#a-second-connector)
+            like `MySQL to DuckDB`. NiFi shares contexts of the same name, so see [A second connector](../operating/upgrading.md#a-second-connector)
             before you import a flow twice.
 
             Set those marked *required*, and the tables' names or a regex. Options may be typed in any letter case, and spaces around a value do not count.

@@ -58,7 +58,7 @@ class LoginTest {
     }
 
     private void scrape(int nifiPort, Path login) throws IOException, InterruptedException {
-        String manual = Files.readString(Checkout.HOME.resolve("docs/monitoring.md"));
+        String manual = Files.readString(Checkout.HOME.resolve("docs/operating/monitoring.md"));
         Files.writeString(
                 folder.resolve("prometheus.yml"),
                 "global: {scrape_interval: 1s}\n"

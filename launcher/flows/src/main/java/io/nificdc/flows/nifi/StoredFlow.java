@@ -66,7 +66,7 @@ public record StoredFlow(
             throw new IOException(
                     file + " holds the stored parameters, and cannot be read ("
                             + e.getClass().getSimpleName()
-                            + "). Restore it from a backup, or see docs/reinstalling.md.",
+                            + "). Restore it from a backup, or see docs/operating/reinstalling.md.",
                     e);
         }
     }
