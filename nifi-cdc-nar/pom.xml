@@ -17,6 +17,13 @@
       <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-processors</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- The ingest SDK contains the same classes under the same names, which NarLibrariesTest checks. -->
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
@@ -24,7 +31,7 @@
       <version>${nifi.version}</version>
       <type>nar</type>
     </dependency>
-    <!-- The plugin needs the versions of these two. Untold, it searches the POMs of all dependencies for minutes. -->
+    <!-- Without the versions of these two, the NAR plugin searches the POMs of all dependencies for minutes. -->
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-api</artifactId>
