@@ -33,7 +33,7 @@ public final class StandIn implements AutoCloseable {
     /** A request: the path, or for SQL the statement and its session's query tag. */
     public record Sent(String text, String queryTag) {}
 
-    public enum Trouble {
+    public enum Fault {
         THROTTLED,
         FAILS,
         /** It takes effect, and the client is told that it failed. */
@@ -42,9 +42,9 @@ public final class StandIn implements AutoCloseable {
 
     @FunctionalInterface
     public interface Interference {
-        /** Runs before each request, and may choose trouble for it. */
+        /** Runs before each request, and may choose fault for it. */
         @Nullable
-        Trouble before(Sent request) throws Exception;
+        Fault before(Sent request) throws Exception;
     }
 
     static {
@@ -184,12 +184,12 @@ public final class StandIn implements AutoCloseable {
         boolean isSql = request.path().equals(SqlService.QUERY);
         Sent sent = new Sent(isSql ? request.json().path("sqlText").asText() : request.path(), sql.queryTag(request));
         for (Interference interference : interferences) {
-            Trouble trouble = interference.before(sent);
-            if (trouble == Trouble.OUTCOME_UNKNOWN) {
+            Fault fault = interference.before(sent);
+            if (fault == Fault.OUTCOME_UNKNOWN) {
                 route(request);
             }
-            if (trouble != null) {
-                return trouble == Trouble.THROTTLED
+            if (fault != null) {
+                return fault == Fault.THROTTLED
                         ? Exchange.Reply.error(429, "THROTTLED")
                         : isSql
                                 ? SqlService.failure(SnowflakeError.internal("an incident"))

@@ -140,7 +140,7 @@ class MonitoringTest extends MySqlPipelineTest {
         replicateSmallTable();
         pipeline.catchUp(List.of());
         AtomicBoolean broken = new AtomicBoolean(true);
-        standIn.interfere(request -> broken.get() && request.text().startsWith("MERGE") ? StandIn.Trouble.FAILS : null);
+        standIn.interfere(request -> broken.get() && request.text().startsWith("MERGE") ? StandIn.Fault.FAILS : null);
         pipeline.execute("INSERT INTO t VALUES (3, 30)");
         pipeline.pace = Duration.ofSeconds(10);
         pipeline.runUntil(() -> pipeline.look().get("health").contains("Merges have failed"));
@@ -155,7 +155,7 @@ class MonitoringTest extends MySqlPipelineTest {
         pipeline.limit = new ValueLimit(ValueLimit.MEGABYTE, ValueLimit.Strategy.FAIL_TABLE);
         pipeline.execute("CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)");
         pipeline.catchUp(List.of(pipeline.table("t")));
-        AtomicBoolean refused = StandInRequests.once(standIn, "TABLE_STATES", request -> StandIn.Trouble.FAILS);
+        AtomicBoolean refused = StandInRequests.once(standIn, "TABLE_STATES", request -> StandIn.Fault.FAILS);
         pipeline.execute("INSERT INTO t VALUES (1, REPEAT('x', 2000000))");
         pipeline.runUntil(refused::get);
         idleFor(Duration.ofSeconds(40));

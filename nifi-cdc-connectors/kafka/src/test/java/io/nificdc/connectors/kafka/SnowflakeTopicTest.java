@@ -45,7 +45,7 @@ class SnowflakeTopicTest extends TopicTest {
     })
     void aRequestWhoseOutcomeIsUnknownRepeatsNothing(String method, String request) throws Exception {
         into(method, 0);
-        AtomicBoolean came = StandInRequests.once(standIn, request, sent -> StandIn.Trouble.OUTCOME_UNKNOWN);
+        AtomicBoolean came = StandInRequests.once(standIn, request, sent -> StandIn.Fault.OUTCOME_UNKNOWN);
         send("{\"a\":1,\n\"a\":2}", "2");
         start();
         awaitLoaded();

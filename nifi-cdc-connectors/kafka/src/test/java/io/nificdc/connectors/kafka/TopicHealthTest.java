@@ -197,10 +197,8 @@ class TopicHealthTest extends TopicTest {
     @Test
     void aRoleThatCannotWriteTheControlSchemaLoadsOnAndIsToldWhatToGrant() throws Exception {
         into("SNOWPIPE_STREAMING", 0);
-        standIn.interfere(
-                sent -> sent.text().contains("_NIFI_CDC") && !sent.text().startsWith("DESCRIBE")
-                        ? StandIn.Trouble.FAILS
-                        : null);
+        standIn.interfere(sent ->
+                sent.text().contains("_NIFI_CDC") && !sent.text().startsWith("DESCRIBE") ? StandIn.Fault.FAILS : null);
         KAFKA.createTopic(topic + "-dead", 1);
         send("0", "{", "2");
         start("Error Tolerance", "all", "Dead Letter Topic", topic + "-dead");

@@ -155,7 +155,7 @@ class SchemaChangeTest extends MySqlPipelineTest {
         try (Session session = pipeline.copy.open()) {
             session.execute("ALTER TABLE " + table + " ALTER COLUMN \"a\" SET MASKING POLICY GOV.POLICIES.HIDE");
         }
-        AtomicBoolean came = StandInRequests.once(standIn, statement, request -> StandIn.Trouble.FAILS);
+        AtomicBoolean came = StandInRequests.once(standIn, statement, request -> StandIn.Fault.FAILS);
         pipeline.execute("ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a, DROP c, ADD c INT DEFAULT 7");
         pipeline.assertCopied();
         assertThat(came).isTrue();

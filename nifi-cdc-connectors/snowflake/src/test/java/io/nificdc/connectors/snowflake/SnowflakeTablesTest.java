@@ -198,7 +198,7 @@ class SnowflakeTablesTest extends StandInTest {
         bench.published(A, 1, schema(key("k"), key("v")), row(1, 10), row(1, 11));
         Generation next =
                 bench.loaded(A, 2, schema(key("k"), value("v", ColumnType.decimal(19, 0))), row(1, BigDecimal.TEN));
-        StandInRequests.once(standIn, "MERGE INTO", request -> StandIn.Trouble.FAILS);
+        StandInRequests.once(standIn, "MERGE INTO", request -> StandIn.Fault.FAILS);
 
         assertHeld(next, "an incident");
         bench.publish(next);
@@ -227,7 +227,7 @@ class SnowflakeTablesTest extends StandInTest {
     void narrowColumnsAreWidenedWithoutASnapshotEvenIfThatIsInterrupted(String interruptedAt) throws Exception {
         Generation a = narrowTable();
         String identity = standIn.tables().get(A);
-        AtomicBoolean interrupted = StandInRequests.once(standIn, interruptedAt, request -> StandIn.Trouble.FAILS);
+        AtomicBoolean interrupted = StandInRequests.once(standIn, interruptedAt, request -> StandIn.Fault.FAILS);
         if (!interruptedAt.equals("nowhere")) {
             assertThatThrownBy(() -> bench.merge(7, Merge.Step.journal(a, 5))).isInstanceOf(UnavailableException.class);
             assertThat(interrupted).isTrue();

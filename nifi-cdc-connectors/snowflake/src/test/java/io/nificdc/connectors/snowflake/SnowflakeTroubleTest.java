@@ -80,7 +80,7 @@ class SnowflakeTroubleTest extends StandInTest {
     void aWriteThatIsThrottledOrFailsOrHasAnUnknownOutcomeLosesNothing(IngestionMethod method, String write)
             throws Exception {
         replicate(method);
-        for (StandIn.Trouble trouble : StandIn.Trouble.values()) {
+        for (StandIn.Fault trouble : StandIn.Fault.values()) {
             AtomicBoolean came = StandInRequests.once(standIn, write, request -> trouble);
             change();
             assertThat(came).as("%s", trouble).isTrue();
@@ -145,7 +145,7 @@ class SnowflakeTroubleTest extends StandInTest {
     void afterACommitWithAnUnknownOutcomeTheCatalogTells() throws Exception {
         replicate(IngestionMethod.SNOWPIPE_STREAMING);
         bench.journal(a, SCHEMA, row(6, 0, false, 1, 6));
-        StandInRequests.once(standIn, "COMMIT", request -> StandIn.Trouble.OUTCOME_UNKNOWN);
+        StandInRequests.once(standIn, "COMMIT", request -> StandIn.Fault.OUTCOME_UNKNOWN);
 
         assertThatThrownBy(() -> bench.merge(6, Merge.Step.journal(a, 5))).isInstanceOf(UnavailableException.class);
 
