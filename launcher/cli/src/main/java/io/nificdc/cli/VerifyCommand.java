@@ -67,7 +67,7 @@ final class VerifyCommand implements Callable<Integer> {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "RESULT", "")));
         boolean equal = true;
         for (TableState table : state.tables().values()) {
-            VerificationResult comparisonResult = table.verification().comparisonResult();
+            VerificationResult comparisonResult = table.verification().lastResult();
             if (comparisonResult != null) {
                 rows.add(List.of(
                         table.table().toString(),

@@ -136,7 +136,7 @@ public final class ModelCodecs {
     public static final JsonCodec<ReplicationSpec> REPLICATION_SPEC = JsonCodec.object(
             (value, out) -> out.put("schema", value.schema(), TABLE_SCHEMA)
                     .put("source", value.source(), SOURCE_TABLE_SCHEMA)
-                    .put("choice", value.choice(), COLUMN_SELECTION)
+                    .put("choice", value.columnSelection(), COLUMN_SELECTION)
                     .put("inheritance", value.inheritance(), INHERITANCE),
             in -> new ReplicationSpec(
                     in.required("schema", TABLE_SCHEMA),

@@ -49,7 +49,7 @@ public record Condition(
         }
 
         /** Whether it tells of trouble, and not of work that is under way. */
-        public boolean isTrouble() {
+        public boolean isProblem() {
             return level != Reporter.Level.INFO;
         }
     }

@@ -15,7 +15,7 @@ public enum Counter {
     RECORDS_LOADED("Records loaded"),
     STREAM_RETRIES("Stream retries"),
     /** NiFi 2.3 has no gauges. So a state is counted at each look, and this tells how many there were. */
-    LOOKS("Looks"),
+    CHECKS("Looks"),
     FAILED("Seen failed"),
     STREAM_FAILED("Stream seen failed"),
     STREAM_SILENT("Stream seen silent"),

@@ -83,12 +83,12 @@ public record Cascade(
     }
 
     /** The warning for a child of a table whose own foreign keys the login may not see. */
-    public static String warningOfHidden(TableId parent, String remedy) {
+    public static String hiddenKeysWarning(TableId parent, String remedy) {
         return HIDDEN + parent + " are missed, as the login may not see its foreign keys. " + remedy;
     }
 
     /** Picks that warning out of a table's. */
-    public static Optional<String> warningOfHiddenAmong(List<String> warnings) {
+    public static Optional<String> findHiddenKeysWarning(List<String> warnings) {
         return warnings.stream().filter(warning -> warning.startsWith(HIDDEN)).findAny();
     }
 

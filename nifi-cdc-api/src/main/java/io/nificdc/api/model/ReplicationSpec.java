@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
  * What a generation copies.
  *
  * @param schema the copied columns, with the key that merges go by
- * @param choice how {@code schema} came from {@code source}
+ * @param columnSelection how {@code schema} came from {@code source}
  * @param inheritance how it takes over the rows of the generation before it, or null if a snapshot brings them
  */
 public record ReplicationSpec(
         TableSchema schema,
         SourceTableSchema source,
-        ColumnSelection choice,
+        ColumnSelection columnSelection,
         @Nullable Inheritance inheritance) {
 
     /**

@@ -48,7 +48,7 @@ public interface ChangeSink {
      *
      * @param today as the source describes it, which is returned if it is the same
      */
-    Optional<SourceTableSchema> declared(TableId table, @Nullable SourceTableSchema today);
+    Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema today);
 
     /** Each call begins one whole row, which ends with {@link TableSchema#UNCHANGED} if the schema is sparse. A changed key is a delete and a complete upsert, and so is any change of a row without one. */
     interface Changes {

@@ -40,12 +40,12 @@ public sealed interface Ddl {
      * @param reprinted the columns whose values stay, but are printed in another way
      */
     record Altered(
-            SourceTableSchema declaration,
+            SourceTableSchema sourceSchema,
             Map<String, String> defaults,
             Map<String, String> unknown,
             Set<String> reprinted) {
-        public Altered(SourceTableSchema declaration, Map<String, String> defaults, Map<String, String> unknown) {
-            this(declaration, defaults, unknown, Set.of());
+        public Altered(SourceTableSchema sourceSchema, Map<String, String> defaults, Map<String, String> unknown) {
+            this(sourceSchema, defaults, unknown, Set.of());
         }
     }
 }

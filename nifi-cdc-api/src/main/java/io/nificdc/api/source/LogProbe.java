@@ -92,7 +92,7 @@ public final class LogProbe implements AutoCloseable {
         }
 
         @Override
-        public Optional<SourceTableSchema> declared(TableId other, @Nullable SourceTableSchema today) {
+        public Optional<SourceTableSchema> expectedSchema(TableId other, @Nullable SourceTableSchema today) {
             return Optional.empty();
         }
 

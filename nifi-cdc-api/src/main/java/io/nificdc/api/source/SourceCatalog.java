@@ -46,8 +46,8 @@ public interface SourceCatalog {
     /**
      * What the upgrade from format 1 means for one table.
      *
-     * @param declaration the stored one, with what that format lacks
+     * @param sourceSchema the stored one, with what that format lacks
      * @param drift present if the earlier release may have copied wrong values
      */
-    record Upgrade(SourceTableSchema declaration, Optional<SuspectedDrift> drift) {}
+    record Upgrade(SourceTableSchema sourceSchema, Optional<SuspectedDrift> drift) {}
 }

@@ -14,7 +14,7 @@ public interface SourceTable {
     String MAY_BE_OVERSIZED = "Oversized Value Strategy applies to a value above Oversized Value Limit";
     String MAY_BECOME_TEXT = "By default, such a value turns the column into text";
 
-    SourceTableSchema declaration();
+    SourceTableSchema sourceSchema();
 
     /** Names the log of the server that holds this table. */
     String serverId();
@@ -57,6 +57,6 @@ public interface SourceTable {
          * For a table without a key: reads all of it as it was at one offset of the log, and returns that offset. Empty,
          * with nothing read, if the table was too busy for the offset to be told.
          */
-        OptionalLong copyAtOnce(int fetchSize, RowSink rows);
+        OptionalLong scanAtOneOffset(int fetchSize, RowSink rows);
     }
 }

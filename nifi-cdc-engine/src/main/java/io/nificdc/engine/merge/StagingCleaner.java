@@ -76,7 +76,7 @@ final class StagingCleaner {
         List<Generation> published = new ArrayList<>();
         for (Generation generation : catalog.generations()) {
             TableState table = state.at(generation).orElse(null);
-            if (table == null || table.spent()) {
+            if (table == null || table.isGenerationFinished()) {
                 attempt(() -> destination.staging().retire(generation));
             } else if (table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     && table.generation().equals(generation)

@@ -49,7 +49,7 @@ public final class Monitor {
         context.health().noteSource(found.conditions());
         HealthReport report = context.health().check(context.state().read()).without(accepted);
         long lag = found.lag().toSeconds();
-        context.counts().add(Counter.LOOKS, 1);
+        context.counts().add(Counter.CHECKS, 1);
         context.counts().add(Counter.LAG_SECONDS, lag);
         publisher.publish(report);
         long silence = context.health()

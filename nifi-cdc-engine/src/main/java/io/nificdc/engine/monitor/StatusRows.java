@@ -75,7 +75,7 @@ public final class StatusRows {
                 asOf == null ? null : asOf.label(),
                 asOf == null ? null : asOf.sourceTime().orElse(null),
                 conditions.stream()
-                        .filter(condition -> condition.kind().isTrouble())
+                        .filter(condition -> condition.kind().isProblem())
                         .map(Condition::message)
                         .findFirst()
                         .orElse(null),

@@ -80,13 +80,13 @@ public final class FilterCheck {
 
     /** Why a table may not start. {@code earlier} is what {@link #earlierChoice} gave. */
     public Optional<String> obstacleToStart(TableId table, SourceTable today, ColumnSelection earlier) {
-        lookups.noteColumns(table, today.declaration().schema().names());
+        lookups.noteColumns(table, today.sourceSchema().schema().names());
         ColumnRule rule = rules.of(table);
         return misnamed(table, earlier)
                 .or(() -> meantByUnmatched(table, earlier))
                 .or(() -> rule.excludedKey(
-                        today.declaration(),
-                        rule.choose(today.declaration().schema().names(), earlier)));
+                        today.sourceSchema(),
+                        rule.choose(today.sourceSchema().schema().names(), earlier)));
     }
 
     /** Why a table that is being copied has to stop. */
@@ -243,7 +243,7 @@ public final class FilterCheck {
         boolean hasAllIncluded = !filter.included().isEmpty()
                 && filter.included().stream().allMatch(name -> ColumnSelection.isAmong(name, names));
         return names.stream()
-                .filter(name -> hasAllIncluded ? filter.excludes(name) : filter.singlesOut(name))
+                .filter(name -> hasAllIncluded ? filter.excludes(name) : filter.excludesExplicitly(name))
                 .filter(name -> !rule.releases(name)
                         && !rule.keepsOut(name, choice)
                         && !FieldPaths.isWithin(name, rule.excludedFields(choice)))

@@ -29,7 +29,8 @@ public final class FilterGate {
      */
     public boolean hasChoiceFor(TableState table, SourceTableSchema declaration, ConnectorState state) {
         Sighting earlier = sightings.remove(table.generation());
-        if (table.choice().excluded().isEmpty() || (earlier != null && earlier.declaration.equals(declaration))) {
+        if (table.columnSelection().excluded().isEmpty()
+                || (earlier != null && earlier.declaration.equals(declaration))) {
             return true;
         }
         sightings.put(table.generation(), new Sighting(declaration, LogEnd.of(source, state)));

@@ -81,7 +81,7 @@ public final class Purger {
         RememberedRules remembered = state.privacy().remembered();
         return !remembered.equals(RememberedRules.NONE)
                 || state.tables().values().stream()
-                        .anyMatch(table -> table.choice().remembersAnything());
+                        .anyMatch(table -> table.columnSelection().remembersAnything());
     }
 
     private static Inputs inputs(ConnectorState state) {
@@ -137,13 +137,13 @@ public final class Purger {
     }
 
     private static Stage stage(TableState table) {
-        return new Stage(table.generation(), table.phase(), !table.alterations().isEmpty(), table.choice());
+        return new Stage(table.generation(), table.phase(), !table.alterations().isEmpty(), table.columnSelection());
     }
 
     /** One for each table that has a copy and a privacy rule. */
     private SortedMap<TableId, Task> tasks(ConnectorState state) {
         RememberedRules remembered = state.privacy().remembered();
-        Map<TableId, ColumnSelection> choices = state.choices();
+        Map<TableId, ColumnSelection> choices = state.columnSelections();
         SortedMap<TableId, Task> tasks = new TreeMap<>();
         if (!hasRules(state)) {
             return tasks;
@@ -175,10 +175,10 @@ public final class Purger {
     private static boolean isReady(@Nullable TableState table, ColumnRule rule) {
         return table == null
                 || !table.capturing()
-                || (table.choice().rule() == rule.fingerprint()
+                || (table.columnSelection().rule() == rule.fingerprint()
                         && table.alterations().isEmpty()
                         && (table.snapshot() == null
-                                || table.choice().excludedFields().isEmpty()));
+                                || table.columnSelection().excludedFields().isEmpty()));
     }
 
     private boolean purge(ConnectorState state, TableId table, ColumnRule rule, Task task) {

@@ -37,7 +37,7 @@ public final class RulePersister {
         if (!seen.tables().keySet().equals(checkedTables) && !seen.tables().isEmpty()) {
             state = rememberDeletes(seen.tables().keySet());
         }
-        RememberedRules all = state.privacy().remembered().withColumnSelections(state.choices());
+        RememberedRules all = state.privacy().remembered().withColumnSelections(state.columnSelections());
         if (!all.equals(written)) {
             destination.control().storeRules(state.installation(), all.toJson());
             written = all;

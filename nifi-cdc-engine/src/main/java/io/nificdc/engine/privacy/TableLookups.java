@@ -77,7 +77,7 @@ public final class TableLookups {
                         table,
                         unused -> orElse(
                                 () -> catalog.describe(table)
-                                        .declaration()
+                                        .sourceSchema()
                                         .schema()
                                         .names(),
                                 List.of()));

@@ -49,8 +49,9 @@ public final class ColumnRule {
         return fingerprint;
     }
 
-    public boolean hasMade(ColumnSelection choice) {
-        return choice.rule() == fingerprint && choice.namedKey().equals(logicalKey);
+    public boolean hasMade(ColumnSelection columnSelection) {
+        return columnSelection.rule() == fingerprint
+                && columnSelection.namedKey().equals(logicalKey);
     }
 
     /** The entries that select the table, remembered ones too. */
@@ -193,9 +194,9 @@ public final class ColumnRule {
     }
 
     /** Why a table cannot be copied under a choice, if that leaves out a part of its key. A unique index with an excluded column is no key. */
-    public Optional<String> excludedKey(SourceTableSchema source, ColumnSelection choice) {
-        return requiredKey(source, choice).stream()
-                .filter(choice.excluded()::containsKey)
+    public Optional<String> excludedKey(SourceTableSchema source, ColumnSelection columnSelection) {
+        return requiredKey(source, columnSelection).stream()
+                .filter(columnSelection.excluded()::containsKey)
                 .findFirst()
                 .map(
                         column -> "its key column " + column + " is excluded by "
@@ -207,26 +208,28 @@ public final class ColumnRule {
                                 + ", and no row can be copied without its key. Name another key in Table Key Configuration JSON, or list the column under released instead");
     }
 
-    public static List<String> requiredKey(SourceTableSchema source, ColumnSelection choice) {
-        return choice.key().isEmpty() && source.primaryKey() ? source.schema().keyNames() : choice.key();
+    public static List<String> requiredKey(SourceTableSchema source, ColumnSelection columnSelection) {
+        return columnSelection.key().isEmpty() && source.primaryKey()
+                ? source.schema().keyNames()
+                : columnSelection.key();
     }
 
     /** What a snapshot copies under a choice. Throws {@link TableException} if the rule does not fit the table. */
-    public ReplicationSpec define(SourceTableSchema source, ColumnSelection choice) {
-        for (String column : choice.key()) {
+    public ReplicationSpec define(SourceTableSchema source, ColumnSelection columnSelection) {
+        for (String column : columnSelection.key()) {
             if (!source.schema().names().contains(column)) {
                 throw TableException.reload(
                         table, "Table Key Configuration JSON names the column " + column + ", which it does not have");
             }
         }
-        excludedKey(source, choice).ifPresent(why -> {
+        excludedKey(source, columnSelection).ifPresent(why -> {
             throw TableException.reload(table, why);
         });
-        TableSchema copied = choice.project(source.schema());
+        TableSchema copied = columnSelection.project(source.schema());
         if (copied.columns().isEmpty()) {
             throw TableException.reload(table, "Column Filter JSON leaves none of its columns");
         }
         return new ReplicationSpec(
-                copied, source, choice.withTextAmong(source.schema().columns()), null);
+                copied, source, columnSelection.withTextAmong(source.schema().columns()), null);
     }
 }

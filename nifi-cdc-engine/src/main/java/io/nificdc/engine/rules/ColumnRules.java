@@ -103,16 +103,17 @@ public final class ColumnRules {
      * Whether a table proves that the earlier release never saw an exclusion: it had no filter, or it still copies that name.
      * That release applied only one of several entries, so with several a copied name proves nothing.
      */
-    private boolean showsAsNew(Filter filter, String name, TableId table, ColumnSelection choice) {
+    private boolean showsAsNew(Filter filter, String name, TableId table, ColumnSelection columnSelection) {
         boolean isCopied = filter.kind() == Filter.Kind.FIELD
-                ? !FieldPaths.isWithin(name, choice.excludedFields())
-                : !choice.remembers(name)
-                        && (ColumnSelection.isAmong(name, choice.columns())
+                ? !FieldPaths.isWithin(name, columnSelection.excludedFields())
+                : !columnSelection.remembers(name)
+                        && (ColumnSelection.isAmong(name, columnSelection.columns())
                                 // That release warned of each name in a named entry that the table lacked.
                                 || (filter.selector().namesOneTable()
-                                        && choice.warnings().isEmpty()));
+                                        && columnSelection.warnings().isEmpty()));
         return filter.selector().selects(table)
-                && (choice.rule() == 0 || (isCopied && of(table).filters().size() == 1));
+                && (columnSelection.rule() == 0
+                        || (isCopied && of(table).filters().size() == 1));
     }
 
     public ColumnRule of(TableId table) {

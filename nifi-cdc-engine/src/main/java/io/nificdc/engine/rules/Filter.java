@@ -102,11 +102,11 @@ public record Filter(
     }
 
     public boolean excludes(String name) {
-        return singlesOut(name) || (limitsColumns() && !includes(name) && !matches(includedPattern, name));
+        return excludesExplicitly(name) || (limitsColumns() && !includes(name) && !matches(includedPattern, name));
     }
 
     /** Whether it excludes a name in so many words, and not only by leaving it out. */
-    public boolean singlesOut(String name) {
+    public boolean excludesExplicitly(String name) {
         return excludesByName(name) || matches(excludedPattern, name);
     }
 

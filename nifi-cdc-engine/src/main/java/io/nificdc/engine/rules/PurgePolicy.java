@@ -9,7 +9,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Decides what becomes of the values that the destination holds of one table's excluded columns or fields. */
-record PurgePolicy(TableFilters filters, ColumnSelection choice, StoredColumns stored, boolean hasMistypedException) {
+record PurgePolicy(
+        TableFilters filters, ColumnSelection columnSelection, StoredColumns stored, boolean hasMistypedException) {
     enum Decision {
         ERASE,
         KEEP,
@@ -37,7 +38,7 @@ record PurgePolicy(TableFilters filters, ColumnSelection choice, StoredColumns s
     private String presentName(String storedName) {
         return filters.causes(storedName).findAny().isPresent()
                 ? storedName
-                : choice.excluded().entrySet().stream()
+                : columnSelection.excluded().entrySet().stream()
                         .filter(column -> ColumnSelection.isAmong(storedName, column.getValue())
                                 && filters.causes(column.getKey()).findAny().isPresent())
                         .map(Map.Entry::getKey)
@@ -79,15 +80,16 @@ record PurgePolicy(TableFilters filters, ColumnSelection choice, StoredColumns s
     }
 
     private boolean mayBeMeantAsIncluded(String name) {
-        return filters.causes(name).noneMatch(filter -> filter.singlesOut(name))
+        return filters.causes(name).noneMatch(filter -> filter.excludesExplicitly(name))
                 && filters.excluding(name)
                         .anyMatch(filter -> filter.included().stream()
                                 .filter(this::isUnknown)
                                 .anyMatch(typed -> SimilarNames.isNearMiss(typed, name)
-                                        || (filter.selector().namesOneTable() && !choice.remembers(name))));
+                                        || (filter.selector().namesOneTable() && !columnSelection.remembers(name))));
     }
 
     private boolean isUnknown(String typed) {
-        return !ColumnSelection.isAmong(typed, stored.names()) && !ColumnSelection.isAmong(typed, choice.columns());
+        return !ColumnSelection.isAmong(typed, stored.names())
+                && !ColumnSelection.isAmong(typed, columnSelection.columns());
     }
 }

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 public record RememberedRules(List<Filter> filters, boolean upgraded, HardDeletes hardDeletes, List<Table> tables) {
     public static final RememberedRules NONE = new RememberedRules(List.of(), false, HardDeletes.NONE, List.of());
 
-    public record Table(TableId id, ColumnSelection choice) {}
+    public record Table(TableId id, ColumnSelection columnSelection) {}
 
     /** Asks the destination. */
     public static RememberedRules in(ReplicatedTables destination) {
@@ -35,19 +35,19 @@ public record RememberedRules(List<Filter> filters, boolean upgraded, HardDelete
         return RuleCodecs.REMEMBERED_RULES.toJson(this);
     }
 
-    public SortedMap<TableId, ColumnSelection> choices() {
-        SortedMap<TableId, ColumnSelection> choices = new TreeMap<>();
-        tables.forEach(table -> choices.put(table.id, table.choice));
-        return choices;
+    public SortedMap<TableId, ColumnSelection> columnSelections() {
+        SortedMap<TableId, ColumnSelection> columnSelections = new TreeMap<>();
+        tables.forEach(table -> columnSelections.put(table.id, table.columnSelection));
+        return columnSelections;
     }
 
     /** Choices that have nothing to remember are left out. So are text columns, which a table loses when it leaves the list. */
-    public RememberedRules withColumnSelections(SortedMap<TableId, ColumnSelection> choices) {
+    public RememberedRules withColumnSelections(SortedMap<TableId, ColumnSelection> columnSelections) {
         return new RememberedRules(
                 filters,
                 upgraded,
                 hardDeletes,
-                choices.entrySet().stream()
+                columnSelections.entrySet().stream()
                         .filter(table -> table.getValue().remembersAnything())
                         .map(table -> new Table(table.getKey(), table.getValue().withoutText()))
                         .toList());

@@ -24,18 +24,20 @@ public final class RetainedValues {
      */
     public RetainedValues(
             ColumnRule rule,
-            ColumnSelection choice,
+            ColumnSelection columnSelection,
             boolean hasMistypedException,
             StoredColumns stored,
             UnaryOperator<List<String>> storedFields) {
-        PurgePolicy ofColumns = new PurgePolicy(rule.filters(Filter.Kind.COLUMN), choice, stored, hasMistypedException);
+        PurgePolicy ofColumns =
+                new PurgePolicy(rule.filters(Filter.Kind.COLUMN), columnSelection, stored, hasMistypedException);
         stored.names().stream()
-                .filter(column -> rule.keepsOut(column, choice))
+                .filter(column -> rule.keepsOut(column, columnSelection))
                 .forEach(column -> columns.put(column, ofColumns.decide(column)));
 
         // Looking for a path reads documents, so those that are to stay are not looked for.
-        PurgePolicy ofFields = new PurgePolicy(rule.filters(Filter.Kind.FIELD), choice, stored, hasMistypedException);
-        List<String> paths = rule.excludedFields(choice).stream()
+        PurgePolicy ofFields =
+                new PurgePolicy(rule.filters(Filter.Kind.FIELD), columnSelection, stored, hasMistypedException);
+        List<String> paths = rule.excludedFields(columnSelection).stream()
                 .filter(path -> ofFields.decide(path) != PurgePolicy.Decision.KEEP)
                 .toList();
         (paths.isEmpty() ? paths : storedFields.apply(paths)).forEach(path -> fields.put(path, ofFields.decide(path)));

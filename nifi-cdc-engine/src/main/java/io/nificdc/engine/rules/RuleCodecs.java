@@ -57,7 +57,8 @@ public final class RuleCodecs {
                     in.flag("byDefault"), in.list("entries", TABLE_SELECTOR), in.list("softened", TABLE_ID)));
 
     private static final JsonCodec<RememberedRules.Table> TABLE = JsonCodec.object(
-            (value, out) -> out.put("id", value.id(), TABLE_ID).put("choice", value.choice(), COLUMN_SELECTION),
+            (value, out) ->
+                    out.put("id", value.id(), TABLE_ID).put("choice", value.columnSelection(), COLUMN_SELECTION),
             in -> new RememberedRules.Table(in.required("id", TABLE_ID), in.required("choice", COLUMN_SELECTION)));
 
     public static final JsonCodec<RememberedRules> REMEMBERED_RULES = JsonCodec.object(

@@ -30,7 +30,7 @@ public final class HealthPublisher {
     public void publish(HealthReport report) {
         report.conditions().forEach(this::count);
         List<Condition> troubles = report.conditions().stream()
-                .filter(condition -> condition.kind().isTrouble())
+                .filter(condition -> condition.kind().isProblem())
                 .toList();
         Instant now = report.checkedAt();
         if (troubles.isEmpty()) {

@@ -95,15 +95,16 @@ public final class ChunkFetcher {
     static Described describe(Source source, ConnectorState state, TableState table) {
         SourceTable described = source.catalog().describe(table.table());
         LogEnd.requireServer(source, described.serverId(), state);
-        if (described.declaration().fingerprint() != table.declared()) {
+        if (described.sourceSchema().fingerprint() != table.declared()) {
             throw TableException.reload(table.table(), "its columns or its key changed while it was read");
         }
-        TableSchema copied = table.choice().project(described.declaration().schema());
+        TableSchema copied =
+                table.columnSelection().project(described.sourceSchema().schema());
         return new Described(
                 described,
                 copied,
                 described
-                        .rows(copied, table.choice().outermostFields())
+                        .rows(copied, table.columnSelection().outermostFields())
                         .within(RowRange.within(copied, table.verification().ranges())));
     }
 
@@ -171,7 +172,7 @@ public final class ChunkFetcher {
                     : ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
             firstOrdinal = compares ? id : 0;
             offset = compares ? offset : id;
-            OptionalLong moment = table.copyAtOnce(fetchSize, this);
+            OptionalLong moment = table.scanAtOneOffset(fetchSize, this);
             moment.ifPresent(at -> consistentScan = new ScanProgress.ConsistentScan(id, timeline.place(at)));
             if (compares && moment.isEmpty()) {
                 throw TableException.reload(name.table(), TOO_BUSY);

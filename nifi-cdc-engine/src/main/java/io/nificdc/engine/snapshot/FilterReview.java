@@ -59,7 +59,7 @@ public final class FilterReview {
         Map<TableState, String> stopped = new LinkedHashMap<>();
         if (!rules.filters().isEmpty()) {
             Set<TableId> selected = settings.selection().select(source.catalog().tables());
-            FilterCheck check = new FilterCheck(lookups, rules, selected, seen.choices());
+            FilterCheck check = new FilterCheck(lookups, rules, selected, seen.columnSelections());
             seen.tables().values().stream()
                     .filter(table -> table.capturing() && selected.contains(table.table()))
                     .forEach(table -> check.obstacleToGoOn(table.table())
@@ -74,18 +74,18 @@ public final class FilterReview {
             return reviewed;
         });
         if (nextReview.equals(Instant.MIN)) {
-            warnOfLostEntries(rules, seen.choices().keySet());
+            warnOfLostEntries(rules, seen.columnSelections().keySet());
         }
         nextReview = now.plus(INTERVAL);
     }
 
     private Optional<String> excludedKey(TableState table, ColumnRule rule) {
-        if (rule.hasMade(table.choice()) || rule.filters().isEmpty()) {
+        if (rule.hasMade(table.columnSelection()) || rule.filters().isEmpty()) {
             return Optional.empty();
         }
         try {
-            SourceTableSchema today = source.catalog().describe(table.table()).declaration();
-            return rule.excludedKey(today, rule.choose(today.schema().names(), table.choice()));
+            SourceTableSchema today = source.catalog().describe(table.table()).sourceSchema();
+            return rule.excludedKey(today, rule.choose(today.schema().names(), table.columnSelection()));
         } catch (TableException toldByTheLog) {
             return Optional.empty();
         }
@@ -119,7 +119,7 @@ public final class FilterReview {
                         lookups,
                         ColumnRules.of(seen.privacy().remembered()),
                         seen.tables().keySet(),
-                        seen.choices())
+                        seen.columnSelections())
                 .problems();
         context.state().update(state -> state.withPrivacy(privacy -> privacy.withRuleProblems(PROBLEMS_OF, problems)));
     }

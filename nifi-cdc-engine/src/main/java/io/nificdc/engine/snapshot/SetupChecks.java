@@ -46,7 +46,7 @@ public record SetupChecks(
     private RememberedRules rememberedAfterStart(ConnectorState seen, ReplicatedTables copies) {
         ConnectorState state = (seen.privacy().recalled() ? seen : seen.recall(RememberedRules.in(copies)))
                 .rememberFilters(settings.rules());
-        return state.privacy().remembered().withColumnSelections(state.choices());
+        return state.privacy().remembered().withColumnSelections(state.columnSelections());
     }
 
     private List<String> statements(DryRun dryRun, TableId id, ReplicationSpec spec) {

@@ -40,7 +40,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
     /** For those who have no state to look at. */
     public List<CheckResult> check(ReplicatedTables copies, Statements statements) {
         RememberedRules stored = RememberedRules.in(copies);
-        Map<TableId, ColumnSelection> replicating = stored.choices();
+        Map<TableId, ColumnSelection> replicating = stored.columnSelections();
         replicating.keySet().retainAll(selected());
         return check(copies, stored.plus(rules, replicating), statements);
     }
@@ -49,7 +49,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
     List<CheckResult> check(ReplicatedTables copies, RememberedRules remembered, Statements statements) {
         Set<TableId> selected = selected();
         ColumnRules all = rules.plus(remembered);
-        Map<TableId, ColumnSelection> choices = remembered.choices();
+        Map<TableId, ColumnSelection> choices = remembered.columnSelections();
         Set<TableId> copied = copies.ownedTables().keySet();
         FilterCheck filters = new FilterCheck(new TableLookups(source.catalog(), copies), all, selected, choices);
         Optional<String> refusal = selected.isEmpty()
@@ -83,7 +83,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
             TableId table, ColumnRule rule, FilterCheck filters, Set<TableId> owned, Statements statements) {
         try {
             SourceTable described = source.catalog().describe(table);
-            List<String> columns = described.declaration().schema().names();
+            List<String> columns = described.sourceSchema().schema().names();
             ColumnSelection earlier = filters.earlierChoice(table, columns);
             Optional<String> lookalike = owned.contains(table)
                     ? Optional.empty()
@@ -93,8 +93,8 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                     .ifPresent(why -> {
                         throw TableException.reload(table, "It would wait: " + why);
                     });
-            ReplicationSpec spec = rule.define(described.declaration(), rule.choose(columns, earlier));
-            ColumnSelection choice = spec.choice();
+            ReplicationSpec spec = rule.define(described.sourceSchema(), rule.choose(columns, earlier));
+            ColumnSelection choice = spec.columnSelection();
             TableSchema copied = spec.schema();
             described.rows(copied, choice.outermostFields());
             List<String> lines = new ArrayList<>();

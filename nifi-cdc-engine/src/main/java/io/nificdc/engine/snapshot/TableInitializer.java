@@ -109,7 +109,7 @@ public final class TableInitializer {
         Map<TableState, Wanted> described = new LinkedHashMap<>();
         ColumnRules all = rules.plus(state.privacy().remembered());
         lookups.noteMerges(state.merges());
-        FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.choices());
+        FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.columnSelections());
         Map<TableId, String> refusals = source.catalog().refusals(state.tables().keySet()::contains);
         candidates.forEach(table -> attempt(
                 table,
@@ -166,7 +166,7 @@ public final class TableInitializer {
         if (refusal != null) {
             throw TableException.reload(table.table(), refusal);
         }
-        SourceTableSchema declaration = described.declaration();
+        SourceTableSchema declaration = described.sourceSchema();
         List<String> columns = declaration.schema().names();
         if ((table.generation().number() == 0
                         && isHeldUp(
@@ -180,12 +180,12 @@ public final class TableInitializer {
         if (isHeldUp(table, filters.obstacleToStart(table.table(), described, earlier))) {
             ColumnSelection certain = filters.choiceWhileWaiting(table.table(), declaration, earlier);
             store.update(state -> isNew(state, table.generation())
-                    ? state.replaceColumnSelection(table.table(), table.choice(), certain)
+                    ? state.replaceColumnSelection(table.table(), table.columnSelection(), certain)
                     : state);
             return Optional.empty();
         }
         ReplicationSpec spec = rule.define(declaration, rule.choose(columns, earlier));
-        described.rows(spec.schema(), spec.choice().outermostFields());
+        described.rows(spec.schema(), spec.columnSelection().outermostFields());
         return isHeldUp(
                         table,
                         way.obstacle(table, described, spec)
@@ -197,7 +197,8 @@ public final class TableInitializer {
                 ? Optional.empty()
                 : Optional.of(new Wanted(
                         spec,
-                        source.catalog().warnings(table.table(), spec.choice().key())));
+                        source.catalog()
+                                .warnings(table.table(), spec.columnSelection().key())));
     }
 
     /** A table that has left the list counts as older. */
@@ -275,7 +276,8 @@ public final class TableInitializer {
     private TableState failingAt(Position logEnd, TableState table, ConnectorState state) {
         ColumnRule rule = rules.plus(state.privacy().remembered()).of(table.table());
         return table.claim(table.generation(), logEnd.offset())
-                .withColumnSelection(rule.remember(table.choice().columns(), name -> false, table.choice()));
+                .withColumnSelection(
+                        rule.remember(table.columnSelection().columns(), name -> false, table.columnSelection()));
     }
 
     /** Why a table in the destination cannot be adopted, given how it differs. */

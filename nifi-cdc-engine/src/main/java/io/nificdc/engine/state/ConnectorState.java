@@ -156,14 +156,15 @@ public record ConnectorState(
     }
 
     /** The choice of columns of each table, and of each that has left the list with something to remember. */
-    public SortedMap<TableId, ColumnSelection> choices() {
-        SortedMap<TableId, ColumnSelection> choices = privacy.remembered().choices();
-        tables.forEach((id, table) -> choices.put(id, table.choice()));
-        return choices;
+    public SortedMap<TableId, ColumnSelection> columnSelections() {
+        SortedMap<TableId, ColumnSelection> columnSelections =
+                privacy.remembered().columnSelections();
+        tables.forEach((id, table) -> columnSelections.put(id, table.columnSelection()));
+        return columnSelections;
     }
 
     public ColumnSelection columnSelectionOf(TableId table) {
-        return choices().getOrDefault(table, ColumnSelection.ALL);
+        return columnSelections().getOrDefault(table, ColumnSelection.ALL);
     }
 
     /** The tables, and as NEW ones those off the list that have excluded columns. The reader follows the DDL of all. */
@@ -171,32 +172,35 @@ public record ConnectorState(
         return Stream.concat(
                         tables.values().stream(),
                         privacy.remembered().tables().stream()
-                                .filter(table -> !table.choice().excluded().isEmpty())
-                                .map(table -> TableState.added(table.id(), 0).withColumnSelection(table.choice())))
+                                .filter(table ->
+                                        !table.columnSelection().excluded().isEmpty())
+                                .map(table ->
+                                        TableState.added(table.id(), 0).withColumnSelection(table.columnSelection())))
                 .toList();
     }
 
     /** For the reader. The table may be off the list. */
-    public ConnectorState withColumnSelection(TableId table, ColumnSelection choice) {
+    public ConnectorState withColumnSelection(TableId table, ColumnSelection columnSelection) {
         if (tables.containsKey(table)) {
-            return change(table, listed -> listed.withColumnSelection(choice));
+            return change(table, listed -> listed.withColumnSelection(columnSelection));
         }
-        SortedMap<TableId, ColumnSelection> choices = choices();
-        choices.put(table, choice);
-        return withColumnSelections(choices);
+        SortedMap<TableId, ColumnSelection> columnSelections = columnSelections();
+        columnSelections.put(table, columnSelection);
+        return withColumnSelections(columnSelections);
     }
 
     /** For all others, by compare-and-set. The reader has a copy of each choice, so it has to begin anew. */
-    public ConnectorState replaceColumnSelection(TableId table, ColumnSelection seen, ColumnSelection choice) {
-        return choice.equals(seen) || !columnSelectionOf(table).equals(seen)
+    public ConnectorState replaceColumnSelection(TableId table, ColumnSelection seen, ColumnSelection columnSelection) {
+        return columnSelection.equals(seen) || !columnSelectionOf(table).equals(seen)
                 ? this
-                : withColumnSelection(table, choice).nextEpoch();
+                : withColumnSelection(table, columnSelection).nextEpoch();
     }
 
-    private ConnectorState withColumnSelections(SortedMap<TableId, ColumnSelection> choices) {
-        SortedMap<TableId, ColumnSelection> unlisted = new TreeMap<>(choices);
+    private ConnectorState withColumnSelections(SortedMap<TableId, ColumnSelection> columnSelections) {
+        SortedMap<TableId, ColumnSelection> unlisted = new TreeMap<>(columnSelections);
         unlisted.keySet().removeAll(tables.keySet());
-        return changeAll(table -> table.withColumnSelection(choices.getOrDefault(table.table(), table.choice())))
+        return changeAll(table -> table.withColumnSelection(
+                        columnSelections.getOrDefault(table.table(), table.columnSelection())))
                 .withPrivacy(old -> old.withRemembered(old.remembered().withColumnSelections(unlisted)));
     }
 
@@ -205,10 +209,10 @@ public record ConnectorState(
         if (privacy.recalled()) {
             return this;
         }
-        SortedMap<TableId, ColumnSelection> choices = choices();
-        stored.choices().forEach((id, remembered) -> {
-            ColumnSelection own = choices.getOrDefault(id, ColumnSelection.ALL);
-            choices.put(
+        SortedMap<TableId, ColumnSelection> columnSelections = columnSelections();
+        stored.columnSelections().forEach((id, remembered) -> {
+            ColumnSelection own = columnSelections.getOrDefault(id, ColumnSelection.ALL);
+            columnSelections.put(
                     id,
                     own.remembersAnything()
                                     || !remembered.remembersAnything()
@@ -217,7 +221,7 @@ public record ConnectorState(
                             : remembered);
         });
         return withPrivacy(old -> old.recall(stored))
-                .withColumnSelections(choices)
+                .withColumnSelections(columnSelections)
                 .nextEpoch();
     }
 
@@ -228,7 +232,7 @@ public record ConnectorState(
                         configured,
                         tables.values().stream()
                                 .filter(TableState::capturing)
-                                .collect(toMap(TableState::table, TableState::choice)));
+                                .collect(toMap(TableState::table, TableState::columnSelection)));
         return all.equals(privacy.remembered())
                 ? this
                 : withPrivacy(old -> old.withRemembered(all)).nextEpoch();
@@ -252,7 +256,7 @@ public record ConnectorState(
                                     .flatMap(table -> StoppedTable.of(table, merged).stream())
                                     .toList()));
                 })
-                .withColumnSelections(choices());
+                .withColumnSelections(columnSelections());
     }
 
     /** The tables that have left, and whose copies stay. */

@@ -23,7 +23,7 @@ final class ConnectorStateCodecs {
 
     private static final JsonCodec<StreamState> STREAM_STATE = JsonCodec.object(
             (value, out) -> out.put("loss", value.loss(), LOSS)
-                    .put("standingChoice", value.standingChoice())
+                    .put("standingChoice", value.settingsBeforeLoss())
                     .put("recoveredAt", value.recoveredAt())
                     .put("rewind", value.rewind(), POSITION)
                     .put("awaitsMerge", value.awaitsMerge())

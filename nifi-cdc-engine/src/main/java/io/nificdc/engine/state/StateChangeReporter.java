@@ -67,16 +67,16 @@ final class StateChangeReporter {
         if (partialReason != null && !partialReason.equals(oldNotes.partialReason())) {
             reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + partialReason);
         }
-        VerificationResult comparisonResult = now.verification().comparisonResult();
+        VerificationResult comparisonResult = now.verification().lastResult();
         if (comparisonResult != null
                 && comparisonResult.problem() != null
-                && (old == null || !comparisonResult.equals(old.verification().comparisonResult()))) {
+                && (old == null || !comparisonResult.equals(old.verification().lastResult()))) {
             reporter.report(
                     Reporter.Level.WARNING,
                     "Table " + now.table() + " could not be compared with its source: " + comparisonResult.problem());
         }
-        List<String> heldBack = old == null ? List.of() : old.choice().warnings();
-        now.choice().warnings().stream()
+        List<String> heldBack = old == null ? List.of() : old.columnSelection().warnings();
+        now.columnSelection().warnings().stream()
                 .filter(warning -> !heldBack.contains(warning))
                 .forEach(warning -> reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + warning));
         Stream.concat(

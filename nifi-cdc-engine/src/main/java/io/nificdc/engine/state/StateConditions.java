@@ -70,7 +70,7 @@ public final class StateConditions {
                                     " is going through the log, and its copy stays as it is until that is done"));
         }
         TableNotes notes = table.notes();
-        String trouble = notes.trouble();
+        String trouble = notes.problem();
         boolean stuck = table.phase() == TablePhase.FAILED
                 || (table.phase() == TablePhase.NEW && notes.obstacle() != null)
                 || (table.phase() == TablePhase.NEW && table.generation().number() == 0)
@@ -96,7 +96,7 @@ public final class StateConditions {
                     Kind.PARTIAL,
                     ": " + notes.partialReason() + (difference == null ? "" : ". It was found " + difference)));
         }
-        Cascade.warningOfHiddenAmong(notes.warnings())
+        Cascade.findHiddenKeysWarning(notes.warnings())
                 .filter(warning -> table.phase() == TablePhase.INCREMENTAL_REPLICATION
                         && all.stream().noneMatch(other -> other.kind() == Kind.PARTIAL))
                 .ifPresent(warning -> all.add(acceptable(id, Kind.PARTIAL, ": " + warning)));

@@ -117,7 +117,7 @@ public final class StateFormatter {
         Stream.of(
                         Stream.ofNullable(notes.partialReason()),
                         notes.warnings().stream(),
-                        table.choice().warnings().stream())
+                        table.columnSelection().warnings().stream())
                 .flatMap(warnings -> warnings)
                 .forEach(warning -> remarks.add("warning: " + warning));
         notes.nulled()
@@ -126,7 +126,7 @@ public final class StateFormatter {
         notes.replaced()
                 .forEach((column, count) -> remarks.add("warning: " + count(count) + " values of " + column
                         + " have a substitute, for an infinite date or half of a surrogate pair"));
-        table.choice()
+        table.columnSelection()
                 .textColumns()
                 .keySet()
                 .forEach(column -> remarks.add(

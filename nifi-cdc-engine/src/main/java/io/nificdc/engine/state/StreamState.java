@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How reading stands, beyond the checkpoint.
  *
- * @param standingChoice the recovery settings that were in force before the loss, if there is one
+ * @param settingsBeforeLoss the recovery settings that were in force before the loss, if there is one
  * @param recoveredAt in epoch seconds, or 0
  * @param rewind where the checkpoint stood when Earliest was last acted on. Null under Latest
  * @param awaitsMerge whether the reader has stopped until everything is merged, to begin a new timeline
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamState(
         @Nullable Loss loss,
-        String standingChoice,
+        String settingsBeforeLoss,
         long recoveredAt,
         @Nullable Position rewind,
         boolean awaitsMerge,
@@ -42,7 +42,7 @@ public record StreamState(
                 loss == null
                         ? new Loss(explanation, now.getEpochSecond(), mayLackChanges)
                         : new Loss(explanation, loss.since, mayLackChanges || loss.mayLackChanges),
-                standingChoice,
+                settingsBeforeLoss,
                 recoveredAt,
                 rewind,
                 awaitsMerge,
@@ -52,19 +52,20 @@ public record StreamState(
     public StreamState running(Instant now) {
         return loss == null
                 ? this
-                : new StreamState(null, standingChoice, now.getEpochSecond(), rewind, awaitsMerge, earlierCheckpoints);
+                : new StreamState(
+                        null, settingsBeforeLoss, now.getEpochSecond(), rewind, awaitsMerge, earlierCheckpoints);
     }
 
-    public StreamState withStandingChoice(String choice) {
+    public StreamState withSettingsBeforeLoss(String choice) {
         return new StreamState(loss, choice, recoveredAt, rewind, awaitsMerge, earlierCheckpoints);
     }
 
     public StreamState withRewind(@Nullable Position position) {
-        return new StreamState(loss, standingChoice, recoveredAt, position, awaitsMerge, earlierCheckpoints);
+        return new StreamState(loss, settingsBeforeLoss, recoveredAt, position, awaitsMerge, earlierCheckpoints);
     }
 
     public StreamState awaitingMerge(boolean waits) {
-        return new StreamState(loss, standingChoice, recoveredAt, rewind, waits, earlierCheckpoints);
+        return new StreamState(loss, settingsBeforeLoss, recoveredAt, rewind, waits, earlierCheckpoints);
     }
 
     /** The earlier checkpoints that lie between two positions. */
@@ -77,7 +78,7 @@ public record StreamState(
     }
 
     /** Keeps a checkpoint that is being passed, and forgets those that have been merged. */
-    public StreamState passing(Position checkpoint, @Nullable Position merged) {
+    public StreamState recordCheckpoint(Position checkpoint, @Nullable Position merged) {
         List<Position> kept = new ArrayList<>(checkpointsBetween(merged, checkpoint));
         if (checkpoint.isAfter(merged)) {
             kept.add(checkpoint);
@@ -90,6 +91,6 @@ public record StreamState(
                             kept.get(index + 1).offset() - kept.get(index - 1).offset()))
                     .orElseThrow());
         }
-        return new StreamState(loss, standingChoice, recoveredAt, rewind, awaitsMerge, List.copyOf(kept));
+        return new StreamState(loss, settingsBeforeLoss, recoveredAt, rewind, awaitsMerge, List.copyOf(kept));
     }
 }

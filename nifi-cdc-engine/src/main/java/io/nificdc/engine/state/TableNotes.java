@@ -47,7 +47,7 @@ public record TableNotes(
     private static final String OTHER_COLUMNS = "(other columns)";
 
     /** The more pressing of the obstacle and the reason. */
-    public @Nullable String trouble() {
+    public @Nullable String problem() {
         return obstacle != null ? obstacle : reason;
     }
 

@@ -50,7 +50,7 @@ public record TableState(
         List<JournalRowCount> journaled,
         @Nullable ScanProgress snapshot,
         List<PendingSchemaChange> alterations,
-        ColumnSelection choice,
+        ColumnSelection columnSelection,
         @Nullable Replay replay,
         boolean adoptable,
         boolean keyed,
@@ -114,7 +114,7 @@ public record TableState(
     }
 
     /** Whether its generation will never be used again. One that is only claimed is NEW too, but has its life ahead. */
-    public boolean spent() {
+    public boolean isGenerationFinished() {
         return phase == TablePhase.FAILED || (phase == TablePhase.NEW && fingerprint != 0);
     }
 
@@ -283,7 +283,7 @@ public record TableState(
     }
 
     public TableState withColumnSelection(ColumnSelection chosen) {
-        return edit(table -> table.choice(chosen));
+        return edit(table -> table.columnSelection(chosen));
     }
 
     public TableState withUpgraded(boolean pending) {
@@ -327,7 +327,7 @@ public record TableState(
                         trouble.needsSnapshot() ? TablePhase.NEW : TablePhase.FAILED,
                         capturing() && !startsOver ? resnapshots.needed() : resnapshots,
                         explained(trouble.reason(), merged))
-                .withColumnSelection(choice.plusText(trouble.textColumns()));
+                .withColumnSelection(columnSelection.plusText(trouble.textColumns()));
     }
 
     /** Goes back to NEW, for a snapshot that nobody has asked for. */
@@ -384,7 +384,7 @@ public record TableState(
         table.phase(first)
                 .fingerprint(spec.schema().fingerprint())
                 .declared(spec.source().fingerprint())
-                .choice(spec.choice())
+                .columnSelection(spec.columnSelection())
                 .keyed(spec.schema().hasKey())
                 .adoptable(false)
                 .dropped(false);

@@ -132,11 +132,11 @@ final class TableStateCodecs {
                     .put("scheduled", value.scheduled())
                     .put("doubt", value.drift(), SUSPECTED_DRIFT)
                     .put("doubtAt", value.driftOffset())
-                    .put("restUntil", value.restUntil())
+                    .put("restUntil", value.pausedUntil())
                     .put("attempt", value.attempt(), ATTEMPT)
                     .put("setbacks", value.failedAttempts())
                     .put("littered", value.needsPruning())
-                    .put("verdict", value.comparisonResult(), VERIFICATION_RESULT)
+                    .put("verdict", value.lastResult(), VERIFICATION_RESULT)
                     .put("difference", value.difference(), VERIFICATION_RESULT),
             in -> new VerificationState(
                     in.integer("readings"),
@@ -185,7 +185,7 @@ final class TableStateCodecs {
                     .put("journaled", value.journaled(), JOURNAL_ROW_COUNT.list())
                     .put("snapshot", value.snapshot(), SCAN_PROGRESS)
                     .put("alterations", value.alterations(), PENDING_SCHEMA_CHANGE.list())
-                    .put("choice", value.choice(), COLUMN_SELECTION)
+                    .put("choice", value.columnSelection(), COLUMN_SELECTION)
                     .put("replay", value.replay(), REPLAY)
                     .put("adoptable", value.adoptable())
                     .put("keyed", value.keyed())

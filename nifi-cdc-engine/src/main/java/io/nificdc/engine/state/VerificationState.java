@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param scheduled whether that run was started by the schedule, and not by the operator
  * @param drift stays until a comparison or a snapshot has shown or made the copy right
  * @param driftOffset the offset of the newest doubt that still calls for a comparison, or 0
- * @param restUntil a doubt begins no reading before this, in epoch seconds
+ * @param pausedUntil a doubt begins no reading before this, in epoch seconds
  * @param failedAttempts how many readings in a row have come to nothing
- * @param comparisonResult of the last run, or why a reading was given up
+ * @param lastResult of the last run, or why a reading was given up
  * @param difference the last verdict that was DIFFERENT, until the copy is known to be right again
  * @param needsPruning whether the journal keeps rows for a reading that is over
  */
@@ -34,11 +34,11 @@ public record VerificationState(
         boolean scheduled,
         @Nullable SuspectedDrift drift,
         long driftOffset,
-        long restUntil,
+        long pausedUntil,
         @Nullable Attempt attempt,
         int failedAttempts,
         boolean needsPruning,
-        @Nullable VerificationResult comparisonResult,
+        @Nullable VerificationResult lastResult,
         @Nullable VerificationResult difference) {
 
     public static final VerificationState NONE =
@@ -56,8 +56,8 @@ public record VerificationState(
 
     public VerificationState {
 
-        difference = comparisonResult != null && comparisonResult.outcome() == VerificationResult.Outcome.DIFFERENT
-                ? comparisonResult
+        difference = lastResult != null && lastResult.outcome() == VerificationResult.Outcome.DIFFERENT
+                ? lastResult
                 : difference;
     }
 
@@ -155,7 +155,7 @@ public record VerificationState(
     }
 
     public boolean isDriftCheckDue(Instant now) {
-        return driftOffset != 0 && now.getEpochSecond() >= restUntil;
+        return driftOffset != 0 && now.getEpochSecond() >= pausedUntil;
     }
 
     public boolean isDue(Instant now) {
@@ -220,10 +220,10 @@ public record VerificationState(
             draft.asked(null);
             draft.scheduled(false);
             draft.failedAttempts(0);
-            draft.comparisonResult(VerificationResult.unchecked(reason, now));
+            draft.lastResult(VerificationResult.unchecked(reason, now));
             if (attempt != null) {
                 draft.driftOffset(attempt.paced ? driftOffset : 0);
-                draft.restUntil(now.getEpochSecond()
+                draft.pausedUntil(now.getEpochSecond()
                         + Math.clamp(attempt.seconds, REST_AFTER_GIVING_UP_SECONDS, LONGEST_REST_SECONDS));
                 dropAttempt(draft);
             }
@@ -243,13 +243,13 @@ public record VerificationState(
                 draft.driftOffset(0);
                 draft.drift(!differs || (partial && found.differences() == found.missing()) ? null : drift);
             }
-            draft.restUntil(found.at()
+            draft.pausedUntil(found.at()
                     + Math.clamp(
                             done.paced ? 0 : REST_PER_SCAN * done.seconds,
                             SHORTEST_REST_SECONDS,
                             LONGEST_REST_SECONDS));
             draft.failedAttempts(0);
-            draft.comparisonResult(done.answers || differs || difference != null ? found : comparisonResult);
+            draft.lastResult(done.answers || differs || difference != null ? found : lastResult);
             draft.difference(null);
             dropAttempt(draft);
         });
@@ -261,9 +261,9 @@ public record VerificationState(
             draft.drift(null);
             draft.driftOffset(0);
             draft.difference(null);
-            draft.comparisonResult(
+            draft.lastResult(
                     difference == null
-                            ? comparisonResult
+                            ? lastResult
                             : VerificationResult.unchecked("it differed, and has been read again", now));
         });
     }

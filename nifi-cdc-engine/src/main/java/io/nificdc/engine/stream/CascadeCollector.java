@@ -58,7 +58,7 @@ final class CascadeCollector {
 
     private Optional<String> obstacle(Cascade cascade, TableSchema parent, TableSchema copied) {
         TableChanges followed = tables.get(cascade.parent());
-        ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.choice();
+        ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.columnSelection();
         ColumnRule rule = specs.rule(cascade.parent());
         for (int place = 0; place < cascade.columns().size(); place++) {
             String name = cascade.columns().get(place);

@@ -207,10 +207,10 @@ final class ChangeCollector implements ChangeSink {
     }
 
     @Override
-    public Optional<SourceTableSchema> declared(TableId table, @Nullable SourceTableSchema today) {
+    public Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema today) {
         return Optional.ofNullable(tables.get(table))
                 .filter(TableChanges::isCapturing)
-                .flatMap(changes -> ddlFollower.declared(changes, today));
+                .flatMap(changes -> ddlFollower.expectedSchema(changes, today));
     }
 
     /** Log that is read for the second time is only for the tables that replay it. */

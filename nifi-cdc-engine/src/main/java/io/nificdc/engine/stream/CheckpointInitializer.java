@@ -68,7 +68,7 @@ final class CheckpointInitializer {
                                         .withMerged(start)
                                         .withMerges(catalog.merges())
                                         .inherit(inherited, addedAt)
-                                        .withStream(stream -> stream.withStandingChoice(
+                                        .withStream(stream -> stream.withSettingsBeforeLoss(
                                                         settings.recovery().identity())
                                                 .withRewind(isAtEarliest ? start : null)));
         inherited.stream()

@@ -74,7 +74,7 @@ final class Checkpointer {
         ConnectorState passed = state.withCheckpoint(stretches.getLast().commit);
         // No merge may end inside a re-read.
         if (left != null && !state.isRereading()) {
-            passed = passed.withStream(stream -> stream.passing(left, state.merged()));
+            passed = passed.withStream(stream -> stream.recordCheckpoint(left, state.merged()));
         }
         for (Sent buffer : stretches) {
             for (UnaryOperator<ConnectorState> change : buffer.news) {

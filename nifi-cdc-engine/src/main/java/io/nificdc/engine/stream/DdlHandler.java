@@ -111,9 +111,9 @@ final class DdlHandler {
     void followRules(TableState table, TableChanges changes) {
         ColumnRule rule = rules.of(table.table());
         if (table.upgraded() && table.capturing()) {
-            followUpgrade(table, changes, rule.hasMade(table.choice()));
+            followUpgrade(table, changes, rule.hasMade(table.columnSelection()));
         }
-        if (table.phase() == TablePhase.NEW || rule.hasMade(table.choice())) {
+        if (table.phase() == TablePhase.NEW || rule.hasMade(table.columnSelection())) {
             return;
         }
         String reason = "its column filter or key configuration has changed";
@@ -129,9 +129,10 @@ final class DdlHandler {
                 refreshWarnings(table, changes);
                 return;
             }
-            ColumnSelection choice = rule.choose(unchanged.names(), changes.choice());
+            ColumnSelection choice = rule.choose(unchanged.names(), changes.columnSelection());
             if (!rule.define(declared, choice).schema().equals(present.schema())
-                    || !choice.outermostFields().equals(present.choice().outermostFields())) {
+                    || !choice.outermostFields()
+                            .equals(present.columnSelection().outermostFields())) {
                 throw TableException.reload(table.table(), reason);
             }
             changes.choose(choice);
@@ -153,7 +154,7 @@ final class DdlHandler {
                                         doubtful -> doubtful.withVerification(
                                                 old -> old.suspecting(drift, Math.max(offset, table.start())))));
                         if (!table.keyed() && keepsItsRule && canInherit(table)) {
-                            SourceTableSchema whole = upgrade.declaration();
+                            SourceTableSchema whole = upgrade.sourceSchema();
                             inherit(
                                     changes,
                                     offset,
@@ -172,7 +173,7 @@ final class DdlHandler {
     }
 
     /** The destination is asked only if the table has changed. Chunks may have met the change, so a snapshot ends at once. */
-    Optional<SourceTableSchema> declared(TableChanges changes, @Nullable SourceTableSchema today) {
+    Optional<SourceTableSchema> expectedSchema(TableChanges changes, @Nullable SourceTableSchema today) {
         if (today != null && changes.isDeclaredAs(today)) {
             return Optional.of(today);
         }
@@ -218,7 +219,7 @@ final class DdlHandler {
     }
 
     private void alter(TableState table, TableChanges changes, long offset, Ddl.Alter alter) {
-        ColumnSelection earlier = changes.choice();
+        ColumnSelection earlier = changes.columnSelection();
         List<String> before = earlier.columns();
         try {
             if (table.phase() != TablePhase.INCREMENTAL_REPLICATION) {
@@ -244,7 +245,7 @@ final class DdlHandler {
         Predicate<String> isNewName = name -> lineage.names().contains(name)
                 && !name.equals(lineage.formerNames().get(name));
         changes.choose(rules.of(table.table())
-                .remember(lineage.names(), isNewName, changes.choice().after(lineage))
+                .remember(lineage.names(), isNewName, changes.columnSelection().after(lineage))
                 .withFormerNames(lineage));
     }
 
@@ -261,10 +262,11 @@ final class DdlHandler {
         TableId table = changes.generation().table();
         ColumnRule rule = rules.of(table);
         ColumnSelection choice = rule.choose(
-                        altered.declaration().schema().names(), changes.choice().after(lineage))
+                        altered.sourceSchema().schema().names(),
+                        changes.columnSelection().after(lineage))
                 .withFormerNames(lineage);
-        SchemaEvolution evolution =
-                new SchemaEvolution(table, spec(changes), rule.define(altered.declaration(), choice), lineage, altered);
+        SchemaEvolution evolution = new SchemaEvolution(
+                table, spec(changes), rule.define(altered.sourceSchema(), choice), lineage, altered);
         evolution.requirePossible();
         if (evolution.changesAnything()) {
             ReplicationSpec heir = evolution.heir();
@@ -307,8 +309,8 @@ final class DdlHandler {
 
     private void refreshWarnings(TableState table, TableChanges changes) {
         if (table.capturing()) {
-            List<String> warnings =
-                    source.catalog().warnings(table.table(), changes.choice().key());
+            List<String> warnings = source.catalog()
+                    .warnings(table.table(), changes.columnSelection().key());
             buffer.tell(table.table(), warned -> warned.withNotes(notes -> notes.withWarnings(warnings)));
         }
     }

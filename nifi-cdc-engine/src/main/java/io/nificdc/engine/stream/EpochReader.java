@@ -75,7 +75,7 @@ final class EpochReader implements AutoCloseable {
                 .collect(toMap(
                         TableState::table,
                         table -> ColumnSelection.outermost(
-                                rules.of(table.table()).excludedFields(table.choice()))));
+                                rules.of(table.table()).excludedFields(table.columnSelection()))));
     }
 
     /** To be called before the first stretch. */

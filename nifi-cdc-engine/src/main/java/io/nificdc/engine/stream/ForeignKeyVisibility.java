@@ -50,7 +50,7 @@ final class ForeignKeyVisibility {
         nextLook = now.plus(INTERVAL);
         boolean changed = false;
         for (TableState table : state.tables().values()) {
-            Cascade.warningOfHiddenAmong(table.notes().warnings())
+            Cascade.findHiddenKeysWarning(table.notes().warnings())
                     .ifPresent(warning -> warned.putIfAbsent(table.table(), warning));
             if (table.capturing() && (warned.containsKey(table.table()) || others.contains(table.table()))) {
                 changed |= look(table, requireNonNull(state.checkpoint()).offset());
@@ -70,8 +70,8 @@ final class ForeignKeyVisibility {
 
     private boolean look(TableState table, long checkpoint) {
         List<String> warnings =
-                source.catalog().warnings(table.table(), table.choice().key());
-        if (Cascade.warningOfHiddenAmong(warnings).equals(Optional.ofNullable(warned.get(table.table())))) {
+                source.catalog().warnings(table.table(), table.columnSelection().key());
+        if (Cascade.findHiddenKeysWarning(warnings).equals(Optional.ofNullable(warned.get(table.table())))) {
             return false;
         }
         context.state()

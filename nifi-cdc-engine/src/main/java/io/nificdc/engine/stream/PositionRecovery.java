@@ -102,18 +102,18 @@ final class PositionRecovery {
 
     private ConnectorState running(ConnectorState state) {
         return state.withStream(
-                stream -> stream.running(context.clock().instant()).withStandingChoice(choice.identity()));
+                stream -> stream.running(context.clock().instant()).withSettingsBeforeLoss(choice.identity()));
     }
 
     private void skip(ConnectorState state, LogContinuity.Lost lost) {
         Position checkpoint = requireNonNull(state.checkpoint());
         StartPoint place = choice.place(checkpoint.inSource()).orElse(null);
         if (place == null) {
-            store.update(current -> current.withStream(stream -> stream.withStandingChoice(choice.identity())));
+            store.update(current -> current.withStream(stream -> stream.withSettingsBeforeLoss(choice.identity())));
         }
         if (place == null
                 || (lost.mayLackChanges()
-                        && choice.identity().equals(state.stream().standingChoice()))) {
+                        && choice.identity().equals(state.stream().settingsBeforeLoss()))) {
             throw fail(lost, lost.mayLackChanges() ? FRESH_CHOICES : CHOICES);
         }
         Position start;

@@ -57,7 +57,7 @@ final class ReplayDdlHandler {
             alter.lineage(today.source().schema().names());
             return false;
         } catch (IllegalArgumentException e) {
-            return today.choice().excluded().isEmpty();
+            return today.columnSelection().excluded().isEmpty();
         }
     }
 }

@@ -22,7 +22,9 @@ record SchemaEvolution(
         TableId table, ReplicationSpec old, ReplicationSpec next, ColumnLineage lineage, Ddl.Altered altered) {
     /** Throws {@link TableException} if it takes a snapshot. */
     void requirePossible() {
-        if (!next.choice().outermostFields().equals(old.choice().outermostFields())) {
+        if (!next.columnSelection()
+                .outermostFields()
+                .equals(old.columnSelection().outermostFields())) {
             throw TableException.reload(table, "its field filter has changed");
         }
         if (!next.schema().keyNames().stream()
@@ -68,7 +70,7 @@ record SchemaEvolution(
         return new ReplicationSpec(
                 next.schema(),
                 next.source(),
-                next.choice(),
+                next.columnSelection(),
                 new ReplicationSpec.Inheritance(ofCopied(lineage.formerNames()), ofCopied(altered.defaults())));
     }
 

@@ -71,7 +71,7 @@ final class TableChanges implements ChangeSink.Changes {
         this.generation = table.atCheckpoint();
         this.fingerprint = table.fingerprint();
         this.declared = table.declared();
-        this.choice = table.choice();
+        this.choice = table.columnSelection();
         this.capturing = table.capturing();
     }
 
@@ -79,7 +79,7 @@ final class TableChanges implements ChangeSink.Changes {
         return generation;
     }
 
-    ColumnSelection choice() {
+    ColumnSelection columnSelection() {
         return choice;
     }
 

@@ -187,7 +187,7 @@ public final class TopicLoader implements AutoCloseable {
         HealthReport report = health.report(now).without(settings.acceptedConditions());
         publisher.publish(report);
         statusWriter.advance(health.rows(), now);
-        counts.add(Counter.LOOKS, 1);
+        counts.add(Counter.CHECKS, 1);
         partitions.forEach(partition -> partition.lag().ifPresent(lag -> counts.add(Counter.LAG_RECORDS, lag)));
         Map<String, String> viewState = entries(partitions);
         viewState.putAll(report.entries());

@@ -45,7 +45,7 @@ public final class VerificationFormatter {
 
     private static long rowsRead(TableState table) {
         VerificationState.Attempt attempt = table.verification().attempt();
-        VerificationResult comparisonResult = table.verification().comparisonResult();
+        VerificationResult comparisonResult = table.verification().lastResult();
         return attempt != null
                 ? attempt.progress().rows()
                 : comparisonResult != null && table.verification().asked() == null ? comparisonResult.compared() : 0;
@@ -54,7 +54,7 @@ public final class VerificationFormatter {
     private static String describe(TableState table) {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
-        String last = Objects.toString(verification.comparisonResult(), "NEVER checked");
+        String last = Objects.toString(verification.lastResult(), "NEVER checked");
         if (attempt != null) {
             return last
                     + String.format(

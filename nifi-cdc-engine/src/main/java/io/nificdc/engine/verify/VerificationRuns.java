@@ -84,7 +84,7 @@ public final class VerificationRuns {
     }
 
     private static Instant lastCompared(TableState table) {
-        VerificationResult comparisonResult = table.verification().comparisonResult();
+        VerificationResult comparisonResult = table.verification().lastResult();
         return Instant.ofEpochSecond(
                 Math.max(table.generation().addedAt(), comparisonResult == null ? 0 : comparisonResult.at()));
     }

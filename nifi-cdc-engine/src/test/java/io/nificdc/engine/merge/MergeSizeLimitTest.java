@@ -29,8 +29,8 @@ class MergeSizeLimitTest {
         StateStore before = new ConnectorContext(storage, (level, message) -> {}, Instant::now).state();
         for (int offset = 1; offset < 8; offset++) {
             Position left = at(offset);
-            before.update(state ->
-                    state.withCheckpoint(at(left.offset() + 1)).withStream(stream -> stream.passing(left, null)));
+            before.update(state -> state.withCheckpoint(at(left.offset() + 1))
+                    .withStream(stream -> stream.recordCheckpoint(left, null)));
         }
 
         MergeSizeLimit limit = new MergeSizeLimit();

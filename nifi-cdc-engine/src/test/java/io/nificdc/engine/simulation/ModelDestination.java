@@ -186,7 +186,9 @@ final class ModelDestination
         assertThat(everPrepared.put(generation, spec))
                 .as("a generation is never reused")
                 .isNull();
-        assertThat(spec.choice().rule() != 0).as("a filter is never forgotten").isEqualTo(expectsPrivacyRules);
+        assertThat(spec.columnSelection().rule() != 0)
+                .as("a filter is never forgotten")
+                .isEqualTo(expectsPrivacyRules);
         journals.put(generation, new ModelJournal());
         owned.putIfAbsent(generation.table(), 0);
         if (spec.inheritance() == null) {

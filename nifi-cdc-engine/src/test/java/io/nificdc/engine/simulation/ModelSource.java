@@ -374,7 +374,7 @@ final class ModelSource {
         }
 
         @Override
-        public SourceTableSchema declaration() {
+        public SourceTableSchema sourceSchema() {
             return new SourceTableSchema(SCHEMA, true, "");
         }
 
@@ -409,7 +409,7 @@ final class ModelSource {
         }
 
         @Override
-        public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+        public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
             throw new AssertionError("every table has a key");
         }
 

@@ -402,7 +402,7 @@ public final class Simulation {
                             .tables()
                             .get(table)
                             .verification()
-                            .comparisonResult()
+                            .lastResult()
                             .counts())
                     .endsWith("0 missing, 1 changed, 0 extra, 1 repaired");
             assertThat(destination.edited(table)).isEmpty();
@@ -496,7 +496,7 @@ public final class Simulation {
                     .anyMatch(table -> table.phase() == TablePhase.NEW
                             ? table.resnapshots().pausedUntil(now).isPresent()
                             : table.verification().driftOffset() != 0
-                                    && table.verification().restUntil() > now.getEpochSecond() + 10);
+                                    && table.verification().pausedUntil() > now.getEpochSecond() + 10);
             now = now.plusMillis(paused ? 10_000 : 250);
             source.revealOneCommit();
             nodes[0].tasks.forEach(task -> run(nodes[0], task));

@@ -72,7 +72,7 @@ class CheckpointerTest {
         assertThat(IntStream.range(1, 31).mapToObj(i -> offsets.get(i) - offsets.get(i - 1)))
                 .allMatch(gap -> gap > 0 && gap <= 7);
         assertThat(state.stream()
-                        .passing(state.checkpoint(), state.checkpoint())
+                        .recordCheckpoint(state.checkpoint(), state.checkpoint())
                         .earlierCheckpoints())
                 .isEmpty();
     }

@@ -199,9 +199,9 @@ class HealthTest extends MySqlPipelineTest {
         pipeline.restart();
         pipeline.skip(Duration.ofDays(7));
         pipeline.runUntil(
-                () -> pipeline.verification("t").comparisonResult().outcome() == VerificationResult.Outcome.UNCHECKED);
+                () -> pipeline.verification("t").lastResult().outcome() == VerificationResult.Outcome.UNCHECKED);
 
-        assertThat(pipeline.verification("t").comparisonResult().problem()).contains("Automatic Snapshot Size Limit");
+        assertThat(pipeline.verification("t").lastResult().problem()).contains("Automatic Snapshot Size Limit");
         assertThat(health()).contains("differs from its source", "2 changed");
         assertThat(pipeline.counts()).containsKey("Copies seen different");
         assertThat(pipeline.viewState("t")).contains("differs from its source");

@@ -30,7 +30,7 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
     }
 
     private boolean isCompared(String table) {
-        return pipeline.verification(table).comparisonResult() != null;
+        return pipeline.verification(table).lastResult() != null;
     }
 
     private int chunksPlanned() {
@@ -58,9 +58,8 @@ class ScheduledComparisonTest extends MySqlPipelineTest {
         assertThat(stepsWithAChunk.getLast() - stepsWithAChunk.getFirst())
                 .as("each takes a step")
                 .isGreaterThanOrEqualTo(5 * 9);
-        assertThat(pipeline.verification("a").comparisonResult().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
-        assertThat(pipeline.verification("b").comparisonResult().outcome())
-                .isEqualTo(VerificationResult.Outcome.DIFFERENT);
+        assertThat(pipeline.verification("a").lastResult().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.verification("b").lastResult().outcome()).isEqualTo(VerificationResult.Outcome.DIFFERENT);
         pipeline.restart();
         pipeline.catchUp(List.of());
         assertThat(VerificationRuns.isRunning(pipeline.state())).isFalse();

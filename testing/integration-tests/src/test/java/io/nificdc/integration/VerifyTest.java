@@ -177,7 +177,7 @@ class VerifyTest extends MySqlPipelineTest {
         pipeline.execute("UPDATE t SET v = 11 WHERE id = 1; INSERT INTO t VALUES (3, 30)");
         Predicate<String> end = pipeline.server().endOfLog();
         pipeline.runUntil(() -> end.test(pipeline.state().checkpoint().label()));
-        assertThat(pipeline.verification("t").comparisonResult()).isNull();
+        assertThat(pipeline.verification("t").lastResult()).isNull();
 
         pipeline.cron = "* * * * * ?";
         pipeline.restart();
@@ -231,7 +231,7 @@ class VerifyTest extends MySqlPipelineTest {
         unlogged("ALTER TABLE t ADD COLUMN hidden INT");
         assertThat(pipeline.compare(VerificationState.Action.REPORT, "t").problem())
                 .contains("its columns or its key changed");
-        assertThat(pipeline.verification("absent").comparisonResult().problem()).isEqualTo("it is NEW");
+        assertThat(pipeline.verification("absent").lastResult().problem()).isEqualTo("it is NEW");
         assertThat(pipeline.viewState("t")).startsWith("INCREMENTAL_REPLICATION");
         assertThat(pipeline.reports).anyMatch(report -> report.contains(".t could not be compared"));
     }
@@ -250,8 +250,7 @@ class VerifyTest extends MySqlPipelineTest {
         pipeline.catchUp(pipeline.allTables());
         assertThat(pipeline.compare(VerificationState.Action.REPAIR, "t").outcome())
                 .isEqualTo(VerificationResult.Outcome.EQUAL);
-        assertThat(pipeline.verification("bag").comparisonResult().outcome())
-                .isEqualTo(VerificationResult.Outcome.EQUAL);
+        assertThat(pipeline.verification("bag").lastResult().outcome()).isEqualTo(VerificationResult.Outcome.EQUAL);
 
         unlogged("DELETE FROM t WHERE id = 4; DELETE FROM bag WHERE v = 1");
 

@@ -207,7 +207,7 @@ class DuckDbSlicesTest {
                         new ReplicationSpec(
                                 altered,
                                 plain.source(),
-                                plain.choice(),
+                                plain.columnSelection(),
                                 new ReplicationSpec.Inheritance(
                                         Map.of("rowid", "rowid", "m", "n"), Map.of("w", "new"))));
         send(next, StagingTable.Role.JOURNAL, altered, i -> row(6, i, false, i / 2, 1, text(0)));

@@ -334,7 +334,7 @@ class CascadeTest extends MySqlPipelineTest {
         AtomicInteger id = new AtomicInteger();
         pipeline.runUntil(() -> {
             pipeline.execute("DELETE FROM a WHERE id = " + id.incrementAndGet());
-            return pipeline.verification("c").comparisonResult() != null;
+            return pipeline.verification("c").lastResult() != null;
         });
         pipeline.assertCopied();
 

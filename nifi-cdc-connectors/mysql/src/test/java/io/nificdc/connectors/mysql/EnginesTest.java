@@ -76,7 +76,7 @@ class EnginesTest extends MySqlPipelineTest {
                 "CREATE TABLE merged" + COLUMNS + " ENGINE = MERGE UNION = (part) INSERT_METHOD = LAST;" + write);
 
         pipeline.assertCopied("part", "other");
-        assertThat(pipeline.verification("other").comparisonResult()).isNull();
+        assertThat(pipeline.verification("other").lastResult()).isNull();
     }
 
     @Test

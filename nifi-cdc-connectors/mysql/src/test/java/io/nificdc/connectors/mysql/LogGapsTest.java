@@ -50,7 +50,7 @@ class LogGapsTest {
             server.execute("FLUSH BINARY LOGS");
             server.restart();
             pipeline.catchUp(List.of(pipeline.table("t")));
-            assertThat(pipeline.verification("t").comparisonResult()).isNull();
+            assertThat(pipeline.verification("t").lastResult()).isNull();
             assertThat(pipeline.select("SELECT id FROM $memo WHERE NOT _SNOWFLAKE_DELETED"))
                     .isEmpty();
 
@@ -62,8 +62,8 @@ class LogGapsTest {
                 file.truncate(Long.parseLong(end[1]));
             }
             server.killAndRestart();
-            pipeline.runUntil(() -> pipeline.verification("t").comparisonResult() != null);
-            assertThat(pipeline.verification("t").comparisonResult().outcome())
+            pipeline.runUntil(() -> pipeline.verification("t").lastResult() != null);
+            assertThat(pipeline.verification("t").lastResult().outcome())
                     .isEqualTo(VerificationResult.Outcome.DIFFERENT);
             assertThat(pipeline.select("SELECT id FROM $t")).containsExactly("1");
 
@@ -96,13 +96,13 @@ class LogGapsTest {
                 file.truncate(Long.parseLong(end[1]) - COMMIT_EVENT_BYTES);
             }
             server.killAndRestart();
-            pipeline.runUntil(() -> pipeline.verification("t").comparisonResult() != null);
+            pipeline.runUntil(() -> pipeline.verification("t").lastResult() != null);
             pipeline.healBytes = Long.MAX_VALUE;
             pipeline.restart();
             pipeline.runUntil(() -> pipeline.viewState("cut").contains("source has lost")
                     && pipeline.viewState("waiting").contains("source has lost"));
 
-            assertThat(pipeline.verification("t").comparisonResult().outcome())
+            assertThat(pipeline.verification("t").lastResult().outcome())
                     .isEqualTo(VerificationResult.Outcome.DIFFERENT);
             for (String table : List.of("t", "cut", "waiting")) {
                 assertThat(pipeline.select("SELECT id FROM $" + table + " WHERE NOT _SNOWFLAKE_DELETED"))

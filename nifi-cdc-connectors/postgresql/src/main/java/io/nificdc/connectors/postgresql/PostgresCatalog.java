@@ -82,7 +82,7 @@ final class PostgresCatalog implements SourceCatalog {
     /** Format 1 computed generated values anew, and gave a narrow destination the nearest date or time that it holds. */
     @Override
     public Optional<Upgrade> upgrade(Supplier<SourceTableSchema> stored, ValueRange range) {
-        SourceTableSchema declaration = DeclaredTable.of(stored.get()).declaration();
+        SourceTableSchema declaration = DeclaredTable.of(stored.get()).sourceSchema();
         boolean clamped = declaration.schema().columns().stream()
                 .anyMatch(column -> range.greatest(column.type().kind()) != Long.MAX_VALUE);
         return Optional.of(new Upgrade(

@@ -107,7 +107,7 @@ class PostgresServerTest {
                 Source source = pipeline.source()) {
             pipeline.execute("CREATE TABLE t (id int PRIMARY KEY)", "CHECKPOINT");
             SourceTable table = source.catalog().describe(pipeline.table("t"));
-            TableSchema schema = table.declaration().schema();
+            TableSchema schema = table.sourceSchema().schema();
             BatchEncoder batch = new BatchEncoder(
                     new StagingTable(new Generation(pipeline.table("t"), 1, 1), StagingTable.Role.LOAD, schema),
                     ValueLimit.DEFAULT);

@@ -29,8 +29,7 @@ class SignedZeroTest extends PostgresPipelineTest {
         loseTheSigns();
         assertThat(pipeline.compare(VerificationState.Action.REPAIR, "keyed").counts())
                 .contains("0 missing, 2 changed, 0 extra");
-        assertThat(pipeline.verification("keyless").comparisonResult().counts())
-                .contains("2 missing, 0 changed, 2 extra");
+        assertThat(pipeline.verification("keyless").lastResult().counts()).contains("2 missing, 0 changed, 2 extra");
         pipeline.assertCopied();
 
         loseTheSigns();

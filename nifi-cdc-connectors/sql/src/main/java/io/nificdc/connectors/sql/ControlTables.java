@@ -401,7 +401,7 @@ final class ControlTables {
                 owner.source.name(),
                 ModelCodecs.TABLE_SCHEMA.toJson(owner.published),
                 owner.generation,
-                ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().choice()));
+                ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().columnSelection()));
     }
 
     /** A compare-and-set: false if somebody else has recorded this alteration, or a later one. */
@@ -411,7 +411,7 @@ final class ControlTables {
                                 + " AND GENERATION < ?",
                         ModelCodecs.TABLE_SCHEMA.toJson(mapping.schema()),
                         mapping.generation().number(),
-                        ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().choice()),
+                        ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().columnSelection()),
                         dialect.fold(mapping.target().schema()),
                         dialect.fold(mapping.target().name()),
                         mapping.generation().number())

@@ -28,7 +28,7 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
 
     /** The same for a table of our own, which loses excluded columns without a snapshot. */
     Optional<List<String>> compareCopiedColumns() throws SQLException {
-        return compare(mapping.spec().choice().excluded().keySet());
+        return compare(mapping.spec().columnSelection().excluded().keySet());
     }
 
     private Optional<List<String>> compare(Collection<String> ignored) throws SQLException {

@@ -97,7 +97,7 @@ final class KeyedMerge implements RowMerge {
             throw TableException.fail(
                     mapping.source(),
                     "some of its rows share a key (" + keys + "), and would become one. "
-                            + (mapping.spec().choice().key().isEmpty()
+                            + (mapping.spec().columnSelection().key().isEmpty()
                                     ? "Make it unique at the source"
                                     : "Name a unique key in Table Key Configuration JSON, or none"));
         }

@@ -128,8 +128,8 @@ final class StoredDocuments {
     /** A snapshot that left the path out has replaced or deleted every row. */
     private boolean liveRowsLack(String path) {
         return copy.feeding().stream()
-                .anyMatch(mapping ->
-                        FieldPaths.isWithin(path, mapping.spec().choice().excludedFields()));
+                .anyMatch(mapping -> FieldPaths.isWithin(
+                        path, mapping.spec().columnSelection().excludedFields()));
     }
 
     private static List<List<String>> inGroups(List<Map.Entry<String, Long>> sizes) {

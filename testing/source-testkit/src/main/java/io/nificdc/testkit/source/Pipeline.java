@@ -318,7 +318,7 @@ public abstract class Pipeline implements AutoCloseable {
 
     public VerificationResult awaitResult(String table) throws Exception {
         runUntil(() -> !VerificationRuns.isRunning(state()));
-        return verification(table).comparisonResult();
+        return verification(table).lastResult();
     }
 
     /** A whole run of Verify Tables. */

@@ -109,7 +109,7 @@ record IndexRanges(SourceCollection collection, List<String> excludedFields) imp
     }
 
     @Override
-    public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+    public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
         throw new IllegalStateException("Every collection has a key");
     }
 }

@@ -22,7 +22,7 @@ record SourceCollection(MongoServer server, TableId id, String serverId) impleme
     record Size(long bytes, long documents) {}
 
     @Override
-    public SourceTableSchema declaration() {
+    public SourceTableSchema sourceSchema() {
         return DECLARATION;
     }
 

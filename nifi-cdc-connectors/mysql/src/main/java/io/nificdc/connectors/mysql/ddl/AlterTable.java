@@ -162,7 +162,7 @@ final class AlterTable implements Ddl.Alter {
                             outcome.unknown.put(column.name(), "is generated from a column that was altered"));
         }
         return new Ddl.Altered(
-                new DeclaredTable(outcome.charset, old.primaryKey(), outcome.columns).declaration(),
+                new DeclaredTable(outcome.charset, old.primaryKey(), outcome.columns).sourceSchema(),
                 outcome.defaults,
                 outcome.unknown,
                 outcome.reprinted);

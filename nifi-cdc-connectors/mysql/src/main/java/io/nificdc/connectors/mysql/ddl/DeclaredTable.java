@@ -16,7 +16,7 @@ public record DeclaredTable(String defaultCharset, boolean primaryKey, List<Decl
         }
     }
 
-    public SourceTableSchema declaration() {
+    public SourceTableSchema sourceSchema() {
         return new SourceTableSchema(
                 new TableSchema(columns.stream().map(DeclaredColumn::column).toList()),
                 primaryKey,

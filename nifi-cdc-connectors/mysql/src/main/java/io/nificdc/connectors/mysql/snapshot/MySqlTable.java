@@ -44,8 +44,8 @@ record MySqlTable(
     record Index(String name, List<String> columns, boolean unique) {}
 
     @Override
-    public SourceTableSchema declaration() {
-        return declared.declaration();
+    public SourceTableSchema sourceSchema() {
+        return declared.sourceSchema();
     }
 
     @Override

@@ -83,7 +83,7 @@ final class TableRows implements SourceTable.Rows {
     }
 
     @Override
-    public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+    public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
         ChunkQuery query = new ChunkQuery(id, columns, rows);
         return read(session -> {
             try (LogProbe probe = new LogProbe(table.logFromNow().get(), id);

@@ -23,7 +23,7 @@ final class TableWarnings {
         List<String> warnings = new ArrayList<>();
         Optional<TableId> hidden = ForeignKey.areLogged(session) ? Optional.empty() : hiddenAncestor(session, table);
         if (hidden.isPresent()) {
-            warnings.add(Cascade.warningOfHidden(
+            warnings.add(Cascade.hiddenKeysWarning(
                     hidden.get(),
                     "Run: GRANT SELECT ON " + MySqlServer.quote(hidden.get()) + " TO " + MySqlServer.account(session)));
         }

@@ -70,7 +70,7 @@ public record DeclaredTable(
         }
     }
 
-    public SourceTableSchema declaration() {
+    public SourceTableSchema sourceSchema() {
         return new SourceTableSchema(
                 schema(),
                 !key.isEmpty(),

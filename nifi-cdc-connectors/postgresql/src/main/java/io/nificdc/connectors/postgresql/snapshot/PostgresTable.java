@@ -56,8 +56,8 @@ public record PostgresTable(PostgresServer server, String serverId, CatalogTable
     }
 
     @Override
-    public SourceTableSchema declaration() {
-        return present.declared().declaration();
+    public SourceTableSchema sourceSchema() {
+        return present.declared().sourceSchema();
     }
 
     @Override

@@ -80,7 +80,7 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
 
     /** A new slot gives a snapshot together with its exact place in the log, once the transactions that are open have ended. */
     @Override
-    public OptionalLong copyAtOnce(int fetchSize, RowSink rows) {
+    public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
         String slot = "nifi_snapshot_" + UUID.randomUUID().toString().replace("-", "");
         return table.server().callForReplication(guarded(session -> {
             session.execute("SET lock_timeout = '30s'");

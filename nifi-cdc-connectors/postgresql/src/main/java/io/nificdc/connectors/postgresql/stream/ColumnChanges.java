@@ -45,6 +45,6 @@ record ColumnChanges(DeclaredTable was, DeclaredTable next, Map<Integer, String>
                                 () -> unknown.put(column.name(), "has a default that only a snapshot can copy"));
             }
         }
-        return new Ddl.Altered(next.declaration(), defaults, unknown);
+        return new Ddl.Altered(next.sourceSchema(), defaults, unknown);
     }
 }

@@ -244,9 +244,9 @@ final class FollowedTable {
     }
 
     private @Nullable DeclaredTable copysView(ChangeSink sink) {
-        return sink.declared(
+        return sink.expectedSchema(
                         id,
-                        present().map(table -> table.declared().declaration()).orElse(null))
+                        present().map(table -> table.declared().sourceSchema()).orElse(null))
                 .map(DeclaredTable::of)
                 .orElse(null);
     }
