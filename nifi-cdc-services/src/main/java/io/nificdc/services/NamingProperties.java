@@ -1,6 +1,6 @@
 package io.nificdc.services;
 
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
 import java.util.function.Function;

@@ -3,7 +3,7 @@ package io.nificdc.integration;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
 import io.nificdc.engine.stream.StartSettings;

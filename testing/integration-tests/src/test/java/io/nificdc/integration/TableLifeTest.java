@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.mysql.MySqlPipelineTest;
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.snapshot.Throttle;
 import io.nificdc.engine.state.StateSizeLimit;
 import io.nificdc.servers.copy.DuckDbCopy;

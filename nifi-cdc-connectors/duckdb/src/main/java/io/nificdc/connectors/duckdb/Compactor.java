@@ -5,7 +5,7 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.api.topic.TopicTable;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -62,7 +62,7 @@ final class Compactor {
                         + " AND bool_or(schema_name = ? OR column_name IN ('_SNOWFLAKE_DELETED', ?))",
                 row -> new DuckDbDialect().table(new TableId(row.getString(1), row.getString(2))),
                 DuckDbDialect.CATALOG,
-                SqlDestination.CONTROL_SCHEMA,
+                ConnectorSchemas.CONTROL,
                 TopicTable.METADATA);
     }
 

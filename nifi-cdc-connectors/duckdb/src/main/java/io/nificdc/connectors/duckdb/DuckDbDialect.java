@@ -3,9 +3,9 @@ package io.nificdc.connectors.duckdb;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Slicing;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
 

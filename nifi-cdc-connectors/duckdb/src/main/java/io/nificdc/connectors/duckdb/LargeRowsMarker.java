@@ -3,7 +3,7 @@ package io.nificdc.connectors.duckdb;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Slicing;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ final class LargeRowsMarker {
     /** Each thread reads a row group of its own. */
     private static final int MOST_THREADS = 4;
 
-    private static final String SCHEMA = SqlDestination.CONTROL_SCHEMA;
+    private static final String SCHEMA = ConnectorSchemas.CONTROL;
     private static final String TABLE = new DuckDbDialect().table(new TableId(SCHEMA, "LARGE_ROWS"));
 
     private final long sliceBytes;

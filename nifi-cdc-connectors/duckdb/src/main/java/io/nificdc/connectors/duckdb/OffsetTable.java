@@ -9,7 +9,7 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.api.topic.TopicTable;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +25,7 @@ import org.apache.commons.lang3.ArrayUtils;
 final class OffsetTable implements Appender {
     private static final int FORMAT = 1;
     private static final DuckDbDialect DIALECT = new DuckDbDialect();
-    private static final String OFFSETS = DIALECT.table(new TableId(SqlDestination.CONTROL_SCHEMA, "TOPIC_OFFSETS"));
+    private static final String OFFSETS = DIALECT.table(new TableId(ConnectorSchemas.CONTROL, "TOPIC_OFFSETS"));
     private static final String IS_TABLE = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
     private static final String IS_PARTITION = IS_TABLE + " AND TOPIC = ? AND TOPIC_ID = ? AND PARTITION_NUMBER = ?";
     private static final Pattern ABOUT_A_ROW =
@@ -64,7 +64,7 @@ final class OffsetTable implements Appender {
     }
 
     private static void install(Session session) throws SQLException {
-        session.execute(DIALECT.createSchema(SqlDestination.CONTROL_SCHEMA));
+        session.execute(DIALECT.createSchema(ConnectorSchemas.CONTROL));
         session.execute(
                 "CREATE TABLE IF NOT EXISTS " + OFFSETS
                         + " (TARGET_SCHEMA VARCHAR, TARGET_TABLE VARCHAR, TOPIC VARCHAR, TOPIC_ID VARCHAR, PARTITION_NUMBER INTEGER, LAST_OFFSET BIGINT, FORMAT_VERSION INTEGER)");

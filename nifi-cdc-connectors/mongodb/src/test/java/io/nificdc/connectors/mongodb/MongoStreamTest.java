@@ -11,7 +11,7 @@ import com.mongodb.client.model.Updates;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.stream.RecoverySettings;

@@ -7,7 +7,7 @@ import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.rules.DeleteRules;
 import io.nificdc.standin.Settings;
 import io.nificdc.standin.StandIn;

@@ -5,7 +5,7 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Literals;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class AccountChecks {
         String database = Quotes.name(login.database());
         checks.add(tried(
                 "Create schemas",
-                "CREATE SCHEMA IF NOT EXISTS " + database + "." + Quotes.name(SqlDestination.CONTROL_SCHEMA),
+                "CREATE SCHEMA IF NOT EXISTS " + database + "." + Quotes.name(ConnectorSchemas.CONTROL),
                 "CREATE SCHEMA ON DATABASE " + database));
         DatabaseDefaults defaults = DatabaseDefaults.read(session, login.database());
         checks.add(defaults.checkPlain());

@@ -1,7 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 
 /** Iceberg tables in Snowflake's catalog. Their volume and serialization policy are the database's. */
 record IcebergFormat(int version) implements TableFormat {

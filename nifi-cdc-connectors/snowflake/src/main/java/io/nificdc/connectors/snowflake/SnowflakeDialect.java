@@ -1,11 +1,14 @@
 package io.nificdc.connectors.snowflake;
 
 import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.Fingerprints;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.snowflake.load.Literals;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import java.util.HexFormat;
 
 record SnowflakeDialect(String database) implements Dialect {
     /** A length costs nothing, and a binary column cannot grow later. */
@@ -24,6 +27,16 @@ record SnowflakeDialect(String database) implements Dialect {
     @Override
     public String schema(String schema) {
         return Quotes.name(database) + "." + Quotes.name(schema);
+    }
+
+    /**
+     * Users are granted access by schema, and no masking policy covers journals and load tables, so these get a schema
+     * of their own. A hash of the table's schema keeps the names in it apart.
+     */
+    @Override
+    public TableId stagingName(TableId besideTable) {
+        String hash = HexFormat.of().withUpperCase().toHexDigits(Fingerprints.of(besideTable.schema()));
+        return new TableId(ConnectorSchemas.STAGING, besideTable.name() + "_" + hash);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 
 record StandardFormat() implements TableFormat {
     @Override

@@ -12,7 +12,7 @@ import io.nificdc.connectors.snowflake.login.Account;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.PrivateKeys;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.sql.SqlDestination;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.testkit.destination.DestinationContract;
 import io.nificdc.testkit.destination.DestinationFixture;
@@ -50,7 +50,7 @@ class RealAccountContractTest extends DestinationContract {
         try (DestinationFixture found = new DestinationFixture(StandInAccount.warehouse(account, format, method));
                 Session session = account.connect()) {
             CheckResult.requireAll(found.destination.check());
-            assertThat(found.columns(new TableId(SqlDestination.CONTROL_SCHEMA, "INSTALLATION")))
+            assertThat(found.columns(new TableId(ConnectorSchemas.CONTROL, "INSTALLATION")))
                     .as("SNOWFLAKE_TEST_DATABASE must be empty. If an earlier run left _NIFI_CDC, drop it")
                     .isEmpty();
             assertThatThrownBy(
@@ -69,8 +69,7 @@ class RealAccountContractTest extends DestinationContract {
         super.close();
         if (isOurs) {
             try (Session session = account.connect()) {
-                for (String schema :
-                        List.of(A.schema(), SqlDestination.CONTROL_SCHEMA, SqlDestination.STAGING_SCHEMA)) {
+                for (String schema : List.of(A.schema(), ConnectorSchemas.CONTROL, ConnectorSchemas.STAGING)) {
                     session.execute(
                             "DROP SCHEMA IF EXISTS " + bench.warehouse.dialect().schema(schema));
                 }

@@ -19,7 +19,7 @@ import io.nificdc.api.model.Position;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.Timeline;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.standin.Settings;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.DestinationFixture;

@@ -13,7 +13,7 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.CascadeSql.Input;
 import io.nificdc.connectors.sql.CascadeSql.Range;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;

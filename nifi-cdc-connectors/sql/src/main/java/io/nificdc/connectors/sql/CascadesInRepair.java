@@ -11,6 +11,7 @@ import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.Ordinals;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;

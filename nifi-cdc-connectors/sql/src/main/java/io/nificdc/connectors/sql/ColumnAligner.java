@@ -5,7 +5,9 @@ import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +50,7 @@ final class ColumnAligner {
             }
         }
         for (Column column : replacements) {
-            columns.takeOver(TargetColumns.passingName(column.name()), column.name());
+            columns.takeOver(ColumnSuffixes.temporaryName(column.name()), column.name());
         }
         for (String name : gone) {
             columns.setAside(name);
@@ -67,12 +69,12 @@ final class ColumnAligner {
                         .distinct()
                         .toList();
         if (!masking.protectsAny(forerunners)
-                && columns.find(TargetColumns.passingName(column.name())).isEmpty()) {
+                && columns.find(ColumnSuffixes.temporaryName(column.name())).isEmpty()) {
             columns.add(column.name(), column.type());
             return true;
         }
         boolean certain = !namesake.isEmpty() || (forerunners.equals(gone) && gone.size() == 1 && addedInAll == 1);
-        masking.handOver(forerunners, addUnderPassingName(column), column.name(), certain);
+        masking.handOver(forerunners, addUnderTemporaryName(column), column.name(), certain);
         return false;
     }
 
@@ -82,7 +84,7 @@ final class ColumnAligner {
         if (adjust(name, named(published, name).orElse(null), column)) {
             return true;
         }
-        masking.handOver(List.of(name), addUnderPassingName(column), column.name(), /* certain= */ true);
+        masking.handOver(List.of(name), addUnderTemporaryName(column), column.name(), /* certain= */ true);
         return false;
     }
 
@@ -125,15 +127,15 @@ final class ColumnAligner {
         if (masking.mayMaskAny(List.of(name))) {
             return false;
         }
-        String copy = addUnderPassingName(column);
+        String copy = addUnderTemporaryName(column);
         columns.copy(name, copy);
         columns.takeOver(copy, column.name());
         return true;
     }
 
     /** One from an earlier try stays, with whatever policy it has been given since. */
-    private String addUnderPassingName(Column column) throws SQLException {
-        String name = TargetColumns.passingName(column.name());
+    private String addUnderTemporaryName(Column column) throws SQLException {
+        String name = ColumnSuffixes.temporaryName(column.name());
         if (columns.find(name).isEmpty() || !columns.hasType(name, column.type())) {
             columns.setAside(name);
             columns.add(name, column.type());

@@ -14,8 +14,11 @@ import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -40,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The connector's own records in the destination: its installation, its generations and the tables that it owns. */
 final class ControlTables {
-    private static final String SCHEMA = SqlDestination.CONTROL_SCHEMA;
+    private static final String SCHEMA = ConnectorSchemas.CONTROL;
     static final TableId INSTALLATION = new TableId(SCHEMA, "INSTALLATION");
 
     private static final TableId OWNED_TABLES = new TableId(SCHEMA, "OWNED_TABLES");
@@ -310,7 +313,7 @@ final class ControlTables {
         List<TableId> vital = new ArrayList<>();
         session.query(
                 "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + owners,
-                row -> !fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA).equals(TargetTable.NEVER_PUBLISHED)
+                row -> !fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA).equals(TableMapping.NEVER_PUBLISHED)
                         && vital.add(name(row, 1)));
         if (vital.isEmpty()) {
             for (TableMapping mapping : mappings()) {
@@ -384,7 +387,7 @@ final class ControlTables {
                         source.schema(),
                         source.name())
                 .forEach(target -> targets.put(target.getKey(), target.getValue()));
-        targets.values().removeIf(TargetTable.NEVER_PUBLISHED::equals);
+        targets.values().removeIf(TableMapping.NEVER_PUBLISHED::equals);
         return targets;
     }
 

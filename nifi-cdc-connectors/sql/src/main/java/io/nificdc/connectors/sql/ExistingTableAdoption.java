@@ -7,8 +7,10 @@ import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -52,7 +54,7 @@ record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping 
                 .collect(toSet());
         existing.keySet().stream()
                 .filter(name -> !known.contains(name)
-                        && !TargetColumns.isReserved(name)
+                        && !ColumnSuffixes.isReserved(name)
                         && !ColumnSelection.isAmong(name, ignored))
                 .forEach(name -> differences.add("it has a column " + name + " that is not replicated"));
         return Optional.of(differences);

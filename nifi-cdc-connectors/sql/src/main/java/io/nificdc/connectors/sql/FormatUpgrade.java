@@ -3,7 +3,8 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 

@@ -11,7 +11,8 @@ import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * are the rows that were last written at or before the truncation, in the whole table or within a partition's bounds.
  */
 final class KeptRows {
-    private static final TableId NAME = new TableId(SqlDestination.CONTROL_SCHEMA, "IGNORED_TRUNCATIONS");
+    private static final TableId NAME = new TableId(ConnectorSchemas.CONTROL, "IGNORED_TRUNCATIONS");
     private static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
 
     private static final int MOST_MARKS = 100;

@@ -12,6 +12,7 @@ import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Column;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Slicing;
 import io.nificdc.connectors.sql.warehouse.Warehouse;

@@ -7,6 +7,7 @@ import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Slicing;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;

@@ -8,8 +8,9 @@ import io.nificdc.api.model.Column;
 import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
-import io.nificdc.connectors.sql.warehouse.Dialect;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.util.List;
 
 /** The statements of a merge that need no key, and the parts of those that do. In them, t is the destination table and s the source of rows. */

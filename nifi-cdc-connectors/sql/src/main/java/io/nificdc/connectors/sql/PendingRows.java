@@ -2,6 +2,7 @@ package io.nificdc.connectors.sql;
 
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.List;

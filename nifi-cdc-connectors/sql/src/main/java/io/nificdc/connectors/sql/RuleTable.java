@@ -8,7 +8,8 @@ import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.Optional;
 
 /** The control table in which the destination remembers the privacy rules. A connector that starts afresh keeps it. */
 record RuleTable(Session session, Warehouse warehouse) {
-    private static final TableId NAME = new TableId(SqlDestination.CONTROL_SCHEMA, "REMEMBERED_RULES");
+    private static final TableId NAME = new TableId(ConnectorSchemas.CONTROL, "REMEMBERED_RULES");
 
     Optional<String> read() throws SQLException {
         if (!warehouse.columns(session, NAME).isEmpty()) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.Column;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -3,6 +3,8 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.ReplicationSpec;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
 import java.util.Optional;

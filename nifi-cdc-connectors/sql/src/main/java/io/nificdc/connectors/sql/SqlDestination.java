@@ -12,18 +12,14 @@ import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ValueRange;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
 import java.util.Optional;
 
 /** The destination protocol in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
-    public static final String CONTROL_SCHEMA = "_NIFI_CDC";
-
-    /** For journals and load tables, where users have grants. */
-    public static final String STAGING_SCHEMA = "_NIFI_CDC_STAGING";
-
     private final Warehouse warehouse;
     private final NameMapping naming;
     private final SqlExecutor sql;

@@ -3,7 +3,7 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 

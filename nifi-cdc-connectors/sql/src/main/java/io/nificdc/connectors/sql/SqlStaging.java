@@ -12,7 +12,10 @@ import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -111,7 +114,7 @@ final class SqlStaging implements Staging {
         }
         session.execute(dialect.createSchema(mapping.target().schema()));
         if (dialect.has(Dialect.Trait.HAS_GRANTS)) {
-            session.execute(dialect.createSchema(SqlDestination.STAGING_SCHEMA));
+            session.execute(dialect.createSchema(ConnectorSchemas.STAGING));
         }
         session.execute(dialect.createOwnTable(
                 mapping.journal(dialect), mapping.schema().journal()));

@@ -4,7 +4,8 @@ import io.nificdc.api.destination.StatusSink;
 import io.nificdc.api.destination.StatusUpdate;
 import io.nificdc.api.model.KnownDefects;
 import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.Map;
 

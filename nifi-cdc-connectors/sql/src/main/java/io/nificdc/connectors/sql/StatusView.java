@@ -10,7 +10,9 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.KnownDefects;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The view that tells analysts how each table stands, and the table behind it. */
 final class StatusView {
-    private static final TableId VIEW = new TableId(SqlDestination.CONTROL_SCHEMA, "STATUS");
-    private static final TableId STATES = new TableId(SqlDestination.CONTROL_SCHEMA, "TABLE_STATES");
+    private static final TableId VIEW = new TableId(ConnectorSchemas.CONTROL, "STATUS");
+    private static final TableId STATES = new TableId(ConnectorSchemas.CONTROL, "TABLE_STATES");
     private static final int ROWS_AT_A_TIME = 100;
 
     private final Session session;

@@ -6,7 +6,9 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
@@ -50,7 +52,7 @@ final class StoredCopies {
     private void addWithArchives(TableId target, TableSchema published, List<TableMapping> merged) throws SQLException {
         Map<String, ExistingColumn> columns = warehouse.columns(session, target);
         Set<String> others = new HashSet<>(columns.keySet());
-        others.removeIf(name -> TargetColumns.isReserved(name) || has(published, name));
+        others.removeIf(name -> ColumnSuffixes.isReserved(name) || has(published, name));
         add(
                 target,
                 published,
@@ -102,13 +104,13 @@ final class StoredCopies {
     }
 
     StoredColumns columns() {
-        TableSchema published = copies.isEmpty() ? TargetTable.NEVER_PUBLISHED : copies.getFirst().published;
+        TableSchema published = copies.isEmpty() ? TableMapping.NEVER_PUBLISHED : copies.getFirst().published;
         return new StoredColumns(
                 published.names(),
                 published.keyNames(),
                 copies.stream()
                         .flatMap(copy -> copy.columns.keySet().stream())
-                        .map(TargetColumns::plainName)
+                        .map(ColumnSuffixes::plainName)
                         .distinct()
                         .toList());
     }
@@ -133,7 +135,7 @@ final class StoredCopies {
                 session.execute("DELETE FROM " + dialect.table(copy.name) + " WHERE " + MergeSql.DELETED);
             }
             for (String column : copy.columns.keySet()) {
-                whole &= !purge.columns().contains(TargetColumns.plainName(column)) || drop(copy, column);
+                whole &= !purge.columns().contains(ColumnSuffixes.plainName(column)) || drop(copy, column);
             }
             for (String path : purge.fields()) {
                 whole &= documents(copy)

@@ -3,7 +3,9 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.TableSchema;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +36,8 @@ final class TableAlterer {
             }
         }
         for (Column column : mapping.schema().columns()) {
-            if (columns.find(passingName(column)).isPresent()) {
-                columns.takeOver(passingName(column), column.name());
+            if (columns.find(temporaryName(column)).isPresent()) {
+                columns.takeOver(temporaryName(column), column.name());
             }
         }
     }
@@ -53,18 +55,18 @@ final class TableAlterer {
                 add(column);
             } else if (columns.find(former).isPresent()) {
                 carryOver(old.column(former).orElseThrow(this::changedBehindOurBack), column);
-            } else if (columns.find(passingName(column)).isEmpty()) {
+            } else if (columns.find(temporaryName(column)).isEmpty()) {
                 throw changedBehindOurBack();
             }
         }
     }
 
     private void add(Column column) throws SQLException {
-        addUnderPassingName(column);
+        addUnderTemporaryName(column);
         columns.masking()
                 .handOver(
                         columns.protectedNamesake(column.name()),
-                        passingName(column),
+                        temporaryName(column),
                         column.name(),
                         /* certain= */ true);
     }
@@ -80,7 +82,7 @@ final class TableAlterer {
             }
         }
         if (!old.name().equals(column.name())) {
-            columns.rename(old.name(), passingName(column));
+            columns.rename(old.name(), temporaryName(column));
         }
     }
 
@@ -90,19 +92,19 @@ final class TableAlterer {
                     mapping.source(),
                     "column " + column.name() + " has a new type, and its masking policy would garble a copy of it");
         }
-        addUnderPassingName(column);
-        columns.copy(old.name(), passingName(column));
+        addUnderTemporaryName(column);
+        columns.copy(old.name(), temporaryName(column));
         columns.setAside(old.name());
     }
 
-    private void addUnderPassingName(Column column) throws SQLException {
-        if (columns.find(passingName(column)).isEmpty()) {
-            columns.add(passingName(column), column.type());
+    private void addUnderTemporaryName(Column column) throws SQLException {
+        if (columns.find(temporaryName(column)).isEmpty()) {
+            columns.add(temporaryName(column), column.type());
         }
     }
 
-    private String passingName(Column column) {
-        return TargetColumns.passingName(column.name()) + "_"
+    private String temporaryName(Column column) {
+        return ColumnSuffixes.temporaryName(column.name()) + "_"
                 + mapping.generation().number();
     }
 

@@ -5,24 +5,20 @@ import static java.util.Objects.requireNonNull;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** A destination table's columns while DDL changes them. None of this drops data. */
 final class TargetColumns {
-    private static final String DROPPED_SUFFIX = "__SNOWFLAKE_DELETED";
-    private static final String PASSING_SUFFIX = "__SNOWFLAKE_NEW";
-    private static final Pattern SUFFIXED =
-            Pattern.compile("(?is)(.*)(" + DROPPED_SUFFIX + "|" + PASSING_SUFFIX + ")(_\\d+)?");
-
     private final Session session;
     private final Dialect dialect;
     private final TableFormat format;
@@ -44,15 +40,6 @@ final class TargetColumns {
         this.alter = "ALTER " + format.keyword() + " " + dialect.table(mapping.target()) + " ";
         this.masking = new MaskingPolicies(session, warehouse, mapping, alter);
         this.existing = new LinkedHashMap<>(existing);
-    }
-
-    static boolean isReserved(String name) {
-        return SUFFIXED.matcher(name).matches();
-    }
-
-    /** A column that takes over from another is made under this name, so that it is never seen unprotected. */
-    static String passingName(String name) {
-        return name + PASSING_SUFFIX;
     }
 
     MaskingPolicies masking() {
@@ -111,7 +98,7 @@ final class TargetColumns {
     void setAside(String wantedName) throws SQLException {
         String name = find(wantedName).orElse(null);
         if (name != null) {
-            String dropped = plainName(name) + DROPPED_SUFFIX;
+            String dropped = ColumnSuffixes.droppedName(name);
             String free = dropped;
             for (int number = 2; find(free).isPresent(); number++) {
                 free = dropped + "_" + number;
@@ -123,7 +110,7 @@ final class TargetColumns {
     /** An alteration that was given up half way leaves columns under its numbered passing names. */
     void setAsideLeftovers() throws SQLException {
         for (String name : List.copyOf(existing.keySet())) {
-            if (name.startsWith(passingName(plainName(name)) + "_")) {
+            if (name.startsWith(ColumnSuffixes.temporaryName(ColumnSuffixes.plainName(name)) + "_")) {
                 setAside(name);
             }
         }
@@ -132,19 +119,12 @@ final class TargetColumns {
     /** The newest protected column that had this name before it was dropped, if any. */
     List<String> protectedNamesake(String column) throws SQLException {
         for (String name : List.copyOf(existing.keySet()).reversed()) {
-            if (isDropped(name) && plainName(name).equals(column) && masking.protectsAny(List.of(name))) {
+            if (ColumnSuffixes.isDropped(name)
+                    && ColumnSuffixes.plainName(name).equals(column)
+                    && masking.protectsAny(List.of(name))) {
                 return List.of(name);
             }
         }
         return List.of();
-    }
-
-    private static boolean isDropped(String name) {
-        return name.startsWith(plainName(name) + DROPPED_SUFFIX);
-    }
-
-    /** The name without the suffix of a dropped or passing column. */
-    static String plainName(String name) {
-        return SUFFIXED.matcher(name).replaceFirst("$1");
     }
 }

@@ -2,18 +2,16 @@ package io.nificdc.connectors.sql;
 
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.TableId;
-import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** A destination table as it is now, known to be ours to write. */
 record TargetTable(Map<String, ExistingColumn> columns, ControlTables.Owner owner) {
-    static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
 
     /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
     static TargetTable inspect(Session session, Warehouse warehouse, TableMapping mapping) throws SQLException {
@@ -26,9 +24,9 @@ record TargetTable(Map<String, ExistingColumn> columns, ControlTables.Owner owne
             throw taken(mapping, owner.source());
         }
         if (columns.isEmpty()) {
-            return new TargetTable(columns, new ControlTables.Owner(mapping.source(), NEVER_PUBLISHED, 0));
+            return new TargetTable(columns, new ControlTables.Owner(mapping.source(), TableMapping.NEVER_PUBLISHED, 0));
         }
-        boolean ours = owner != null && !owner.published().equals(NEVER_PUBLISHED) && hasMetadata(columns);
+        boolean ours = owner != null && !owner.published().equals(TableMapping.NEVER_PUBLISHED) && hasMetadata(columns);
         if (owner == null || !ours) {
             throw foreign(mapping, columns);
         }

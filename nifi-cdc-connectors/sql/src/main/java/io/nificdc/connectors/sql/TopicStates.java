@@ -3,7 +3,8 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.sql.SQLException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * topics creates a view of its own half only where there is none yet.
  */
 public final class TopicStates {
-    public static final TableId TABLE = new TableId(SqlDestination.CONTROL_SCHEMA, "TOPIC_STATES");
+    public static final TableId TABLE = new TableId(ConnectorSchemas.CONTROL, "TOPIC_STATES");
 
     /** Its columns have the names and the order of the other half. */
     static final String QUERY =
@@ -30,8 +31,8 @@ public final class TopicStates {
     }
 
     public static void createViewIfMissing(Session session, Dialect dialect) throws SQLException {
-        session.execute("CREATE VIEW IF NOT EXISTS "
-                + dialect.table(new TableId(SqlDestination.CONTROL_SCHEMA, "STATUS")) + " AS " + QUERY);
+        session.execute("CREATE VIEW IF NOT EXISTS " + dialect.table(new TableId(ConnectorSchemas.CONTROL, "STATUS"))
+                + " AS " + QUERY);
     }
 
     public static @Nullable String inUtc(Instant time) {

@@ -4,6 +4,7 @@ import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;

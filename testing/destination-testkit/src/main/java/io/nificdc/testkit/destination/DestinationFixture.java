@@ -11,7 +11,6 @@ import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.api.model.Fingerprints;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.ReplicationSpec;
@@ -22,9 +21,8 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.Timeline;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.NameMapping;
 import io.nificdc.connectors.sql.SqlDestination;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.engine.batch.BatchDecoder;
@@ -184,9 +182,8 @@ public final class DestinationFixture implements AutoCloseable {
 
     /** A table of the schema shop, or the journal or load table of one. */
     public TableId table(String name) {
-        return name.matches(".*_(JOURNAL|LOAD)_.*") && warehouse.dialect().has(Dialect.Trait.HAS_GRANTS)
-                ? new TableId(SqlDestination.STAGING_SCHEMA, name + "_%016X".formatted(Fingerprints.of("shop")))
-                : new TableId("shop", name);
+        TableId table = new TableId("shop", name);
+        return name.matches(".*_(JOURNAL|LOAD)_.*") ? warehouse.dialect().stagingName(table) : table;
     }
 
     public void execute(String... statements) throws SQLException {

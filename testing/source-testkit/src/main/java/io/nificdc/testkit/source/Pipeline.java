@@ -12,7 +12,7 @@ import io.nificdc.api.model.ValueLimit;
 import io.nificdc.api.source.Source;
 import io.nificdc.connectors.duckdb.DuckDbAccess;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.NameMapping;
+import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.engine.merge.MergeReport;
 import io.nificdc.engine.rules.ColumnRules;

@@ -8,7 +8,7 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -11,8 +11,8 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.api.support.FastGzip;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.sql.SqlDestination;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -29,7 +29,7 @@ import org.apache.commons.io.FileUtils;
 /** Uploads a batch as a CSV file and copies it into the table. It takes rows of any size, and needs the warehouse. */
 final class StagedFileLoader implements Loader {
     /** In the session's database. */
-    private static final String STAGE = SqlDestination.CONTROL_SCHEMA + ".BATCHES";
+    private static final String STAGE = ConnectorSchemas.CONTROL + ".BATCHES";
 
     /** Every value is in quotes, so only an empty field is NULL. */
     private static final String OPTIONS =

@@ -4,7 +4,7 @@ import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 

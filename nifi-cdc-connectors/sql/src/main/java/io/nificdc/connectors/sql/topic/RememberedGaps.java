@@ -7,8 +7,8 @@ import io.nificdc.api.topic.GapStore;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.SqlDestination;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The gaps of one table. Rows are only added: one when a gap is found, and one when it is accepted. Thread-safe. */
 final class RememberedGaps {
     private static final int FORMAT = 1;
-    private static final TableId GAPS = new TableId(SqlDestination.CONTROL_SCHEMA, "TOPIC_GAPS");
+    private static final TableId GAPS = new TableId(ConnectorSchemas.CONTROL, "TOPIC_GAPS");
     private static final String IS_TABLE = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
 
     private final Warehouse warehouse;

@@ -4,8 +4,8 @@ import io.nificdc.api.codec.StoredFormat;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.topic.Masks;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.SqlDestination;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class RememberedMasks {
     private static final int FORMAT = 1;
-    private static final TableId TRANSFORMS = new TableId(SqlDestination.CONTROL_SCHEMA, "TOPIC_TRANSFORMS");
+    private static final TableId TRANSFORMS = new TableId(ConnectorSchemas.CONTROL, "TOPIC_TRANSFORMS");
 
     private record Row(String topic, String schema, String table, String lines) {}
 

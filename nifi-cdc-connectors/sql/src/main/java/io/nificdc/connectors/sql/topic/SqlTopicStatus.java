@@ -11,7 +11,7 @@ import io.nificdc.api.topic.TopicStatusView;
 import io.nificdc.api.topic.TopicStatusView.Row;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.TopicStates;
-import io.nificdc.connectors.sql.warehouse.Dialect;
+import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.nificdc.connectors.sql.topic;
 
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.topic.TopicTable;
-import io.nificdc.connectors.sql.warehouse.TableFormat;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -6,6 +6,7 @@ import io.nificdc.api.topic.GapStore;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.api.topic.TopicTable;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import java.io.IOException;
 import java.sql.SQLDataException;
 import java.sql.SQLException;

@@ -5,6 +5,8 @@ import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

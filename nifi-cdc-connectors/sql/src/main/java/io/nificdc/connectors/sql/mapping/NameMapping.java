@@ -1,4 +1,4 @@
-package io.nificdc.connectors.sql;
+package io.nificdc.connectors.sql.mapping;
 
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.Generation;
@@ -19,11 +19,11 @@ public record NameMapping(String schemaPattern, Resolution resolution) {
         CASE_SENSITIVE,
         CASE_INSENSITIVE;
 
-        String apply(String name) {
+        public String apply(String name) {
             return this == CASE_INSENSITIVE ? name.toUpperCase(Locale.ROOT) : name;
         }
 
-        TableSchema apply(TableSchema schema) {
+        public TableSchema apply(TableSchema schema) {
             return new TableSchema(
                     schema.columns().stream()
                             .map(column -> new Column(apply(column.name()), column.type(), column.key()))
@@ -39,18 +39,18 @@ public record NameMapping(String schemaPattern, Resolution resolution) {
         }
     }
 
-    TableId table(TableId source) {
+    public TableId table(TableId source) {
         String schema = VARIABLE.matcher(schemaPattern)
                 .replaceAll(variable ->
                         Matcher.quoteReplacement(variable.group(1).equals("schema") ? source.schema() : source.name()));
         return new TableId(resolution.apply(schema), resolution.apply(source.name()));
     }
 
-    TableMapping mapping(Generation generation, ReplicationSpec spec) {
+    public TableMapping mapping(Generation generation, ReplicationSpec spec) {
         return new TableMapping(generation, table(generation.table()), resolution, spec);
     }
 
-    TableMapping mappingWithoutColumns(Generation generation) {
-        return mapping(generation, ReplicationSpec.of(TargetTable.NEVER_PUBLISHED));
+    public TableMapping mappingWithoutColumns(Generation generation) {
+        return mapping(generation, ReplicationSpec.of(TableMapping.NEVER_PUBLISHED));
     }
 }

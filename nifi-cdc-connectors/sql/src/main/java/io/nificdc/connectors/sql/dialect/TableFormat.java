@@ -1,7 +1,8 @@
-package io.nificdc.connectors.sql.warehouse;
+package io.nificdc.connectors.sql.dialect;
 
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
 
 /** The kind of table that users get. */

@@ -1,4 +1,4 @@
-package io.nificdc.connectors.sql.warehouse;
+package io.nificdc.connectors.sql.dialect;
 
 import static java.util.stream.Collectors.joining;
 
@@ -43,6 +43,11 @@ public interface Dialect {
 
     /** The full, quoted name of a schema. */
     String schema(String schema);
+
+    /** Returns the name of a journal or load table, given the name that it would have in its table's own schema. */
+    default TableId stagingName(TableId besideTable) {
+        return besideTable;
+    }
 
     /** A type in the connector's own tables: journals, load tables and control tables. */
     String type(ColumnType type);
