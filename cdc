@@ -110,21 +110,69 @@ use_package() {
   touch "$lib/.complete"
 }
 
-run_tests() {
-  local profiles=lint,bench shellcheck
-  [[ ${1:-} == --all ]] && profiles=lint,bench,all && shift
-  if [[ ${1:-} == --snowflake ]]; then
-    : "${SNOWFLAKE_ACCOUNT:?}" "${SNOWFLAKE_USER:?}" "${SNOWFLAKE_PRIVATE_KEY_FILE:?}" "${SNOWFLAKE_TEST_DATABASE:?name an empty database}"
-    [[ $SNOWFLAKE_PRIVATE_KEY_FILE == /* ]] || export SNOWFLAKE_PRIVATE_KEY_FILE=$PWD/$SNOWFLAKE_PRIVATE_KEY_FILE
-    profiles=snowflake && shift
-  fi
-  shellcheck=$(command -v shellcheck) || shellcheck=$(provide shellcheck)/bin/shellcheck
-  "$shellcheck" "$home/cdc" "$home/.ci/run"
-  maven --activate-profiles "$profiles" clean verify "$@" 2>&1 | awk -F '[:,] *' '
+# Runs Maven, and ends with the count of tests in all modules.
+maven_tests() {
+  maven --threads 2 --fail-at-end "$@" 2>&1 | awk -F '[:,] *' '
     { print; fflush() }
     /Tests run: .*Skipped: [0-9]+$/ { run += $2; failures += $4; errors += $6; skipped += $8 }
     END { printf "Total: %d passed, %d failed, %d skipped\n", run - failures - errors - skipped, failures + errors, skipped }'
+}
+
+test_everything() {
+  local shellcheck
+  shellcheck=$(command -v shellcheck) || shellcheck=$(provide shellcheck)/bin/shellcheck
+  "$shellcheck" "$home/cdc" "$home/.ci/run"
+  maven_tests --activate-profiles lint,bench clean verify "$@"
   touch "$target/built"
+}
+
+# A connector's tests are those of its module, and with --all also the system tests whose names begin with its name.
+test_connector() {
+  local connector=$1 all=$2 prefix
+  local tests="**/connectors/$connector/**/*Test" goal=(test --projects "nifi-cdc-connectors/$connector" --also-make)
+  if [[ -n $all ]]; then
+    case $connector in
+      mysql) prefix=MySql ;; postgresql) prefix=Postgres ;; mongodb) prefix=Mongo ;;
+      kafka) prefix=Kafka ;; snowflake) prefix=Snowflake ;; duckdb) prefix=DuckDb ;;
+    esac
+    tests+=",**/integration/$prefix*Test,**/system/$prefix*Test"
+    goal=(verify --activate-profiles all)
+  fi
+  maven_tests "${goal[@]}" "-Dtest=$tests" -Dsurefire.failIfNoSpecifiedTests=false "${@:3}"
+}
+
+test_on_snowflake() {
+  : "${SNOWFLAKE_ACCOUNT:?}" "${SNOWFLAKE_USER:?}" "${SNOWFLAKE_PRIVATE_KEY_FILE:?}" "${SNOWFLAKE_TEST_DATABASE:?name an empty database}"
+  [[ $SNOWFLAKE_PRIVATE_KEY_FILE == /* ]] || export SNOWFLAKE_PRIVATE_KEY_FILE=$PWD/$SNOWFLAKE_PRIVATE_KEY_FILE
+  maven_tests test --activate-profiles snowflake --projects nifi-cdc-connectors/snowflake --also-make -Dtest.forks=1 "$@"
+}
+
+run_tests() {
+  local tier='' connector='' word
+  while (($#)); do
+    word=$(tr '[:upper:]' '[:lower:]' <<<"$1")
+    case $word in
+      --fast | --all | --snowflake)
+        [[ -z $tier ]] || { say "Give only one of --fast, --all and --snowflake." && return 2; }
+        tier=$word
+        ;;
+      -*) break ;;
+      *)
+        [[ -z $connector && $word =~ ^(mysql|postgresql|mongodb|kafka|snowflake|duckdb)$ ]] ||
+          { say "./cdc test takes the name of one connector: mysql, postgresql, mongodb, kafka, snowflake or duckdb." && return 2; }
+        connector=$word
+        ;;
+    esac
+    shift
+  done
+  case $tier,$connector in
+    ,) test_everything "$@" ;;
+    --all,) test_everything --activate-profiles all "$@" ;;
+    --fast,) maven_tests test --activate-profiles fast --projects nifi-cdc-processors --also-make "$@" ;;
+    --snowflake,) test_on_snowflake "$@" ;;
+    ,* | --all,*) test_connector "$connector" "$tier" "$@" ;;
+    *) say "$tier takes no connector's name." && return 2 ;;
+  esac
 }
 
 if [[ ${1:-} == provide ]]; then

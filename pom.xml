@@ -56,8 +56,8 @@
     <nullaway.level>ERROR</nullaway.level>
     <!-- Each JVM starts servers of its own. -->
     <test.forks>2</test.forks>
-    <!-- Keeps the optimising compiler from competing with short-lived JVMs for the cores. -->
-    <quick.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</quick.compiler>
+    <!-- Keeps the optimising compiler and the collector's threads from competing with short-lived JVMs for the cores. -->
+    <quick.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</quick.jvm>
     <test.tags>!long &amp; !snowflake</test.tags>
     <!-- An awkward zone, locale and charset: no result may depend on them. -->
     <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</test.options>
@@ -333,9 +333,9 @@
           <configuration>
             <groups>${test.tags}</groups>
             <forkCount>${test.forks}</forkCount>
-            <argLine>${test.options} ${quick.compiler}</argLine>
+            <argLine>${test.options} ${quick.jvm}</argLine>
             <environmentVariables>
-              <CDC_NIFI_JAVA_OPTIONS>${quick.compiler}</CDC_NIFI_JAVA_OPTIONS>
+              <CDC_NIFI_JAVA_OPTIONS>${quick.jvm}</CDC_NIFI_JAVA_OPTIONS>
               <!-- Lets the tests spell arguments and file names beyond ASCII. The commands that they run get no locale. -->
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
@@ -428,6 +428,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>fast</id>
+      <properties>
+        <test.tags>!integration &amp; !long</test.tags>
+        <test.forks>1</test.forks>
+      </properties>
     </profile>
     <profile>
       <id>all</id>

@@ -21,9 +21,9 @@ final class Invariants {
     private int checkedVersion;
     private long mergedEntries;
 
-    Invariants(MemoryStorage storage, ModelSource source, ModelDestination destination) {
+    Invariants(MemoryStorage storage, StateStore observer, ModelSource source, ModelDestination destination) {
         this.storage = storage;
-        this.observer = new StateStore(storage, (level, message) -> {});
+        this.observer = observer;
         this.source = source;
         this.destination = destination;
     }

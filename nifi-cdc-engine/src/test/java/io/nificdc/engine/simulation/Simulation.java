@@ -82,7 +82,7 @@ public final class Simulation {
         random = new Random(new SplittableRandom(seed).nextLong());
         source = new ModelSource(random, seed % 3 == 1);
         destination.expectsDifferences = seed % 5 == 2;
-        invariants = new Invariants(storage, source, destination);
+        invariants = new Invariants(storage, observer, source, destination);
         hasPrivacyRules = seed % 4 == 0;
         destination.expectsPrivacyRules = hasPrivacyRules;
         cron = random.nextInt(4) == 0 ? "0/10 * * * * ?" : "* * * * * ?";

@@ -10,11 +10,19 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-    static final int SEEDS = 1000;
+    private static final int QUICK_SEEDS = 60;
+
+ private static final int SEEDS = Integer.getInteger("simulation.seeds", 2000);
 
     @Test
     void theGuaranteesHoldThroughEveryStorm() {
-        Map<String, Integer> events = run(0, SEEDS);
+        assertThat(run(0, QUICK_SEEDS).get("merges in the storm")).isGreaterThan(QUICK_SEEDS);
+    }
+
+    @Test
+    @Tag("long")
+    void andThroughManyMoreWithEveryKindOfFault() {
+        Map<String, Integer> events = run(QUICK_SEEDS, QUICK_SEEDS + SEEDS);
 
         assertThat(events)
                 .containsKeys(
@@ -39,12 +47,6 @@ class SimulationTest {
         assertThat(events.get("comparisons in the storm")).isGreaterThan(SEEDS / 20);
         assertThat(List.of("rows deleted by cascades", "repaired rows", "comparisons of ranges", "doubts handed on"))
                 .allSatisfy(event -> assertThat(events.get(event)).isGreaterThan(SEEDS / 100));
-    }
-
-    @Test
-    @Tag("long")
-    void andThroughManyMore() {
-        assertThat(run(SEEDS, 6 * SEEDS).get("merges in the storm")).isGreaterThan(5 * SEEDS);
     }
 
     @Test

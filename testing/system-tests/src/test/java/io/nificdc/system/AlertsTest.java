@@ -29,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The shipped rules, in a real Prometheus that scrapes a real NiFi. An alert that waits out its delay counts as raised. */
 @Tag("long")
-@Tag("nifi")
 class AlertsTest {
     @TempDir
     Path folder;

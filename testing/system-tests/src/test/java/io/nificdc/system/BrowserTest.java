@@ -36,7 +36,6 @@ import org.junit.jupiter.api.TestMethodOrder;
 @Tag("long")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Tag("nifi")
 class BrowserTest {
     private static final String GROUP = "//*[contains(@class, 'process-group-name')]";
 

@@ -11,7 +11,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("long")
-@Tag("nifi")
 class ChaosTest {
     @ParameterizedTest
     @ValueSource(strings = {"duckdb", "snowflake-stand-in"})

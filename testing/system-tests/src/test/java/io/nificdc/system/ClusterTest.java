@@ -25,7 +25,6 @@ import org.junit.jupiter.api.Test;
 
 /** The Snowflake flow on two real nodes, into the stand-in, while money moves and an auditor reads. */
 @Tag("long")
-@Tag("nifi")
 class ClusterTest {
     private Cluster cluster;
     private Canvas canvas;

@@ -37,7 +37,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Tag("nifi")
 class CommandLineTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
     private static final String COPY = "mis copias/año.duckdb";
@@ -66,6 +65,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Tag("long")
     void theDemoEndsWithEqualTablesInTheStandIn() throws Exception {
         assertDemoEndsEqual("snowflake-stand-in");
     }

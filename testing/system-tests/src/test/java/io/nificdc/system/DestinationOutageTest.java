@@ -22,7 +22,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A destination takes nothing for a while, under traffic and in a real NiFi. */
 @Tag("long")
-@Tag("nifi")
 class DestinationOutageTest {
     /** The reader sends six stretches of the log ahead, each with a batch for each of the two tables. */
     private static final int MOST_QUEUED = 12;

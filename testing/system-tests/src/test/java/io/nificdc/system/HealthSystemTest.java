@@ -17,7 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** View State in a real NiFi, whose processors are stopped, invalid or killed. */
 @Tag("long")
-@Tag("nifi")
 class HealthSystemTest {
     @TempDir
     Path folder;

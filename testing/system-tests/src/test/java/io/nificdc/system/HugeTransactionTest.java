@@ -20,7 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One transaction of 2 GB, through a real NiFi with a heap of 512 MB. */
 @Tag("long")
-@Tag("nifi")
 class HugeTransactionTest {
     private static final long HEAP_BYTES = 512L << 20;
     private static final int ROWS = 1_000_000;

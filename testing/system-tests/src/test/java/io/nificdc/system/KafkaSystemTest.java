@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Kafka flows in a real NiFi, and {@code ./cdc} with Kafka. */
-@Tag("nifi")
+@Tag("long")
 class KafkaSystemTest {
     private static final LocalKafka KAFKA = SharedKafka.BROKER;
 
@@ -129,7 +129,6 @@ class KafkaSystemTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"DuckDB", "Snowpipe Streaming Classic", "Snowpipe Streaming", "Staged Files"})
-    @Tag("long")
     void aMillionRecordsArriveOnceThroughKillsAndRebalances(String method) throws Exception {
         try (StandIn standIn = new StandIn(folder)) {
             Copy copy = method.equals("DuckDB")
@@ -163,7 +162,6 @@ class KafkaSystemTest {
     }
 
     @Test
-    @Tag("long")
     void twoNodesShareThePartitionsAndOneTakesOverFromTheOther() throws Exception {
         try (StandIn standIn = new StandIn(folder);
                 Cluster cluster = new Cluster(
@@ -194,7 +192,6 @@ class KafkaSystemTest {
     }
 
     @Test
-    @Tag("long")
     void theDemoEndsWithEveryRecordOnce() throws Exception {
         try (Command demo = new Command(folder, Map.of(), "demo", "--source", "Kafka", "--seconds", "6")) {
             assertThat(demo.awaitExit(0))

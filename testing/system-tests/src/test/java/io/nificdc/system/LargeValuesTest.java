@@ -19,7 +19,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Values of 100 MB in NiFi's heap of 1 GB, with every setting but the limit at its default. */
 @Tag("long")
-@Tag("nifi")
 class LargeValuesTest {
     private static final int MEGABYTE = 1 << 20;
 

@@ -21,7 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Real Chromium and real Prometheus log in to the NiFi of {@code ./cdc run}, as the manual says. */
 @Tag("long")
-@Tag("nifi")
 class LoginTest {
     @TempDir
     Path folder;

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
-@Tag("nifi")
 class ManyTablesTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The MongoDB flows in a real NiFi, and {@code ./cdc} with MongoDB. */
-@Tag("nifi")
+@Tag("long")
 class MongoSystemTest {
     private static final LocalMongo MONGO = SharedMongo.server();
 
@@ -54,13 +54,11 @@ class MongoSystemTest {
     }
 
     @Test
-    @Tag("long")
     void theCopyInDuckDbEndsUpEqualAfterKillsEmptiedQueuesAndALostRepository() throws Exception {
         surviveCrashes(new DuckDbCopy(folder.resolve("copy.duckdb")));
     }
 
     @Test
-    @Tag("long")
     void soDoesTheCopyInSnowflake() throws Exception {
         try (StandIn standIn = new StandIn(folder)) {
             surviveCrashes(new SnowflakeCopy(standIn.parameters()));
@@ -68,7 +66,6 @@ class MongoSystemTest {
     }
 
     @Test
-    @Tag("long")
     void theDemoEndsWithEqualCollections() throws Exception {
         try (Command demo = new Command(folder, Map.of(), "demo", "--source", "MongoDB", "--seconds", "8")) {
             assertThat(demo.awaitExit(0))

@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("long")
-@Tag("nifi")
 class PackageTest {
     @TempDir
     Path folder;

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The PostgreSQL flows in a real NiFi, and {@code ./cdc} with PostgreSQL. */
-@Tag("nifi")
+@Tag("long")
 class PostgresSystemTest {
     private static final LocalPostgres POSTGRES = SharedPostgres.server();
 
@@ -41,7 +41,6 @@ class PostgresSystemTest {
 
     @ParameterizedTest
     @EnumSource
-    @Tag("long")
     void pgbenchKeepsItsSumsThroughKillsEmptiedQueuesAndALostRepository(DestinationKind destination) throws Exception {
         try (StandIn standIn = new StandIn(folder);
                 Canvas canvas = new Canvas(
@@ -65,7 +64,6 @@ class PostgresSystemTest {
     }
 
     @Test
-    @Tag("long")
     void theDemoEndsWithEqualTables() throws Exception {
         try (Command demo = new Command(folder, Map.of(), "demo", "--source", "PostgreSQL", "--seconds", "8")) {
             assertThat(demo.awaitExit(0))
@@ -122,7 +120,6 @@ class PostgresSystemTest {
     }
 
     @Test
-    @Tag("long")
     void aTransactionOfTwiceTheHeapIsMerged() throws Exception {
         String table = SharedPostgres.newSchema(POSTGRES) + ".t";
         POSTGRES.execute("CREATE TABLE " + table + " (id int PRIMARY KEY, body text)");

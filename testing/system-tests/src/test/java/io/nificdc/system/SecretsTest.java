@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plants right and wrong secrets in a real NiFi, provokes errors with them, and searches all that NiFi shows or keeps. */
-@Tag("nifi")
+@Tag("long")
 class SecretsTest {
     private static final String IN_URL = "planted-in-url";
     private static final String WRONG = "planted-wrong-password";

@@ -17,7 +17,6 @@ import org.junit.jupiter.api.Test;
 
 /** The Snowflake flow in a real NiFi, with the real drivers, into the stand-in. */
 @Tag("long")
-@Tag("nifi")
 class SnowflakeSystemTest {
     @Test
     void theCopyEndsUpEqualAfterKillsEmptiedQueuesAndALostRepository() throws Exception {

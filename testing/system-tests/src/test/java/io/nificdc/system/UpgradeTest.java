@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 
 /** Connectors of an older release are upgraded in a real NiFi, while money moves. */
 @Tag("long")
-@Tag("nifi")
 class UpgradeTest {
     private static final FlowDescription FLOW = FlowDescription.MYSQL_TO_DUCKDB;
     private static final String BUCKET = Checkout.FLOW_DEFINITIONS.getFileName().toString();

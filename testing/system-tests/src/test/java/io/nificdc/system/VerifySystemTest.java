@@ -15,7 +15,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code ./cdc status} and {@code ./cdc verify} beside a {@code ./cdc run}. */
 @Tag("long")
-@Tag("nifi")
 class VerifySystemTest {
     @TempDir
     Path folder;

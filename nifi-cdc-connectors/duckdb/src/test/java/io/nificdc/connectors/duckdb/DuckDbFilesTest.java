@@ -1,5 +1,7 @@
 package io.nificdc.connectors.duckdb;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -30,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Who can read the DuckDB file and what lies beside it. */
+@Tag("integration")
 class DuckDbFilesTest {
     private static final long MEMORY = 128 * ValueLimit.MEGABYTE;
     private static final String FIVE_MEGABYTES = "SELECT repeat(md5(i::TEXT), 32) FROM range(5000) AS r (i)";

@@ -44,6 +44,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values of each table are larger than all of DuckDB's memory, and fit into one of its vectors of 2,048 rows. */
+@Tag("integration")
 class DuckDbSlicesTest {
     private static final long MEMORY_LIMIT = 64 << 20;
     private static final int ROWS = 360;

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.duckdb;
 
+import org.junit.jupiter.api.Tag;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.row;
 import static io.nificdc.testkit.destination.DestinationFixture.schema;
@@ -22,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A table without a key, whose deletes lack the values of a generated column. */
+@Tag("integration")
 class UnloggedColumnsTest {
     private static final TableSchema KEYLESS = schema(value("n"), value("twice"));
 

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.kafka;
 
+import org.junit.jupiter.api.Tag;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,6 +38,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A topic on the real broker, and a destination for it: DuckDB, unless a test chooses another. */
+@Tag("integration")
 public abstract class TopicTest {
     public static final LocalKafka KAFKA = SharedKafka.BROKER;
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("integration")
 class FailoverTest {
     private static final String TABLES =
             "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE keyless (n INT); INSERT INTO t VALUES (1, 1, 2)";

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.mysql;
 
+import org.junit.jupiter.api.Tag;
+
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.standin.StandIn;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a database of its own on the shared server. */
+@Tag("integration")
 public abstract class MySqlPipelineTest {
     @TempDir
     public Path folder;

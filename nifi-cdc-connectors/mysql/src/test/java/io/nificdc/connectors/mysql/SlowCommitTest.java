@@ -34,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Semi-sync with no replica keeps a commit in the log, and out of sight, for as long as a test likes. */
+@Tag("integration")
 class SlowCommitTest {
     private static final String WAITS = "waits for a commit";
     private static LocalMySql withoutGtids;

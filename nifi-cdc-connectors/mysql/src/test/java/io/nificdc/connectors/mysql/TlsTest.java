@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A server with a certificate of our own CA, which wants a client certificate. */
+@Tag("integration")
 class TlsTest {
     private static final String RIGHT = "serverSslCert=$/ca.pem&keyStore=$/client.p12";
 

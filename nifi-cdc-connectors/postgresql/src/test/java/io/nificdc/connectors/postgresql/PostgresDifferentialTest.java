@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random tables, values, writes, DDL and restarts. The server is compared with a copy that followed its log, and with a fresh snapshot. */
+@Tag("integration")
 class PostgresDifferentialTest {
     private static final List<String> TYPES = List.copyOf(PostgresTypes.VALUES.keySet());
 

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.postgresql;
 
+import org.junit.jupiter.api.Tag;
+
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.source.SharedPostgres;
@@ -11,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a schema of its own on the shared server. */
+@Tag("integration")
 abstract class PostgresPipelineTest {
     /** SQL for text that the server stores apart from its row, as it is long and does not compress. */
     static final String LARGE = "(SELECT string_agg(md5(random()::text), '') FROM generate_series(1, 200))";

@@ -33,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What can happen to a whole server: restores, crashes and defects of old versions. */
+@Tag("integration")
 class PostgresServerTest {
     @TempDir
     Path folder;

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import org.junit.jupiter.api.Tag;
+
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.DestinationFixture;
@@ -9,6 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a stand-in of its own. */
+@Tag("integration")
 abstract class StandInTest {
     StandIn standIn;
     DestinationFixture bench;

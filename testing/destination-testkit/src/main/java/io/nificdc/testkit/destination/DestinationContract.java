@@ -1,5 +1,7 @@
 package io.nificdc.testkit.destination;
 
+import org.junit.jupiter.api.Tag;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.B;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
@@ -57,6 +59,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What every destination must do, by every way of loading and in every table format. */
+@Tag("integration")
 public abstract class DestinationContract {
     /** It holds what means something in SQL, in a URL or to a loader. */
     public static final TableId AWKWARD = new TableId("shop", "Größe's \"x\"; a.b/c?d%20+\\");

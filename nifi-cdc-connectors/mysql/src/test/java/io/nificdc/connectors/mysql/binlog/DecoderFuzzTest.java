@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Jazzer damages real events, in a JVM whose small heap shows any allocation that the input does not bound. */
+@Tag("integration")
 class DecoderFuzzTest {
     @TempDir
     Path folder;

@@ -1,9 +1,5 @@
 package io.nificdc.system;
 
-import static io.nificdc.system.Canvas.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.duckdb.DuckDbAccess;
 import io.nificdc.connectors.jdbc.Session;
@@ -14,6 +10,11 @@ import io.nificdc.servers.mysql.Bank;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.servers.source.Traffic;
 import io.nificdc.testkit.source.SharedMySql;
+
+import static io.nificdc.system.Canvas.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -28,7 +29,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -36,8 +36,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** The NAR and the flow definition in a real NiFi. The tests are the chapters of one connector's life. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Tag("nifi")
-class NiFiSystemTest {
+class MySqlSystemTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
 
     private Path copy;

@@ -1,10 +1,5 @@
 package io.nificdc.system;
 
-import static io.nificdc.system.Canvas.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.mysql.Binlogs;
 import io.nificdc.flows.FlowDescription;
@@ -12,6 +7,12 @@ import io.nificdc.flows.nifi.DeployedFlow;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.testkit.source.SharedMySql;
+
+import static io.nificdc.system.Canvas.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,8 +31,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** Recovery and reinstalling as an operator does them, on a real canvas. The tests are the chapters of one story. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Tag("nifi")
-class RecoverySystemTest {
+@Tag("long")
+class MySqlRecoverySystemTest {
     private static final LocalMySql MYSQL = SharedMySql.SERVER;
 
     private Path folder;

@@ -1,9 +1,10 @@
 package io.nificdc.integration;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.nificdc.connectors.mysql.MySqlPipelineTest;
 import io.nificdc.servers.copy.DuckDbCopy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
@@ -12,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Gigabytes of large values reach DuckDB under its default memory limit. */
 @Tag("long")
-class LargeRowsTest extends MySqlPipelineTest {
+class DuckDbLargeRowsTest extends MySqlPipelineTest {
     @Timeout(1200)
     @ParameterizedTest
     @CsvSource({"12000, 100000, true", "600, 1000000, true", "2500, 1000000, false"})

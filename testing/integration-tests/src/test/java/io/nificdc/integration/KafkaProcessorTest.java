@@ -1,14 +1,15 @@
 package io.nificdc.integration;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.nificdc.connectors.kafka.ClientSettings;
 import io.nificdc.connectors.kafka.TopicTest;
 import io.nificdc.processors.LoadKafkaTopics;
 import io.nificdc.processors.TopicProperties;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.KafkaSourceService;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The processor's properties and its FlowFiles, with NiFi's real record readers. */
-class LoadKafkaTopicsTest extends TopicTest {
+class KafkaProcessorTest extends TopicTest {
     private final TestRunner runner = TestRunners.newTestRunner(new LoadKafkaTopics());
     private final KafkaSourceService kafka = new KafkaSourceService();
 

@@ -1,10 +1,11 @@
 package io.nificdc.integration;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.nificdc.connectors.mysql.MySqlPipeline;
 import io.nificdc.testkit.source.SharedMySql;
 import io.nificdc.testkit.source.SmallDisk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The DuckDB file's disk fills up at different moments, and later has room again. */
 @Tag("long")
-class FullDiskTest {
+class DuckDbFullDiskTest {
     private static final String ROWS =
             "REPLACE INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000) SELECT n, HEX(RANDOM_BYTES(1000)) FROM s";
 
