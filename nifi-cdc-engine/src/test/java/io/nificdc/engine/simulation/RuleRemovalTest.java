@@ -20,6 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Shows that the simulation has teeth: with any one rule cut out of the engine's source, some seed fails. */
 @Tag("long")
 class RuleRemovalTest {
+    private static final int MOST_SEEDS = 4000;
+
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
             the checkpoint leaves no gap | engine/stream/Checkpointer | .takeWhile(buffer | .filter(buffer
@@ -83,7 +85,7 @@ class RuleRemovalTest {
                 new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
             assertThatThrownBy(() -> {
-                        for (long seed = 0; seed < 4L * SimulationTest.SEEDS; seed++) {
+                        for (long seed = 0; seed < MOST_SEEDS; seed++) {
                             run.invoke(null, seed);
                         }
                     })

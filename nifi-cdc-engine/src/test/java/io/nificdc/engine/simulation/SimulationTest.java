@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     private static final int QUICK_SEEDS = 60;
 
- private static final int SEEDS = Integer.getInteger("simulation.seeds", 2000);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 2000);
 
     @Test
     void theGuaranteesHoldThroughEveryStorm() {

@@ -1,11 +1,10 @@
 package io.nificdc.integration;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.nificdc.connectors.mysql.MySqlPipeline;
 import io.nificdc.testkit.source.SharedMySql;
 import io.nificdc.testkit.source.SmallDisk;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;

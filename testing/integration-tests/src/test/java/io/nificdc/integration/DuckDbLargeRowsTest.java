@@ -1,10 +1,9 @@
 package io.nificdc.integration;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
-import io.nificdc.servers.copy.DuckDbCopy;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.servers.copy.DuckDbCopy;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;

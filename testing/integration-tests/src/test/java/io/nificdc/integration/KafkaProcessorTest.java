@@ -1,15 +1,14 @@
 package io.nificdc.integration;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.nificdc.connectors.kafka.ClientSettings;
 import io.nificdc.connectors.kafka.TopicTest;
 import io.nificdc.processors.LoadKafkaTopics;
 import io.nificdc.processors.TopicProperties;
 import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.KafkaSourceService;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

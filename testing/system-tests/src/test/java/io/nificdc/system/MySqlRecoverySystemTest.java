@@ -1,5 +1,10 @@
 package io.nificdc.system;
 
+import static io.nificdc.system.Canvas.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.mysql.Binlogs;
 import io.nificdc.flows.FlowDescription;
@@ -7,12 +12,6 @@ import io.nificdc.flows.nifi.DeployedFlow;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.testkit.source.SharedMySql;
-
-import static io.nificdc.system.Canvas.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,9 @@
 package io.nificdc.system;
 
+import static io.nificdc.system.Canvas.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.duckdb.DuckDbAccess;
 import io.nificdc.connectors.jdbc.Session;
@@ -10,11 +14,6 @@ import io.nificdc.servers.mysql.Bank;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.servers.source.Traffic;
 import io.nificdc.testkit.source.SharedMySql;
-
-import static io.nificdc.system.Canvas.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -59,33 +59,37 @@ public final class LocalMySql implements LocalSource {
         this.kind = kind;
         this.folder = Files.createDirectories(folder).toAbsolutePath();
         Path home = Checkout.provide(kind.program);
-        List<String> place = List.of(
-                "--no-defaults",
-                "--user=" + System.getProperty("user.name"),
-                "--datadir=" + this.folder.resolve("data"));
+        Path data = this.folder.resolve("data");
+        List<String> common = List.of("--no-defaults", "--user=" + System.getProperty("user.name"));
         command.add("env");
         environment.forEach((name, value) -> command.add(name + "=" + value));
         command.add(home.resolve(isMariaDb() ? "sbin/mariadbd" : "bin/mysqld").toString());
-        command.addAll(place);
-        String accounts = "--init-file="
-                + Files.writeString(this.folder.resolve("accounts.sql"), """
-        ALTER USER root@localhost IDENTIFIED BY '<password>';
-        CREATE USER IF NOT EXISTS cdc IDENTIFIED BY '<password>';
-        GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO cdc;
-        """.replace("<password>", password));
+        command.addAll(common);
         if (isMariaDb()) {
             initialize(Stream.of(
-                    List.of(home.resolve("bin/mariadb-install-db").toString()), place, List.of("--skip-test-db")));
-            command.addAll(List.of(accounts, "--binlog-format=ROW"));
+                    List.of(home.resolve("bin/mariadb-install-db").toString()),
+                    common,
+                    List.of("--datadir=" + data, "--skip-test-db")));
+            command.add("--binlog-format=ROW");
         } else {
-            initialize(Stream.of(
-                    command,
-                    List.of("--initialize-insecure", accounts),
-                    Stream.of(options)
-                            .filter(option -> option.startsWith("--lower-case"))
-                            .toList()));
+            List<String> letterCase = Stream.of(options)
+                    .filter(option -> option.startsWith("--lower-case"))
+                    .toList();
+            DataTemplate.copy(
+                    home.resolve("data-template" + String.join("", letterCase)),
+                    fresh -> initialize(
+                            Stream.of(command, List.of("--datadir=" + fresh, "--initialize-insecure"), letterCase)),
+                    data);
             command.addAll(List.of("--mysqlx=OFF", "--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
         }
+        command.add("--datadir=" + data);
+        // The server runs this before it takes connections. The log stays empty, as a new server's is.
+        Path accounts = Files.writeString(this.folder.resolve("accounts.sql"), """
+                SET sql_log_bin = 0;
+                ALTER USER root@localhost IDENTIFIED BY '<password>';
+                CREATE USER cdc IDENTIFIED BY '<password>';
+                GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO cdc;
+                """.replace("<password>", password));
         // The socket's path is relative, since a whole one may be too long.
         command.addAll(List.of(
                 "--bind-address=127.0.0.1",
@@ -96,7 +100,7 @@ public final class LocalMySql implements LocalSource {
                 "--character-set-server=utf8mb4",
                 "--max-allowed-packet=64M"));
         command.addAll(List.of(options));
-        process = start();
+        process = start("--init-file=" + accounts);
     }
 
     private void initialize(Stream<List<String>> words) throws IOException, InterruptedException {

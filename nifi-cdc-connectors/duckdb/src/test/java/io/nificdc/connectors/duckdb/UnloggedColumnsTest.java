@@ -1,7 +1,5 @@
 package io.nificdc.connectors.duckdb;
 
-import org.junit.jupiter.api.Tag;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.row;
 import static io.nificdc.testkit.destination.DestinationFixture.schema;
@@ -19,6 +17,7 @@ import io.nificdc.testkit.destination.DestinationFixture;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -1,12 +1,11 @@
 package io.nificdc.connectors.mongodb;
 
-import org.junit.jupiter.api.Tag;
-
 import io.nificdc.servers.mongodb.LocalMongo;
 import io.nificdc.testkit.source.SharedMongo;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a database of its own on the shared replica set. */

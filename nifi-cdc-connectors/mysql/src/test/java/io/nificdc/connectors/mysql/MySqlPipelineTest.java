@@ -1,7 +1,5 @@
 package io.nificdc.connectors.mysql;
 
-import org.junit.jupiter.api.Tag;
-
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.standin.StandIn;
@@ -11,6 +9,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a database of its own on the shared server. */

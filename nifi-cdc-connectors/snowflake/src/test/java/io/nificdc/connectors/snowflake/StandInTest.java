@@ -1,13 +1,12 @@
 package io.nificdc.connectors.snowflake;
 
-import org.junit.jupiter.api.Tag;
-
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.DestinationFixture;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a stand-in of its own. */

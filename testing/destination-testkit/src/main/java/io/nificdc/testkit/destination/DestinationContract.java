@@ -1,7 +1,5 @@
 package io.nificdc.testkit.destination;
 
-import org.junit.jupiter.api.Tag;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.B;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
@@ -55,6 +53,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
