@@ -39,7 +39,15 @@ final class PackageCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         for (String own : List.of(
-                "cdc", "README.md", "CHANGELOG.md", "LICENSE", "NOTICE", "docs", "flow-definitions", "monitoring")) {
+                "cdc",
+                "README.md",
+                "CHANGELOG.md",
+                "CONTRIBUTING.md",
+                "LICENSE",
+                "NOTICE",
+                "docs",
+                "flow-definitions",
+                "monitoring")) {
             add(own, Checkout.HOME.resolve(own));
         }
         Path notices = Checkout.HOME.resolve("nifi-cdc-nar/src/main/resources/META-INF");
