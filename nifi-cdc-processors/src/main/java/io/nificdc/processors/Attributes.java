@@ -6,7 +6,7 @@ import io.nificdc.engine.snapshot.ChunkRequest;
 import java.util.Map;
 import org.apache.nifi.flowfile.FlowFile;
 
-/** The names of our FlowFile attributes. */
+/** The names of the connector's FlowFile attributes, and the conversion of a chunk request to and from them. */
 final class Attributes {
     static final String SCHEMA = "source.schema.name";
     static final String TABLE = "source.table.name";
@@ -29,7 +29,11 @@ final class Attributes {
                 CHUNK, Integer.toString(request.index()));
     }
 
-    /** Throws {@link IllegalArgumentException} if one is missing or has been changed beyond use. */
+    /**
+     * Reads a chunk request from a FlowFile.
+     *
+     * @throws IllegalArgumentException if an attribute is missing or malformed
+     */
     static ChunkRequest chunkRequest(FlowFile flowFile) {
         TableId table = new TableId(required(flowFile, SCHEMA), required(flowFile, TABLE));
         Generation generation = new Generation(

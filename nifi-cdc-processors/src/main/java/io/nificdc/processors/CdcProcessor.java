@@ -27,7 +27,10 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 
-/** What all our processors share: the services, and that trouble rolls back, yields and is retried with backoff. */
+/**
+ * The base class of all the connector's processors. It gives access to the services and to View State. When the work
+ * fails, it rolls back, yields and retries with backoff.
+ */
 public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     public static final PropertyDescriptor STATE_STORE = service(
             "Table State Store", TableStateStore.class, "The store that all processors of this connector share.");
@@ -36,7 +39,9 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     public static final PropertyDescriptor DESTINATION =
             service("Destination Service", DestinationService.class, "The place to replicate to.");
 
-    /** Work comes close together, so a processor with a Run Schedule keeps to it for so long after the last. */
+    /**
+     * Work tends to come in bursts, so a processor with a Run Schedule keeps to it for this long after its last work.
+     */
     static final Duration ALERT = Duration.ofSeconds(5);
 
     private final Backoff backoff = new Backoff();
@@ -56,7 +61,10 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     /** Does one piece of work in {@code session}, which is then committed. Returns false if there was none. */
     abstract boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions);
 
-    /** How long it keeps to its Run Schedule without work. After that it yields, since each look costs CPU. */
+    /**
+     * Returns how long the processor keeps to its Run Schedule without work. After that it yields, because each poll
+     * costs CPU.
+     */
     Duration staysAwake() {
         return Duration.ZERO;
     }
@@ -98,7 +106,10 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    /** Since the last call. It stands for work in the processors that only the state gives any. */
+    /**
+     * Returns whether the connector's state has changed since the last call. Processors whose work comes only from the
+     * state report such a change as work.
+     */
     final boolean stateHasChanged(ProcessContext context) {
         Optional<ConnectorState> before = seenState;
         seenState = Optional.of(connector(context).state().read());
@@ -122,7 +133,9 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    /** Copies values to this processor's View State. No position is read back from there. */
+    /**
+     * Copies values to this processor's View State. They are only for display: no position is read back from there.
+     */
     final void show(ProcessContext context, Map<String, String> state) {
         if (!state.equals(shownState)) {
             try {
@@ -135,7 +148,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    /** As {@link #show}, where nothing would try again. */
+    /** Writes View State while the processor is stopped. A failure is only logged, because nothing would retry it. */
     final void showWhileStopped(ProcessContext context, Supplier<Map<String, String>> state) {
         try {
             if (isOnPrimaryNode() || scopeOfView() == Scope.LOCAL) {
@@ -146,7 +159,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    /** For a FlowFile that we did not make, or whose attributes were dropped on the way. */
+    /** Logs an error for a FlowFile that the connector did not create, or whose attributes were dropped on the way. */
     final void reportUnusable(FlowFile flowFile, IllegalArgumentException why) {
         getLogger()
                 .error(

@@ -8,7 +8,10 @@ import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
-/** The properties that choose columns, keys and fields. One parameter feeds each on both the planner and the reader. */
+/**
+ * The properties that select columns, keys and fields. The planner and the reader both have them, and one parameter
+ * sets each on both.
+ */
 public final class ColumnRuleProperties {
     public static final PropertyDescriptor FILTER = new PropertyDescriptor.Builder()
             .name("Column Filter JSON")
@@ -40,7 +43,7 @@ public final class ColumnRuleProperties {
     static final Group FOR_TABLES = new Group(List.of(FILTER, KEYS));
     static final Group FOR_COLLECTIONS = new Group(List.of(FIELD_FILTER));
 
-    /** Those that one kind of source has. */
+    /** The subset of these properties that one kind of source has. */
     record Group(List<PropertyDescriptor> properties) {
         ColumnRules read(PropertyContext context) {
             return rules(property -> properties.contains(property)
@@ -51,7 +54,7 @@ public final class ColumnRuleProperties {
 
     private ColumnRuleProperties() {}
 
-    /** A property that is not set is blank. */
+    /** Builds the rules from the properties' values. The function returns a blank for a property that is not set. */
     public static ColumnRules rules(Function<PropertyDescriptor, String> values) {
         return new ColumnRules(values.apply(FILTER), values.apply(KEYS), values.apply(FIELD_FILTER));
     }

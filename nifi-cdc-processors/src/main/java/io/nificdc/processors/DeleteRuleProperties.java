@@ -38,7 +38,7 @@ public final class DeleteRuleProperties {
 
     private DeleteRuleProperties() {}
 
-    /** A property that is not set is null. */
+    /** Builds the rules from the properties' values. The function returns null for a property that is not set. */
     public static DeleteRules read(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> typed = PropertyValues.orDefaults(values);
         return new DeleteRules(

@@ -38,7 +38,7 @@ import org.apache.nifi.processor.Relationship;
         batches. A range that is finished or already under way is not read again.""")
 @SeeAlso({SetTablesForReplication.class, LoadRows.class})
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
-// NiFi would otherwise look at the empty queue 100 times a second for each task.
+// Without this annotation, NiFi would poll the empty queue 100 times a second for each task.
 @TriggerWhenEmpty
 @DefaultSchedule(period = "50 millis", concurrentTasks = FetchTableRows.MOST_QUERIES)
 @DefaultSettings(yieldDuration = "2 sec")
@@ -82,7 +82,7 @@ public class FetchTableRows extends CdcProcessor {
 
     private volatile ChunkFetcher fetcher;
     private volatile Throttle throttle = new Throttle(0);
-    /** NiFi's own Concurrent Tasks cannot be a parameter. */
+    /** Limits the concurrent queries, because NiFi's own Concurrent Tasks cannot be set by a parameter. */
     private volatile Semaphore queries;
 
     @Override
@@ -129,7 +129,9 @@ public class FetchTableRows extends CdcProcessor {
         throttle.lift();
     }
 
-    /** While other tasks are at work it does not yield, since the next range is to follow theirs at once. */
+    /**
+     * The processor does not yield while all queries are running, so that the next range starts as soon as one ends.
+     */
     @Override
     Duration staysAwake() {
         return queries.availablePermits() == 0 ? Duration.ofNanos(Long.MAX_VALUE) : ALERT;

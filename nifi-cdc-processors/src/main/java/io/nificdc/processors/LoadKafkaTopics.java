@@ -127,7 +127,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
             showIfDue(context, running, sessions);
             throw e;
         } catch (RuntimeException | Error e) {
-            // The consumer may be past records that nobody has taken.
+            // The consumer may have moved past records that were never buffered, so it is replaced.
             loader = null;
             showNotRunning(context);
             running.close();
@@ -199,7 +199,10 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
         }
     }
 
-    /** View State outlives a crash, and the processor may be stopped or invalid after it. */
+    /**
+     * Corrects View State when NiFi starts. View State survives a crash, after which the processor may be stopped or
+     * invalid.
+     */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
         showWhileStopped(context, () -> TopicLoader.notRunning(shown(context), Instant.now()));

@@ -138,7 +138,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                 FlowFile flowFile = session.write(
                         session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
                 session.transfer(session.putAttribute(flowFile, Attributes.MIME_TYPE, "application/json"), SUCCESS);
-                // Before View State is written, so that trouble there costs no report.
+                // The report is committed before View State is written, so that a failure there does not lose it.
                 session.commitAsync();
             });
             return stateHasChanged(context);

@@ -62,7 +62,10 @@ public class MonitorReplication extends CdcProcessor {
         showNotRunning(context);
     }
 
-    /** View State outlives a crash, and the processor may be stopped or invalid after it. */
+    /**
+     * Corrects View State when NiFi starts. View State survives a crash, after which the processor may be stopped or
+     * invalid.
+     */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
         showWhileStopped(context, () -> Monitor.notRunning(Instant.now()));
@@ -73,7 +76,7 @@ public class MonitorReplication extends CdcProcessor {
         if (isOnPrimaryNode()) {
             show(context, monitor.check());
         } else {
-            // If this node takes over, the silence counts from then.
+            // The monitor is restarted, so that the source's silence counts from when this node becomes primary.
             onScheduled(context);
             forgetLastRun();
         }

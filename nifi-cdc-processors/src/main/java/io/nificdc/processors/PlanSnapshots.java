@@ -30,7 +30,10 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
-/** Chooses what to replicate, and leads each snapshot. A subclass adds only a name, documentation and the source's words. */
+/**
+ * Selects the tables to replicate, and plans their snapshots. A subclass adds only a name, documentation and the
+ * properties that use its source's terms.
+ */
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
 @TriggerSerially

@@ -26,7 +26,7 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
-/** Reads a source's log. A subclass adds only a name, documentation and the source's words for its positions. */
+/** Reads a source's log. A subclass adds only a name, documentation and its source's terms for positions. */
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
 @TriggerSerially
@@ -104,7 +104,10 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
         }
     }
 
-    /** View State outlives a crash, and the processor may be stopped or invalid after it. */
+    /**
+     * Corrects View State when NiFi starts. View State survives a crash, after which the processor may be stopped or
+     * invalid.
+     */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
         showWhileStopped(context, () -> StreamStatus.stopped(shown(context)));

@@ -50,7 +50,7 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
             if (isAboutNetwork(e) || isAboutRegistry(e)) {
                 throw new UnavailableException("the Record Reader cannot reach its schema: " + e, e);
             }
-            // Readers quote the record in their messages.
+            // The exception's message is left out, because readers quote the record in it.
             throw new BadRecordException(
                     "the Record Reader fails on it with a " + e.getClass().getSimpleName());
         }
@@ -60,7 +60,7 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
         return payloads;
     }
 
-    /** A registry's trouble and a parser's have the same types. */
+    /** Checks the stack trace, because a schema registry and a parser throw the same types of exception. */
     private static boolean isAboutRegistry(Exception failure) {
         return !(failure instanceof SchemaNotFoundException)
                 && Arrays.stream(failure.getStackTrace())
@@ -89,7 +89,10 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
         return declared;
     }
 
-    /** A reader's own coercion would cut 1.9 to 1. Text is converted strictly. */
+    /**
+     * Converts text fields strictly to their declared types. The reader's own coercion is off, because it would cut
+     * 1.9 to 1.
+     */
     private static Map<String, @Nullable Object> typed(Record record) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>(record.toMap());
         for (RecordField field : record.getSchema().getFields()) {

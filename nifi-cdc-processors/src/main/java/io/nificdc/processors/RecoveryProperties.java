@@ -32,7 +32,9 @@ public final class RecoveryProperties {
 
     private RecoveryProperties() {}
 
-    /** Only the source can judge it, so a fault shows in stream.error. */
+    /**
+     * Creates the property without validation. Only the source can check the value, so an error shows in stream.error.
+     */
     static PropertyDescriptor position(String forms) {
         return new PropertyDescriptor.Builder()
                 .name("Recovery Position")

@@ -6,7 +6,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.jspecify.annotations.Nullable;
 
-/** The limit on snapshots, which both their planner and their reader go by. */
+/** The property that limits the rate of scans. Both the snapshot planner and Fetch Table Rows have it. */
 final class ThrottleProperties {
     static final PropertyDescriptor ROWS_PER_SECOND = new PropertyDescriptor.Builder()
             .name("Snapshot Rows Per Second")

@@ -118,7 +118,11 @@ public final class TopicProperties {
                 .build();
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
+    /**
+     * Builds the settings from the properties' values.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the values cannot work
+     */
     public static TopicSettings read(Function<PropertyDescriptor, @Nullable String> values, String processorId) {
         Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         String group = PropertyValues.unquoted(text.apply(GROUP));

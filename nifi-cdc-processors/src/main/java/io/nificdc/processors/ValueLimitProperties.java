@@ -6,7 +6,10 @@ import io.nificdc.services.api.PropertyValues;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
-/** The properties that both readers have for values that are oversized or out of range. One parameter feeds each on both. */
+/**
+ * The properties for values that are oversized or out of range. The log reader and Fetch Table Rows both have them,
+ * and one parameter sets each on both.
+ */
 public final class ValueLimitProperties {
     public static final PropertyDescriptor LIMIT = new PropertyDescriptor.Builder()
             .name("Oversized Value Limit")

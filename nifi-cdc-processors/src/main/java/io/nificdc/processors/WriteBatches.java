@@ -34,7 +34,7 @@ public abstract class WriteBatches extends CdcProcessor {
     /** Snowpipe Streaming takes seconds to commit, so batches are sent together and then waited for together. */
     private static final int MOST_BATCHES = 100;
 
-    /** Each has a session of its own, so that trouble with one rolls back no other. */
+    /** A batch that is being written. Each has a session of its own, so that its failure rolls back no other batch. */
     private record Sent(ProcessSession session, FlowFile flowFile, BatchWriter.Write write) {}
 
     private final StagingTable.Role role;
@@ -82,7 +82,7 @@ public abstract class WriteBatches extends CdcProcessor {
                     && sendNext(sessions.createSession(), sent)) {
                 bytes += sent.getLast().flowFile.getSize();
             }
-            // A queue that gives nothing may still hold penalized FlowFiles.
+            // A queue that returns no FlowFile may still hold penalized ones.
             if (sent.isEmpty() && session.getQueueSize().getObjectCount() == 0) {
                 writer.queueIsEmpty();
             }
@@ -118,7 +118,9 @@ public abstract class WriteBatches extends CdcProcessor {
         return writer.begin(batchId, () -> session.read(flowFile));
     }
 
-    /** Goes on after a failure, since each write must be finished. */
+    /**
+     * Finishes the writes in order. It continues after a failure, because every write that has begun must be finished.
+     */
     private void finishAll(ProcessContext context, Deque<Sent> sent) {
         Sent next = sent.poll();
         if (next == null) {

@@ -19,13 +19,13 @@ import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.logging.ComponentLog;
 
-/** What all destination services share. A subclass adds its properties, and makes its warehouse of them. */
+/** The base class of the destination services. A subclass adds its properties, and creates its warehouse from them. */
 public abstract class AbstractDestinationService extends AbstractControllerService
         implements DestinationService, VerifiableControllerService {
     private volatile Destination destination;
     private volatile TopicDestination topics;
 
-    /** Must not connect yet. */
+    /** Creates the warehouse from the properties, without connecting to it. */
     abstract Warehouse warehouse(PropertyContext context);
 
     @OnEnabled
@@ -37,7 +37,10 @@ public abstract class AbstractDestinationService extends AbstractControllerServi
         topics = SqlTopicTable.in(warehouse);
     }
 
-    /** NiFi does not disable services when it shuts down, and closing folds DuckDB's write-ahead log into its file. */
+    /**
+     * Closes the destination, which writes DuckDB's write-ahead log into its file. This also runs at shutdown, because
+     * NiFi does not disable services then.
+     */
     @OnDisabled
     @OnShutdown
     public void close() {

@@ -23,12 +23,19 @@ import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.logging.ComponentLog;
 
-/** Holds a source while the service is enabled, and verifies proposed settings on one of their own. */
+/**
+ * The base class of the database source services. It holds a source while the service is enabled, and verifies
+ * proposed settings on a separate source.
+ */
 public abstract class AbstractSourceService extends AbstractControllerService
         implements SourceService, VerifiableControllerService {
     private volatile Source source;
 
-    /** Connects to nothing. A property that is not set is blank. Throws {@link IllegalArgumentException}, with a message for the user. */
+    /**
+     * Creates the source without connecting. The function returns a blank for a property that is not set.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the values cannot work
+     */
     public abstract Source create(Function<PropertyDescriptor, String> values);
 
     private Source create(PropertyContext context) {
@@ -36,7 +43,7 @@ public abstract class AbstractSourceService extends AbstractControllerService
                 Objects.toString(context.getProperty(property).getValue(), ""));
     }
 
-    /** For what only several properties together tell. */
+    /** Validates what depends on several properties together. */
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
         return List.of(

@@ -144,7 +144,11 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
                 .validate("The Kafka settings", "", context));
     }
 
-    /** Connects to nothing. Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
+    /**
+     * Creates the broker without connecting.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the values cannot work
+     */
     public static Broker create(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         return new KafkaBroker(

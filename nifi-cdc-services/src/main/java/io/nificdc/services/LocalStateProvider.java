@@ -16,7 +16,10 @@ import org.apache.nifi.util.FormatUtils;
 import org.w3c.dom.Document;
 import org.xml.sax.SAXException;
 
-/** Where a NiFi that is no cluster keeps all state. NiFi's API does not tell when that reaches the disk, so its settings are read. */
+/**
+ * Reads the settings of NiFi's local state provider, in which a standalone NiFi keeps all state. NiFi's API does not
+ * tell when that state reaches the disk, but the settings do.
+ */
 final class LocalStateProvider {
     private static final Duration DEFAULT_INTERVAL = Duration.ofMinutes(2);
 
@@ -25,7 +28,10 @@ final class LocalStateProvider {
 
     private LocalStateProvider() {}
 
-    /** See {@link io.nificdc.engine.state.StateStorage#syncDelay}. Settings that cannot be read count as NiFi's defaults. */
+    /**
+     * Returns the {@link io.nificdc.engine.state.StateStorage#syncDelay}. NiFi's defaults are assumed if the settings
+     * cannot be read.
+     */
     static Duration syncDelay(Path nifiProperties) {
         try (InputStream in = Files.newInputStream(nifiProperties)) {
             Properties nifi = new Properties();

@@ -84,7 +84,11 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
         return warehouse(property -> context.getProperty(property).getValue());
     }
 
-    /** Connects only when first used. Throws {@link IllegalArgumentException}, with a message for the user, on values that cannot work. */
+    /**
+     * Creates the warehouse, which connects only when it is first used.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the values cannot work
+     */
     public static Warehouse warehouse(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         IngestionMethod method = ingestionMethod(text.apply(INGESTION_METHOD));

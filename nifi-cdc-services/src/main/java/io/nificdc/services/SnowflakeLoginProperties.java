@@ -98,7 +98,11 @@ public final class SnowflakeLoginProperties {
 
     private SnowflakeLoginProperties() {}
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, if the values do not make a login. */
+    /**
+     * Builds the login from the properties' values.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the values do not make a login
+     */
     public static SnowflakeLogin read(
             Function<PropertyDescriptor, @Nullable String> values, Map<String, String> environment) {
         Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);

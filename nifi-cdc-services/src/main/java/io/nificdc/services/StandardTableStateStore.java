@@ -73,7 +73,7 @@ public class StandardTableStateStore extends AbstractControllerService implement
         };
     }
 
-    /** NiFi before 2.7 silently gives a disconnected node a state of its own. */
+    /** Fails on a disconnected node, because NiFi before 2.7 silently gives such a node a state of its own. */
     private void requireConnected() throws IOException {
         NodeTypeProvider thisNode = getNodeTypeProvider();
         if (thisNode.isConfiguredForClustering() && !thisNode.isConnected()) {

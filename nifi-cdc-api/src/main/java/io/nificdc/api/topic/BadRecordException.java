@@ -2,7 +2,10 @@ package io.nificdc.api.topic;
 
 import static java.util.Objects.requireNonNull;
 
-/** A record that can never be loaded as the settings stand. The reason holds none of its values. */
+/**
+ * Thrown for a record that can never be loaded with the current settings. The reason contains none of the record's
+ * values.
+ */
 public final class BadRecordException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -9,46 +9,49 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** A Kafka cluster. Thread-safe. Passing trouble is an {@link UnavailableException}. */
+/** A Kafka cluster. Implementations are thread-safe, and throw {@link UnavailableException} on transient errors. */
 public interface Broker extends AutoCloseable {
-    /** The first offset that a partition still has, and the one that its next record will get. */
+    /** The first offset that a partition still has, and the offset that its next record will get. */
     record Bounds(long first, long end) {}
 
     /**
-     * How a partition stands for a consumer.
+     * The offsets of a partition as a consumer of committed records sees them, with the id of its topic.
      *
-     * @param end the offset after its last committed record
+     * @param end the offset after the last committed record
      */
     record Extent(String topicId, long first, long end) {}
 
     /**
-     * A consumer group's offset.
+     * The offset that a consumer group has committed for a partition.
      *
-     * @param note what the consumer left with it
+     * @param metadata the text that the consumer committed with the offset
      */
     record Bookmark(long offset, String note) {}
 
-    /** Holds no secret. */
+    /** Returns the cluster's address without any secret. */
     String uri();
 
-    /** A sentence for the user if the connection leaves this machine without TLS. */
+    /** Returns a warning for the user if the connection leaves this machine without TLS. */
     Optional<String> tlsWarning();
 
-    /** Reports faults rather than throwing them. */
+    /** Checks the connection and the selected topics. Failures are returned as results, not thrown. */
     List<CheckResult> check(TopicSelection topics);
 
-    /** Those that exist, in order. */
+    /** Returns the selected topics that exist, sorted by name. */
     List<String> topics(TopicSelection selection);
 
-    /** Changes when a topic is created again. Empty if it does not exist. */
+    /** Returns the topic's id, which changes when the topic is recreated, or empty if the topic does not exist. */
     Optional<String> topicId(String topic);
 
     Bounds bounds(Partition partition);
 
-    /** Leaves out those that do not exist, or whose broker does not answer within seconds. */
+    /**
+     * Returns the partitions' offsets. A partition is left out if it does not exist, or if its broker does not answer
+     * within a few seconds.
+     */
     Map<Partition, Extent> extents(Set<Partition> partitions);
 
-    /** That of the first record with a later timestamp, if there is one. */
+    /** Returns the offset of the first record with a later timestamp, if there is one. */
     OptionalLong firstOffsetAfter(Partition partition, long millis);
 
     Optional<Bookmark> bookmark(String group, Partition partition);
@@ -57,13 +60,17 @@ public interface Broker extends AutoCloseable {
 
     RecordFormat newFormat();
 
-    /** Throws {@link MaskException} if a mask that is for no topic seems to be meant for this one. */
+    /**
+     * Returns the masks that apply to a topic.
+     *
+     * @throws MaskException if a mask that matches no topic seems to be meant for this one
+     */
     Masks masks(String topic, Masks.Sample sample);
 
-    /** Hands over some of a topic's newest records, and moves no group's offset. */
+    /** Passes some of a topic's newest records to the reader, without moving any consumer group's offset. */
     void sample(String topic, BiConsumer<Partition, ConsumedRecord> reader);
 
-    /** Returns once the record is durable there. */
+    /** Sends a record to the dead-letter topic, and returns once it is durable there. */
     void sendDeadLetter(String topic, Partition origin, ConsumedRecord message, String reason);
 
     @Override

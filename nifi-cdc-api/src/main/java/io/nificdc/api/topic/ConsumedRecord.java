@@ -4,9 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as the broker has it.
+ * A record as the broker stores it, before decoding.
  *
- * @param timeKind CreateTime or LogAppendTime, or null if it has no timestamp
+ * @param timestamp in milliseconds since the epoch
+ * @param timestampType CreateTime or LogAppendTime, or null if the record has no timestamp
  * @param value null in a tombstone
  */
 public record ConsumedRecord(

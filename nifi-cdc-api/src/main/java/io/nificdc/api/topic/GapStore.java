@@ -2,11 +2,14 @@ package io.nificdc.api.topic;
 
 import java.util.List;
 
-/** The gaps of one partition in one table. The destination holds them, since the broker soon shows no trace of some. */
+/**
+ * Stores the gaps of one partition in one table. Gaps are kept in the destination, because the broker soon shows no
+ * trace of some of them.
+ */
 public interface GapStore {
-    /** Both those that are accepted and those that are not. */
+    /** Returns all gaps, whether they have been accepted or not. */
     List<OffsetGap> all();
 
-    /** Returns once the gap, or that it is accepted, is durable. */
+    /** Stores a new gap or the acceptance of a known one, and returns once that is durable. */
     void remember(OffsetGap gap);
 }

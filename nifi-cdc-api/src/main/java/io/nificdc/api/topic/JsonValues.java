@@ -17,7 +17,7 @@ import java.util.HexFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** JSON as records carry it. Numbers keep every digit. */
+/** Validates, parses and prints the JSON in records. Numbers keep all their digits. */
 public final class JsonValues {
     public static final int MOST_DEPTH = 500;
 
@@ -32,7 +32,7 @@ public final class JsonValues {
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
-    /** Valid JSON that nobody has had to take apart yet. */
+    /** JSON that is known to be valid but has not been parsed, since many records are loaded as they are. */
     public record Text(byte[] utf8) {}
 
     private JsonValues() {}
@@ -52,7 +52,10 @@ public final class JsonValues {
         }
     }
 
-    /** JSON's grammar allows an escape for half of a surrogate pair, but that is no Unicode, and the parser lets it pass. */
+    /**
+     * Rejects an escape for half of a surrogate pair. JSON's grammar and the parser allow it, but it is not valid
+     * Unicode.
+     */
     private static void requireWholePairs(byte[] json) {
         for (int at = 0; at < json.length; at++) {
             if (json[at] == '\\') {
@@ -68,14 +71,14 @@ public final class JsonValues {
         }
     }
 
-    /** 0 unless an escape with hex digits begins there. */
+    /** Returns the character of the hexadecimal escape at this index, or 0 if none begins there. */
     private static char escapedAt(byte[] json, int at) {
         return at + ESCAPE_BYTES <= json.length && json[at] == '\\' && json[at + 1] == 'u'
                 ? (char) HexFormat.fromHexDigits(new String(json, at + 2, ESCAPE_BYTES - 2, US_ASCII))
                 : 0;
     }
 
-    /** As maps, lists and scalars. Of a key that an object has twice, the last counts. */
+    /** Returns the content as maps, lists and scalars. If an object has a key twice, the last value wins. */
     public static @Nullable Object parsed(@Nullable Object content) {
         try {
             return content instanceof Text text ? JSON.readValue(text.utf8, Object.class) : content;
@@ -92,7 +95,7 @@ public final class JsonValues {
         }
     }
 
-    /** Empty unless the bytes are valid UTF-8. */
+    /** Decodes the bytes, or returns empty if they are not valid UTF-8. */
     public static Optional<String> utf8(byte[] bytes) {
         String text = new String(bytes, UTF_8);
         return text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes)
@@ -100,7 +103,7 @@ public final class JsonValues {
                 : Optional.empty();
     }
 
-    /** The parser's own words would quote the record. */
+    /** Describes a parse error without the parser's message, which would quote the record. */
     private static BadRecordException invalid(Exception failure) {
         return new BadRecordException(
                 failure instanceof JsonProcessingException json && json.getLocation() != null

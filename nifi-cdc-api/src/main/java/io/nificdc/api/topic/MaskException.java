@@ -2,7 +2,10 @@ package io.nificdc.api.topic;
 
 import static java.util.Objects.requireNonNull;
 
-/** Loading would let in what a mask kept out, or may have been meant to. The topic waits for other settings. The reason holds no value. */
+/**
+ * Thrown when loading would expose data that a mask kept out, or was probably meant to keep out. The topic is not
+ * loaded until the settings change. The reason contains no record values.
+ */
 public final class MaskException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

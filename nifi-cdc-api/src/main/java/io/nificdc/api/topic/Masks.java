@@ -4,26 +4,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** What the transforms keep out of one topic's rows. */
+/**
+ * The masks of one topic. A mask is a field, a header or a set of records that the user's transforms keep out of the
+ * destination.
+ */
 public interface Masks {
-    /** The topic's newest records, which are read only when asked for. */
+    /** The topic's newest records, which are fetched only on demand. */
     @FunctionalInterface
     interface Sample {
-        /** Returns how many records the reader has taken. */
+        /** Passes the records to the reader, and returns how many it accepted. */
         int read(Consumer<RecordFormat.Entry> reader);
     }
-    /** The transforms as the user has typed them, which is how a destination remembers them. */
+    /** Returns the transforms as the user typed them, which is the form in which a destination stores them. */
     String lines();
 
-    /** Each mask in a few words, such as "the field card". */
+    /** Describes each mask in a few words, such as "the field card". */
     List<String> descriptions();
 
-    /** Whether the record has the field, for each mask that names one, by the mask's description. */
+    /**
+     * For each mask that names a field, tells whether the record has that field. The keys are the masks' descriptions.
+     */
     Map<String, Boolean> fieldsIn(RecordFormat.Entry entry);
 
-    /** Throws {@link MaskException} if earlier transforms kept out something that these let in, and do not name as released. */
+    /**
+     * Checks that these masks cover those of the transforms that the topic was loaded with earlier.
+     *
+     * @throws MaskException if the earlier transforms kept out something that the current ones let in without naming
+     *     it as released
+     */
     void requireCovers(String earlierLines);
 
-    /** Does the same for what earlier transforms kept out of another topic alone, whose table this topic joins. */
+    /** Checks in the same way that these masks cover those that apply only to another topic in the same table. */
     void requireCoversTopic(String otherTopic, String earlierLines);
 }

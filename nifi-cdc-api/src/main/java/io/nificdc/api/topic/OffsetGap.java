@@ -11,30 +11,36 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Records of a partition that its table lacks, or may lack. The partition stops until the operator accepts the gap.
+ * Records of a partition that are, or may be, missing from its table. The partition stops until the operator accepts
+ * the gap.
  *
- * @param name what the operator accepts it by. No later gap has the same
- * @param cutTo if the broker's log was cut back, the offset at which loading goes on, and otherwise {@link TopicTable#NONE}
+ * @param name the name by which the operator accepts the gap. No later gap has the same name
+ * @param cutTo the offset at which loading resumes if the broker's log was truncated, and otherwise
+ *     {@link TopicTable#NONE}
  */
 public record OffsetGap(String name, String reason, long cutTo, boolean accepted) {
     private static final Pattern NAME = Pattern.compile("[\\w.-]+(/\\d+)?:[a-z]+(-\\d+)*@\\p{XDigit}+");
 
-    /** The kind is a word with numbers, such as deleted-100-199. */
+    /** Creates a gap of one partition. The kind is a word followed by any numbers, such as deleted-100-199. */
     public static OffsetGap of(Partition partition, String topicId, String kind, String reason) {
         return new OffsetGap(name(partition.toString(), topicId, kind), reason, TopicTable.NONE, false);
     }
 
-    /** It has one name in all partitions, which accepts it for them all. */
+    /** Creates a gap that has the same name in all partitions of a topic, so that it is accepted for all at once. */
     public static OffsetGap ofTopic(String topic, String topicId, String kind, String reason) {
         return new OffsetGap(name(topic, topicId, kind), reason, TopicTable.NONE, false);
     }
 
-    /** Offsets repeat in a topic that is created again, so the name ends in a hash of the topic's id. */
+    /** Offsets repeat in a recreated topic, so a gap's name ends in a hash of the topic's id. */
     private static String name(String place, String topicId, String kind) {
         return place + ":" + kind + "@" + HexFormat.of().toHexDigits((int) Fingerprints.of(topicId));
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that is no list of names. */
+    /**
+     * Parses the gap names that the user has accepted.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the text is not a list of gap names
+     */
     public static Set<String> parseNames(String typed) {
         Set<String> names = new HashSet<>();
         for (String name : typed.toLowerCase(Locale.ROOT).split("[\\s\\p{Z},;\"'`]+")) {
@@ -48,7 +54,7 @@ public record OffsetGap(String name, String reason, long cutTo, boolean accepted
         return Set.copyOf(names);
     }
 
-    /** Takes what {@link #parseNames} gives. */
+    /** Returns whether this gap is among the names that {@link #parseNames} returned. */
     public boolean isAmong(Set<String> names) {
         return names.contains(name.toLowerCase(Locale.ROOT));
     }
@@ -69,7 +75,7 @@ public record OffsetGap(String name, String reason, long cutTo, boolean accepted
         return new OffsetGap(name, reason, cutTo, true);
     }
 
-    /** What has happened, and how to go on. */
+    /** Tells the user what happened and how to resume loading. */
     public static String explain(List<OffsetGap> gaps) {
         String names = gaps.stream().map(OffsetGap::name).collect(joining(","));
         return gaps.stream().map(OffsetGap::reason).collect(joining(". Also, "))

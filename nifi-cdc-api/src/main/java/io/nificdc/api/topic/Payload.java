@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A decoded key or value.
  *
  * @param content {@link JsonValues.Text}, or maps, lists, strings, numbers, booleans and bytes
- * @param declared the column types that its schema gives to top-level fields
- * @param schemaId in the registry, or 0
+ * @param declared the column types that the payload's schema gives to its top-level fields
+ * @param schemaId the schema's id in the registry, or 0 if it has none
  */
 public record Payload(@Nullable Object content, Map<String, ColumnType> declared, int schemaId) {
     public static Payload of(@Nullable Object content) {

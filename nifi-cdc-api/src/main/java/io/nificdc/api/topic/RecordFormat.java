@@ -6,19 +6,22 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How bytes become content. Its parts throw {@link BadRecordException}, or {@link UnavailableException} while a registry is away. Not thread-safe. */
+/**
+ * The decoders and the transform that turn a record's bytes into content. They throw {@link BadRecordException} for a
+ * bad record, and {@link UnavailableException} while a schema registry is unreachable. They are not thread-safe.
+ */
 public record RecordFormat(Decoder keys, Decoder values, Transform transform) {
     @FunctionalInterface
     public interface Decoder {
         /**
-         * One payload for each row. Most formats have just one.
+         * Returns one payload for each row. Most formats return exactly one.
          *
-         * @param subject the topic with -key or -value after it, as a registry names their schemas
+         * @param subject the topic followed by -key or -value, which is how a schema registry names their schemas
          */
         List<Payload> decode(String subject, byte[] bytes);
     }
 
-    /** A decoded record. A key or a value that is null stays null. */
+    /** A decoded record. A null key or value has a payload with null content. */
     public record Entry(
             Partition partition,
             long offset,
@@ -29,7 +32,11 @@ public record RecordFormat(Decoder keys, Decoder values, Transform transform) {
 
     @FunctionalInterface
     public interface Transform {
-        /** Empty if the record is filtered out. Throws {@link MaskException} if a mask seems to miss one of its fields. */
+        /**
+         * Returns the transformed record, or empty if it is filtered out.
+         *
+         * @throws MaskException if a mask seems to be meant for one of the record's fields but misses it
+         */
         Optional<Entry> apply(Entry entry);
     }
 

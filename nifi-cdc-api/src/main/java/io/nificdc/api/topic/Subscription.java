@@ -6,22 +6,25 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** One member of a consumer group, which sees only committed records. Not thread-safe. */
+/** One member of a consumer group. It sees only committed records, and is not thread-safe. */
 public interface Subscription extends AutoCloseable {
-    /** Called from {@link #poll}. */
+    /** Receives a subscription's events, on the thread that calls {@link #poll}. */
     interface Listener {
-        /** It stays paused until it is asked for. */
+        /** Reports a new partition, which stays paused until it is passed to {@link #resumeOnly}. */
         void assigned(Partition partition);
 
         void revoked(Partition partition);
 
-        /** The group has shared its partitions out, and this member may have got none. */
+        /** Reports that a rebalance has finished, even if it gave this member no partition. */
         void joined();
 
-        /** The broker no longer has the place that was being read. */
+        /** Reports that the broker no longer has the offset that was being read. */
         void lostPlace(Partition partition, OptionalLong truncatedTo);
 
-        /** The {@code next} offset is past the records, and past any markers and aborted records behind them. */
+        /**
+         * Delivers records. The {@code next} offset is past them, and past any transaction markers and aborted records
+         * that follow them.
+         */
         void received(Partition partition, List<ConsumedRecord> messages, long next);
     }
 
@@ -29,15 +32,15 @@ public interface Subscription extends AutoCloseable {
 
     void seek(Partition partition, long offset);
 
-    /** Pauses all others. */
+    /** Resumes these partitions and pauses all others. */
     void readOnly(Set<Partition> partitions);
 
-    /** How many offsets are still to be fetched, if that is known. */
+    /** Returns how many offsets remain to be fetched, if that is known. */
     OptionalLong unread(Partition partition);
 
     void commit(Map<Partition, Broker.Bookmark> bookmarks);
 
-    /** Does not wait, and may fail unnoticed. */
+    /** Commits without waiting. The caller does not learn of a failure. */
     void commitSoon(Map<Partition, Broker.Bookmark> bookmarks);
 
     @Override

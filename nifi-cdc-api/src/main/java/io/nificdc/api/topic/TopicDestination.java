@@ -2,11 +2,9 @@ package io.nificdc.api.topic;
 
 import io.nificdc.api.model.TableId;
 
-/** Where topics are loaded. */
+/** The destination that topics are loaded into. Its methods only create objects, and do not connect. */
 public interface TopicDestination {
-    /** Connects to nothing yet. */
     TopicTable table(TableId name, boolean schematized);
 
-    /** Connects to nothing yet. */
     TopicStatusView statusView(String group);
 }

@@ -8,12 +8,16 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
-/** The topics that the user has named, and the patterns for others. */
+/** The topics to load: those that the user has named, and those that match a pattern. */
 public record TopicSelection(List<String> names, List<Pattern> patterns) {
     private static final Pattern NAME = Pattern.compile("[\\w.-]+");
     private static final int MOST_CHARACTERS = 100_000;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses a list of topic names and patterns.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the text is invalid
+     */
     public static TopicSelection parse(String typed) {
         List<String> entries =
                 entries(typed).stream().map(TopicSelection::unquoted).distinct().toList();
@@ -29,7 +33,7 @@ public record TopicSelection(List<String> names, List<Pattern> patterns) {
                         .toList());
     }
 
-    /** A comma within braces belongs to a pattern. */
+    /** Splits a list at commas and line breaks. A comma within braces belongs to a pattern, so it does not split. */
     public static List<String> entries(String typed) {
         if (typed.length() > MOST_CHARACTERS) {
             throw new IllegalArgumentException("it may have 100,000 characters. Use a pattern instead");

@@ -9,19 +9,24 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer group's rows in the destination's status view. Passing trouble is an {@link UnavailableException}. */
+/**
+ * One consumer group's rows in the destination's status view. The methods throw {@link UnavailableException} on
+ * transient errors.
+ */
 public interface TopicStatusView {
-    /** The number in the row of a topic as a whole, which it has while none of its partitions is read. */
+    /**
+     * The partition number of a row for a whole topic. A topic has such a row while none of its partitions is read.
+     */
     int WHOLE_TOPIC = -1;
 
-    /** The state of a topic that has been loaded, and is no longer. Its row takes the place of its partitions' rows. */
+    /** The state of a topic that was loaded earlier but is no longer. Its row replaces the rows of its partitions. */
     String FROZEN = "FROZEN";
 
     /**
-     * One partition, or one whole topic.
+     * The status of one partition or of one whole topic.
      *
-     * @param isCurrent whether the table has all that the broker has
-     * @param conditions its own and the whole consumer's
+     * @param isCurrent whether the table has every record that the broker has
+     * @param conditions the row's own conditions and those of the whole consumer
      */
     record Row(
             Partition partition,
@@ -32,9 +37,15 @@ public interface TopicStatusView {
             @Nullable String error,
             List<Condition> conditions) {}
 
-    /** The topics that the group has loaded into tables that still exist. It removes the rows of all others. */
+    /**
+     * Returns the topics that the group has loaded into tables that still exist, and removes the rows of all other
+     * topics.
+     */
     Map<String, TableId> loadedTopics();
 
-    /** Replaces these rows, removes those of the others that are named, and leaves the rest to other nodes. */
+    /**
+     * Replaces the given rows and deletes those of the {@code removed} partitions. All other rows are left to other
+     * nodes.
+     */
     void write(List<Row> rows, Set<Partition> removed, Instant checkedAt);
 }

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A table that topics are appended to. Thread-safe. Passing trouble is an {@link UnavailableException}. */
+/**
+ * A table that topics are appended to. Implementations are thread-safe, and throw {@link UnavailableException} on
+ * transient errors.
+ */
 public interface TopicTable {
     String METADATA = "RECORD_METADATA";
     String CONTENT = "RECORD_CONTENT";
@@ -17,57 +20,70 @@ public interface TopicTable {
     long NONE = -1;
 
     /**
-     * A column as the table has it.
+     * A column as it exists in the table.
      *
-     * @param type null for one that cannot be written
-     * @param declared in the destination's words
-     * @param maxLength in characters, bytes of a binary value, or digits of a second
-     * @param required whether it is NOT NULL and has no default
+     * @param type null for a column that cannot be written
+     * @param declared the type as the destination spells it
+     * @param maxLength in characters, in bytes for a binary value, or in fractional digits for a time
+     * @param required whether the column is NOT NULL and has no default
      */
     record Field(String name, @Nullable ColumnType type, String declared, long maxLength, boolean required) {}
 
-    /** The rows of whole records. A destination stores each part, with its last offset, entirely or not at all. */
+    /** The rows of some whole records. A destination stores each part and its last offset atomically. */
     record Part(Batch rows, long count, long lastOffset) {}
 
-    /** One partition's way into the table. Not thread-safe, and of no use after an exception. */
+    /** Appends one partition's rows to the table. It is not thread-safe, and must not be used after an exception. */
     interface PartitionAppender extends AutoCloseable {
         List<Field> fields();
 
-        /** The column that the table would be given for a new field. */
+        /** Returns the column that would be added to the table for a new field. */
         Field newField(String name, ColumnType type);
 
-        /** Gives one result for all names that the table takes to be the same. */
+        /** Normalizes a column name, so that all names that the table treats as the same become equal. */
         String fold(String name);
 
-        /** For the rows. Offsets repeat after the log was cut back, so each accepted cut gives another. */
+        /**
+         * Returns the topic id to write into rows. Offsets repeat after the broker's log was truncated, so each
+         * accepted truncation results in a new id.
+         */
         String topicId();
 
         GapStore gaps();
 
-        /** That of the last record in the table when the lane was opened, or {@link #NONE}. After a cut, the one before it. */
+        /**
+         * Returns the offset of the last record that the table had when this appender was opened, or {@link #NONE}.
+         * After a truncation, it is the offset just before the point of truncation.
+         */
         long storedOffset();
 
-        /** That record's timestamp, if it is known. Finding it may scan the table. */
+        /**
+         * Returns the timestamp of the record at {@link #storedOffset}, if it is known. Finding it may scan the table.
+         */
         OptionalLong storedMillis();
 
-        /** How long the destination holds rows back on purpose. */
+        /** Returns how long the destination deliberately holds rows back. */
         Duration delay();
 
-        /** Whether each flush runs SQL, so that one more statement wakes no warehouse. */
+        /** Returns whether each flush runs SQL, in which case one more statement does not wake a warehouse. */
         boolean runsStatements();
 
-        /** Whether the table has rows from an earlier topic of the same name. */
+        /** Returns whether the table has rows from an earlier topic of the same name. */
         boolean hasEarlierTopic();
 
-        /** Whether it has rows from any partition of this topic. */
+        /** Returns whether the table has rows from any partition of this topic. */
         boolean hasTopic();
 
-        /** Whether it had any when this node first looked, which was then not the topic's first start. */
+        /**
+         * Returns whether the table already had rows of this topic when this node first checked, which means that the
+         * topic is not being loaded for the first time.
+         */
         boolean hadTopic();
 
         /**
-         * Adds any new columns, and returns once the rows are durable. It fails if another lane has stored rows meanwhile,
-         * and throws {@link BadRecordException} if the destination refuses some row.
+         * Adds any new columns, appends the rows, and returns once they are durable. It fails if another appender has
+         * stored rows of the partition in the meantime.
+         *
+         * @throws BadRecordException if the destination rejects a row
          */
         void append(List<Part> parts);
 
@@ -75,12 +91,20 @@ public interface TopicTable {
         void close();
     }
 
-    /** The statement that would create it, or else a comment. Changes nothing, and refuses masks as {@link #open} does. */
+    /**
+     * Returns the statement that would create the table, or an SQL comment if it exists. It changes nothing, and
+     * checks the masks as {@link #open} does.
+     */
     String preview(String topic, Masks masks);
 
-    /** Remembers the masks, or throws {@link MaskException} if they lack one that is remembered. Creates the table if need be. Rows that the destination takes and then does not store become the lane's gaps. */
+    /**
+     * Stores the masks, creates the table if it is missing, and opens an appender. Rows that the destination accepts
+     * but then fails to store become gaps of the appender.
+     *
+     * @throws MaskException if the masks do not cover those that were stored earlier
+     */
     PartitionAppender open(Partition partition, String topicId, Masks masks);
 
-    /** Another consumer may load the partition from now on. */
+    /** Notes that another consumer may load the partition from now on. */
     void release(Partition partition);
 }

@@ -14,14 +14,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the brokers how topics and partitions stand. A consumer waits in silence for a broker that is away and for a topic
- * that does not exist, and learns nothing of a partition that is paused. Only the polling thread calls it.
+ * Polls the brokers for the list of topics and for the partitions' offsets. A Kafka consumer does not provide these:
+ * it waits silently for an unreachable broker or a missing topic, and learns nothing about a paused partition. Only
+ * the polling thread calls this class.
  */
 final class BrokerMonitor {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(30);
 
-    /** The selected topics that exist, or else why they cannot be listed. */
+    /** The selected topics that exist, or the error that prevented listing them. */
     record Listing(Set<String> topics, @Nullable String trouble) {}
 
     private final Broker broker;
@@ -41,7 +42,7 @@ final class BrokerMonitor {
         this.workers = workers;
     }
 
-    /** Asks what is due, and returns what the brokers have answered since the last call. */
+    /** Starts the requests that are due, and returns the offsets that have arrived since the last call. */
     Map<Partition, Broker.Extent> advance(Set<Partition> partitions, Instant now) {
         if (!partitions.isEmpty() && now.isAfter(lookedAt.plus(BETWEEN_LOOKS))) {
             lookedAt = now;
@@ -82,7 +83,7 @@ final class BrokerMonitor {
         }
     }
 
-    /** Empty until the brokers have answered, or failed to. */
+    /** Returns the latest listing, or empty until the first request has succeeded or failed. */
     Optional<Listing> listing() {
         return Optional.ofNullable(listing);
     }

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a field's value becomes in a column: the same value, or a {@link BadRecordException}. */
+/** Converts a field's value to its column's type. A value that would change causes a {@link BadRecordException}. */
 final class FieldValues {
     private static final long NANOS_PER_MICRO = 1000;
     private static final int MICRO_DIGITS = 6;
@@ -36,7 +36,7 @@ final class FieldValues {
 
     private FieldValues() {}
 
-    /** The type of the column for a field that has no schema. */
+    /** Returns the column type for a field that has no schema. */
     static ColumnType infer(Object value) {
         return switch (value) {
             case Boolean unused -> ColumnType.BOOLEAN;
@@ -53,7 +53,7 @@ final class FieldValues {
     }
 
     /**
-     * Returns what {@link #write} takes.
+     * Converts a value to the form that {@link #write} takes.
      *
      * @param declared the field's type in its schema
      */
@@ -142,7 +142,7 @@ final class FieldValues {
             when text.length() < LONGEST_NUMBER && NUMBER.matcher(text).matches() -> new BigDecimal(text);
             default -> throw new NumberFormatException();
         };
-        // Rescaling 1e999999999 would take all the heap.
+        // Rescaling a number such as 1e999999999 would exhaust the heap.
         if (Math.abs(number.scale()) > LONGEST_NUMBER) {
             throw new ArithmeticException();
         }
@@ -154,7 +154,7 @@ final class FieldValues {
         return scaled.precision() <= type.precision() ? scaled.unscaledValue() : null;
     }
 
-    /** A fraction takes the nearest double, as in any JSON parser. A whole number must be met exactly. */
+    /** Rounds a fraction to the nearest double, as any JSON parser does. A whole number must convert exactly. */
     private static @Nullable Double toDouble(Object value) {
         if (value instanceof Double || value instanceof Float || NOT_FINITE.contains(value)) {
             return Double.valueOf(value.toString());
@@ -174,7 +174,10 @@ final class FieldValues {
                 : null;
     }
 
-    /** In UTC. A number is a time only where a schema says so, since nothing else tells its unit. */
+    /**
+     * Returns the value as a time in UTC. A number counts as a time only if a schema declares it so, because nothing
+     * else tells its unit.
+     */
     private static LocalDateTime dateTime(Object value, @Nullable ColumnType declared) {
         String text = value.toString().replace(' ', 'T');
         LocalDateTime time;

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that one partition has collected for its next flush. */
 final class FlushBuffer {
-    /** Small enough for one request of any streaming service. */
+    /** A part of this size fits into one request of any streaming service. */
     private static final int PART_BYTES = 2 * 1024 * 1024;
 
-    /** Values have been measured before they get here. */
+    /** The encoder needs no limit of its own, because {@link RowSchema} has already checked the size of each value. */
     private static final ValueLimit NO_LIMIT =
             new ValueLimit(ValueLimit.MOST_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE);
 
@@ -37,7 +37,7 @@ final class FlushBuffer {
         this.table = table;
     }
 
-    @SuppressWarnings("ReferenceEquality") // A shape makes a new schema only when it changes.
+    @SuppressWarnings("ReferenceEquality") // RowSchema creates a new schema only when its columns change.
     void add(ConsumedRecord message, TableSchema schema, List<@Nullable Object[]> rows, long nowMillis) {
         if (part == null || part.bytes() >= PART_BYTES || part.table().schema() != schema) {
             seal();
@@ -81,7 +81,7 @@ final class FlushBuffer {
         return lastOffset;
     }
 
-    /** The timestamp of the last record, if it has one. */
+    /** Returns the timestamp of the last record, if it has one. */
     OptionalLong lastMillis() {
         return lastMillis < 0 ? OptionalLong.empty() : OptionalLong.of(lastMillis);
     }

@@ -6,7 +6,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 
-/** The threads that wait for a destination. A fixed pool would start all of its threads, and each costs DuckDB fresh memory. */
+/**
+ * Runs the work that blocks on the destination or the brokers. Threads are started on demand, because a fixed pool
+ * would start all of its threads, and DuckDB allocates fresh memory for each.
+ */
 final class FlushExecutor implements AutoCloseable {
     private static final int MOST_AT_WORK = 64;
 
@@ -25,7 +28,7 @@ final class FlushExecutor implements AutoCloseable {
         });
     }
 
-    /** For small work, which waits for no turn. */
+    /** Runs a short task at once, regardless of the limit on concurrent tasks. */
     void execute(Runnable work) {
         threads.execute(work);
     }
@@ -34,7 +37,7 @@ final class FlushExecutor implements AutoCloseable {
         return threads.isShutdown();
     }
 
-    /** Does not wait. */
+    /** Refuses new tasks, without waiting for those that are running. */
     @Override
     public void close() {
         threads.shutdown();

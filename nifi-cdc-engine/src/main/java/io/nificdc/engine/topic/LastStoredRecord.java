@@ -6,14 +6,14 @@ import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /**
- * The last record of a partition that its table has. Its timestamp tells it from another record that has taken its offset
- * in a log that was cut back.
+ * The last record of a partition that its table has. The timestamp distinguishes it from another record that took the
+ * same offset after the broker's log was truncated.
  *
- * @param topicId as the rows have it
- * @param offset {@link TopicTable#NONE} if there is none
+ * @param topicId the topic id in the rows
+ * @param offset {@link TopicTable#NONE} if the table has no record of the partition
  */
 record LastStoredRecord(String topicId, long offset, OptionalLong millis) {
-    /** A group's offset with a note of what the table held when it was committed. */
+    /** Returns an offset to commit, whose metadata names this record as the last one in the table. */
     Broker.Bookmark bookmark(long next) {
         return new Broker.Bookmark(next, note() + (millis.isEmpty() ? "" : " " + millis.getAsLong()));
     }
@@ -22,12 +22,15 @@ record LastStoredRecord(String topicId, long offset, OptionalLong millis) {
         return "nifi-cdc " + topicId + " " + offset;
     }
 
-    /** Whether the bookmark was made on top of this record, so that nothing between the two needs a row. */
+    /**
+     * Returns whether the offset was committed while this was the last stored record. If so, no record between the two
+     * needs a row.
+     */
     boolean isUnder(Broker.Bookmark bookmark) {
         return bookmark.offset() > offset && bookmark.note().matches(Pattern.quote(note()) + "( \\d{1,18})?");
     }
 
-    /** For a bookmark that it {@link #isUnder}. */
+    /** Returns this record's timestamp from a committed offset for which {@link #isBaseOf} is true. */
     OptionalLong millisIn(Broker.Bookmark bookmark) {
         String rest = bookmark.note().substring(note().length()).strip();
         return rest.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(rest));

@@ -3,12 +3,15 @@ package io.nificdc.engine.topic;
 import java.time.Duration;
 import java.util.OptionalLong;
 
-/** How far one partition has come, and whether it still moves. Only the polling thread calls it. */
+/**
+ * Tracks how far one partition has been loaded, and whether it still makes progress. Only the polling thread calls
+ * this class.
+ */
 final class PartitionProgress {
-    /** Three looks of {@link BrokerMonitor}. */
+    /** A broker counts as silent after it has missed three polls of {@link BrokerMonitor}. */
     private static final long LONGEST_SILENCE_MILLIS = 15_000;
 
-    /** Snowpipe takes about a minute for a file. */
+    /** A flush may take this long, because Snowpipe needs about a minute for a file. */
     private static final Duration LONGEST_FLUSH = Duration.ofMinutes(2);
 
     private OptionalLong next = OptionalLong.empty();
@@ -16,7 +19,7 @@ final class PartitionProgress {
     private long answeredAtMillis;
     private long movedAtMillis;
 
-    /** An end that has not been reached yet, and when it was seen. */
+    /** An end offset that loading has not reached yet. The time since it was seen tells whether records are late. */
     private long target;
 
     private long targetSeenAtMillis;
@@ -33,7 +36,10 @@ final class PartitionProgress {
         answeredAtMillis = nowMillis;
     }
 
-    /** All before the offset is stored, or needs no row. Returns whether that is progress, or there is none to make. */
+    /**
+     * Notes that every record before the offset is stored or needs no row. Returns true if the partition has advanced
+     * or has caught up.
+     */
     boolean reach(long offset, long nowMillis) {
         boolean moved = offset > next.orElse(offset) || lag(nowMillis).orElse(1) == 0;
         next = OptionalLong.of(offset);
@@ -55,7 +61,7 @@ final class PartitionProgress {
         }
     }
 
-    /** See {@link #isStalled}. */
+    /** Returns whether records have waited too long to be stored. The delay is as in {@link #isStalled}. */
     boolean isLate(Duration delay, long nowMillis) {
         return next.orElse(target) < target
                 && nowMillis - targetSeenAtMillis > delay.plus(LONGEST_FLUSH).toMillis();
@@ -65,7 +71,7 @@ final class PartitionProgress {
         return next;
     }
 
-    /** In records. */
+    /** Returns the lag in records, or empty if it is unknown. */
     OptionalLong lag(long nowMillis) {
         return next.isEmpty() || end.isEmpty() || isSilent(nowMillis)
                 ? OptionalLong.empty()
@@ -76,7 +82,9 @@ final class PartitionProgress {
         return nowMillis - answeredAtMillis > LONGEST_SILENCE_MILLIS;
     }
 
-    /** The delay is how long the settings hold rows back on purpose. */
+    /**
+     * Returns whether loading has stood still for too long, given the delay by which rows are deliberately held back.
+     */
     boolean isStalled(Duration delay, long nowMillis) {
         return nowMillis - movedAtMillis > delay.plus(LONGEST_FLUSH).toMillis();
     }

@@ -9,12 +9,12 @@ import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /**
- * How one partition stands.
+ * The status of one partition.
  *
- * @param nextOffset all before it is stored, or needs no row
- * @param lag in records, or empty if it cannot be seen
- * @param isLate whether records have waited for much longer than the settings ask
- * @param reason why it is not loading, or empty
+ * @param nextOffset every record before this offset is stored or needs no row
+ * @param lag in records, or empty if it is unknown
+ * @param isLate whether records have waited much longer than the settings ask for
+ * @param reason why the partition is not loading, or empty if it is
  */
 public record PartitionStatus(
         Partition partition,
@@ -25,7 +25,7 @@ public record PartitionStatus(
         boolean isLate,
         String reason,
         List<OffsetGap> acceptedGaps) {
-    /** What {@link #describe} gives: the state, the next offset if any, the lag, and the rest. */
+    /** Matches the text of {@link #describe}. The groups are the state, any next offset, the lag and the rest. */
     public static final Pattern DESCRIPTION =
             Pattern.compile("(?s)(\\w+)(?:, next offset (\\d+))?(?:, lag (\\w+))?, table (.*)");
 
@@ -38,7 +38,7 @@ public record PartitionStatus(
         STOPPED
     }
 
-    /** For View State. */
+    /** Returns the text that View State shows for the partition. */
     public String describe() {
         return state + (nextOffset.isEmpty() ? "" : ", next offset " + nextOffset.getAsLong())
                 + ", lag " + (lag.isEmpty() ? HealthReport.UNKNOWN : Long.toString(lag.getAsLong())) + ", table "

@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What partitions have lost or left out. Each is reported, stays in this node's View State, and goes to the destination as a gap that stops nothing. Thread-safe. */
+/**
+ * Collects warnings about records that partitions have lost or sent to the dead-letter topic. Each warning is
+ * reported, stays in this node's View State, and is stored in the destination as a gap that is already accepted. This
+ * class is thread-safe.
+ */
 final class PartitionWarnings {
     private static final String WARNING = " warning";
     private static final String DEAD_LETTERS = " dead letters";
@@ -56,7 +60,9 @@ final class PartitionWarnings {
         }
     }
 
-    /** What this node knows of a partition, as the destination is to remember it for the other nodes. */
+    /**
+     * Returns this node's warnings for a partition as gaps, so that the destination can store them for other nodes.
+     */
     synchronized List<OffsetGap> asGaps(Partition partition, String topicId, TableId table) {
         List<OffsetGap> gaps = new ArrayList<>();
         if (entries.containsKey(partition + WARNING)) {
@@ -82,7 +88,10 @@ final class PartitionWarnings {
         return gap.kind().equals(EMPTIED) || gap.kind().equals(REJECTED);
     }
 
-    /** This node's own count too, since the destination may be unable to take them. */
+    /**
+     * Returns a partition's warnings as conditions. This node's own warnings are included, because the destination may
+     * be unable to store them.
+     */
     List<Condition> conditions(PartitionStatus status) {
         TableId table = status.table();
         Map<String, String> reasons = new TreeMap<>();

@@ -12,9 +12,13 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The slow side of a partition: all that waits for the destination or the broker. Its methods run on worker threads. */
+/** Does the work for one partition that blocks on the destination or the broker. Its methods run on worker threads. */
 final class PartitionWriter {
-    /** @param topicId as the broker has it */
+    /**
+     * An open appender, with the point to resume from and the partition's gaps.
+     *
+     * @param topicId the topic's id on the broker
+     */
     record Opened(
             TopicTable.PartitionAppender partitionAppender,
             String topicId,
@@ -24,7 +28,7 @@ final class PartitionWriter {
             return gaps.stream().noneMatch(known -> known.name().equals(gap.name()));
         }
 
-        /** Returns once the destination has them. */
+        /** Stores more gaps, and returns once they are durable in the destination. */
         Opened remember(List<OffsetGap> more) {
             more.forEach(partitionAppender.gaps()::remember);
             return new Opened(
@@ -40,10 +44,10 @@ final class PartitionWriter {
     }
 
     /**
-     * The reader has found that the log was cut back.
+     * The consumer's finding that the broker's log was truncated.
      *
-     * @param topicId as the rows have it
-     * @param offset to where, if the broker has said so
+     * @param topicId the topic id in the rows
+     * @param offset where the log was truncated, if the broker has reported that
      */
     record Truncation(String topicId, OptionalLong offset) {}
 
@@ -62,7 +66,11 @@ final class PartitionWriter {
         this.settings = settings;
     }
 
-    /** The reader's own bookmark may be newer than the group's. */
+    /**
+     * Opens an appender, and works out where to resume and which gaps there are.
+     *
+     * @param own this consumer's latest offset, which may be newer than the one committed for the group
+     */
     synchronized Opened open(Optional<Broker.Bookmark> own, @Nullable Truncation truncation) {
         closeAppender();
         if (closed) {
@@ -97,18 +105,21 @@ final class PartitionWriter {
                 partitionAppender.close();
             }
         }
-        // An accepted cut gives the partition another lane.
+        // An accepted truncation changes the topic id in the rows, so the partition needs a new appender.
         return open(own, truncation);
     }
 
-    /** Unless the broker has said where its log was cut, that is taken to be before the first record that is newer than the last stored one. */
+    /**
+     * Returns where the log was truncated, if records that have been read were lost. If the broker did not report the
+     * offset, it is taken to be that of the first record that is newer than the last stored one.
+     */
     private OptionalLong cutTo(ResumePoint resumption, @Nullable Truncation truncation) {
         LastStoredRecord last = resumption.last();
         Broker.Bounds bounds = resumption.bounds();
         long latest = bounds.end();
         if (truncation != null && truncation.topicId.equals(last.topicId())) {
             if (truncation.offset.isPresent()) {
-                // A cut beyond what is done has cost nothing.
+                // A truncation beyond the records that have been loaded loses none of them.
                 return truncation.offset.getAsLong() < resumption.offset() ? truncation.offset : OptionalLong.empty();
             }
             latest = Math.min(latest, last.offset());
@@ -124,7 +135,7 @@ final class PartitionWriter {
                                         .orElse(latest)));
     }
 
-    /** False if there was none. */
+    /** Accepts the gaps that the user has named, and returns false if there were none. */
     private boolean acceptNamedGaps(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
         List<OffsetGap> named = gapsOf(partitionAppender, resumption).stream()
                 .filter(gap -> !gap.accepted() && gap.isAmong(settings.acceptedGaps()))
@@ -133,7 +144,7 @@ final class PartitionWriter {
         return !named.isEmpty();
     }
 
-    /** Deleted offsets are remembered only once they are accepted, since they grow until then. */
+    /** Returns all gaps. A gap of deleted offsets is stored only once it is accepted, because it grows until then. */
     private List<OffsetGap> gapsOf(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
         List<OffsetGap> all = new ArrayList<>(partitionAppender.gaps().all());
         resumption
@@ -144,8 +155,8 @@ final class PartitionWriter {
     }
 
     /**
-     * Returns the gaps that the destination has made by dropping rows. A consumer reads on at the same offset in a topic
-     * that has been created again, so the topic's id is checked after the rows were read.
+     * Appends the rows, and returns the gaps that the destination has caused by dropping rows. A consumer continues at
+     * the same offset in a recreated topic, so the topic's id is checked here, after the records were read.
      */
     synchronized List<OffsetGap> append(FlushBuffer flushBuffer) {
         Opened current = opened;

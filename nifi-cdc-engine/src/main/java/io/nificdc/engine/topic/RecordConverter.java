@@ -15,14 +15,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes rows of one partition's records. */
+/** Decodes and transforms the records of one partition, and builds their RECORD_METADATA. */
 public final class RecordConverter {
-    /** What every way into Snowflake takes. */
+    /** The largest value that every Snowflake ingestion method accepts. */
     static final int MOST_VALUE_BYTES = 16 * 1024 * 1024 - 64;
 
     private static final Payload ABSENT = Payload.of(null);
 
-    /** A row before it meets the table's columns. */
+    /** A row that has not yet been fitted to the table's columns. */
     public record Row(byte[] metadata, Payload value) {}
 
     private final Partition partition;
@@ -82,7 +82,7 @@ public final class RecordConverter {
         }
     }
 
-    /** Bytes that are no text stay bytes, which JSON has in Base64. */
+    /** Decodes the headers as UTF-8. A header that is not text stays bytes, which JSON shows in Base64. */
     private static Map<String, @Nullable Object> headers(ConsumedRecord message) {
         if (message.headers().isEmpty()) {
             return Map.of();

@@ -6,19 +6,25 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Finds the records for which a destination has refused a whole flush. Until the end of that flush, each refusal halves the
- * number of records that are sent at once, and each success doubles it.
+ * Finds the records because of which a destination has rejected a whole flush. Until loading has passed the end of
+ * that flush, each rejection halves the number of records that are sent at once, and each success doubles it.
  */
 final class RejectedRecordSearch {
     private static final long ANY_NUMBER = Integer.MAX_VALUE;
 
-    /** The reasons by offset. Each is kept until a later record is stored, since reading may go back to it until then. */
+    /**
+     * The reasons for the rejected records, by offset. Each is kept until a later record is stored, because the record
+     * may be read again until then.
+     */
     private final NavigableMap<Long, String> culprits = new TreeMap<>();
 
     private long mostRecords = ANY_NUMBER;
     private long lastSuspect = TopicTable.NONE;
 
-    /** A record is blamed only at its second refusal, since the table may have changed before the first. */
+    /**
+     * Notes a rejected flush. A record counts as bad only at its second rejection, because the first may be due to a
+     * change of the table.
+     */
     void refused(FlushBuffer flushBuffer, String why) {
         if (flushBuffer.records() == 1 && flushBuffer.lastOffset() <= lastSuspect) {
             culprits.put(flushBuffer.lastOffset(), why);

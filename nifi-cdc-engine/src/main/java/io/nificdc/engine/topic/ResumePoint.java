@@ -9,11 +9,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Where reading a partition goes on, and what it would pass over. The destination decides. The group's offset counts only
- * if it was committed on top of what the destination holds now.
+ * Where reading a partition resumes, and which records that would skip. The destination decides. The group's committed
+ * offset counts only if it was committed on top of the record that is now the last in the table.
  *
- * @param offset the first that has not been read, which the broker may no longer have
- * @param isNew whether nothing of the partition has been read before
+ * @param offset the first offset that has not been read, which the broker may no longer have
+ * @param isNew whether nothing has been read from the partition before
  */
 record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boolean isNew) {
     static ResumePoint of(
@@ -42,7 +42,10 @@ record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boo
                 false);
     }
 
-    /** A topic that is created again, and a partition that is added to a topic, have no past to leave out. */
+    /**
+     * Returns where a partition without rows starts. A recreated topic, and a partition that was added to a loaded
+     * topic, start at 0, because all of their records are new.
+     */
     private static long start(
             TopicTable.PartitionAppender partitionAppender, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
         if (partitionAppender.hasEarlierTopic() || partitionAppender.hadTopic()) {
@@ -55,17 +58,20 @@ record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boo
         };
     }
 
-    /** Where reading goes on once all gaps are accepted. */
+    /** Returns the offset at which reading resumes once all gaps are accepted. */
     long available() {
         return Math.max(offset, bounds.first());
     }
 
-    /** Whether the last stored record can be read again, to see that it is still the same. */
+    /** Returns whether the last stored record can be read again, to check that it is still the same. */
     boolean canCheckLast() {
         return last.millis().isPresent() && last.offset() >= bounds.first();
     }
 
-    /** Compaction and transaction markers leave holes within the log, and never move its start. */
+    /**
+     * Returns the gap of offsets that were deleted before they were read, if any. Compaction and transaction markers
+     * cause no such gap, because they leave holes within the log and never move its start.
+     */
     Optional<OffsetGap> deleted(Partition partition) {
         long lastDeleted = bounds.first() - 1;
         return offset > lastDeleted

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that one partition's rows fill. With schematization it grows as new fields come. */
+/** The columns that one partition's rows fill. With schematization, a column is added for each new field. */
 final class RowSchema {
     private static final int MOST_COLUMNS = 1000;
     private static final int LONGEST_NAME = 255;
@@ -27,7 +27,10 @@ final class RowSchema {
     private final boolean schematized;
     /** The table's columns, by their folded names. */
     private final Map<String, TopicTable.Field> existing = new HashMap<>();
-    /** Only columns that some record has named, so that the others keep their defaults. */
+    /**
+     * The columns to write. Only those that some record has named are included, so that the others keep their
+     * defaults.
+     */
     private final List<TopicTable.Field> filled = new ArrayList<>();
 
     private final List<TopicTable.Field> required;
@@ -58,7 +61,10 @@ final class RowSchema {
         return schema;
     }
 
-    /** The values of one record's rows, by place in the {@link #schema}; NULLs at the end may be missing. A bad record changes nothing. */
+    /**
+     * Returns the values of one record's rows in the order of the {@link #schema}. Trailing NULLs may be left out. A
+     * bad record leaves the schema unchanged.
+     */
     List<@Nullable Object[]> fit(List<RecordConverter.Row> rows) {
         int before = filled.size();
         try {

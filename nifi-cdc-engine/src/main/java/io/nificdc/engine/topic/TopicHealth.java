@@ -24,7 +24,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The one list of a consumer's conditions, each with the row of the status view that it belongs to. */
+/** Collects all conditions of a consumer, each with the row of the status view that it belongs to. */
 final class TopicHealth {
     static final String PROCESSOR = "Load Kafka Topics";
     static final String NOT_RUNNING = "NOT_RUNNING";
@@ -89,10 +89,10 @@ final class TopicHealth {
     }
 
     /**
-     * Adds the topics that have no partition to show for.
+     * Adds rows for the topics that have no partitions because they are missing or no longer selected.
      *
      * @param existing the selected topics that the brokers have
-     * @param loaded those that have been loaded before
+     * @param loaded the topics that have been loaded before
      */
     void addAbsent(TopicSettings settings, Set<String> existing, Map<String, TableId> loaded) {
         loaded.forEach((topic, table) -> {
@@ -135,7 +135,9 @@ final class TopicHealth {
         }
     }
 
-    /** Gives the consumer's own conditions a row to stand in, where it has been given no partition. */
+    /**
+     * Adds a row for each expected topic, so that a consumer without partitions has rows to show its conditions in.
+     */
     void addUnreached(TopicSettings settings, Map<String, TableId> loaded) {
         Set<String> shown = rows.stream().map(row -> row.partition().topic()).collect(toSet());
         Stream.concat(
@@ -169,7 +171,7 @@ final class TopicHealth {
         return rows.stream().map(row -> with(row, row.state(), ofAll)).toList();
     }
 
-    /** As they stand once the processor has stopped. */
+    /** Returns the rows as they should read once the processor has stopped. */
     List<Row> lastRows() {
         return rows.stream()
                 .map(row -> with(

@@ -36,7 +36,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer, which loads the partitions that its group gives it exactly once. Not thread-safe. */
+/** One Kafka consumer, which loads each record of its assigned partitions exactly once. It is not thread-safe. */
 public final class TopicLoader implements AutoCloseable {
     private static final long MOST_HELD_BYTES =
             Math.min(256 * ValueLimit.MEGABYTE, Runtime.getRuntime().maxMemory() / 6);
@@ -47,10 +47,10 @@ public final class TopicLoader implements AutoCloseable {
     private static final Duration BETWEEN_COMMITS = Duration.ofSeconds(1);
     private static final Duration LAST_FLUSH_PATIENCE = Duration.ofSeconds(10);
 
-    /** A flush that is durable. */
+    /** A flush whose rows are durable in the destination. */
     public record CompletedFlush(Partition partition, TableId table, int records, long lastOffset) {}
 
-    /** How it stands now, and all that was counted since the last look. */
+    /** The current View State, and everything that was counted since the last status check. */
     public record Status(Map<String, String> viewState, Map<String, Long> counts) {}
 
     private final TopicDestination destination;
@@ -70,12 +70,16 @@ public final class TopicLoader implements AutoCloseable {
     private final InstantSource clock;
     private boolean hasJoined;
 
-    /** Why the last poll failed. */
+    /** Why the last poll failed, or null if it succeeded. */
     private @Nullable String trouble;
 
     private Instant nextCommit = Instant.MIN;
 
-    /** @param shownBefore the last View State of this node, for its warnings */
+    /**
+     * Creates the consumer, which connects at its first step.
+     *
+     * @param previousViewState this node's last View State, from which warnings are carried over
+     */
     public TopicLoader(
             Broker broker,
             RecordFormat format,
@@ -137,7 +141,7 @@ public final class TopicLoader implements AutoCloseable {
         }
     }
 
-    /** Waits a moment for records, and returns the flushes that have become durable since the last call. */
+    /** Polls briefly for records, and returns the flushes that have become durable since the last call. */
     public List<CompletedFlush> step() {
         try {
             advance();
@@ -230,7 +234,7 @@ public final class TopicLoader implements AutoCloseable {
         return health;
     }
 
-    /** What View State is to show in place of these entries while no consumer runs. */
+    /** Returns the entries that View State should show in place of the given ones while no consumer runs. */
     public static Map<String, String> notRunning(Map<String, String> shown, Instant now) {
         Map<String, String> entries = new TreeMap<>(shown);
         entries.replaceAll((key, value) -> {
@@ -247,7 +251,10 @@ public final class TopicLoader implements AutoCloseable {
         return entries;
     }
 
-    /** Stores what has been read, tells the status view that nothing is loaded from now on, and returns the last View State. */
+    /**
+     * Stores the buffered records, notes in the status view that loading has stopped, and returns the final View
+     * State.
+     */
     public Map<String, String> stop() {
         try {
             drain();
@@ -259,7 +266,7 @@ public final class TopicLoader implements AutoCloseable {
         return notRunning(entries(partitions), clock.instant());
     }
 
-    /** Gives up after a few seconds. */
+    /** Flushes all buffers, waiting a few seconds at most, and commits the offsets. */
     private void drain() {
         Instant deadline = Instant.now().plus(LAST_FLUSH_PATIENCE);
         subscription.readOnly(Set.of());

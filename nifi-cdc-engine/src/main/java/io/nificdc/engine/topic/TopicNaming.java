@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The names of tables and columns, by the rules of Snowflake's Kafka connector. */
+/** Derives the names of tables and columns by the rules of Snowflake's Kafka connector. */
 public final class TopicNaming {
     private static final Pattern IDENTIFIER = Pattern.compile("[_a-zA-Z][_$a-zA-Z0-9]+");
     private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")++)\"");
@@ -16,7 +16,11 @@ public final class TopicNaming {
     private final String schema;
     private final Map<String, String> tables = new LinkedHashMap<>();
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses the schema's name and the topic-to-table map.
+     *
+     * @throws IllegalArgumentException with a message for the user, if either is invalid
+     */
     public TopicNaming(String schema, String topicToTable) {
         this.schema = typedName(schema);
         for (String entry : TopicSelection.entries(topicToTable)) {
@@ -42,7 +46,7 @@ public final class TopicNaming {
         return resolve(name);
     }
 
-    /** As SQL would: in upper case, unless it is in double quotes. */
+    /** Resolves a name as SQL does: to upper case, unless it is in double quotes. */
     public static String resolve(String name) {
         return QUOTED.matcher(name).matches()
                 ? name.substring(1, name.length() - 1).replace("\"\"", "\"")

@@ -15,7 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a start would do with each selected topic. It changes nothing. */
+/** The dry run for topics: it reports what a start would do with each selected topic, and changes nothing. */
 public final class TopicPreview {
     private TopicPreview() {}
 
@@ -49,7 +49,7 @@ public final class TopicPreview {
         }
     }
 
-    /** Runs the transforms on the newest records, and describes the masks with how often their fields were seen. */
+    /** Runs the transforms on the newest records, and describes each mask with how often its field was seen. */
     private static String tryOut(Broker broker, RecordFormat format, String topic, Masks masks) {
         Map<String, Integer> seen = new HashMap<>();
         int records = TopicSample.read(broker, format, topic, entry -> {

@@ -8,16 +8,16 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** The newest records of a topic, decoded and not yet transformed. */
+/** Reads the newest records of a topic, and decodes them without transforming them. */
 public final class TopicSample {
     private TopicSample() {}
 
-    /** The broker's masks for a topic, which check themselves against its newest records. */
+    /** Returns a topic's masks, set up to check themselves against its newest records. */
     public static Masks masks(Broker broker, String topic) {
         return broker.masks(topic, reader -> read(broker, broker.newFormat(), topic, reader));
     }
 
-    /** Returns how many records the reader has taken without a {@link BadRecordException}. */
+    /** Passes the records to the reader, and returns how many it accepted without a {@link BadRecordException}. */
     public static int read(Broker broker, RecordFormat format, String topic, Consumer<RecordFormat.Entry> reader) {
         AtomicInteger records = new AtomicInteger();
         RecordFormat toReader = new RecordFormat(format.keys(), format.values(), entry -> {

@@ -8,10 +8,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user has chosen for loading topics.
+ * The user's settings for loading topics.
  *
- * @param deadLetterTopic where bad records go, or null if one stops its partition
- * @param acceptedGaps as {@link OffsetGap#parseNames} gives them
+ * @param deadLetterTopic the topic for bad records, or null if a bad record stops its partition
+ * @param acceptedGaps the gap names, as {@link OffsetGap#parseNames} returns them
  */
 public record TopicSettings(
         TopicSelection topics,
@@ -24,11 +24,11 @@ public record TopicSettings(
         Flush flush,
         Set<String> acceptedGaps,
         AcceptedConditions acceptedConditions) {
-    /** Where a partition begins that has no rows yet. */
+    /** Where loading starts in a partition that has no rows yet. */
     public enum OffsetReset {
         EARLIEST,
         LATEST,
-        /** At offset 0, so that all that was deleted before is a gap. */
+        /** Loading starts at offset 0, so that any records that were deleted before are reported as a gap. */
         NONE
     }
 
@@ -37,7 +37,7 @@ public record TopicSettings(
         IGNORE
     }
 
-    /** A partition's buffer is sent when it reaches any of these. */
+    /** The limits of a partition's buffer. The buffer is flushed when it reaches any of them. */
     public record Flush(Duration time, int records, long bytes) {}
 
     public TopicSettings {

@@ -24,11 +24,15 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the status view true without keeping a warehouse awake. A row is written when its state or its conditions change,
- * and for a new offset only where loading runs statements anyway. Only the polling thread calls it.
+ * Keeps the status view up to date without keeping a warehouse awake. A row is written when its state or its
+ * conditions change. A new offset alone is written only if loading runs SQL statements anyway. Only the polling thread
+ * calls this class.
  */
 final class TopicStatusWriter {
-    /** Trouble that one retry mends is not worth waking a warehouse for. */
+    /**
+     * A change is written only after this delay, because an error that one retry fixes is not worth waking a warehouse
+     * for.
+     */
     private static final Duration SETTLING = Duration.ofSeconds(3);
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
@@ -46,7 +50,7 @@ final class TopicStatusWriter {
     private final Map<String, TableId> loadedTopics = new TreeMap<>();
     private boolean hasRead;
 
-    /** A worker's task. Its result is what to do next on this thread. */
+    /** The task that a worker is running. Its result is the action to run next on the polling thread. */
     private @Nullable Future<Runnable> task;
 
     private @Nullable Instant differsSince;
@@ -59,7 +63,7 @@ final class TopicStatusWriter {
         this.reporter = reporter;
     }
 
-    /** By this process, and by earlier ones as far as the view has told yet. */
+    /** Returns the topics that this process has loaded, and those of earlier processes once the view has been read. */
     Map<String, TableId> loadedTopics() {
         return loadedTopics;
     }
@@ -72,7 +76,7 @@ final class TopicStatusWriter {
         rows.stream()
                 .filter(row -> !isOfWholeTopic(row.partition()))
                 .forEach(row -> loadedTopics.put(row.partition().topic(), row.table()));
-        // Another node writes the row of a partition that has gone there.
+        // The row of a partition that has moved to another node is written by that node.
         Set<Partition> present = rows.stream().map(Row::partition).collect(toSet());
         written.keySet().removeIf(partition -> !present.contains(partition) && !isOfWholeTopic(partition));
         if (task != null && task.isDone()) {
@@ -144,7 +148,7 @@ final class TopicStatusWriter {
         pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
     }
 
-    /** Waits a few seconds at most. */
+    /** Writes the final rows after any write that is under way, and waits a few seconds at most. */
     void writeLast(List<Row> rows, Instant now) {
         Future<Runnable> earlier = task;
         Future<Runnable> last = workers.submit(() -> {

@@ -3,7 +3,7 @@ package io.nificdc.services.api;
 import io.nificdc.api.health.Reporter;
 import org.apache.nifi.logging.ComponentLog;
 
-/** Tells the operator through a component's log, where warnings and errors become bulletins. */
+/** Reports to the operator through a component's log, where warnings and errors become bulletins. */
 public final class Bulletins {
     private Bulletins() {}
 

@@ -11,11 +11,14 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 
-/** Shows the connector's own parsing and checks as NiFi's validation and Verify. */
+/** Adapts the connector's own parsers and checks to NiFi's validation and its Verify button. */
 public final class PropertyChecks {
     private PropertyChecks() {}
 
-    /** Valid if the parser throws no {@link IllegalArgumentException}. The input is not repeated: it may hold a secret. */
+    /**
+     * Returns a validator that passes if the parser throws no {@link IllegalArgumentException}. The result does not
+     * repeat the input, which may hold a secret.
+     */
     public static Validator parsedBy(Consumer<String> parser) {
         return (subject, input, context) -> {
             ValidationResult.Builder result = new ValidationResult.Builder().subject(subject);
@@ -35,7 +38,7 @@ public final class PropertyChecks {
                 .addValidator(parsedBy(parser));
     }
 
-    /** One that takes any text. */
+    /** Starts a property that accepts any text. */
     public static PropertyDescriptor.Builder text(String name, String description) {
         return property(name, description, any -> {});
     }

@@ -11,7 +11,10 @@ import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.util.FormatUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Settings as people type them. Each method throws {@link IllegalArgumentException}, with a message for the user. */
+/**
+ * Parses property values leniently, as people type them. The parsing methods throw {@link IllegalArgumentException},
+ * with a message for the user.
+ */
 public final class PropertyValues {
     private enum Flag {
         FALSE,
@@ -20,7 +23,7 @@ public final class PropertyValues {
 
     private PropertyValues() {}
 
-    /** Whatever the letter case, and with spaces, hyphens or underscores between the words. */
+    /** Parses an enum constant in any letter case, with spaces, hyphens or underscores between its words. */
     public static <T extends Enum<T>> T option(Class<T> options, String typed, String choices) {
         String name = unquoted(typed).replaceAll("[\\s_-]+", "_");
         return Arrays.stream(options.getEnumConstants())
@@ -29,7 +32,7 @@ public final class PropertyValues {
                 .orElseThrow(() -> new IllegalArgumentException("it must be " + choices));
     }
 
-    /** Such as 512 MB. */
+    /** Parses a size such as 512 MB. */
     public static long bytes(String typed, long least, long most, String expectation) {
         String size = unquoted(typed).toUpperCase(Locale.ROOT);
         long bytes = DataUnit.DATA_SIZE_PATTERN.matcher(size).matches()
@@ -41,7 +44,7 @@ public final class PropertyValues {
         return bytes;
     }
 
-    /** Such as 10 sec. */
+    /** Parses a duration such as 10 sec. */
     public static Duration duration(String typed, Duration least, Duration most, String expectation) {
         String time = unquoted(typed).toLowerCase(Locale.ROOT);
         Duration duration = FormatUtils.TIME_DURATION_PATTERN.matcher(time).matches()
@@ -53,7 +56,7 @@ public final class PropertyValues {
         return duration;
     }
 
-    /** Below a billion, with or without separators between the thousands. */
+    /** Parses a whole number below a billion, with or without thousands separators. */
     public static int count(String typed, int least, int most, String expectation) {
         String number = unquoted(typed);
         int count = number.matches("\\d{1,9}|\\d{1,3}([,_ ]\\d{3}){1,2}")
@@ -73,13 +76,13 @@ public final class PropertyValues {
         return option(Flag.class, typed, "true or false") == Flag.TRUE;
     }
 
-    /** A property that is not set has its default, or is blank. */
+    /** Wraps the values so that a property that is not set has its default, or else is blank. */
     public static Function<PropertyDescriptor, String> orDefaults(
             Function<PropertyDescriptor, @Nullable String> values) {
         return property -> Objects.toString(values.apply(property), Objects.toString(property.getDefaultValue(), ""));
     }
 
-    /** Without the spaces and the pair of quotes around it. */
+    /** Removes the spaces and one pair of quotes around the text. */
     public static String unquoted(String typed) {
         return typed.strip().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2");
     }

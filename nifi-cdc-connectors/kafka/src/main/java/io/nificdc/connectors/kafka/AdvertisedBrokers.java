@@ -24,8 +24,9 @@ import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.common.utils.internals.LogContext;
 
 /**
- * A bootstrap server on loopback may be a tunnel to a cluster elsewhere, and clients go on to the hosts that it
- * advertises. Even the admin client would log in there before it told us, so this asks with Kafka's bare network client.
+ * Checks that a cluster which is reached without TLS really is on loopback. A bootstrap server on loopback may be a
+ * tunnel to a remote cluster, and clients then connect to the hosts that it advertises. Even the admin client would
+ * log in there before it returned their names, so this class asks with Kafka's low-level network client.
  */
 final class AdvertisedBrokers {
     private static final String CLIENT_ID = "nifi-cdc";
@@ -33,7 +34,9 @@ final class AdvertisedBrokers {
 
     private AdvertisedBrokers() {}
 
-    /** To be called before any client is made. */
+    /**
+     * Throws if a broker is not on loopback although the settings rely on that. Call this before creating any client.
+     */
     static void requireSafe(ClientSettings settings) {
         if (!settings.isOnlyForLoopback()) {
             return;

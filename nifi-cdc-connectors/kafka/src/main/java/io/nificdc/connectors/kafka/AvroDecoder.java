@@ -37,7 +37,10 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
-/** Avro with a registry's id. Values look as they do in the tables of Snowflake's connector. */
+/**
+ * Decodes Avro that is framed with a schema registry's id. Values take the same form as in the tables of Snowflake's
+ * Kafka connector.
+ */
 final class AvroDecoder implements RecordFormat.Decoder {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS'Z'", Locale.ROOT);
 
@@ -57,7 +60,7 @@ final class AvroDecoder implements RecordFormat.Decoder {
         Schema schema = known.reader.getSchema();
         try {
             Object content = framed.body();
-            // The serializer writes bytes that stand alone without their length.
+            // Confluent's serializer writes a top-level bytes value without its length.
             if (schema.getType() != Schema.Type.BYTES) {
                 BinaryDecoder body = DecoderFactory.get().binaryDecoder(framed.body(), null);
                 content = plain(known.reader.read(null, body), schema, 0);

@@ -13,14 +13,17 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.utils.Utils;
 
-/** What all Kafka clients of a connector are given. Not a record, whose text would show secrets. */
+/**
+ * The configuration that all Kafka clients of a connector share. This class is not a record, because a record's
+ * toString would show secrets.
+ */
 public final class ClientSettings {
     private static final Pattern SERVER =
             Pattern.compile("(?:\\w+://)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+]))(?::(\\d{1,5}))?/?");
     private static final int USUAL_PORT = 9092;
 
     public enum Protocol {
-        /** SASL if there is a login, and TLS unless all brokers are on loopback. */
+        /** Uses SASL if there is a login, and TLS unless all brokers are on loopback. */
         AUTOMATIC,
         PLAINTEXT,
         SSL,
@@ -59,7 +62,11 @@ public final class ClientSettings {
         this.onlyLoopback = onlyLoopback;
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that is no list of brokers. */
+    /**
+     * Normalizes a list of bootstrap servers.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the text is not a list of brokers
+     */
     public static String parseServers(String typed) {
         List<String> servers = new ArrayList<>();
         for (String entry : StringUtils.split(typed, ",; \t\r\n\"'")) {
@@ -84,7 +91,7 @@ public final class ClientSettings {
         return Stream.of(StringUtils.split(servers, ',')).allMatch(server -> Loopback.is(Utils.getHost(server)));
     }
 
-    /** Whether TLS is off for no other reason than that the bootstrap servers are on loopback. */
+    /** Returns whether TLS is off only because the bootstrap servers are on loopback. */
     boolean isOnlyForLoopback() {
         return onlyLoopback;
     }
@@ -97,7 +104,7 @@ public final class ClientSettings {
         return !protocol.hasTls() && !isOnLoopback(servers());
     }
 
-    /** How the connection is protected, to end a sentence. */
+    /** Describes how the connection is protected, in words that can end a sentence. */
     String protection() {
         if (protocol.hasTls()) {
             return "".equals(values.get("ssl.endpoint.identification.algorithm"))
@@ -110,7 +117,7 @@ public final class ClientSettings {
                         + (protocol.hasSasl() ? " and the login" : "");
     }
 
-    /** The user's settings win over the defaults. */
+    /** Returns the configuration for a client, in which the user's settings override the given defaults. */
     Map<String, Object> over(Map<String, Object> defaults) {
         Map<String, Object> all = new HashMap<>(defaults);
         all.putAll(values);

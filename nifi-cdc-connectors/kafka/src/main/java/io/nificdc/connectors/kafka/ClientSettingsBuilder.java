@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the user's parameters into {@link ClientSettings}. Its methods throw {@link IllegalArgumentException}, with a message for the user. */
 public final class ClientSettingsBuilder {
-    /** Exactly once rests on these. */
+    /**
+     * The properties that users may not set, because exactly-once loading depends on them, each with the advice to
+     * give instead.
+     */
     private static final Map<String, String> OURS = Map.of(
             "bootstrap.servers", "Set Kafka Bootstrap Servers",
             "group.id", "Set Kafka Consumer Group ID",
@@ -37,7 +40,7 @@ public final class ClientSettingsBuilder {
     private final String servers;
     private final Map<String, Object> values = new HashMap<>();
 
-    /** The parameters that are set and have no effect without SASL, or without TLS. */
+    /** The names of the parameters that are set but would have no effect without SASL, or without TLS. */
     private final List<String> needSasl = new ArrayList<>();
 
     private final List<String> needTls = new ArrayList<>();
@@ -88,7 +91,7 @@ public final class ClientSettingsBuilder {
         return this;
     }
 
-    /** Any other client property, as lines of name=value. */
+    /** Adds any other client properties, given as lines of name=value. */
     public ClientSettingsBuilder with(String plainLines, String secretLines) {
         SaslLogins.refuseMskIam(plainLines + secretLines);
         Map<String, String> plain = PropertyLines.parse(plainLines);
@@ -124,7 +127,10 @@ public final class ClientSettingsBuilder {
         return new ClientSettings(values, protocol, onlyLoopback);
     }
 
-    /** Pasted properties often name the protocol, and may do so unless they take away the TLS that was asked for. */
+    /**
+     * Returns the protocol that the client properties name. Pasted properties often name one, which is allowed unless
+     * it turns off TLS that the user asked for.
+     */
     private Protocol protocolOfProperties(Protocol chosen) {
         Protocol given = EnumUtils.getEnumIgnoreCase(Protocol.class, String.valueOf(values.get(PROTOCOL)));
         if (given == null || (chosen.hasTls() && !given.hasTls())) {
@@ -134,7 +140,10 @@ public final class ClientSettingsBuilder {
         return given;
     }
 
-    /** A setting that would have no effect must not look like protection. */
+    /**
+     * Rejects a security setting that would have no effect, because the user would believe that it protects the
+     * connection.
+     */
     private static void requireEffect(List<String> parameters, boolean hasEffect, String otherProtocol) {
         if (!hasEffect && !parameters.isEmpty()) {
             throw new IllegalArgumentException(parameters.getFirst()

@@ -47,7 +47,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka cluster, through kafka-clients. It connects only when first used. */
+/** Implements {@link Broker} with kafka-clients. It connects only when it is first used. */
 public final class KafkaBroker implements Broker {
     private static final String PATIENCE_MILLIS = "15000";
     private static final int LOOK_MILLIS = 4000;
@@ -209,7 +209,7 @@ public final class KafkaBroker implements Broker {
         RecordSampler.read(settings, topic, reader);
     }
 
-    /** The headers are those of Kafka Connect's dead letters. */
+    /** Sends the record with the same error headers that Kafka Connect gives its dead letters. */
     @Override
     public void sendDeadLetter(String topic, Partition origin, ConsumedRecord message, String reason) {
         ProducerRecord<byte[], byte[]> letter = new ProducerRecord<>(topic, message.key(), message.value());

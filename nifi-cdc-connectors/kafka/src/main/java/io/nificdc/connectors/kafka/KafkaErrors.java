@@ -11,7 +11,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** What the Kafka clients' errors mean, and what to do about them. */
+/** Translates the errors of Kafka's clients into messages that tell the user what to do. */
 final class KafkaErrors {
     private KafkaErrors() {}
 
@@ -41,7 +41,9 @@ final class KafkaErrors {
         };
     }
 
-    /** A broker that speaks another protocol hangs up without a word. */
+    /**
+     * Advises on the protocol too, because a broker that expects another one closes the connection without an error.
+     */
     private static String noAnswer(ClientSettings.Protocol protocol) {
         return " Check Kafka Bootstrap Servers. The protocol in use is " + protocol + ": for brokers "
                 + (protocol.hasTls() ? "without" : "with") + " TLS, set Kafka Security Protocol to "

@@ -34,7 +34,10 @@ import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer that never chooses an offset itself. It connects only when first used. */
+/**
+ * Implements {@link Subscription} with a Kafka consumer that never chooses an offset itself. It connects only when it
+ * is first used.
+ */
 final class KafkaSubscription implements Subscription {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -44,7 +47,7 @@ final class KafkaSubscription implements Subscription {
     private final Listener listener;
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
 
-    /** The records that the listener is being given. */
+    /** The records that are being delivered to the listener, in which {@link #seek} finds the leader epoch. */
     private ConsumerRecords<byte[], byte[]> delivering = ConsumerRecords.empty();
 
     KafkaSubscription(ClientSettings settings, String group, TopicSelection topics, Listener listener) {
@@ -101,7 +104,7 @@ final class KafkaSubscription implements Subscription {
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             consumer().pause(partitions);
             for (TopicPartition partition : partitions) {
-                // Without a place, the poll would fail.
+                // The poll would fail for a partition that has no position.
                 consumer().seek(partition, 0);
                 listener.assigned(ours(partition));
             }
@@ -164,7 +167,10 @@ final class KafkaSubscription implements Subscription {
                                 .toList());
     }
 
-    /** The consumer notices a log that is cut back only while it knows the leader epoch of its position. */
+    /**
+     * Seeks with the record's leader epoch if that is known, because without it the consumer cannot detect a truncated
+     * log.
+     */
     @Override
     public void seek(Partition partition, long offset) {
         TopicPartition place = KafkaBroker.inKafka(partition);

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that a transform keeps out of the destination.
  *
- * @param name what releases it: that of the field or header, or else the transform's alias
- * @param allowed null if it keeps out what it names. Otherwise it keeps out its whole part, except these fields
- * @param condition its predicate and the transforms that change what that sees, or empty if it is for every record
- * @param earlierChanges the earlier transforms that rename or copy data, and so decide what its names stand for
+ * @param name the name by which the user releases the mask: that of the field or header, or else the transform's alias
+ * @param allowed null if the mask keeps out only what it names. Otherwise the mask keeps out its whole part, except
+ *     these fields
+ * @param condition the transform's predicate and the transforms that change what the predicate sees, or empty if the
+ *     mask applies to every record
+ * @param earlierChanges the earlier transforms that rename or copy data, and so decide what the mask's names refer to
  */
 record Mask(
         String alias,
@@ -37,12 +39,12 @@ record Mask(
             this.noun = noun;
         }
 
-        /** How the type of a transform for this part ends. */
+        /** Returns the suffix of the transform classes that work on this part. */
         String suffix() {
             return this == KEY ? "$Key" : "$Value";
         }
 
-        /** The fields or headers of this part by their names, which are none if it is no object. */
+        /** Returns the fields or headers of this part by name, or an empty map if the part is not an object. */
         Map<?, ?> fieldsOf(SinkRecord record) {
             if (this == HEADERS) {
                 Map<String, @Nullable Object> headers = new HashMap<>();
@@ -53,12 +55,12 @@ record Mask(
         }
     }
 
-    /** Whether this keeps out all that the other did and that has not been released. */
+    /** Returns whether this mask keeps out everything that the other one did, apart from what has been released. */
     boolean covers(Mask other, Set<String> released) {
         return hasFieldsOf(other, released) && earlierChanges.equals(other.earlierChanges) && appliesAsOftenAs(other);
     }
 
-    /** Whether this keeps out the other's fields by name, whatever the predicates and the earlier transforms. */
+    /** Returns whether this mask keeps out the other's fields by name, ignoring predicates and earlier transforms. */
     boolean hasFieldsOf(Mask other, Set<String> released) {
         List<String> allowedBefore = other.allowed;
         if (part != other.part) {
@@ -70,7 +72,10 @@ record Mask(
         return allowed.stream().allMatch(field -> allowedBefore.contains(field) || released.contains(field));
     }
 
-    /** Whether this looks like the other with its typo corrected, or with a Flatten that lets it reach a nested field. */
+    /**
+     * Returns whether this mask looks like the other one with a typo corrected, or with a Flatten added so that it
+     * reaches a nested field.
+     */
     boolean mayCorrect(Mask other) {
         if (allowed != null || other.allowed != null || part != other.part || !appliesAsOftenAs(other)) {
             return false;
@@ -99,8 +104,8 @@ record Mask(
     }
 
     /**
-     * Whether the mask's name may be a mistake for this field's. Quotes, a path, or other signs than commas between names
-     * all become part of the name that Kafka looks for.
+     * Returns whether the mask's name may be a mistake for this field's name. Besides typos, this covers quotes, paths
+     * and separators other than commas, all of which Kafka treats as part of the name.
      */
     boolean resembles(String field) {
         return SimilarNames.isNearMiss(name, field)

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out which masks a chain of transforms amounts to. */
+/** Derives the masks from a chain of transforms. */
 final class MaskFinder {
     /** These transforms leave every value where it is. */
     private static final Set<String> IN_PLACE = Set.of(
@@ -79,8 +79,8 @@ final class MaskFinder {
     }
 
     /**
-     * The earlier transforms that rename or copy data. A predicate can test a header, so if one of them has a predicate,
-     * the transforms before it that change headers decide whether it runs, and are listed too.
+     * Returns the earlier transforms that rename or copy data. If one of them has a predicate, the transforms before
+     * it that change headers are listed too, because a predicate can test a header.
      */
     private static List<String> earlierChanges(List<Step> earlier) {
         List<String> changes = new ArrayList<>();
@@ -115,7 +115,10 @@ final class MaskFinder {
                 .toList();
     }
 
-    /** A predicate on the topic counts as none here, since the steps have been chosen by their topic already. */
+    /**
+     * Describes a step's predicate. A predicate on the topic is ignored, because the steps have already been selected
+     * by topic.
+     */
     private static String predicate(Step step) {
         Plugin predicate = step.predicate();
         return predicate == null || step.topicPattern() != null
@@ -123,7 +126,10 @@ final class MaskFinder {
                 : (step.negated() ? "not " : "") + predicate.effect();
     }
 
-    /** Of a ReplaceField only the renames count here, so that more can be excluded in it. */
+    /**
+     * Describes what a step does. For a ReplaceField only the renames count, so that the user can exclude more fields
+     * in it.
+     */
     private static String effect(Step step) {
         Plugin transform = step.transform();
         return (transform.family().equals("ReplaceField")

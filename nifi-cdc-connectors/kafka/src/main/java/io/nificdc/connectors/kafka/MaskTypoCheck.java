@@ -14,18 +14,26 @@ import java.util.regex.Pattern;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the field that a mask was meant for and misses, which Kafka's transforms would pass without a word. Not thread-safe. */
+/**
+ * Detects a field that a mask was meant for but misses, which Kafka's transforms would silently let through. This
+ * class is not thread-safe.
+ */
 final class MaskTypoCheck {
-    /** Names may be data, so there is no end to them. */
+    /** The cache of field names needs a limit, because the keys of a map may be data. */
     private static final int MOST_KNOWN_NAMES = 10_000;
 
-    /** A key of another form, such as an e-mail address, is more likely a value than the name of a field. */
+    /**
+     * Matches keys that look like field names. Any other key, such as an e-mail address, is more likely to be a value.
+     */
     private static final Pattern FIELD_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
     private static final String HIDDEN_KEY = "*";
 
     private enum Likeness {
-        /** Another spelling of the same word, which counts even beside the mask's own field. */
+        /**
+         * The name is another spelling of the same word. This counts as a miss even if the record also has the mask's
+         * own field.
+         */
         VARIANT,
         NEAR,
         NONE
@@ -37,7 +45,11 @@ final class MaskTypoCheck {
     private final Set<String> maskedAfterFlatten;
     private final Map<String, Likeness> known = new HashMap<>();
 
-    /** @param ofTopic all masks of the topic. What one of them keeps out is in no danger */
+    /**
+     * Creates the check for one mask.
+     *
+     * @param topicMasks all masks of the topic. A field that one of them keeps out is not reported
+     */
     MaskTypoCheck(Mask mask, List<Mask> ofTopic, Set<String> released) {
         this.mask = mask;
         this.released = released;
@@ -49,7 +61,11 @@ final class MaskTypoCheck {
                 others.stream().filter(Mask::isAfterFlatten).map(Mask::name).collect(toSet());
     }
 
-    /** Throws {@link MaskException}. The record is as it reaches the mask's transform. */
+    /**
+     * Checks a record in the form in which it reaches the mask's transform.
+     *
+     * @throws MaskException if the record has a field that the mask seems to be meant for
+     */
     void requireNone(SinkRecord record) {
         Map<?, ?> fields = mask.part().fieldsOf(record);
         if (known.size() > MOST_KNOWN_NAMES) {
@@ -94,7 +110,10 @@ final class MaskTypoCheck {
         }
     }
 
-    /** Flatten leaves lists as they are, so it is no help for a field inside one. */
+    /**
+     * Throws if the mask seems to be meant for this nested field. Flatten leaves lists as they are, so it is not
+     * advised for a field inside one.
+     */
     private void requireNotMeant(List<String> path, boolean inList) {
         String dotted = String.join(".", path);
         boolean isTyped = mask.name().equalsIgnoreCase(dotted);
@@ -116,7 +135,10 @@ final class MaskTypoCheck {
                 + " right after that transform" + flatten + ", or let it in with the line released=" + shown);
     }
 
-    /** The keys of a map may be values, which no message may hold, and JSON does not tell a map from an object. */
+    /**
+     * Hides the keys in a path that may be data. The keys of a map may be values, which messages must not contain, and
+     * JSON does not distinguish a map from an object.
+     */
     private static List<String> withoutMapKeys(List<String> path) {
         List<String> shown = new ArrayList<>(Collections.nCopies(path.size() - 1, HIDDEN_KEY));
         if (FIELD_NAME.matcher(path.getFirst()).matches()) {

@@ -8,11 +8,11 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Settings in the form of Kafka's own .properties files. */
+/** Parses settings in the format of Kafka's .properties files. */
 final class PropertyLines {
     private static final int MOST_CHARACTERS = 1_000_000;
 
-    /** A second line of one name would undo the first in silence. */
+    /** Rejects a second value for a name, which would otherwise silently replace the first. */
     private static final class Unique extends Properties {
         private static final long serialVersionUID = 1L;
 
@@ -29,7 +29,11 @@ final class PropertyLines {
 
     private PropertyLines() {}
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Returns the settings by name.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the text is invalid
+     */
     static Map<String, String> parse(String typed) {
         if (typed.length() > MOST_CHARACTERS) {
             throw new IllegalArgumentException("properties may have 1,000,000 characters");

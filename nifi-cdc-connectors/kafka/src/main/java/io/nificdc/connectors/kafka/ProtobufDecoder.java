@@ -37,9 +37,9 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** Protobuf with a registry's id. Fields have the names that the .proto file gives them. */
+/** Decodes Protobuf that is framed with a schema registry's id. Fields keep their names from the .proto file. */
 final class ProtobufDecoder implements RecordFormat.Decoder {
-    /** A registry does not list these among a schema's references. */
+    /** Protobuf's well-known types, which a registry does not list among a schema's references. */
     private static final List<FileDescriptor> WELL_KNOWN = List.of(
             AnyProto.getDescriptor(),
             DescriptorProtos.getDescriptor(),
@@ -104,7 +104,10 @@ final class ProtobufDecoder implements RecordFormat.Decoder {
         }
     }
 
-    /** The path to the message within its file comes first. An empty one means the first message. */
+    /**
+     * Reads the indexes that precede the message and identify its type within the file. An empty list means the first
+     * type.
+     */
     private static Descriptor messageType(FileDescriptor file, CodedInputStream body) throws IOException {
         int steps = body.readSInt32();
         Descriptor type = file.getMessageTypes().get(steps == 0 ? 0 : body.readSInt32());

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How the user's keys and values are encoded, and what is to be done to them. */
+/** Creates a {@link RecordFormat} from the user's key format, value format and transforms. */
 public final class RecordFormats implements AutoCloseable {
     public enum Kind {
         JSON,
@@ -29,7 +29,11 @@ public final class RecordFormats implements AutoCloseable {
     private final @Nullable SchemaRegistry registry;
     private final TransformConfig transforms;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
+    /**
+     * Validates the settings by creating one format from them.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the settings cannot work
+     */
     public RecordFormats(Kind keys, Kind values, @Nullable SchemaRegistry registry, String transforms) {
         this.keys = keys;
         this.values = values;
@@ -66,7 +70,10 @@ public final class RecordFormats implements AutoCloseable {
         return registry;
     }
 
-    /** The serializer for JSON Schema puts an id first, and Windows a byte order mark. */
+    /**
+     * Validates JSON after removing any prefix: the JSON Schema serializer writes a schema id first, and Windows
+     * programs write a byte order mark.
+     */
     private static Payload json(byte[] bytes) {
         if (ConfluentFrame.hasFrame(bytes)) {
             ConfluentFrame framed = ConfluentFrame.of(bytes);

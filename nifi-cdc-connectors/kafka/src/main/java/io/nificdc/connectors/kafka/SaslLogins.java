@@ -16,7 +16,10 @@ import org.apache.kafka.common.security.oauthbearer.ClientJwtValidator;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
 
-/** The logins that are set through client properties. Its methods throw {@link IllegalArgumentException}, with a message for the user. */
+/**
+ * Validates and completes the SASL logins that are set through client properties. Its methods throw
+ * {@link IllegalArgumentException}, with a message for the user.
+ */
 public final class SaslLogins {
     static final String TOKEN_URL = SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
     private static final String OAUTH = OAuthBearerLoginModule.OAUTHBEARER_MECHANISM;
@@ -26,7 +29,10 @@ public final class SaslLogins {
     private static final String ALLOWED_URLS = "org.apache.kafka.sasl.oauthbearer.allowed.urls";
     private static final String ALLOWED_FILES = "org.apache.kafka.sasl.oauthbearer.allowed.files";
 
-    /** Kafka's client uses what these properties name only if that system property lists it. */
+    /**
+     * Maps client properties to system properties. Kafka's client uses the URL or file in such a client property only
+     * if the system property lists it.
+     */
     private static final Map<String, String> ALLOWED_BY = Map.of(
             TOKEN_URL,
             ALLOWED_URLS,
@@ -39,7 +45,10 @@ public final class SaslLogins {
 
     private SaslLogins() {}
 
-    /** The system properties that a JVM needs for these client properties. Only whoever starts that JVM may set them. */
+    /**
+     * Returns the system properties that a JVM needs for these client properties. Only the program that starts the JVM
+     * may set them.
+     */
     public static Map<String, String> systemProperties(String clientLines) {
         return PropertyLines.parse(clientLines).entrySet().stream()
                 .filter(line -> ALLOWED_BY.containsKey(line.getKey()))
@@ -103,10 +112,10 @@ public final class SaslLogins {
             }
         });
         values.putIfAbsent(SaslConfigs.SASL_JAAS_CONFIG, OAuthBearerLoginModule.class.getName() + " required;");
-        // Kafka's default makes up unsigned tokens.
+        // Kafka's default handler makes up unsigned tokens.
         values.putIfAbsent(
                 SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS, OAuthBearerLoginCallbackHandler.class.getName());
-        // Kafka's default needs jose4j, which only brokers have.
+        // Kafka's default validator needs jose4j, which only brokers have.
         values.putIfAbsent(SaslConfigs.SASL_OAUTHBEARER_JWT_VALIDATOR_CLASS, ClientJwtValidator.class.getName());
     }
 

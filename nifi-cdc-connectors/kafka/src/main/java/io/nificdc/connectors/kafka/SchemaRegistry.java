@@ -33,7 +33,7 @@ import javax.net.ssl.SSLException;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A Confluent-compatible schema registry, through its HTTP API. Thread-safe. */
+/** A client for the HTTP API of a Confluent-compatible schema registry. It is thread-safe. */
 public final class SchemaRegistry implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern URL =
@@ -43,10 +43,13 @@ public final class SchemaRegistry implements AutoCloseable {
     private static final int NO_SUCH_SUBJECT = 40401;
     private static final int NO_SUCH_SCHEMA = 40403;
 
-    /** A schema, and by their names those that it refers to. */
+    /** A schema, with the schemas that it refers to by name. */
     record Entry(String text, Map<String, Supplier<Entry>> references) {}
 
-    /** Each context of a registry counts its own ids, and the subject tells the registry which context is meant. */
+    /**
+     * Identifies a schema. Each context of a registry has its own ids, and the subject tells the registry which
+     * context is meant.
+     */
     record Id(String subject, int number) {}
 
     private final String url;
@@ -54,7 +57,11 @@ public final class SchemaRegistry implements AutoCloseable {
     private final String caFile;
     private @Nullable HttpClient http;
 
-    /** A blank stands for what is not given. Throws {@link IllegalArgumentException}, with a message for the user. */
+    /**
+     * Creates a client without connecting. A setting that is not given is blank.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the settings are invalid or unsafe
+     */
     public SchemaRegistry(String url, String user, String password, String caFile) {
         this.url = parseUrl(url);
         this.caFile = caFile;
@@ -82,11 +89,16 @@ public final class SchemaRegistry implements AutoCloseable {
         return scheme.toLowerCase(Locale.ROOT) + "://" + StringUtils.stripEnd(typed.substring(parts.start(2)), "/");
     }
 
-    /** @param type AVRO or PROTOBUF. The latter comes as a descriptor, in Base64 */
+    /**
+     * Fetches a schema.
+     *
+     * @param type AVRO or PROTOBUF. A Protobuf schema is returned as a descriptor in Base64
+     */
     Entry schema(Id id, String type) {
         String path = "/schemas/ids/" + id.number();
         String subject = "subject=" + encode(id.subject());
-        // Subjects may be named for record types, and not every registry then looks further by itself.
+        // Subjects may be named after record types rather than topics, and not every registry then searches its other
+        // subjects.
         JsonNode found = find(path + "?" + subject + format("&", type), Set.of(NO_SUCH_SUBJECT, NO_SUCH_SCHEMA))
                 .orElseGet(() -> get(path + format("?", type)));
         return entry(found, found.path("references").isEmpty() ? "" : contextOf(path + "/subjects?" + subject), type);
@@ -100,7 +112,7 @@ public final class SchemaRegistry implements AutoCloseable {
         return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
     }
 
-    /** Empty for the default context, and in a registry that has none. */
+    /** Returns a schema's context, which is empty for the default context and in a registry without contexts. */
     private String contextOf(String subjectsPath) {
         return find(subjectsPath, Set.of(HttpURLConnection.HTTP_NOT_FOUND, NO_SUCH_SUBJECT, NO_SUCH_SCHEMA))
                 .map(subjects -> contextIn(subjects.path(0).asText()))
@@ -112,7 +124,7 @@ public final class SchemaRegistry implements AutoCloseable {
         return context.find() ? context.group() : "";
     }
 
-    /** A reference that names no context is to that of the schema which has it. */
+    /** Parses a schema. A reference that names no context belongs to the context of the schema that contains it. */
     private Entry entry(JsonNode found, String context, String type) {
         String actual = found.path("schemaType").asText("AVRO");
         if (!actual.equals(type)) {
@@ -129,14 +141,17 @@ public final class SchemaRegistry implements AutoCloseable {
         return new Entry(found.path("schema").asText(), references);
     }
 
-    /** Only the registry's own word that it has no such schema makes a record bad. A wrong URL must not. */
+    /**
+     * Fetches a schema that must exist. The record counts as bad only if the registry itself says that it has no such
+     * schema, because a wrong URL must not make records bad.
+     */
     private JsonNode get(String path) {
         return find(path, Set.of(NO_SUCH_SCHEMA))
                 .orElseThrow(() -> new BadRecordException(
                         "the registry has no schema at " + StringUtils.substringBefore(path, "?")));
     }
 
-    /** Empty if the registry answers with one of the error codes. */
+    /** Sends a GET request, and returns empty if the registry answers with one of the given error codes. */
     private Optional<JsonNode> find(String path, Set<Integer> codesOfAbsence) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
                 .timeout(TIMEOUT)

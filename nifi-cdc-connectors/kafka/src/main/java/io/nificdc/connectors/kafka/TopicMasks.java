@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** The masks that Kafka Transforms has for one topic, and how they compare with earlier ones. */
+/** The masks that the parameter Kafka Transforms sets for one topic, and their comparison with earlier masks. */
 final class TopicMasks implements Masks {
 
     private final TransformConfig lines;
@@ -51,7 +51,10 @@ final class TopicMasks implements Masks {
                 .collect(toMap(Mask::description, seen::contains, Boolean::logicalOr));
     }
 
-    /** A release that stood beside a mask has only accepted an earlier change, so it does not count against that mask. */
+    /**
+     * Only new releases count. A release that was already there together with a mask accepted an earlier change, so it
+     * does not release that mask.
+     */
     @Override
     public void requireCovers(String earlierLines) {
         TransformConfig earlier = TransformConfig.parse(earlierLines);
@@ -81,7 +84,7 @@ final class TopicMasks implements Masks {
                         + names(lost));
     }
 
-    /** The release names this topic, since a plain one may be there for the other topic's sake. */
+    /** A release must name this topic here, because a plain release may have been added for the other topic. */
     @Override
     public void requireCoversTopic(String otherTopic, String earlierLines) {
         TransformConfig earlier = TransformConfig.parse(earlierLines);
@@ -112,8 +115,8 @@ final class TopicMasks implements Masks {
     }
 
     /**
-     * The lost masks that a new one of a like name replaces. Two real fields can have like names too, so the topic must have
-     * records, and none of the newest may have the old name.
+     * Returns the lost masks that a new mask with a similar name replaces. Two real fields can have similar names too,
+     * so the topic must have records, and none of the newest may have a field with the old name.
      */
     private List<Mask> correctedTypos(List<Mask> lost, TransformConfig earlier) {
         List<Mask> before = MaskFinder.find(earlier, topic);

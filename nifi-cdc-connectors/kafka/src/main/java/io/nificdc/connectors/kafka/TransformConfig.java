@@ -10,9 +10,9 @@ import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines of Kafka Transforms, taken apart.
+ * The parsed value of the parameter Kafka Transforms.
  *
- * @param released what the user lets in although a mask kept it out, or resembles it
+ * @param released the names that the user lets in although a mask kept them out or resembles them
  */
 record TransformConfig(String text, List<Step> steps, Set<String> released) {
     static final String TRANSFORMS = "org.apache.kafka.connect.transforms.";
@@ -21,10 +21,10 @@ record TransformConfig(String text, List<Step> steps, Set<String> released) {
     /**
      * A transform or a predicate.
      *
-     * @param type its class without the package, such as MaskField$Value
+     * @param type the class name without its package, such as MaskField$Value
      */
     record Plugin(String alias, String type, Map<String, String> settings) {
-        /** The type without its $Key or $Value. */
+        /** Returns the type without its $Key or $Value. */
         String family() {
             return StringUtils.substringBefore(type, "$");
         }
@@ -33,14 +33,14 @@ record TransformConfig(String text, List<Step> steps, Set<String> released) {
             return entries(settings.getOrDefault(setting, ""));
         }
 
-        /** Equal for two that do the same, whatever their aliases. */
+        /** Returns a text that is equal for two plugins that do the same, whatever their aliases. */
         String effect() {
             return type + settings;
         }
     }
 
     record Step(Plugin transform, @Nullable Plugin predicate, boolean negated) {
-        /** The pattern of its predicate, if that goes by the topic. */
+        /** Returns the pattern of the step's predicate, or null if the step has no predicate on the topic's name. */
         @Nullable
         String topicPattern() {
             return predicate != null && predicate.type.equals("TopicNameMatches")
@@ -54,7 +54,11 @@ record TransformConfig(String text, List<Step> steps, Set<String> released) {
         }
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses lines in the form of a Kafka Connect configuration.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the text is invalid
+     */
     static TransformConfig parse(String text) {
         Map<String, String> settings = PropertyLines.parse(text);
         List<String> aliases = List.of(StringUtils.split(settings.getOrDefault("transforms", ""), ", "));

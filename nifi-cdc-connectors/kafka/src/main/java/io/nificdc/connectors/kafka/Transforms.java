@@ -34,7 +34,10 @@ import org.apache.kafka.connect.transforms.Transformation;
 import org.apache.kafka.connect.transforms.predicates.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka Connect's own single message transforms, configured as in Connect, on records without a schema. Not thread-safe. */
+/**
+ * Runs Kafka Connect's own single message transforms, configured as in Connect, on schemaless records. This class is
+ * not thread-safe.
+ */
 final class Transforms implements RecordFormat.Transform {
     private record Step(
             String alias,
@@ -48,7 +51,7 @@ final class Transforms implements RecordFormat.Transform {
 
     private final TransformConfig lines;
     private final List<Step> steps;
-    /** By topic, and then by the transform's alias. */
+    /** The checks for mistyped masks, by topic and then by the transform's alias. */
     private final Map<String, Map<String, List<MaskTypoCheck>>> nearMisses = new HashMap<>();
 
     Transforms(TransformConfig lines) {
@@ -56,12 +59,16 @@ final class Transforms implements RecordFormat.Transform {
         steps = lines.steps().stream().map(Transforms::step).toList();
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on settings that cannot work. */
+    /**
+     * Creates the chain of transforms.
+     *
+     * @throws IllegalArgumentException with a message for the user, if the settings cannot work
+     */
     static RecordFormat.Transform of(TransformConfig lines) {
         return lines.steps().isEmpty() ? Optional::of : new Transforms(lines);
     }
 
-    @SuppressWarnings("unchecked") // Each works on any kind of record.
+    @SuppressWarnings("unchecked") // Kafka's transforms and predicates work on any kind of record.
     private static Step step(TransformConfig.Step typed) {
         Plugin transform = typed.transform();
         try {
@@ -81,7 +88,7 @@ final class Transforms implements RecordFormat.Transform {
         }
     }
 
-    /** Kafka passes over a setting that it does not know, so a misspelt exclude would exclude nothing. */
+    /** Rejects unknown settings. Kafka ignores them, so a misspelt exclude would exclude nothing. */
     private static void requireKnownSettings(Plugin transform, ConfigDef known) {
         for (String name : transform.settings().keySet()) {
             if (!known.names().contains(name)) {
@@ -126,7 +133,7 @@ final class Transforms implements RecordFormat.Transform {
         }
     }
 
-    /** Those of the masks whose field is in the record when it reaches their transform. */
+    /** Returns the masks whose field is in the record when it reaches their transform. */
     Set<Mask> seenIn(RecordFormat.Entry entry, List<Mask> masks) {
         Set<Mask> seen = new HashSet<>();
         apply(
@@ -138,7 +145,7 @@ final class Transforms implements RecordFormat.Transform {
         return seen;
     }
 
-    /** Null if the record is filtered out. */
+    /** Returns the transformed record, or null if it is filtered out. */
     private static @Nullable SinkRecord applyStep(Step step, SinkRecord record) {
         if (!step.isFor(record)) {
             return record;
@@ -147,7 +154,7 @@ final class Transforms implements RecordFormat.Transform {
             return step.transformation.apply(record);
         } catch (RuntimeException e) {
             ErrorLog.log(Transforms.class, "The transform " + step.alias + " has failed", e);
-            // Its message may quote the record.
+            // The exception's message is left out, because it may quote the record.
             throw new BadRecordException("the transform " + step.alias + " fails on it with a "
                     + e.getClass().getSimpleName());
         }
@@ -194,7 +201,10 @@ final class Transforms implements RecordFormat.Transform {
                 headers));
     }
 
-    /** Transforms know only longs and doubles. A number that they leave alone gets its own digits back. */
+    /**
+     * Converts a number to a long or a double, the only kinds that transforms know. The original is kept, so that a
+     * number which no transform changes gets all its digits back.
+     */
     private static Object inConnectsType(Object scalar, IdentityHashMap<Object, Object> originals) {
         if (scalar instanceof BigDecimal || scalar instanceof BigInteger) {
             Double nearest = ((Number) scalar).doubleValue();
@@ -213,7 +223,10 @@ final class Transforms implements RecordFormat.Transform {
         return changed;
     }
 
-    /** TimestampConverter leaves dates, which become timestamps as those of Avro do. */
+    /**
+     * Returns the payload with its transformed content. The dates that TimestampConverter produces become timestamps
+     * in the same form as Avro's, and other changed fields lose their declared type.
+     */
     @SuppressWarnings("JavaUtilDate")
     private static Payload changed(Payload before, @Nullable Object content) {
         if (!(content instanceof Map<?, ?> fields)) {
