@@ -1,11 +1,14 @@
 package io.nificdc.processors;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.source.Source;
 import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.SourceService;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.context.PropertyContext;
@@ -42,12 +46,12 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     /**
      * Work tends to come in bursts, so a processor with a Run Schedule keeps to it for this long after its last work.
      */
-    static final Duration ALERT = Duration.ofSeconds(5);
+    static final Duration BURST_WINDOW = Duration.ofSeconds(5);
 
-    private final Backoff backoff = new Backoff();
-    private volatile Optional<ConnectorState> seenState = Optional.empty();
-    private volatile Map<String, String> shownState = Map.of();
-    private volatile long workedAt;
+    private final RetryTimer retryTimer = new RetryTimer();
+    private volatile Optional<ConnectorState> lastConnectorState = Optional.empty();
+    private volatile Map<String, String> lastViewState = Map.of();
+    private volatile long lastWorkNanos;
 
     static PropertyDescriptor service(String name, Class<? extends ControllerService> type, String description) {
         return new PropertyDescriptor.Builder()
@@ -65,20 +69,34 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
      * Returns how long the processor keeps to its Run Schedule without work. After that it yields, because each poll
      * costs CPU.
      */
-    Duration staysAwake() {
+    Duration idleTimeBeforeYield() {
         return Duration.ZERO;
     }
 
     @OnScheduled
-    public final void forgetLastRun() {
-        workedAt = System.nanoTime();
-        backoff.reset();
-        shownState = Map.of();
+    public final void resetRunState() {
+        lastWorkNanos = System.nanoTime();
+        retryTimer.reset();
+        lastViewState = Map.of();
+    }
+
+    /** Returns the activity through which the health check watches this processor, or empty if it is not watched. */
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.empty();
+    }
+
+    /** Releases what the processor holds, and writes its final state. */
+    void afterStop(ProcessContext context) {}
+
+    @OnStopped
+    public final void onStopped(ProcessContext context) {
+        watchedActivity(context).ifPresent(ProcessorActivity::stop);
+        afterStop(context);
     }
 
     @Override
     public final void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
-        if (backoff.isWaiting()) {
+        if (retryTimer.isWaiting()) {
             context.yield();
             return;
         }
@@ -86,9 +104,10 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         boolean committed = false;
         try {
             if (work(context, session, sessions)) {
-                backoff.reset();
-                workedAt = System.nanoTime();
-            } else if (System.nanoTime() - workedAt >= staysAwake().toNanos()) {
+                retryTimer.reset();
+                lastWorkNanos = System.nanoTime();
+            } else if (System.nanoTime() - lastWorkNanos
+                    >= idleTimeBeforeYield().toNanos()) {
                 context.yield();
             }
             session.commitAsync();
@@ -100,7 +119,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         } finally {
             if (!committed) {
                 session.rollback();
-                backoff.failed();
+                retryTimer.failed();
                 context.yield();
             }
         }
@@ -111,9 +130,9 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
      * state report such a change as work.
      */
     final boolean stateHasChanged(ProcessContext context) {
-        Optional<ConnectorState> before = seenState;
-        seenState = Optional.of(connector(context).state().read());
-        return !seenState.equals(before);
+        Optional<ConnectorState> before = lastConnectorState;
+        lastConnectorState = Optional.of(connector(context).state().read());
+        return !lastConnectorState.equals(before);
     }
 
     final boolean isOnPrimaryNode() {
@@ -121,13 +140,13 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
                 || getNodeTypeProvider().isPrimary();
     }
 
-    Scope scopeOfView() {
+    Scope viewStateScope() {
         return Scope.CLUSTER;
     }
 
-    final Map<String, String> shown(ProcessContext context) {
+    final Map<String, String> readViewState(ProcessContext context) {
         try {
-            return context.getStateManager().getState(scopeOfView()).toMap();
+            return context.getStateManager().getState(viewStateScope()).toMap();
         } catch (IOException e) {
             throw new UnavailableException("View State cannot be read: " + e.getMessage(), e);
         }
@@ -136,11 +155,11 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     /**
      * Copies values to this processor's View State. They are only for display: no position is read back from there.
      */
-    final void show(ProcessContext context, Map<String, String> state) {
-        if (!state.equals(shownState)) {
+    final void writeViewState(ProcessContext context, Map<String, String> state) {
+        if (!state.equals(lastViewState)) {
             try {
-                context.getStateManager().setState(state, scopeOfView());
-                shownState = state;
+                context.getStateManager().setState(state, viewStateScope());
+                lastViewState = state;
                 getLogger().debug("View State is now {}", state);
             } catch (IOException e) {
                 throw new UnavailableException("View State cannot be written: " + e.getMessage(), e);
@@ -149,10 +168,10 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
     }
 
     /** Writes View State while the processor is stopped. A failure is only logged, because nothing would retry it. */
-    final void showWhileStopped(ProcessContext context, Supplier<Map<String, String>> state) {
+    final void writeViewStateWhileStopped(ProcessContext context, Supplier<Map<String, String>> state) {
         try {
-            if (isOnPrimaryNode() || scopeOfView() == Scope.LOCAL) {
-                show(context, state.get());
+            if (isOnPrimaryNode() || viewStateScope() == Scope.LOCAL) {
+                writeViewState(context, state.get());
             }
         } catch (UnavailableException e) {
             getLogger().info("View State may be out of date: {}", e.getMessage());
@@ -188,6 +207,11 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         return context.getProperty(DESTINATION)
                 .asControllerService(DestinationService.class)
                 .destination();
+    }
+
+    static FlowFile jsonFlowFile(ProcessSession session, String json) {
+        FlowFile flowFile = session.write(session.create(), out -> out.write(json.getBytes(UTF_8)));
+        return session.putAttribute(flowFile, Attributes.MIME_TYPE, "application/json");
     }
 
     static Relationship relationship(String name, String description) {

@@ -14,7 +14,7 @@ public final class DeleteRuleProperties {
     public static final PropertyDescriptor STRATEGY = new PropertyDescriptor.Builder()
             .name("Delete Strategy")
             .description(
-                    "Soft keeps a deleted row and sets _SNOWFLAKE_DELETED. Hard removes it, and all that were kept before. Empty is what it was last set to, and at first Soft.")
+                    "Soft keeps a deleted row and sets _SNOWFLAKE_DELETED. Hard removes it, along with all deleted rows that were kept before. Empty keeps the last setting, which at first is Soft.")
             .addValidator(PropertyChecks.parsedBy(DeleteRuleProperties::strategy))
             .build();
 
@@ -22,7 +22,7 @@ public final class DeleteRuleProperties {
             .name("Table Delete Strategy JSON")
             .description("""
                     Another Delete Strategy for some tables, such as [{"schema": "shop", "table": "users", "strategy": "Hard"}]. \
-                    schemaPattern and tablePattern select by regular expression. A Hard entry is remembered, and only a Soft one lifts it.""")
+                    schemaPattern and tablePattern select by regular expression. A Hard entry is remembered, and only a Soft entry undoes it.""")
             .addValidator(PropertyChecks.parsedBy(
                     json -> new DeleteRules(DeleteRule.Strategy.SOFT, json, DeleteRule.OnTruncate.IGNORE)))
             .build();
@@ -30,7 +30,7 @@ public final class DeleteRuleProperties {
     public static final PropertyDescriptor ON_TRUNCATE = new PropertyDescriptor.Builder()
             .name("Truncate Strategy")
             .description(
-                    "Delete Rows takes TRUNCATE and DROP TABLE for deletes of every row. Ignore keeps the rows live, until the table's next snapshot.")
+                    "Delete Rows treats TRUNCATE and DROP TABLE as a delete of every row. Ignore keeps the rows live, until the table's next snapshot.")
             .defaultValue("Delete Rows")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(DeleteRuleProperties::onTruncate))
@@ -46,7 +46,7 @@ public final class DeleteRuleProperties {
     }
 
     static DeleteRules read(PropertyContext context) {
-        return read(property -> context.getProperty(property).getValue());
+        return read(PropertyValues.of(context));
     }
 
     private static DeleteRule.@Nullable Strategy strategy(String typed) {

@@ -9,6 +9,7 @@ import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -23,7 +24,6 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
@@ -40,7 +40,7 @@ import org.apache.nifi.processor.Relationship;
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 // Without this annotation, NiFi would poll the empty queue 100 times a second for each task.
 @TriggerWhenEmpty
-@DefaultSchedule(period = "50 millis", concurrentTasks = FetchTableRows.MOST_QUERIES)
+@DefaultSchedule(period = "50 millis", concurrentTasks = FetchTableRows.MAX_QUERIES)
 @DefaultSettings(yieldDuration = "2 sec")
 @ReadsAttributes({
     @ReadsAttribute(attribute = Attributes.SCHEMA, description = "The source database."),
@@ -57,7 +57,7 @@ import org.apache.nifi.processor.Relationship;
     @WritesAttribute(attribute = Attributes.MIME_TYPE, description = "application/avro-binary")
 })
 public class FetchTableRows extends CdcProcessor {
-    static final int MOST_QUERIES = 8;
+    static final int MAX_QUERIES = 8;
 
     public static final PropertyDescriptor CONCURRENT_QUERIES = new PropertyDescriptor.Builder()
             .name("Concurrent Snapshot Queries")
@@ -115,13 +115,13 @@ public class FetchTableRows extends CdcProcessor {
         queries = new Semaphore(queries(context.getProperty(CONCURRENT_QUERIES).getValue()));
     }
 
-    @OnStopped
-    public void noteStop(ProcessContext context) {
-        connector(context).health().fetcher.stop();
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(connector(context).health().fetcher);
     }
 
     private static int queries(String typed) {
-        return PropertyValues.count(typed, 1, MOST_QUERIES, "from 1 to " + MOST_QUERIES);
+        return PropertyValues.count(typed, 1, MAX_QUERIES, "from 1 to " + MAX_QUERIES);
     }
 
     @OnUnscheduled
@@ -133,8 +133,8 @@ public class FetchTableRows extends CdcProcessor {
      * The processor does not yield while all queries are running, so that the next range starts as soon as one ends.
      */
     @Override
-    Duration staysAwake() {
-        return queries.availablePermits() == 0 ? Duration.ofNanos(Long.MAX_VALUE) : ALERT;
+    Duration idleTimeBeforeYield() {
+        return queries.availablePermits() == 0 ? Duration.ofNanos(Long.MAX_VALUE) : BURST_WINDOW;
     }
 
     @Override

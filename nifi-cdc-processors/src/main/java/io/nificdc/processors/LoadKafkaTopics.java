@@ -12,9 +12,10 @@ import io.nificdc.services.api.BrokerService;
 import io.nificdc.services.api.Bulletins;
 import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.PropertyChecks;
-import java.time.Clock;
+import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,6 @@ import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnConfigurationRestored;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
@@ -75,10 +75,11 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
     public static final Relationship SUCCESS =
             relationship("success", "An empty FlowFile for each flush, once its rows are stored.");
 
-    private static final Duration BETWEEN_VIEWS = Duration.ofSeconds(1);
+    private static final InstantSource CLOCK = InstantSource.system();
+    private static final Duration STATUS_INTERVAL = Duration.ofSeconds(1);
 
     private volatile @Nullable TopicLoader loader;
-    private volatile Instant nextView = Instant.MIN;
+    private volatile Instant nextStatusCheck = Instant.MIN;
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -93,11 +94,11 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(PropertyChecks.parsedBy(unused -> settings(context)).validate("The settings", "", context));
+        return PropertyChecks.validateTogether("The settings", context, () -> settings(context));
     }
 
     private TopicSettings settings(PropertyContext context) {
-        return TopicProperties.read(property -> context.getProperty(property).getValue(), getIdentifier());
+        return TopicProperties.read(PropertyValues.of(context), getIdentifier());
     }
 
     private static Broker broker(PropertyContext context) {
@@ -113,7 +114,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
     }
 
     @Override
-    Scope scopeOfView() {
+    Scope viewStateScope() {
         return Scope.LOCAL;
     }
 
@@ -122,9 +123,9 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
         TopicLoader running = loader == null ? start(context) : loader;
         loader = running;
         try {
-            running.step().forEach(stored -> announce(stored, context, session));
+            running.step().forEach(flush -> emitFlowFile(flush, context, session));
         } catch (UnavailableException e) {
-            showIfDue(context, running, sessions);
+            publishStatusIfDue(context, running, sessions);
             throw e;
         } catch (RuntimeException | Error e) {
             // The consumer may have moved past records that were never buffered, so it is replaced.
@@ -133,18 +134,18 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
             running.close();
             throw e;
         }
-        showIfDue(context, running, sessions);
+        publishStatusIfDue(context, running, sessions);
         return true;
     }
 
-    private void showIfDue(ProcessContext context, TopicLoader running, ProcessSessionFactory sessions) {
-        if (Instant.now().isAfter(nextView)) {
-            nextView = Instant.now().plus(BETWEEN_VIEWS);
+    private void publishStatusIfDue(ProcessContext context, TopicLoader running, ProcessSessionFactory sessions) {
+        if (CLOCK.instant().isAfter(nextStatusCheck)) {
+            nextStatusCheck = CLOCK.instant().plus(STATUS_INTERVAL);
             ProcessSession counting = sessions.createSession();
-            TopicLoader.Status current = running.checkStatus();
-            current.counts().forEach((title, count) -> counting.adjustCounter(title, count, false));
+            TopicLoader.Status status = running.checkStatus();
+            status.counts().forEach((title, count) -> counting.adjustCounter(title, count, false));
             counting.commitAsync();
-            show(context, current.viewState());
+            writeViewState(context, status.viewState());
         }
     }
 
@@ -162,39 +163,39 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
                 format(context),
                 topicDestination(context),
                 settings(context),
-                shown(context),
+                readViewState(context),
                 Bulletins.of(getLogger()),
-                Clock.systemUTC());
+                CLOCK);
     }
 
-    private void announce(TopicLoader.CompletedFlush stored, ProcessContext context, ProcessSession session) {
-        getLogger().debug("Stored {} records of {}", stored.records(), stored.partition());
+    private void emitFlowFile(TopicLoader.CompletedFlush flush, ProcessContext context, ProcessSession session) {
+        getLogger().debug("Stored {} records of {}", flush.records(), flush.partition());
         FlowFile flowFile = session.putAllAttributes(
                 session.create(),
                 Map.of(
                         "kafka.topic",
-                        stored.partition().topic(),
+                        flush.partition().topic(),
                         "kafka.partition",
-                        Integer.toString(stored.partition().number()),
+                        Integer.toString(flush.partition().number()),
                         "kafka.max.offset",
-                        Long.toString(stored.lastOffset()),
+                        Long.toString(flush.lastOffset()),
                         "destination.table",
-                        stored.table().toString(),
+                        flush.table().toString(),
                         Attributes.RECORD_COUNT,
-                        Integer.toString(stored.records())));
-        session.getProvenanceReporter().receive(flowFile, broker(context).uri() + "/" + stored.partition());
-        session.getProvenanceReporter().send(flowFile, destination(context).uri() + "/" + stored.table(), false);
-        session.adjustCounter(Counter.RECORDS_LOADED.titleFor(stored.table()), stored.records(), false);
+                        Integer.toString(flush.records())));
+        session.getProvenanceReporter().receive(flowFile, broker(context).uri() + "/" + flush.partition());
+        session.getProvenanceReporter().send(flowFile, destination(context).uri() + "/" + flush.table(), false);
+        session.adjustCounter(Counter.RECORDS_LOADED.titleFor(flush.table()), flush.records(), false);
         session.transfer(flowFile, SUCCESS);
     }
 
-    @OnStopped
-    public void onStopped(ProcessContext context) {
+    @Override
+    void afterStop(ProcessContext context) {
         TopicLoader running = loader;
         loader = null;
         if (running != null) {
             try (running) {
-                showWhileStopped(context, running::stop);
+                writeViewStateWhileStopped(context, running::stop);
             }
         }
     }
@@ -205,7 +206,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
      */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
-        showWhileStopped(context, () -> TopicLoader.notRunning(shown(context), Instant.now()));
+        writeViewStateWhileStopped(context, () -> TopicLoader.notRunning(readViewState(context), CLOCK.instant()));
     }
 
     @Override

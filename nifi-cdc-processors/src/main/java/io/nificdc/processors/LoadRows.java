@@ -19,7 +19,7 @@ public class LoadRows extends WriteBatches {
     }
 
     @Override
-    Duration staysAwake() {
-        return ALERT;
+    Duration idleTimeBeforeYield() {
+        return BURST_WINDOW;
     }
 }

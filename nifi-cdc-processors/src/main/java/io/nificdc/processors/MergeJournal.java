@@ -1,13 +1,12 @@
 package io.nificdc.processors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.Position;
 import io.nificdc.engine.merge.Merger;
 import io.nificdc.engine.runtime.CronWindow;
 import io.nificdc.engine.runtime.InstallationCheck;
+import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
@@ -16,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
@@ -28,11 +28,9 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -71,7 +69,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     public static final PropertyDescriptor HEARTBEAT = new PropertyDescriptor.Builder()
             .name("Status Heartbeat Interval")
             .description(
-                    "How often the status view is told that an idle copy is still current, such as 15 min. Each time wakes the warehouse, whatever the CRON. Empty is never.")
+                    "How often the status view is told that an idle copy is still current, such as 15 min. Each update wakes the warehouse, regardless of the merge schedule. Empty means never.")
             .addValidator(PropertyChecks.parsedBy(MergeJournal::heartbeat))
             .build();
 
@@ -115,9 +113,13 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
                         typed, Duration.ofSeconds(10), Duration.ofDays(7), "from 10 sec to 7 days, such as 15 min");
     }
 
-    @OnStopped
-    public void onStopped(ProcessContext context) {
-        connector(context).health().merger.stop();
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(connector(context).health().merger);
+    }
+
+    @Override
+    void afterStop(ProcessContext context) {
         try {
             merger.recordPosition();
         } catch (UnavailableException e) {
@@ -126,8 +128,8 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     }
 
     @Override
-    Duration staysAwake() {
-        return ALERT;
+    Duration idleTimeBeforeYield() {
+        return BURST_WINDOW;
     }
 
     @Override
@@ -135,9 +137,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
         try {
             connector(context).health().merger.step(merger::step).ifPresent(report -> {
                 getLogger().debug("Merged up to {}", report.position().label());
-                FlowFile flowFile = session.write(
-                        session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
-                session.transfer(session.putAttribute(flowFile, Attributes.MIME_TYPE, "application/json"), SUCCESS);
+                session.transfer(jsonFlowFile(session, report.toJson()), SUCCESS);
                 // The report is committed before View State is written, so that a failure there does not lose it.
                 session.commitAsync();
             });
@@ -150,7 +150,7 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
     private void showPosition(ProcessContext context) {
         Position merged = connector(context).state().read().merged();
         if (merged != null) {
-            show(
+            writeViewState(
                     context,
                     Map.of(
                             "merged.position",

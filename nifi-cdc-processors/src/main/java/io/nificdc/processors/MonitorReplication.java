@@ -13,7 +13,6 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnConfigurationRestored;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.processor.ProcessContext;
@@ -35,7 +34,7 @@ public class MonitorReplication extends CdcProcessor {
     public static final PropertyDescriptor ACCEPTED = new PropertyDescriptor.Builder()
             .name(AcceptedConditions.PARAMETER)
             .description(
-                    "Lasting conditions that you know of, such as PARTIAL shop.orders, with commas between them. PARTIAL, FROZEN and VALUES_NULLED can be accepted, for one table or without a name for all. They then raise no alert and leave health OK, but stay in the status view.")
+                    "Ongoing conditions that you know of, such as PARTIAL shop.orders, with commas between them. PARTIAL, FROZEN and VALUES_NULLED can be accepted, for one table or without a name for all. They then raise no alert and leave health OK, but stay in the status view.")
             .addValidator(PropertyChecks.parsedBy(AcceptedConditions::parse))
             .build();
 
@@ -54,8 +53,8 @@ public class MonitorReplication extends CdcProcessor {
                         AcceptedConditions.parse(context.getProperty(ACCEPTED).getValue()));
     }
 
-    @OnStopped
-    public void onStopped(ProcessContext context) {
+    @Override
+    void afterStop(ProcessContext context) {
         if (monitor != null) {
             monitor.stop();
         }
@@ -68,17 +67,17 @@ public class MonitorReplication extends CdcProcessor {
      */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
-        showWhileStopped(context, () -> Monitor.notRunning(Instant.now()));
+        writeViewStateWhileStopped(context, () -> Monitor.notRunning(Instant.now()));
     }
 
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
         if (isOnPrimaryNode()) {
-            show(context, monitor.check());
+            writeViewState(context, monitor.check());
         } else {
             // The monitor is restarted, so that the source's silence counts from when this node becomes primary.
             onScheduled(context);
-            forgetLastRun();
+            resetRunState();
         }
         connector(context).counts().drain().forEach((title, count) -> session.adjustCounter(title, count, false));
         return true;

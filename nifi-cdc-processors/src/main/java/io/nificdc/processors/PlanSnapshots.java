@@ -1,6 +1,7 @@
 package io.nificdc.processors;
 
 import io.nificdc.api.model.TableSelection;
+import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.snapshot.ChunkRequest;
 import io.nificdc.engine.snapshot.SetupChecks;
 import io.nificdc.engine.snapshot.SnapshotPlanner;
@@ -11,6 +12,7 @@ import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -20,7 +22,6 @@ import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSchedule;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.logging.ComponentLog;
@@ -58,7 +59,7 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     public static final PropertyDescriptor SIZE_LIMIT = new PropertyDescriptor.Builder()
             .name("Automatic Snapshot Size Limit")
             .description(
-                    "A larger table is never read again unasked. Where only a snapshot could mend it, it keeps its last state and raises a bulletin.")
+                    "A larger table never gets a new snapshot automatically. If only a snapshot could fix it, it keeps its last state and raises a bulletin.")
             .defaultValue("50 GB")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(PlanSnapshots::sizeLimit))
@@ -67,13 +68,13 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     public static final PropertyDescriptor BACKFILL_TABLES = new PropertyDescriptor.Builder()
             .name("Backfill Tables")
             .description(
-                    "Tables to read again, as database.table, or * for all. Each is read once when it comes onto this list, also if it has FAILED, and stays readable meanwhile.")
+                    "Tables to snapshot again, as database.table, or * for all. Each gets one snapshot when it is added to this list, even if it has FAILED, and stays readable meanwhile.")
             .addValidator(PropertyChecks.parsedBy(names -> SnapshotRequests.parse(names, null)))
             .build();
     public static final PropertyDescriptor EXCLUSIONS = new PropertyDescriptor.Builder()
             .name("Re-snapshot Table Exclusions")
             .description(
-                    "Tables that are kept out of replication, as database.table. One that leaves this list is read again. Backfill Tables does that in one step.")
+                    "Tables that are kept out of replication, as database.table. A table that is removed from this list gets a new snapshot. Backfill Tables does that in one step.")
             .addValidator(PropertyChecks.parsedBy(names -> SnapshotRequests.parse(null, names)))
             .build();
 
@@ -131,9 +132,9 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
         planner = engine(context).startPlanner(source(context), destination(context), settings(context));
     }
 
-    @OnStopped
-    public void onStopped(ProcessContext context) {
-        connector(context).health().planner.stop();
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(connector(context).health().planner);
     }
 
     private SnapshotPlanner.Settings settings(ProcessContext context) {
@@ -151,8 +152,8 @@ public abstract class PlanSnapshots extends CdcProcessor implements VerifiablePr
     }
 
     @Override
-    Duration staysAwake() {
-        return ALERT;
+    Duration idleTimeBeforeYield() {
+        return BURST_WINDOW;
     }
 
     @Override

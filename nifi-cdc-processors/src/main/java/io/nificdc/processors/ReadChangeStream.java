@@ -1,10 +1,12 @@
 package io.nificdc.processors;
 
+import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.stream.LogReader;
 import io.nificdc.engine.stream.StreamStatus;
 import io.nificdc.services.api.PropertyChecks;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -15,7 +17,6 @@ import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.configuration.DefaultSettings;
 import org.apache.nifi.annotation.lifecycle.OnConfigurationRestored;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -93,12 +94,16 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
                         RecoveryProperties.read(context, labels.recoveryPosition)));
     }
 
-    @OnStopped
-    public void onStopped(ProcessContext context) {
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(connector(context).health().reader);
+    }
+
+    @Override
+    void afterStop(ProcessContext context) {
         closeLog();
-        connector(context).health().reader.stop();
         if (reader != null) {
-            showWhileStopped(
+            writeViewStateWhileStopped(
                     context,
                     () -> StreamStatus.stopped(reader.status().entries(labels.checkpointKey, labels.rewindKey)));
         }
@@ -110,11 +115,11 @@ public abstract class ReadChangeStream extends CdcProcessor implements Verifiabl
      */
     @OnConfigurationRestored
     public void showNotRunning(ProcessContext context) {
-        showWhileStopped(context, () -> StreamStatus.stopped(shown(context)));
+        writeViewStateWhileStopped(context, () -> StreamStatus.stopped(readViewState(context)));
     }
 
     private void showStatus(ProcessContext context) {
-        show(context, reader.status().entries(labels.checkpointKey, labels.rewindKey));
+        writeViewState(context, reader.status().entries(labels.checkpointKey, labels.rewindKey));
     }
 
     @OnPrimaryNodeStateChange

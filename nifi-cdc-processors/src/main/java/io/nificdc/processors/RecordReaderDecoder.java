@@ -43,11 +43,11 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
             for (Record record = reader.nextRecord(false, false);
                     record != null;
                     record = reader.nextRecord(false, false)) {
-                payloads.add(new Payload(plain(record), declared(record), 0));
+                payloads.add(new Payload(toPlainValue(record), declared(record), 0));
             }
         } catch (IOException | MalformedRecordException | SchemaNotFoundException | RuntimeException e) {
             ErrorLog.log(RecordReaderDecoder.class, "The Record Reader has failed", e);
-            if (isAboutNetwork(e) || isAboutRegistry(e)) {
+            if (isNetworkError(e) || isRegistryError(e)) {
                 throw new UnavailableException("the Record Reader cannot reach its schema: " + e, e);
             }
             // The exception's message is left out, because readers quote the record in it.
@@ -61,18 +61,18 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
     }
 
     /** Checks the stack trace, because a schema registry and a parser throw the same types of exception. */
-    private static boolean isAboutRegistry(Exception failure) {
+    private static boolean isRegistryError(Exception failure) {
         return !(failure instanceof SchemaNotFoundException)
                 && Arrays.stream(failure.getStackTrace())
                         .anyMatch(frame -> frame.getClassName().contains(".schemaregistry."));
     }
 
-    private static boolean isAboutNetwork(@Nullable Throwable failure) {
+    private static boolean isNetworkError(@Nullable Throwable failure) {
         return failure != null
                 && (failure instanceof SocketException
                         || failure instanceof UnknownHostException
                         || failure instanceof InterruptedIOException
-                        || isAboutNetwork(failure.getCause()));
+                        || isNetworkError(failure.getCause()));
     }
 
     private static Map<String, ColumnType> declared(Record record) {
@@ -93,7 +93,7 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
      * Converts text fields strictly to their declared types. The reader's own coercion is off, because it would cut
      * 1.9 to 1.
      */
-    private static Map<String, @Nullable Object> typed(Record record) {
+    private static Map<String, @Nullable Object> convertTextFields(Record record) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>(record.toMap());
         for (RecordField field : record.getSchema().getFields()) {
             if (values.get(field.getFieldName()) instanceof String text
@@ -106,13 +106,13 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
         return values;
     }
 
-    private static @Nullable Object plain(@Nullable Object value) {
+    private static @Nullable Object toPlainValue(@Nullable Object value) {
         return switch (value) {
             case null -> null;
-            case Record record -> plain(typed(record));
+            case Record record -> toPlainValue(convertTextFields(record));
             case Map<?, ?> map -> {
                 Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-                map.forEach((name, member) -> fields.put(String.valueOf(name), plain(member)));
+                map.forEach((name, member) -> fields.put(String.valueOf(name), toPlainValue(member)));
                 yield fields;
             }
             case Object[] items
@@ -121,9 +121,9 @@ public record RecordReaderDecoder(RecordReaderFactory readers, ComponentLog log)
                 IntStream.range(0, bytes.length).forEach(i -> bytes[i] = (Byte) items[i]);
                 yield bytes;
             }
-            case Object[] items -> plain(Arrays.asList(items));
+            case Object[] items -> toPlainValue(Arrays.asList(items));
             case Collection<?> items ->
-                items.stream().map(RecordReaderDecoder::plain).toList();
+                items.stream().map(RecordReaderDecoder::toPlainValue).toList();
             case java.sql.Date date -> date.toLocalDate().toString();
             case Time time ->
                 DateTimeFormatter.ISO_LOCAL_TIME.format(

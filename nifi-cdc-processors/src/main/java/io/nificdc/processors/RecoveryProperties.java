@@ -15,8 +15,9 @@ public final class RecoveryProperties {
 
     public static final PropertyDescriptor STRATEGY = new PropertyDescriptor.Builder()
             .name("Recovery Strategy")
-            .description("Where a stream that is FAILED_PERMANENTLY goes on: " + STRATEGIES
-                    + ". Left set, it acts again next time, unless the source may have lost changes that the copy has.")
+            .description(
+                    "Where a stream that is FAILED_PERMANENTLY resumes: " + STRATEGIES
+                            + ". If it is left set, it applies again next time, unless the source may have lost changes that the copy has.")
             .defaultValue("Retry Current Position")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(RecoveryProperties::strategy))
@@ -24,7 +25,7 @@ public final class RecoveryProperties {
     public static final PropertyDescriptor BACKFILL = new PropertyDescriptor.Builder()
             .name("Backfill After Recovery")
             .description(
-                    "true reads every table again after log was skipped. false leaves that to Backfill Tables, with a warning on each table until then.")
+                    "true takes a new snapshot of every table after part of the log was skipped. false leaves that to Backfill Tables, with a warning on each table until then.")
             .defaultValue("true")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(PropertyValues::flag))

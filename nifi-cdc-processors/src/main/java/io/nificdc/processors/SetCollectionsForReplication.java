@@ -7,7 +7,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 
 @Tags({"cdc", "replication", "snapshot", "mongodb", "collections"})
 @CapabilityDescription("""
-    Chooses the MongoDB collections to replicate, and looks for new ones every five seconds. It prepares each one's \
+    Chooses the MongoDB collections to replicate, and checks for new ones every five seconds. It prepares each one's \
     snapshot and asks Fetch Table Rows for it, one FlowFile per range of _id. A collection that is taken off the list \
     keeps its destination table; added again, it is loaded afresh.""")
 @SeeAlso({FetchTableRows.class, LoadRows.class})

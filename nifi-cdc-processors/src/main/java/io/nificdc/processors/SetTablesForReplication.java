@@ -7,7 +7,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 
 @Tags({"cdc", "replication", "snapshot", "tables"})
 @CapabilityDescription("""
-        Chooses the tables to replicate, and looks for new ones every five seconds. It prepares each table's snapshot \
+        Chooses the tables to replicate, and checks for new ones every five seconds. It prepares each table's snapshot \
         and asks Fetch Table Rows for it, one FlowFile per key range. A table that is taken off the list keeps its \
         destination table; added again, it is loaded afresh.""")
 @SeeAlso({FetchTableRows.class, LoadRows.class})

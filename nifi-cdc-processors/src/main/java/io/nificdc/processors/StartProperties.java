@@ -12,7 +12,7 @@ public final class StartProperties {
     public static final PropertyDescriptor INGESTION_TYPE = new PropertyDescriptor.Builder()
             .name("Ingestion Type")
             .description(
-                    "full takes a snapshot of each table that is added. incremental takes none, and adopts what the destination holds. A new connector then goes on from the last merge of an earlier one, and locks that one out.")
+                    "full takes a snapshot of each table that is added. incremental takes none, and adopts what the destination holds. A new connector then resumes from the last merge of an earlier one, and locks that one out.")
             .defaultValue("full")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(StartProperties::ingestionType))

@@ -11,7 +11,7 @@ final class ThrottleProperties {
     static final PropertyDescriptor ROWS_PER_SECOND = new PropertyDescriptor.Builder()
             .name("Snapshot Rows Per Second")
             .description(
-                    "The most rows that the snapshot queries of one node read in a second, all together, to spare a busy source. 0 is no limit. A table without a key index is read in one query, of which only the first rows are paced. The log is never throttled.")
+                    "The most rows that the snapshot queries of one node read in a second, all together, to protect a busy source. 0 means no limit. A table without a key index is read in one query, of which only the first rows are throttled. The log is never throttled.")
             .defaultValue("0")
             .addValidator(PropertyChecks.parsedBy(ThrottleProperties::parse))
             .build();

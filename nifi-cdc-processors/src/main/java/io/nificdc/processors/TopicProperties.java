@@ -8,6 +8,7 @@ import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.TopicSelection;
 import io.nificdc.engine.topic.TopicNaming;
 import io.nificdc.engine.topic.TopicSettings;
+import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class TopicProperties {
         ALL
     }
 
-    private static final long MOST_BUFFER_BYTES = 128 * ValueLimit.MEGABYTE;
+    private static final long MAX_BUFFER_BYTES = 128 * ValueLimit.MEGABYTE;
 
     public static final PropertyDescriptor TOPICS = property(
                     "Kafka Topics",
@@ -31,10 +32,9 @@ public final class TopicProperties {
                     TopicSelection::parse)
             .required(true)
             .build();
-    public static final PropertyDescriptor GROUP = property(
+    public static final PropertyDescriptor GROUP = PropertyChecks.text(
                     "Kafka Consumer Group ID",
-                    "A group for this connector alone. By default, nifi-cdc- and the id of the processor.",
-                    any -> {})
+                    "A group for this connector alone. By default, nifi-cdc- and the id of the processor.")
             .build();
     public static final PropertyDescriptor RESET = required(
             "Kafka Auto Offset Reset",
@@ -79,7 +79,7 @@ public final class TopicProperties {
     public static final PropertyDescriptor FLUSH_RECORDS = required(
             "Buffer Flush Records",
             "10000",
-            "A partition's records are flushed once there are this many, and the flush before is done.",
+            "A partition's records are flushed once there are this many, and the previous flush has finished.",
             PropertyValues::positive);
     public static final PropertyDescriptor FLUSH_SIZE = required(
             "Buffer Flush Size",
@@ -89,7 +89,7 @@ public final class TopicProperties {
 
     public static final PropertyDescriptor ACCEPTED_GAPS = property(
                     "Kafka Accepted Gaps",
-                    "A partition that has lost records stops, and its message names the gap. Give that name here, or several with commas between, to go on without them. A name accepts no later gap.",
+                    "A partition that has lost records stops, and its message names the gap. Give that name here, or several with commas between, to resume without those records. A name never accepts a later gap.",
                     OffsetGap::parseNames)
             .build();
 
@@ -111,9 +111,10 @@ public final class TopicProperties {
 
     private TopicProperties() {}
 
-    private static PropertyDescriptor required(String name, String usual, String description, Consumer<String> parser) {
+    private static PropertyDescriptor required(
+            String name, String defaultValue, String description, Consumer<String> parser) {
         return property(name, description, parser)
-                .defaultValue(usual)
+                .defaultValue(defaultValue)
                 .required(true)
                 .build();
     }
@@ -174,6 +175,6 @@ public final class TopicProperties {
     }
 
     private static long flushBytes(String typed) {
-        return PropertyValues.bytes(typed, 1024, MOST_BUFFER_BYTES, "from 1 KB to 128 MB, such as 20 MB");
+        return PropertyValues.bytes(typed, 1024, MAX_BUFFER_BYTES, "from 1 KB to 128 MB, such as 20 MB");
     }
 }

@@ -31,7 +31,7 @@ public final class ValueLimitProperties {
     public static final PropertyDescriptor OUT_OF_RANGE = new PropertyDescriptor.Builder()
             .name("Out of Range Value Strategy")
             .description(
-                    "For a valid value that its column's type cannot hold in the destination, such as a TIME of 25 hours. Convert to Text keeps it: the column becomes text, and the table is read again. Set Null replicates the row without the value, and counts it in View State. Fail Table stops the table.")
+                    "For a valid value that its column's type cannot hold in the destination, such as a TIME of 25 hours. Convert to Text keeps it: the column becomes text, and the table gets a new snapshot. Set Null replicates the row without the value, and counts it in View State. Fail Table stops the table.")
             .defaultValue("Convert to Text")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(ValueLimitProperties::outOfRange))

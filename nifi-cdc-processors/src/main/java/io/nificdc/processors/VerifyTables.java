@@ -1,9 +1,8 @@
 package io.nificdc.processors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.nificdc.engine.runtime.CronWindow;
 import io.nificdc.engine.runtime.DifferenceReport;
+import io.nificdc.engine.runtime.ProcessorActivity;
 import io.nificdc.engine.state.VerificationState;
 import io.nificdc.engine.verify.VerificationFormatter;
 import io.nificdc.engine.verify.VerificationRuns;
@@ -13,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.PrimaryNodeOnly;
@@ -25,11 +25,9 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
@@ -39,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 @Tags({"cdc", "replication", "verify", "repair", "reconcile"})
 @CapabilityDescription("""
         Compares every replicated column of every live row with the source, while writes and replication go on, and can \
-        repair what differs. The rows are read by Fetch Table Rows and judged by Merge Journal, so both must run.""")
+        repair what differs. The rows are scanned by Fetch Table Rows and compared by Merge Journal, so both must run.""")
 @SeeAlso({FetchTableRows.class, MergeJournal.class})
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @PrimaryNodeOnly
@@ -61,13 +59,13 @@ public class VerifyTables extends CdcProcessor {
     public static final PropertyDescriptor SCHEDULE = new PropertyDescriptor.Builder()
             .name("Verify Schedule CRON")
             .description(
-                    "When the tables are compared with the source, as a Quartz expression in UTC. Empty is each Sunday at 03:00, and Off is never. Such a run makes one query at a time, for at most a tenth of the time, and skips tables above Automatic Snapshot Size Limit.")
+                    "When the tables are compared with the source, as a Quartz expression in UTC. Empty means each Sunday at 03:00, and Off means never. A scheduled comparison makes one query at a time, for at most a tenth of the time, and skips tables above Automatic Snapshot Size Limit.")
             .defaultValue(WEEKLY)
             .addValidator(PropertyChecks.parsedBy(VerifyTables::schedule))
             .build();
     public static final PropertyDescriptor ACTION = new PropertyDescriptor.Builder()
             .name("Verify Action")
-            .description("Report only tells of missing, changed and extra rows. Repair also rewrites them.")
+            .description("Report only reports missing, changed and extra rows. Repair also rewrites them.")
             .defaultValue("Report")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(VerifyTables::action))
@@ -75,14 +73,14 @@ public class VerifyTables extends CdcProcessor {
     public static final PropertyDescriptor REQUEST = new PropertyDescriptor.Builder()
             .name("Verify Now")
             .description(
-                    "Any new text here, such as today's date, starts one run. If it begins with Report or Repair, that is the run's action.")
+                    "Any new text here, such as today's date, starts one comparison. If it begins with Report or Repair, that is the comparison's action.")
             .addValidator(Validator.VALID)
             .build();
     public static final Relationship DIFFERENCE =
             relationship("difference", "One JSON FlowFile for each table that differs, with counts and sample keys.");
 
     private volatile VerificationRuns runs;
-    private volatile @Nullable String granted;
+    private volatile @Nullable String lastRequest;
 
     private static @Nullable CronWindow schedule(@Nullable String typed) {
         String cron = typed == null || typed.isBlank() ? WEEKLY : typed.strip();
@@ -109,30 +107,30 @@ public class VerifyTables extends CdcProcessor {
                 .startVerifier(
                         schedule(context.getProperty(SCHEDULE).getValue()),
                         action(context.getProperty(ACTION).getValue()));
-        granted = null;
+        lastRequest = null;
     }
 
-    @OnStopped
-    public void noteStop(ProcessContext context) {
-        connector(context).health().verifier.stop();
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(connector(context).health().verifier);
     }
 
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        boolean first = granted == null;
+        boolean first = lastRequest == null;
         String request =
                 Objects.toString(context.getProperty(REQUEST).getValue(), "").strip();
-        String before = granted == null ? shown(context).getOrDefault(REQUEST_KEY, "") : granted;
-        String now = !request.isEmpty() && !request.equals(before) && runs.start(actionOf(request, context))
+        String handledBefore = lastRequest == null ? readViewState(context).getOrDefault(REQUEST_KEY, "") : lastRequest;
+        String handled = !request.isEmpty() && !request.equals(handledBefore) && runs.start(actionOf(request, context))
                 ? request
-                : before;
-        granted = now;
+                : handledBefore;
+        lastRequest = handled;
         runs.step();
-        if (stateHasChanged(context) || first || !now.equals(before)) {
+        if (stateHasChanged(context) || first || !handled.equals(handledBefore)) {
             Map<String, String> entries =
                     VerificationFormatter.entries(connector(context).state().read());
-            entries.put(REQUEST_KEY, now);
-            show(context, entries);
+            entries.put(REQUEST_KEY, handled);
+            writeViewState(context, entries);
         }
         for (DifferenceReport report = connector(context).differences().poll();
                 report != null;
@@ -151,18 +149,11 @@ public class VerifyTables extends CdcProcessor {
     }
 
     private static void send(DifferenceReport report, ProcessSession session) {
-        FlowFile flowFile =
-                session.write(session.create(), out -> out.write(report.toJson().getBytes(UTF_8)));
-        session.transfer(
-                session.putAllAttributes(
-                        flowFile,
-                        Map.of(
-                                Attributes.SCHEMA,
-                                report.table().schema(),
-                                Attributes.TABLE,
-                                report.table().name(),
-                                Attributes.MIME_TYPE,
-                                "application/json")),
-                DIFFERENCE);
+        Map<String, String> table = Map.of(
+                Attributes.SCHEMA,
+                report.table().schema(),
+                Attributes.TABLE,
+                report.table().name());
+        session.transfer(session.putAllAttributes(jsonFlowFile(session, report.toJson()), table), DIFFERENCE);
     }
 }

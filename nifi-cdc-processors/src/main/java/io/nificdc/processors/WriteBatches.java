@@ -7,12 +7,12 @@ import io.nificdc.engine.runtime.ProcessorActivity;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.TriggerWhenEmpty;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
@@ -32,10 +32,10 @@ public abstract class WriteBatches extends CdcProcessor {
             relationship("failure", "Batches that failed their table, and FlowFiles that are no batches.");
 
     /** Snowpipe Streaming takes seconds to commit, so batches are sent together and then waited for together. */
-    private static final int MOST_BATCHES = 100;
+    private static final int MAX_BATCHES = 100;
 
     /** A batch that is being written. Each has a session of its own, so that its failure rolls back no other batch. */
-    private record Sent(ProcessSession session, FlowFile flowFile, BatchWriter.Write write) {}
+    private record PendingWrite(ProcessSession session, FlowFile flowFile, BatchWriter.Write write) {}
 
     private final StagingTable.Role role;
     private volatile BatchWriter writer;
@@ -59,9 +59,9 @@ public abstract class WriteBatches extends CdcProcessor {
         writer = engine(context).startWriter(destination(context), role);
     }
 
-    @OnStopped
-    public void noteStop(ProcessContext context) {
-        activity(context).stop();
+    @Override
+    Optional<ProcessorActivity> watchedActivity(ProcessContext context) {
+        return Optional.of(activity(context));
     }
 
     private ProcessorActivity activity(ProcessContext context) {
@@ -74,10 +74,10 @@ public abstract class WriteBatches extends CdcProcessor {
     }
 
     private boolean store(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        Deque<Sent> sent = new ArrayDeque<>();
+        Deque<PendingWrite> sent = new ArrayDeque<>();
         try {
             long bytes = 0;
-            while (sent.size() < MOST_BATCHES
+            while (sent.size() < MAX_BATCHES
                     && bytes < Batch.TARGET_BYTES
                     && sendNext(sessions.createSession(), sent)) {
                 bytes += sent.getLast().flowFile.getSize();
@@ -92,12 +92,12 @@ public abstract class WriteBatches extends CdcProcessor {
         }
     }
 
-    private boolean sendNext(ProcessSession session, Deque<Sent> sent) {
+    private boolean sendNext(ProcessSession session, Deque<PendingWrite> sent) {
         int before = sent.size();
         try {
             FlowFile flowFile = session.get();
             if (flowFile != null) {
-                sent.add(new Sent(session, flowFile, begin(session, flowFile)));
+                sent.add(new PendingWrite(session, flowFile, begin(session, flowFile)));
             }
             return flowFile != null;
         } finally {
@@ -121,8 +121,8 @@ public abstract class WriteBatches extends CdcProcessor {
     /**
      * Finishes the writes in order. It continues after a failure, because every write that has begun must be finished.
      */
-    private void finishAll(ProcessContext context, Deque<Sent> sent) {
-        Sent next = sent.poll();
+    private void finishAll(ProcessContext context, Deque<PendingWrite> sent) {
+        PendingWrite next = sent.poll();
         if (next == null) {
             return;
         }
@@ -139,7 +139,7 @@ public abstract class WriteBatches extends CdcProcessor {
         }
     }
 
-    private static void route(ProcessContext context, Sent sent) {
+    private static void route(ProcessContext context, PendingWrite sent) {
         switch (sent.write.finish()) {
             case STORED -> {
                 sent.session

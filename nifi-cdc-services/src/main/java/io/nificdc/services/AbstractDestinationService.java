@@ -7,6 +7,7 @@ import io.nificdc.connectors.sql.topic.SqlTopicTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.PropertyChecks;
+import io.nificdc.services.api.PropertyValues;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
@@ -31,9 +32,7 @@ public abstract class AbstractDestinationService extends AbstractControllerServi
     @OnEnabled
     public void onEnabled(ConfigurationContext context) {
         Warehouse warehouse = warehouse(context);
-        destination = new SqlDestination(
-                warehouse,
-                NamingProperties.read(property -> context.getProperty(property).getValue()));
+        destination = new SqlDestination(warehouse, NamingProperties.read(PropertyValues.of(context)));
         topics = SqlTopicTable.in(warehouse);
     }
 

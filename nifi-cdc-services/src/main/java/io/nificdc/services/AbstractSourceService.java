@@ -46,8 +46,8 @@ public abstract class AbstractSourceService extends AbstractControllerService
     /** Validates what depends on several properties together. */
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(
-                PropertyChecks.parsedBy(unused -> create(context).close()).validate("The login", "", context));
+        return PropertyChecks.validateTogether(
+                "The login", context, () -> create(context).close());
     }
 
     @OnEnabled

@@ -17,10 +17,10 @@ import org.apache.nifi.context.PropertyContext;
 @Tags({"cdc", "duckdb", "destination"})
 @CapabilityDescription("""
         Keeps the replicated tables in a DuckDB file on this machine. Only one process can hold such a file, so the \
-        service lets go of it when idle or when asked through <file>.wanted, and waits while another process has it. \
+        service releases it when idle or when asked through <file>.wanted, and waits while another process has it. \
         It does not work on a cluster.""")
 public class DuckDbDestinationService extends AbstractDestinationService {
-    private static final long LEAST_MEMORY = 128L * 1024 * 1024;
+    private static final long MIN_MEMORY = 128L * 1024 * 1024;
 
     public static final PropertyDescriptor FILE = new PropertyDescriptor.Builder()
             .name("DuckDB File")
@@ -71,6 +71,6 @@ public class DuckDbDestinationService extends AbstractDestinationService {
 
     private static long memoryLimit(String typed) {
 
-        return PropertyValues.bytes(typed, LEAST_MEMORY, Long.MAX_VALUE, "of at least 128 MB, such as 512 MB or 2 GB");
+        return PropertyValues.bytes(typed, MIN_MEMORY, Long.MAX_VALUE, "of at least 128 MB, such as 512 MB or 2 GB");
     }
 }

@@ -109,7 +109,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
             .build();
     public static final PropertyDescriptor TRANSFORMS = PropertyChecks.text(
                     "Kafka Transforms",
-                    "Single message transforms, as the lines transforms=... and predicates=... of a Kafka Connect configuration. Those that come with Kafka are included, except the routers. What they have kept out stays out until a line such as released=card names it.")
+                    "Single message transforms, as the lines transforms=... and predicates=... of a Kafka Connect configuration. Those that come with Kafka are included, except the routers. Data that they have once kept out of the destination stays out until a line such as released=card names it.")
             .build();
 
     private volatile Broker broker;
@@ -138,10 +138,10 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(PropertyChecks.parsedBy(unused -> create(
-                                property -> context.getProperty(property).getValue())
-                        .close())
-                .validate("The Kafka settings", "", context));
+        return PropertyChecks.validateTogether(
+                "The Kafka settings",
+                context,
+                () -> create(PropertyValues.of(context)).close());
     }
 
     /**
@@ -196,7 +196,7 @@ public class KafkaSourceService extends AbstractControllerService implements Bro
 
     @OnEnabled
     public void onEnabled(ConfigurationContext context) {
-        broker = create(property -> context.getProperty(property).getValue());
+        broker = create(PropertyValues.of(context));
     }
 
     @OnDisabled

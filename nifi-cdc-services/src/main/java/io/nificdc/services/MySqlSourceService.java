@@ -17,7 +17,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 @Tags({"cdc", "mysql", "source", "binlog"})
 @CapabilityDescription("""
         Connects to a MySQL server, for snapshots and for its binary log. The driver is included. Verify checks the \
-        login, its rights and the server's settings, and names the statement that mends each fault.""")
+        login, its rights and the server's settings, and names the statement that fixes each problem.""")
 public class MySqlSourceService extends AbstractSourceService {
     public static final PropertyDescriptor URL = new PropertyDescriptor.Builder()
             .name("MySQL Connection URL")

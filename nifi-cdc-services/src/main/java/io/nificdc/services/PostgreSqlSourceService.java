@@ -18,7 +18,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 @Tags({"cdc", "postgresql", "postgres", "source", "wal"})
 @CapabilityDescription("""
     Connects to a PostgreSQL database, for snapshots and for logical replication. The driver is included. Verify checks \
-    the login, its rights, wal_level and the publication, and names the statement that mends each fault.""")
+    the login, its rights, wal_level and the publication, and names the statement that fixes each problem.""")
 public class PostgreSqlSourceService extends AbstractSourceService {
     public static final PropertyDescriptor URL = new PropertyDescriptor.Builder()
             .name("PostgreSQL Connection URL")
@@ -62,7 +62,7 @@ public class PostgreSqlSourceService extends AbstractSourceService {
     public static final PropertyDescriptor SLOT = new PropertyDescriptor.Builder()
             .name("Replication Slot Name")
             .description(
-                    "A pgoutput slot for this connector alone, which is created if it is missing. If this is blank, the connector names it. The slot outlives the connector: drop it when you remove that.")
+                    "A pgoutput slot for this connector alone, which is created if it is missing. If this is blank, the connector names it. The slot outlives the connector: drop it when you remove the connector.")
             .addValidator(PropertyChecks.parsedBy(name -> Slots.parseName(PropertyValues.unquoted(name))))
             .build();
 

@@ -38,7 +38,7 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
             .description("""
                     Automatic, Snowpipe Streaming Classic, Snowpipe Streaming or Staged Files. Automatic is the classic \
                     one wherever the login and the table allow it. Staged Files keeps the warehouse running, and also \
-                    carries any batch whose rows are too large for the others. For Kafka topics it is Snowpipe, which loads without one.""")
+                    carries any batch whose rows are too large for the others. For Kafka topics it is Snowpipe, which needs no warehouse.""")
             .defaultValue("Automatic")
             .required(true)
             .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::ingestionMethod))
@@ -75,13 +75,13 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(
-                PropertyChecks.parsedBy(unused -> warehouse(context).close()).validate("Snowflake login", "", context));
+        return PropertyChecks.validateTogether(
+                "Snowflake login", context, () -> warehouse(context).close());
     }
 
     @Override
     Warehouse warehouse(PropertyContext context) {
-        return warehouse(property -> context.getProperty(property).getValue());
+        return warehouse(PropertyValues.of(context));
     }
 
     /**

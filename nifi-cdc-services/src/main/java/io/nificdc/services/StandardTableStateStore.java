@@ -26,7 +26,7 @@ import org.apache.nifi.controller.NodeTypeProvider;
         or FAILED. Choose View State to see them. All processors of a connector must use the same store.""")
 @Stateful(scopes = Scope.CLUSTER, description = """
         One entry per table, with its state, progress, warnings and the reason for any failure. Entries that begin with # \
-        are the connector's own. After clearing the state, set Ingestion Type to incremental to go on from the last merge.""")
+        are the connector's own. After clearing the state, set Ingestion Type to incremental to resume from the last merge.""")
 public class StandardTableStateStore extends AbstractControllerService implements TableStateStore {
     private volatile ReplicationEngine engine;
 

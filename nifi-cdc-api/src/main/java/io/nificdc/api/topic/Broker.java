@@ -19,14 +19,14 @@ public interface Broker extends AutoCloseable {
      *
      * @param end the offset after the last committed record
      */
-    record Extent(String topicId, long first, long end) {}
+    record PartitionOffsets(String topicId, long first, long end) {}
 
     /**
      * The offset that a consumer group has committed for a partition.
      *
      * @param metadata the text that the consumer committed with the offset
      */
-    record Bookmark(long offset, String note) {}
+    record GroupOffset(long offset, String metadata) {}
 
     /** Returns the cluster's address without any secret. */
     String uri();
@@ -49,12 +49,12 @@ public interface Broker extends AutoCloseable {
      * Returns the partitions' offsets. A partition is left out if it does not exist, or if its broker does not answer
      * within a few seconds.
      */
-    Map<Partition, Extent> extents(Set<Partition> partitions);
+    Map<Partition, PartitionOffsets> partitionOffsets(Set<Partition> partitions);
 
     /** Returns the offset of the first record with a later timestamp, if there is one. */
     OptionalLong firstOffsetAfter(Partition partition, long millis);
 
-    Optional<Bookmark> bookmark(String group, Partition partition);
+    Optional<GroupOffset> groupOffset(String group, Partition partition);
 
     Subscription subscribe(String group, TopicSelection topics, Subscription.Listener listener);
 
@@ -71,7 +71,7 @@ public interface Broker extends AutoCloseable {
     void sample(String topic, BiConsumer<Partition, ConsumedRecord> reader);
 
     /** Sends a record to the dead-letter topic, and returns once it is durable there. */
-    void sendDeadLetter(String topic, Partition origin, ConsumedRecord message, String reason);
+    void sendDeadLetter(String topic, Partition origin, ConsumedRecord record, String reason);
 
     @Override
     void close();

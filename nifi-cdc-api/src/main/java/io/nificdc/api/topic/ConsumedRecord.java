@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ConsumedRecord(
         long offset,
-        long millis,
-        @Nullable String timeKind,
+        long timestamp,
+        @Nullable String timestampType,
         byte @Nullable [] key,
         byte @Nullable [] value,
         List<Header> headers) {

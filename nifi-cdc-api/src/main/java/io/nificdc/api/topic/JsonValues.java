@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Validates, parses and prints the JSON in records. Numbers keep all their digits. */
 public final class JsonValues {
-    public static final int MOST_DEPTH = 500;
+    public static final int MAX_DEPTH = 500;
 
     private static final int ESCAPE_BYTES = 6;
     private static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MOST_DEPTH)
+                            .maxNestingDepth(MAX_DEPTH)
                             .build())
                     .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -109,7 +109,7 @@ public final class JsonValues {
                 failure instanceof JsonProcessingException json && json.getLocation() != null
                         ? "it is not valid JSON in UTF-8, near byte "
                                 + json.getLocation().getByteOffset()
-                        : "its JSON nests deeper than " + MOST_DEPTH
+                        : "its JSON nests deeper than " + MAX_DEPTH
                                 + " levels, or has a name or a number that is too long");
     }
 }

@@ -32,8 +32,8 @@ public record OffsetGap(String name, String reason, long cutTo, boolean accepted
     }
 
     /** Offsets repeat in a recreated topic, so a gap's name ends in a hash of the topic's id. */
-    private static String name(String place, String topicId, String kind) {
-        return place + ":" + kind + "@" + HexFormat.of().toHexDigits((int) Fingerprints.of(topicId));
+    private static String name(String location, String topicId, String kind) {
+        return location + ":" + kind + "@" + HexFormat.of().toHexDigits((int) Fingerprints.of(topicId));
     }
 
     /**

@@ -25,7 +25,7 @@ public record RecordFormat(Decoder keys, Decoder values, Transform transform) {
     public record Entry(
             Partition partition,
             long offset,
-            long millis,
+            long timestamp,
             Payload key,
             Payload value,
             Map<String, @Nullable Object> headers) {}

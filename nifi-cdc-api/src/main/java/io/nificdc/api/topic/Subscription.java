@@ -19,29 +19,29 @@ public interface Subscription extends AutoCloseable {
         void joined();
 
         /** Reports that the broker no longer has the offset that was being read. */
-        void lostPlace(Partition partition, OptionalLong truncatedTo);
+        void offsetOutOfRange(Partition partition, OptionalLong truncatedTo);
 
         /**
          * Delivers records. The {@code next} offset is past them, and past any transaction markers and aborted records
          * that follow them.
          */
-        void received(Partition partition, List<ConsumedRecord> messages, long next);
+        void received(Partition partition, List<ConsumedRecord> records, long next);
     }
 
-    void poll(Duration patience);
+    void poll(Duration timeout);
 
     void seek(Partition partition, long offset);
 
     /** Resumes these partitions and pauses all others. */
-    void readOnly(Set<Partition> partitions);
+    void resumeOnly(Set<Partition> partitions);
 
     /** Returns how many offsets remain to be fetched, if that is known. */
-    OptionalLong unread(Partition partition);
+    OptionalLong fetchLag(Partition partition);
 
-    void commit(Map<Partition, Broker.Bookmark> bookmarks);
+    void commit(Map<Partition, Broker.GroupOffset> groupOffsets);
 
     /** Commits without waiting. The caller does not learn of a failure. */
-    void commitSoon(Map<Partition, Broker.Bookmark> bookmarks);
+    void commitAsync(Map<Partition, Broker.GroupOffset> groupOffsets);
 
     @Override
     void close();

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** The topics to load: those that the user has named, and those that match a pattern. */
 public record TopicSelection(List<String> names, List<Pattern> patterns) {
     private static final Pattern NAME = Pattern.compile("[\\w.-]+");
-    private static final int MOST_CHARACTERS = 100_000;
+    private static final int MAX_CHARACTERS = 100_000;
 
     /**
      * Parses a list of topic names and patterns.
@@ -35,7 +35,7 @@ public record TopicSelection(List<String> names, List<Pattern> patterns) {
 
     /** Splits a list at commas and line breaks. A comma within braces belongs to a pattern, so it does not split. */
     public static List<String> entries(String typed) {
-        if (typed.length() > MOST_CHARACTERS) {
+        if (typed.length() > MAX_CHARACTERS) {
             throw new IllegalArgumentException("it may have 100,000 characters. Use a pattern instead");
         }
         return Arrays.stream(typed.replace("\uFEFF", "").split("[\\r\\n]|,(?!\\d*})"))

@@ -19,22 +19,22 @@ import org.jspecify.annotations.Nullable;
  * the polling thread calls this class.
  */
 final class BrokerMonitor {
-    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
-    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(30);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration HEALTHY_LISTING_INTERVAL = Duration.ofSeconds(30);
 
     /** The selected topics that exist, or the error that prevented listing them. */
-    record Listing(Set<String> topics, @Nullable String trouble) {}
+    record Listing(Set<String> topics, @Nullable String error) {}
 
     private final Broker broker;
     private final TopicSelection topics;
     private final FlushExecutor workers;
-    private final AtomicBoolean looking = new AtomicBoolean();
-    private final AtomicBoolean checking = new AtomicBoolean();
-    private final AtomicReference<Map<Partition, Broker.Extent>> news = new AtomicReference<>(Map.of());
+    private final AtomicBoolean fetchingOffsets = new AtomicBoolean();
+    private final AtomicBoolean fetchingTopics = new AtomicBoolean();
+    private final AtomicReference<Map<Partition, Broker.PartitionOffsets>> newOffsets = new AtomicReference<>(Map.of());
     private volatile @Nullable Listing listing;
 
-    private Instant lookedAt = Instant.EPOCH;
-    private Instant checkedAt = Instant.EPOCH;
+    private Instant offsetsRequestedAt = Instant.EPOCH;
+    private Instant topicsRequestedAt = Instant.EPOCH;
 
     BrokerMonitor(Broker broker, TopicSelection topics, FlushExecutor workers) {
         this.broker = broker;
@@ -43,22 +43,22 @@ final class BrokerMonitor {
     }
 
     /** Starts the requests that are due, and returns the offsets that have arrived since the last call. */
-    Map<Partition, Broker.Extent> advance(Set<Partition> partitions, Instant now) {
-        if (!partitions.isEmpty() && now.isAfter(lookedAt.plus(BETWEEN_LOOKS))) {
-            lookedAt = now;
-            Set<Partition> asked = Set.copyOf(partitions);
-            runAlone(looking, () -> news.set(broker.extents(asked)));
+    Map<Partition, Broker.PartitionOffsets> advance(Set<Partition> partitions, Instant now) {
+        if (!partitions.isEmpty() && now.isAfter(offsetsRequestedAt.plus(POLL_INTERVAL))) {
+            offsetsRequestedAt = now;
+            Set<Partition> requested = Set.copyOf(partitions);
+            runUnlessRunning(fetchingOffsets, () -> newOffsets.set(broker.partitionOffsets(requested)));
         }
-        if (now.isAfter(checkedAt.plus(isAsExpected(partitions) ? BETWEEN_CHECKS : BETWEEN_LOOKS))) {
-            checkedAt = now;
-            runAlone(checking, this::list);
+        if (now.isAfter(topicsRequestedAt.plus(isAsExpected(partitions) ? HEALTHY_LISTING_INTERVAL : POLL_INTERVAL))) {
+            topicsRequestedAt = now;
+            runUnlessRunning(fetchingTopics, this::list);
         }
-        return news.getAndSet(Map.of());
+        return newOffsets.getAndSet(Map.of());
     }
 
     private boolean isAsExpected(Set<Partition> partitions) {
         Listing last = listing;
-        return last != null && !partitions.isEmpty() && last.topics.containsAll(topics.names()) && last.trouble == null;
+        return last != null && !partitions.isEmpty() && last.topics.containsAll(topics.names()) && last.error == null;
     }
 
     private void list() {
@@ -69,11 +69,11 @@ final class BrokerMonitor {
         }
     }
 
-    private void runAlone(AtomicBoolean running, Runnable question) {
+    private void runUnlessRunning(AtomicBoolean running, Runnable request) {
         if (running.compareAndSet(false, true)) {
             workers.execute(() -> {
                 try {
-                    question.run();
+                    request.run();
                 } catch (RuntimeException e) {
                     ErrorLog.log(BrokerMonitor.class, "The brokers cannot be asked", e);
                 } finally {

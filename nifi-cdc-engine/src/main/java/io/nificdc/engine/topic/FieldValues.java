@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class FieldValues {
     private static final long NANOS_PER_MICRO = 1000;
     private static final int MICRO_DIGITS = 6;
-    private static final int LONGEST_NUMBER = 1000;
+    private static final int MAX_NUMBER_LENGTH = 1000;
     private static final LocalDateTime EPOCH = LocalDateTime.of(1970, 1, 1, 0, 0);
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d{1,3})?");
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
@@ -60,9 +60,9 @@ final class FieldValues {
     static Object fit(Object value, @Nullable ColumnType declared, TopicTable.Field field) {
         ColumnType type = field.type();
         try {
-            Object fitted = type == null ? null : convert(value, declared, type, field);
-            if (fitted != null) {
-                return fitted;
+            Object converted = type == null ? null : convert(value, declared, type, field);
+            if (converted != null) {
+                return converted;
             }
         } catch (ArithmeticException | DateTimeException | IllegalArgumentException e) {
             throw mismatch(field);
@@ -90,7 +90,7 @@ final class FieldValues {
             case TEXT -> text(value, field.maxLength());
             case JSON ->
                 hasShape(value, field.declared())
-                        ? limited(JsonValues.print(value), RecordConverter.MOST_VALUE_BYTES)
+                        ? limited(JsonValues.print(value), RecordConverter.MAX_VALUE_BYTES)
                         : null;
             case BINARY -> value instanceof byte[] bytes ? limited(bytes, field.maxLength()) : null;
             case DATE -> day(dateTime(value, declared));
@@ -124,11 +124,11 @@ final class FieldValues {
         }
         byte[] utf8 = value instanceof String text
                 ? text.getBytes(UTF_8)
-                : value instanceof BigDecimal number && Math.abs(number.scale()) < LONGEST_NUMBER
+                : value instanceof BigDecimal number && Math.abs(number.scale()) < MAX_NUMBER_LENGTH
                         ? number.toPlainString().getBytes(UTF_8)
                         : JsonValues.print(value);
         return utf8.length <= maxLength || new String(utf8, UTF_8).codePoints().count() <= maxLength
-                ? limited(utf8, RecordConverter.MOST_VALUE_BYTES)
+                ? limited(utf8, RecordConverter.MAX_VALUE_BYTES)
                 : null;
     }
 
@@ -139,11 +139,11 @@ final class FieldValues {
             case Integer whole -> BigDecimal.valueOf(whole);
             case Number other -> new BigDecimal(other.toString());
             case String text
-            when text.length() < LONGEST_NUMBER && NUMBER.matcher(text).matches() -> new BigDecimal(text);
+            when text.length() < MAX_NUMBER_LENGTH && NUMBER.matcher(text).matches() -> new BigDecimal(text);
             default -> throw new NumberFormatException();
         };
         // Rescaling a number such as 1e999999999 would exhaust the heap.
-        if (Math.abs(number.scale()) > LONGEST_NUMBER) {
+        if (Math.abs(number.scale()) > MAX_NUMBER_LENGTH) {
             throw new ArithmeticException();
         }
         return number;
@@ -203,14 +203,14 @@ final class FieldValues {
         return time.truncatedTo(ChronoUnit.MICROS);
     }
 
-    static void write(@Nullable Object fitted, RowWriter row) {
-        switch (fitted) {
+    static void write(@Nullable Object converted, RowWriter row) {
+        switch (converted) {
             case null -> row.writeNull();
             case byte[] bytes -> row.writeBytes(bytes);
             case Boolean flag -> row.writeBoolean(flag);
             case Long whole -> row.writeLong(whole);
             case Double number -> row.writeDouble(number);
-            default -> row.writeDecimal((BigInteger) fitted);
+            default -> row.writeDecimal((BigInteger) converted);
         }
     }
 }

@@ -31,14 +31,14 @@ final class FlushBuffer {
     private int records;
     private long lastOffset = TopicTable.NONE;
     private long lastMillis = -1;
-    private long begunMillis;
+    private long firstAddedAtMillis;
 
     FlushBuffer(TableId table) {
         this.table = table;
     }
 
     @SuppressWarnings("ReferenceEquality") // RowSchema creates a new schema only when its columns change.
-    void add(ConsumedRecord message, TableSchema schema, List<@Nullable Object[]> rows, long nowMillis) {
+    void add(ConsumedRecord record, TableSchema schema, List<@Nullable Object[]> rows, long nowMillis) {
         if (part == null || part.bytes() >= PART_BYTES || part.table().schema() != schema) {
             seal();
             part = new BatchEncoder(
@@ -51,9 +51,9 @@ final class FlushBuffer {
                 FieldValues.write(column < values.length ? values[column] : null, row);
             }
         }
-        begunMillis = records++ == 0 ? nowMillis : begunMillis;
-        lastOffset = message.offset();
-        lastMillis = message.timeKind() == null ? -1 : message.millis();
+        firstAddedAtMillis = records++ == 0 ? nowMillis : firstAddedAtMillis;
+        lastOffset = record.offset();
+        lastMillis = record.timestampType() == null ? -1 : record.timestamp();
     }
 
     private void seal() {
@@ -89,6 +89,6 @@ final class FlushBuffer {
     boolean isDue(TopicSettings.Flush flush, long nowMillis) {
         return records >= flush.records()
                 || bytes() >= flush.bytes()
-                || nowMillis - begunMillis >= flush.time().toMillis();
+                || nowMillis - firstAddedAtMillis >= flush.time().toMillis();
     }
 }

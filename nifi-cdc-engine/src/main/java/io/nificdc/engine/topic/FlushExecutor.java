@@ -11,19 +11,19 @@ import java.util.concurrent.Semaphore;
  * would start all of its threads, and DuckDB allocates fresh memory for each.
  */
 final class FlushExecutor implements AutoCloseable {
-    private static final int MOST_AT_WORK = 64;
+    private static final int MAX_CONCURRENT_TASKS = 64;
 
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("topic-writer-", 1).daemon().factory());
-    private final Semaphore turns = new Semaphore(MOST_AT_WORK, /* fair= */ true);
+    private final Semaphore permits = new Semaphore(MAX_CONCURRENT_TASKS, /* fair= */ true);
 
     <T> Future<T> submit(Callable<T> work) {
         return threads.submit(() -> {
-            turns.acquire();
+            permits.acquire();
             try {
                 return work.call();
             } finally {
-                turns.release();
+                permits.release();
             }
         });
     }

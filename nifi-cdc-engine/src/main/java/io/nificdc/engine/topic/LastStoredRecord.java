@@ -14,11 +14,11 @@ import java.util.regex.Pattern;
  */
 record LastStoredRecord(String topicId, long offset, OptionalLong millis) {
     /** Returns an offset to commit, whose metadata names this record as the last one in the table. */
-    Broker.Bookmark bookmark(long next) {
-        return new Broker.Bookmark(next, note() + (millis.isEmpty() ? "" : " " + millis.getAsLong()));
+    Broker.GroupOffset groupOffset(long next) {
+        return new Broker.GroupOffset(next, metadataPrefix() + (millis.isEmpty() ? "" : " " + millis.getAsLong()));
     }
 
-    private String note() {
+    private String metadataPrefix() {
         return "nifi-cdc " + topicId + " " + offset;
     }
 
@@ -26,17 +26,19 @@ record LastStoredRecord(String topicId, long offset, OptionalLong millis) {
      * Returns whether the offset was committed while this was the last stored record. If so, no record between the two
      * needs a row.
      */
-    boolean isUnder(Broker.Bookmark bookmark) {
-        return bookmark.offset() > offset && bookmark.note().matches(Pattern.quote(note()) + "( \\d{1,18})?");
+    boolean isBaseOf(Broker.GroupOffset groupOffset) {
+        return groupOffset.offset() > offset
+                && groupOffset.metadata().matches(Pattern.quote(metadataPrefix()) + "( \\d{1,18})?");
     }
 
     /** Returns this record's timestamp from a committed offset for which {@link #isBaseOf} is true. */
-    OptionalLong millisIn(Broker.Bookmark bookmark) {
-        String rest = bookmark.note().substring(note().length()).strip();
+    OptionalLong timestampIn(Broker.GroupOffset groupOffset) {
+        String rest =
+                groupOffset.metadata().substring(metadataPrefix().length()).strip();
         return rest.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(rest));
     }
 
-    boolean isReplacedBy(ConsumedRecord message) {
-        return message.offset() == offset && millis.isPresent() && message.millis() != millis.getAsLong();
+    boolean isReplacedBy(ConsumedRecord record) {
+        return record.offset() == offset && millis.isPresent() && record.timestamp() != millis.getAsLong();
     }
 }

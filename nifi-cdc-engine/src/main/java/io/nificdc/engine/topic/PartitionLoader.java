@@ -1,266 +1,172 @@
 package io.nificdc.engine.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.Counter;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
 import io.nificdc.api.topic.BadRecordException;
 import io.nificdc.api.topic.Broker;
 import io.nificdc.api.topic.ConsumedRecord;
 import io.nificdc.api.topic.MaskException;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
-import io.nificdc.api.topic.RecordFormat;
-import io.nificdc.api.topic.Subscription;
 import io.nificdc.api.topic.TopicTable;
-import io.nificdc.engine.runtime.CounterBuffer;
 import io.nificdc.engine.topic.PartitionStatus.State;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.TreeSet;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads one partition: it collects rows while at most one flush is on its way. After any trouble it forgets what it has
- * collected, and asks the destination where to go on. Only the polling thread calls it.
+ * The state machine that loads one partition. Its {@link PartitionReader} buffers rows while its {@link
+ * PartitionWriter} has at most one flush under way. After any failure it discards the buffered rows, and asks the
+ * destination where to resume. Only the polling thread calls this class.
  */
 final class PartitionLoader {
-    private static final long LONGEST_TURN_MILLIS = 1000;
-    private static final long FIRST_PAUSE_MILLIS = 500;
-    private static final long LONGEST_PAUSE_MILLIS = 30_000;
-    private static final long LONGEST_REMEMBER_PAUSE_MILLIS = 1_800_000;
-    /** What all partitions of one consumer share. */
-    record Surroundings(
-            Broker broker,
-            Subscription subscription,
-            RecordFormat format,
-            TopicSettings settings,
-            FlushExecutor workers,
-            PartitionWarnings warnings,
-            TopicStatusWriter statusWriter,
-            Reporter reporter,
-            CounterBuffer counts,
-            InstantSource clock,
-            Consumer<TopicLoader.CompletedFlush> stored) {}
-
-    private record Consuming(RecordConverter converter, RowSchema shape) {}
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(500), Duration.ofSeconds(30));
 
     private final Partition partition;
     private final TableId table;
-    private final Surroundings around;
+    private final ConsumerContext context;
     private final PartitionWriter writer;
-    /** Those that may be read again. */
-    private final NavigableSet<Long> deadLettered = new TreeSet<>();
-
-    private RejectedRecordSearch bisection = new RejectedRecordSearch();
     private final PartitionProgress progress;
+    private final WarningRecorder warningRecorder;
+    private RejectedRecordSearch search = new RejectedRecordSearch();
+    private DeadLetterSender deadLetters;
     private PartitionWriter.@Nullable Opened opened;
     private PartitionWriter.@Nullable Truncation truncation;
     private State state = State.STARTING;
-    private String trouble = "";
-    private @Nullable Consuming consuming;
-    private FlushBuffer buffer;
-    /** A worker's task. Its result is what to do next on this thread. */
+    private String error = "";
+
+    /** The reader is null before the partition is open, and while it waits for a retry or has stopped. */
+    private @Nullable PartitionReader reader;
+
+    /** The task that a worker is running. Its result is the action to run next on the polling thread. */
     private @Nullable Future<Runnable> task;
-    /** Reading has ended, and this comes once the records before are stored. */
+
+    /** Once reading has ended, the action to run after the rows that were read before have been stored. */
     private @Nullable Runnable afterDrain;
 
-    /** Dead letters are slow, and the group drops a consumer that does not poll. */
-    private boolean outOfTime;
+    private long flushingBytes;
+    private LastStoredRecord lastStored = new LastStoredRecord("", TopicTable.NONE, OptionalLong.empty());
+    private Broker.@Nullable GroupOffset offsetToCommit;
+    private boolean stoppedForGaps;
+    private Duration retryDelay = Duration.ZERO;
+    private long retryAtMillis;
 
-    private long sentBytes;
-    private LastStoredRecord last = new LastStoredRecord("", TopicTable.NONE, OptionalLong.empty());
-
-    /** Reading begins at the last stored record, to see that the broker still has the same. */
-    private boolean checkingLast;
-
-    /** The partition has stopped for gaps, which the broker may change. */
-    private boolean hasGaps;
-
-    private long nextToRead;
-    private Broker.@Nullable Bookmark bookmark;
-    private long pauseMillis;
-    private long wakeAtMillis;
-    private long rememberPauseMillis;
-    private long rememberAtMillis;
-
-    PartitionLoader(Partition partition, TableId table, TopicTable destination, Surroundings around) {
+    PartitionLoader(Partition partition, TableId table, TopicTable destination, ConsumerContext context) {
         this.partition = partition;
         this.table = table;
-        this.around = around;
-        writer = new PartitionWriter(partition, destination, around.broker, around.settings);
-        progress = new PartitionProgress(around.clock.millis());
-        buffer = new FlushBuffer(table);
+        this.context = context;
+        writer = new PartitionWriter(partition, destination, context.broker(), context.settings());
+        progress = new PartitionProgress(nowMillis());
+        warningRecorder = new WarningRecorder(partition, table, context);
+        deadLetters = new DeadLetterSender(partition, context);
     }
 
-    void receive(List<ConsumedRecord> messages, long next) {
-        long now = around.clock.millis();
-        Consuming current = consuming;
-        if (current == null || afterDrain != null) {
+    void receive(List<ConsumedRecord> records, long offsetAfter) {
+        if (reader == null || afterDrain != null) {
             return;
         }
+        long now = nowMillis();
         progress.brokerAnswered(now);
-        if (checkingLast && !messages.isEmpty() && last.isReplacedBy(messages.getFirst())) {
-            truncation = new PartitionWriter.Truncation(last.topicId(), OptionalLong.empty());
-            afterDrain = this::forget;
-            return;
-        }
-        checkingLast = false;
-        if (next < nextToRead) {
-            around.subscription.seek(partition, nextToRead);
-            return;
-        }
-        outOfTime = false;
-        try {
-            for (ConsumedRecord message : messages) {
-                if (message.offset() < nextToRead) {
-                    continue;
-                }
-                nextToRead = message.offset();
-                if (outOfTime
-                        || bisection.isFull(buffer)
-                        || buffer.bytes() >= around.settings.flush().bytes()) {
-                    around.subscription.seek(partition, nextToRead);
-                    return;
-                }
-                if (!take(message, current, now)) {
-                    return;
-                }
+        reader.receive(records, offsetAfter, now).ifPresent(this::endReading);
+    }
+
+    private void endReading(PartitionReader.End end) {
+        switch (end) {
+            case PartitionReader.LogTruncated() -> {
+                truncation = new PartitionWriter.Truncation(lastStored.topicId(), OptionalLong.empty());
+                afterDrain = this::discardReader;
             }
-            nextToRead = next;
-        } catch (RuntimeException e) {
-            afterDrain = () -> retryLater(e);
+            case PartitionReader.RecordRefused(String reason) -> afterDrain = () -> stop(reason);
+            case PartitionReader.ReadFailed(RuntimeException cause) -> afterDrain = () -> retryLater(cause);
         }
     }
 
-    /** False if the partition stops at it. */
-    private boolean take(ConsumedRecord message, Consuming current, long now) {
-        try {
-            bisection.requireInnocent(message.offset());
-            List<@Nullable Object[]> rows = current.shape.fit(current.converter.convert(message, now));
-            if (!rows.isEmpty()) {
-                buffer.add(message, current.shape.schema(), rows, now);
-            }
-        } catch (MaskException e) {
-            afterDrain = () -> stop("in the record at offset " + message.offset() + ", " + e.reason());
-            return false;
-        } catch (BadRecordException e) {
-            String deadLetters = around.settings.deadLetterTopic();
-            if (deadLetters == null) {
-                afterDrain = () -> stop(
-                        "the record at offset " + message.offset() + " is bad: " + e.reason()
-                                + ". Mend the settings or the table, or set Error Tolerance to all with a Dead Letter Topic. Then start the processor again");
-                return false;
-            }
-            if (!deadLettered.contains(message.offset())) {
-                around.broker.sendDeadLetter(deadLetters, partition, message, e.reason());
-                around.warnings.countDeadLetter(partition, message.offset(), e.reason());
-                deadLettered.add(message.offset());
-                outOfTime = around.clock.millis() - now > LONGEST_TURN_MILLIS;
-            }
-        }
-        return true;
-    }
-
-    void lostPlace(OptionalLong truncatedTo) {
+    void offsetOutOfRange(OptionalLong truncatedTo) {
         if (truncatedTo.isPresent()) {
-            truncation = new PartitionWriter.Truncation(last.topicId(), truncatedTo);
+            truncation = new PartitionWriter.Truncation(lastStored.topicId(), truncatedTo);
         }
         if (afterDrain == null) {
-            afterDrain = this::forget;
+            afterDrain = this::discardReader;
         }
     }
 
-    void saw(Broker.Extent extent) {
-        progress.brokerAnswered(around.clock.millis());
-        progress.endsAtLeastAt(extent.end(), around.clock.millis());
+    /** Takes the offsets that {@link BrokerMonitor} has fetched, which also reveal a recreated topic. */
+    void updateOffsets(Broker.PartitionOffsets offsets) {
+        long now = nowMillis();
+        progress.brokerAnswered(now);
+        progress.endsAtLeastAt(offsets.end(), now);
         if (opened == null) {
             return;
         }
-        boolean isRecreated = !extent.topicId().equals(opened.topicId());
-        if (hasGaps
+        boolean isRecreated = !offsets.topicId().equals(opened.topicId());
+        if (stoppedForGaps
                 && task == null
-                && (isRecreated || extent.first() > opened.resumption().available())) {
-            // The message must name the gap as it is now.
+                && (isRecreated || offsets.first() > opened.resumePoint().firstAvailable())) {
+            // The gap has changed, and the user needs its current name to accept it.
             open();
-        } else if (isRecreated && consuming != null && afterDrain == null) {
-            afterDrain = this::forget;
+        } else if (isRecreated && reader != null && afterDrain == null) {
+            afterDrain = this::discardReader;
         }
     }
 
-    /** Does what is due. Under {@code hurry} that is any flush. */
-    void advance(boolean hurry) {
-        long now = around.clock.millis();
+    /** Completes a finished task, and starts the next one that is due. With {@code flushNow}, any flush is due. */
+    void advance(boolean flushNow) {
+        long now = nowMillis();
         if (task != null && task.isDone()) {
             finish(task);
         }
-        if (consuming != null && !checkingLast) {
-            around.subscription.unread(partition).ifPresent(unread -> progress.endsAtLeastAt(nextToRead + unread, now));
-        }
-        if (task != null || beginToRememberWarnings(now)) {
-            return;
-        }
-        if (consuming == null) {
-            if (state != State.STOPPED && now >= wakeAtMillis) {
+        PartitionReader current = reader;
+        if (current == null) {
+            if (task == null && state != State.STOPPED && now >= retryAtMillis) {
                 open();
             }
-        } else if (buffer.records() == 0) {
-            reach(nextToRead);
+            return;
+        }
+        current.fetchLag().ifPresent(lag -> progress.endsAtLeastAt(current.nextOffset() + lag, now));
+        if (task != null || startRecordingWarnings(now)) {
+            return;
+        }
+        if (!current.hasRows()) {
+            markLoadedUpTo(current.nextOffset());
             if (afterDrain != null) {
                 afterDrain.run();
             }
-        } else if (hurry
-                || state == State.RETRYING
-                || afterDrain != null
-                || bisection.isFull(buffer)
-                || buffer.isDue(around.settings.flush(), now)) {
-            flush();
+        } else if (flushNow || state == State.RETRYING || afterDrain != null || current.isFlushDue(now)) {
+            flush(current);
         }
     }
 
-    /** This comes before the partition moves past their records. A role that lacks the right to it loads on all the same. */
-    private boolean beginToRememberWarnings(long now) {
-        PartitionWriter.Opened current = opened;
-        if (current == null || consuming == null || now < rememberAtMillis) {
+    /** Stores warnings before the partition moves past their records. Returns whether it has started a task. */
+    private boolean startRecordingWarnings(long now) {
+        PartitionWriter.Opened current = requireNonNull(opened);
+        List<OffsetGap> warnings = warningRecorder.due(current, now);
+        if (warnings.isEmpty()) {
             return false;
         }
-        List<OffsetGap> unknown = around.warnings.asGaps(partition, current.topicId(), table).stream()
-                .filter(current::lacks)
-                .toList();
-        if (unknown.isEmpty()) {
-            return false;
-        }
-        task = around.workers.submit(() -> {
+        task = context.workers().submit(() -> {
             try {
-                PartitionWriter.Opened knowing = current.remember(unknown);
-                return () -> opened = knowing;
+                PartitionWriter.Opened updated = current.remember(warnings);
+                return () -> opened = updated;
             } catch (UnavailableException e) {
-                return () -> rememberLater(e);
+                return () -> warningRecorder.retryLater(e);
             }
         });
         return true;
     }
 
-    private void rememberLater(UnavailableException failure) {
-        rememberPauseMillis = Math.clamp(rememberPauseMillis * 2, FIRST_PAUSE_MILLIS, LONGEST_REMEMBER_PAUSE_MILLIS);
-        rememberAtMillis = around.clock.millis() + rememberPauseMillis;
-        around.reporter.report(
-                Reporter.Level.WARNING,
-                "Loading goes on, but only this node knows: "
-                        + ErrorLog.explain(PartitionLoader.class, "A warning cannot be remembered", failure));
-    }
-
     private void finish(Future<Runnable> done) {
         task = null;
-        sentBytes = 0;
+        flushingBytes = 0;
         try {
             if (done.state() == Future.State.SUCCESS) {
                 done.resultNow().run();
@@ -275,132 +181,134 @@ final class PartitionLoader {
     }
 
     private void open() {
-        Optional<Broker.Bookmark> own = bookmark();
+        Optional<Broker.GroupOffset> own = offsetToCommit();
         PartitionWriter.Truncation found = truncation;
-        task = around.workers.submit(() -> {
+        task = context.workers().submit(() -> {
             PartitionWriter.Opened fresh = writer.open(own, found);
-            return () -> begin(fresh);
+            return () -> onOpened(fresh);
         });
     }
 
-    private void begin(PartitionWriter.Opened fresh) {
-        ResumePoint resumption = fresh.resumption();
-        if (!resumption.last().topicId().equals(last.topicId())) {
-            bisection = new RejectedRecordSearch();
-            deadLettered.clear();
-        } else if (last.offset() != TopicTable.NONE && resumption.last().offset() == TopicTable.NONE) {
-            around.warnings.add(
-                    partition, table + " has lost its rows, so loading begins again at offset " + resumption.offset());
+    private void onOpened(PartitionWriter.Opened fresh) {
+        ResumePoint resumePoint = fresh.resumePoint();
+        if (!resumePoint.last().topicId().equals(lastStored.topicId())) {
+            // Under a new topic id, the offsets that these remember belong to other records.
+            search = new RejectedRecordSearch();
+            deadLetters = new DeadLetterSender(partition, context);
+        } else if (lastStored.offset() != TopicTable.NONE && resumePoint.last().offset() == TopicTable.NONE) {
+            context.warnings()
+                    .add(
+                            partition,
+                            table + " has lost its rows, so loading begins again at offset " + resumePoint.offset());
         }
         opened = fresh;
-        last = resumption.last();
+        lastStored = resumePoint.last();
         truncation = null;
-        hasGaps = false;
-        if (!fresh.unaccepted().isEmpty()) {
-            progress.resumeAt(resumption.offset(), around.clock.millis());
+        stoppedForGaps = false;
+        if (fresh.unaccepted().isEmpty()) {
+            startReading(fresh);
+        } else {
+            progress.resumeAt(resumePoint.offset(), nowMillis());
             stopFor(fresh.unaccepted());
-            return;
         }
-        nextToRead = resumption.available();
-        progress.resumeAt(nextToRead, around.clock.millis());
-        Broker.Bookmark start = last.bookmark(nextToRead);
-        if (last.offset() == TopicTable.NONE || nextToRead > resumption.offset()) {
-            // Until there is a row, nothing else remembers where the partition began.
-            around.subscription.commit(Map.of(partition, start));
+    }
+
+    private void startReading(PartitionWriter.Opened fresh) {
+        long first = fresh.resumePoint().firstAvailable();
+        progress.resumeAt(first, nowMillis());
+        Broker.GroupOffset start = lastStored.groupOffset(first);
+        if (lastStored.offset() == TopicTable.NONE
+                || first > fresh.resumePoint().offset()) {
+            // Until a row is stored, only the group's offset records where loading began.
+            context.subscription().commit(Map.of(partition, start));
         }
-        bookmark = start;
-        checkingLast = resumption.canCheckLast();
-        around.subscription.seek(partition, checkingLast ? last.offset() : nextToRead);
-        consuming = new Consuming(
-                new RecordConverter(partition, last.topicId(), around.format, around.settings.tombstones()),
-                new RowSchema(fresh.partitionAppender(), around.settings.schematized()));
-        // What has failed may fail again, so only progress ends RETRYING.
+        offsetToCommit = start;
+        PartitionReader started = new PartitionReader(partition, table, fresh, search, deadLetters, context);
+        started.seekToStart();
+        reader = started;
+        // The failure may happen again, so only progress ends RETRYING.
         if (state != State.RETRYING) {
             state = State.LOADING;
         }
     }
 
-    private void reach(long offset) {
-        bookmark = last.bookmark(offset);
-        if (progress.reach(offset, around.clock.millis())) {
+    private void markLoadedUpTo(long offset) {
+        offsetToCommit = lastStored.groupOffset(offset);
+        if (progress.reach(offset, nowMillis())) {
             state = State.LOADING;
-            pauseMillis = 0;
+            retryDelay = Duration.ZERO;
         }
     }
 
-    private void flush() {
-        FlushBuffer sent = buffer;
-        long after = nextToRead;
-        buffer = new FlushBuffer(table);
-        sentBytes = sent.bytes();
-        task = around.workers.submit(() -> {
+    private void flush(PartitionReader current) {
+        FlushBuffer sent = current.takeBuffer();
+        long offsetAfter = current.nextOffset();
+        flushingBytes = sent.bytes();
+        task = context.workers().submit(() -> {
             try {
                 List<OffsetGap> gaps = writer.append(sent);
-                return () -> stored(sent, after, gaps);
+                return () -> onStored(sent, offsetAfter, gaps);
             } catch (BadRecordException e) {
-                return () -> refused(sent, e.reason());
+                return () -> onRejected(sent, e.reason());
             }
         });
     }
 
-    private void stored(FlushBuffer sent, long next, List<OffsetGap> gaps) {
-        bisection.stored(sent);
-        if (opened != null && opened.partitionAppender().runsStatements()) {
-            around.statusWriter.noteStatement(partition);
+    private void onStored(FlushBuffer sent, long offsetAfter, List<OffsetGap> gaps) {
+        search.stored(sent);
+        if (opened != null && opened.appender().runsStatements()) {
+            context.statusWriter().noteStatement(partition);
         }
-        last = new LastStoredRecord(last.topicId(), sent.lastOffset(), sent.lastMillis());
-        reach(next);
-        deadLettered.headSet(last.offset()).clear();
-        around.stored.accept(new TopicLoader.CompletedFlush(partition, table, sent.records(), sent.lastOffset()));
+        lastStored = new LastStoredRecord(lastStored.topicId(), sent.lastOffset(), sent.lastMillis());
+        markLoadedUpTo(offsetAfter);
+        deadLetters.forgetBefore(lastStored.offset());
+        context.flushListener()
+                .accept(new TopicLoader.CompletedFlush(partition, table, sent.records(), sent.lastOffset()));
         if (!gaps.isEmpty()) {
             stopFor(gaps);
         }
     }
 
-    private void refused(FlushBuffer sent, String reason) {
-        bisection.refused(sent, reason);
-        forget();
+    private void onRejected(FlushBuffer sent, String reason) {
+        search.rejected(sent, reason);
+        discardReader();
         state = State.RETRYING;
-        trouble = "the destination refuses a record, which is being looked for: " + reason;
+        error = "the destination refuses a record, which is being looked for: " + reason;
     }
 
-    private void forget() {
-        consuming = null;
+    /** Drops the buffered rows. Unless the partition is stopped, it is then opened again. */
+    private void discardReader() {
+        reader = null;
         afterDrain = null;
-        buffer = new FlushBuffer(table);
     }
 
     private void retryLater(Throwable failure) {
-        forget();
+        discardReader();
         state = State.RETRYING;
-        hasGaps = false;
-        around.counts.add(Counter.RETRIES, table, 1);
-        trouble = ErrorLog.explain(PartitionLoader.class, "Partition " + partition + " will try again", failure);
-        pauseMillis = Math.clamp(pauseMillis * 2, FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
-        wakeAtMillis = around.clock.millis() + pauseMillis;
-        around.reporter.report(
-                Reporter.Level.WARNING, "Partition " + partition + " is waiting, and will try again: " + trouble);
+        stoppedForGaps = false;
+        context.counts().add(Counter.RETRIES, table, 1);
+        error = ErrorLog.explain(PartitionLoader.class, "Partition " + partition + " will try again", failure);
+        retryDelay = BACKOFF.next(retryDelay);
+        retryAtMillis = nowMillis() + retryDelay.toMillis();
+        context.reporter()
+                .report(Reporter.Level.WARNING, "Partition " + partition + " is waiting, and will try again: " + error);
     }
 
     private void stopFor(List<OffsetGap> gaps) {
         stop(OffsetGap.explain(gaps));
-        hasGaps = true;
+        stoppedForGaps = true;
     }
 
     private void stop(String reason) {
-        forget();
-        hasGaps = false;
+        discardReader();
+        stoppedForGaps = false;
         state = State.STOPPED;
-        trouble = reason;
-        around.reporter.report(Reporter.Level.ERROR, "Partition " + partition + " has stopped: " + trouble);
+        error = reason;
+        context.reporter().report(Reporter.Level.ERROR, "Partition " + partition + " has stopped: " + error);
     }
 
-    /** While a flush is on its way the next grows past the count, so that a slow destination gets larger ones. */
     boolean wantsRecords() {
-        return consuming != null
-                && afterDrain == null
-                && !bisection.isFull(buffer)
-                && buffer.bytes() < around.settings.flush().bytes();
+        return reader != null && afterDrain == null && !reader.isFull();
     }
 
     boolean isWorking() {
@@ -408,25 +316,29 @@ final class PartitionLoader {
     }
 
     boolean holdsRows() {
-        return sentBytes > 0 || buffer.records() > 0;
+        return flushingBytes > 0 || (reader != null && reader.hasRows());
     }
 
     long heldBytes() {
-        return sentBytes + buffer.bytes();
+        return flushingBytes + (reader == null ? 0 : reader.bufferedBytes());
     }
 
-    /** All before it is stored, or needs no row. */
-    Optional<Broker.Bookmark> bookmark() {
-        return Optional.ofNullable(bookmark);
+    /** Returns the offset before which every record is stored or needs no row. */
+    Optional<Broker.GroupOffset> offsetToCommit() {
+        return Optional.ofNullable(offsetToCommit);
     }
 
-    /** @param troubleOfAll why the consumer cannot poll, if it cannot */
-    PartitionStatus status(@Nullable String troubleOfAll) {
-        long now = around.clock.millis();
+    /** Returns the status. The poll error is why the whole consumer cannot poll, or null if it can. */
+    PartitionStatus status(@Nullable String pollError) {
+        long now = nowMillis();
+        Duration delay = context.settings()
+                .flush()
+                .time()
+                .plus(opened == null ? Duration.ZERO : opened.appender().delay());
         State shown = state;
-        String reason = state == State.RETRYING || state == State.STOPPED ? trouble : "";
+        String reason = state == State.RETRYING || state == State.STOPPED ? error : "";
         if (reason.isEmpty()) {
-            reason = troubleOfAll == null ? whyWaiting(now) : troubleOfAll;
+            reason = pollError == null ? progress.whyWaiting(isWorking(), delay, now) : pollError;
             shown = reason.isEmpty() ? state : State.WAITING;
         }
         return new PartitionStatus(
@@ -434,42 +346,21 @@ final class PartitionLoader {
                 table,
                 shown,
                 progress.next(),
-                troubleOfAll == null ? progress.lag(now) : OptionalLong.empty(),
-                progress.isLate(delay(), now),
+                pollError == null ? progress.lag(now) : OptionalLong.empty(),
+                progress.isLate(delay, now),
                 reason,
-                opened == null
-                        ? List.of()
-                        : opened.gaps().stream().filter(OffsetGap::accepted).toList());
+                opened == null ? List.of() : opened.accepted());
     }
 
-    private Duration delay() {
-        return around.settings
-                .flush()
-                .time()
-                .plus(
-                        opened == null
-                                ? Duration.ZERO
-                                : opened.partitionAppender().delay());
-    }
-
-    /** Empty if it is not. */
-    private String whyWaiting(long now) {
-        if (progress.isSilent(now)) {
-            return "its broker does not answer";
-        }
-        if (!progress.isStalled(delay(), now)) {
-            return "";
-        }
-        return task == null
-                ? "its broker has records, but does not send them"
-                : "the destination has not answered for minutes";
-    }
-
-    /** A flush that is on its way either lands first, or loses to the next owner's lane. */
+    /** Gives the partition up. A flush that is under way either commits before the next owner's appender or fails. */
     void abandon() {
         if (task != null) {
             task.cancel(true);
         }
-        around.workers.execute(writer::close);
+        context.workers().execute(writer::close);
+    }
+
+    private long nowMillis() {
+        return context.clock().millis();
     }
 }

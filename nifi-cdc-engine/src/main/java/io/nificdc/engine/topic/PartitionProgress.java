@@ -9,10 +9,10 @@ import java.util.OptionalLong;
  */
 final class PartitionProgress {
     /** A broker counts as silent after it has missed three polls of {@link BrokerMonitor}. */
-    private static final long LONGEST_SILENCE_MILLIS = 15_000;
+    private static final long MAX_SILENCE_MILLIS = 15_000;
 
     /** A flush may take this long, because Snowpipe needs about a minute for a file. */
-    private static final Duration LONGEST_FLUSH = Duration.ofMinutes(2);
+    private static final Duration MAX_FLUSH_TIME = Duration.ofMinutes(2);
 
     private OptionalLong next = OptionalLong.empty();
     private OptionalLong end = OptionalLong.empty();
@@ -64,7 +64,7 @@ final class PartitionProgress {
     /** Returns whether records have waited too long to be stored. The delay is as in {@link #isStalled}. */
     boolean isLate(Duration delay, long nowMillis) {
         return next.orElse(target) < target
-                && nowMillis - targetSeenAtMillis > delay.plus(LONGEST_FLUSH).toMillis();
+                && nowMillis - targetSeenAtMillis > delay.plus(MAX_FLUSH_TIME).toMillis();
     }
 
     OptionalLong next() {
@@ -78,14 +78,27 @@ final class PartitionProgress {
                 : OptionalLong.of(Math.max(0, end.getAsLong() - next.getAsLong()));
     }
 
-    boolean isSilent(long nowMillis) {
-        return nowMillis - answeredAtMillis > LONGEST_SILENCE_MILLIS;
+    /** Returns why the partition is waiting, or an empty string if it is not. */
+    String whyWaiting(boolean isWriting, Duration delay, long nowMillis) {
+        if (isSilent(nowMillis)) {
+            return "its broker does not answer";
+        }
+        if (!isStalled(delay, nowMillis)) {
+            return "";
+        }
+        return isWriting
+                ? "the destination has not answered for minutes"
+                : "its broker has records, but does not send them";
+    }
+
+    private boolean isSilent(long nowMillis) {
+        return nowMillis - answeredAtMillis > MAX_SILENCE_MILLIS;
     }
 
     /**
      * Returns whether loading has stood still for too long, given the delay by which rows are deliberately held back.
      */
-    boolean isStalled(Duration delay, long nowMillis) {
-        return nowMillis - movedAtMillis > delay.plus(LONGEST_FLUSH).toMillis();
+    private boolean isStalled(Duration delay, long nowMillis) {
+        return nowMillis - movedAtMillis > delay.plus(MAX_FLUSH_TIME).toMillis();
     }
 }

@@ -8,6 +8,7 @@ import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,16 +27,18 @@ final class PartitionWarnings {
     private static final String EMPTIED = "emptied";
     private static final String REJECTED = "rejected";
     private static final String SEPARATOR = " | ";
-    private static final int LONGEST_ENTRY = 2000;
-    private static final Duration BETWEEN_DEAD_LETTER_REPORTS = Duration.ofMinutes(1);
+    private static final int MAX_ENTRY_LENGTH = 2000;
+    private static final Duration DEAD_LETTER_REPORT_INTERVAL = Duration.ofMinutes(1);
 
     private final Reporter reporter;
+    private final InstantSource clock;
     private final Map<String, String> entries = new TreeMap<>();
     private Instant nextDeadLetterReport = Instant.MIN;
 
-    PartitionWarnings(Map<String, String> shownBefore, Reporter reporter) {
+    PartitionWarnings(Map<String, String> previousViewState, Reporter reporter, InstantSource clock) {
         this.reporter = reporter;
-        entries.putAll(shownBefore);
+        this.clock = clock;
+        entries.putAll(previousViewState);
         entries.keySet().removeIf(key -> !key.endsWith(WARNING) && !key.endsWith(DEAD_LETTERS));
     }
 
@@ -43,16 +46,16 @@ final class PartitionWarnings {
         String earlier = entries.get(partition + WARNING);
         if (earlier == null || !earlier.contains(warning)) {
             reporter.report(Reporter.Level.ERROR, "Partition " + partition + ": " + warning);
-            String all = Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + warning
+            String all = clock.instant().truncatedTo(ChronoUnit.SECONDS) + " " + warning
                     + (earlier == null ? "" : SEPARATOR + earlier);
-            entries.put(partition + WARNING, all.substring(0, Math.min(all.length(), LONGEST_ENTRY)));
+            entries.put(partition + WARNING, all.substring(0, Math.min(all.length(), MAX_ENTRY_LENGTH)));
         }
     }
 
     synchronized void countDeadLetter(Partition partition, long offset, String reason) {
         entries.merge(partition + DEAD_LETTERS, "1", (count, one) -> Long.toString(Long.parseLong(count) + 1));
-        if (Instant.now().isAfter(nextDeadLetterReport)) {
-            nextDeadLetterReport = Instant.now().plus(BETWEEN_DEAD_LETTER_REPORTS);
+        if (clock.instant().isAfter(nextDeadLetterReport)) {
+            nextDeadLetterReport = clock.instant().plus(DEAD_LETTER_REPORT_INTERVAL);
             reporter.report(
                     Reporter.Level.WARNING,
                     "Partition " + partition + ": the record at offset " + offset + " went to the dead-letter topic: "

@@ -20,22 +20,23 @@ final class PartitionWriter {
      * @param topicId the topic's id on the broker
      */
     record Opened(
-            TopicTable.PartitionAppender partitionAppender,
-            String topicId,
-            ResumePoint resumption,
-            List<OffsetGap> gaps) {
+            TopicTable.PartitionAppender appender, String topicId, ResumePoint resumePoint, List<OffsetGap> gaps) {
         boolean lacks(OffsetGap gap) {
             return gaps.stream().noneMatch(known -> known.name().equals(gap.name()));
         }
 
         /** Stores more gaps, and returns once they are durable in the destination. */
         Opened remember(List<OffsetGap> more) {
-            more.forEach(partitionAppender.gaps()::remember);
+            more.forEach(appender.gaps()::remember);
             return new Opened(
-                    partitionAppender,
+                    appender,
                     topicId,
-                    resumption,
+                    resumePoint,
                     Stream.concat(gaps.stream(), more.stream()).toList());
+        }
+
+        List<OffsetGap> accepted() {
+            return gaps.stream().filter(OffsetGap::accepted).toList();
         }
 
         List<OffsetGap> unaccepted() {
@@ -71,38 +72,38 @@ final class PartitionWriter {
      *
      * @param own this consumer's latest offset, which may be newer than the one committed for the group
      */
-    synchronized Opened open(Optional<Broker.Bookmark> own, @Nullable Truncation truncation) {
+    synchronized Opened open(Optional<Broker.GroupOffset> own, @Nullable Truncation truncation) {
         closeAppender();
         if (closed) {
             throw new UnavailableException("the partition has gone to another consumer");
         }
         String topicId = broker.topicId(partition.topic())
                 .orElseThrow(() -> new UnavailableException("the topic does not exist"));
-        TopicTable.PartitionAppender partitionAppender =
+        TopicTable.PartitionAppender appender =
                 table.open(partition, topicId, TopicSample.masks(broker, partition.topic()));
         try {
-            ResumePoint resumption = ResumePoint.of(
-                    partitionAppender,
-                    Stream.concat(own.stream(), broker.bookmark(settings.group(), partition).stream())
+            ResumePoint resumePoint = ResumePoint.of(
+                    appender,
+                    Stream.concat(own.stream(), broker.groupOffset(settings.group(), partition).stream())
                             .toList(),
                     broker.bounds(partition),
                     settings.reset());
             if ((lastTopicId != null && !lastTopicId.equals(topicId))
-                    || (resumption.isNew() && partitionAppender.hasEarlierTopic() && !partitionAppender.hasTopic())) {
-                partitionAppender.gaps().remember(ResumePoint.recreated(partition, topicId));
+                    || (resumePoint.isNew() && appender.hasEarlierTopic() && !appender.hasTopic())) {
+                appender.gaps().remember(ResumePoint.recreated(partition, topicId));
             }
             lastTopicId = topicId;
-            if (partitionAppender.gaps().all().stream().noneMatch(gap -> gap.isCut() && !gap.accepted())) {
-                cutTo(resumption, truncation)
-                        .ifPresent(offset -> partitionAppender.gaps().remember(resumption.cut(partition, offset)));
+            if (appender.gaps().all().stream().noneMatch(gap -> gap.isCut() && !gap.accepted())) {
+                truncationOffset(resumePoint, truncation)
+                        .ifPresent(offset -> appender.gaps().remember(resumePoint.cut(partition, offset)));
             }
-            if (!acceptNamedGaps(partitionAppender, resumption)) {
-                opened = new Opened(partitionAppender, topicId, resumption, gapsOf(partitionAppender, resumption));
+            if (!acceptNamedGaps(appender, resumePoint)) {
+                opened = new Opened(appender, topicId, resumePoint, gapsOf(appender, resumePoint));
                 return opened;
             }
         } finally {
             if (opened == null) {
-                partitionAppender.close();
+                appender.close();
             }
         }
         // An accepted truncation changes the topic id in the rows, so the partition needs a new appender.
@@ -113,17 +114,17 @@ final class PartitionWriter {
      * Returns where the log was truncated, if records that have been read were lost. If the broker did not report the
      * offset, it is taken to be that of the first record that is newer than the last stored one.
      */
-    private OptionalLong cutTo(ResumePoint resumption, @Nullable Truncation truncation) {
-        LastStoredRecord last = resumption.last();
-        Broker.Bounds bounds = resumption.bounds();
+    private OptionalLong truncationOffset(ResumePoint resumePoint, @Nullable Truncation truncation) {
+        LastStoredRecord last = resumePoint.last();
+        Broker.Bounds bounds = resumePoint.bounds();
         long latest = bounds.end();
         if (truncation != null && truncation.topicId.equals(last.topicId())) {
             if (truncation.offset.isPresent()) {
                 // A truncation beyond the records that have been loaded loses none of them.
-                return truncation.offset.getAsLong() < resumption.offset() ? truncation.offset : OptionalLong.empty();
+                return truncation.offset.getAsLong() < resumePoint.offset() ? truncation.offset : OptionalLong.empty();
             }
             latest = Math.min(latest, last.offset());
-        } else if (resumption.offset() <= bounds.end()) {
+        } else if (resumePoint.offset() <= bounds.end()) {
             return OptionalLong.empty();
         }
         return OptionalLong.of(
@@ -136,18 +137,18 @@ final class PartitionWriter {
     }
 
     /** Accepts the gaps that the user has named, and returns false if there were none. */
-    private boolean acceptNamedGaps(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
-        List<OffsetGap> named = gapsOf(partitionAppender, resumption).stream()
+    private boolean acceptNamedGaps(TopicTable.PartitionAppender appender, ResumePoint resumePoint) {
+        List<OffsetGap> named = gapsOf(appender, resumePoint).stream()
                 .filter(gap -> !gap.accepted() && gap.isAmong(settings.acceptedGaps()))
                 .toList();
-        named.forEach(gap -> partitionAppender.gaps().remember(gap.accept()));
+        named.forEach(gap -> appender.gaps().remember(gap.accept()));
         return !named.isEmpty();
     }
 
     /** Returns all gaps. A gap of deleted offsets is stored only once it is accepted, because it grows until then. */
-    private List<OffsetGap> gapsOf(TopicTable.PartitionAppender partitionAppender, ResumePoint resumption) {
-        List<OffsetGap> all = new ArrayList<>(partitionAppender.gaps().all());
-        resumption
+    private List<OffsetGap> gapsOf(TopicTable.PartitionAppender appender, ResumePoint resumePoint) {
+        List<OffsetGap> all = new ArrayList<>(appender.gaps().all());
+        resumePoint
                 .deleted(partition)
                 .filter(deleted -> all.stream().noneMatch(gap -> gap.name().equals(deleted.name())))
                 .ifPresent(all::add);
@@ -166,8 +167,8 @@ final class PartitionWriter {
                         .isPresent()) {
             throw new UnavailableException("the topic has been created again");
         }
-        current.partitionAppender.append(flushBuffer.parts());
-        return current.partitionAppender.gaps().all().stream()
+        current.appender.append(flushBuffer.parts());
+        return current.appender.gaps().all().stream()
                 .filter(gap -> !gap.accepted())
                 .toList();
     }
@@ -182,7 +183,7 @@ final class PartitionWriter {
         Opened last = opened;
         opened = null;
         if (last != null) {
-            last.partitionAppender.close();
+            last.appender.close();
         }
     }
 }

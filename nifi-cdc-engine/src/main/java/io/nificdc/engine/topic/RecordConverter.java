@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Decodes and transforms the records of one partition, and builds their RECORD_METADATA. */
 public final class RecordConverter {
     /** The largest value that every Snowflake ingestion method accepts. */
-    static final int MOST_VALUE_BYTES = 16 * 1024 * 1024 - 64;
+    static final int MAX_VALUE_BYTES = 16 * 1024 * 1024 - 64;
 
     private static final Payload ABSENT = Payload.of(null);
 
@@ -30,7 +30,7 @@ public final class RecordConverter {
     private final TopicSettings.Tombstones tombstones;
     private final String keySubject;
     private final String valueSubject;
-    private final byte[] opening;
+    private final byte[] metadataPrefix;
     private final Utf8Buffer metadata = new Utf8Buffer();
 
     public RecordConverter(
@@ -40,31 +40,32 @@ public final class RecordConverter {
         this.tombstones = tombstones;
         keySubject = partition.topic() + "-key";
         valueSubject = partition.topic() + "-value";
-        opening = ("{\"topic\":" + new String(JsonValues.print(partition.topic()), UTF_8) + ",\"topic_id\":"
+        metadataPrefix = ("{\"topic\":" + new String(JsonValues.print(partition.topic()), UTF_8) + ",\"topic_id\":"
                         + new String(JsonValues.print(topicId), UTF_8) + ",\"partition\":" + partition.number()
                         + ",\"offset\":")
                 .getBytes(UTF_8);
     }
 
-    public List<Row> convert(ConsumedRecord message, long nowMillis) {
-        byte[] value = message.value();
+    public List<Row> convert(ConsumedRecord record, long nowMillis) {
+        byte[] value = record.value();
         if (value == null && tombstones == TopicSettings.Tombstones.IGNORE) {
             return List.of();
         }
-        byte[] keyBytes = message.key();
+        byte[] keyBytes = record.key();
         Payload key = keyBytes == null
                 ? ABSENT
                 : decode("key", keySubject, format.keys(), keyBytes).getFirst();
-        Map<String, @Nullable Object> headers = headers(message);
+        Map<String, @Nullable Object> headers = headers(record);
         List<Row> rows = new ArrayList<>(1);
         for (Payload payload :
                 value == null ? List.of(ABSENT) : decode("value", valueSubject, format.values(), value)) {
             RecordFormat.Entry entry = format.transform()
-                    .apply(new RecordFormat.Entry(partition, message.offset(), message.millis(), key, payload, headers))
+                    .apply(new RecordFormat.Entry(
+                            partition, record.offset(), record.timestamp(), key, payload, headers))
                     .orElse(null);
             if (entry != null) {
                 rows.add(new Row(
-                        metadata(message, entry, nowMillis),
+                        metadata(record, entry, nowMillis),
                         entry.value().content() == null ? entry.value().with(Map.of()) : entry.value()));
             }
         }
@@ -73,7 +74,7 @@ public final class RecordConverter {
 
     private static List<Payload> decode(String part, String subject, RecordFormat.Decoder decoder, byte[] bytes) {
         try {
-            if (bytes.length > MOST_VALUE_BYTES) {
+            if (bytes.length > MAX_VALUE_BYTES) {
                 throw new BadRecordException("it is larger than 16 MB");
             }
             return decoder.decode(subject, bytes);
@@ -83,12 +84,12 @@ public final class RecordConverter {
     }
 
     /** Decodes the headers as UTF-8. A header that is not text stays bytes, which JSON shows in Base64. */
-    private static Map<String, @Nullable Object> headers(ConsumedRecord message) {
-        if (message.headers().isEmpty()) {
+    private static Map<String, @Nullable Object> headers(ConsumedRecord record) {
+        if (record.headers().isEmpty()) {
             return Map.of();
         }
         Map<String, @Nullable Object> headers = new LinkedHashMap<>();
-        for (ConsumedRecord.Header header : message.headers()) {
+        for (ConsumedRecord.Header header : record.headers()) {
             byte[] value = header.value();
             headers.put(
                     header.name(),
@@ -99,13 +100,13 @@ public final class RecordConverter {
         return headers;
     }
 
-    private byte[] metadata(ConsumedRecord message, RecordFormat.Entry entry, long nowMillis) {
+    private byte[] metadata(ConsumedRecord record, RecordFormat.Entry entry, long nowMillis) {
         metadata.clear();
-        metadata.append(opening, 0, opening.length);
-        metadata.append(Long.toString(message.offset()));
-        String timeKind = message.timeKind();
-        if (timeKind != null) {
-            name(timeKind).append(Long.toString(message.millis()));
+        metadata.append(metadataPrefix, 0, metadataPrefix.length);
+        metadata.append(Long.toString(record.offset()));
+        String timestampType = record.timestampType();
+        if (timestampType != null) {
+            name(timestampType).append(Long.toString(record.timestamp()));
         }
         name("SnowflakeConnectorPushTime").append(Long.toString(nowMillis));
         Object key = entry.key().content();

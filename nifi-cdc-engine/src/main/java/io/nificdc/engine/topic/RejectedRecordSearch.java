@@ -10,41 +10,41 @@ import java.util.TreeMap;
  * that flush, each rejection halves the number of records that are sent at once, and each success doubles it.
  */
 final class RejectedRecordSearch {
-    private static final long ANY_NUMBER = Integer.MAX_VALUE;
+    private static final long UNLIMITED = Integer.MAX_VALUE;
 
     /**
      * The reasons for the rejected records, by offset. Each is kept until a later record is stored, because the record
      * may be read again until then.
      */
-    private final NavigableMap<Long, String> culprits = new TreeMap<>();
+    private final NavigableMap<Long, String> rejectedOffsets = new TreeMap<>();
 
-    private long mostRecords = ANY_NUMBER;
-    private long lastSuspect = TopicTable.NONE;
+    private long maxRecords = UNLIMITED;
+    private long searchEndOffset = TopicTable.NONE;
 
     /**
      * Notes a rejected flush. A record counts as bad only at its second rejection, because the first may be due to a
      * change of the table.
      */
-    void refused(FlushBuffer flushBuffer, String why) {
-        if (flushBuffer.records() == 1 && flushBuffer.lastOffset() <= lastSuspect) {
-            culprits.put(flushBuffer.lastOffset(), why);
+    void rejected(FlushBuffer flushBuffer, String reason) {
+        if (flushBuffer.records() == 1 && flushBuffer.lastOffset() <= searchEndOffset) {
+            rejectedOffsets.put(flushBuffer.lastOffset(), reason);
         }
-        lastSuspect = Math.max(lastSuspect, flushBuffer.lastOffset());
-        mostRecords = Math.max(1, flushBuffer.records() / 2);
+        searchEndOffset = Math.max(searchEndOffset, flushBuffer.lastOffset());
+        maxRecords = Math.max(1, flushBuffer.records() / 2);
     }
 
     void stored(FlushBuffer flushBuffer) {
-        culprits.headMap(flushBuffer.lastOffset()).clear();
-        mostRecords = flushBuffer.lastOffset() >= lastSuspect ? ANY_NUMBER : Math.min(ANY_NUMBER, mostRecords * 2);
+        rejectedOffsets.headMap(flushBuffer.lastOffset()).clear();
+        maxRecords = flushBuffer.lastOffset() >= searchEndOffset ? UNLIMITED : Math.min(UNLIMITED, maxRecords * 2);
     }
 
     boolean isFull(FlushBuffer flushBuffer) {
-        return mostRecords < ANY_NUMBER
-                && (flushBuffer.records() >= mostRecords || flushBuffer.lastOffset() >= lastSuspect);
+        return maxRecords < UNLIMITED
+                && (flushBuffer.records() >= maxRecords || flushBuffer.lastOffset() >= searchEndOffset);
     }
 
-    void requireInnocent(long offset) {
-        String reason = culprits.isEmpty() ? null : culprits.get(offset);
+    void requireNotRejected(long offset) {
+        String reason = rejectedOffsets.isEmpty() ? null : rejectedOffsets.get(offset);
         if (reason != null) {
             throw new BadRecordException("the destination refuses it: " + reason);
         }

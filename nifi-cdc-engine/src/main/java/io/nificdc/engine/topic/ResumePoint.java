@@ -17,27 +17,28 @@ import java.util.OptionalLong;
  */
 record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boolean isNew) {
     static ResumePoint of(
-            TopicTable.PartitionAppender partitionAppender,
-            List<Broker.Bookmark> bookmarks,
+            TopicTable.PartitionAppender appender,
+            List<Broker.GroupOffset> groupOffsets,
             Broker.Bounds bounds,
             TopicSettings.OffsetReset reset) {
-        LastStoredRecord stored = new LastStoredRecord(
-                partitionAppender.topicId(), partitionAppender.storedOffset(), OptionalLong.empty());
-        Optional<Broker.Bookmark> bookmark =
-                bookmarks.stream().filter(stored::isUnder).findFirst();
-        if (stored.offset() == TopicTable.NONE) {
+        LastStoredRecord lastStored =
+                new LastStoredRecord(appender.topicId(), appender.storedOffset(), OptionalLong.empty());
+        Optional<Broker.GroupOffset> groupOffset =
+                groupOffsets.stream().filter(lastStored::isBaseOf).findFirst();
+        if (lastStored.offset() == TopicTable.NONE) {
             return new ResumePoint(
-                    stored,
-                    bookmark.map(Broker.Bookmark::offset).orElseGet(() -> start(partitionAppender, bounds, reset)),
+                    lastStored,
+                    groupOffset.map(Broker.GroupOffset::offset).orElseGet(() -> start(appender, bounds, reset)),
                     bounds,
-                    bookmark.isEmpty());
+                    groupOffset.isEmpty());
         }
-        OptionalLong millis = bookmark.map(stored::millisIn)
+        OptionalLong millis = groupOffset
+                .map(lastStored::timestampIn)
                 .filter(OptionalLong::isPresent)
-                .orElseGet(partitionAppender::storedMillis);
+                .orElseGet(appender::storedMillis);
         return new ResumePoint(
-                new LastStoredRecord(stored.topicId(), stored.offset(), millis),
-                bookmark.map(Broker.Bookmark::offset).orElse(stored.offset() + 1),
+                new LastStoredRecord(lastStored.topicId(), lastStored.offset(), millis),
+                groupOffset.map(Broker.GroupOffset::offset).orElse(lastStored.offset() + 1),
                 bounds,
                 false);
     }
@@ -47,19 +48,19 @@ record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boo
      * topic, start at 0, because all of their records are new.
      */
     private static long start(
-            TopicTable.PartitionAppender partitionAppender, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
-        if (partitionAppender.hasEarlierTopic() || partitionAppender.hadTopic()) {
+            TopicTable.PartitionAppender appender, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
+        if (appender.hasEarlierTopic() || appender.hadTopic()) {
             return 0;
         }
         return switch (reset) {
             case EARLIEST -> bounds.first();
-            case LATEST -> partitionAppender.hasTopic() ? bounds.first() : bounds.end();
+            case LATEST -> appender.hasTopic() ? bounds.first() : bounds.end();
             case NONE -> 0;
         };
     }
 
     /** Returns the offset at which reading resumes once all gaps are accepted. */
-    long available() {
+    long firstAvailable() {
         return Math.max(offset, bounds.first());
     }
 

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns that one partition's rows fill. With schematization, a column is added for each new field. */
 final class RowSchema {
-    private static final int MOST_COLUMNS = 1000;
-    private static final int LONGEST_NAME = 255;
+    private static final int MAX_COLUMNS = 1000;
+    private static final int MAX_NAME_LENGTH = 255;
     private static final Set<String> RESERVED = Set.of(
             TopicTable.METADATA, "CURRENT_DATE", "CURRENT_ROLE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER");
 
-    private final TopicTable.PartitionAppender partitionAppender;
+    private final TopicTable.PartitionAppender appender;
     private final boolean schematized;
     /** The table's columns, by their folded names. */
     private final Map<String, TopicTable.Field> existing = new HashMap<>();
@@ -34,19 +34,17 @@ final class RowSchema {
     private final List<TopicTable.Field> filled = new ArrayList<>();
 
     private final List<TopicTable.Field> required;
-    private final Map<String, Integer> placeOfField = new HashMap<>();
+    private final Map<String, Integer> indexOfField = new HashMap<>();
     private TableSchema schema;
 
-    RowSchema(TopicTable.PartitionAppender partitionAppender, boolean schematized) {
-        this.partitionAppender = partitionAppender;
+    RowSchema(TopicTable.PartitionAppender appender, boolean schematized) {
+        this.appender = appender;
         this.schematized = schematized;
-        required = partitionAppender.fields().stream()
-                .filter(TopicTable.Field::required)
-                .toList();
-        partitionAppender.fields().forEach(field -> existing.put(partitionAppender.fold(field.name()), field));
+        required = appender.fields().stream().filter(TopicTable.Field::required).toList();
+        appender.fields().forEach(field -> existing.put(appender.fold(field.name()), field));
         for (String name :
                 schematized ? List.of(TopicTable.METADATA) : List.of(TopicTable.METADATA, TopicTable.CONTENT)) {
-            filled.add(requireNonNull(existing.get(partitionAppender.fold(name))));
+            filled.add(requireNonNull(existing.get(appender.fold(name))));
         }
         schema = describe();
     }
@@ -72,15 +70,15 @@ final class RowSchema {
             for (RecordConverter.Row row : rows) {
                 fitted.add(
                         schematized
-                                ? spread(row)
+                                ? toColumns(row)
                                 : new Object[] {
                                     json(row.metadata(), 0),
                                     json(JsonValues.print(row.value().content()), 1)
                                 });
             }
             for (TopicTable.Field field : required) {
-                int place = filled.indexOf(field);
-                if (fitted.stream().anyMatch(values -> place < 0 || place >= values.length || values[place] == null)) {
+                int index = filled.indexOf(field);
+                if (fitted.stream().anyMatch(values -> index < 0 || index >= values.length || values[index] == null)) {
                     throw new BadRecordException(
                             "it has no value for the column " + field.name() + ", which is NOT NULL");
                 }
@@ -91,21 +89,21 @@ final class RowSchema {
             return fitted;
         } catch (BadRecordException e) {
             filled.subList(before, filled.size()).clear();
-            placeOfField.values().removeIf(place -> place >= before);
+            indexOfField.values().removeIf(index -> index >= before);
             throw e;
         }
     }
 
-    private byte[] json(byte[] text, int place) {
+    private byte[] json(byte[] text, int index) {
         if (text.length
-                > Math.min(RecordConverter.MOST_VALUE_BYTES, filled.get(place).maxLength())) {
+                > Math.min(RecordConverter.MAX_VALUE_BYTES, filled.get(index).maxLength())) {
             throw new BadRecordException(
-                    "its JSON is too long for " + filled.get(place).name() + ", which takes up to 16 MB");
+                    "its JSON is too long for " + filled.get(index).name() + ", which takes up to 16 MB");
         }
         return text;
     }
 
-    private @Nullable Object[] spread(RecordConverter.Row row) {
+    private @Nullable Object[] toColumns(RecordConverter.Row row) {
         if (!(JsonValues.parsed(row.value().content()) instanceof Map<?, ?> fields)) {
             throw new BadRecordException(
                     "it has no fields to make columns of. Use the transform HoistField, or turn schematization off");
@@ -117,52 +115,51 @@ final class RowSchema {
             Object value = field.getValue();
             ColumnType declared = row.value().declared().get(name);
             if (value != null) {
-                int place = place(name, declared == null ? FieldValues.infer(value) : declared);
-                if (values[place] != null) {
+                int index = indexFor(name, declared == null ? FieldValues.infer(value) : declared);
+                if (values[index] != null) {
                     throw new BadRecordException("two of its fields would both fill the column "
-                            + filled.get(place).name());
+                            + filled.get(index).name());
                 }
-                values[place] = FieldValues.fit(value, declared, filled.get(place));
+                values[index] = FieldValues.fit(value, declared, filled.get(index));
             } else if (declared != null) {
-                place(name, declared);
+                indexFor(name, declared);
             }
         }
         return values;
     }
 
-    private int place(String field, ColumnType type) {
-        return placeOfField.computeIfAbsent(field, unused -> {
+    private int indexFor(String field, ColumnType type) {
+        return indexOfField.computeIfAbsent(field, unused -> {
             String name = TopicNaming.resolve(field);
             if (name.isEmpty()
-                    || name.length() > LONGEST_NAME
+                    || name.length() > MAX_NAME_LENGTH
                     || name.indexOf('\0') >= 0
-                    || RESERVED.stream().map(partitionAppender::fold).anyMatch(partitionAppender.fold(name)::equals)) {
-                throw new BadRecordException("a field's name is empty, longer than " + LONGEST_NAME
+                    || RESERVED.stream().map(appender::fold).anyMatch(appender.fold(name)::equals)) {
+                throw new BadRecordException("a field's name is empty, longer than " + MAX_NAME_LENGTH
                         + " characters or reserved. Use the transform ReplaceField");
             }
             return IntStream.range(0, filled.size())
-                    .filter(place ->
-                            partitionAppender.fold(filled.get(place).name()).equals(partitionAppender.fold(name)))
+                    .filter(index -> appender.fold(filled.get(index).name()).equals(appender.fold(name)))
                     .findAny()
-                    .orElseGet(() -> fill(name, type));
+                    .orElseGet(() -> addColumn(name, type));
         });
     }
 
-    private int fill(String name, ColumnType type) {
-        TopicTable.Field column = existing.get(partitionAppender.fold(name));
+    private int addColumn(String name, ColumnType type) {
+        TopicTable.Field column = existing.get(appender.fold(name));
         if (column == null
                 && existing.size()
                                 + filled.stream()
                                         .filter(field -> !existing.containsValue(field))
                                         .count()
-                        >= MOST_COLUMNS) {
-            throw new BadRecordException("it would give the table more than " + MOST_COLUMNS + " columns");
+                        >= MAX_COLUMNS) {
+            throw new BadRecordException("it would give the table more than " + MAX_COLUMNS + " columns");
         }
         if (column != null && column.type() == null) {
             throw new BadRecordException(
                     "the column " + name + " is " + column.declared() + ", which cannot be loaded");
         }
-        filled.add(column == null ? partitionAppender.newField(name, type) : column);
+        filled.add(column == null ? appender.newField(name, type) : column);
         return filled.size() - 1;
     }
 }

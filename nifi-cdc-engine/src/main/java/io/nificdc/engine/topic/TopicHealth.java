@@ -29,19 +29,19 @@ final class TopicHealth {
     static final String PROCESSOR = "Load Kafka Topics";
     static final String NOT_RUNNING = "NOT_RUNNING";
 
-    private final List<Condition> ofAll = new ArrayList<>();
+    private final List<Condition> consumerConditions = new ArrayList<>();
     private final List<Row> rows = new ArrayList<>();
 
     /** Gaps that the operator has accepted stay in the status view, and leave health OK. */
     private final Set<Condition> accepted = new HashSet<>();
 
     void add(Condition condition) {
-        ofAll.add(condition);
+        consumerConditions.add(condition);
     }
 
     void add(PartitionStatus status, List<Condition> warnings) {
         List<Condition> conditions = new ArrayList<>(warnings);
-        ofState(status).ifPresent(conditions::add);
+        conditionForState(status).ifPresent(conditions::add);
         for (OffsetGap gap : status.acceptedGaps()) {
             if (PartitionWarnings.isWarning(gap)) {
                 continue;
@@ -63,7 +63,7 @@ final class TopicHealth {
                 conditions));
     }
 
-    private static Optional<Condition> ofState(PartitionStatus status) {
+    private static Optional<Condition> conditionForState(PartitionStatus status) {
         String partition = "Partition " + status.partition();
         TableId table = status.table();
         return switch (status.state()) {
@@ -94,7 +94,7 @@ final class TopicHealth {
      * @param existing the selected topics that the brokers have
      * @param loaded the topics that have been loaded before
      */
-    void addAbsent(TopicSettings settings, Set<String> existing, Map<String, TableId> loaded) {
+    void addMissingTopics(TopicSettings settings, Set<String> existing, Map<String, TableId> loaded) {
         loaded.forEach((topic, table) -> {
             if (!existing.contains(topic) && !settings.topics().names().contains(topic)) {
                 String frozen = ", so " + table + " gets none of its records";
@@ -138,7 +138,7 @@ final class TopicHealth {
     /**
      * Adds a row for each expected topic, so that a consumer without partitions has rows to show its conditions in.
      */
-    void addUnreached(TopicSettings settings, Map<String, TableId> loaded) {
+    void addExpectedTopics(TopicSettings settings, Map<String, TableId> loaded) {
         Set<String> shown = rows.stream().map(row -> row.partition().topic()).collect(toSet());
         Stream.concat(
                         settings.topics().names().stream(),
@@ -161,18 +161,20 @@ final class TopicHealth {
 
     HealthReport report(Instant now) {
         return new HealthReport(
-                Stream.concat(ofAll.stream(), rows.stream().flatMap(row -> row.conditions().stream()))
+                Stream.concat(consumerConditions.stream(), rows.stream().flatMap(row -> row.conditions().stream()))
                         .filter(condition -> condition.kind() != Kind.STOPPED && !accepted.contains(condition))
                         .toList(),
                 now);
     }
 
     List<Row> rows() {
-        return rows.stream().map(row -> with(row, row.state(), ofAll)).toList();
+        return rows.stream()
+                .map(row -> with(row, row.state(), consumerConditions))
+                .toList();
     }
 
     /** Returns the rows as they should read once the processor has stopped. */
-    List<Row> lastRows() {
+    List<Row> finalRows() {
         return rows.stream()
                 .map(row -> with(
                         row,

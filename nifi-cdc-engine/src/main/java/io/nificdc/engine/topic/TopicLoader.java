@@ -38,14 +38,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One Kafka consumer, which loads each record of its assigned partitions exactly once. It is not thread-safe. */
 public final class TopicLoader implements AutoCloseable {
-    private static final long MOST_HELD_BYTES =
+    private static final long MAX_HELD_BYTES =
             Math.min(256 * ValueLimit.MEGABYTE, Runtime.getRuntime().maxMemory() / 6);
 
     private static final Duration IDLE_POLL = Duration.ofMillis(250);
     private static final Duration BUSY_POLL = Duration.ofMillis(10);
 
-    private static final Duration BETWEEN_COMMITS = Duration.ofSeconds(1);
-    private static final Duration LAST_FLUSH_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration FINAL_FLUSH_TIMEOUT = Duration.ofSeconds(10);
 
     /** A flush whose rows are durable in the destination. */
     public record CompletedFlush(Partition partition, TableId table, int records, long lastOffset) {}
@@ -58,20 +58,20 @@ public final class TopicLoader implements AutoCloseable {
 
     private final PartitionWarnings warnings;
     private final Subscription subscription;
-    private final PartitionLoader.Surroundings surroundings;
+    private final ConsumerContext context;
     private final FlushExecutor workers = new FlushExecutor();
     private final Map<TableId, TopicTable> tables = new HashMap<>();
-    private final Map<Partition, PartitionLoader> loads = new LinkedHashMap<>();
-    private final List<CompletedFlush> stored = new ArrayList<>();
+    private final Map<Partition, PartitionLoader> loaders = new LinkedHashMap<>();
+    private final List<CompletedFlush> completedFlushes = new ArrayList<>();
     private final CounterBuffer counts = new CounterBuffer();
-    private final BrokerMonitor watch;
+    private final BrokerMonitor brokerMonitor;
     private final TopicStatusWriter statusWriter;
     private final HealthPublisher publisher;
     private final InstantSource clock;
     private boolean hasJoined;
 
     /** Why the last poll failed, or null if it succeeded. */
-    private @Nullable String trouble;
+    private @Nullable String pollError;
 
     private Instant nextCommit = Instant.MIN;
 
@@ -85,19 +85,19 @@ public final class TopicLoader implements AutoCloseable {
             RecordFormat format,
             TopicDestination destination,
             TopicSettings settings,
-            Map<String, String> shownBefore,
+            Map<String, String> previousViewState,
             Reporter reporter,
             InstantSource clock) {
         this.clock = clock;
-        watch = new BrokerMonitor(broker, settings.topics(), workers);
+        brokerMonitor = new BrokerMonitor(broker, settings.topics(), workers);
         this.destination = destination;
         this.settings = settings;
         statusWriter = new TopicStatusWriter(destination.statusView(settings.group()), workers, reporter);
         publisher = new HealthPublisher(reporter, counts);
 
-        warnings = new PartitionWarnings(shownBefore, reporter);
-        subscription = broker.subscribe(settings.group(), settings.topics(), new Assignment());
-        surroundings = new PartitionLoader.Surroundings(
+        warnings = new PartitionWarnings(previousViewState, reporter, clock);
+        subscription = broker.subscribe(settings.group(), settings.topics(), new SubscriptionListener());
+        context = new ConsumerContext(
                 broker,
                 subscription,
                 format,
@@ -108,20 +108,20 @@ public final class TopicLoader implements AutoCloseable {
                 reporter,
                 counts,
                 clock,
-                stored::add);
+                completedFlushes::add);
     }
 
-    private final class Assignment implements Subscription.Listener {
+    private final class SubscriptionListener implements Subscription.Listener {
         @Override
         public void assigned(Partition partition) {
             TableId name = settings.naming().table(partition.topic());
             TopicTable table = tables.computeIfAbsent(name, unused -> destination.table(name, settings.schematized()));
-            loads.put(partition, new PartitionLoader(partition, name, table, surroundings));
+            loaders.put(partition, new PartitionLoader(partition, name, table, context));
         }
 
         @Override
         public void revoked(Partition partition) {
-            Optional.ofNullable(loads.remove(partition)).ifPresent(PartitionLoader::abandon);
+            Optional.ofNullable(loaders.remove(partition)).ifPresent(PartitionLoader::abandon);
             hasJoined = false;
         }
 
@@ -131,13 +131,13 @@ public final class TopicLoader implements AutoCloseable {
         }
 
         @Override
-        public void lostPlace(Partition partition, OptionalLong truncatedTo) {
-            requireNonNull(loads.get(partition)).lostPlace(truncatedTo);
+        public void offsetOutOfRange(Partition partition, OptionalLong truncatedTo) {
+            requireNonNull(loaders.get(partition)).offsetOutOfRange(truncatedTo);
         }
 
         @Override
-        public void received(Partition partition, List<ConsumedRecord> messages, long next) {
-            requireNonNull(loads.get(partition)).receive(messages, next);
+        public void received(Partition partition, List<ConsumedRecord> records, long next) {
+            requireNonNull(loaders.get(partition)).receive(records, next);
         }
     }
 
@@ -145,42 +145,45 @@ public final class TopicLoader implements AutoCloseable {
     public List<CompletedFlush> step() {
         try {
             advance();
-            trouble = null;
+            pollError = null;
         } catch (UnavailableException e) {
-            trouble = e.getMessage();
+            pollError = e.getMessage();
             throw e;
         }
-        List<CompletedFlush> done = List.copyOf(stored);
-        stored.clear();
+        List<CompletedFlush> done = List.copyOf(completedFlushes);
+        completedFlushes.clear();
         return done;
     }
 
     private void advance() {
-        watch.advance(loads.keySet(), clock.instant())
-                .forEach((partition, extent) ->
-                        Optional.ofNullable(loads.get(partition)).ifPresent(load -> load.saw(extent)));
+        brokerMonitor
+                .advance(loaders.keySet(), clock.instant())
+                .forEach((partition, offsets) ->
+                        Optional.ofNullable(loaders.get(partition)).ifPresent(loader -> loader.updateOffsets(offsets)));
         long held =
-                loads.values().stream().mapToLong(PartitionLoader::heldBytes).sum();
-        loads.values()
-                .forEach(load -> load.advance(held >= MOST_HELD_BYTES / 2 && load.heldBytes() >= held / loads.size()));
-        subscription.readOnly(loads.entrySet().stream()
-                .filter(load -> held < MOST_HELD_BYTES && load.getValue().wantsRecords())
+                loaders.values().stream().mapToLong(PartitionLoader::heldBytes).sum();
+        loaders.values()
+                .forEach(loader ->
+                        loader.advance(held >= MAX_HELD_BYTES / 2 && loader.heldBytes() >= held / loaders.size()));
+        subscription.resumeOnly(loaders.entrySet().stream()
+                .filter(loader -> held < MAX_HELD_BYTES && loader.getValue().wantsRecords())
                 .map(Map.Entry::getKey)
                 .collect(toSet()));
         subscription.poll(
-                !stored.isEmpty() || loads.values().stream().anyMatch(PartitionLoader::isWorking)
+                !completedFlushes.isEmpty() || loaders.values().stream().anyMatch(PartitionLoader::isWorking)
                         ? BUSY_POLL
                         : IDLE_POLL);
-        if (Instant.now().isAfter(nextCommit)) {
-            nextCommit = Instant.now().plus(BETWEEN_COMMITS);
-            subscription.commitSoon(bookmarks());
+        if (clock.instant().isAfter(nextCommit)) {
+            nextCommit = clock.instant().plus(COMMIT_INTERVAL);
+            subscription.commitAsync(groupOffsets());
         }
     }
 
-    private Map<Partition, Broker.Bookmark> bookmarks() {
-        Map<Partition, Broker.Bookmark> bookmarks = new HashMap<>();
-        loads.forEach((partition, load) -> load.bookmark().ifPresent(bookmark -> bookmarks.put(partition, bookmark)));
-        return bookmarks;
+    private Map<Partition, Broker.GroupOffset> groupOffsets() {
+        Map<Partition, Broker.GroupOffset> groupOffsets = new HashMap<>();
+        loaders.forEach((partition, loader) ->
+                loader.offsetToCommit().ifPresent(groupOffset -> groupOffsets.put(partition, groupOffset)));
+        return groupOffsets;
     }
 
     /** Checks the conditions, and passes them on to the counters, the bulletins and the status view. */
@@ -199,7 +202,7 @@ public final class TopicLoader implements AutoCloseable {
     }
 
     private List<PartitionStatus> partitions() {
-        return loads.values().stream().map(load -> load.status(trouble)).toList();
+        return loaders.values().stream().map(loader -> loader.status(pollError)).toList();
     }
 
     private Map<String, String> entries(List<PartitionStatus> partitions) {
@@ -211,20 +214,20 @@ public final class TopicLoader implements AutoCloseable {
     private TopicHealth health(List<PartitionStatus> partitions) {
         TopicHealth health = new TopicHealth();
         partitions.forEach(partition -> health.add(partition, warnings.conditions(partition)));
-        BrokerMonitor.Listing listing = watch.listing().orElse(null);
-        String failure = trouble != null || listing == null ? trouble : listing.trouble();
+        BrokerMonitor.Listing listing = brokerMonitor.listing().orElse(null);
+        String failure = pollError != null || listing == null ? pollError : listing.error();
         if (failure != null) {
             health.add(Condition.of(Condition.Kind.SOURCE_UNREAD, "Kafka cannot be read, so the lag is unknown")
                     .withDetail(failure));
             if (partitions.isEmpty()) {
-                health.addUnreached(settings, statusWriter.loadedTopics());
+                health.addExpectedTopics(settings, statusWriter.loadedTopics());
             }
             return health;
         }
         if (listing != null) {
             Set<String> existing = new HashSet<>(listing.topics());
             partitions.forEach(partition -> existing.add(partition.partition().topic()));
-            health.addAbsent(settings, existing, statusWriter.loadedTopics());
+            health.addMissingTopics(settings, existing, statusWriter.loadedTopics());
         }
         if (listing == null
                 || (!hasJoined && partitions.isEmpty() && !listing.topics().isEmpty())) {
@@ -262,27 +265,27 @@ public final class TopicLoader implements AutoCloseable {
             ErrorLog.log(TopicLoader.class, "What was not stored will be read again", e);
         }
         List<PartitionStatus> partitions = partitions();
-        statusWriter.writeLast(health(partitions).lastRows(), clock.instant());
+        statusWriter.writeFinal(health(partitions).finalRows(), clock.instant());
         return notRunning(entries(partitions), clock.instant());
     }
 
     /** Flushes all buffers, waiting a few seconds at most, and commits the offsets. */
     private void drain() {
-        Instant deadline = Instant.now().plus(LAST_FLUSH_PATIENCE);
-        subscription.readOnly(Set.of());
-        while (loads.values().stream().anyMatch(PartitionLoader::holdsRows)
-                && Instant.now().isBefore(deadline)) {
-            loads.values().forEach(load -> load.advance(/* hurry= */ true));
+        Instant deadline = clock.instant().plus(FINAL_FLUSH_TIMEOUT);
+        subscription.resumeOnly(Set.of());
+        while (loaders.values().stream().anyMatch(PartitionLoader::holdsRows)
+                && clock.instant().isBefore(deadline)) {
+            loaders.values().forEach(loader -> loader.advance(/* flushNow= */ true));
             subscription.poll(BUSY_POLL);
         }
-        subscription.commit(bookmarks());
+        subscription.commit(groupOffsets());
     }
 
     @Override
     public void close() {
         try (subscription) {
-            loads.values().forEach(PartitionLoader::abandon);
-            loads.clear();
+            loaders.values().forEach(PartitionLoader::abandon);
+            loaders.clear();
         } finally {
             workers.close();
         }

@@ -43,14 +43,14 @@ public final class TopicPreview {
             if (masks.descriptions().isEmpty()) {
                 return CheckResult.passed(step, preview);
             }
-            return CheckResult.passed(step, preview + "\n-- Kept out: " + tryOut(broker, format, topic, masks));
+            return CheckResult.passed(step, preview + "\n-- Kept out: " + describeMasks(broker, format, topic, masks));
         } catch (MaskException | UnavailableException e) {
             return CheckResult.failed(step, "It would not be loaded: " + e.getMessage());
         }
     }
 
     /** Runs the transforms on the newest records, and describes each mask with how often its field was seen. */
-    private static String tryOut(Broker broker, RecordFormat format, String topic, Masks masks) {
+    private static String describeMasks(Broker broker, RecordFormat format, String topic, Masks masks) {
         Map<String, Integer> seen = new HashMap<>();
         int records = TopicSample.read(broker, format, topic, entry -> {
             format.transform().apply(entry);

@@ -25,9 +25,9 @@ public final class TopicSample {
             records.incrementAndGet();
             return Optional.empty();
         });
-        broker.sample(topic, (partition, message) -> {
+        broker.sample(topic, (partition, record) -> {
             try {
-                new RecordConverter(partition, "", toReader, TopicSettings.Tombstones.KEEP).convert(message, 0);
+                new RecordConverter(partition, "", toReader, TopicSettings.Tombstones.KEEP).convert(record, 0);
             } catch (BadRecordException e) {
                 // A bad record gives no row, so it tells nothing about the masks.
             }

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toSet;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.api.topic.TopicStatusView;
 import io.nificdc.api.topic.TopicStatusView.Row;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,11 +33,10 @@ final class TopicStatusWriter {
      * A change is written only after this delay, because an error that one retry fixes is not worth waking a warehouse
      * for.
      */
-    private static final Duration SETTLING = Duration.ofSeconds(3);
+    private static final Duration WRITE_DELAY = Duration.ofSeconds(3);
 
-    private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(30);
-    private static final Duration LAST_WRITE_PATIENCE = Duration.ofSeconds(10);
+    private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(5), Duration.ofMinutes(30));
+    private static final Duration FINAL_WRITE_TIMEOUT = Duration.ofSeconds(10);
 
     private final TopicStatusView view;
     private final FlushExecutor workers;
@@ -54,8 +53,8 @@ final class TopicStatusWriter {
     private @Nullable Future<Runnable> task;
 
     private @Nullable Instant differsSince;
-    private Instant nextTry = Instant.MIN;
-    private Duration pause = FIRST_PAUSE;
+    private Instant retryAt = Instant.MIN;
+    private Duration retryDelay = Duration.ZERO;
 
     TopicStatusWriter(TopicStatusView view, FlushExecutor workers, Reporter reporter) {
         this.view = view;
@@ -74,15 +73,15 @@ final class TopicStatusWriter {
 
     void advance(List<Row> rows, Instant now) {
         rows.stream()
-                .filter(row -> !isOfWholeTopic(row.partition()))
+                .filter(row -> !isWholeTopic(row.partition()))
                 .forEach(row -> loadedTopics.put(row.partition().topic(), row.table()));
         // The row of a partition that has moved to another node is written by that node.
         Set<Partition> present = rows.stream().map(Row::partition).collect(toSet());
-        written.keySet().removeIf(partition -> !present.contains(partition) && !isOfWholeTopic(partition));
+        written.keySet().removeIf(partition -> !present.contains(partition) && !isWholeTopic(partition));
         if (task != null && task.isDone()) {
             finish(task, now);
         }
-        if (task != null || now.isBefore(nextTry)) {
+        if (task != null || now.isBefore(retryAt)) {
             return;
         }
         if (!hasRead) {
@@ -97,14 +96,14 @@ final class TopicStatusWriter {
             differsSince = null;
         } else if (differsSince == null) {
             differsSince = now;
-        } else if (!now.isBefore(differsSince.plus(SETTLING))) {
+        } else if (!now.isBefore(differsSince.plus(WRITE_DELAY))) {
             differsSince = null;
             loadedBySql.clear();
             task = workers.submit(() -> write(changed, removed, now));
         }
     }
 
-    private static boolean isOfWholeTopic(Partition partition) {
+    private static boolean isWholeTopic(Partition partition) {
         return partition.number() == TopicStatusView.WHOLE_TOPIC;
     }
 
@@ -129,7 +128,7 @@ final class TopicStatusWriter {
         return () -> {
             written.keySet().removeAll(removed);
             rows.forEach(row -> written.put(row.partition(), row));
-            pause = FIRST_PAUSE;
+            retryDelay = Duration.ZERO;
         };
     }
 
@@ -144,12 +143,12 @@ final class TopicStatusWriter {
                 "The status view is out of date, though loading goes on: "
                         + ErrorLog.explain(
                                 TopicStatusWriter.class, "The status view cannot be written", done.exceptionNow()));
-        nextTry = now.plus(pause);
-        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        retryDelay = BACKOFF.next(retryDelay);
+        retryAt = now.plus(retryDelay);
     }
 
     /** Writes the final rows after any write that is under way, and waits a few seconds at most. */
-    void writeLast(List<Row> rows, Instant now) {
+    void writeFinal(List<Row> rows, Instant now) {
         Future<Runnable> earlier = task;
         Future<Runnable> last = workers.submit(() -> {
             if (earlier != null) {
@@ -162,7 +161,7 @@ final class TopicStatusWriter {
 
     private static void awaitEnd(Future<Runnable> work) {
         try {
-            work.get(LAST_WRITE_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            work.get(FINAL_WRITE_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {
             ErrorLog.log(TopicStatusWriter.class, "The status view cannot be written", e);
         } catch (InterruptedException e) {

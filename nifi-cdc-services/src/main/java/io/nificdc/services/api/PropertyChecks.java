@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 
@@ -29,6 +30,11 @@ public final class PropertyChecks {
                 return result.valid(false).explanation(e.getMessage()).build();
             }
         };
+    }
+
+    /** Validates several properties together, in the same way as {@link #parsedBy} validates one. */
+    public static List<ValidationResult> validateTogether(String subject, ValidationContext context, Runnable parser) {
+        return List.of(parsedBy(unused -> parser.run()).validate(subject, "", context));
     }
 
     public static PropertyDescriptor.Builder property(String name, String description, Consumer<String> parser) {

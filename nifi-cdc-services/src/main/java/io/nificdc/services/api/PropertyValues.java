@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.util.FormatUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,36 +34,36 @@ public final class PropertyValues {
     }
 
     /** Parses a size such as 512 MB. */
-    public static long bytes(String typed, long least, long most, String expectation) {
+    public static long bytes(String typed, long min, long max, String expectation) {
         String size = unquoted(typed).toUpperCase(Locale.ROOT);
         long bytes = DataUnit.DATA_SIZE_PATTERN.matcher(size).matches()
                 ? DataUnit.parseDataSize(size, DataUnit.B).longValue()
                 : -1;
-        if (bytes < least || bytes > most) {
+        if (bytes < min || bytes > max) {
             throw new IllegalArgumentException("it must be a size " + expectation);
         }
         return bytes;
     }
 
     /** Parses a duration such as 10 sec. */
-    public static Duration duration(String typed, Duration least, Duration most, String expectation) {
+    public static Duration duration(String typed, Duration min, Duration max, String expectation) {
         String time = unquoted(typed).toLowerCase(Locale.ROOT);
         Duration duration = FormatUtils.TIME_DURATION_PATTERN.matcher(time).matches()
                 ? Duration.ofMillis((long) FormatUtils.getPreciseTimeDuration(time, TimeUnit.MILLISECONDS))
                 : Duration.ofMillis(-1);
-        if (duration.compareTo(least) < 0 || duration.compareTo(most) > 0) {
+        if (duration.compareTo(min) < 0 || duration.compareTo(max) > 0) {
             throw new IllegalArgumentException("it must be a time with its unit, " + expectation);
         }
         return duration;
     }
 
     /** Parses a whole number below a billion, with or without thousands separators. */
-    public static int count(String typed, int least, int most, String expectation) {
+    public static int count(String typed, int min, int max, String expectation) {
         String number = unquoted(typed);
         int count = number.matches("\\d{1,9}|\\d{1,3}([,_ ]\\d{3}){1,2}")
                 ? Integer.parseInt(number.replaceAll("\\D", ""))
                 : -1;
-        if (count < least || count > most) {
+        if (count < min || count > max) {
             throw new IllegalArgumentException("it must be a whole number " + expectation);
         }
         return count;
@@ -74,6 +75,11 @@ public final class PropertyValues {
 
     public static boolean flag(String typed) {
         return option(Flag.class, typed, "true or false") == Flag.TRUE;
+    }
+
+    /** Returns a component's values, with null for a property that is not set. */
+    public static Function<PropertyDescriptor, @Nullable String> of(PropertyContext context) {
+        return property -> context.getProperty(property).getValue();
     }
 
     /** Wraps the values so that a property that is not set has its default, or else is blank. */

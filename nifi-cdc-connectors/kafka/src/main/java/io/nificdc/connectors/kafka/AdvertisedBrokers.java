@@ -30,7 +30,7 @@ import org.apache.kafka.common.utils.internals.LogContext;
  */
 final class AdvertisedBrokers {
     private static final String CLIENT_ID = "nifi-cdc";
-    private static final int PATIENCE_MILLIS = 15_000;
+    private static final int TIMEOUT_MILLIS = 15_000;
 
     private AdvertisedBrokers() {}
 
@@ -53,14 +53,15 @@ final class AdvertisedBrokers {
     }
 
     private static Collection<Node> list(ClientSettings settings) {
-        AdminClientConfig config = new AdminClientConfig(settings.over(Map.of()));
+        AdminClientConfig config = new AdminClientConfig(settings.withDefaults(Map.of()));
         List<String> servers = config.getList(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
         try (Metrics metrics = new Metrics();
                 NetworkClient client = newClient(config, servers, metrics)) {
             IOException failure = new IOException("No broker answers.");
             for (int i = 0; i < servers.size(); i++) {
                 try {
-                    return ask(client, new Node(i, Utils.getHost(servers.get(i)), Utils.getPort(servers.get(i))));
+                    return requestBrokers(
+                            client, new Node(i, Utils.getHost(servers.get(i)), Utils.getPort(servers.get(i))));
                 } catch (IOException e) {
                     failure = e;
                 }
@@ -83,7 +84,7 @@ final class AdvertisedBrokers {
                 new ApiVersions(),
                 Time.SYSTEM,
                 /* maxInFlightRequestsPerConnection= */ 1,
-                /* requestTimeoutMs= */ PATIENCE_MILLIS,
+                /* requestTimeoutMs= */ TIMEOUT_MILLIS,
                 /* metadata= */ null,
                 new ManualMetadataUpdater(),
                 new DefaultHostResolver(),
@@ -91,8 +92,8 @@ final class AdvertisedBrokers {
                 /* clientTelemetrySender= */ null);
     }
 
-    private static Collection<Node> ask(NetworkClient client, Node server) throws IOException {
-        if (!NetworkClientUtils.awaitReady(client, server, Time.SYSTEM, PATIENCE_MILLIS)) {
+    private static Collection<Node> requestBrokers(NetworkClient client, Node server) throws IOException {
+        if (!NetworkClientUtils.awaitReady(client, server, Time.SYSTEM, TIMEOUT_MILLIS)) {
             throw new IOException(server.host() + ":" + server.port() + " does not answer.");
         }
         ClientRequest request = client.newClientRequest(

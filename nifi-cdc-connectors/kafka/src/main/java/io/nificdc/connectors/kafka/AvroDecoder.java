@@ -44,10 +44,10 @@ import org.jspecify.annotations.Nullable;
 final class AvroDecoder implements RecordFormat.Decoder {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS'Z'", Locale.ROOT);
 
-    private record Known(GenericDatumReader<Object> reader, Map<String, ColumnType> declared) {}
+    private record ParsedSchema(GenericDatumReader<Object> reader, Map<String, ColumnType> declared) {}
 
     private final SchemaRegistry registry;
-    private final Map<SchemaRegistry.Id, Known> schemas = new HashMap<>();
+    private final Map<SchemaRegistry.Id, ParsedSchema> schemas = new HashMap<>();
 
     AvroDecoder(SchemaRegistry registry) {
         this.registry = registry;
@@ -56,27 +56,27 @@ final class AvroDecoder implements RecordFormat.Decoder {
     @Override
     public List<Payload> decode(String subject, byte[] bytes) {
         ConfluentFrame framed = ConfluentFrame.of(bytes);
-        Known known = schemas.computeIfAbsent(new SchemaRegistry.Id(subject, framed.schemaId()), this::fetch);
-        Schema schema = known.reader.getSchema();
+        ParsedSchema parsed = schemas.computeIfAbsent(new SchemaRegistry.Id(subject, framed.schemaId()), this::fetch);
+        Schema schema = parsed.reader.getSchema();
         try {
             Object content = framed.body();
             // Confluent's serializer writes a top-level bytes value without its length.
             if (schema.getType() != Schema.Type.BYTES) {
                 BinaryDecoder body = DecoderFactory.get().binaryDecoder(framed.body(), null);
-                content = plain(known.reader.read(null, body), schema, 0);
+                content = toPlainValue(parsed.reader.read(null, body), schema, 0);
                 if (!body.isEnd()) {
                     throw new IOException("bytes are left over");
                 }
             }
-            return List.of(new Payload(content, known.declared, framed.schemaId()));
+            return List.of(new Payload(content, parsed.declared, framed.schemaId()));
         } catch (IOException | RuntimeException | StackOverflowError e) {
             ErrorLog.log(AvroDecoder.class, "A record does not match its Avro schema", e);
             throw new BadRecordException("it does not match Avro schema " + framed.schemaId()
-                    + ", or nests deeper than " + JsonValues.MOST_DEPTH + " levels");
+                    + ", or nests deeper than " + JsonValues.MAX_DEPTH + " levels");
         }
     }
 
-    private Known fetch(SchemaRegistry.Id id) {
+    private ParsedSchema fetch(SchemaRegistry.Id id) {
         Schema schema;
         try {
             schema = parse(
@@ -89,7 +89,7 @@ final class AvroDecoder implements RecordFormat.Decoder {
         if (schema.getType() == Schema.Type.RECORD) {
             schema.getFields().forEach(field -> declared.put(field.name(), columnType(field.schema())));
         }
-        return new Known(
+        return new ParsedSchema(
                 new GenericDatumReader<>(schema, schema, new GenericData().setFastReaderEnabled(false)), declared);
     }
 
@@ -124,35 +124,37 @@ final class AvroDecoder implements RecordFormat.Decoder {
         };
     }
 
-    private static @Nullable Object plain(@Nullable Object datum, Schema schema, int depth) throws IOException {
+    private static @Nullable Object toPlainValue(@Nullable Object datum, Schema schema, int depth) throws IOException {
         if (datum == null) {
             return null;
         }
-        if (depth > JsonValues.MOST_DEPTH) {
+        if (depth > JsonValues.MAX_DEPTH) {
             throw new IOException("too deep");
         }
         LogicalType logical = schema.getLogicalType();
         return switch (schema.getType()) {
-            case UNION -> plain(datum, schema.getTypes().get(GenericData.get().resolveUnion(schema, datum)), depth);
+            case UNION ->
+                toPlainValue(datum, schema.getTypes().get(GenericData.get().resolveUnion(schema, datum)), depth);
             case RECORD -> {
                 Map<String, @Nullable Object> fields = new LinkedHashMap<>();
                 for (Schema.Field field : schema.getFields()) {
                     fields.put(
-                            field.name(), plain(((IndexedRecord) datum).get(field.pos()), field.schema(), depth + 1));
+                            field.name(),
+                            toPlainValue(((IndexedRecord) datum).get(field.pos()), field.schema(), depth + 1));
                 }
                 yield fields;
             }
             case MAP -> {
                 Map<String, @Nullable Object> entries = new TreeMap<>();
                 for (Map.Entry<?, ?> entry : ((Map<?, ?>) datum).entrySet()) {
-                    entries.put(text(entry.getKey()), plain(entry.getValue(), schema.getValueType(), depth + 1));
+                    entries.put(text(entry.getKey()), toPlainValue(entry.getValue(), schema.getValueType(), depth + 1));
                 }
                 yield entries;
             }
             case ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 for (Object item : (Collection<?>) datum) {
-                    items.add(plain(item, schema.getElementType(), depth + 1));
+                    items.add(toPlainValue(item, schema.getElementType(), depth + 1));
                 }
                 yield items;
             }

@@ -20,7 +20,7 @@ import org.apache.kafka.common.utils.Utils;
 public final class ClientSettings {
     private static final Pattern SERVER =
             Pattern.compile("(?:\\w+://)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+]))(?::(\\d{1,5}))?/?");
-    private static final int USUAL_PORT = 9092;
+    private static final int DEFAULT_PORT = 9092;
 
     public enum Protocol {
         /** Uses SASL if there is a login, and TLS unless all brokers are on loopback. */
@@ -75,7 +75,7 @@ public final class ClientSettings {
                 throw new IllegalArgumentException(
                         "it must be a list such as broker1:9092, broker2:9092, with no login");
             }
-            servers.add(server.group(1) + ":" + Objects.toString(server.group(2), Integer.toString(USUAL_PORT)));
+            servers.add(server.group(1) + ":" + Objects.toString(server.group(2), Integer.toString(DEFAULT_PORT)));
         }
         if (servers.isEmpty()) {
             throw new IllegalArgumentException("it must name a broker, such as broker1:9092");
@@ -118,7 +118,7 @@ public final class ClientSettings {
     }
 
     /** Returns the configuration for a client, in which the user's settings override the given defaults. */
-    Map<String, Object> over(Map<String, Object> defaults) {
+    Map<String, Object> withDefaults(Map<String, Object> defaults) {
         Map<String, Object> all = new HashMap<>(defaults);
         all.putAll(values);
         all.put(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, protocol.name());

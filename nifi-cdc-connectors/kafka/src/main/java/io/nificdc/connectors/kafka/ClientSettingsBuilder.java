@@ -25,7 +25,7 @@ public final class ClientSettingsBuilder {
      * The properties that users may not set, because exactly-once loading depends on them, each with the advice to
      * give instead.
      */
-    private static final Map<String, String> OURS = Map.of(
+    private static final Map<String, String> RESERVED = Map.of(
             "bootstrap.servers", "Set Kafka Bootstrap Servers",
             "group.id", "Set Kafka Consumer Group ID",
             "auto.offset.reset", "Set Kafka Auto Offset Reset",
@@ -160,8 +160,8 @@ public final class ClientSettingsBuilder {
     }
 
     private void put(String name, String value) {
-        if (OURS.containsKey(name)) {
-            throw new IllegalArgumentException(name + " cannot be set as a client property. " + OURS.get(name));
+        if (RESERVED.containsKey(name)) {
+            throw new IllegalArgumentException(name + " cannot be set as a client property. " + RESERVED.get(name));
         }
         if (name.equals(SaslLogins.TOKEN_URL) && isHttpToAnotherHost(value)) {
             throw new IllegalArgumentException(

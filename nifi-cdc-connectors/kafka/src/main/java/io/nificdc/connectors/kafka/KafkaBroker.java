@@ -49,9 +49,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Implements {@link Broker} with kafka-clients. It connects only when it is first used. */
 public final class KafkaBroker implements Broker {
-    private static final String PATIENCE_MILLIS = "15000";
-    private static final int LOOK_MILLIS = 4000;
-    private static final int MOST_NAMED = 20;
+    private static final String TIMEOUT_MILLIS = "15000";
+    private static final int OFFSETS_TIMEOUT_MILLIS = 4000;
+    private static final int MAX_LISTED_TOPICS = 20;
 
     private final ClientSettings settings;
     private final RecordFormats formats;
@@ -98,14 +98,15 @@ public final class KafkaBroker implements Broker {
         } else {
             matches = CheckResult.passed(
                     "Topics",
-                    found.size() + " match: " + found.stream().limit(MOST_NAMED).collect(joining(", ")));
+                    found.size() + " match: "
+                            + found.stream().limit(MAX_LISTED_TOPICS).collect(joining(", ")));
         }
         return List.of(CheckResult.passed("Kafka", uri() + " answers " + settings.protection() + "."), matches);
     }
 
     @Override
     public List<String> topics(TopicSelection selection) {
-        return ask(() -> admin().listTopics().names()).stream()
+        return await(() -> admin().listTopics().names()).stream()
                 .filter(selection.asOnePattern().asMatchPredicate())
                 .sorted()
                 .toList();
@@ -114,7 +115,7 @@ public final class KafkaBroker implements Broker {
     @Override
     public Optional<String> topicId(String topic) {
         try {
-            return Optional.of(ask(() -> requireNonNull(admin().describeTopics(List.of(topic))
+            return Optional.of(await(() -> requireNonNull(admin().describeTopics(List.of(topic))
                             .topicNameValues()
                             .get(topic)))
                     .topicId()
@@ -133,37 +134,37 @@ public final class KafkaBroker implements Broker {
     }
 
     @Override
-    public Map<Partition, Extent> extents(Set<Partition> partitions) {
+    public Map<Partition, PartitionOffsets> partitionOffsets(Set<Partition> partitions) {
         Map<String, KafkaFuture<TopicDescription>> topics = admin().describeTopics(
                         partitions.stream().map(Partition::topic).collect(toSet()),
-                        new DescribeTopicsOptions().timeoutMs(LOOK_MILLIS))
+                        new DescribeTopicsOptions().timeoutMs(OFFSETS_TIMEOUT_MILLIS))
                 .topicNameValues();
         ListOffsetsResult firsts = committedOffsets(partitions, OffsetSpec.earliest());
         ListOffsetsResult ends = committedOffsets(partitions, OffsetSpec.latest());
-        Map<Partition, Extent> extents = new HashMap<>();
+        Map<Partition, PartitionOffsets> partitionOffsets = new HashMap<>();
         for (Partition partition : partitions) {
             try {
-                extents.put(
+                partitionOffsets.put(
                         partition,
-                        new Extent(
-                                ask(() -> requireNonNull(topics.get(partition.topic())))
+                        new PartitionOffsets(
+                                await(() -> requireNonNull(topics.get(partition.topic())))
                                         .topicId()
                                         .toString(),
-                                ask(() -> firsts.partitionResult(inKafka(partition)))
+                                await(() -> firsts.partitionResult(toKafka(partition)))
                                         .offset(),
-                                ask(() -> ends.partitionResult(inKafka(partition)))
+                                await(() -> ends.partitionResult(toKafka(partition)))
                                         .offset()));
             } catch (UnavailableException e) {
                 ErrorLog.log(KafkaBroker.class, "The offsets of " + partition + " cannot be seen", e);
             }
         }
-        return extents;
+        return partitionOffsets;
     }
 
     private ListOffsetsResult committedOffsets(Set<Partition> partitions, OffsetSpec which) {
         return admin().listOffsets(
-                        partitions.stream().collect(toMap(KafkaBroker::inKafka, unused -> which)),
-                        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(LOOK_MILLIS));
+                        partitions.stream().collect(toMap(KafkaBroker::toKafka, unused -> which)),
+                        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(OFFSETS_TIMEOUT_MILLIS));
     }
 
     @Override
@@ -173,18 +174,19 @@ public final class KafkaBroker implements Broker {
     }
 
     private long offset(Partition partition, OffsetSpec which) {
-        return ask(() -> admin().listOffsets(Map.of(inKafka(partition), which)).partitionResult(inKafka(partition)))
+        return await(() ->
+                        admin().listOffsets(Map.of(toKafka(partition), which)).partitionResult(toKafka(partition)))
                 .offset();
     }
 
     @Override
-    public Optional<Bookmark> bookmark(String group, Partition partition) {
+    public Optional<GroupOffset> groupOffset(String group, Partition partition) {
         ListConsumerGroupOffsetsSpec only =
-                new ListConsumerGroupOffsetsSpec().topicPartitions(List.of(inKafka(partition)));
-        return Optional.ofNullable(ask(() -> admin().listConsumerGroupOffsets(Map.of(group, only))
+                new ListConsumerGroupOffsetsSpec().topicPartitions(List.of(toKafka(partition)));
+        return Optional.ofNullable(await(() -> admin().listConsumerGroupOffsets(Map.of(group, only))
                                 .partitionsToOffsetAndMetadata(group))
-                        .get(inKafka(partition)))
-                .map(committed -> new Bookmark(committed.offset(), committed.metadata()));
+                        .get(toKafka(partition)))
+                .map(committed -> new GroupOffset(committed.offset(), committed.metadata()));
     }
 
     @Override
@@ -211,38 +213,38 @@ public final class KafkaBroker implements Broker {
 
     /** Sends the record with the same error headers that Kafka Connect gives its dead letters. */
     @Override
-    public void sendDeadLetter(String topic, Partition origin, ConsumedRecord message, String reason) {
-        ProducerRecord<byte[], byte[]> letter = new ProducerRecord<>(topic, message.key(), message.value());
-        message.headers().forEach(header -> letter.headers().add(header.name(), header.value()));
+    public void sendDeadLetter(String topic, Partition origin, ConsumedRecord record, String reason) {
+        ProducerRecord<byte[], byte[]> deadLetter = new ProducerRecord<>(topic, record.key(), record.value());
+        record.headers().forEach(header -> deadLetter.headers().add(header.name(), header.value()));
         new TreeMap<>(Map.of(
                         "topic",
                         origin.topic(),
                         "partition",
                         Integer.toString(origin.number()),
                         "offset",
-                        Long.toString(message.offset()),
+                        Long.toString(record.offset()),
                         "exception.message",
                         reason))
-                .forEach((name, value) -> letter.headers().add("__connect.errors." + name, value.getBytes(UTF_8)));
+                .forEach((name, value) -> deadLetter.headers().add("__connect.errors." + name, value.getBytes(UTF_8)));
         try {
-            ask(() -> producer().send(letter));
+            await(() -> producer().send(deadLetter));
         } catch (UnavailableException e) {
             throw new UnavailableException(
-                    "the bad record at offset " + message.offset() + " cannot go to the dead-letter topic " + topic
+                    "the bad record at offset " + record.offset() + " cannot go to the dead-letter topic " + topic
                             + ", which must exist. " + e.getMessage(),
                     e);
         }
     }
 
-    static TopicPartition inKafka(Partition partition) {
+    static TopicPartition toKafka(Partition partition) {
         return new TopicPartition(partition.topic(), partition.number());
     }
 
     private synchronized Admin admin() {
         if (admin == null) {
             AdvertisedBrokers.requireSafe(settings);
-            admin = Admin.create(settings.over(
-                    Map.of("default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS)));
+            admin = Admin.create(settings.withDefaults(
+                    Map.of("default.api.timeout.ms", TIMEOUT_MILLIS, "request.timeout.ms", TIMEOUT_MILLIS)));
         }
         return admin;
     }
@@ -251,15 +253,15 @@ public final class KafkaBroker implements Broker {
         if (producer == null) {
             AdvertisedBrokers.requireSafe(settings);
             producer = new KafkaProducer<>(
-                    settings.over(
-                            Map.of("linger.ms", "0", "max.block.ms", PATIENCE_MILLIS, "max.request.size", "33000000")),
+                    settings.withDefaults(
+                            Map.of("linger.ms", "0", "max.block.ms", TIMEOUT_MILLIS, "max.request.size", "33000000")),
                     new ByteArraySerializer(),
                     new ByteArraySerializer());
         }
         return producer;
     }
 
-    private <T> T ask(Supplier<Future<T>> request) {
+    private <T> T await(Supplier<Future<T>> request) {
         try {
             return request.get().get();
         } catch (ExecutionException e) {

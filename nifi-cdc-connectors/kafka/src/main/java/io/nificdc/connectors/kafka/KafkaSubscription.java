@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * is first used.
  */
 final class KafkaSubscription implements Subscription {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final ClientSettings settings;
     private final String group;
@@ -70,7 +70,7 @@ final class KafkaSubscription implements Subscription {
     }
 
     private KafkaConsumer<byte[], byte[]> subscribe() {
-        Map<String, Object> all = settings.over(Map.of(
+        Map<String, Object> all = settings.withDefaults(Map.of(
                 "max.poll.records", "5000",
                 "fetch.max.bytes", "16777216",
                 "receive.buffer.bytes", "-1",
@@ -92,48 +92,50 @@ final class KafkaSubscription implements Subscription {
         KafkaConsumer<byte[], byte[]> member =
                 new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         if (topics.patterns().isEmpty()) {
-            member.subscribe(topics.names(), new Rebalances());
+            member.subscribe(topics.names(), new RebalanceListener());
         } else {
-            member.subscribe(topics.asOnePattern(), new Rebalances());
+            member.subscribe(topics.asOnePattern(), new RebalanceListener());
         }
         return member;
     }
 
-    private final class Rebalances implements ConsumerRebalanceListener {
+    private final class RebalanceListener implements ConsumerRebalanceListener {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             consumer().pause(partitions);
             for (TopicPartition partition : partitions) {
                 // The poll would fail for a partition that has no position.
                 consumer().seek(partition, 0);
-                listener.assigned(ours(partition));
+                listener.assigned(fromKafka(partition));
             }
             listener.joined();
         }
 
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            partitions.forEach(partition -> listener.revoked(ours(partition)));
+            partitions.forEach(partition -> listener.revoked(fromKafka(partition)));
         }
     }
 
-    private static Partition ours(TopicPartition partition) {
+    private static Partition fromKafka(TopicPartition partition) {
         return new Partition(partition.topic(), partition.partition());
     }
 
     @Override
-    public void poll(Duration patience) {
+    public void poll(Duration timeout) {
         ConsumerRecords<byte[], byte[]> records;
         try {
-            records = consumer().poll(patience);
+            records = consumer().poll(timeout);
         } catch (OffsetOutOfRangeException e) {
             e.offsetOutOfRangePartitions().forEach((partition, offset) -> {
                 consumer().seek(partition, offset);
                 consumer().pause(List.of(partition));
-                OffsetAndMetadata cut = e instanceof LogTruncationException truncation
+                OffsetAndMetadata divergence = e instanceof LogTruncationException truncation
                         ? truncation.divergentOffsets().get(partition)
                         : null;
-                listener.lostPlace(ours(partition), cut == null ? OptionalLong.empty() : OptionalLong.of(cut.offset()));
+                listener.offsetOutOfRange(
+                        fromKafka(partition),
+                        divergence == null ? OptionalLong.empty() : OptionalLong.of(divergence.offset()));
             });
             return;
         } catch (KafkaException e) {
@@ -142,15 +144,15 @@ final class KafkaSubscription implements Subscription {
         delivering = records;
         records.nextOffsets()
                 .forEach((partition, next) -> listener.received(
-                        ours(partition),
+                        fromKafka(partition),
                         records.records(partition).stream()
-                                .map(KafkaSubscription::message)
+                                .map(KafkaSubscription::toConsumedRecord)
                                 .toList(),
                         next.offset()));
         delivering = ConsumerRecords.empty();
     }
 
-    static ConsumedRecord message(ConsumerRecord<byte[], byte[]> record) {
+    static ConsumedRecord toConsumedRecord(ConsumerRecord<byte[], byte[]> record) {
         Header[] headers = record.headers().toArray();
         return new ConsumedRecord(
                 record.offset(),
@@ -173,57 +175,57 @@ final class KafkaSubscription implements Subscription {
      */
     @Override
     public void seek(Partition partition, long offset) {
-        TopicPartition place = KafkaBroker.inKafka(partition);
-        Optional<Integer> epoch = delivering.records(place).stream()
+        TopicPartition topicPartition = KafkaBroker.toKafka(partition);
+        Optional<Integer> epoch = delivering.records(topicPartition).stream()
                 .filter(record -> record.offset() == offset)
                 .findAny()
                 .flatMap(ConsumerRecord::leaderEpoch);
-        consumer().seek(place, new OffsetAndMetadata(offset, epoch, ""));
+        consumer().seek(topicPartition, new OffsetAndMetadata(offset, epoch, ""));
     }
 
     @Override
-    public void readOnly(Set<Partition> partitions) {
+    public void resumeOnly(Set<Partition> partitions) {
         Map<Boolean, List<TopicPartition>> wanted = consumer().assignment().stream()
-                .collect(Collectors.partitioningBy(partition -> partitions.contains(ours(partition))));
+                .collect(Collectors.partitioningBy(partition -> partitions.contains(fromKafka(partition))));
         consumer().resume(requireNonNull(wanted.get(true)));
         consumer().pause(requireNonNull(wanted.get(false)));
     }
 
     @Override
-    public OptionalLong unread(Partition partition) {
-        return consumer().currentLag(KafkaBroker.inKafka(partition));
+    public OptionalLong fetchLag(Partition partition) {
+        return consumer().currentLag(KafkaBroker.toKafka(partition));
     }
 
     @Override
-    public void commit(Map<Partition, Broker.Bookmark> bookmarks) {
+    public void commit(Map<Partition, Broker.GroupOffset> groupOffsets) {
         try {
-            consumer().commitSync(inKafka(bookmarks), PATIENCE);
+            consumer().commitSync(toKafka(groupOffsets), TIMEOUT);
         } catch (KafkaException e) {
             throw KafkaErrors.unavailable(e, settings);
         }
     }
 
     @Override
-    public void commitSoon(Map<Partition, Broker.Bookmark> bookmarks) {
-        consumer().commitAsync(inKafka(bookmarks), (offsets, failure) -> {
+    public void commitAsync(Map<Partition, Broker.GroupOffset> groupOffsets) {
+        consumer().commitAsync(toKafka(groupOffsets), (offsets, failure) -> {
             if (failure != null) {
                 ErrorLog.log(KafkaSubscription.class, "The group's offsets were not committed", failure);
             }
         });
     }
 
-    private static Map<TopicPartition, OffsetAndMetadata> inKafka(Map<Partition, Broker.Bookmark> bookmarks) {
-        return bookmarks.entrySet().stream()
+    private static Map<TopicPartition, OffsetAndMetadata> toKafka(Map<Partition, Broker.GroupOffset> groupOffsets) {
+        return groupOffsets.entrySet().stream()
                 .collect(toMap(
-                        entry -> KafkaBroker.inKafka(entry.getKey()),
+                        entry -> KafkaBroker.toKafka(entry.getKey()),
                         entry -> new OffsetAndMetadata(
-                                entry.getValue().offset(), entry.getValue().note())));
+                                entry.getValue().offset(), entry.getValue().metadata())));
     }
 
     @Override
     public void close() {
         if (consumer != null) {
-            consumer.close(CloseOptions.timeout(PATIENCE));
+            consumer.close(CloseOptions.timeout(TIMEOUT));
         }
     }
 }

@@ -24,9 +24,9 @@ final class MaskFinder {
 
     private MaskFinder() {}
 
-    static List<Mask> find(TransformConfig lines, String topic) {
+    static List<Mask> find(TransformConfig config, String topic) {
         List<Step> steps =
-                lines.steps().stream().filter(step -> step.isFor(topic)).toList();
+                config.steps().stream().filter(step -> step.isFor(topic)).toList();
         List<Mask> masks = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             masks.addAll(find(steps.get(i), steps.subList(0, i)));

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MaskTypoCheck {
     /** The cache of field names needs a limit, because the keys of a map may be data. */
-    private static final int MOST_KNOWN_NAMES = 10_000;
+    private static final int MAX_CACHED_NAMES = 10_000;
 
     /**
      * Matches keys that look like field names. Any other key, such as an e-mail address, is more likely to be a value.
@@ -43,17 +43,17 @@ final class MaskTypoCheck {
     private final Set<String> released;
     private final Set<String> masked;
     private final Set<String> maskedAfterFlatten;
-    private final Map<String, Likeness> known = new HashMap<>();
+    private final Map<String, Likeness> likenessCache = new HashMap<>();
 
     /**
      * Creates the check for one mask.
      *
      * @param topicMasks all masks of the topic. A field that one of them keeps out is not reported
      */
-    MaskTypoCheck(Mask mask, List<Mask> ofTopic, Set<String> released) {
+    MaskTypoCheck(Mask mask, List<Mask> topicMasks, Set<String> released) {
         this.mask = mask;
         this.released = released;
-        List<Mask> others = ofTopic.stream()
+        List<Mask> others = topicMasks.stream()
                 .filter(other -> other.allowed() == null && other.part() == mask.part() && other.appliesAsOftenAs(mask))
                 .toList();
         masked = others.stream().map(Mask::name).collect(toSet());
@@ -66,23 +66,24 @@ final class MaskTypoCheck {
      *
      * @throws MaskException if the record has a field that the mask seems to be meant for
      */
-    void requireNone(SinkRecord record) {
+    void check(SinkRecord record) {
         Map<?, ?> fields = mask.part().fieldsOf(record);
-        if (known.size() > MOST_KNOWN_NAMES) {
-            known.clear();
+        if (likenessCache.size() > MAX_CACHED_NAMES) {
+            likenessCache.clear();
         }
-        boolean hits = fields.containsKey(mask.name());
+        boolean hasMaskedField = fields.containsKey(mask.name());
         fields.forEach((key, value) -> {
             String name = String.valueOf(key);
             if (value == null || masked.contains(name)) {
                 return;
             }
-            if (!hits) {
+            if (!hasMaskedField) {
                 requireNotInside(List.of(name), value, /* inList= */ false);
             }
-            Likeness likeness = known.computeIfAbsent(name, this::likeness);
-            if ((hits ? likeness == Likeness.VARIANT : likeness != Likeness.NONE) && !released.contains(name)) {
-                throw new MaskException(opening() + ": did you mean " + name + "? Add " + name
+            Likeness likeness = likenessCache.computeIfAbsent(name, this::likeness);
+            if ((hasMaskedField ? likeness == Likeness.VARIANT : likeness != Likeness.NONE)
+                    && !released.contains(name)) {
+                throw new MaskException(messagePrefix() + ": did you mean " + name + "? Add " + name
                         + " to that transform in Kafka Transforms, or let it in with the line released=" + name);
             }
         });
@@ -130,7 +131,7 @@ final class MaskTypoCheck {
         String flatten = inList || shownPath.contains(HIDDEN_KEY)
                 ? ""
                 : ", or add Flatten" + suffix + " and then a mask for " + shown + " after all transforms";
-        throw new MaskException(opening() + ", and reaches only the top level: did you mean " + shown
+        throw new MaskException(messagePrefix() + ", and reaches only the top level: did you mean " + shown
                 + "? In Kafka Transforms, exclude " + outer + " with ReplaceField" + suffix
                 + " right after that transform" + flatten + ", or let it in with the line released=" + shown);
     }
@@ -148,7 +149,7 @@ final class MaskTypoCheck {
         return shown;
     }
 
-    private String opening() {
+    private String messagePrefix() {
         return "the transform " + mask.alias() + " keeps out " + mask.description();
     }
 }

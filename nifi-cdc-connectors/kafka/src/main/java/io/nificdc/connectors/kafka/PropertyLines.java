@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses settings in the format of Kafka's .properties files. */
 final class PropertyLines {
-    private static final int MOST_CHARACTERS = 1_000_000;
+    private static final int MAX_CHARACTERS = 1_000_000;
 
     /** Rejects a second value for a name, which would otherwise silently replace the first. */
-    private static final class Unique extends Properties {
+    private static final class UniqueProperties extends Properties {
         private static final long serialVersionUID = 1L;
 
         @Override
@@ -35,10 +35,10 @@ final class PropertyLines {
      * @throws IllegalArgumentException with a message for the user, if the text is invalid
      */
     static Map<String, String> parse(String typed) {
-        if (typed.length() > MOST_CHARACTERS) {
+        if (typed.length() > MAX_CHARACTERS) {
             throw new IllegalArgumentException("properties may have 1,000,000 characters");
         }
-        Properties properties = new Unique();
+        Properties properties = new UniqueProperties();
         try {
             properties.load(new StringReader(typed.replace("\uFEFF", "")));
         } catch (IOException e) {

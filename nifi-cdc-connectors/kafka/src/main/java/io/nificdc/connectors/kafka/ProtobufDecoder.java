@@ -68,7 +68,7 @@ final class ProtobufDecoder implements RecordFormat.Decoder {
             CodedInputStream body = CodedInputStream.newInstance(framed.body());
             Descriptor type = messageType(file, body);
             return List.of(new Payload(
-                    plain(DynamicMessage.parseFrom(type, body)),
+                    toPlainValue(DynamicMessage.parseFrom(type, body)),
                     declared.computeIfAbsent(
                             type,
                             unused -> type.getFields().stream()
@@ -150,7 +150,7 @@ final class ProtobufDecoder implements RecordFormat.Decoder {
                 || field.getType().name().startsWith("FIXED");
     }
 
-    private static @Nullable Object plain(MessageOrBuilder message) {
+    private static @Nullable Object toPlainValue(MessageOrBuilder message) {
         Descriptor type = message.getDescriptorForType();
         if (!message.getUnknownFields().asMap().isEmpty()) {
             throw new BadRecordException("it has fields of " + type.getFullName()
@@ -177,14 +177,14 @@ final class ProtobufDecoder implements RecordFormat.Decoder {
         if (field.isMapField()) {
             Map<String, @Nullable Object> entries = new LinkedHashMap<>();
             for (Object item : (List<?>) value) {
-                Map<?, ?> entry = (Map<?, ?>) requireNonNull(plain((MessageOrBuilder) item));
+                Map<?, ?> entry = (Map<?, ?>) requireNonNull(toPlainValue((MessageOrBuilder) item));
                 entries.put(String.valueOf(entry.get("key")), entry.get("value"));
             }
             return entries;
         }
         return switch (value) {
             case List<?> items -> items.stream().map(item -> field(field, item)).toList();
-            case MessageOrBuilder message -> plain(message);
+            case MessageOrBuilder message -> toPlainValue(message);
             case Descriptors.EnumValueDescriptor constant -> constant.getName();
             case ByteString bytes -> bytes.toByteArray();
             case Integer number when isUnsigned(field) -> Integer.toUnsignedLong(number);

@@ -24,7 +24,7 @@ public final class SaslLogins {
     static final String TOKEN_URL = SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
     private static final String OAUTH = OAuthBearerLoginModule.OAUTHBEARER_MECHANISM;
     private static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", OAUTH, "GSSAPI");
-    private static final Pattern OF_MSK = Pattern.compile("(?i)AWS.MSK.IAM|software\\.amazon\\.msk\\.");
+    private static final Pattern MSK_IAM = Pattern.compile("(?i)AWS.MSK.IAM|software\\.amazon\\.msk\\.");
     private static final Pattern MODULE = Pattern.compile("\\s*([\\w.]+LoginModule)\\s");
     private static final String ALLOWED_URLS = "org.apache.kafka.sasl.oauthbearer.allowed.urls";
     private static final String ALLOWED_FILES = "org.apache.kafka.sasl.oauthbearer.allowed.files";
@@ -59,7 +59,7 @@ public final class SaslLogins {
     }
 
     public static void refuseMskIam(String setting) {
-        if (OF_MSK.matcher(setting).find()) {
+        if (MSK_IAM.matcher(setting).find()) {
             throw new IllegalArgumentException(
                     "the login with MSK IAM (AWS_MSK_IAM) is not supported, since its library is not included. Use the cluster's listener for SASL/SCRAM with SCRAM-SHA-512, or that for client certificates");
         }

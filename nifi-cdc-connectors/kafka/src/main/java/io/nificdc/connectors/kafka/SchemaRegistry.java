@@ -152,7 +152,7 @@ public final class SchemaRegistry implements AutoCloseable {
     }
 
     /** Sends a GET request, and returns empty if the registry answers with one of the given error codes. */
-    private Optional<JsonNode> find(String path, Set<Integer> codesOfAbsence) {
+    private Optional<JsonNode> find(String path, Set<Integer> notFoundCodes) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
                 .timeout(TIMEOUT)
                 .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");
@@ -165,7 +165,7 @@ public final class SchemaRegistry implements AutoCloseable {
                 return Optional.of(JSON.readTree(reply.body()));
             }
             if (reply.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
-                    && codesOfAbsence.contains(
+                    && notFoundCodes.contains(
                             JSON.readTree(reply.body()).path("error_code").asInt())) {
                 return Optional.empty();
             }

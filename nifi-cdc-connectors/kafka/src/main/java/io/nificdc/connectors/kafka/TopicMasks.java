@@ -19,23 +19,23 @@ import java.util.regex.Pattern;
 /** The masks that the parameter Kafka Transforms sets for one topic, and their comparison with earlier masks. */
 final class TopicMasks implements Masks {
 
-    private final TransformConfig lines;
+    private final TransformConfig config;
     private final String topic;
     private final List<Mask> masks;
     private final Sample sample;
     private final Transforms transforms;
 
-    TopicMasks(TransformConfig lines, String topic, Sample sample) {
-        this.lines = lines;
+    TopicMasks(TransformConfig config, String topic, Sample sample) {
+        this.config = config;
         this.topic = topic;
         this.sample = sample;
-        masks = MaskFinder.find(lines, topic);
-        transforms = new Transforms(lines);
+        masks = MaskFinder.find(config, topic);
+        transforms = new Transforms(config);
     }
 
     @Override
     public String lines() {
-        return lines.text();
+        return config.text();
     }
 
     @Override
@@ -58,14 +58,14 @@ final class TopicMasks implements Masks {
     @Override
     public void requireCovers(String earlierLines) {
         TransformConfig earlier = TransformConfig.parse(earlierLines);
-        Set<String> newlyReleased = new HashSet<>(lines.released());
+        Set<String> newlyReleased = new HashSet<>(config.released());
         newlyReleased.removeAll(earlier.released());
         List<Mask> lost = new ArrayList<>(unmatched(MaskFinder.find(earlier, topic), newlyReleased));
         lost.removeAll(correctedTypos(lost, earlier));
         if (lost.isEmpty()) {
             return;
         }
-        String opening = "Kafka Transforms no longer keeps out "
+        String messagePrefix = "Kafka Transforms no longer keeps out "
                 + lost.stream()
                         .map(mask -> describeLost(mask, newlyReleased))
                         .distinct()
@@ -75,10 +75,10 @@ final class TopicMasks implements Masks {
                 .filter(mask -> earlier.released().contains(mask.name()))
                 .toList();
         if (releasedBefore.isEmpty()) {
-            throw new MaskException(opening + ", or let it in with the line released=" + names(lost));
+            throw new MaskException(messagePrefix + ", or let it in with the line released=" + names(lost));
         }
         throw new MaskException(
-                opening + ". A release that stood beside its mask does not count again. To let it in, take "
+                messagePrefix + ". A release that stood beside its mask does not count again. To let it in, take "
                         + names(releasedBefore)
                         + " out of released in those lines and start once. Then make your change with the line released="
                         + names(lost));
@@ -91,7 +91,7 @@ final class TopicMasks implements Masks {
         List<Mask> onlyOfOther = new ArrayList<>(MaskFinder.find(earlier, otherTopic));
         onlyOfOther.removeAll(MaskFinder.find(earlier, topic));
         String prefix = topic + ":";
-        Set<String> released = lines.released().stream()
+        Set<String> released = config.released().stream()
                 .filter(entry -> entry.startsWith(prefix))
                 .map(entry -> entry.substring(prefix.length()))
                 .collect(toSet());
@@ -146,16 +146,16 @@ final class TopicMasks implements Masks {
 
     /** Throws {@link MaskException} if a mask's pattern matches no topic at all, and nearly matches this one. */
     void requireNoMisspeltPattern(Supplier<List<String>> allTopics) {
-        for (TransformConfig.Step step : lines.steps()) {
+        for (TransformConfig.Step step : config.steps()) {
             String pattern = step.topicPattern();
             if (pattern == null || step.negated() || step.isFor(topic) || !resemblesTopic(pattern)) {
                 continue;
             }
-            List<Mask> missed = unmatched(MaskFinder.find(step, List.of()), lines.released());
+            List<Mask> missed = unmatched(MaskFinder.find(step, List.of()), config.released());
             if (!missed.isEmpty() && allTopics.get().stream().noneMatch(step::isFor)) {
                 throw new MaskException("the transform " + step.transform().alias() + " is for the topics " + pattern
                         + ", and there is none: did you mean " + topic
-                        + "? Mend the pattern in Kafka Transforms, or load this topic as it is with the line released="
+                        + "? Fix the pattern in Kafka Transforms, or load this topic as it is with the line released="
                         + names(missed));
             }
         }

@@ -49,14 +49,14 @@ final class Transforms implements RecordFormat.Transform {
         }
     }
 
-    private final TransformConfig lines;
+    private final TransformConfig config;
     private final List<Step> steps;
     /** The checks for mistyped masks, by topic and then by the transform's alias. */
-    private final Map<String, Map<String, List<MaskTypoCheck>>> nearMisses = new HashMap<>();
+    private final Map<String, Map<String, List<MaskTypoCheck>>> typoChecks = new HashMap<>();
 
-    Transforms(TransformConfig lines) {
-        this.lines = lines;
-        steps = lines.steps().stream().map(Transforms::step).toList();
+    Transforms(TransformConfig config) {
+        this.config = config;
+        steps = config.steps().stream().map(Transforms::step).toList();
     }
 
     /**
@@ -64,8 +64,8 @@ final class Transforms implements RecordFormat.Transform {
      *
      * @throws IllegalArgumentException with a message for the user, if the settings cannot work
      */
-    static RecordFormat.Transform of(TransformConfig lines) {
-        return lines.steps().isEmpty() ? Optional::of : new Transforms(lines);
+    static RecordFormat.Transform of(TransformConfig config) {
+        return config.steps().isEmpty() ? Optional::of : new Transforms(config);
     }
 
     @SuppressWarnings("unchecked") // Kafka's transforms and predicates work on any kind of record.
@@ -116,20 +116,20 @@ final class Transforms implements RecordFormat.Transform {
         }
     }
 
-    private Map<String, List<MaskTypoCheck>> nearMissesIn(String topic) {
-        List<Mask> masks = MaskFinder.find(lines, topic);
+    private Map<String, List<MaskTypoCheck>> typoChecksFor(String topic) {
+        List<Mask> masks = MaskFinder.find(config, topic);
         return masks.stream()
                 .filter(mask -> mask.allowed() == null)
                 .collect(groupingBy(
-                        Mask::alias, mapping(mask -> new MaskTypoCheck(mask, masks, lines.released()), toList())));
+                        Mask::alias, mapping(mask -> new MaskTypoCheck(mask, masks, config.released()), toList())));
     }
 
-    private void requireNoNearMiss(Step step, SinkRecord record) {
+    private void checkForTypos(Step step, SinkRecord record) {
         if (step.isFor(record)) {
-            nearMisses
-                    .computeIfAbsent(record.topic(), this::nearMissesIn)
+            typoChecks
+                    .computeIfAbsent(record.topic(), this::typoChecksFor)
                     .getOrDefault(step.alias, List.of())
-                    .forEach(check -> check.requireNone(record));
+                    .forEach(check -> check.check(record));
         }
     }
 
@@ -162,12 +162,12 @@ final class Transforms implements RecordFormat.Transform {
 
     @Override
     public Optional<RecordFormat.Entry> apply(RecordFormat.Entry entry) {
-        return apply(entry, this::requireNoNearMiss);
+        return apply(entry, this::checkForTypos);
     }
 
     private Optional<RecordFormat.Entry> apply(RecordFormat.Entry entry, BiConsumer<Step, SinkRecord> beforeEachStep) {
         IdentityHashMap<Object, Object> originals = new IdentityHashMap<>();
-        UnaryOperator<Object> forConnect = scalar -> inConnectsType(scalar, originals);
+        UnaryOperator<Object> forConnect = scalar -> toConnectType(scalar, originals);
         UnaryOperator<Object> back = scalar -> originals.getOrDefault(scalar, scalar);
         Object value = JsonValues.parsed(entry.value().content());
         SinkRecord record = new SinkRecord(
@@ -178,7 +178,7 @@ final class Transforms implements RecordFormat.Transform {
                 null,
                 mapped(value, forConnect),
                 entry.offset(),
-                entry.millis(),
+                entry.timestamp(),
                 TimestampType.CREATE_TIME);
         for (Map.Entry<String, @Nullable Object> header : entry.headers().entrySet()) {
             record.headers().add(header.getKey(), new SchemaAndValue(null, header.getValue()));
@@ -195,7 +195,7 @@ final class Transforms implements RecordFormat.Transform {
         return Optional.of(new RecordFormat.Entry(
                 entry.partition(),
                 entry.offset(),
-                entry.millis(),
+                entry.timestamp(),
                 entry.key().with(mapped(record.key(), back)),
                 changed(entry.value().with(value), mapped(record.value(), back)),
                 headers));
@@ -205,7 +205,7 @@ final class Transforms implements RecordFormat.Transform {
      * Converts a number to a long or a double, the only kinds that transforms know. The original is kept, so that a
      * number which no transform changes gets all its digits back.
      */
-    private static Object inConnectsType(Object scalar, IdentityHashMap<Object, Object> originals) {
+    private static Object toConnectType(Object scalar, IdentityHashMap<Object, Object> originals) {
         if (scalar instanceof BigDecimal || scalar instanceof BigInteger) {
             Double nearest = ((Number) scalar).doubleValue();
             originals.put(nearest, scalar);

@@ -51,7 +51,7 @@ class ClientSettingsTest {
             String protocol,
             String words) {
         ClientSettings settings = settings(servers, chosen, user, properties);
-        assertThat(settings.over(Map.of())).containsEntry("security.protocol", protocol);
+        assertThat(settings.withDefaults(Map.of())).containsEntry("security.protocol", protocol);
         assertThat(settings.protection()).contains(words);
         try (KafkaBroker broker = new KafkaBroker(
                 settings, new RecordFormats(RecordFormats.Kind.JSON, RecordFormats.Kind.JSON, null, ""))) {
@@ -103,7 +103,7 @@ class ClientSettingsTest {
         try {
             AdminClientConfig config =
                     new AdminClientConfig(settings("127.0.0.1", ClientSettings.Protocol.AUTOMATIC, "", lines)
-                            .over(Map.of()));
+                            .withDefaults(Map.of()));
 
             assertThatCode(() -> ClientUtils.createChannelBuilder(config, Time.SYSTEM, new LogContext())
                             .close())
