@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What Verify says of a deployment and a login. */
+/** Checks a MongoDB deployment and the login's privileges, for NiFi's Verify and before replication starts. */
 record DeploymentChecks(MongoServer server) {
     private static final Duration ENOUGH_OPLOG = Duration.ofHours(24);
 
-    /** Nothing is read until these pass. */
+    /** Runs the checks that must pass before anything is read. */
     List<CheckResult> required() {
         List<CheckResult> checks = new ArrayList<>();
         try {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The collections of a MongoDB deployment. */
+/** Lists the collections of a MongoDB deployment, and describes those that can be replicated. */
 final class MongoDbCatalog implements SourceCatalog {
     private final MongoServer server;
     private final Map<TableId, Long> missingImages;

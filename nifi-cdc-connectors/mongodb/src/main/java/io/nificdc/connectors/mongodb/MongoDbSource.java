@@ -13,13 +13,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A MongoDB replica set or sharded cluster as the source. Each collection is a table, and offsets are cluster times. It needs no {@link SnapshotBarrier}, as each query waits for the log by itself. */
+/**
+ * A MongoDB replica set or sharded cluster as the source. Each collection is a table, and offsets are cluster times.
+ * This source needs no {@link SnapshotBarrier}, because each query waits until its member has caught up with the
+ * oplog.
+ */
 public final class MongoDbSource implements Source {
     private final MongoServer server;
     private final SourceCatalog catalog;
     private final MongoDbChangeLog log;
 
-    /** Connects only when first used. */
+    /** Creates the source, which connects only when it is first used. */
     public MongoDbSource(MongoLogin login) {
         server = new MongoServer(login);
         // The stream notes where a collection's post-images began to be missing, and the catalog warns of that.

@@ -14,8 +14,8 @@ import java.util.function.Function;
 /**
  * How long a server keeps its binary log.
  *
- * @param kept empty if the login may not ask
- * @param remedy how to keep it for a given time, or how to let the login ask
+ * @param kept the retention, or empty if the login may not read it
+ * @param remedy gives the advice on how to keep the log for a given time, or on how to let the login read the setting
  */
 record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remedy) {
     private static final Duration ENOUGH = Duration.ofDays(1);
@@ -31,7 +31,10 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
         };
     }
 
-    /** MySQL 8.0 goes by the days if it has no seconds, and MariaDB has seconds only from 10.6. */
+    /**
+     * Reads both variables, because MySQL 8.0 uses the days if the seconds are 0, and MariaDB has the seconds only
+     * from 10.6.
+     */
     private static BinlogRetention ofVariables(Session session, Hosting hosting) throws SQLException {
         long seconds = Math.round(session
                 .query(
@@ -47,7 +50,10 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
         return ofSeconds(seconds, hosting, MySqlServer.isMariaDb(session));
     }
 
-    /** Azure takes 0, its default, to mean that a file is purged as soon as nothing has it open. */
+    /**
+     * Zero means for ever, except on Azure, where it is the default and means that a file is purged as soon as nothing
+     * has it open.
+     */
     static BinlogRetention ofSeconds(long seconds, Hosting hosting, boolean mariaDb) {
         return new BinlogRetention(
                 Optional.of(seconds == 0 && hosting != Hosting.AZURE ? FOR_EVER : Duration.ofSeconds(seconds)),
@@ -56,7 +62,10 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
                         : hosting.howToSet("binlog_expire_logs_seconds", Long.toString(time.toSeconds()), false));
     }
 
-    /** RDS ignores the server's own variable, and without hours of its own may purge a file as soon as it is closed. */
+    /**
+     * RDS ignores the server's variable. Unless its own retention hours are set, it may purge a file as soon as that
+     * is closed.
+     */
     private static BinlogRetention onRds(Session session, Hosting hosting) throws SQLException {
         try {
             long hours = session

@@ -8,7 +8,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 
-/** Who runs a server, which decides how its settings are changed. The managed ones are known from their documentation alone. */
+/**
+ * Who runs a server, which decides the advice on how to change its settings. What is said of the managed services
+ * comes from their documentation alone.
+ */
 enum Hosting {
     OWN,
     RDS,
@@ -33,7 +36,7 @@ enum Hosting {
         return of(facts);
     }
 
-    /** Takes the server's variables, and under "host" the host of the URL. */
+    /** Recognises the hosting from the server's variables, and from the URL's host under the key "host". */
     static Hosting of(Map<String, String> variables) {
         if (variables.containsKey("aurora_version")) {
             return "ON".equals(variables.get("innodb_read_only")) ? AURORA_READER : AURORA;

@@ -8,7 +8,10 @@ import java.util.Locale;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.mariadb.jdbc.Configuration;
 
-/** Names the cause of a refused login, and what mends it. The driver has no codes for trouble with TLS. */
+/**
+ * Explains why a login failed, and how to fix it. The driver has no error codes for TLS failures, so its messages are
+ * matched.
+ */
 final class LoginAdvice {
     private static final int ACCESS_DENIED = 1045;
     private static final int TLS_REQUIRED = 3159;
@@ -60,7 +63,7 @@ final class LoginAdvice {
         return "Check the host and the port, and that the server is running.";
     }
 
-    /** The server denies access in the same words, whether the password or the certificate is wrong. */
+    /** The server denies access with the same message whether the password or the client certificate is wrong. */
     private static String clientCertificateHint(Configuration settings) {
         if (settings.keyStore() == null) {
             return "If the user needs a client certificate, add keyStore=<a PKCS12 file> to the URL.";

@@ -9,7 +9,10 @@ import io.nificdc.connectors.mysql.snapshot.TableCatalog;
 import java.util.List;
 import java.util.Set;
 
-/** The tables of a MySQL or MariaDB server. */
+/**
+ * Lists and describes the tables of a MySQL or MariaDB server, as information_schema shows them now. The descriptions
+ * serve snapshots only: the log is decoded with the table maps in it.
+ */
 final class MySqlCatalog implements SourceCatalog {
     private final MySqlServer server;
     private final TableCatalog catalog;

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A MySQL or MariaDB server as the source. Its log goes by the server's UUID, or MariaDB's server id. */
+/** A MySQL or MariaDB server as the source. Its log is identified by the server's UUID, or by MariaDB's server id. */
 public final class MySqlSource implements Source {
 
     private final MySqlServer server;
@@ -25,7 +25,7 @@ public final class MySqlSource implements Source {
     private final SourceCatalog catalog;
     private final SnapshotBarriers barriers;
 
-    /** Connects only when first used. */
+    /** Creates the source, which connects only when it is first used. */
     public MySqlSource(MySqlLogin login) {
         server = new MySqlServer(login);
         Charsets charsets = new Charsets(server);

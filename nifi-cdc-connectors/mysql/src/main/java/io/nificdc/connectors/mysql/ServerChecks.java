@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks the login, its rights and the server's settings, and names the statement that mends each fault. */
+/** Checks the login, its privileges and the server's settings, and names the statement that fixes each problem. */
 final class ServerChecks {
     private static final int OLDEST_MYSQL = 8_00_26;
     private static final int OLDEST_MARIADB = 10_05_02;
@@ -32,7 +32,7 @@ final class ServerChecks {
         this.session = session;
     }
 
-    /** Uses a connection of its own: a pool would hide a refused login behind its retries. */
+    /** Runs the checks on a connection of their own, because a pool would hide a refused login behind its retries. */
     static List<CheckResult> run(MySqlLogin login) {
         try (Session session = new Session(login.connect())) {
             return new ServerChecks(login, session).all();
@@ -95,7 +95,10 @@ final class ServerChecks {
                         : "");
     }
 
-    /** Why a server's tables can change with nothing in its log. Empty also if the URL leads to another, or to none. */
+    /**
+     * Returns why a server's tables can change with nothing in its log. The result is also empty if the URL leads to
+     * another server, or to none.
+     */
     static Optional<String> whyUnlogged(MySqlLogin login, String server) {
         try (Session session = new Session(login.connect())) {
             if (!session.queryText("SELECT " + MySqlServer.IDENTITY).equals(server)) {
@@ -110,7 +113,7 @@ final class ServerChecks {
         }
     }
 
-    /** No statement needs this right alone in MariaDB. */
+    /** Tests REPLICATION SLAVE by opening the log, because in MariaDB no statement needs only that privilege. */
     private void openLog(Session session) throws SQLException {
         LogStatus end = LogStatus.read(session);
         try {
@@ -121,7 +124,7 @@ final class ServerChecks {
         }
     }
 
-    /** Tries a statement, since a right may also come through a role. */
+    /** Tests a privilege by running a statement that needs it, since a privilege may also come through a role. */
     private boolean right(String right, String account, Session.Action needingIt) throws SQLException {
         try {
             needingIt.run(session);

@@ -13,31 +13,33 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Holds snapshots and comparisons back until queries see all that was logged before them. Thread-safe. */
+/**
+ * Delays snapshots and comparisons until queries see everything that was logged before them. This class is
+ * thread-safe.
+ */
 final class SnapshotBarriers {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
 
-    /** The planner has other tables to attend to. */
+    /** Later waits are short, because the snapshot planner has other tables to attend to. */
     private static final Duration LATER_WAIT = Duration.ofMillis(100);
 
     private final MySqlServer server;
 
-    /** Each keeps its barrier, or a server whose commits are all slow would never let it begin. */
+    /** Each waiting scan keeps its first barrier, or it would never begin on a server whose commits are all slow. */
     private Map<ScanId, CommitVisibility> waiting = Map.of();
 
     SnapshotBarriers(MySqlServer server) {
         this.server = server;
     }
 
-    /** Returns those that have to wait on, each with the reason. */
     synchronized Map<ScanId, String> await(Set<ScanId> snapshots) {
         Map<ScanId, CommitVisibility> earlier = waiting;
-        // After trouble the URL may lead to another log, so new barriers are taken then.
+        // After an error the URL may lead to another log, so the barriers are kept only if this call succeeds.
         waiting = Map.of();
         return server.call(session -> {
             if (UnloggedReplication.find(session).isPresent()) {
-                // What is read now would be out of date, with nothing to show it, by the time that the server logs
-                // again.
+                // Rows scanned now would be out of date by the time that the server logs again, with nothing to show
+                // it.
                 return withReason(snapshots, "it waits until the server logs what it replicates");
             }
             waiting = stillWaiting(session, snapshots, earlier);

@@ -4,7 +4,10 @@ import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Who runs a server, which decides how its settings are changed. The managed ones are known from their documentation alone. */
+/**
+ * Who runs a server, which decides the advice on how to change its settings. What is said of the managed services
+ * comes from their documentation alone.
+ */
 enum Hosting {
     OWN("", "Run: ALTER SYSTEM SET wal_level = logical; and restart the server."),
     RDS(

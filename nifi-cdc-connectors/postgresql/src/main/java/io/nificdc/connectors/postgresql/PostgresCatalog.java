@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The tables of a PostgreSQL database. */
+/** Lists and describes the tables of a PostgreSQL database for the engine. {@link TableCatalog} runs the queries. */
 final class PostgresCatalog implements SourceCatalog {
     private final PostgresServer server;
     private final TableCatalog catalog;
@@ -79,7 +79,10 @@ final class PostgresCatalog implements SourceCatalog {
         return checks.advice(tables);
     }
 
-    /** Format 1 computed generated values anew, and gave a narrow destination the nearest date or time that it holds. */
+    /**
+     * Upgrades a table from format 1, whose releases recomputed generated values, and clamped dates and times to the
+     * destination's range.
+     */
     @Override
     public Optional<Upgrade> upgrade(Supplier<SourceTableSchema> stored, ValueRange range) {
         SourceTableSchema declaration = DeclaredTable.of(stored.get()).sourceSchema();

@@ -79,7 +79,7 @@ final class PostgresChangeLog implements ChangeLog, LogRetention {
                 .flatMap(slot -> slot.diskRisk(checkpoint));
     }
 
-    /** The end of the log when it was last asked for. */
+    /** Returns the offset that {@link #end} last found. */
     long lastEnd() {
         return lastEnd;
     }

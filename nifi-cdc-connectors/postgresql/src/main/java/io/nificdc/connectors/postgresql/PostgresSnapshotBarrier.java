@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Holds a snapshot back until its queries and the log agree on what has been committed. */
+/** Delays a snapshot until its queries and the log agree on what has been committed. */
 final class PostgresSnapshotBarrier implements SnapshotBarrier {
     private final PostgresServer server;
     private final PostgresChangeLog log;
@@ -30,7 +30,7 @@ final class PostgresSnapshotBarrier implements SnapshotBarrier {
 
     @Override
     public Map<ScanId, String> awaitVisible(Set<ScanId> snapshots) {
-        // A crash would let other commits take the place of unflushed log, and so come before the snapshot's start.
+        // After a crash, other commits could take the LSNs of unflushed log, and so come before the snapshot's start.
         server.call(Session.Action.asWork(session -> Lsn.awaitFlushed(session, log.lastEnd())));
         return writers.await(snapshots);
     }

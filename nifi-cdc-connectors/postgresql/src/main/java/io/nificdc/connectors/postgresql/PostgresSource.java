@@ -23,7 +23,10 @@ public final class PostgresSource implements Source {
     private final PostgresChangeLog log;
     private final SnapshotBarrier barrier;
 
-    /** Connects only when first used. {@code slot} is blank if the connector is to name it. */
+    /**
+     * Creates the source, which connects only when it is first used. If {@code slot} is blank, the connector names the
+     * slot.
+     */
     public PostgresSource(PostgresLogin login, String publication, String slot) {
         server = new PostgresServer(login);
         TableCatalog tables = new TableCatalog(publication);

@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** What the server, the login, the publication and the slot must be like. */
+/** Checks the server, the login, the publication and the slot, and says how to fix what is wrong. */
 record ServerChecks(PostgresServer server, TableCatalog catalog, Slots slots) {
     private static final int OLDEST_VERSION = 12;
 
@@ -63,7 +63,7 @@ record ServerChecks(PostgresServer server, TableCatalog catalog, Slots slots) {
                 : "";
     }
 
-    /** Each host grants it in its own way, so only trying tells. */
+    /** Tests the replication privilege by connecting, because each hosting service grants it in its own way. */
     private CheckResult replication(Hosting hosting) {
         String role = Quotes.name(server.login().user());
         try {

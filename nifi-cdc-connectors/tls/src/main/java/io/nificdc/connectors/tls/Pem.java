@@ -41,7 +41,7 @@ public record Pem(Path file, List<Object> blocks) {
         return certificates;
     }
 
-    /** Trusts these certificates and no others. */
+    /** Returns trust managers that accept this file's certificates and no others. */
     public TrustManager[] trust() throws IOException, GeneralSecurityException {
         KeyStore store = emptyStore();
         for (Certificate certificate : certificates()) {

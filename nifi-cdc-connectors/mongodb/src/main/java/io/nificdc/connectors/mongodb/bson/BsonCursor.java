@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import org.bson.BsonType;
 import org.bson.types.Decimal128;
 
-/** A cursor over the fields of one BSON document or array. It copies nothing. */
+/** A cursor over the fields of one BSON document or array, which reads the bytes in place. */
 public final class BsonCursor {
     static final int OBJECT_ID_BYTES = 12;
     private static final VarHandle INT32 = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -30,7 +30,7 @@ public final class BsonCursor {
         return (int) INT32.get(bytes, at);
     }
 
-    /** Moves to the next field. False at the end. */
+    /** Moves to the next field, and returns false at the end of the document. */
     public boolean next() {
         type = BsonType.findByValue(bytes[nextAt]);
         if (type == BsonType.END_OF_DOCUMENT) {
@@ -82,12 +82,12 @@ public final class BsonCursor {
         return nameLength() == ascii.length() && name().equals(ascii);
     }
 
-    /** Also the size that begins a string, a binary value or a document. */
+    /** Returns an int32 value, or the size that begins a string, a binary value or a document. */
     public int int32() {
         return int32(bytes, valueAt);
     }
 
-    /** Also a date, a timestamp, or the bits of a double. */
+    /** Returns an int64 value, a date, a timestamp, or the bits of a double. */
     public long int64() {
         return (long) INT64.get(bytes, valueAt);
     }

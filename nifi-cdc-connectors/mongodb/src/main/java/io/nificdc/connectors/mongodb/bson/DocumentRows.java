@@ -9,12 +9,12 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.support.Utf8Buffer;
 import java.util.List;
 
-/** Makes rows of documents, for the snapshot and the stream alike. It belongs to one thread at a time. */
+/** Turns documents into rows, for the snapshot and the change stream alike. This class is not thread-safe. */
 public final class DocumentRows {
     public static final TableSchema SCHEMA = new TableSchema(
             List.of(new Column("id", ColumnType.TEXT, true), new Column("data", ColumnType.JSON, false)));
 
-    /** From this size on, a document waits for its share of the memory budget. */
+    /** A document of at least this size must reserve its memory from the budget before it is converted. */
     public static final int LARGE_BYTES = 1024 * 1024;
 
     private final Utf8Buffer text = new Utf8Buffer();
@@ -28,7 +28,7 @@ public final class DocumentRows {
         text.moveTo(row);
     }
 
-    /** For a delete. */
+    /** Writes only the document's id, as the row of a delete. */
     public void writeKey(RawDocument document, RowWriter row) {
         ids.idOf(document);
         text.moveTo(row);

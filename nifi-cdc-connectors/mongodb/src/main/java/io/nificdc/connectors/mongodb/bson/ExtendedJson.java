@@ -128,7 +128,8 @@ class ExtendedJson {
             text.append("{\"$date\":{\"$numberLong\":\"" + millis + "\"}}");
             return;
         }
-        // A formatter takes several times as long. This text leaves out seconds that are zero.
+        // A DateTimeFormatter takes several times as long. toString omits seconds that are zero, so they are added
+        // below.
         String time = LocalDateTime.ofEpochSecond(millis / 1000, (int) (millis % 1000) * 1_000_000, ZoneOffset.UTC)
                 .toString();
         text.append("{\"$date\":\"").append(time).append(millis % 60_000 == 0 ? ":00Z\"}" : "Z\"}");
@@ -139,7 +140,7 @@ class ExtendedJson {
         byte subtype = field.bytes[subtypeAt];
         int from = subtypeAt + 1;
         int size = field.int32();
-        // The old subtype gives its size once more.
+        // The old binary subtype repeats its size at the start of the data.
         int repeated = subtype == OLD_BINARY
                         && size >= Integer.BYTES
                         && BsonCursor.int32(field.bytes, from) == size - Integer.BYTES
@@ -159,7 +160,7 @@ class ExtendedJson {
         text.append('{').append('"').append(name).append("\":\"").append(ascii).append("\"}");
     }
 
-    /** Returns where it ends. */
+    /** Prints a string that is prefixed with its size, and returns the index after its end. */
     final int sizedString(byte[] bytes, int at) {
         int size = BsonCursor.int32(bytes, at);
         string(bytes, at + Integer.BYTES, size - 1);
@@ -174,7 +175,7 @@ class ExtendedJson {
         }
     }
 
-    /** MongoDB stores bytes that are not UTF-8, which JSON cannot hold. */
+    /** Prints a string that is not valid UTF-8. MongoDB stores such bytes, but JSON cannot hold them. */
     void invalidString(byte[] bytes, int from, int size) {
         byte[] mended = new String(bytes, from, size, UTF_8).getBytes(UTF_8);
         text.appendJsonString(mended, 0, mended.length);

@@ -5,7 +5,9 @@ import org.bson.BsonType;
 import org.bson.RawBsonDocument;
 import org.bson.io.BasicOutputBuffer;
 
-/** Builds {@code {_id: {$in: [...]}}} from the bytes of the values. Decoding them would change text that is not UTF-8. */
+/**
+ * Builds {@code {_id: {$in: [...]}}} from the bytes of the values. Decoding them would change text that is not UTF-8.
+ */
 public final class IdFilter {
     private IdFilter() {}
 
@@ -27,7 +29,7 @@ public final class IdFilter {
         return new RawBsonDocument(out.getInternalBuffer(), 0, out.getPosition());
     }
 
-    /** Returns where its size is to go. */
+    /** Begins a nested document or array, and returns the index at which its size must be filled in. */
     private static int begin(BasicOutputBuffer out, BsonType type, String name) {
         out.writeByte(type.getValue());
         out.writeCString(name);

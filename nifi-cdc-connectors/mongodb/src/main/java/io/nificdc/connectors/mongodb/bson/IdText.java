@@ -6,12 +6,15 @@ import java.util.regex.Pattern;
 import org.bson.BsonType;
 import org.bson.types.Decimal128;
 
-/** Prints an _id, so that two texts are equal exactly when MongoDB takes the values for equal. Part of the stored format. */
+/**
+ * Prints an _id so that two texts are equal exactly when MongoDB considers the values equal. The text is part of the
+ * stored format.
+ */
 final class IdText extends ExtendedJson {
     private static final String WRAPPER = "{\"_id\":";
     private static final Pattern LIKE_ANOTHER_TYPE = Pattern.compile("(?s)[0-9a-f]{24}|\\{\"_id\":.*");
 
-    /** Beyond so many zeros, a whole number takes an exponent. */
+    /** A whole number with more trailing zeros than this is printed with an exponent. */
     private static final int MOST_ZEROS = 20;
 
     IdText(Utf8Buffer text) {
@@ -37,7 +40,7 @@ final class IdText extends ExtendedJson {
                 && !LIKE_ANOTHER_TYPE.matcher(id.string()).matches();
     }
 
-    /** Numbers go by their exact value, whatever their type, and a symbol is a string. */
+    /** Prints numbers by their exact value whatever their type, and symbols as strings, as MongoDB compares them. */
     @Override
     void value(BsonCursor field) {
         switch (field.type()) {
@@ -60,7 +63,7 @@ final class IdText extends ExtendedJson {
         if (value.isNaN() || value.isInfinite()) {
             number(value.doubleValue());
         } else {
-            // By way of text, since it has no BigDecimal for a negative zero.
+            // The value is converted through text, because bigDecimalValue() throws on a negative zero.
             exactly(new BigDecimal(value.toString()));
         }
     }

@@ -3,7 +3,7 @@ package io.nificdc.connectors.mongodb.bson;
 import org.bson.ByteBuf;
 import org.bson.RawBsonDocument;
 
-/** A BSON document where it lies in an answer of the server, which has checked its structure. */
+/** A BSON document inside the bytes of a server's reply. The server has already checked its structure. */
 public record RawDocument(byte[] bytes, int at) {
     public static RawDocument of(RawBsonDocument document) {
         ByteBuf buffer = document.getByteBuffer();
@@ -18,7 +18,7 @@ public record RawDocument(byte[] bytes, int at) {
         return new BsonCursor(bytes, at);
     }
 
-    /** A cursor that stands on the field, which must be there. */
+    /** Returns a cursor that is positioned on the field, which must exist. */
     public BsonCursor field(String name) {
         BsonCursor fields = fields();
         while (fields.next()) {

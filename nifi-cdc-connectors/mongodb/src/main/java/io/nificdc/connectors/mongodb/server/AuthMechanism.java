@@ -3,9 +3,9 @@ package io.nificdc.connectors.mongodb.server;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** How the connector proves who it is. */
+/** The ways in which the connector can authenticate to MongoDB. */
 public enum AuthMechanism {
-    /** With a user name, whichever SCRAM the server has. Without one, no login. */
+    /** Uses whichever SCRAM variant the server supports if there is a user name, and otherwise does not log in. */
     AUTOMATIC,
     NONE,
     SCRAM_SHA_256,
@@ -15,7 +15,7 @@ public enum AuthMechanism {
 
     private static final String CHOICES = "Automatic, None, SCRAM-SHA-256, SCRAM-SHA-1, MONGODB-X509 or PLAIN";
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user. */
+    /** Parses a mechanism's name, or throws {@link IllegalArgumentException} with a message for the user. */
     public static AuthMechanism parse(String typed) {
         String letters = letters(typed);
         if (letters.matches("(MONGODB)?(AWS|OIDC)")) {

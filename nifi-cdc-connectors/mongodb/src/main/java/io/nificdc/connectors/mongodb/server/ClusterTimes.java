@@ -14,9 +14,9 @@ import org.apache.commons.lang3.StringUtils;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
 
-/** Cluster times as offsets and positions. Part of the stored format. */
+/** Converts MongoDB cluster times to offsets and positions. The conversion is part of the stored format. */
 public final class ClusterTimes {
-    /** Counted from 1970, an offset would turn negative in 2038. From 2017, it lasts until 2085. */
+    /** Offsets count from 2017, which lasts until 2085. Counted from 1970, they would turn negative in 2038. */
     private static final long ORIGIN = new BsonTimestamp(1_500_000_000, 0).getValue();
 
     public static final long SECOND = 1L << Integer.SIZE;
@@ -27,7 +27,7 @@ public final class ClusterTimes {
 
     private ClusterTimes() {}
 
-    /** From the bits of a BSON timestamp. */
+    /** Returns the offset for the 64 bits of a BSON timestamp. */
     public static long offset(long timestamp) {
         return timestamp - ORIGIN;
     }
@@ -36,7 +36,9 @@ public final class ClusterTimes {
         return new BsonTimestamp(offset + ORIGIN);
     }
 
-    /** A resume token begins with a type byte and its cluster time, in hex. */
+    /**
+     * Returns the offset of one of MongoDB's resume tokens, which begin with a type byte and the cluster time in hex.
+     */
     public static long ofToken(BsonDocument token) {
         return offset(HexFormat.fromHexDigitsToLong(
                 token.getString("_data").getValue(), TOKEN_TIME_AT, TOKEN_TIME_AT + TOKEN_TIME_DIGITS));
@@ -46,12 +48,15 @@ public final class ClusterTimes {
         return Instant.ofEpochSecond((offset + ORIGIN) >>> Integer.SIZE);
     }
 
-    /** As {@code <seconds>/<increment>}. */
+    /** Prints an offset as {@code <seconds>/<increment>}. */
     public static String label(long offset) {
         return instant(offset).getEpochSecond() + "/" + Integer.toUnsignedString((int) offset);
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user. */
+    /**
+     * Parses a cluster time or a date and time, or throws {@link IllegalArgumentException} with a message for the
+     * user.
+     */
     public static long parse(String typed) {
         Matcher numbers = TYPED.matcher(typed);
         try {

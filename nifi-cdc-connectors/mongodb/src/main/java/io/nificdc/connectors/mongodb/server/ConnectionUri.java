@@ -17,7 +17,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** A connection string, split into what the driver reads and the options that it would ignore or refuse without a user. */
+/**
+ * A connection string, split into the part that the driver reads and the options that the connector handles itself,
+ * because the driver would ignore them or refuse them without a user name.
+ */
 public final class ConnectionUri {
     private static final Pattern FORM = Pattern.compile("(?i)(mongodb(?:\\+srv)?)://([^/?]+)/?([^?]*)\\??(.*)");
     private static final Pattern SECRET = Pattern.compile("(?i).*(password|token).*|authMechanismProperties");
@@ -33,7 +36,7 @@ public final class ConnectionUri {
     private final List<String> driverOptions = new ArrayList<>();
     private final Map<String, String> ownOptions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user. It asks no name server. */
+    /** Parses a URI without a DNS lookup, or throws {@link IllegalArgumentException} with a message for the user. */
     public ConnectionUri(String typed) {
         Matcher parts = FORM.matcher(
                 typed.strip().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2").replaceAll("\\s*[\\r\\n]\\s*", ""));
@@ -88,7 +91,7 @@ public final class ConnectionUri {
         return Optional.ofNullable(ownOptions.get(name)).filter(value -> !value.isEmpty());
     }
 
-    /** The scheme and the hosts. */
+    /** Returns the scheme and the hosts. */
     String servers() {
         return servers;
     }
@@ -97,7 +100,10 @@ public final class ConnectionUri {
         return servers + "/?" + String.join("&", driverOptions);
     }
 
-    /** A hosted cluster names admin in its DNS record, whatever the database. */
+    /**
+     * Returns the database that holds the user. The URI's own database does not count for mongodb+srv, because a
+     * hosted cluster names admin in its DNS record.
+     */
     Optional<String> authSource() {
         return option(AUTH_SOURCE)
                 .or(() -> Optional.of(decode(database)).filter(name -> !name.isEmpty() && !servers.contains("+srv")));

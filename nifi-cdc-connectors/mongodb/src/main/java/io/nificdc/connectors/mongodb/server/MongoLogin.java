@@ -16,11 +16,17 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** Where MongoDB is, and who the connector is there. Not a record, whose text would show the passwords. */
+/**
+ * The address of MongoDB and the connector's credentials. This is not a record, whose toString would show the
+ * passwords.
+ */
 public final class MongoLogin {
     private static final int SELECTION_SECONDS = 10;
 
-    /** For a member that hangs. A healthy one is silent too while it searches a long oplog. */
+    /**
+     * The read timeout detects a member that hangs. It is long because a healthy member is also silent while it
+     * searches a long oplog.
+     */
     private static final int SILENCE_MINUTES = 10;
 
     private static final String EXTERNAL = "$external";
@@ -33,7 +39,10 @@ public final class MongoLogin {
         this(uri, user, password, "", "", "");
     }
 
-    /** A blank stands for what is not given. Throws {@link IllegalArgumentException}, with a message for the user. */
+    /**
+     * Creates a login in which a blank argument means "not given", or throws {@link IllegalArgumentException} with a
+     * message for the user.
+     */
     public MongoLogin(
             String uri, String user, String password, String authSource, String mechanism, String keyPassword) {
         this.uri = new ConnectionUri(uri);
@@ -74,7 +83,7 @@ public final class MongoLogin {
         }
     }
 
-    /** Holds no secret. */
+    /** Returns the scheme and the hosts, which contain no secret. */
     public String uri() {
         return uri.servers();
     }
@@ -113,7 +122,9 @@ public final class MongoLogin {
                 && given.getHosts().stream().allMatch(host -> Loopback.is(new ServerAddress(host).getHost()));
     }
 
-    /** A replica set names its members itself, and they may be elsewhere than the URI's hosts. */
+    /**
+     * Refuses other hosts than loopback, because a replica set may name members that are not among the URI's hosts.
+     */
     private static List<InetAddress> resolveOnlyLoopback(String host) throws UnknownHostException {
         if (!Loopback.is(host)) {
             throw new UnknownHostException(

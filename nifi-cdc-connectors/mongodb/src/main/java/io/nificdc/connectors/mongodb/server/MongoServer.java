@@ -20,7 +20,7 @@ import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** The connections to one deployment, made at their first use. Thread-safe. */
+/** The connections to one deployment, which are opened at their first use. This class is thread-safe. */
 public final class MongoServer implements AutoCloseable {
     public static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
     public static final int UNAUTHORIZED = 13;
@@ -45,7 +45,7 @@ public final class MongoServer implements AutoCloseable {
         return client;
     }
 
-    /** What the driver throws becomes an {@link UnavailableException}. */
+    /** Runs work with the client, and turns the driver's exceptions into an {@link UnavailableException}. */
     public <T> T call(Function<MongoClient, T> work) {
         try {
             return work.apply(client());
@@ -83,7 +83,7 @@ public final class MongoServer implements AutoCloseable {
         return WatchPrivileges.of(command(new Document("connectionStatus", 1).append("showPrivileges", true)));
     }
 
-    /** Those that the login has some right on. */
+    /** Returns the databases on which the login has any privilege, without MongoDB's internal ones. */
     public List<String> databases() {
         return listDatabases().getList("databases", Document.class).stream()
                 .map(database -> database.getString("name"))
@@ -91,7 +91,10 @@ public final class MongoServer implements AutoCloseable {
                 .toList();
     }
 
-    /** The offset of the primary's last write. This command needs no right, and a router asks every shard for it. */
+    /**
+     * Returns the offset of the primary's last write. listDatabases is used because it needs no privilege, and a
+     * router sends it to every shard.
+     */
     public long logEnd() {
         BsonTimestamp time = listDatabases().get("operationTime", BsonTimestamp.class);
         if (time == null) {
@@ -100,7 +103,7 @@ public final class MongoServer implements AutoCloseable {
         return ClusterTimes.offset(time.getValue());
     }
 
-    /** The id of the key that signs cluster times, or 0 if the server does not sign them. */
+    /** Returns the id of the key that signs cluster times, or 0 if the server does not sign them. */
     public long signingKey() {
         return listDatabases().getEmbedded(List.of("$clusterTime", "signature", "keyId"), 0L);
     }
@@ -109,7 +112,7 @@ public final class MongoServer implements AutoCloseable {
         return command(new Document("listDatabases", 1).append("nameOnly", true).append("authorizedDatabases", true));
     }
 
-    /** Queries a collection on a member that shows all changes up to an offset, or else waits until it does. */
+    /** Queries a collection once the member that serves the query has applied all changes up to an offset. */
     public <T> T readAfter(
             long offset, TableId table, List<String> excludedFields, Function<FindIterable<RawBsonDocument>, T> query) {
         return readAfter(

@@ -20,7 +20,10 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
 import org.bouncycastle.pkcs.PKCSException;
 
-/** Reads the files that a URI names for TLS, as MongoDB's own tools do and its Java driver does not. */
+/**
+ * Builds an SSLContext from the PEM files that a URI names. MongoDB's own tools read these options, but its Java
+ * driver does not.
+ */
 final class PemFiles {
     private static final char[] NO_PASSWORD = {};
 

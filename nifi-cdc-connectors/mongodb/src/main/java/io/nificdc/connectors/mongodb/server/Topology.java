@@ -3,9 +3,9 @@ package io.nificdc.connectors.mongodb.server;
 import org.bson.Document;
 
 /**
- * What kind of deployment the URI leads to.
+ * The kind and version of the deployment that the URI leads to.
  *
- * @param name stands for its log in positions
+ * @param name identifies the deployment's log in positions
  */
 public record Topology(String name, int wireVersion) {
     private static final String SHARDED = "sharded cluster";
@@ -26,7 +26,10 @@ public record Topology(String name, int wireVersion) {
         return name.equals(STANDALONE);
     }
 
-    /** Earlier versions have neither post-images nor an event for a new collection. */
+    /**
+     * Returns whether this is MongoDB 6.0 or later. Earlier versions have neither post-images nor an event for a new
+     * collection.
+     */
     public boolean isSupported() {
         return wireVersion >= VERSION_6;
     }

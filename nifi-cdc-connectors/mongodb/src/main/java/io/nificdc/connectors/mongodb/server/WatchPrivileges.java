@@ -12,7 +12,10 @@ public record WatchPrivileges(boolean everywhere, SortedSet<String> databases) {
             "Collections of several databases share one change stream, which needs the role readAnyDatabase. "
                     + grant("readAnyDatabase", "admin") + ". Or give each database a connector of its own";
 
-    /** Without a login, the server either checks nothing or refuses everything. */
+    /**
+     * Reads a connectionStatus reply. No login counts as all privileges, because the server then either checks nothing
+     * or refuses everything.
+     */
     static WatchPrivileges of(Document status) {
         Document login = status.get("authInfo", Document.class);
         boolean everywhere = login.getList("authenticatedUsers", Document.class).isEmpty();

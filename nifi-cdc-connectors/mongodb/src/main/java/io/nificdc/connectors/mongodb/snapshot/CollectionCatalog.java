@@ -14,9 +14,8 @@ import java.util.regex.Pattern;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** Which collections there are, and which of them can be copied. */
 public record CollectionCatalog(MongoServer server) {
-    /** The server's own, and those that it fills only to rename them. */
+    /** Matches the server's own collections, and the temporary ones that it fills and then renames. */
     private static final Pattern INTERNAL =
             Pattern.compile("(?s)(system\\.|tmp\\.agg_out\\.|tmp\\w{5}\\.(renameCollection|convertToCapped)).*");
 
@@ -26,7 +25,10 @@ public record CollectionCatalog(MongoServer server) {
             "it has no post-images, so an updated document may show ahead of the others until the stream catches up. Run collMod with changeStreamPreAndPostImages: {enabled: true}";
     private static final String ACROSS_SHARDS = "a transaction that spans shards may show in parts";
 
-    /** A time series is among them, so that a pattern does not pass over its documents in silence. A view has none of its own. */
+    /**
+     * Includes time series, so that a pattern that matches one leads to a refusal instead of skipping its documents
+     * silently. Views are left out, because they have no documents of their own.
+     */
     public List<TableId> collections() {
         return server.databases().stream()
                 .flatMap(database -> names(database).stream()
@@ -85,7 +87,6 @@ public record CollectionCatalog(MongoServer server) {
         return TableException.reload(table, table + " does not exist" + hint);
     }
 
-    /** Takes the offset of a change that came without its document, if one has. */
     public List<String> warnings(TableId table, @Nullable Long missingImage) {
         List<String> warnings = new ArrayList<>();
         find(table)

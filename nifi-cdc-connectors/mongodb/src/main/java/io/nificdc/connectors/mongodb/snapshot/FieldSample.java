@@ -10,16 +10,21 @@ import java.util.stream.Stream;
 import org.bson.Document;
 import org.bson.conversions.Bson;
 
-/** The paths of the fields in a collection's first and last documents. The server lists them, so no value leaves it. */
+/**
+ * Lists the field paths in a collection's first and last documents. The server computes the list, so no value leaves
+ * it.
+ */
 final class FieldSample {
     private static final int DOCUMENTS_AT_EACH_END = 1000;
     private static final int DEPTH = 8;
     private static final int ELEMENTS_PER_ARRAY = 20;
 
-    /** Documents that use values as names have any number of paths. The shortest are kept. */
+    /**
+     * Documents that use values as field names have any number of paths, so only this many of the shortest are kept.
+     */
     private static final int MOST_PATHS = 10_000;
 
-    /** Turns each path with its value into itself without a value, and the paths one level below it. */
+    /** These stages replace each path and its value with the path alone and the paths one level below it. */
     private static final List<Bson> ONE_LEVEL_DOWN = List.of(
             Document.parse("{$set: {value: {$cond: [{$isArray: '$value'}, {$slice: ['$value', %s]}, '$value']}}}"
                     .formatted(ELEMENTS_PER_ARRAY)),
@@ -46,7 +51,7 @@ final class FieldSample {
                 .toList();
     }
 
-    /** Each path that it gives begins with a dot. */
+    /** Builds the aggregation for one end of the collection. Each path in its result begins with a dot. */
     private static List<Bson> pipeline(int direction) {
         List<Bson> stages = new ArrayList<>(List.of(
                 Aggregates.sort(new Document("_id", direction)),

@@ -26,19 +26,23 @@ import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a collection by ranges of its _id index, each from its lower bound to just before its upper one. A comparison in a
- * query would match only values of the bound's own type. Bounds are BSON in Base64.
+ * Scans a collection in ranges of its _id index, each including its lower bound and excluding its upper one. The
+ * ranges are index bounds and not query filters, because a filter such as $gt matches only values of the bound's own
+ * type. Bounds are stored as BSON in Base64.
  */
 record IndexRanges(SourceCollection collection, List<String> excludedFields) implements SourceTable.Rows {
 
-    /** Bounds are kept in the state, which is small. */
+    /** Bounds are limited in size because they are stored in NiFi's state, which is small. */
     private static final int LONGEST_BOUND = 2048;
 
     private static final int BOUND_CANDIDATES = 16;
     private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
     private static final int BAD_VALUE = 2;
 
-    /** Several shards may hold the _id that the range begins with, and that is no bound. */
+    /**
+     * Reads several candidates for the upper bound, because several shards may hold the _id that the range begins
+     * with, and that _id cannot also end it.
+     */
     @Override
     public KeyRange firstPart(KeyRange range, int rows) {
         SourceCollection.Size size = collection.size();
@@ -61,7 +65,9 @@ record IndexRanges(SourceCollection collection, List<String> excludedFields) imp
                 .orElse(range);
     }
 
-    /** Given only a lower bound, an index that is not clustered stops just short of MaxKey. */
+    /**
+     * Queries MaxKey separately, because with only a lower bound an index that is not clustered stops just before it.
+     */
     @Override
     public void copy(KeyRange range, int fetchSize, RowSink rows) {
         if (range.after() != null && range.upTo() == null) {
@@ -87,7 +93,7 @@ record IndexRanges(SourceCollection collection, List<String> excludedFields) imp
         });
     }
 
-    /** Each query sees all that was written before it, on whichever member it runs. */
+    /** Runs a query that sees everything written before the call, on whichever member it runs. */
     private <T> T read(KeyRange range, Function<FindIterable<RawBsonDocument>, T> work) {
         MongoServer server = collection.server();
         return server.readAfter(server.logEnd(), collection.id(), excludedFields, query -> {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.bson.Document;
 
-/** A collection as a table of two columns. */
+/** A collection, described as a table with the two columns id and data. */
 record SourceCollection(MongoServer server, TableId id, String serverId) implements SourceTable {
     private static final SourceTableSchema DECLARATION = new SourceTableSchema(
             DocumentRows.SCHEMA,

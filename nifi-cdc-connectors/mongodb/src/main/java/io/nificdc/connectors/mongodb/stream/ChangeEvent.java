@@ -11,7 +11,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonType;
 import org.jspecify.annotations.Nullable;
 
-/** One change event. */
+/** The fields that the connector needs from one change stream event. */
 final class ChangeEvent {
     private static final TableId NOWHERE = new TableId("", "");
 
@@ -21,7 +21,10 @@ final class ChangeEvent {
     TableId table = NOWHERE;
     TableId renamedTo = NOWHERE;
 
-    /** Null after a delete, after an update without a post-image, and where it might not fit. */
+    /**
+     * The full document. It is null after a delete, after an update without a post-image, and where it might not have
+     * fitted into the event.
+     */
     @Nullable
     RawDocument document;
 
@@ -76,8 +79,8 @@ final class ChangeEvent {
     }
 
     /**
-     * Whether only the collection can tell what has become of the document. A new shard key moves it by a delete and an
-     * insert on two shards, whose events come in either order.
+     * Returns whether the document must be looked up in the collection. That includes deletes in a sharded cluster: a
+     * new shard key moves a document by a delete and an insert on two shards, whose events come in either order.
      */
     boolean needsLookup() {
         return changesDocument() && document == null && (!isDelete() || sharded);

@@ -24,15 +24,19 @@ import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 
 /**
- * What a change stream is asked for. The server filters and trims the events, so nothing else leaves it.
+ * Builds the request for a change stream. The server filters and trims the events, so that other collections and
+ * excluded fields never leave it.
  *
- * @param tables each with its excluded fields
+ * @param tables the collections to watch, each with its excluded fields
  */
 record ChangeStreamOptions(Map<TableId, List<String>> tables) {
-    /** It begins the name of each field that may hold the document. */
+    /** The prefix of every event field that may hold the document. */
     static final String DOCUMENT = "fullDocument";
 
-    /** That the last transaction is whole shows only in an answer without events, so this adds to the latency. */
+    /**
+     * How long the server waits for new events. This adds to the latency, because only a reply without events shows
+     * that the last transaction is complete.
+     */
     static final int AWAIT_MILLIS = 100;
 
     private static final int BATCH_EVENTS = 4096;
@@ -40,8 +44,9 @@ record ChangeStreamOptions(Map<TableId, List<String>> tables) {
     private static final String NOTHING = "$$REMOVE";
 
     /**
-     * An event may be 16 KB larger than the largest document, and holds its key five times over. With a long key the document
-     * is left to a lookup. $changeStreamSplitLargeEvent would not do, since each fragment repeats the token.
+     * Leaves the document to a lookup if its key is long. An event may be only 16 KB larger than the largest document,
+     * and holds its key five times. $changeStreamSplitLargeEvent would not help, because each fragment repeats the
+     * token.
      */
     private static final Document DOCUMENT_IF_IT_FITS =
             Document.parse("{$cond: [{$gt: [{$bsonSize: '$documentKey'}, 1024]}, '$$REMOVE', '$fullDocument']}");
@@ -67,7 +72,10 @@ record ChangeStreamOptions(Map<TableId, List<String>> tables) {
                 .toList();
     }
 
-    /** A collection that is renamed over one of ours has the event, and names ours under "to". */
+    /**
+     * Also matches on "to", because a rename over a watched collection is an event of the renamed collection, and
+     * names the watched one only there.
+     */
     private Bson filter() {
         List<Bson> wanted = new ArrayList<>(List.of(Filters.eq("operationType", "invalidate")));
         tables.keySet().stream()
@@ -78,7 +86,10 @@ record ChangeStreamOptions(Map<TableId, List<String>> tables) {
         return Filters.or(wanted);
     }
 
-    /** A stage cannot unset paths for some collections alone, so each filter's documents move to a field of their own. */
+    /**
+     * Removes the excluded fields. A stage cannot unset paths for only some collections, so the documents of each set
+     * of exclusions are first moved to a field of their own.
+     */
     private List<Bson> trimming() {
         Document kept = new Document(DOCUMENT, DOCUMENT_IF_IT_FITS);
         Stream.of("operationType", "clusterTime", "wallTime", "ns", "to", "documentKey")

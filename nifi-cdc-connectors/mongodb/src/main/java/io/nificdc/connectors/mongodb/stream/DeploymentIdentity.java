@@ -10,14 +10,15 @@ import org.bson.BsonDocument;
 import org.bson.conversions.Bson;
 
 /**
- * Tells one deployment from another of the same name. The login may not read a deployment's own id, and either part of
- * this can change on its own: keys expire, and movePrimary gives collections new UUIDs.
+ * Tells one deployment from another of the same name. The login may not read a deployment's own id, so two facts stand
+ * in for it. Both are needed because either can change alone: signing keys expire, and movePrimary gives collections
+ * new UUIDs.
  *
  * @param signingKey the id of the key that signs cluster times, or 0 if the server does not sign them
- * @param uuid of the collection
+ * @param uuid the UUID of {@code collection}
  */
 record DeploymentIdentity(long signingKey, String uuid, TableId collection) {
-    /** By the first of some collections that exists. */
+    /** Identifies the deployment by the first of these collections that exists. */
     static Optional<DeploymentIdentity> of(MongoServer server, Set<TableId> collections) {
         return collections.stream()
                 .sorted()
@@ -29,7 +30,7 @@ record DeploymentIdentity(long signingKey, String uuid, TableId collection) {
                 .flatMap(found -> found);
     }
 
-    /** Whether the server has another key, and another collection or none under the name. */
+    /** Returns whether the server has another signing key, and also another collection or none under this name. */
     boolean differsOn(MongoServer server) {
         return (signingKey == 0 || signingKey != server.signingKey())
                 && uuid(server, collection)
@@ -44,7 +45,7 @@ record DeploymentIdentity(long signingKey, String uuid, TableId collection) {
                 Filters.or(Filters.eq("ns.coll", collection.name()), Filters.eq("to.coll", collection.name())));
     }
 
-    /** Blank if there is no such collection, and empty if the login may not ask. */
+    /** Returns a collection's UUID, "" if the collection does not exist, or empty if the login may not list it. */
     private static Optional<String> uuid(MongoServer server, TableId collection) {
         return server.call(mongo -> {
             try {

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.bson.RawBsonDocument;
 
 /**
- * Fetches the documents of events that carry none, many to a query. The server's own lookup takes one query for each, and
- * cannot be combined with post-images.
+ * Fetches the documents of events that carry none, many in each query. The server's own updateLookup takes one query
+ * per event, and cannot be combined with post-images.
  */
 final class DocumentLookup {
     private static final int MOST_EVENTS = 2048;
@@ -46,7 +46,7 @@ final class DocumentLookup {
         this.excludedFields = excludedFields;
     }
 
-    /** The document as it is at the event or later. Empty if it has gone. */
+    /** Returns the document as it is at the event or later, or empty if it has been deleted. */
     Optional<RawDocument> document(
             ChangeEvent event, Collection<ChangeEvent> upcoming, Predicate<ChangeEvent> isWanted) {
         while (!covered.contains(event)) {
@@ -60,7 +60,7 @@ final class DocumentLookup {
         return Optional.ofNullable(found.get(new Key(event.table, rows.id(event.key()))));
     }
 
-    /** False if they take too much memory together. */
+    /** Fetches the documents of these events, and returns false if together they take too much memory. */
     private boolean fetch(List<ChangeEvent> events) {
         forget();
         if (events.size() > 1

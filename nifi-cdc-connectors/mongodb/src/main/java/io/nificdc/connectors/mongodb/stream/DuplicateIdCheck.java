@@ -20,9 +20,9 @@ import java.util.stream.Stream;
 import org.bson.conversions.Bson;
 
 /**
- * Finds inserts whose _id another shard holds too, since each shard keeps only its own unique. An event does not always show
- * that its collection is sharded, so every insert of a sharded cluster is checked, with one query for a collection's
- * inserts in an answer.
+ * Finds inserts whose _id also exists on another shard, since each shard enforces uniqueness only for itself. An event
+ * does not always show that its collection is sharded, so every insert in a sharded cluster is checked, with one query
+ * per collection and batch of events.
  */
 final class DuplicateIdCheck {
     static final String PROBLEM =
@@ -38,7 +38,10 @@ final class DuplicateIdCheck {
         this.server = server;
     }
 
-    /** A clash that has been resolved since does not count: the delete that ended it looks the other document up. */
+    /**
+     * Returns whether an insert's _id is on two shards now. A clash that has since been resolved is harmless, because
+     * the delete that ended it looks up the other document.
+     */
     boolean clashes(ChangeEvent event, Collection<ChangeEvent> restOfAnswer) {
         if (!event.mayRepeatId()) {
             return false;
@@ -51,7 +54,7 @@ final class DuplicateIdCheck {
         return !ids.isEmpty() && ids.contains(rows.id(event.key()));
     }
 
-    /** A plain query may see a document on both shards as it moves, so a snapshot of all shards has the last word. */
+    /** Confirms duplicates with a snapshot read, because a plain query may see a migrating document on both shards. */
     private Set<String> find(List<ChangeEvent> inserts) {
         Set<String> suspects = repeated(inserts, ReadConcern.MAJORITY);
         return suspects.isEmpty()
@@ -82,7 +85,7 @@ final class DuplicateIdCheck {
                         .collect(toSet()));
     }
 
-    /** To be called before each answer. */
+    /** Clears the results. The caller must do so before each batch of events. */
     void forget() {
         shared.clear();
     }

@@ -25,8 +25,9 @@ import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of a change stream after a position, and how far they are complete. The driver resumes it by token through
- * another member. A new one starts by cluster time, since a server refuses the token of an event that the filter leaves out.
+ * Reads the events of a change stream after a position, and tells up to which offset they are complete. The driver
+ * resumes the stream by token on another member. A new cursor starts by cluster time instead, because a server refuses
+ * the token of an event that the filter leaves out.
  */
 final class EventCursor implements AutoCloseable {
     static final int TOO_LARGE = 10334;
@@ -41,7 +42,10 @@ final class EventCursor implements AutoCloseable {
     private @Nullable ServerCursor answering;
     private @Nullable CompletableFuture<Answer> ahead;
 
-    /** The offset at which the present server cursor was resumed. It may not have all events of that time yet. */
+    /**
+     * The offset at which the current server cursor was resumed. That cursor may not have delivered all events of that
+     * cluster time yet.
+     */
     private long resumedAt;
 
     private long newest;
@@ -55,14 +59,14 @@ final class EventCursor implements AutoCloseable {
     }
 
     /**
-     * One answer of the server.
+     * One batch of events from the server.
      *
-     * @param completeUpTo the offset up to which there are no further events, or 0 if it does not tell
-     * @param resumed whether it is the first of another server cursor
+     * @param completeUpTo the offset up to which there are no further events, or 0 if the batch does not tell
+     * @param resumed whether this is the first batch of another server cursor
      */
     record Answer(List<ChangeEvent> events, long completeUpTo, boolean resumed) {}
 
-    /** In a backlog, the server works on the next answer while the caller works on this one. */
+    /** Returns the next batch. In a backlog, the batch after it is prefetched while the caller processes this one. */
     Answer next() {
         Answer answer;
         try {
@@ -124,7 +128,7 @@ final class EventCursor implements AutoCloseable {
             events.add(new ChangeEvent(RawDocument.of(open.next()), sharded));
         }
         newest = events.getLast().offset;
-        // The stream of one database ends when that is dropped.
+        // The stream of a single database ends when that database is dropped.
         if (events.getLast().operation.equals("invalidate")) {
             invalidation = events.getLast().token();
             resumedAt = 0;
@@ -133,7 +137,10 @@ final class EventCursor implements AutoCloseable {
         return new Answer(events, 0, resumed);
     }
 
-    /** A replica set has read its oplog up to the token. Another shard may still have events of the same time. */
+    /**
+     * A replica set has read its oplog up to the token. In a sharded cluster, another shard may still have events of
+     * the same cluster time.
+     */
     private long completeUpTo(BsonDocument token) {
         long scanned = ClusterTimes.ofToken(token);
         return sharded || scanned == resumedAt ? scanned - 1 : scanned;

@@ -20,9 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Passes change events on as rows. All events of one cluster time count as one commit.
- */
+/** Turns MongoDB's change events into row changes for a sink. All events of one cluster time count as one commit. */
 public final class MongoChangeStream implements ChangeStream {
     private final MongoServer server;
     private final ChangeStreamOptions watch;
@@ -39,13 +37,15 @@ public final class MongoChangeStream implements ChangeStream {
     private long committed;
     private long committedMillis;
 
-    /** Of the newest event that has been passed on. */
+    /** The offset of the newest event that has been given to the sink. */
     private long passed;
 
     private long passedMillis;
     private boolean drained;
 
-    /** Fills {@code missingImages} with the offset of each collection's first update that comes without its document. */
+    /**
+     * Fills {@code missingImages} with the offset of each collection's first update that comes without its document.
+     */
     public MongoChangeStream(
             MongoServer server, Position from, Map<TableId, List<String>> tables, Map<TableId, Long> missingImages) {
         this.server = server;
@@ -85,7 +85,10 @@ public final class MongoChangeStream implements ChangeStream {
         return true;
     }
 
-    /** With nothing to watch, there may be no database that the login has a right to. */
+    /**
+     * Advances without a change stream, because with no collection to watch the login may have no privilege on any
+     * database.
+     */
     private boolean keepUp(long waitMillis) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(waitMillis));
         commit(server.logEnd());
@@ -151,7 +154,10 @@ public final class MongoChangeStream implements ChangeStream {
         }
     }
 
-    /** A document that has gone since its update is left to the event that tells how it went. */
+    /**
+     * Gives one change to the sink. An update of a document that has since been deleted is skipped, because a later
+     * event reports the removal.
+     */
     private void passChange(ChangeEvent event, ChangeSink sink) {
         RawDocument document = event.needsLookup()
                 ? lookups.document(event, received, next -> sink.wants(next.table, next.offset))

@@ -30,11 +30,17 @@ import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
-/** What the oplog still holds. It is asked through change streams, which need no right on the database local. */
+/**
+ * Finds out what the oplog still holds. It asks through change streams, which need no privilege on the database
+ * "local".
+ */
 public record Oplog(MongoServer server) {
     static final int HISTORY_LOST = 286;
 
-    /** A server refuses at its first entry, so one that is still searching by then has the history. */
+    /**
+     * A server that lacks the history refuses at its first oplog entry, so one that is still searching after this time
+     * has the history.
+     */
     private static final int REFUSAL_SECONDS = 2;
 
     private static final Duration LANDMARK_PATIENCE = Duration.ofSeconds(30);
@@ -72,7 +78,7 @@ public record Oplog(MongoServer server) {
                 : new LogContinuity.Intact();
     }
 
-    /** Whether the collection of an identity has gone without an event after an offset. */
+    /** Returns whether the identifying collection has gone although no event after an offset explains that. */
     boolean isForeign(@Nullable DeploymentIdentity identity, long after) {
         if (identity == null || !identity.differsOn(server)) {
             return false;
@@ -111,7 +117,9 @@ public record Oplog(MongoServer server) {
         return offset;
     }
 
-    /** How far back it goes, if that is less than a time and it has ever been cut. */
+    /**
+     * Returns how far back the oplog reaches, if it has ever been truncated and reaches back less than {@code enough}.
+     */
     public Optional<Duration> lengthBelow(Duration enough) {
         long end = server.logEnd();
         long wanted = end - enough.toSeconds() * ClusterTimes.SECOND;
@@ -120,7 +128,10 @@ public record Oplog(MongoServer server) {
                 : Optional.of(Duration.ofSeconds((end - firstSecondAfter(wanted, end)) / ClusterTimes.SECOND));
     }
 
-    /** An oplog that has never been cut takes any time, so there its first event tells. */
+    /**
+     * Returns the earliest offset. An oplog that has never been truncated accepts any start time, so there its first
+     * event is used.
+     */
     private long earliest() {
         long end = server.logEnd();
         return !reaches(1)
@@ -147,7 +158,10 @@ public record Oplog(MongoServer server) {
         return Math.min(reached * ClusterTimes.SECOND, end);
     }
 
-    /** A wrong yes does no harm, as the reader is then refused in the same way. */
+    /**
+     * Returns whether the oplog reaches back to an offset. A wrong true is harmless, because the server then refuses
+     * the reader in the same way.
+     */
     private boolean reaches(long offset) {
         return streams(TIMES_ALONE).stream()
                 .limit(1)
@@ -165,7 +179,7 @@ public record Oplog(MongoServer server) {
                 }));
     }
 
-    /** False if that cannot be told any more. */
+    /** Returns whether the oplog lacks a change that it should hold, or false if that can no longer be determined. */
     boolean lacks(LastChange landmark) {
         return !landmark.equals(LastChange.NONE)
                 && server.call(mongo -> {
@@ -182,7 +196,10 @@ public record Oplog(MongoServer server) {
                 });
     }
 
-    /** Empty if the stream gets past {@code upTo} without one. Even an idle server writes to its oplog every ten seconds. */
+    /**
+     * Returns the offset of the first event, or empty if the stream passes {@code upTo} without one. The stream does
+     * advance, because even an idle server writes to its oplog every ten seconds.
+     */
     private OptionalLong firstEvent(ChangeStreamIterable<Document> stream, long from, long upTo) {
         try (MongoChangeStreamCursor<RawBsonDocument> cursor = open(stream, from, 1)) {
             Instant deadline = Instant.now().plus(LANDMARK_PATIENCE);
@@ -207,7 +224,7 @@ public record Oplog(MongoServer server) {
                 + ". A majority of each replica set must be up");
     }
 
-    /** Together they have all that the login may watch. */
+    /** Returns change streams that together cover everything that the login may watch. */
     List<Function<MongoCluster, ChangeStreamIterable<Document>>> streams(List<Bson> pipeline) {
         WatchPrivileges rights = server.rights();
         return rights.everywhere()

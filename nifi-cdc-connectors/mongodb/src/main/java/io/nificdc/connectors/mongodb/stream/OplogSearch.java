@@ -19,11 +19,12 @@ import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 
 /**
- * Searches the oplog backwards for a landmark, since a snapshot copies changes that no stream has read. Any change that the
- * login may watch will do: a backup that has the last one has all before it.
+ * Searches the oplog backwards for the {@link LastChange}, which is needed because a snapshot copies changes that no
+ * stream has read. Any change that the login may watch will do: a backup that has the last change also has all before
+ * it.
  */
 final class OplogSearch {
-    /** Then the search makes do with the latest change that it has found. */
+    /** After this time, the search settles for the latest change that it has found. */
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
     private static final int WIDENING = 8;
@@ -46,7 +47,7 @@ final class OplogSearch {
         this.found = known;
     }
 
-    /** The last change up to an offset, or the known one if there is none after that. */
+    /** Returns the last change up to an offset, or {@code known} if there is none after that one. */
     static LastChange upTo(MongoServer server, long end, LastChange known) {
         return new OplogSearch(server, known).search(end);
     }
@@ -68,7 +69,7 @@ final class OplogSearch {
         return Instant.now().isBefore(deadline);
     }
 
-    /** False if the oplog does not reach back so far. */
+    /** Searches a range of the oplog, and returns false if the oplog does not reach back so far. */
     private boolean scan(long from, long upTo) {
         return oplog.streams(CHANGES).stream()
                 .allMatch(stream -> server.call(mongo -> {
@@ -81,14 +82,17 @@ final class OplogSearch {
                     } catch (MongoOperationTimeoutException stillSearching) {
                         return true;
                     } catch (MongoException e) {
-                        // An event that the server cannot send may be of any collection, and must stop none.
+                        // An event that is too large to send may belong to any collection, so it must not stop
+                        // replication.
                         Oplog.requireCode(e, Oplog.HISTORY_LOST, EventCursor.TOO_LARGE);
                         return e.getCode() != Oplog.HISTORY_LOST;
                     }
                 }));
     }
 
-    /** Another shard may still have events of the token's own time. */
+    /**
+     * A sharded cluster is read past {@code upTo}, because another shard may still have events of the token's time.
+     */
     private void read(MongoChangeStreamCursor<RawBsonDocument> cursor, long upTo) {
         boolean more = true;
         while (more && hasTime()) {

@@ -8,12 +8,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a position remembers of its deployment. Part of the stored format.
+ * What a MongoDB position keeps in its resume token, to recognise its deployment later. This is not one of MongoDB's
+ * own resume tokens. The text is part of the stored format.
  *
  * @param tables the hash of the names of the collections whose last change is at or before {@code change}
  */
 record ResumeInfo(LastChange change, int tables, @Nullable DeploymentIdentity identity) {
-    /** Format 1 has the change alone, if any. A database's name holds no space, and a collection's comes last. */
+    /**
+     * Parses the text, which in format 1 has at most the change. Splitting at spaces is safe, because a database's
+     * name has none and the collection's name comes last.
+     */
     static ResumeInfo of(Position position) {
         String[] parts = position.resumeToken().split(" ", 7);
         return new ResumeInfo(

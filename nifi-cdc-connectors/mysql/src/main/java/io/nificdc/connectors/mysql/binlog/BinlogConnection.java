@@ -11,7 +11,9 @@ import java.net.SocketTimeoutException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads events off a replication connection, one at a time and on the caller's thread. */
+/**
+ * Reads the packets of binlog events from a replication connection, one event at a time and on the caller's thread.
+ */
 final class BinlogConnection implements Closeable {
     private static final int FULL_PACKET = 0xFFFFFF;
     private static final int USUAL_BYTES = 256 * 1024;
@@ -29,7 +31,7 @@ final class BinlogConnection implements Closeable {
         this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), USUAL_BYTES));
     }
 
-    /** The next event, good until the next call, or null if none begins in time. */
+    /** Returns the next event, which is valid until the next call, or null if none begins in time. */
     @Nullable
     ByteCursor next(long waitMillis, LargeEventPolicy large) throws IOException {
         socket.setSoTimeout(Math.clamp(waitMillis, 1, deadAfterMillis));
@@ -59,7 +61,10 @@ final class BinlogConnection implements Closeable {
         return new ByteCursor(buffer, 1, size);
     }
 
-    /** Its array is allocated once and not kept. An event that fills a packet goes on in the next. */
+    /**
+     * Reads a large event into an array that is allocated once and not reused. An event that fills a packet continues
+     * in the next.
+     */
     private ByteCursor readLargeEvent(int firstPacket, LargeEventPolicy large) throws IOException {
         in.skipNBytes(1);
         byte[] head = new byte[LargeEventPolicy.HEAD_BYTES];

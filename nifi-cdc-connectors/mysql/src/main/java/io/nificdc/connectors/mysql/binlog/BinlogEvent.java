@@ -15,7 +15,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
     static final int HEADER_BYTES = 19;
     private static final int SIZE_IN_HEADER = 9;
 
-    /** Beyond the largest packet that a server allows. */
+    /** This limit is above the largest packet that a server allows. */
     private static final int MOST_BYTES = Integer.MAX_VALUE - 8;
 
     static final int QUERY = 2;
@@ -40,7 +40,10 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
     private static final int IGNORABLE = 28;
     private static final int TYPE_IN_HEADER = 4;
 
-    /** Stop, the context of logged statements and loads, comments, previous GTIDs and the bookkeeping of group replication and of MariaDB. */
+    /**
+     * The event types that change no table: stop, the context of logged statements and loads, comments, previous
+     * GTIDs, and the bookkeeping of group replication and of MariaDB.
+     */
     private static final Set<Integer> WITHOUT_CHANGES =
             Set.of(STOP, 5, 9, 11, 13, 14, 17, IGNORABLE, 29, 35, 36, 37, 160, 161, 163, 164, FORMAT_DESCRIPTION);
 
@@ -54,7 +57,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
         return size;
     }
 
-    /** An array for a whole event that begins with these bytes, or null if the event is to be passed over. */
+    /** Returns an array for the whole event that begins with these bytes, or null if the event is to be skipped. */
     static byte @Nullable [] allocate(byte[] head, LargeEventPolicy large) {
         long size = size(head);
         return size > Batch.TARGET_BYTES && !large.admit(parse(new ByteCursor(head)), size)
@@ -62,14 +65,14 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
                 : Arrays.copyOf(head, (int) size);
     }
 
-    /** What stands for an event that was not read: its header alone, which still moves the position. */
+    /** Returns the placeholder for a skipped event: its header alone, which still advances the position. */
     static ByteCursor passedOver(byte[] head) {
         byte[] header = Arrays.copyOf(head, HEADER_BYTES);
         header[TYPE_IN_HEADER] = IGNORABLE;
         return new ByteCursor(header);
     }
 
-    /** MariaDB's compression: a byte that gives the size of the length, the length, and zlib. */
+    /** Decompresses MariaDB's format: a byte that gives the size of the length, then the length, then zlib data. */
     static ByteCursor inflate(ByteCursor packed) {
         int lengthBytes = packed.unsignedByte() & 7;
         long size = ByteCursor.bigEndian(packed.array(), packed.skip(lengthBytes), lengthBytes);
@@ -101,7 +104,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
         return WITHOUT_CHANGES.contains(type) || (flags & IGNORABLE_FLAG) != 0;
     }
 
-    /** One that outlives the connection's buffer. */
+    /** Returns a copy that stays valid after the connection's buffer is reused. */
     BinlogEvent copy() {
         return new BinlogEvent(
                 type,

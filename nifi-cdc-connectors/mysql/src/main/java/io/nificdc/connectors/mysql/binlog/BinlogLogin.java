@@ -23,13 +23,16 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.mariadb.jdbc.Configuration;
 
 /**
- * Logs in and asks for the binary log, with the binlog library's protocol classes. Its client class is not used: that
- * skips events on errors, and pushes from a thread of its own.
+ * Logs in and requests the binary log, with the binlog library's protocol classes. The library's client class is not
+ * used, because it skips events on errors and delivers them from a thread of its own.
  */
 public final class BinlogLogin {
     private static final int ERROR_PACKET = 0xFF;
     private static final int END_OF_ROWS = 0xFE;
-    /** Heartbeats every second; the first event without a checksum; no giving up on a reader that is held back; MariaDB's own events. */
+    /**
+     * These settings ask for a heartbeat every second, a first event without a checksum, a long timeout for a reader
+     * under back pressure, and MariaDB's own event types.
+     */
     private static final String SESSION_SETTINGS =
             "SET @master_heartbeat_period = 1000000000, @source_heartbeat_period = 1000000000,"
                     + " @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE', net_write_timeout = 3600, @mariadb_slave_capability = 4";
@@ -65,7 +68,8 @@ public final class BinlogLogin {
             requireServer(channel, serverUuid);
             channel.write(new QueryCommand(SESSION_SETTINGS));
             unlessError(channel.read());
-            // Readers that share a server id throw each other out.
+            // The server disconnects a reader when another connects with the same server id, so each gets a random
+            // one.
             long serverId = ThreadLocalRandom.current().nextLong(1L << 30, 1L << 31);
             channel.write(new DumpBinaryLogCommand(serverId, file, position));
             socket.setSoTimeout(settings.socketTimeout());
@@ -76,7 +80,7 @@ public final class BinlogLogin {
         }
     }
 
-    /** The library encodes with the JVM's default charset. */
+    /** Re-encodes a text so that it is sent as UTF-8, because the library encodes with the JVM's default charset. */
     private static String sentAsUtf8(String text) {
         return new String(text.getBytes(UTF_8), Charset.defaultCharset());
     }

@@ -19,14 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Checks again and again, while the log is read, that the server still logs all changes of the followed tables. */
+/** Checks periodically, while the log is read, that the server still logs all changes of the followed tables. */
 public final class BinlogSettingsMonitor {
     private static final Duration SERVER_INTERVAL = Duration.ofSeconds(5);
 
-    /** DDL that is logged is met in the log, so this is only for the rest. */
+    /** Tables are checked seldom, because logged DDL is seen in the log and this check only finds unlogged DDL. */
     private static final Duration TABLES_INTERVAL = Duration.ofMinutes(1);
 
-    /** The catalog tells of the present, which is later than any place in the log. */
+    /** The offset for what the catalog shows, which is later than any offset in the log. */
     private static final long NOW = Long.MAX_VALUE;
 
     private final MySqlServer server;
@@ -43,7 +43,7 @@ public final class BinlogSettingsMonitor {
         long now = System.nanoTime();
         if (now - serverDueAt >= 0) {
             serverDueAt = now + SERVER_INTERVAL.toNanos();
-            // The checks before the next epoch give the remedy.
+            // The checks before the next epoch tell the user how to fix this.
             server.call(UnloggedReplication::find).ifPresent(found -> {
                 throw new UnavailableException(found.description());
             });
@@ -77,7 +77,8 @@ public final class BinlogSettingsMonitor {
                     open(session, table);
                 }
             } else if (present.containsKey(traits.inLog(table))) {
-                // An ALTER TABLE can change a name's letter case, and the log's rows go to only one copy.
+                // An ALTER TABLE can change a name's letter case, and the log's rows go to only one of the two
+                // spellings.
                 refusals.put(
                         table,
                         "the server spells it " + present.get(traits.inLog(table))
@@ -87,7 +88,7 @@ public final class BinlogSettingsMonitor {
         return refusals;
     }
 
-    /** Only when it is first opened does the server log that a restart has emptied a MEMORY table. */
+    /** Opens a MEMORY table, because only then does the server log that a restart has emptied it. */
     private static void open(Session session, TableId table) throws SQLException {
         try {
             session.execute("SELECT 1 FROM " + MySqlServer.quote(table) + " LIMIT 0");

@@ -35,7 +35,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the transactions in the binary log, and tells a sink what they do to tables. */
+/** Reads the transactions in the binary log, and tells a sink what they do to tables. */
 public final class BinlogStream implements ChangeStream {
 
     private static final Duration HOST_CHECK_INTERVAL = Duration.ofSeconds(30);
@@ -67,7 +67,9 @@ public final class BinlogStream implements ChangeStream {
     private final RowSequence sequences = new RowSequence();
     private final Utf8Buffer scratch = new Utf8Buffer();
 
-    /** A group is all that one GTID event heads: a transaction, or a statement on its own. */
+    /**
+     * Whether the stream is inside an event group: the transaction or single statement that follows one GTID event.
+     */
     private boolean inGroup;
 
     private boolean inTransaction;
@@ -129,8 +131,8 @@ public final class BinlogStream implements ChangeStream {
             }
             handle(event, sink);
             drained = event.type() == BinlogEvent.HEARTBEAT || event.type() == BinlogEvent.HEARTBEAT_V2;
-            // A new file has no landmarks before its first event, and a reader that resumes must see how the last one
-            // ended.
+            // The end of a file is not a commit: the next file's resume token needs its first event, and a reader that
+            // resumes must see how the last file ended.
             if (!inGroup && !event.endsFile()) {
                 tracker.commit();
                 committed = events.offset();
@@ -162,7 +164,10 @@ public final class BinlogStream implements ChangeStream {
         return drained;
     }
 
-    /** A server that has been switched out may stay up, and go on sending heartbeats. */
+    /**
+     * Checks where the host name leads now, because after a switchover the old server may stay up and keep sending
+     * heartbeats.
+     */
     private void requireSameHost() {
         if (System.nanoTime() - hostCheckedAt > HOST_CHECK_INTERVAL.toNanos()) {
             hostCheckedAt = System.nanoTime();
@@ -174,7 +179,10 @@ public final class BinlogStream implements ChangeStream {
         }
     }
 
-    /** Rows that nobody wants, and comments, may be larger than the heap. */
+    /**
+     * Decides whether a large event is read. Unwanted rows and comments are skipped, because they may be larger than
+     * the heap.
+     */
     private boolean admit(BinlogEvent head, long size, ChangeSink sink) {
         RowEvent kind = RowEvent.of(head.type());
         TableMap map = kind == null ? null : tableMaps.get(head.body().unsigned(TableMap.ID_BYTES));
@@ -189,14 +197,16 @@ public final class BinlogStream implements ChangeStream {
         return wanted;
     }
 
-    /** The server has rolled back a transaction of which the old file holds only a part. */
+    /**
+     * Handles a crash, after which the server has rolled back any transaction that the old file holds only in part.
+     */
     private void afterCrash(ChangeSink sink) {
         Set<TableId> halfWritten = Set.copyOf(writtenInTransaction.keySet());
         if (openXid != null) {
             xa.forget(openXid);
         }
         endGroup();
-        // The doubt comes first, as it holds back the snapshots that follow.
+        // The drift is reported first, because it delays the snapshots that are requested below.
         apply((later, offset) -> later.compare(table -> true, offset, CrashDetector.DRIFT), sink);
         if (!halfWritten.isEmpty()) {
             reload(sink, halfWritten::contains, "a crash of the server has cut a transaction short");
@@ -238,7 +248,8 @@ public final class BinlogStream implements ChangeStream {
     private void beginGroup(BinlogEvent event) {
         tracker.beginGroup(event, events.offset());
         inGroup = true;
-        // The header has only the second in which the last statement began.
+        // The GTID event's commit time is preferred, because the header has only the second in which the last
+        // statement began.
         boolean hasCommitTime =
                 event.type() != BinlogEvent.TAGGED_GTID && event.body().remaining() >= COMMIT_TIME_IN_GTID + 7;
         groupMillis = hasCommitTime
@@ -288,11 +299,12 @@ public final class BinlogStream implements ChangeStream {
         if (xaStatement.matches()) {
             xaStatement(xaStatement.group(1), xaStatement.group(2), sink);
         } else if (query.sql().startsWith("ROLLBACK")) {
-            // Logged only where a table without transactions was written: just some of the rows before it count.
+            // A rollback is logged only if a non-transactional table was written, so only some of the rows before it
+            // count.
             reload(sink, Set.copyOf(writtenInTransaction.keySet())::contains, "a transaction was partly rolled back");
             compareChildren(sink, writtenInTransaction::containsKey);
         } else if (query.sql().equals("COMMIT")) {
-            // Writes to tables with transactions end with an event of their own.
+            // This COMMIT ends writes to non-transactional tables. Other writes end with an XID event.
             writtenInTransaction.values().forEach(map -> compareMembers(sink, mergeTables.reachedBy(map)));
         } else if (!query.sql().startsWith("SAVEPOINT")) {
             List<StatementEffect> impacts = statements.impacts(query, events.offset());
@@ -322,7 +334,7 @@ public final class BinlogStream implements ChangeStream {
         if (impact instanceof StatementEffect.Understood known && known.ddl() instanceof Ddl.Truncate) {
             compareMembers(sink, mergeTables.reachedFrom(known.tables()));
         } else if (impact instanceof StatementEffect.Unknown unknown && inTransaction) {
-            // A write that was logged as a statement.
+            // This is a write that was logged as a statement.
             compareMembers(sink, mergeTables.reachedFrom(unknown.tables()));
         } else {
             mergeTables.noteDdl(events.offset());
@@ -424,7 +436,10 @@ public final class BinlogStream implements ChangeStream {
         apply((later, offset) -> later.reload(tables, offset, at(offset, reason)), sink);
     }
 
-    /** Effects wait for the commit of an XA transaction. Those up to the checkpoint, here or on an earlier server, have been had already. */
+    /**
+     * Applies an effect, or holds it until its XA transaction commits. An effect up to the checkpoint, on this server
+     * or an earlier one, is dropped because it has been applied already.
+     */
     private void apply(XaTransactions.Effect effect, ChangeSink sink) {
         if (openXid != null) {
             xa.hold(openXid, effect);

@@ -25,12 +25,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The cascades that lead to the followed tables, as the server has them today. They may pass through other tables. */
+/**
+ * The foreign key cascades that lead to the followed tables, as the server has them now. They may pass through tables
+ * that are not followed.
+ */
 final class CascadeGraph {
     private final ServerTraits traits;
     private final Map<TableId, List<Cascade>> byParent = new HashMap<>();
 
-    /** Asks the server. */
+    /** Reads the cascades from the server. */
     CascadeGraph(MySqlServer server, ServerTraits traits, Set<TableId> followed, long version) {
         this.traits = traits;
         if (!followed.isEmpty()) {
@@ -49,7 +52,7 @@ final class CascadeGraph {
         return byParent.values().stream().flatMap(List::stream);
     }
 
-    /** The cascades that the rows which these change may set off in turn, at any depth. */
+    /** Returns the further cascades that these cascades may trigger, at any depth. */
     Set<Cascade> after(Collection<Cascade> first) {
         Set<Cascade> further = new LinkedHashSet<>();
         for (Deque<Cascade> causes = new ArrayDeque<>(first); !causes.isEmpty(); ) {
@@ -67,7 +70,7 @@ final class CascadeGraph {
         return further;
     }
 
-    /** The children of these cascades, and of those after them. */
+    /** Returns the child tables of these cascades, and of the cascades that they trigger. */
     Set<TableId> reachedBy(Collection<Cascade> first) {
         return Stream.concat(first.stream(), after(first).stream())
                 .map(Cascade::child)
@@ -82,7 +85,7 @@ final class CascadeGraph {
         Set<TableId> children = new HashSet<>(session.query(
                 "SELECT DISTINCT TABLE_SCHEMA, TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL",
                 row -> traits.inLog(new TableId(row.getString(1), row.getString(2)))));
-        // A key may spell its parent in another letter case than the list of tables does.
+        // A foreign key may spell its parent in another letter case than the list of tables does.
         Map<TableId, TableId> seen = new HashMap<>();
         followed.forEach(table -> seen.put(traits.inLog(table), table));
         Map<TableId, List<ForeignKeyColumn>> columns = new HashMap<>();

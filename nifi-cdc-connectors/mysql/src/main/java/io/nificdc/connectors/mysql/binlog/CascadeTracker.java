@@ -28,7 +28,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a sink of the cascades that logged changes set off. Where it cannot name their keys, it has the children compared. */
+/**
+ * Tells a sink which foreign key cascades the logged changes trigger, because InnoDB does not log the child rows that
+ * it changes. Where the parent keys cannot be given, it asks for a comparison of the child tables.
+ */
 final class CascadeTracker {
     private static final Pattern CHANGES_KEYS = Pattern.compile(
             "(?is)\\b(references|foreign|drop\\s+constraint)\\b|\\b(rename|drop)\\s+(tables?|database|schema)\\b|\\brename\\s+(?!column|index|key)");
@@ -40,10 +43,10 @@ final class CascadeTracker {
     private final Set<TableId> followed;
     private final ResumeTokenTracker tracker;
 
-    /** It is asked for only when a row is updated or deleted. */
+    /** The graph is read from the server only once a row is updated or deleted. */
     private @Nullable CascadeGraph graph;
 
-    /** Where the log ended when the graph was asked for. */
+    /** The end of the log at the time that the graph was read. */
     private long graphOffset;
 
     CascadeTracker(MySqlServer server, ServerTraits traits, Set<TableId> followed, ResumeTokenTracker tracker) {
@@ -57,7 +60,10 @@ final class CascadeTracker {
         return !graph(offset).from(table).isEmpty();
     }
 
-    /** Whether rows may set off a cascade. Takes the event's body after the table id, and leaves it as it is. */
+    /**
+     * Returns whether an event's rows may trigger a cascade. {@code body} is positioned after the table id, and is not
+     * moved.
+     */
     boolean mayFollow(TableMap map, RowEvent kind, ByteCursor body, long offset) {
         if (kind.operation() == RowEvent.Operation.INSERT || !ParentRows.checksForeignKeys(body)) {
             return false;
@@ -65,7 +71,7 @@ final class CascadeTracker {
         return !from(usedGraph(offset), map, kind).isEmpty();
     }
 
-    /** What such rows do. It reads them only when it is applied. */
+    /** Returns the effect of rows that may trigger a cascade. The rows are decoded only when the effect is applied. */
     XaTransactions.Effect effect(TableMap map, RowEvent kind, ByteCursor body, long sequence) {
         CascadeGraph keys = requireNonNull(graph);
         return (sink, offset) -> {
@@ -88,7 +94,7 @@ final class CascadeTracker {
         };
     }
 
-    /** What such rows do if there is no room to hold them. */
+    /** Returns the effect of rows that may trigger a cascade, for when there is no memory to hold them. */
     XaTransactions.Effect effectWithoutRows(TableMap map, RowEvent kind) {
         CascadeGraph keys = requireNonNull(graph);
         return tooLarge(keys, from(keys, map, kind));
@@ -136,7 +142,10 @@ final class CascadeTracker {
         }
     }
 
-    /** One row can be reached on two ways. InnoDB's order counts if one way changes columns that anything else goes by. */
+    /**
+     * Two cascades can reach the same row. InnoDB's order then matters if one of them changes columns that another
+     * cascade matches on.
+     */
     private static boolean dependsOnOrder(Cascade one, Cascade other, Set<Cascade> all) {
         return one.effect() != Cascade.Effect.DELETE
                 && !one.equals(other)
@@ -147,12 +156,14 @@ final class CascadeTracker {
                                         && !Collections.disjoint(one.columns(), next.parentColumns())));
     }
 
-    /** For tables that may have been changed in any way. */
+    /** Returns the effect on the children of tables that may have been changed in any way. */
     XaTransactions.Effect effectOfUnknownWrites(Predicate<TableId> parents, long offset) {
         return compare(below(usedGraph(offset), parents), "the log does not tell which of the parent's rows changed");
     }
 
-    /** What a statement that may change foreign keys, or their columns, means for the rows before it. */
+    /**
+     * Returns the comparisons that earlier rows need if a statement may have changed foreign keys or their columns.
+     */
     List<XaTransactions.Effect> effectsOfDdl(String sql, List<StatementEffect> impacts, long offset) {
         if (!CHANGES_KEYS.matcher(sql).find() && !CHANGES_COLUMNS.matcher(sql).find()) {
             return List.of();
@@ -173,7 +184,10 @@ final class CascadeTracker {
                         .anyMatch(impact.tables());
     }
 
-    /** The rows before this statement were judged by keys that the server had only after it. */
+    /**
+     * Returns the tables whose earlier cascades were derived from foreign keys that the server had only after this
+     * statement.
+     */
     private Set<TableId> misjudged(String sql, StatementEffect impact, long offset) {
         Ddl ddl = impact instanceof StatementEffect.Understood known ? known.ddl() : null;
         if (ddl instanceof Ddl.Create || ddl instanceof Ddl.CreateIfAbsent) {
@@ -210,7 +224,10 @@ final class CascadeTracker {
         return (sink, offset) -> sink.compare(tables::contains, offset, Cascade.driftBecause(obstacle));
     }
 
-    /** The position remembers this, as a later reader may be the one that meets the DDL. */
+    /**
+     * Returns the graph and records its use in the resume token, because a later reader may be the one that meets the
+     * DDL.
+     */
     private CascadeGraph usedGraph(long offset) {
         CascadeGraph keys = graph(offset);
         tracker.useKeysOf(graphOffset);

@@ -17,9 +17,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one column's values lie in a row image, and how they enter the value model.
+ * Decodes one column's values from the row images of the binary log. {@link #of} has a case for each MySQL type, and
+ * must give the same values as {@code SnapshotColumnDecoder} does for a snapshot.
  *
- * @param lengthBytes the size of the length before each value, or 0 if all have {@code fixedSize}
+ * @param lengthBytes the size of the length before each value, or 0 if all values have {@code fixedSize}
  */
 record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
     @FunctionalInterface
@@ -27,7 +28,10 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
         void write(byte[] bytes, int at, int size, Utf8Buffer scratch, RowWriter row);
     }
 
-    /** What a table map adds to a column's format. {@code text} is null for binary strings, and labels are UTF-8. */
+    /**
+     * What a table map says of a column besides its type. {@code text} is null for binary strings, and labels are
+     * UTF-8.
+     */
     record Traits(boolean unsigned, @Nullable TextDecoder text, List<byte[]> labels, boolean mariaDb) {}
 
     static ColumnDecoder of(ColumnFormat format, Traits traits) {
@@ -136,7 +140,7 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
                 (bytes, at, size, scratch, row) -> decimal.writeBinary(bytes, at, row));
     }
 
-    /** The log leaves out the zeros that pad a BINARY(n). */
+    /** Decodes a string. The log omits the zeros that pad a BINARY(n), so they are restored. */
     private static ColumnDecoder string(int lengthBytes, Traits traits, int paddedSize) {
         if (traits.text != null) {
             return new ColumnDecoder(ColumnType.TEXT, lengthBytes, 0, traits.text::write);
@@ -164,7 +168,7 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
         scratch.moveTo(row);
     }
 
-    /** Number 0 stands for a value that was not among the labels, and reads as empty. */
+    /** Number 0 stands for a value that was not among the labels, and MySQL reads it as an empty string. */
     private static void enumLabel(long number, List<byte[]> labels, RowWriter row) {
         row.writeBytes(number == 0 ? new byte[0] : label(labels, number - 1));
     }
@@ -192,7 +196,7 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
         Temporals.writeDate(packed >> 9, (packed >> 5) & 15, packed & 31, row);
     }
 
-    /** The seconds and their fraction are one signed number, stored with its first bit inverted. */
+    /** Decodes a TIME, whose seconds and fraction are one signed number that is stored with its first bit inverted. */
     private static void time(byte[] bytes, int at, int size, int digits, RowWriter row) {
         int fractionBits = Byte.SIZE * (size - 3);
         long signed = ByteCursor.bigEndian(bytes, at, size) - (0x80_0000L << fractionBits);
@@ -210,7 +214,7 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
         Temporals.writeDateTime(yearMonth / 13, yearMonth % 13, (int) (packed >> 17) & 31, microsOfDay, row);
     }
 
-    /** Second 0 stands for the zero date, unless MariaDB has a fraction with it. */
+    /** Decodes a TIMESTAMP. Second 0 stands for the zero date, unless MariaDB has stored a fraction with it. */
     private static void timestamp(byte[] bytes, int at, int size, boolean mariaDb, RowWriter row) {
         long seconds = ByteCursor.bigEndian(bytes, at, 4);
         long fraction = fraction(bytes, at + 4, size - 4);

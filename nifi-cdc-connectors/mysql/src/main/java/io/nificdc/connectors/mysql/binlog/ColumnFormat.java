@@ -3,10 +3,10 @@ package io.nificdc.connectors.mysql.binlog;
 import io.nificdc.connectors.mysql.value.ByteCursor;
 
 /**
- * One column as a table map describes it.
+ * The type of one column, as a table map event describes it.
  *
  * @param code MySQL's type code, with ENUM and SET told apart from CHAR
- * @param metadata what the code leaves open: a size, a precision, or two such bytes, the first one low
+ * @param metadata the type's parameters: a size, a precision, or two such bytes with the first one low
  */
 record ColumnFormat(int code, int metadata) {
     static final int TINY = 1;
@@ -40,7 +40,7 @@ record ColumnFormat(int code, int metadata) {
             case JSON, BLOB, GEOMETRY, VECTOR -> new ColumnFormat(code, within(1, 4, metadata.unsignedByte()));
             case VARCHAR, BIT, DECIMAL -> new ColumnFormat(code, (int) metadata.unsigned(2));
             case CHAR -> {
-                // Two bits of the real type are borrowed, inverted, for lengths above 255.
+                // For lengths above 255, two bits of the real type hold the length's high bits, inverted.
                 int realType = metadata.unsignedByte();
                 ColumnFormat format =
                         new ColumnFormat(realType | 0x30, ((~realType & 0x30) << 4) | metadata.unsignedByte());

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the log's events with their offsets, having verified checksums and unpacked compressed transactions. */
+/** Reads the log's events and tracks their offsets. It verifies checksums and unpacks compressed transactions. */
 final class EventReader implements Closeable {
     private static final int CHECKSUM_BYTES = 4;
     private static final int COMPRESSION_FIELD = 2;
@@ -30,12 +30,12 @@ final class EventReader implements Closeable {
         this.offset = offset;
     }
 
-    /** Where the last event ends. The events of a compressed transaction share one offset. */
+    /** Returns the offset at which the last event ends. The events of a compressed transaction share one offset. */
     long offset() {
         return offset;
     }
 
-    /** The next event, or null if none came in time. */
+    /** Returns the next event, or null if none came in time. */
     @Nullable
     BinlogEvent next(long waitMillis, LargeEventPolicy large) throws IOException {
         BinlogEvent unpacked = nextInPayload(large);
@@ -65,7 +65,7 @@ final class EventReader implements Closeable {
     private ByteCursor withoutChecksum(ByteCursor event) {
         int size = event.remaining() - CHECKSUM_BYTES;
         if (event.ahead(4).unsignedByte() == BinlogEvent.FORMAT_DESCRIPTION) {
-            // Each file's first event says whether the others have one.
+            // Each file's first event says whether the other events have a checksum.
             checksummed = event.ahead(size - 1L).unsignedByte() == 1;
             return event;
         }

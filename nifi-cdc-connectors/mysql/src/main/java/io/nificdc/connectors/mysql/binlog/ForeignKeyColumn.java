@@ -11,14 +11,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column on either side of a foreign key, as far as it decides whether a destination can do what InnoDB does.
+ * A column on either side of a foreign key, with the facts that decide whether a destination can repeat InnoDB's
+ * cascade.
  *
- * @param feedsOthers whether a generated column is computed from it
+ * @param feedsOthers whether a generated column is computed from this one
  */
 record ForeignKeyColumn(String name, String type, String fullType, String collation, boolean feedsOthers) {
     private static final String SIMPLE_CHARSET = "(utf8|utf8mb[34]|latin1|ascii)";
 
-    /** None of these takes two printable ASCII texts for equal unless they differ only in letter case, or in spaces at the end. */
+    /**
+     * In these collations, two printable ASCII texts are equal only if they differ in nothing but letter case or
+     * trailing spaces.
+     */
     private static final Pattern IN_ANY_CASE = Pattern.compile("latin1_swedish(_nopad)?_ci|" + SIMPLE_CHARSET
             + "_(general|unicode|unicode_520|0900|uca1400)(_nopad)?(_a[is])?_ci");
 
@@ -26,7 +30,7 @@ record ForeignKeyColumn(String name, String type, String fullType, String collat
             Pattern.compile(SIMPLE_CHARSET + "_(general|0900|uca1400)(_nopad)?(_a[is])?_cs");
     private static final Pattern BY_BYTES = Pattern.compile(SIMPLE_CHARSET + "(_0900|_nopad)?_bin");
 
-    /** Empty for a table that the login may not see. */
+    /** Returns a table's columns, or none if the login may not see the table. */
     static List<ForeignKeyColumn> of(Session session, TableId table) throws SQLException {
         String ofTable = " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
         String expressions = String.join(
@@ -51,7 +55,10 @@ record ForeignKeyColumn(String name, String type, String fullType, String collat
                 table.name());
     }
 
-    /** InnoDB compares and hands down stored bytes, which mean the same only in columns of one type. */
+    /**
+     * Returns which values a destination can match as InnoDB does. InnoDB compares and copies the stored bytes, which
+     * mean the same only in columns of one type.
+     */
     Cascade.Match match(@Nullable ForeignKeyColumn parent, Cascade.Effect effect) {
         if (feedsOthers && effect != Cascade.Effect.DELETE) {
             return Cascade.Match.NONE;
@@ -61,7 +68,7 @@ record ForeignKeyColumn(String name, String type, String fullType, String collat
             case "tinyint", "smallint", "mediumint", "int", "bigint" ->
                 parent == null || sameKind ? Cascade.Match.ALL : Cascade.Match.NONE;
             case "varbinary" -> sameKind ? Cascade.Match.ALL : Cascade.Match.NONE;
-            // A CHAR hands its padding down to a VARCHAR.
+            // An update cascades the padding of a CHAR into a VARCHAR, so it needs the same type on both sides.
             case "char", "varchar" ->
                 (parent == null || collation.equals(parent.collation)) && (sameKind || effect != Cascade.Effect.UPDATE)
                         ? textMatch()

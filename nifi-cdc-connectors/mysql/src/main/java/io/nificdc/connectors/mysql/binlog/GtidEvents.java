@@ -13,7 +13,7 @@ final class GtidEvents {
     private byte[] lastUuid = {};
     private String lastOrigin = "";
 
-    /** Null for a transaction without one. */
+    /** Returns the event's GTID, or null for a transaction without one. */
     GtidSet.@Nullable Gtid of(BinlogEvent event) {
         ByteCursor body = event.body().ahead(0);
         return switch (event.type()) {
@@ -39,7 +39,10 @@ final class GtidEvents {
         return lastOrigin;
     }
 
-    /** After a version, a size and a count come numbered fields: flags, the UUID byte by byte, the signed number, the tag. */
+    /**
+     * Reads a tagged GTID. After a version, a size and a count come numbered fields: flags, the UUID byte by byte, the
+     * signed number, and the tag.
+     */
     private GtidSet.Gtid tagged(ByteCursor body) {
         for (int header = 0; header < 3; header++) {
             variable(body);
@@ -62,7 +65,7 @@ final class GtidEvents {
         return body;
     }
 
-    /** The low one-bits of the first byte say how many more bytes there are. */
+    /** Reads a variable-length number. The low one-bits of its first byte say how many more bytes there are. */
     private static long variable(ByteCursor body) {
         int first = body.unsignedByte();
         int more = Integer.numberOfTrailingZeros(~first);

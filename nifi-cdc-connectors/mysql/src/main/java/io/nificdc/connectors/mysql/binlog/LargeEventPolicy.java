@@ -1,11 +1,13 @@
 package io.nificdc.connectors.mysql.binlog;
 
-/** Decides on an event before it is read into memory. */
+/** Decides whether a large event is read into memory or skipped. */
 @FunctionalInterface
 interface LargeEventPolicy {
-    /** An event's header and, if it holds rows, its table id. */
+    /** The size of an event's header and, if the event holds rows, its table id. */
     int HEAD_BYTES = BinlogEvent.HEADER_BYTES + TableMap.ID_BYTES;
 
-    /** Returns once there is memory for it. False if it is of no use, and is to be passed over. */
+    /**
+     * Returns true once memory is reserved for the event, or false if the event is not needed and is to be skipped.
+     */
     boolean admit(BinlogEvent head, long size);
 }

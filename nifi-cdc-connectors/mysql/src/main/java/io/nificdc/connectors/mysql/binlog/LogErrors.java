@@ -6,7 +6,7 @@ import io.nificdc.api.source.DamagedLogException;
 import java.io.EOFException;
 import java.util.regex.Pattern;
 
-/** Tells damage in the log from trouble that passes. The server has one error for all that it cannot send. */
+/** Tells a damaged log from a transient error. The server uses one error code for everything that it cannot send. */
 final class LogErrors {
     private static final int CANNOT_SEND = 1236;
     private static final int SAME_ID_IN_MARIADB = 4052;
@@ -14,7 +14,7 @@ final class LogErrors {
 
     private LogErrors() {}
 
-    /** Data that cannot be decoded is an {@link IllegalArgumentException}. */
+    /** Classifies a failure. An {@link IllegalArgumentException} means that data could not be decoded. */
     static RuntimeException of(String what, Exception cause) {
         String why =
                 cause instanceof EOFException ? "the server closed the connection" : String.valueOf(cause.getMessage());

@@ -25,7 +25,7 @@ import java.util.stream.LongStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Finds places in a server's log, and tells whether one from earlier is still there. */
+/** Finds positions in a server's binary log, and tells whether a stored position can still be resumed from. */
 public final class LogFinder {
     private static final Pattern FILE_AND_OFFSET =
             Pattern.compile("(?:.*/)?([^/\\s]+\\.\\d+)(?:[\\s/:,|]+(\\d{1,18}))?");
@@ -76,7 +76,7 @@ public final class LogFinder {
             if (!logged.containsAll(read)) {
                 return lacking(read, logged);
             }
-            // Only an equal set shows that the files that have gone held nothing more, even after a reset.
+            // Only an equal GTID set proves that the purged files held nothing unread, even after a reset.
             LogFiles.LogFile oldest = unbroken().getFirst();
             if (oldest.start() > from.offset()
                     && log.before(oldest.name()).toString().equals(read.toString())) {
@@ -128,7 +128,10 @@ public final class LogFinder {
         return "'" + StringUtils.abbreviate(set.toString(), LONGEST_SET_SHOWN) + "'";
     }
 
-    /** The start of the newest file before which there is nothing but these transactions. The stream passes over the rest of them. */
+    /**
+     * Returns the start of the newest file before which the log has only these transactions. The stream skips those of
+     * them that come later.
+     */
     private Optional<Position> after(GtidSet read) throws SQLException {
         for (LogFiles.LogFile file : unbroken().reversed()) {
             if (read.containsAll(log.before(file.name()))) {
@@ -142,7 +145,7 @@ public final class LogFinder {
         return Optional.empty();
     }
 
-    /** The files from which the log can be read to its end. */
+    /** Returns the files from which the log can be read to its end without a gap. */
     private List<LogFiles.LogFile> unbroken() {
         int first = files.size() - 1;
         while (first > 0
@@ -157,7 +160,7 @@ public final class LogFinder {
     public Position locate(StartPoint place) throws SQLException {
         return switch (place) {
             case StartPoint.Earliest unused -> startOf(unbroken().getFirst());
-            // The set may hold a few transactions from just after the position. They are read next.
+            // The GTID set may hold a few transactions from just after the position, which are read next.
             case StartPoint.Latest unused ->
                 at(files.getLast(), files.getLast().size(), log.logged().orElse(null), 0);
             case StartPoint.After after -> startOf(nextFile(after.lost()));
@@ -198,7 +201,7 @@ public final class LogFinder {
                     file.name() + "/" + position + " is not between two transactions. SHOW BINLOG EVENTS IN '"
                             + file.name() + "' lists where they begin");
         }
-        // Which transactions lie before an offset is learnt only at the next file.
+        // In the middle of a file the GTID set is unknown. The stream learns it at the start of the next file.
         return position == BinlogOffsets.FIRST_EVENT ? startOf(file) : at(file, position, null, 0);
     }
 
@@ -231,7 +234,7 @@ public final class LogFinder {
                 new ResumeToken(born(file.name()), overlapEnd, gtids == null ? null : gtids.toString()).text());
     }
 
-    /** No statement tells it. */
+    /** Reads a file's creation time from its first event, because no SQL statement shows it. */
     private long born(String file) {
         try (EventReader events = new EventReader(
                 new BinlogConnection(BinlogLogin.requestLog(login, server, file, BinlogOffsets.FIRST_EVENT)), 0)) {

@@ -19,8 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of the followed tables a write to a MERGE table may have reached, as the log names only the MERGE table. Its list
- * of members may have changed since, so each MyISAM table with as many columns counts as one.
+ * Finds the followed tables that a write to a MERGE table may have changed, because the log names only the MERGE
+ * table. Its list of members may have changed since the write, so every MyISAM table with the same number of columns
+ * counts as a member.
  */
 final class MergeEngineTables {
     static final SuspectedDrift DRIFT = SuspectedDrift.missedChanges(
@@ -30,15 +31,15 @@ final class MergeEngineTables {
     private final ServerTraits traits;
     private final Set<TableId> followed;
 
-    /** Asked for only when needed, which writes to InnoDB tables never make it. */
+    /** The catalog is read only when it is needed, which is never the case for writes to InnoDB tables. */
     private @Nullable Catalog catalog;
 
     /**
-     * Today's tables.
+     * The server's current tables.
      *
-     * @param upTo the end of the log when they were asked for
+     * @param upTo the end of the log at the time that they were read
      * @param members the followed MyISAM tables, each with its number of columns
-     * @param merges likewise, by their names in the log
+     * @param merges the MERGE tables by their names in the log, each with its number of columns
      * @param others the names in the log of all other tables
      */
     private record Catalog(long upTo, Map<TableId, Long> members, Map<TableId, Long> merges, Set<TableId> others) {}
@@ -55,7 +56,10 @@ final class MergeEngineTables {
         }
     }
 
-    /** For rows of a table without transactions. One that has gone, or is hidden from the login, may be a MERGE table too. */
+    /**
+     * Returns the members that rows of a non-transactional table may have gone to. A table that has been dropped, or
+     * is hidden from the login, may be a MERGE table too.
+     */
     Set<TableId> reachedBy(TableMap map) {
         TableId written = traits.inLog(map.table());
         if (catalog().members.isEmpty() || catalog().others.contains(written)) {
@@ -67,7 +71,7 @@ final class MergeEngineTables {
                 .collect(toSet());
     }
 
-    /** For a statement that has changed the rows of some tables. */
+    /** Returns the members that a statement may have changed by writing to these tables. */
     Set<TableId> reachedFrom(Predicate<TableId> written) {
         return catalog().merges.entrySet().stream()
                 .filter(merge -> written.test(merge.getKey()))

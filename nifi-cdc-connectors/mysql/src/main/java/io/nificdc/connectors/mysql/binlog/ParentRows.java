@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The rows of one delete or update, of which only the columns that foreign keys refer to are read. So an image may lack
- * the others. Rows that it cannot use are an {@link IllegalArgumentException}.
+ * Reads the columns that foreign keys refer to from the rows of one delete or update event. A row image may lack the
+ * other columns. Rows that cannot be used cause an {@link IllegalArgumentException}.
  */
 final class ParentRows {
     private static final int NO_FOREIGN_KEY_CHECKS = 2;
@@ -30,7 +30,7 @@ final class ParentRows {
     private final BitSet inSecond;
     private final Utf8Buffer scratch = new Utf8Buffer();
 
-    /** Takes the event's body after the table id. */
+    /** {@code body} must be positioned after the table id. */
     ParentRows(RowDecoder decoder, RowEvent kind, ByteCursor body) {
         this.decoder = decoder;
         this.kind = kind;
@@ -47,12 +47,15 @@ final class ParentRows {
         this.rows = kind.compressed() ? BinlogEvent.inflate(body) : body;
     }
 
-    /** Takes the same body, and leaves it as it is. A session with foreign_key_checks = 0 sets off no cascade. */
+    /**
+     * Returns false for a session with foreign_key_checks = 0, which triggers no cascade. {@code body} is positioned
+     * after the table id, and is not moved.
+     */
     static boolean checksForeignKeys(ByteCursor body) {
         return (body.ahead(0).unsigned(2) & NO_FOREIGN_KEY_CHECKS) == 0;
     }
 
-    /** The rows that set off a cascade. A key with a NULL has no children. */
+    /** Returns the rows that trigger a cascade. A key that contains a NULL has no children. */
     List<ParentChange> changes(Cascade cascade, long firstSequence) {
         int[] key = cascade.parentColumns().stream()
                 .mapToInt(decoder.schema().names()::indexOf)
@@ -107,7 +110,7 @@ final class ParentRows {
         return BitSet.valueOf(body.copy((bits + 7) / 8)).get(0, bits);
     }
 
-    /** Where the referenced values of one image lie. */
+    /** Locates the referenced values of one row image. */
     private final class Key implements ParentChange.Key {
         private final int[] columns;
         private final int[] starts;
@@ -129,7 +132,7 @@ final class ParentRows {
             }
         }
 
-        /** A value that the second image lacks has not changed. */
+        /** Fills in the values that the after image lacks, which have not changed. */
         Key orElse(Key before) {
             for (int place = 0; place < columns.length; place++) {
                 if (sizes[place] == ABSENT) {
@@ -153,7 +156,10 @@ final class ParentRows {
             return ByteBuffer.wrap(rows.array(), starts[place], Math.max(sizes[place], 0));
         }
 
-        /** A zero date is NULL in the copy, where it cannot be told from a real NULL. */
+        /**
+         * Throws unless the destination holds the key exactly. A zero date, for example, is NULL there and cannot be
+         * told from a real NULL.
+         */
         Key exact() {
             for (int place = 0; place < columns.length; place++) {
                 write(place, OnlyExact.WRITER);
@@ -173,7 +179,7 @@ final class ParentRows {
         }
     }
 
-    /** Drops what it is given, and refuses what a batch would not hold as it is. */
+    /** Discards the values that it is given, and throws on one that a batch would not hold unchanged. */
     private enum OnlyExact implements RowWriter {
         WRITER;
 

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the events that hold a statement. */
+/** Parses the events that hold an SQL statement. */
 final class QueryEvent {
     private static final int LOAD_HEADER_BYTES = 13;
     private static final int TOO_MANY_DATABASES = 254;
@@ -32,7 +32,7 @@ final class QueryEvent {
         this.charsets = charsets;
     }
 
-    /** The usual case, told without parsing. */
+    /** Recognises BEGIN, the most common statement, without parsing the whole event. */
     static boolean isBegin(BinlogEvent event) {
         ByteCursor header = event.body().ahead(8);
         int databaseBytes = header.unsignedByte();
@@ -65,7 +65,10 @@ final class QueryEvent {
                 doubtful);
     }
 
-    /** Status variables have no lengths, so the first unknown one ends the list. Those needed come before it. */
+    /**
+     * Status variables have no lengths, so the first unknown one ends the list. The needed ones come before any
+     * unknown one.
+     */
     private void readStatus(ByteCursor status) {
         while (status.remaining() > 0) {
             switch (status.unsignedByte()) {
@@ -76,7 +79,7 @@ final class QueryEvent {
                 case 12 -> written = databases(status);
                 case 16 -> explicitTimestamps = status.unsignedByte() != 0;
                 case 130 -> {
-                    // A phase of an ALTER that MariaDB logs both at its start and at its end.
+                    // This is one phase of an ALTER that MariaDB logs both at its start and at its end.
                     doubtful = true;
                     status.skip(status.remaining());
                 }

@@ -8,12 +8,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What tells a place in the log from its namesake after a reset or a restore, and finds it on another server. Part of the stored format.
+ * What a MySQL position keeps in its resume token. The token tells the position from one with the same file and offset
+ * after a reset or a restore, and finds it on another server. The text is part of the stored format.
  *
- * @param fileBorn when its file was begun, in epoch seconds, or 0 if that is not known
- * @param overlapEnd after a failover, the offset up to which the log may hold transactions that have been read elsewhere
- * @param gtids all transactions up to the place, or null if some have no GTID
- * @param keysUsedUpTo rows before the place were judged by the foreign keys that the server had at this later offset, or 0
+ * @param fileBorn when the position's file was created, in epoch seconds, or 0 if that is not known
+ * @param overlapEnd after a failover, the offset up to which the log may hold transactions that were read on the old
+ *     server
+ * @param gtids all transactions up to the position, or null if some have no GTID
+ * @param keysUsedUpTo the later offset whose foreign keys were used for the cascades of rows before the position, or 0
  */
 record ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids, long keysUsedUpTo) {
     private static final String UNKNOWN = "?";

@@ -7,7 +7,10 @@ import io.nificdc.connectors.mysql.server.LogFiles;
 import io.nificdc.connectors.mysql.server.MySqlServer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the landmarks up to date as a stream is read, and knows the transactions that were read on another server. */
+/**
+ * Keeps the {@link ResumeToken} up to date as a stream is read, and recognises transactions that were already read on
+ * another server.
+ */
 final class ResumeTokenTracker {
     private final MySqlServer server;
     private final String sibling;
@@ -19,7 +22,7 @@ final class ResumeTokenTracker {
     private GtidSet.@Nullable Gtid open;
     private boolean repeat;
 
-    /** No transaction of the present file has gone by yet. */
+    /** Whether no transaction of the current file has been read yet. */
     private boolean atFileStart;
 
     ResumeTokenTracker(MySqlServer server, Position from) {
@@ -32,7 +35,10 @@ final class ResumeTokenTracker {
         this.committed = known.transactions().orElse(null);
     }
 
-    /** The server also sends this event to a reader that begins in the middle, and then it has no position. */
+    /**
+     * Takes a format description event. The server also sends one to a reader that starts in the middle of a file, but
+     * then without a position.
+     */
     void beginFile(BinlogEvent formatDescription) {
         fileBorn = formatDescription.seconds();
         atFileStart = formatDescription.nextPosition() != 0;
@@ -57,12 +63,15 @@ final class ResumeTokenTracker {
         }
     }
 
-    /** Whether the open transaction has been read before. */
+    /** Returns whether the open transaction has been read before. */
     boolean isRepeat() {
         return repeat;
     }
 
-    /** Rows have been judged by the foreign keys that the server had at this offset, which may lie ahead. */
+    /**
+     * Records that cascades were derived from the foreign keys that the server had at this offset, which may lie ahead
+     * of the stream.
+     */
     void useKeysOf(long offset) {
         keysUsedUpTo = Math.max(keysUsedUpTo, offset);
     }

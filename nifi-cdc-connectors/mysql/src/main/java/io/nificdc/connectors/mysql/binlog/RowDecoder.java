@@ -10,7 +10,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the row images of one table into changes. Rows that it cannot use are an {@link IllegalArgumentException}. */
+/**
+ * Decodes the row images of one table into changes. Rows that cannot be used cause an
+ * {@link IllegalArgumentException}.
+ */
 final class RowDecoder {
     private static final int NULL = -1;
     private static final int HAS_JSON_DIFFS = 1;
@@ -21,13 +24,13 @@ final class RowDecoder {
     private final Image first;
     private final Image second;
 
-    /** For each column, whether the second image holds only what has changed in its JSON. */
+    /** For each column, whether the after image holds only a partial JSON update. */
     private final boolean[] isDiff;
 
     private @Nullable TableSchema copied;
     private int[] written = {};
 
-    /** The key, or without one all that is written. */
+    /** The columns that identify a row: the key, or without a key all copied columns. */
     private int[] identifying = {};
 
     RowDecoder(TableSchema schema, List<ColumnDecoder> cells, int[] jsonColumns) {
@@ -51,7 +54,10 @@ final class RowDecoder {
         return jsonColumns.length;
     }
 
-    /** Takes the event's body after the table id, and the {@link RowSequence} of its first row. */
+    /**
+     * Decodes an event whose body is positioned after the table id. {@code firstSequence} is the {@link RowSequence}
+     * of its first row.
+     */
     void decode(RowEvent kind, ByteCursor body, long firstSequence, Utf8Buffer scratch, ChangeSink.Changes changes) {
         ByteCursor rows = rows(kind, body);
         choose(changes.copied());
@@ -166,7 +172,7 @@ final class RowDecoder {
         return (bytes[bitmap + (column >> 3)] & (1 << (column & 7))) != 0;
     }
 
-    /** Where the values of one row lie. Most before-images are only located, never decoded. */
+    /** Locates the values of one row image. Most before images are only located, and never decoded. */
     private final class Image {
         private final int[] starts = new int[cells.length];
         private final int[] sizes = new int[cells.length];

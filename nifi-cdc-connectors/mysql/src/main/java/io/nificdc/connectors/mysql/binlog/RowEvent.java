@@ -12,13 +12,13 @@ record RowEvent(Operation operation, boolean hasExtraData, boolean compressed) {
         PARTIAL_UPDATE
     }
 
-    /** Null for any other type of event. */
+    /** Returns the kind for an event type, or null if events of that type hold no rows. */
     static @Nullable RowEvent of(int type) {
         return switch (type) {
             case 23, 24, 25 -> new RowEvent(operation(type - 23), false, false);
             case 30, 31, 32 -> new RowEvent(operation(type - 30), true, false);
             case 39 -> new RowEvent(Operation.PARTIAL_UPDATE, true, false);
-            // MariaDB's, under log_bin_compress.
+            // MariaDB writes these types under log_bin_compress.
             case 166, 167, 168 -> new RowEvent(operation(type - 166), false, true);
             default -> null;
         };

@@ -1,14 +1,15 @@
 package io.nificdc.connectors.mysql.binlog;
 
 /**
- * Orders the rows of all tables that share an offset, as those of a compressed or an XA transaction do. It goes by the
- * sizes of events, so a row gets the same sequence whichever tables a reader decodes. See {@link Ordinals}.
+ * Orders the rows of all tables that share an offset, as those of a compressed or an XA transaction do. Sequences are
+ * derived from the sizes of events, so a row gets the same sequence whichever tables a reader decodes. See
+ * {@link Ordinals}.
  */
 final class RowSequence {
-    /** From here on, only the rows of one table keep their order. */
+    /** The highest sequence. Once it is reached, only the rows within each table keep their order. */
     static final long LAST = 1L << 30;
 
-    /** Below the size from which events are passed over, and above the rows that any event has. */
+    /** This limit is below the size from which events may be skipped, and above the number of rows in any event. */
     private static final long MOST_PER_EVENT = 1L << 22;
 
     private static final int BEST_ZLIB_RATIO = 1032;
@@ -16,7 +17,10 @@ final class RowSequence {
     private long offset;
     private long next;
 
-    /** Takes every event, and returns the sequence of its first row. An XA transaction's rows all get its commit's offset. */
+    /**
+     * Must be given every event, and returns the sequence of its first row. The count runs on through an XA
+     * transaction, because all its rows get the offset of its commit.
+     */
     long advance(BinlogEvent event, long eventOffset, boolean inXa) {
         if (!inXa && eventOffset != offset) {
             next = 0;

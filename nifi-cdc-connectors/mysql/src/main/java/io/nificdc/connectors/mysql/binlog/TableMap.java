@@ -19,7 +19,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The event that names a table and its columns before its rows. The columns are read only if the rows are wanted. */
+/**
+ * The table map event, which names a table and its columns before its rows. The columns are parsed only if the rows
+ * are wanted.
+ */
 final class TableMap {
     static final int ID_BYTES = 6;
 
@@ -41,7 +44,7 @@ final class TableMap {
     private final boolean mariaDb;
     private @Nullable RowDecoder decoder;
 
-    /** Takes the event's body after the table id. */
+    /** {@code body} must be positioned after the table id. */
     TableMap(ByteCursor body, LongFunction<TextDecoder> charsets, boolean mariaDb) {
         this.mariaDb = mariaDb;
         this.stored = body.copy(body.remaining());
@@ -60,7 +63,10 @@ final class TableMap {
         return table;
     }
 
-    /** For a server that ignores letter case, whose log may spell the name otherwise than its catalog. */
+    /**
+     * Replaces the table's name, because a server that ignores letter case may spell it differently in the log and in
+     * the catalog.
+     */
     void spellAs(TableId name) {
         table = name;
     }
@@ -108,7 +114,7 @@ final class TableMap {
             schema.add(new Column(names.utf8(names.packed()), cell.type(), key.contains((long) schema.size())));
         }
         while (mariaDb && schema.size() > 1 && schema.getLast().name().matches("DB_ROW_HASH_\\d+")) {
-            // Hidden, behind a unique index on a long column.
+            // MariaDB adds this hidden column for a unique index on a long column.
             schema.removeLast();
         }
         return new RowDecoder(
@@ -119,7 +125,7 @@ final class TableMap {
                         .toArray());
     }
 
-    /** Each field has entries only for the columns that it can apply to. */
+    /** Each optional metadata field has entries only for the columns that it can apply to. */
     private List<ColumnDecoder> cells(List<ColumnFormat> formats, Function<Integer, ByteCursor> field) {
         ByteCursor signs = field.apply(SIGNEDNESS);
         LongSupplier textCollations = collations(field.apply(DEFAULT_COLLATION), field.apply(COLUMN_COLLATIONS));
@@ -146,7 +152,9 @@ final class TableMap {
         return cells;
     }
 
-    /** The server lists them all, or gives a default and the exceptions, whichever is shorter. */
+    /**
+     * The server either lists every column's collation, or gives a default and the exceptions, whichever is shorter.
+     */
     private static LongSupplier collations(ByteCursor defaultAndExceptions, ByteCursor all) {
         if (defaultAndExceptions.remaining() == 0) {
             return all::packed;

@@ -11,9 +11,15 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.Set;
 
-/** Holds the effects of XA transactions from their start to their outcome, which is logged apart and later. */
+/**
+ * Holds the effects of XA transactions from their start until their commit or rollback, which is logged separately and
+ * later.
+ */
 final class XaTransactions {
-    /** Past this many bytes in all, a transaction's tables are read again when it commits. */
+    /**
+     * If all held rows together exceed this size, the tables that do not fit get a new snapshot when their transaction
+     * commits.
+     */
     static final long MAX_HELD_BYTES = 32L * 1024 * 1024;
 
     /** Something that a transaction does to tables, at the offset that it is given. */
@@ -33,7 +39,7 @@ final class XaTransactions {
         }
     }
 
-    /** In the order of their starts. */
+    /** The transactions without an outcome yet, in the order in which they started. */
     private final SequencedMap<String, Transaction> undecided = new LinkedHashMap<>();
 
     private long heldBytes;
@@ -47,7 +53,7 @@ final class XaTransactions {
         requireNonNull(undecided.get(xid)).effects.add(effect);
     }
 
-    /** False if there is no room for more of a table's rows. */
+    /** Reserves memory for more of a table's rows, and returns false if there is none left. */
     boolean reserve(String xid, TableId table, int bytes) {
         Transaction transaction = requireNonNull(undecided.get(xid));
         if (heldBytes + bytes > MAX_HELD_BYTES) {
@@ -85,7 +91,7 @@ final class XaTransactions {
         heldBytes -= transaction == null ? 0 : transaction.bytes;
     }
 
-    /** Where a reader must resume in order to see every undecided transaction again. */
+    /** Returns the offset at which a reader must resume in order to see every undecided transaction again. */
     long oldestStart() {
         return undecided.isEmpty() ? Long.MAX_VALUE : undecided.firstEntry().getValue().start;
     }

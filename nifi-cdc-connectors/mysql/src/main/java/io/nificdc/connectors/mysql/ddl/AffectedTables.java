@@ -12,8 +12,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Which tables a statement may have changed, where the grammar does not tell. It looks at words, not at grammar, and errs towards too many:
- * that costs a snapshot, where too few would leave a table wrong.
+ * Estimates which tables a statement may have changed, for statements that the parser cannot explain. It matches words
+ * instead of grammar and errs towards too many tables: that costs a snapshot, whereas too few would leave a table
+ * wrong.
  */
 final class AffectedTables {
     private static final Pattern TOKEN = Pattern.compile(
@@ -41,10 +42,13 @@ final class AffectedTables {
             "user",
             "view");
     private static final Set<String> TABLE_KINDS = Set.of("table", "tables", "unique", "database", "schema");
-    /** In CREATE and ALTER, a table that is changed follows one of these. Other names are columns or only read. */
+    /**
+     * In CREATE and ALTER, the name of a changed table follows one of these words. Other names are columns, or tables
+     * that are only read.
+     */
     private static final Set<String> BEFORE_TABLE = Set.of("table", "exists", "rename", "to", "as", "on");
 
-    /** {@code keyword} is the text unless that was quoted. Both are in lower case. */
+    /** One token, in lower case. {@code keyword} equals {@code text}, or is blank if the token was quoted. */
     private record Word(String text, String keyword) {}
 
     private final LoggedStatement query;
@@ -54,7 +58,7 @@ final class AffectedTables {
     AffectedTables(LoggedStatement query) {
         this.query = query;
         boolean setsSqlMode = false;
-        // Of a write, which may be huge, only the verb counts.
+        // A write may be huge, and only its verb matters, so the rest of it is not tokenised.
         for (Matcher token = TOKEN.matcher(query.sql());
                 (words.isEmpty() || isDdl() || keyword(0).equals("set")) && token.find(); ) {
             if (token.group("backticked") != null) {
@@ -64,11 +68,12 @@ final class AffectedTables {
             } else if (token.group("skipped") == null) {
                 words.add(new Word(fold(token.group()), fold(token.group())));
             }
-            // MariaDB's SET STATEMENT ... FOR only leads up to the statement.
+            // MariaDB's SET STATEMENT ... FOR is only a prefix to the real statement.
             if (keyword(0).equals("set")
                     && keyword(1).equals("statement")
                     && words.getLast().keyword.equals("for")) {
-                // The statement was parsed under the session's sql_mode, and the log has only the one that is set here.
+                // The statement was parsed under the session's sql_mode, but the log has only the mode that is set
+                // here.
                 setsSqlMode |= words.stream().anyMatch(word -> word.text.equals("sql_mode"));
                 prefixLength = setsSqlMode ? 0 : token.end();
                 words.clear();
@@ -76,12 +81,12 @@ final class AffectedTables {
         }
     }
 
-    /** The statement itself, without a prefix that the grammar does not know. */
+    /** Returns the statement without any prefix that the grammar does not know. */
     LoggedStatement withoutPrefix() {
         return query.withSql(query.sql().substring(prefixLength));
     }
 
-    /** Names the statement without its text, which may hold data or a password. */
+    /** Returns the first word, which names the statement in messages. The rest may hold data or a password. */
     String verb() {
         return keyword(0).toUpperCase(Locale.ROOT);
     }
@@ -90,7 +95,7 @@ final class AffectedTables {
         return DDL_VERBS.contains(keyword(0));
     }
 
-    /** Empty if the statement changes no table's rows, columns or key. */
+    /** Returns the tables that may have changed, or empty if the statement changes no table's rows, columns or key. */
     Optional<Predicate<TableId>> tables() {
         String verb = keyword(0);
         if (HARMLESS_VERBS.contains(verb)) {
@@ -105,7 +110,7 @@ final class AffectedTables {
                     ? Optional.of(this::isInMentionedDatabase)
                     : Optional.empty();
         }
-        // Dropping an index can take the key with it.
+        // Dropping an index can remove the table's key.
         if (HARMLESS_KINDS.contains(kind) && !(verb.equals("drop") && kind.equals("index"))) {
             return Optional.empty();
         }
@@ -127,7 +132,10 @@ final class AffectedTables {
                 .orElse("");
     }
 
-    /** A write that was logged as a statement can reach any table there, through triggers, views and functions. */
+    /**
+     * A write that was logged as a statement can reach any table in these databases, through triggers, views and
+     * functions.
+     */
     private Predicate<TableId> writtenDatabases() {
         Set<String> written = query.written();
         if (written.isEmpty()) {

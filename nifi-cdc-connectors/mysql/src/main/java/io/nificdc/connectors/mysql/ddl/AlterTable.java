@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What an ALTER TABLE does to the table that it names. */
 final class AlterTable implements Ddl.Alter {
-    /** What CHARACTER SET DEFAULT stands for: the database's. */
+    /** Stands for CHARACTER SET DEFAULT, which means the database's character set, and that is not known here. */
     static final String UNKNOWN_CHARSET = "default";
 
     private static final Set<String> ENGINES_THAT_KEEP_ROWS = Set.of("innodb", "myisam", "aria");
@@ -80,7 +80,10 @@ final class AlterTable implements Ddl.Alter {
         return DdlParser.name(index).equalsIgnoreCase("PRIMARY");
     }
 
-    /** New ranges must cover the old ones, but rows that new lists leave out are dropped. */
+    /**
+     * Returns whether a partition or tablespace command may add or remove rows. Reorganised ranges must cover the old
+     * ones, but rows that reorganised lists leave out are dropped.
+     */
     private static boolean movesRows(StandaloneAlterCommandsContext command) {
         return switch (command.getStart().getType()) {
             case MySqlLexer.ADD_SYMBOL,
@@ -98,7 +101,7 @@ final class AlterTable implements Ddl.Alter {
         };
     }
 
-    /** The grammar takes any two words for an option, REMOVE PARTITIONING too. */
+    /** Unknown options count as unsafe. The grammar parses any two words as an option, even REMOVE PARTITIONING. */
     private static boolean mayLoseRows(CreateTableOptionContext option) {
         return option.engineRef() == null
                 ? option.UNION_SYMBOL() != null
@@ -213,7 +216,7 @@ final class AlterTable implements Ddl.Alter {
             changesAnInput |= old.role() != DeclaredColumn.Role.PLAIN
                     && (clause != null
                             || (conversion().isPresent() && !old.charset().equals(DeclaredColumn.NO_CHARSET)));
-            // CONVERT TO keeps the bytes of labels, whatever they mean afterwards.
+            // CONVERT TO keeps the bytes of ENUM and SET labels, whatever they mean in the new character set.
             boolean mislabeled =
                     clause == null && !old.labels().isEmpty() && !old.charset().matches("utf8mb3|ascii");
             if (clause != null && clause.isGenerated()) {

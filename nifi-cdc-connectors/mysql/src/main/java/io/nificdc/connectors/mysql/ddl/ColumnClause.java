@@ -38,7 +38,7 @@ record ColumnClause(DdlParser syntax, FieldDefinitionContext field) {
                 isGenerated() ? DeclaredColumn.Role.GENERATED : formerRole);
     }
 
-    /** The server takes the spaces off their ends. */
+    /** Returns the labels of an ENUM or SET without trailing spaces, which the server removes too. */
     List<String> labels() {
         return DdlParser.all(field.dataType(), TextStringContext.class)
                 .map(label -> {
@@ -58,7 +58,7 @@ record ColumnClause(DdlParser syntax, FieldDefinitionContext field) {
         return has(attribute -> attribute.KEY_SYMBOL() != null && attribute.UNIQUE_SYMBOL() == null);
     }
 
-    /** Whether {@link #declared} may overstate what a TEXT or BLOB holds. */
+    /** Returns whether {@link #declared} may overstate the size of a TEXT or BLOB. */
     boolean leavesSizeToServer() {
         DataTypeContext type = field.dataType();
         return type.fieldLength() != null && (type.TEXT_SYMBOL() != null || type.BLOB_SYMBOL() != null);

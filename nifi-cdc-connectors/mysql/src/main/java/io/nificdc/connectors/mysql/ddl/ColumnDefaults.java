@@ -23,12 +23,13 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * What old rows hold in a new column, written as {@link ReplicationSpec.Inheritance} wants it. Wherever the server might round or
- * convert in a way of its own, this throws {@link IllegalArgumentException} instead of guessing. So it does for a value
- * out of range: in parentheses the server does not refuse that, but cuts it.
+ * Computes the value that existing rows get in a new column, in the form of {@link ReplicationSpec.Inheritance}.
+ * Wherever the server might round or convert in its own way, this class throws {@link IllegalArgumentException}
+ * instead of guessing. It also throws for a value out of range, because in parentheses the server truncates such a
+ * value instead of refusing it.
  */
 final class ColumnDefaults {
-    /** The characters that each set surely holds as they are. */
+    /** For each character set, the characters that it is sure to store unchanged. */
     private static final Map<String, String> REPERTOIRES =
             Map.of("utf8mb4", "(?s).*", "utf8mb3", "[\\x00-\\x{FFFF}]*", "latin1", "[\\x00-\\x7F\\xA0-\\xFF]*");
 
@@ -46,7 +47,7 @@ final class ColumnDefaults {
         this.server = server;
     }
 
-    /** Empty for NULL. */
+    /** Returns the value, or empty for NULL. */
     Optional<String> value() {
         if (clause.isGenerated() || column.autoIncrement()) {
             throw new IllegalArgumentException("is new, and the server has computed its values");
@@ -61,7 +62,7 @@ final class ColumnDefaults {
         if (literal instanceof Literal.Null && column.nullable()) {
             return Optional.empty();
         }
-        // MySQL ignores such a default unless it is in parentheses.
+        // MySQL ignores the default of a TEXT or BLOB unless it is in parentheses.
         require(!column.stretches()
                 || stated.exprWithParentheses() != null
                 || clause.syntax().server().mariaDb());
@@ -135,7 +136,8 @@ final class ColumnDefaults {
                 && bits.value().length == 1
                 && bits.value()[0] >= 0
                 && bits.value()[0] <= 1) {
-            // How some frameworks write a boolean. Longer ones are a number to one server and text to another.
+            // Some frameworks write a boolean this way. Longer bit literals are a number to one server and text to
+            // another.
             return BigDecimal.valueOf(bits.value()[0]);
         }
         require(text(literal).matches("[-+.0-9]+"));
@@ -150,7 +152,7 @@ final class ColumnDefaults {
         };
     }
 
-    /** Years of one or two digits stand for others. */
+    /** Refuses years of one or two digits, which the server maps to other years. */
     private static String year(Literal literal) {
         require(text(literal).matches("19(?!00)\\d\\d|20\\d\\d|21[0-4]\\d|215[0-5]")
                 || (literal instanceof Literal.Decimal && text(literal).equals("0")));
@@ -163,7 +165,7 @@ final class ColumnDefaults {
                 && (value >= 0 || !column.unsigned()));
         if (column.scale() >= 0) {
             withinDigits(number);
-            // The server's own arithmetic, which may end a bit beside the nearest double.
+            // This repeats the server's own rounding, whose result may differ slightly from the nearest double.
             double power = BigDecimal.TEN.pow(column.scale()).doubleValue();
             value = Math.floor(value) + Math.rint((value - Math.floor(value)) * power) / power;
         }
@@ -191,7 +193,7 @@ final class ColumnDefaults {
         String text = text(literal);
         List<String> chosen =
                 column.family() == DeclaredColumn.Family.ENUM ? List.of(text) : List.of(StringUtils.split(text, ','));
-        // A label that the collation cannot tell from an earlier one is taken for that.
+        // The server stores an earlier label instead if the collation cannot tell the two apart.
         require(clause.labels().containsAll(chosen)
                 && (clause.syntax().query().has(LoggedStatement.Mode.STRICT)
                         || clause.labels().stream()

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the columns are after the clauses of one ALTER TABLE. As on the server, all clauses speak of the old columns' names, and AFTER of the new. */
+/**
+ * Computes the order of the columns after one ALTER TABLE. As on the server, all clauses refer to the old column
+ * names, except that AFTER refers to the new ones.
+ */
 final class ColumnOrder {
     /**
-     * A column afterwards.
+     * A column after the statement.
      *
      * @param former its name before, or null if it is new
      * @param field its new definition, if it has one
@@ -29,7 +32,7 @@ final class ColumnOrder {
     private final List<String> dropped = new ArrayList<>();
     private final List<Slot> stated = new ArrayList<>();
 
-    /** Passes over clauses that are about something else. */
+    /** Records one clause, and ignores clauses that do not concern columns. */
     void read(AlterListItemContext clause) {
         String former = clause.columnInternalRef() == null ? null : DdlParser.name(clause.columnInternalRef());
         if (clause.fieldDefinition() != null || (clause.RENAME_SYMBOL() != null && former != null)) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A data type in DDL, as information_schema would show it. */
+/** Reads a data type in DDL into the form that information_schema would show. */
 final class DataTypes {
     static final long LONGEST = 0xFFFF_FFFFL;
     private static final int MOST_BITS_OF_FLOAT = 24;
@@ -124,7 +124,7 @@ final class DataTypes {
         };
     }
 
-    /** The grammar gives all synonyms one symbol. */
+    /** Returns a type's canonical name. The grammar gives all synonyms one symbol. */
     private static String spelling(int word) {
         return MySqlLexer.VOCABULARY
                 .getSymbolicName(word)
@@ -148,7 +148,10 @@ final class DataTypes {
         return numbers.size() == 2 ? number(name, stated(0, 0), stated(1, 0)) : number(name, 0, -1);
     }
 
-    /** The server picks the size of a TEXT(n). It is recorded as the largest, and {@link ColumnClause} does not rely on it. */
+    /**
+     * The server picks the size of a TEXT(n). It is recorded as the largest, and {@link ColumnClause} does not rely on
+     * it.
+     */
     private Type stretching(String prefix, String textCharset) {
         long size = numbers.isEmpty() ? LONGEST >> (8 * (SIZES.size() - 1 - SIZES.indexOf(prefix))) : LONGEST;
         return new Type(

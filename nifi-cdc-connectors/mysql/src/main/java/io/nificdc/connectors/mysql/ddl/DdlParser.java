@@ -30,23 +30,26 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a statement with MySQL's own grammar, as Debezium packages it, and reads the names and texts in it. */
+/** Parses a statement with MySQL's own grammar, as Debezium packages it, and reads the names and strings in it. */
 record DdlParser(LoggedStatement query, ServerTraits server) {
     private static final int MOST_CHARACTERS = 256 * 1024;
 
-    /** Whether the index was there or not, no row changes. */
+    /** Matches MariaDB's IF EXISTS on an index, which can be removed because no row changes either way. */
     private static final Pattern MARIADB_INDEX_CONDITION =
             Pattern.compile("(?i)\\b(INDEX|KEY|CONSTRAINT)\\s+IF\\s+(NOT\\s+)?EXISTS\\b(?=[^']*+$)");
 
-    /** MariaDB's numbers would switch on what MySQL's grammar keeps for later versions. */
+    /**
+     * MariaDB is parsed as this MySQL version, because its own numbers would enable the syntax of later MySQL
+     * versions.
+     */
     private static final int VERSION_FOR_MARIADB = 8_04_00;
 
-    /** Comments that MariaDB runs, and MySQL's grammar would pass over. */
+    /** Matches comments that MariaDB executes, but MySQL's grammar would skip. */
     private static final Pattern MARIADB_COMMENT = Pattern.compile("/\\*M!|/\\*!\\d{6}");
 
     private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(.)|(''|\"\")");
 
-    /** Empty if the grammar does not know the statement, or if that is too long or nested too deeply. */
+    /** Returns the parse tree, or empty if the statement is unknown to the grammar, too long, or nested too deeply. */
     Optional<SimpleStatementContext> parse() {
         if (query.sql().length() > MOST_CHARACTERS
                 || (server.mariaDb() && MARIADB_COMMENT.matcher(query.sql()).find())) {
@@ -86,7 +89,7 @@ record DdlParser(LoggedStatement query, ServerTraits server) {
         }
     }
 
-    /** Takes an identifier, or a text that stands for one. */
+    /** Returns an identifier, or a string that stands for one, without its quotes. */
     static String name(ParseTree identifier) {
         String text = identifier.getText();
         String quote = text.substring(0, 1);
@@ -105,7 +108,7 @@ record DdlParser(LoggedStatement query, ServerTraits server) {
                         && server.isSameName(name.name(), table.name()));
     }
 
-    /** The value of a quoted text. */
+    /** Returns the value of a quoted string. */
     String text(String quoted) {
         String doubled = quoted.substring(0, 1).repeat(2);
         String inner = quoted.substring(1, quoted.length() - 1);
@@ -132,7 +135,10 @@ record DdlParser(LoggedStatement query, ServerTraits server) {
         };
     }
 
-    /** The outermost nodes of a kind, in the statement's order. A long chain of ORs is too deep for recursion. */
+    /**
+     * Returns the outermost nodes of a kind, in the statement's order. The search is iterative, because a long chain
+     * of ORs is too deep for recursion.
+     */
     static <T> Stream<T> all(@Nullable ParseTree tree, Class<T> kind) {
         List<T> found = new ArrayList<>();
         Deque<ParseTree> ahead = new ArrayDeque<>(Stream.ofNullable(tree).toList());
@@ -149,7 +155,7 @@ record DdlParser(LoggedStatement query, ServerTraits server) {
         return found.stream();
     }
 
-    /** The character set that some part of a statement names, itself or through a collation. */
+    /** Returns the character set that a part of a statement names, directly or through a collation. */
     static Optional<String> charset(@Nullable ParseTree tree) {
         return Stream.concat(all(tree, CharsetNameContext.class), all(tree, CollationNameContext.class))
                 .findFirst()

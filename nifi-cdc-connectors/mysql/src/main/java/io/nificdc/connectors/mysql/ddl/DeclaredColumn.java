@@ -7,12 +7,14 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A column as MySQL declares it, whether that comes from information_schema or from DDL. Part of the stored format.
+ * A column as MySQL declares it, whether that comes from information_schema or from DDL. This record is part of the
+ * stored format.
  *
- * @param type as information_schema.COLUMNS.DATA_TYPE has it
+ * @param type the type as information_schema.COLUMNS.DATA_TYPE has it
  * @param size digits of a number, bits, characters of a CHAR or VARCHAR, or else bytes
  * @param scale digits after the point, or -1 where a FLOAT or DOUBLE fixes none
- * @param labels fingerprints of an ENUM's or a SET's: the labels themselves are values, and the column may be excluded
+ * @param labels fingerprints of the labels of an ENUM or SET. The labels themselves are not stored, because they are
+ *     row values and the column may be excluded
  */
 public record DeclaredColumn(
         String name,
@@ -26,7 +28,7 @@ public record DeclaredColumn(
         boolean autoIncrement,
         boolean key,
         Role role) {
-    /** Its part in generated columns. One that is generated may be an input too. */
+    /** A column's role with respect to generated columns. A generated column may also be an input to another. */
     public enum Role {
         PLAIN,
         INPUT,
@@ -55,7 +57,7 @@ public record DeclaredColumn(
         UNKNOWN
     }
 
-    /** Takes the name of a character set or of a collation. */
+    /** Returns the character set for the name of a character set or of a collation. */
     public static String charsetOf(String name) {
         String charset = name.toLowerCase(Locale.ROOT).replaceFirst("_.*", "");
         return charset.equals("utf8") ? "utf8mb3" : charset;
@@ -75,7 +77,7 @@ public record DeclaredColumn(
             case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Family.TEXT;
             case "enum" -> Family.ENUM;
             case "set" -> Family.SET;
-            // The last three are MariaDB's, whose log has them as BINARY.
+            // The last three types are MariaDB's, whose log has them as BINARY.
             case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "inet4", "inet6", "uuid" ->
                 Family.BINARY;
             case "json" -> Family.JSON;
@@ -115,12 +117,11 @@ public record DeclaredColumn(
         return new Column(name, inModel, key);
     }
 
-    /** Whether it is one of the TEXT and BLOB types. */
     public boolean stretches() {
         return type.endsWith("text") || type.endsWith("blob");
     }
 
-    /** The most that a text or binary value can take, at four bytes a character. */
+    /** Returns the largest size of a text or binary value, at four bytes a character. */
     public long mostBytes() {
         return family() == Family.TEXT && !stretches() ? 4 * size : size;
     }
@@ -130,7 +131,7 @@ public record DeclaredColumn(
                 newName, type, unsigned, size, scale, charset, labels, nullable, autoIncrement, key, role);
     }
 
-    /** After CONVERT TO CHARACTER SET, which gives a TEXT the next size if it needs it. */
+    /** Returns the column after CONVERT TO CHARACTER SET, which gives a TEXT the next larger type if it needs that. */
     DeclaredColumn converted(String newCharset) {
         if (charset.equals(NO_CHARSET) || charset.equals(newCharset)) {
             return this;

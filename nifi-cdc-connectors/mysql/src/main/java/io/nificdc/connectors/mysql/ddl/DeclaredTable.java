@@ -5,7 +5,7 @@ import io.nificdc.api.model.TableSchema;
 import java.io.IOException;
 import java.util.List;
 
-/** A table as MySQL declares it. Its JSON is the {@link SourceTableSchema}'s details. */
+/** A table as MySQL declares it. Its JSON is stored as the details of the {@link SourceTableSchema}. */
 public record DeclaredTable(String defaultCharset, boolean primaryKey, List<DeclaredColumn> columns) {
 
     static DeclaredTable of(SourceTableSchema declaration) {

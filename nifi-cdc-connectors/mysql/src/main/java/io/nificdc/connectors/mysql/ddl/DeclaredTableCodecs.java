@@ -4,7 +4,10 @@ import static java.util.Map.entry;
 
 import io.nificdc.api.codec.JsonCodec;
 
-/** The stored JSON of a table's declaration. Its fingerprint is stored too, so even the order of the fields must stay. */
+/**
+ * Writes and reads the stored JSON of a {@link DeclaredTable}. The JSON's fingerprint is stored too, so even the order
+ * of the fields must not change.
+ */
 final class DeclaredTableCodecs {
     private static final JsonCodec<DeclaredColumn.Role> ROLE = JsonCodec.names(
             entry("PLAIN", DeclaredColumn.Role.PLAIN),

@@ -17,7 +17,10 @@ final class JsonDefault {
 
     private JsonDefault() {}
 
-    /** Empty unless it is printable ASCII without escapes, and has only small whole numbers: the server treats the rest in its own way. */
+    /**
+     * Returns the printed document if it is printable ASCII without escapes, and has only small whole numbers. The
+     * server normalises anything else in its own way, so then the result is empty.
+     */
     static Optional<String> print(String document) {
         try {
             return document.matches("[ -\\[\\]-~]*") && !document.matches(".*(\\d[.eE]|\\d{16}|-0).*")

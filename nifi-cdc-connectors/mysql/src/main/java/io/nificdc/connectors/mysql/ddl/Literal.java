@@ -29,9 +29,9 @@ sealed interface Literal {
 
     record Bits(byte[] value) implements Literal {}
 
-    /** Empty for an expression, unless that is a plain constant in parentheses. */
+    /** Returns the constant, which may be in parentheses, or empty for any other expression. */
     static Optional<Literal> of(DdlParser syntax, ParserRuleContext expression) {
-        // The text of a long one would take deep recursion.
+        // A long expression is not a constant, and getting its text would take deep recursion.
         if (expression.getStop().getTokenIndex() - expression.getStart().getTokenIndex() > 32) {
             return Optional.empty();
         }
@@ -57,7 +57,7 @@ sealed interface Literal {
                     new Decimal(literal.boolLiteral().TRUE_SYMBOL() == null ? BigDecimal.ZERO : BigDecimal.ONE, true));
         }
         if (literal.temporalLiteral() != null) {
-            // In any other form the server would print it anew.
+            // The server would reformat a date or time in any other form.
             return Optional.of(syntax.text(literal.getStop().getText()))
                     .filter(text -> text.matches("\\d{4}-\\d\\d-\\d\\d|(\\d{4}-\\d\\d-\\d\\d )?\\d\\d:\\d\\d:\\d\\d"))
                     .map(Text::new);
@@ -75,7 +75,10 @@ sealed interface Literal {
                 .parseHex(StringUtils.leftPad(hex, (digits.length() * bitsPerDigit + 7) / 8 * 2, '0'))));
     }
 
-    /** Behind the name of a character set, the statement's bytes may mean other characters. */
+    /**
+     * Reads a string. After a character set introducer, bytes outside ASCII may mean other characters, so those are
+     * refused.
+     */
     private static Optional<Literal> text(DdlParser syntax, TextLiteralContext literal) {
         String value = Stream.concat(
                         Stream.ofNullable(literal.NCHAR_TEXT())

@@ -4,13 +4,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement in the log, and the session that ran it.
+ * A statement in the log, with the settings of the session that ran it.
  *
- * @param database the session's default
- * @param written the databases that the server says the statement wrote to. Empty if it does not say
- * @param timeZone null unless the statement needed it
+ * @param database the session's default database
+ * @param written the databases that the server says the statement wrote to, or empty if it does not say
+ * @param timeZone the session's time zone, or null unless the statement needed it
  * @param explicitTimestamps whether a TIMESTAMP column gets no attribute that is not written out
- * @param doubtful whether it may not have done as it says: it failed half way, met a temporary table, or is logged in two phases
+ * @param doubtful whether the statement may not have done what it says: it failed half way, used a temporary table, or
+ *     is logged in two phases
  */
 public record LoggedStatement(
         String sql,
@@ -27,7 +28,7 @@ public record LoggedStatement(
         STRICT(1L << 21 | 1L << 22),
         /** ORACLE, MAXDB and PAD_CHAR_TO_FULL_LENGTH give types and values other meanings. */
         EXOTIC(1L << 9 | 1L << 12 | 1L << 31),
-        /** In MariaDB alone. */
+        /** Only MariaDB has this mode. */
         EMPTY_STRING_IS_NULL(1L << 32);
 
         private final long bits;
@@ -45,7 +46,7 @@ public record LoggedStatement(
         return (sqlMode & mode.bits) != 0;
     }
 
-    /** Its text may hold data or a password. */
+    /** Leaves out the statement's text, which may hold data or a password. */
     @Override
     public String toString() {
         return "a statement in " + database;

@@ -12,11 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 
-/** What only the server can say about a statement in its log. */
+/** Asks the server for facts about a logged statement that the log does not have. */
 public final class ServerLookup {
     /**
-     * information_schema hides triggers from a login that could not create them. But performance_schema lists each trigger and
-     * function that has been loaded since the start, unless it has been dropped or found no room there.
+     * information_schema hides triggers from a login that could not create them. But performance_schema lists each
+     * trigger and function that has been loaded since the server started, unless it has been dropped or the list was
+     * full.
      */
     private static final String NO_PROGRAM_HAS_RUN = """
             SELECT @@performance_schema
@@ -29,33 +30,36 @@ public final class ServerLookup {
             "SHOW GLOBAL STATUS WHERE Variable_name IN ('Uptime', 'Com_drop_trigger', 'Com_drop_function', 'Performance_schema_program_lost')";
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
-    /** It holds for all that was logged up to the offset. */
+    /** A cached answer, which holds for everything that was logged up to the offset. */
     private record Answer(boolean stays, long upTo) {}
 
     private final MySqlServer server;
     private final LongSupplier statementSeconds;
     private final Map<TableId, Answer> answers = new HashMap<>();
 
-    /** @param statementSeconds the server's clock at the statement that is being asked about */
+    /** {@code statementSeconds} gives the server's clock at the statement that is being analysed. */
     public ServerLookup(MySqlServer server, LongSupplier statementSeconds) {
         this.server = server;
         this.statementSeconds = statementSeconds;
     }
 
-    /** Empty if the server does not know the zone. */
+    /** Converts a local time to UTC, or returns empty if the server does not know the zone. */
     Optional<String> toUtc(String local, String zone) {
         return Optional.ofNullable(server.call(session -> session.query(
                         "SELECT CAST(CONVERT_TZ(?, ?, '+00:00') AS CHAR)", row -> row.getString(1), local, zone))
                 .getFirst());
     }
 
-    /** Whether it is certain that a write to these tables, logged at the offset, reached no other through a view, a trigger or a function. */
+    /**
+     * Returns whether it is certain that a write to these tables, logged at the offset, reached no other table through
+     * a view, a trigger or a function.
+     */
     boolean writesStayIn(List<TableId> tables, long offset) {
         answers.values().removeIf(answer -> answer.upTo < offset);
         return !tables.isEmpty()
                 && tables.stream()
 
-                        // The server's own tables, with managed services' heartbeats, have no triggers.
+                        // The server's own tables, where managed services write their heartbeats, have no triggers.
                         .filter(table -> !table.schema().equals("mysql"))
                         .allMatch(table -> answers.computeIfAbsent(
                                         table, unused -> server.call(session -> ask(session, table)))

@@ -30,9 +30,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
 
-/** Tells what the statements in one server's log do to tables. */
+/** Works out what the statements in one server's log do to tables. */
 public final class StatementAnalyzer {
-    /** A log may be full of long inserts, and parsing them would hold the reader up. */
+    /** Longer writes are not parsed, because a log full of long inserts would slow the reader down. */
     private static final int LONGEST_PARSED_WRITE = 8 * 1024;
 
     private final ServerTraits traits;
@@ -72,7 +72,7 @@ public final class StatementAnalyzer {
             this.offset = offset;
         }
 
-        /** Empty for kinds of statements that are left to their words. */
+        /** Returns the effects, or empty for the kinds of statement that are left to {@link AffectedTables}. */
         Optional<List<StatementEffect>> of(SimpleStatementContext statement) {
             return switch (statement.getChild(0)) {
                 case AlterStatementContext alter ->
@@ -139,7 +139,7 @@ public final class StatementAnalyzer {
             };
         }
 
-        /** New names come first, so that a table that is swapped gets that as its reason. */
+        /** The effects on new names come first, so that a swapped table reports the swap as its reason. */
         private List<StatementEffect> rename(List<RenamePairContext> pairs) {
             return pairs.stream()
                     .flatMap(pair -> renamed(pair.tableRef(), pair.tableName()).stream())
@@ -154,7 +154,7 @@ public final class StatementAnalyzer {
                     new StatementEffect.Unknown(named(from), "it was renamed to " + syntax.table(to)));
         }
 
-        /** Empty unless the statement can have written to these tables alone. */
+        /** Returns the effects of a write, or empty unless it is certain to have written only to these tables. */
         private Optional<List<StatementEffect>> write(Stream<TableRefContext> references) {
             List<TableId> tables = references.map(syntax::table).toList();
             return server.writesStayIn(tables, offset)

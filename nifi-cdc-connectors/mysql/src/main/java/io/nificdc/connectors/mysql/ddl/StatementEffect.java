@@ -10,6 +10,6 @@ public sealed interface StatementEffect {
 
     record Understood(Predicate<TableId> tables, Ddl ddl) implements StatementEffect {}
 
-    /** They may have changed in a way that the log does not carry. */
+    /** The tables may have changed in a way that the log does not show. */
     record Unknown(Predicate<TableId> tables, String reason) implements StatementEffect {}
 }

@@ -3,14 +3,16 @@ package io.nificdc.connectors.mysql.ddl;
 import io.nificdc.api.model.ColumnType;
 import java.util.List;
 
-/** Which changes of a column are sure to leave all its values as the copy has them. */
+/** Decides which changes to a column's type are sure to leave its values as the destination has them. */
 final class TypeConversions {
     private static final List<String> INTEGERS = List.of("tinyint", "smallint", "mediumint", "int", "bigint");
     private static final List<Integer> DIGITS_OF_INTEGERS = List.of(3, 5, 8, 10, 20);
 
     private TypeConversions() {}
 
-    /** @param strict whether the statement would have failed on a value that is out of range, rather than change it */
+    /**
+     * {@code strict} tells whether the statement would have failed on a value out of range, instead of changing it.
+     */
     static boolean keepValues(DeclaredColumn old, DeclaredColumn now, boolean strict) {
         boolean fillsNulls =
                 old.nullable() && !now.nullable() && (!strict || now.family() == DeclaredColumn.Family.TIMESTAMP);
@@ -28,7 +30,7 @@ final class TypeConversions {
                         strict
                                 || INTEGERS.indexOf(now.type()) - INTEGERS.indexOf(old.type())
                                         >= (old.unsigned() == now.unsigned() ? 0 : 1);
-                    // Past 38 digits the copy holds text, which shows the scale.
+                    // Above 38 digits the destination holds text, which shows the scale.
                     case DECIMAL ->
                         now.size() - now.scale() >= old.size() - old.scale()
                                 && (now.size() > ColumnType.MAX_PRECISION
@@ -40,7 +42,7 @@ final class TypeConversions {
                                 : sameType && old.size() == now.size() && old.scale() == now.scale();
                     case YEAR, DATE, JSON -> true;
                     case TIME, DATETIME -> now.scale() >= old.scale();
-                    // The server copies it through local time, in which one hour a year is ambiguous.
+                    // The server converts a TIMESTAMP through local time, in which one hour a year is ambiguous.
                     case TIMESTAMP -> now.scale() == old.scale();
                     case BIT -> now.size() >= old.size() && (now.size() + 7) / 8 == (old.size() + 7) / 8;
                     case TEXT -> keepsText(old, now);

@@ -9,7 +9,7 @@ import java.util.Locale;
 public final class BinlogOffsets {
     public static final long FIRST_EVENT = 4;
 
-    /** Room for files of 64 GB, and for 134 million of them. */
+    /** This split allows files of 64 GB, and 134 million of them. */
     private static final int POSITION_BITS = 36;
 
     private BinlogOffsets() {}
@@ -34,12 +34,12 @@ public final class BinlogOffsets {
         return number << POSITION_BITS | position;
     }
 
-    /** Event headers hold only the low 32 bits of the position at which the event ends. */
+    /** Advances an offset to the end of an event, whose header holds only the low 32 bits of that position. */
     public static long advance(long offset, long lowBits) {
         return offset + ((lowBits - offset) & 0xFFFF_FFFFL);
     }
 
-    /** So does the request for a dump. */
+    /** Returns whether a reader can start at an offset. The request for the log holds only 32 bits of the position. */
     public static boolean canResumeAt(long offset) {
         return positionInFile(offset) <= 0xFFFF_FFFFL;
     }
@@ -52,7 +52,7 @@ public final class BinlogOffsets {
         return offset & ((1L << POSITION_BITS) - 1);
     }
 
-    /** The file that holds an offset, given the name or label of any other place in the same log. */
+    /** Returns the file that holds an offset, given any file name or position label of the same log. */
     public static String file(long offset, String sibling) {
         return sibling.substring(0, sibling.lastIndexOf('.'))
                 + String.format(Locale.ROOT, ".%06d", offset >>> POSITION_BITS);

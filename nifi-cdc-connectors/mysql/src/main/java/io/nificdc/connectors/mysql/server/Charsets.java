@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The server's character sets. Their tables are asked of the server itself, so text converts exactly as it does there. */
+/**
+ * Provides decoders for the server's character sets. The conversion tables are read from the server itself, so that
+ * text converts exactly as it does there.
+ */
 public final class Charsets {
     public static final int BINARY_COLLATION = 63;
 
@@ -25,8 +28,9 @@ public final class Charsets {
             "gb18030", new TextDecoder.Gb18030());
 
     /**
-     * Every character of one or two bytes, and those of three that the Japanese sets begin with 0x8F. The shorter
-     * CHAR(n USING set) loses its set when MySQL pushes the condition into the union.
+     * Selects every character of one or two bytes, and those of three bytes that the Japanese sets begin with 0x8F.
+     * The shorter form CHAR(n USING set) is avoided, because it loses its set when MySQL pushes the condition into the
+     * union.
      */
     private static final String CHARACTERS = """
             WITH RECURSIVE byte (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM byte WHERE n < 255),
@@ -78,7 +82,7 @@ public final class Charsets {
                 multiByte.put(character.getKey(), character.getValue());
             }
         }
-        // Some sets take the first byte of a character for a whole one too.
+        // Some sets also accept the first byte of a longer character as a whole character.
         multiByte.keySet().forEach(code -> singleByte[code >> (code > 0xFFFF ? 16 : 8)] = null);
         return new TextDecoder.Tabled(singleByte, multiByte);
     }

@@ -13,19 +13,21 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transaction reaches the log before queries see it, and under semi-synchronous replication long before. This is a
- * barrier for the transactions that were in the log at one moment. It belongs to one thread at a time.
+ * A barrier that opens once queries see all transactions that were in the log when it was created. A transaction
+ * reaches the log before queries see it, and under semi-synchronous replication long before. This class is not
+ * thread-safe.
  */
 public final class CommitVisibility {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final int EVENTS_PER_QUERY = 1000;
 
-    /** One commit is logged as two groups if it wrote to tables with and without transactions. */
+    /** One commit is logged as two event groups if it wrote to both transactional and non-transactional tables. */
     private static final int MOST_GROUPS_PER_COMMIT = 2;
 
     /**
-     * Nothing tells an XA transaction that MariaDB is committing from one that may stay undecided for days. The first has
-     * nothing left to wait for once its place in the log counts as visible, so one that is listed for this long is the second.
+     * MariaDB does not show whether a prepared XA transaction is being committed or may stay undecided for days. One
+     * that is being committed has nothing left to wait for once its offset counts as visible, so one that is still
+     * listed after this time is undecided.
      */
     private static final Duration UNDECIDED_AFTER = Duration.ofSeconds(1);
 
@@ -36,16 +38,22 @@ public final class CommitVisibility {
 
     private @Nullable Long endVisibleAtNanos;
 
-    /** Until it is visible a transaction owns its GTID, so there is no need to know the GTID set of any position. */
+    /**
+     * The GTIDs that were owned when the barrier was created. A transaction owns its GTID until it is visible, so the
+     * GTID set of the position is not needed.
+     */
     private final String owned;
 
-    /** The groups without a GTID that were logged after the moment, as far as they have been counted in this file. */
+    /**
+     * The number of event groups without a GTID that were logged after the barrier's creation, as far as they have
+     * been counted.
+     */
     private long laterGroups;
 
     private String file;
     private long countedUpTo;
 
-    /** Takes the log as it is now. */
+    /** Creates a barrier at the current end of the log. */
     public CommitVisibility(Session session) throws SQLException {
         LogStatus status = LogStatus.read(session);
         this.end = status.offset();
@@ -63,7 +71,10 @@ public final class CommitVisibility {
         }
     }
 
-    /** Whether new queries see all of the transactions. If not, it can be asked again, also in another session. */
+    /**
+     * Waits up to a timeout, and returns whether new queries see all of the transactions. If not, the call can be
+     * repeated, also in another session.
+     */
     public boolean await(Session session, Duration patience) throws SQLException {
         RetryPolicy<Boolean> untilVisible = RetryPolicy.<Boolean>builder()
                 .handleIf((visible, failure) -> Boolean.FALSE.equals(visible))
@@ -108,9 +119,9 @@ public final class CommitVisibility {
     }
 
     /**
-     * The server counts a transaction without a GTID as ongoing from before it is logged until it is visible. On a busy
-     * server that count may never be 0. But commits end in the order of the log, so while one from before the moment is
-     * ongoing, all later ones are too, and the count exceeds their number.
+     * The server counts a transaction without a GTID as ongoing from before it is logged until it is visible. On a
+     * busy server that count may never be 0. But commits end in the order of the log, so while one from before the
+     * barrier is ongoing, all later ones are too, and the count exceeds their number.
      */
     private boolean haveAnonymousCommitted(Session session) throws SQLException {
         if (ongoing(session) == 0) {
@@ -131,7 +142,7 @@ public final class CommitVisibility {
     private void countLaterGroups(Session session) throws SQLException {
         LogStatus status = LogStatus.read(session);
         if (!status.file().equals(file)) {
-            // What this passes over is not counted, which only makes the wait longer.
+            // The events that this skips are not counted, which only makes the wait longer.
             file = status.file();
             countedUpTo = status.offset();
         } else if (status.offset() > countedUpTo) {
@@ -147,7 +158,7 @@ public final class CommitVisibility {
         return session.queryLong("SELECT @@GLOBAL.binlog_order_commits") == 1;
     }
 
-    /** What to tell the operator while the barrier holds. */
+    /** Returns the reason to show the operator while the barrier is closed. */
     public static String whyWaiting(Session session) throws SQLException {
         return "it waits for a commit that the server has logged and does not show yet, as when semi-synchronous replication lacks a replica"
                 + (hasGtids(session) || commitsInOrder(session)

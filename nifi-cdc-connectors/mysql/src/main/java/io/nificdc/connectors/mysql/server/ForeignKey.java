@@ -10,7 +10,10 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A foreign key by which the server changes a table's rows when those of another change. An action that only restricts is null. */
+/**
+ * A foreign key by which the server changes a child table's rows when those of its parent change. An action that only
+ * restricts is null.
+ */
 public record ForeignKey(
         TableId child,
         List<String> columns,
@@ -21,11 +24,14 @@ public record ForeignKey(
     private static final String NAME = "`(?:[^`]|``)++`";
     private static final String NAMES = "\\(((?:" + NAME + "(?:, ?)?)++)\\)";
 
-    /** MariaDB's information_schema shows no foreign key to a login that may only read. */
+    /**
+     * Keys are parsed from SHOW CREATE TABLE, because MariaDB's information_schema shows none to a login that may only
+     * read.
+     */
     private static final Pattern CONSTRAINT = Pattern.compile("(?m)^  CONSTRAINT " + NAME + " FOREIGN KEY " + NAMES
             + " REFERENCES (?:(" + NAME + ")\\.)?(" + NAME + ") " + NAMES + "(.*)$");
 
-    /** Those of a table that do anything. */
+    /** Returns the foreign keys of a table that change its rows. */
     public static List<ForeignKey> of(Session session, TableId table) throws SQLException {
         return CONSTRAINT
                 .matcher(session.query("SHOW CREATE TABLE " + MySqlServer.quote(table), row -> row.getString(2))
@@ -44,7 +50,7 @@ public record ForeignKey(
                 .toList();
     }
 
-    /** Empty for a table that has gone, or that the login may not see. */
+    /** Returns the same as {@link #of}, or empty for a table that has been dropped or that the login may not see. */
     public static Optional<List<ForeignKey>> ifVisible(Session session, TableId table) throws SQLException {
         try {
             return Optional.of(of(session, table));
@@ -73,7 +79,10 @@ public record ForeignKey(
         return StringUtils.unwrap(name, '`').replace("``", "`");
     }
 
-    /** MySQL does from 9.6 on, unless it is told to leave foreign keys to InnoDB. */
+    /**
+     * Returns whether the server logs cascaded changes, as MySQL does from 9.6 on unless it is told to leave foreign
+     * keys to InnoDB.
+     */
     public static boolean areLogged(Session session) throws SQLException {
         return session.query("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
                 .contains("OFF");

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Transactions, as ranges of numbers by their origin: a server's UUID with any tag, or MariaDB's domain and server id.
- * MariaDB's one number stands for all up to it.
+ * A set of transactions, as ranges of numbers for each origin. An origin is a server's UUID with any tag, or MariaDB's
+ * domain and server id. In MariaDB, one number stands for all numbers up to it.
  */
 public final class GtidSet {
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -22,13 +22,13 @@ public final class GtidSet {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,19})(?:-(\\d{1,19}))?");
     private static final Pattern IN_MARIADB = Pattern.compile("(\\d+-\\d+)-(\\d{1,19})");
 
-    /** The last number of each range, by its first. */
+    /** For each origin, a map from the first number of each range to its last. */
     private final SortedMap<String, NavigableMap<Long, Long>> ranges = new TreeMap<>();
 
-    /** One transaction. */
+    /** The id of one transaction. */
     public record Gtid(String origin, long number) {}
 
-    /** Takes what the servers print. Throws {@link IllegalArgumentException} on anything else. */
+    /** Parses a set as MySQL or MariaDB prints it, and throws {@link IllegalArgumentException} on anything else. */
     public static GtidSet parse(String text) {
         GtidSet set = new GtidSet();
         // The command-line client prints a line break as \n.
@@ -102,7 +102,10 @@ public final class GtidSet {
         return range != null && range.getValue() >= last;
     }
 
-    /** Whether MariaDB's numbers, which count up within a domain, show transactions between these and another. */
+    /**
+     * Returns whether transactions are missing between this set and the next GTID. Only MariaDB's numbers show that,
+     * because they count up within a domain.
+     */
     public boolean leavesGap(Gtid next) {
         String domain = next.origin.substring(0, next.origin.indexOf('-') + 1);
         return isMariaDb(next.origin)

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 
-/** What a server says of the files of its log, and of the transactions in them. */
+/** Queries a server for the files of its binary log, and for the transactions in them. */
 public record LogFiles(Session session) {
 
     private static final Set<String> BETWEEN_TRANSACTIONS = Set.of(
@@ -24,7 +24,7 @@ public record LogFiles(Session session) {
             "Rotate",
             "Stop");
 
-    /** One that the server lists but cannot open has no size. */
+    /** One file of the log. Its size is 0 if the server lists it but cannot open it. */
     public record LogFile(String name, long size) {
         public long start() {
             return BinlogOffsets.offset(name, BinlogOffsets.FIRST_EVENT);
@@ -39,15 +39,15 @@ public record LogFiles(Session session) {
         }
     }
 
-    /** An event, with the low 32 bits of the position at which it ends. */
+    /** An event as SHOW BINLOG EVENTS lists it, with the low 32 bits of the position at which it ends. */
     record Shown(String type, String info, long end) {}
 
-    /** From the oldest. */
+    /** Returns the files, oldest first. */
     public List<LogFile> list() throws SQLException {
         return session.query("SHOW BINARY LOGS", row -> new LogFile(row.getString(1), row.getLong(2)));
     }
 
-    /** All that the log has or had. Empty with GTIDs off. */
+    /** Returns all transactions that the log has or had, or empty if GTIDs are off. */
     public Optional<GtidSet> logged() throws SQLException {
         if (MySqlServer.isMariaDb(session)) {
             return Optional.of(GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_binlog_state")));
@@ -59,7 +59,10 @@ public record LogFiles(Session session) {
         return Optional.of(GtidSet.parse(session.queryText("SELECT @@GLOBAL.gtid_executed")));
     }
 
-    /** What came before a file. Its own record of that leaves out what came with a backup, which MariaDB never tells: see {@link GtidSet#leavesGap}. */
+    /**
+     * Returns the transactions before a file. The file's own record of them omits those that came with a backup, so
+     * MySQL's gtid_purged is added. MariaDB never shows those: see {@link GtidSet#leavesGap}.
+     */
     public GtidSet before(String file) throws SQLException {
         String purged = MySqlServer.isMariaDb(session) ? "" : session.queryText("SELECT @@GLOBAL.gtid_purged");
         return GtidSet.parse(purged + ","

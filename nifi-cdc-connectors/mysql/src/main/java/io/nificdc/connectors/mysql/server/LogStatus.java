@@ -17,7 +17,9 @@ public record LogStatus(String file, long position, List<String> onlyDatabases, 
                 .orElseThrow(() -> new SQLException("the binary log is off"));
     }
 
-    /** The offset up to which a session sees the log's transactions: in a consistent read, exactly that. */
+    /**
+     * Returns the offset up to which a session sees the log's transactions. In a consistent read, the offset is exact.
+     */
     public static long visibleInMariaDb(Session session) throws SQLException {
         List<String> place = session.query("SHOW SESSION STATUS LIKE 'Binlog_snapshot_%'", row -> row.getString(2));
         return BinlogOffsets.offset(place.get(0), Long.parseLong(place.get(1)));
@@ -31,7 +33,7 @@ public record LogStatus(String file, long position, List<String> onlyDatabases, 
         return list.isEmpty() ? List.of() : List.of(list.split(","));
     }
 
-    /** Why the tables of a database cannot be followed, if the server keeps it out of the log. */
+    /** Returns why the tables of a database cannot be followed, if the server keeps that database out of the log. */
     public Optional<String> refusal(String database, ServerTraits traits) {
         Predicate<String> named = name -> traits.isSameName(name, database);
         boolean logged = onlyDatabases.isEmpty()

@@ -6,8 +6,9 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * MariaDB's XA transactions at one moment. It counts an XA COMMIT as visible once that is logged, and only then commits the rows,
- * so Binlog_snapshot_position can be ahead of what queries see. Until the rows are visible, XA RECOVER lists the transaction.
+ * MariaDB's XA transactions at one moment. MariaDB counts an XA COMMIT as visible once it is logged, and only then
+ * commits the rows, so Binlog_snapshot_position can be ahead of what queries see. Until the rows are visible, XA
+ * RECOVER lists the transaction.
  */
 public final class MariaDbXa {
     private final long commitsBegun;
@@ -18,12 +19,12 @@ public final class MariaDbXa {
         this.prepared = prepared(session);
     }
 
-    /** Whether an XA COMMIT may have been under way at any time since the moment. */
+    /** Returns whether an XA COMMIT may have been under way at any time since this object was created. */
     public boolean mayHaveCommittedSince(Session session) throws SQLException {
         return !prepared.isEmpty() || commitsBegun(session) != commitsBegun;
     }
 
-    /** The transactions that are prepared, or being committed. */
+    /** Returns the transactions that are prepared or being committed. */
     static Set<String> prepared(Session session) throws SQLException {
         return new HashSet<>(session.query("XA RECOVER FORMAT = 'SQL'", row -> row.getString("data")));
     }

@@ -9,12 +9,17 @@ import java.util.regex.Pattern;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.HostAddress;
 
-/** Where and how to log in. Not a record, whose text would show the password. */
+/**
+ * The address of MySQL and the connector's credentials. This is not a record, whose toString would show the password.
+ */
 public final class MySqlLogin {
     private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:)?(?:mysql|mariadb)://");
     private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|^[^=]*@|(password\\d*|pwd)\\s*=");
 
-    /** The URL may set others. The probes of TCP end a half-open connection on which a long query waits. */
+    /**
+     * The URL may override these driver settings. TCP keepalive ends a half-open connection on which a long query
+     * waits.
+     */
     private static final Map<String, String> DEFAULTS = Map.of(
             "connectTimeout",
             "10000",
@@ -52,7 +57,8 @@ public final class MySqlLogin {
                     .user(user.strip())
                     .password(password)
                     .keyStorePassword(keyStorePassword.isEmpty() ? null : keyStorePassword)
-                    // It lets an unknown certificate through, for a proof that the binlog login lacks.
+                    // Deferred validation accepts an unknown certificate in return for a later proof, which the binlog
+                    // login does not check.
                     .deferCertificateValidation(false)
                     .allowLocalInfile(false)
                     .tinyInt1isBit(false)

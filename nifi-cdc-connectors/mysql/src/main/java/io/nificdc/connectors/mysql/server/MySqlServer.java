@@ -17,19 +17,25 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.mariadb.jdbc.client.ServerVersion;
 
-/** Pooled SQL connections to the server, in sessions that none of its global settings can colour. */
+/** Pooled SQL connections to the server, in sessions whose results do not depend on its global settings. */
 public final class MySqlServer implements AutoCloseable {
-    /** Names the server's log. MySQL runs the first comment, and MariaDB the second. */
+    /** An SQL expression that names the server's log. MySQL executes the first comment, and MariaDB the second. */
     public static final String IDENTITY = "CONCAT('' /*!80000 , @@server_uuid */ /*M! , 'mariadb-', @@server_id */)";
 
-    /** The server must give up on a lock before the client gives up on it, or each try would leave a thread waiting there. */
+    /**
+     * lock_wait_timeout is shorter than the client's timeout, or each retry would leave a server thread waiting for
+     * the lock.
+     */
     private static final String SESSION_SETTINGS =
             "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_big_selects = 1, sql_select_limit = 18446744073709551615, net_write_timeout = 600, sql_quote_show_create = 1, lock_wait_timeout = 5"
                     + " /*!80000 , max_execution_time = 0, cte_max_recursion_depth = 1000, information_schema_stats_expiry = 0 */"
                     + " /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */"
                     + " /*M! , max_statement_time = 0, max_recursive_iterations = 1000 */";
 
-    /** Out of disk, memory or threads; over a user's quota; timed out on a lock or otherwise; interrupted; offline. */
+    /**
+     * The codes of transient errors: out of disk, memory or threads, over a user's quota, a lock or other timeout,
+     * interrupted, or offline.
+     */
     private static final Set<Integer> TRANSIENT =
             Set.of(3, 5, 1021, 1037, 1041, 1114, 1135, 1226, 1205, 3024, 4031, 1028, 1317, 1927, 3169, 3032);
 
@@ -39,7 +45,7 @@ public final class MySqlServer implements AutoCloseable {
     private final HikariDataSource pool;
     private final AtomicReference<String> lastIdentity = new AtomicReference<>("");
 
-    /** Connects only when first used. */
+    /** Creates the pool, which connects only when it is first used. */
     public MySqlServer(MySqlLogin login) {
         this.login = login;
         this.pool = ConnectionPools.lazy(new org.mariadb.jdbc.MariaDbDataSource() {
@@ -56,12 +62,16 @@ public final class MySqlServer implements AutoCloseable {
         return login;
     }
 
-    /** For small queries: a server that is silent for the URL's socketTimeout counts as gone. */
+    /**
+     * Runs short queries on a pooled connection. A server that is silent for the URL's socketTimeout counts as
+     * unavailable.
+     */
     public <T> T call(Session.Work<T> work) {
         try (Session session = new Session(pool.getConnection())) {
             return work.run(session);
         } catch (SQLException e) {
-            // What ended this connection has likely ended the idle ones, and each would take seconds to find out.
+            // Whatever ended this connection has probably ended the idle ones too, and each would take seconds to
+            // fail.
             if (isTransient(e)) {
                 ConnectionPools.dropIdleConnections(pool);
             }
@@ -73,14 +83,14 @@ public final class MySqlServer implements AutoCloseable {
         }
     }
 
-    /** The driver's message without its connection's id, which would make each try look like new trouble. */
+    /** Returns the driver's message without the connection id, which would make each retry look like a new error. */
     public static String explain(Throwable failure) {
         return String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "");
     }
 
     /**
-     * The server that a new connection leads to, or empty if there is none to be had. After a switchover, the open ones
-     * may stay on the old server, so the pool lets go of them.
+     * Returns the identity of the server that a new connection reaches, or empty if none can be opened. After a
+     * switchover, open connections may stay on the old server, so the pool then drops them.
      */
     public Optional<String> followHostName() {
         try (Session session = new Session(login.connect())) {
@@ -94,7 +104,7 @@ public final class MySqlServer implements AutoCloseable {
         }
     }
 
-    /** For reading a table, which may take long before its first row. The pool puts the short timeout back. */
+    /** Runs a table scan, which may take long before its first row. The pool restores the short timeout afterwards. */
     public <T> T callPatiently(Session.Work<T> work) {
         return call(session -> {
             int usual = login.configuration().socketTimeout();
@@ -103,7 +113,10 @@ public final class MySqlServer implements AutoCloseable {
         });
     }
 
-    /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */
+    /**
+     * Returns whether an error is caused by the connection or the server's load, and not by the table that was being
+     * read.
+     */
     public static boolean isTransient(SQLException failure) {
         String state = Objects.toString(failure.getSQLState(), "");
         return failure.getErrorCode() <= 0
@@ -116,7 +129,7 @@ public final class MySqlServer implements AutoCloseable {
         return "`" + name.replace("`", "``") + "`";
     }
 
-    /** For a catch that blames the table for anything else. */
+    /** Rethrows a transient error, for a catch block that attributes all other errors to the table. */
     public static void rethrowIfTransient(SQLException failure) throws SQLException {
         if (isTransient(failure)) {
             throw failure;
@@ -138,7 +151,7 @@ public final class MySqlServer implements AutoCloseable {
                 .getVersion();
     }
 
-    /** Those of some global VARIABLES or STATUS values that the server has. */
+    /** Returns those of the named global VARIABLES or STATUS values that the server has. */
     public static Map<String, String> show(Session session, String kind, String... names) throws SQLException {
         return session
                 .query(
@@ -148,13 +161,13 @@ public final class MySqlServer implements AutoCloseable {
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** 8.4.2 is 80402. */
+    /** Returns the server's version as a number, such as 80402 for 8.4.2. */
     public static int version(Session session) throws SQLException {
         ServerVersion version = serverVersion(session);
         return version.getMajorVersion() * 10_000 + version.getMinorVersion() * 100 + version.getPatchVersion();
     }
 
-    /** The logged-in account, as GRANT wants it. */
+    /** Returns the logged-in account, quoted for a GRANT statement. */
     public static String account(Session session) throws SQLException {
         String user = session.queryText("SELECT CURRENT_USER()");
         int at = user.lastIndexOf('@');

@@ -5,10 +5,10 @@ import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 
 /**
- * How a server reads statements.
+ * The facts about a server that decide how it interprets statements and names.
  *
  * @param version see {@link MySqlServer#version}
- * @param ignoresCase whether it does so in the names of databases and tables
+ * @param ignoresCase whether the server ignores letter case in the names of databases and tables
  */
 public record ServerTraits(boolean mariaDb, int version, boolean ignoresCase) {
     public static ServerTraits read(Session session) throws SQLException {
@@ -22,12 +22,18 @@ public record ServerTraits(boolean mariaDb, int version, boolean ignoresCase) {
         return folded(one).equals(folded(other));
     }
 
-    /** With lower_case_table_names = 2 the catalog keeps a name as it was typed, and the log may have it in lower case. */
+    /**
+     * Normalises a name for matching with the log. With lower_case_table_names = 2 the catalog keeps a name as it was
+     * typed, but the log may have it in lower case.
+     */
     public TableId inLog(TableId table) {
         return new TableId(folded(table.schema()), folded(table.name()));
     }
 
-    /** Letter by letter as the server does it. String.toLowerCase treats a dotted I and a final sigma otherwise. */
+    /**
+     * Lowers the case letter by letter, as the server does. String.toLowerCase differs for a dotted I and a final
+     * sigma.
+     */
     private String folded(String name) {
         return ignoresCase
                 ? name.codePoints()

@@ -10,22 +10,27 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What stores a table, which decides whether the log tells of exactly the changes to its rows.
+ * A table's type and storage engine, which decide whether the log has exactly the changes to its rows.
  *
- * @param type as information_schema.TABLES.TABLE_TYPE has it
- * @param engine empty if the server cannot open the table's definition
+ * @param type the type as information_schema.TABLES.TABLE_TYPE has it
+ * @param engine the engine, or blank if the server cannot open the table's definition
  */
 public record TableKind(String type, String engine) {
-    /** A MEMORY table is emptied by a restart, which the server logs when the table is next opened. */
+    /**
+     * The engines whose changes are all logged. A restart empties a MEMORY table, but the server logs that when the
+     * table is next opened.
+     */
     private static final List<String> LOGGING_ENGINES =
             List.of("InnoDB", "MyISAM", "Aria", "MEMORY", "CSV", "ARCHIVE", "RocksDB", "TokuDB");
 
-    /** These columns are known without opening the table, which for a FEDERATED one would connect to another server. */
+    /**
+     * These columns are known without opening the table, which for a FEDERATED one would connect to another server.
+     */
     private static final String QUERY =
             "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, IFNULL(ENGINE, '') FROM information_schema.TABLES"
                     + " WHERE TABLE_TYPE NOT IN ('VIEW', 'SYSTEM VIEW', 'TEMPORARY')";
 
-    /** Of all tables that the login may see. */
+    /** Returns the kind of every table that the login may see. */
     public static Map<TableId, TableKind> ofAll(Session session) throws SQLException {
         return read(session, QUERY);
     }
@@ -56,7 +61,7 @@ public record TableKind(String type, String engine) {
         return hasEngine("MRG_MyISAM");
     }
 
-    /** Why a table of this kind is not copied, and what to do. */
+    /** Returns why a table of this kind cannot be replicated and what to do, or empty if it can. */
     public Optional<String> refusal() {
         if (!type.equals("BASE TABLE")) {
             return Optional.of("it is of the kind " + type + ", which cannot be copied. Take it off the list");

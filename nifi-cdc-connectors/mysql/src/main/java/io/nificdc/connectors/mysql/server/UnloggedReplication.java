@@ -11,7 +11,7 @@ public enum UnloggedReplication {
     GALERA("This Galera node does not log what the other nodes write."),
     REPLICA("This replica does not log what it applies."),
 
-    /** With the rights that the connector has, MariaDB shows nothing that tells a stopped replica from a former one. */
+    /** With the connector's privileges, MariaDB shows nothing that tells a stopped replica from a former one. */
     STOPPED_OR_FORMER_REPLICA("This server has been a replica, and does not log what it applies.");
 
     private final String description;
@@ -24,7 +24,10 @@ public enum UnloggedReplication {
         return description;
     }
 
-    /** It needs the right REPLICATION CLIENT. */
+    /**
+     * Returns how the server applies changes without logging them, if it does. This needs the privilege REPLICATION
+     * CLIENT.
+     */
     public static Optional<UnloggedReplication> find(Session session) throws SQLException {
         boolean mariaDb = MySqlServer.isMariaDb(session);
         if (session.queryLong("SELECT @@GLOBAL." + (mariaDb ? "log_slave_updates" : "log_replica_updates")) == 1) {
@@ -33,7 +36,7 @@ public enum UnloggedReplication {
         Map<String, String> facts =
                 new HashMap<>(MySqlServer.show(session, "VARIABLES", "wsrep_on", "wsrep_provider", "gtid_slave_pos"));
         if (mariaDb) {
-            // Its SHOW REPLICA STATUS takes a right of its own.
+            // MariaDB's SHOW REPLICA STATUS would need a further privilege.
             facts.putAll(MySqlServer.show(session, "STATUS", "Slave_running", "Slaves_running"));
         } else if (!session.query("SHOW REPLICA STATUS", row -> true).isEmpty()) {
             return Optional.of(REPLICA);
@@ -41,7 +44,7 @@ public enum UnloggedReplication {
         return of(facts);
     }
 
-    /** Slave_running tells only of the connection without a name. */
+    /** Checks Slaves_running too, because Slave_running covers only the unnamed replication connection. */
     static Optional<UnloggedReplication> of(Map<String, String> facts) {
         if ("ON".equals(facts.get("wsrep_on")) && !"none".equalsIgnoreCase(facts.get("wsrep_provider"))) {
             return Optional.of(GALERA);

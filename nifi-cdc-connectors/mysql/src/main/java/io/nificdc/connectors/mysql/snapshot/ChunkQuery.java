@@ -27,8 +27,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Reads the rows of a key range, or of a whole table. The driver holds whole rows, so large ones are only named by the first query, and then
- * read one by one. One that changes in between is passed over: the log has that change.
+ * Scans the rows of a key range, or of a whole table. The driver holds whole rows in memory, so the first query
+ * returns only the keys of large rows, which are then read one by one. A large row that changes in between is skipped,
+ * because the log has that change.
  */
 final class ChunkQuery {
     private static final long FETCH_BYTES = 8L * 1024 * 1024;
@@ -36,10 +37,13 @@ final class ChunkQuery {
     private static final int ROWS_PASSED_PER_LEASE = 1000;
     private static final int TOO_LARGE_TO_SEND = 1301;
 
-    /** A fetch of this size takes one row and the end of its result, which so needs no second lease. */
+    /** A fetch of this size gets one row and the end of the result, so the end needs no second memory lease. */
     private static final int ROW_AND_END = 2;
 
-    /** A large row's key comes first. Columns are read in order: going back is slow, and crashes Java 25's JIT at times. */
+    /**
+     * The first result column holds a large row's key. Columns are read in order, because going back is slow and at
+     * times crashes Java 25's JIT.
+     */
     private static final int FIRST_VALUE = 2;
 
     private final TableId table;
@@ -55,7 +59,10 @@ final class ChunkQuery {
         this.rows = rows;
     }
 
-    /** Reads a table that has no key to find a row by again. The session must see one state of it throughout. */
+    /**
+     * Scans a table that has no key by which to find a row again. The session must see one state of the table
+     * throughout.
+     */
     void copyAll(Session session, String from, int fetchSize) throws SQLException {
         LongAccumulator largest = new LongAccumulator(Math::max, 0);
         copyUsualRows(session, from, storedBytes(), fetchSize, bytes -> largest.accumulate(Long.parseLong(bytes)));
@@ -63,8 +70,8 @@ final class ChunkQuery {
             return;
         }
         String sizes = wide.stream().map(ChunkQuery::length).collect(joining(", ", "CONCAT_WS(',', ", ")"));
-        // With a WHERE, one fetch could scan the whole table and hold its lease for as long. So the other rows come
-        // too, without sizes.
+        // With a WHERE, one fetch could scan the whole table and hold its memory lease all that time. So the small
+        // rows are selected too, without sizes.
         String values = select(
                 "IF(" + isLarge() + ", " + sizes + ", NULL)",
                 column -> column.canBeLarge()
@@ -79,7 +86,10 @@ final class ChunkQuery {
                 this::copyNextLargeRow);
     }
 
-    /** Gives up after some other rows. False once the result has ended. */
+    /**
+     * Copies the next large row, or stops after many small ones to release the lease. Returns false once the result
+     * has ended.
+     */
     private boolean copyNextLargeRow(ResultSet result) throws SQLException {
         for (int passed = 0; passed < ROWS_PASSED_PER_LEASE; passed++) {
             if (!result.next()) {
@@ -112,7 +122,10 @@ final class ChunkQuery {
         return storedBytes() + " > " + LARGE_ROW_BYTES;
     }
 
-    /** Of each row that it leaves out for its size, it passes on what the server makes of {@code mark}. */
+    /**
+     * Copies the rows that are not large. For each large row, it gives {@code large} the value of the SQL expression
+     * {@code mark} instead.
+     */
     void copyUsualRows(Session session, String from, String mark, int fetchSize, Consumer<String> large)
             throws SQLException {
         String isLarge = isLarge();
@@ -143,7 +156,7 @@ final class ChunkQuery {
                 });
     }
 
-    /** @param oversized gives the size of a value that has been left on the server */
+    /** {@code oversized} gives the size of each value that has been left on the server. */
     private SelectedColumn.Reader[] readers(Function<SelectedColumn, Optional<Long>> oversized) {
         return columns.stream()
                 .map(column -> Optional.of(column)
@@ -154,7 +167,7 @@ final class ChunkQuery {
                 .toArray(SelectedColumn.Reader[]::new);
     }
 
-    /** Empty if the row is gone. */
+    /** Returns a row with the sizes of its values, or nothing if the row has gone. */
     List<LargeRow> measure(Session session, String from) throws SQLException {
         List<LargeRow> found = new ArrayList<>();
         query(session, select("NULL", ChunkQuery::length) + " FROM " + from, 1, 0, result -> {
@@ -197,7 +210,7 @@ final class ChunkQuery {
                     .sum();
         }
 
-        /** Values that are sure to be oversized stay on the server. */
+        /** Copies the row, but leaves values that are sure to be oversized on the server. */
         void copy(Session session) throws SQLException {
             SelectedColumn.Reader[] readers = readers(
                     column -> Optional.of(column).filter(oversized::contains).map(this::size));
@@ -236,7 +249,7 @@ final class ChunkQuery {
 
     @FunctionalInterface
     private interface Fetch {
-        /** False once the result has ended. */
+        /** Handles one fetch, and returns false once the result has ended. */
         boolean from(ResultSet result) throws SQLException;
     }
 
@@ -245,7 +258,10 @@ final class ChunkQuery {
         fetchAll(session, sql, fetchSize, bytesPerFetch, result -> handleFetch(result, fetchSize, handler));
     }
 
-    /** Each fetch has a lease of its own. One for the whole query would hold other tasks up for as long as a table takes. */
+    /**
+     * Takes a memory lease for each fetch. One lease for the whole query would block other tasks for as long as a
+     * table takes.
+     */
     private void fetchAll(Session session, String sql, int fetchSize, long bytesPerFetch, Fetch fetch)
             throws SQLException {
         try (Statement statement = session.connection().createStatement()) {
@@ -262,7 +278,7 @@ final class ChunkQuery {
         }
     }
 
-    /** False once the result has ended. */
+    /** Handles the rows of one fetch, and returns false once the result has ended. */
     private static boolean handleFetch(ResultSet result, int fetchSize, RowHandler handler) throws SQLException {
         for (int row = 0; row < fetchSize; row++) {
             if (!result.next()) {
@@ -273,7 +289,10 @@ final class ChunkQuery {
         return true;
     }
 
-    /** A value that outgrows max_allowed_packet on its way out becomes NULL, with no more than a warning. */
+    /**
+     * The server turns a value that exceeds max_allowed_packet into NULL with only a warning, so the warnings are
+     * checked.
+     */
     private void requireNoValueLeftOut(Statement statement) throws SQLException {
         for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
             if (warning.getErrorCode() == TOO_LARGE_TO_SEND) {

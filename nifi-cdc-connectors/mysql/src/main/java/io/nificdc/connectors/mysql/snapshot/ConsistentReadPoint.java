@@ -10,20 +10,26 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.OptionalLong;
 
-/** Opens a consistent read of a table between two offsets of the log that have no change of that table between them. */
+/**
+ * Opens a consistent read of a table at a known offset. The read starts between two offsets of the log that have no
+ * change to the table between them.
+ */
 final class ConsistentReadPoint implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     private final Session session;
     private final LogProbe probe;
 
-    /** The probe must begin no later than now. */
+    /** The probe must have started reading the log already. */
     ConsistentReadPoint(Session session, LogProbe probe) {
         this.session = session;
         this.probe = probe;
     }
 
-    /** The offset at which the session now sees the table. Empty if the table was never quiet. */
+    /**
+     * Returns the offset at which the session now sees the table, or empty if the table was written to during every
+     * attempt.
+     */
     OptionalLong open() throws SQLException {
         long began = System.nanoTime();
         do {
@@ -49,7 +55,10 @@ final class ConsistentReadPoint implements AutoCloseable {
         return probe.isQuiet(before, after) ? OptionalLong.of(after) : OptionalLong.empty();
     }
 
-    /** For a table without transactions, which the session sees as it is at each moment. */
+    /**
+     * Returns whether the table has not changed since an offset. A session has no consistent read of a
+     * non-transactional table, so its scan is valid only then.
+     */
     boolean hasLastedSince(long offset) throws SQLException {
         return probe.isQuiet(offset, LogStatus.read(session).offset());
     }

@@ -18,13 +18,14 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
- * How a snapshot asks for one column and reads the answer. Most values are asked for as bytes, so that the driver
+ * Selects one column in a scan, and decodes its values. {@link #of} has a case for each MySQL type, and must give the
+ * same values as {@code BinlogColumnDecoder} does for the log. Most values are selected as bytes, so that the driver
  * interprets nothing.
  *
- * @param selected the expression that gives the value
- * @param maxBytes the most that a value can take
+ * @param selected the SQL expression that selects the value
+ * @param maxBytes the largest size of a value
  * @param literal how a key value is written back into SQL
- * @param shrinkage by how many times a value can be smaller in the value model than on the server
+ * @param shrinkage the factor by which a decoded value can be smaller than it is on the server
  */
 record SelectedColumn(
         String name, ColumnType type, String selected, long maxBytes, Reader reader, Literal literal, int shrinkage) {
@@ -45,7 +46,7 @@ record SelectedColumn(
         void read(byte[] value, Utf8Buffer scratch, RowWriter row);
     }
 
-    /** Each gives an expression with which the server prints a value as a literal that sorts as the column does. */
+    /** Builds an expression with which the server prints a value as a literal that sorts as the column does. */
     @FunctionalInterface
     interface Literal {
         String of(String column);
@@ -56,12 +57,12 @@ record SelectedColumn(
     private static final Literal APPROXIMATE =
             column -> "CONCAT(" + column + " * 1e0, IF(LOCATE('e', " + column + " * 1e0), '', 'e0'))";
 
-    /** Whether a value may be too large to be read along with others. */
+    /** Returns whether a value may be too large to be fetched along with other rows. */
     boolean canBeLarge() {
         return maxBytes > LARGEST_USUAL;
     }
 
-    /** The size of a value, as the server can tell without work. */
+    /** Returns an SQL expression for a value's size that the server can evaluate cheaply. */
     String storedBytes() {
         return (type.equals(ColumnType.JSON) ? "JSON_STORAGE_SIZE(" : "LENGTH(") + MySqlServer.quote(name) + ")";
     }
@@ -85,7 +86,7 @@ record SelectedColumn(
                         : integer(name, type, column);
             case YEAR -> integer(name, type, column + " + 0");
             case DECIMAL -> decimal(name, type, new Decimals((int) declared.size(), declared.scale()), asBytes);
-            // Selected as it is, a FLOAT is rounded to six digits.
+            // The server would round a plainly selected FLOAT to six digits.
             case FLOAT ->
                 new SelectedColumn(name, type, column + " * 1e0", SMALL, SelectedColumn::readDouble, APPROXIMATE);
             case DATE -> temporal(name, type, asBytes, TemporalText::writeDate);
@@ -101,7 +102,7 @@ record SelectedColumn(
                                 scratch.append(HexFormat.of().formatHex(value)).moveTo(row)),
                         NUMBER);
             case TEXT -> text(declared, declared.mostBytes(), asBytes, charsets, hex);
-            // These sort by their number, not by their labels.
+            // ENUM and SET sort by their number, not by their labels.
             case ENUM, SET ->
                 text(
                         declared,

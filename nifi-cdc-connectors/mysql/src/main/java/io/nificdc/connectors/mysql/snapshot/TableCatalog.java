@@ -26,14 +26,13 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What information_schema says of the tables today. It serves snapshots alone, never the log. */
 public final class TableCatalog {
     private static final String IS_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
     private static final Set<Integer> DENIED = Set.of(1142, 1143);
 
     private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
 
-    /** MariaDB's compressed columns and old temporal formats, which its log holds in ways of their own. */
+    /** Matches MariaDB's compressed columns and old temporal formats, which have encodings of their own in the log. */
     private static final Pattern UNKNOWN_STORAGE = Pattern.compile("(COMPRESSED|mariadb-5\\.3) ?\\*/$");
 
     private final MySqlServer server;
@@ -46,7 +45,10 @@ public final class TableCatalog {
         this.logFromNow = logFromNow;
     }
 
-    /** With those that will be refused, so that a pattern passes over none in silence. Views and sequences hold no rows. */
+    /**
+     * Includes tables that will be refused, so that a pattern skips none silently. Views and sequences are left out,
+     * because they hold no rows.
+     */
     public List<TableId> tables() {
         return server.call(session -> session.query(
                 "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE NOT IN ('VIEW', 'SEQUENCE', 'TEMPORARY')"
@@ -73,7 +75,7 @@ public final class TableCatalog {
         });
     }
 
-    /** None for a table that has gone. */
+    /** Returns no warnings for a table that has been dropped. */
     public List<String> warnings(TableId table, List<String> logicalKey) {
         return server.call(session -> {
             try {
@@ -100,8 +102,8 @@ public final class TableCatalog {
                         row.getBoolean(7)),
                 table.schema(),
                 table.name());
-        // A server that ignores letter case finds the table, but two spellings of it must not become two copies with
-        // two filters.
+        // A server that ignores letter case finds the table anyway, but two spellings must not become two destination
+        // tables with two filters.
         if (found.isEmpty() || !found.getFirst().id().equals(table)) {
             throw TableException.reload(table, whyMissing(session, table));
         }
@@ -124,9 +126,9 @@ public final class TableCatalog {
 
     private static void requireReadableAndLogged(Session session, TableId table) throws SQLException {
         try {
-            // Unlike a SELECT, this is refused if the login has rights to only some columns, invisible ones included.
+            // Unlike a SELECT, this fails if the login has privileges on only some columns, counting invisible ones.
             session.execute("SHOW CREATE TABLE " + MySqlServer.quote(table));
-            // The driver cannot take a result that has a VECTOR column.
+            // The columns stay in a subquery, because the driver cannot read a result that has a VECTOR column.
             session.execute("SELECT 1 FROM (SELECT * FROM " + MySqlServer.quote(table) + ") AS every_column LIMIT 0");
         } catch (SQLException e) {
             if (DENIED.contains(e.getErrorCode())) {
@@ -147,7 +149,9 @@ public final class TableCatalog {
         return "GRANT SELECT ON " + MySqlServer.quote(table) + " TO " + MySqlServer.account(session);
     }
 
-    /** Without a primary key, the server takes the first unique index on NOT NULL columns for one, here and in the log. */
+    /**
+     * Without a primary key, the server treats the first unique index on NOT NULL columns as one, here and in the log.
+     */
     private static List<DeclaredColumn> columns(Session session, TableId table) throws SQLException {
         Map<String, String> expressions = session
                 .query(
@@ -170,7 +174,10 @@ public final class TableCatalog {
                 table.name());
     }
 
-    /** Expressions come with their own escapes, so any but a plain name may be in them. */
+    /**
+     * Expressions escape names in their own way, so a column whose name is not a plain word counts as an input to all
+     * of them.
+     */
     private static DeclaredColumn.Role role(String column, Map<String, String> expressions) {
         boolean input = expressions.values().stream()
                 .anyMatch(expression -> !column.matches("\\w+")
@@ -217,7 +224,7 @@ public final class TableCatalog {
         return column;
     }
 
-    /** The primary one first. A part that is an expression has no name. */
+    /** Returns the indexes, the primary key first. An index part that is an expression has a blank name. */
     private static List<MySqlTable.Index> indexes(Session session, TableId table) throws SQLException {
         record Part(String index, String column, boolean unique) {}
         return session

@@ -21,17 +21,17 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Reads a table in key ranges. A key is its columns' SQL literals, joined by commas; the server compares them. */
+/** Scans a table in key ranges. A bound is the key's SQL literals joined by commas, and the server compares them. */
 final class TableRows implements SourceTable.Rows {
 
-    /** No such database, column or table; no right to the table or a column; its definition has changed. */
+    /** The error codes for a missing database, column or table, a missing privilege, and a changed definition. */
     private static final Set<Integer> TABLE_CHANGED = Set.of(1049, 1054, 1146, 1142, 1143, 1412);
 
     private final MySqlTable table;
     private final TableId id;
     private final List<SelectedColumn> columns;
 
-    /** In the order of the index, if there is one. */
+    /** The key's columns, in the order of the index if there is one. */
     private final List<SelectedColumn> key;
 
     private final boolean indexed;
@@ -56,7 +56,7 @@ final class TableRows implements SourceTable.Rows {
                 + keyColumns + " LIMIT 1 OFFSET " + (size - 1);
         Optional<String> last = read(session -> session.query(sql, row -> row.getString(1))).stream()
                 .findFirst();
-        // A key that the server does not find equal to its own literal would be planned for ever.
+        // If the server does not find a key equal to its own literal, the same bound would be planned for ever.
         return new KeyRange(
                 range.after(),
                 last.filter(found -> !found.equals(range.after())).orElse(range.upTo()));
@@ -71,7 +71,8 @@ final class TableRows implements SourceTable.Rows {
         for (String large : largeRows) {
             List<ChunkQuery.LargeRow> found = read(session -> query.measure(session, rowAt(large)));
             if (found.isEmpty()) {
-                // The row is gone, unless the server does not find its key equal to its own literal.
+                // The row has gone, or else the server does not find its key equal to its own literal, so search by
+                // text.
                 String sameText = " AND HEX(" + keyLiteral() + ") = '"
                         + HexFormat.of().withUpperCase().formatHex(large.getBytes(UTF_8)) + "'";
                 found = read(session -> query.measure(session, from(range) + sameText));
@@ -121,7 +122,7 @@ final class TableRows implements SourceTable.Rows {
                 + (range.upTo() == null ? "" : " AND NOT " + above(range.upTo()));
     }
 
-    /** Spelled out, since MySQL scans the whole index for a row comparison. */
+    /** The condition is spelled out column by column, because MySQL scans the whole index for a row comparison. */
     private String above(String bound) {
         String[] literals = bound.split(",");
         String condition = "(" + quoted(key.getLast()) + " > " + literals[key.size() - 1] + ")";
@@ -150,7 +151,7 @@ final class TableRows implements SourceTable.Rows {
                 throw TableException.fail(id, "the server cannot read it: " + e.getMessage());
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
                 ErrorLog.log(TableRows.class, "A value of " + id + " cannot be read", e);
-                // The JDK quotes the text that is no number.
+                // A NumberFormatException's message is left out, because it quotes the value.
                 throw TableException.fail(
                         id,
                         "a value cannot be read: "

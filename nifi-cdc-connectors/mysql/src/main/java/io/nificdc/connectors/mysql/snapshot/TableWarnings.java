@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What may make a table's copy differ without the log telling. */
+/** Warns of the ways in which a destination table may come to differ from its source without the log showing it. */
 final class TableWarnings {
     private TableWarnings() {}
 

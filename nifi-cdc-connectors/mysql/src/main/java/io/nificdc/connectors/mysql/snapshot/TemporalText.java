@@ -4,7 +4,7 @@ import io.nificdc.api.model.RowWriter;
 import io.nificdc.connectors.mysql.value.Temporals;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** Reads dates and times as MySQL prints them, impossible ones included. */
+/** Parses dates and times as MySQL prints them, including impossible ones. */
 final class TemporalText {
     private static final int TIME_IN_DATETIME = "0000-00-00 ".length();
 

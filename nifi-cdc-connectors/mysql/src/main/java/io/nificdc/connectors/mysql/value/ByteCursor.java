@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 
-/** A cursor over part of an array. Reading past its end is an {@link IllegalArgumentException}. */
+/** A cursor over part of a byte array. Reading past its end throws {@link IllegalArgumentException}. */
 public final class ByteCursor {
     private final byte[] array;
     private final int end;
@@ -53,7 +53,7 @@ public final class ByteCursor {
         return end - position;
     }
 
-    /** Moves on, and returns where the skipped bytes begin. */
+    /** Skips bytes, and returns the index at which they begin. */
     public int skip(long size) {
         if (size < 0 || size > remaining()) {
             throw new IllegalArgumentException(
@@ -68,12 +68,12 @@ public final class ByteCursor {
         return array[skip(1)] & 0xFF;
     }
 
-    /** A little-endian number. */
+    /** Reads an unsigned little-endian number. */
     public long unsigned(int size) {
         return littleEndian(array, skip(size), size);
     }
 
-    /** The protocol's length-encoded number. */
+    /** Reads a length-encoded number of the MySQL protocol. */
     public long packed() {
         int first = unsignedByte();
         return switch (first) {
@@ -89,7 +89,7 @@ public final class ByteCursor {
         return new ByteCursor(array, at, position);
     }
 
-    /** A cursor from some way ahead to the end. This one does not move. */
+    /** Returns a new cursor that starts some bytes ahead. This cursor does not move. */
     public ByteCursor ahead(long distance) {
         ByteCursor rest = new ByteCursor(array, position, end);
         rest.skip(distance);

@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** MySQL's DECIMAL: its place in the value model, and its binary form in the log and in JSON. */
+/** Decodes MySQL's DECIMAL, from the text of a snapshot and from the binary form in the log and in JSON. */
 public final class Decimals {
 
     private static final int GROUP_DIGITS = 9;
@@ -20,7 +20,7 @@ public final class Decimals {
 
     private final int precision;
     private final int scale;
-    /** The digits in each stored group, from the most significant. */
+    /** The number of digits in each stored group, the most significant group first. */
     private final int[] groups;
 
     public Decimals(int precision, int scale) {
@@ -95,7 +95,10 @@ public final class Decimals {
         }
     }
 
-    /** The first bit is set for positive numbers, and negative ones have all their bits inverted. */
+    /**
+     * Reads one group of digits. The first bit is set for positive numbers, and negative ones have all their bits
+     * inverted.
+     */
     private static long group(byte[] bytes, int from, int at, int digits) {
         int size = BYTES_FOR_DIGITS[digits];
         long stored = ByteCursor.bigEndian(bytes, at, size) ^ (at == from ? 0x80L << (8 * (size - 1)) : 0);

@@ -25,7 +25,7 @@ public final class GeometryText {
 
     public static void write(ByteCursor stored, Utf8Buffer scratch, RowWriter row) {
         if (stored.remaining() == 0) {
-            // What a NOT NULL column holds after an insert without a value.
+            // A NOT NULL column holds no bytes after an insert without a value.
             row.writeUnrepresentable();
             return;
         }

@@ -17,7 +17,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a partial JSON update to the document before it. Only the containers along its paths are taken apart. */
+/**
+ * Applies a partial JSON update to the document before it. Only the containers along the update's paths are parsed.
+ */
 public final class JsonDiffs {
     private static final int REPLACE = 0;
     private static final int INSERT = 1;
@@ -27,11 +29,11 @@ public final class JsonDiffs {
     private static final Pattern LEG = Pattern.compile(
             "(?s)\\.(?<quoted>\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.(?<plain>[^.\\[]++)|\\[(?:(?<index>\\d{1,9})|last(?:-(?<back>\\d{1,9}))?)]");
 
-    /** MySQL's order of keys. */
+    /** MySQL orders the keys of an object by length, and then by their bytes. */
     private static final Comparator<byte[]> SHORTEST_FIRST =
             Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
-    /** A value as it is stored, until a path leads through it. */
+    /** A JSON value, which stays in its stored form until a path leads through it. */
     private static final class Node {
         final int type;
         final ByteCursor stored;
@@ -52,7 +54,10 @@ public final class JsonDiffs {
         }
     }
 
-    /** What taking containers apart may still cost, since offsets that overlap could make it any amount. */
+    /**
+     * The remaining budget for parsing containers. Damaged data with overlapping offsets could otherwise take any
+     * amount of work.
+     */
     private long bytesLeft;
 
     private JsonDiffs(long storedBytes) {

@@ -1,6 +1,9 @@
 package io.nificdc.connectors.mysql.value;
 
-/** A cursor over a binary JSON object or array: a count and a size, an entry for each key, then one for each value. Offsets count from the container. */
+/**
+ * A cursor over a binary JSON object or array, which has a count and a size, an entry for each key, and then one for
+ * each value. Offsets count from the start of the container.
+ */
 final class JsonMembers {
     static final int SMALL_OBJECT = 0;
     static final int LARGE_OBJECT = 1;
@@ -39,7 +42,7 @@ final class JsonMembers {
         return values.unsignedByte();
     }
 
-    /** Follows {@link #nextType}. */
+    /** Returns the value whose type {@link #nextType} has just returned. */
     ByteCursor value(int type) {
         boolean inline = type >= JsonText.LITERAL && type <= (width == 4 ? JsonText.UINT32 : JsonText.UINT16);
         return inline ? values.take(width) : container.ahead(values.unsigned(width));

@@ -24,9 +24,12 @@ public final class JsonText {
     private static final int FIELD_DECIMAL = 246;
     private static final int FIELD_VAR_STRING = 253;
 
-    /** MySQL's own limit. */
+    /** MySQL allows no deeper nesting. */
     private static final int MAX_DEPTH = 100;
-    /** No value prints longer than this many times its stored size; offsets that overlap could. */
+    /**
+     * No valid value prints longer than this many times its stored size, but damaged data with overlapping offsets
+     * could.
+     */
     private static final int MAX_GROWTH = 8;
 
     private static final int NUMBER_WIDTH = 34;
@@ -42,7 +45,7 @@ public final class JsonText {
 
     public static void append(ByteCursor document, Utf8Buffer text) {
         if (document.remaining() == 0) {
-            // What a NOT NULL column holds after an insert without a value. MySQL reads it as null.
+            // A NOT NULL column holds no bytes after an insert without a value, and MySQL reads that as null.
             text.append("null");
         } else {
             new JsonText(text, document.remaining()).value(document.unsignedByte(), document, 0);
@@ -117,7 +120,7 @@ public final class JsonText {
         text.appendJsonString(string.array(), string.position(), string.remaining());
     }
 
-    /** A value of one of MySQL's column types. */
+    /** Prints an opaque value, which has one of MySQL's column types. */
     private void opaque(int fieldType, ByteCursor data) {
         switch (fieldType) {
             case FIELD_DECIMAL -> {

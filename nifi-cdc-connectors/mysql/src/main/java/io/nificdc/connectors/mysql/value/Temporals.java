@@ -8,7 +8,7 @@ import java.time.Month;
 import java.time.Year;
 import org.apache.commons.lang3.StringUtils;
 
-/** MySQL's dates and times in the value model, for the snapshot and the log alike. */
+/** Converts the fields of MySQL's dates and times into row values, for the snapshot and the log alike. */
 public final class Temporals {
     public static final long MICROS_PER_SECOND = 1_000_000;
 
@@ -36,7 +36,7 @@ public final class Temporals {
         }
     }
 
-    /** {@code digits} is how many the column has after the point. */
+    /** Writes a TIME. {@code digits} is the number of digits that the column has after the point. */
     public static void writeTime(long micros, int digits, RowWriter row) {
         if (row.wantsText()) {
             row.writeBytes(printTime(micros, digits).getBytes(US_ASCII));
@@ -47,7 +47,7 @@ public final class Temporals {
         }
     }
 
-    /** As MySQL prints it, such as {@code -838:59:59.00}. */
+    /** Prints a time as MySQL does, such as {@code -838:59:59.00}. */
     private static String printTime(long micros, int digits) {
         long seconds = Math.abs(micros) / MICROS_PER_SECOND;
         return (micros < 0 ? "-" : "") + padded(seconds / 3600, 2) + ":" + padded(seconds / 60 % 60, 2) + ":"

@@ -8,7 +8,7 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Map;
 
-/** Turns one of MySQL's character sets into UTF-8. */
+/** Converts text in one of MySQL's character sets to UTF-8. */
 public sealed interface TextDecoder {
 
     void append(byte[] bytes, int from, int size, Utf8Buffer text);
@@ -36,13 +36,13 @@ public sealed interface TextDecoder {
         }
     }
 
-    /** For the encodings of all of Unicode, on which Java and MySQL agree. */
+    /** Decodes the Unicode encodings with Java's charsets, which agree with MySQL on them. */
     record Standard(Charset charset) implements TextDecoder {
         @Override
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
             byte[] utf8 = new String(bytes, from, size, charset).getBytes(UTF_8);
             text.append(utf8, 0, utf8.length);
-            // Half of a surrogate pair, which ucs2 can hold, does not survive the way there and back.
+            // Half of a surrogate pair, which ucs2 can hold, does not survive the round trip.
             byte[] again = new String(utf8, UTF_8).getBytes(charset);
             if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
                 text.markReplaced();
@@ -50,7 +50,10 @@ public sealed interface TextDecoder {
         }
     }
 
-    /** Java follows GB18030 of 2022 and MySQL that of 2005, between which 18 pairs of characters traded places. */
+    /**
+     * Decodes GB18030. Java follows the 2022 edition and MySQL that of 2005, between which 18 pairs of characters were
+     * swapped.
+     */
     record Gb18030() implements TextDecoder {
         private static final Charset CHARSET = Charset.forName("GB18030");
         private static final String TRADED = "\ue78d\ufe10\ue78e\ufe12\ue78f\ufe11\ue790\ufe13\ue791\ufe14\ue792\ufe15"
@@ -70,7 +73,7 @@ public sealed interface TextDecoder {
     }
 
     /**
-     * For the others, where Java's tables differ from MySQL's.
+     * Decodes the other character sets with tables from the server, because Java's tables differ from MySQL's.
      *
      * @param singleByte the UTF-8 of each character of one byte, and null for bytes that begin a longer one
      * @param multiByte the UTF-8 of the longer characters, by their bytes as a big-endian number
@@ -84,7 +87,8 @@ public sealed interface TextDecoder {
             for (int at = from; at < end; ) {
                 byte[] utf8 = singleByte[bytes[at] & 0xFF];
                 int width = utf8 == null ? Math.min(LONGEST_CHARACTER, end - at) + 1 : 1;
-                // Longest first: eucjpms takes the start of a three-byte character for a whole one too.
+                // Try the longest first, because eucjpms also accepts the start of a three-byte character as a whole
+                // one.
                 while (utf8 == null && --width > 1) {
                     utf8 = multiByte.get((int) ByteCursor.bigEndian(bytes, at, width));
                 }

@@ -9,14 +9,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as the catalog described it a moment ago.
+ * A table as the system catalog described it a moment ago.
  *
  * @param relations the table itself, and then its partitions
- * @param oldValues for columns that were added with a constant default, by number, what the rows from before hold
- * @param labels of the enums that are its columns' base types
- * @param loggedSinceCreation the partitions that were published from their first moment
- * @param staysLogged whether the server refuses to make it unlogged
- * @param obstacle why the log cannot keep a copy of it right
+ * @param oldValues the value that older rows hold in each column that was added with a constant default, by column
+ *     number
+ * @param labels the labels of the enums that are its columns' base types
+ * @param loggedSinceCreation the partitions that have been published ever since they were created
+ * @param staysLogged whether the server refuses to make the table unlogged
+ * @param obstacle why the table cannot be replicated from the log, or null
  */
 public record CatalogTable(
         DeclaredTable declared,
@@ -36,7 +37,7 @@ public record CatalogTable(
         return root().name();
     }
 
-    /** Tables that inherit from it are tables of their own. */
+    /** Returns the name for a FROM clause. ONLY leaves out inheriting tables, which are replicated on their own. */
     public String inFromClause() {
         return (declared.partitioned() ? "" : "ONLY ") + PostgresServer.quote(id());
     }

@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads the columns of tables, and follows their types down to those of the server's own. */
+/** Reads the columns of tables from the system catalog, and resolves their types to built-in base types. */
 final class ColumnCatalog {
-    /** Each column with its base type. The marks come from the enums and composites anywhere inside its type. */
+    /**
+     * Selects each column with its base type. The marks come from the enums and composites anywhere inside its type.
+     */
     private static final String QUERY = """
     WITH RECURSIVE wanted AS (SELECT xmin::text AS version, * FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attnum > 0 AND NOT attisdropped),
     parts (type, part, modifier, is_base) AS (
@@ -43,7 +45,10 @@ final class ColumnCatalog {
 
     private ColumnCatalog() {}
 
-    /** {@code storedAreLogged} is for generated columns. Virtual ones never are. */
+    /**
+     * Returns the columns of each table. {@code storedAreLogged} tells whether the log has stored generated columns;
+     * it never has virtual ones.
+     */
     static Map<Long, List<DeclaredColumn>> of(Session session, long[] tables, boolean storedAreLogged)
             throws SQLException {
         return session.query(QUERY, row -> Map.entry(row.getLong(1), column(row, storedAreLogged)), tables).stream()
@@ -69,7 +74,7 @@ final class ColumnCatalog {
                         .toList());
     }
 
-    /** See {@link CatalogTable#oldValues}. Of a partitioned table, only the partitions have them. */
+    /** Reads {@link CatalogTable#oldValues}. In a partitioned table, only the partitions have such values. */
     static Map<Long, Map<String, String>> oldValues(Session session, long[] relations) throws SQLException {
         record OldValue(long relation, String column, String text) {}
         return session
@@ -81,7 +86,7 @@ final class ColumnCatalog {
                 .collect(groupingBy(OldValue::relation, toMap(OldValue::column, OldValue::text)));
     }
 
-    /** The labels of those of some types that are enums. */
+    /** Returns the labels of each of these types that is an enum. */
     static Map<Long, Set<String>> labels(Session session, long[] types) throws SQLException {
         return session
                 .query(

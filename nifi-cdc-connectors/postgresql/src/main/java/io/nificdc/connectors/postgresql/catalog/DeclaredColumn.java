@@ -4,13 +4,13 @@ import io.nificdc.connectors.postgresql.value.TypeMapping;
 import java.util.List;
 
 /**
- * A column in the catalog. Part of the stored format.
+ * A column as the system catalog declares it. This record is part of the stored format.
  *
- * @param number its identity, which a rename keeps and which is never used again
- * @param version the transaction that last altered it
- * @param expression for a generated column, the identity of its expression; else 0
- * @param computed whether it is generated and missing from the log
- * @param marks of the labels and members of its type. If one goes, values read differently
+ * @param number the column's attnum, which survives a rename and is never reused
+ * @param version the transaction that last altered the column
+ * @param expression the OID of a generated column's expression, or 0 for other columns
+ * @param computed whether the column is generated and missing from the log
+ * @param marks fingerprints of the labels and members of its type. If one disappears, stored values read differently
  */
 public record DeclaredColumn(
         int number,

@@ -13,15 +13,17 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * All that tells whether, and how, a table has changed. Part of the stored format.
+ * The facts about a table that show whether and how it has changed. This record is part of the stored format.
  *
+ * @param lastNumber the highest number that any column has had
  * @param key the numbers of the key's columns
- * @param keyGuard what keeps the key unique. Between two guards, rows may have shared one
+ * @param keyGuard the constraint or index that keeps the key unique. Between two guards, rows may have shared a key
  * @param wholeOldRows whether the log has all old values of an update or a delete, if it has any of those
- * @param lastNumber the highest that a column has had
- * @param partitions at every level
- * @param marks of its place in the publication, and of its partitions. If one goes, the log may lack changes
- * @param bounds of its partitions. Format 1 lacks them, and a table without any must keep the text, and so the fingerprint, that it had there
+ * @param partitions the partitions at every level
+ * @param marks texts that identify the table's membership in the publication, and its partitions. If one disappears,
+ *     the log may lack changes
+ * @param bounds the bounds of the partitions. Format 1 lacks them, and a table without any must keep the JSON, and so
+ *     the fingerprint, that it had there
  */
 public record DeclaredTable(
         long id,
@@ -37,10 +39,13 @@ public record DeclaredTable(
         List<Partition> bounds) {
     private static final String PARTITION_MARK = "partition ";
 
-    /** Any rewrite changes the file. One by ALTER TABLE changes the TOAST table too, if there is one. */
+    /**
+     * Where a relation is stored. Any rewrite changes the file, and a rewrite by ALTER TABLE also changes the TOAST
+     * table, if there is one.
+     */
     public record Storage(long file, long toastTable) {}
 
-    /** The transaction that made a relation a partition, and its file. It is stored as a mark. */
+    /** The transaction that made a relation a partition, and the partition's file. Both are stored in one mark. */
     public record Attachment(long transaction, long file) {}
 
     static String markOf(Relation partition) {
@@ -48,7 +53,7 @@ public record DeclaredTable(
                 + partition.storage().file();
     }
 
-    /** By partition. */
+    /** Returns the attachment of each partition, by the partition's OID. */
     public Map<Long, Attachment> attachments() {
         return marks.stream()
                 .filter(mark -> mark.startsWith(PARTITION_MARK))

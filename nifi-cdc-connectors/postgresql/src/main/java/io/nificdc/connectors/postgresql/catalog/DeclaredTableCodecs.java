@@ -8,7 +8,10 @@ import io.nificdc.api.codec.JsonCodec;
 import io.nificdc.connectors.postgresql.value.TextFormat;
 import io.nificdc.connectors.postgresql.value.TypeMapping;
 
-/** The stored JSON of a table's declaration. Its fingerprint is stored too, so even the order of the fields must stay. */
+/**
+ * Writes and reads the stored JSON of a {@link DeclaredTable}. The JSON's fingerprint is stored too, so even the order
+ * of the fields must not change.
+ */
 final class DeclaredTableCodecs {
     private static final JsonCodec<TextFormat> TEXT_FORMAT = JsonCodec.names(
             entry("BOOLEAN", TextFormat.BOOLEAN),

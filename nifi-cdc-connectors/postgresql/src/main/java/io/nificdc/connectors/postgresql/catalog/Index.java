@@ -5,10 +5,10 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * A valid B-tree on plain columns of all rows.
+ * A valid B-tree index on plain columns that is not partial.
  *
- * @param unique whether it is so after every row, which a deferrable one is not
- * @param guard the id of its constraint, which outlives a REINDEX, or else its own
+ * @param unique whether uniqueness is enforced after every row, which a deferrable constraint does not do
+ * @param guard the OID of the index's constraint, which survives a REINDEX, or else the index's own OID
  */
 public record Index(long table, List<String> columns, boolean unique, boolean primary, boolean identity, long guard) {
     private static final String QUERY = """

@@ -16,12 +16,15 @@ import java.util.regex.Pattern;
 import org.postgresql.core.Oid;
 
 /**
- * The values that a partition takes of the first column of its parent's partition key.
+ * The values of the first column of its parent's partition key that a partition accepts.
  *
- * @param text as the server prints it, from FOR VALUES on
+ * @param text the bound as the server prints it, from FOR VALUES on
  */
 record PartitionBound(String column, int keyColumns, String text) {
-    /** It leaves out keys that are expressions, or that compare in a way of their own. Given no table, pg_get_expr takes no lock. */
+    /**
+     * The query leaves out keys that are expressions, or that have their own operator class or a nondeterministic
+     * collation. pg_get_expr is given no table, so that it takes no lock.
+     */
     private static final String QUERY = """
     SELECT c.oid, attname, partnatts, pg_get_expr(c.relpartbound, 0)
     FROM pg_class AS c JOIN pg_inherits ON inhrelid = c.oid JOIN pg_partitioned_table ON partrelid = inhparent
@@ -52,13 +55,16 @@ record PartitionBound(String column, int keyColumns, String text) {
         return text.startsWith(RANGE);
     }
 
-    /** Empty if a copy cannot tell the partition's rows, as for a hash or a default partition. */
+    /**
+     * Returns the partition's rows as ranges, or nothing if the destination cannot select them, as for a hash or a
+     * default partition.
+     */
     List<RowRange> ranges(TypeMapping mapping, boolean isEnum) {
         boolean ordered = ORDERED.contains((int) mapping.base()) && mapping.form() != TextFormat.TEXT;
         if (isRange() && ordered) {
             List<String> values = valuesAfter(RANGE);
-            // Rows at the upper bound of the first column may be below it in the next. A bound that not every
-            // destination takes is left open.
+            // With several key columns the upper bound is inclusive, because rows at it may be below it in the next
+            // column. A bound that not every destination accepts is left open.
             return List.of(new RowRange(
                     column,
                     mapping.type(),
@@ -84,7 +90,9 @@ record PartitionBound(String column, int keyColumns, String text) {
                 .toList();
     }
 
-    /** Destinations differ in what a backslash in a literal means. */
+    /**
+     * Returns a bound's value, unless it is open or has a backslash, which destinations read differently in a literal.
+     */
     private static Optional<String> value(String printed, TypeMapping mapping) {
         if (printed.matches("NULL|MINVALUE|MAXVALUE") || printed.contains("\\")) {
             return Optional.empty();

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The publication, as far as it concerns some tables. The connector never changes it.
+ * The publication, as far as it concerns some tables. The connector never changes a publication.
  *
- * @param mark changes whenever its options do
- * @param members by table or schema
+ * @param mark a text that changes whenever the publication's options do
+ * @param members the publication's entries, by the OID of their table or schema
  */
 public record Publication(
         String name,
@@ -26,7 +26,10 @@ public record Publication(
         Map<Long, Member> members) {
     private static final int FIRST_WITH_SCHEMAS = 15;
 
-    /** Its id is new each time that it is added. A partial one has a row filter or a column list. */
+    /**
+     * A table or schema in the publication, which gets a new id each time that it is added. A partial member has a row
+     * filter or a column list.
+     */
     record Member(long id, boolean partial) {}
 
     public static Optional<Publication> find(Session session, String name, long[] tables) throws SQLException {
@@ -83,7 +86,10 @@ public record Publication(
                 .toList();
     }
 
-    /** A relation that is published only through its schema leaves the publication while it is in another schema. */
+    /**
+     * Returns a relation's marks. One that is published only through its schema also gets a mark for its placement,
+     * because it leaves the publication while it is in another schema.
+     */
     List<String> marks(Relation relation, List<Relation> tree) {
         boolean bySchemaAlone = members.containsKey(relation.schemaId())
                 && !allTables
@@ -97,12 +103,17 @@ public record Publication(
                 .toList();
     }
 
-    /** The server keeps a table logged for as long as a publication names it. */
+    /**
+     * Returns whether the publication names the relation itself, in which case the server refuses to make it unlogged.
+     */
     boolean names(Relation relation) {
         return members.containsKey(relation.id());
     }
 
-    /** Why the log lacks some of a table's changes. The statements come in an order in which no write of the application fails. */
+    /**
+     * Returns why the log lacks some of a table's changes, with the SQL that fixes it. The statements are ordered so
+     * that no write of the application fails in between.
+     */
     Optional<String> obstacle(List<Relation> tree, ReplicaIdentity identity, boolean takesPartitioned) {
         String alter = "ALTER PUBLICATION " + Quotes.name(name);
 

@@ -9,13 +9,14 @@ import java.util.List;
 /**
  * A table or a partition in pg_class.
  *
- * @param parent what it is a partition of, or 0
+ * @param parent the relation that this is a partition of, or 0
  * @param attachment the transaction that made it a partition
- * @param kind as relkind has it
- * @param identity as relreplident has it
+ * @param kind its relkind
+ * @param identity its relreplident
  * @param placement the transaction that put it in its schema
- * @param original whether it was never attached, detached, truncated or rewritten. A partition was then created as one
- * @param heap whether it is stored in the server's own way
+ * @param original whether it was never attached, detached, truncated or rewritten. If it is a partition, it was then
+ *     created as one
+ * @param heap whether it uses the built-in heap access method
  * @param version the transaction that last changed its row in pg_class
  */
 public record Relation(
@@ -39,7 +40,10 @@ public record Relation(
         boolean original,
         boolean heap,
         long version) {
-    /** ATTACH PARTITION writes a new version of each of the user's columns, and none of a system column. */
+    /**
+     * The test for {@code original} relies on ATTACH PARTITION writing a new pg_attribute row version for each user
+     * column, and none for a system column.
+     */
     private static final String QUERY = """
     WITH RECURSIVE tree (id, root, parent, attachment) AS (
       SELECT c.oid, c.oid, 0::oid, '0' FROM unnest(?::text[], ?::text[]) AS wanted (schema, name)
@@ -57,7 +61,7 @@ public record Relation(
       EXISTS (SELECT FROM pg_am WHERE oid = relam AND amhandler = 'heap_tableam_handler'::regproc), c.xmin::text
     FROM tree JOIN pg_class AS c ON c.oid = id JOIN pg_namespace AS n ON n.oid = c.relnamespace ORDER BY id <> root, id""";
 
-    /** Those of these names, and after them all their partitions. */
+    /** Returns the relations with these names, followed by all their partitions. */
     static List<Relation> find(Session session, Collection<TableId> names) throws SQLException {
         return session.query(
                 QUERY,

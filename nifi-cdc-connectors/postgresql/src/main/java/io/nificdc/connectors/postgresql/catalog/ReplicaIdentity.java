@@ -10,12 +10,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the log names the rows of a table. Each partition has an identity of its own.
+ * How the log identifies the rows of a table. Each partition has a replica identity of its own.
  *
- * @param key what merges can go by, if anything
- * @param keyed the relations whose log has only some of the old values
- * @param lacking those in which the server refuses updates and deletes for as long as they are published
- * @param refusesFull whether FULL would be no identity, as from version 18 with a generated column that is not published
+ * @param key the index by which merges can match rows, or null
+ * @param keyed the relations for which the log has only some of the old values
+ * @param lacking the relations in which the server refuses updates and deletes for as long as they are published
+ * @param refusesFull whether the server rejects FULL as an identity, as it does from version 18 if a generated column
+ *     is not published
  */
 public record ReplicaIdentity(@Nullable Index key, List<Relation> keyed, List<Relation> lacking, boolean refusesFull) {
     static ReplicaIdentity of(List<Relation> tree, List<Index> indexes, boolean refusesFull) {
@@ -68,7 +69,10 @@ public record ReplicaIdentity(@Nullable Index key, List<Relation> keyed, List<Re
                                 + makeFull(lacking, ""));
     }
 
-    /** The advice to give some relations the identity FULL, and only then to run other statements. It never makes a write fail. */
+    /**
+     * Returns the advice to give some relations the identity FULL, and only then to run other statements. In that
+     * order no write of the application fails.
+     */
     public String makeFull(List<Relation> relations, String then) {
         if (refusesFull && !relations.isEmpty()) {
             return "Give it a primary key and REPLICA IDENTITY DEFAULT first. Under FULL the server refuses its updates, unless every generated column is stored and the publication has publish_generated_columns = stored.";

@@ -19,14 +19,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the catalog says of tables today. It takes no lock on them. */
+/** Reads the current definitions of tables from the system catalog, without locking the tables. */
 public final class TableCatalog {
     static final String LEAVE_OUT = "leave it out of Included Table Names and Included Table Regex";
 
     private static final int FIRST_TO_PUBLISH_PARTITIONED = 13;
     private static final int FIRST_TO_PUBLISH_GENERATED = 18;
 
-    /** Any DDL writes a new version of one of these rows. */
+    /**
+     * Hashes the xmin of the catalog rows that define the tables, since any DDL writes a new version of one of them.
+     */
     private static final String VERSIONS = """
     WITH c AS MATERIALIZED (SELECT oid, xmin, relnamespace FROM pg_class WHERE relname = ANY (?::name[]) OR relkind = 'c')
     SELECT txid_current_snapshot(), count(*) || ' ' || sum(hashtextextended(xmin::text, 0)) FROM (SELECT xmin FROM c
@@ -37,7 +39,9 @@ public final class TableCatalog {
       UNION ALL SELECT xmin FROM pg_publication_rel WHERE prrelid IN (SELECT oid FROM c)
       UNION ALL SELECT xmin FROM pg_publication UNION ALL SELECT xmin FROM pg_enum""";
 
-    /** The version is another as soon as any of some tables may have changed. */
+    /**
+     * The result of one poll of the catalog. The version changes as soon as any of the polled tables may have changed.
+     */
     public record Glance(TransactionSnapshot visibility, String version) {}
 
     private final String publication;
@@ -50,7 +54,10 @@ public final class TableCatalog {
         return publication;
     }
 
-    /** Foreign tables are among them, so that a pattern which matches one leads to a refusal that says why. */
+    /**
+     * Lists the tables. Foreign tables are included, so that a pattern that matches one leads to a refusal that says
+     * why.
+     */
     public static List<TableId> tables(Session session) throws SQLException {
         return session.query(
                 "SELECT nspname, relname FROM pg_class JOIN pg_namespace AS n ON n.oid = relnamespace WHERE relkind IN ('r', 'p', 'f') AND NOT relispartition AND relpersistence <> 't' AND nspname NOT IN ('pg_catalog', 'information_schema')",
@@ -68,7 +75,7 @@ public final class TableCatalog {
                 .getFirst();
     }
 
-    /** All as they were at one moment. Those that do not exist are left out. */
+    /** Describes tables as they all were at one moment, and leaves out those that do not exist. */
     public Map<TableId, CatalogTable> describe(Session session, Collection<TableId> tables) throws SQLException {
         return session.inTransaction(open -> {
             open.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -139,7 +146,10 @@ public final class TableCatalog {
         return described;
     }
 
-    /** A partition's own bound serves if it is a range, or else that of a partition above it, which is usually the narrower. */
+    /**
+     * Returns the ranges of a partition's own bound if that is a range bound. Otherwise the bound of a partition above
+     * it is preferred, which is usually narrower.
+     */
     private static List<RowRange> ranges(
             Relation partition,
             List<Relation> tree,

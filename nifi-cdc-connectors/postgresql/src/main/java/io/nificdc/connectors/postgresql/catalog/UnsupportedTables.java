@@ -11,12 +11,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds the selected tables whose rows lie where the connector does not read: in other tables, on other servers, or outside the publication. */
+/**
+ * Finds the selected tables whose rows are stored where the connector does not read: in other tables, on other
+ * servers, or outside the publication.
+ */
 public final class UnsupportedTables {
     private static final String NAME =
             "SELECT n.nspname, c.relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace";
 
-    /** Each child with its parent, and each partition with the table at the top. */
+    /** Selects each inheriting table with its parent, and each partition with its root table. */
     private static final String PARTS = """
     SELECT n.nspname, c.relname, pn.nspname, p.relname, c.relispartition
     FROM pg_inherits JOIN pg_class AS c ON c.oid = inhrelid JOIN pg_namespace AS n ON n.oid = c.relnamespace
@@ -28,7 +31,7 @@ public final class UnsupportedTables {
       AND c.oid NOT IN (SELECT coalesce(pg_partition_root(l.oid), l.oid) FROM pg_publication_tables
         JOIN pg_namespace AS s ON s.nspname = schemaname JOIN pg_class AS l ON l.relnamespace = s.oid AND l.relname = tablename WHERE pubname = ?::text)""";
 
-    /** The server reports a table that is dropped while it makes its list as an internal error. */
+    /** XX000 is included because the server reports a table that is dropped during the query as an internal error. */
     private static final Set<String> LOCKED_OR_DROPPED = Set.of(PostgresServer.LOCK_TIMEOUT, "42P01", "XX000");
 
     private record Part(TableId table, TableId whole, boolean partition) {}
@@ -41,7 +44,9 @@ public final class UnsupportedTables {
         this.publication = publication;
     }
 
-    /** See {@link io.nificdc.api.source.Source#refusals}. */
+    /**
+     * Returns the reason for each refused table, as {@link io.nificdc.api.source.SourceCatalog#refusals} describes.
+     */
     public synchronized Map<TableId, String> find(Session session, Predicate<TableId> selected) throws SQLException {
         Map<TableId, String> refusals = new HashMap<>();
         for (TableId table : ofExtension(
@@ -98,8 +103,9 @@ public final class UnsupportedTables {
     }
 
     /**
-     * The server's own list also knows of exceptions that {@link Publication} does not. Making it opens every published table, so it
-     * is asked for only after DDL, and not waited for while one of those is locked.
+     * Returns the tables that pg_publication_tables lacks, since that view knows of exceptions that
+     * {@link Publication} does not. The view opens every published table, so it is queried only after DDL, and is not
+     * waited for while one of those tables is locked.
      */
     private List<TableId> unpublished(Session session, Predicate<TableId> selected) throws SQLException {
         List<String> names = TableCatalog.tables(session).stream()

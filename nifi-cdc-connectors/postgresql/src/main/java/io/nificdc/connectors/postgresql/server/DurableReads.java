@@ -4,9 +4,15 @@ import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps queries from reading what a crash can lose. Under synchronous_commit = off, a commit shows before it is flushed. */
+/**
+ * Keeps queries from reading commits that a crash can still lose. Under synchronous_commit = off, a commit is visible
+ * before it is flushed.
+ */
 final class DurableReads {
-    /** All commits that it sees are flushed. On an idle server it spares the wait for log that holds no commit. */
+    /**
+     * The last snapshot whose commits are all known to be flushed. On an idle server it saves waiting for log that
+     * holds no commit.
+     */
     private volatile @Nullable TransactionSnapshot flushed;
 
     private record Start(TransactionSnapshot visibility, long logEnd, long logFlushed) {}
@@ -19,7 +25,8 @@ final class DurableReads {
                 .getFirst();
         TransactionSnapshot seen = start.visibility;
         if (start.logFlushed < start.logEnd && !seen.equals(flushed)) {
-            // The server flushes only as far as a commit asks it to. Ours changes nothing, so it may be seen unflushed.
+            // The server flushes only when a commit asks it to, so commit an empty transaction. That one changes
+            // nothing, so a later query may see it unflushed.
             int own = (int) server.call(other -> other.queryLong("SELECT txid_current()"))
                     .longValue();
             Lsn.awaitFlushed(session, start.logEnd);

@@ -11,11 +11,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.postgresql.replication.LogSequenceNumber;
 
-/** Places in the write-ahead log. An offset is the LSN itself. */
+/** Converts and queries log sequence numbers (LSNs) of the write-ahead log. A position's offset is the LSN itself. */
 public final class Lsn {
     private Lsn() {}
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user. */
+    /** Parses an LSN, or throws {@link IllegalArgumentException} with a message for the user. */
     public static long parse(String text) {
         if (!text.strip().matches("\\p{XDigit}{1,8}/\\p{XDigit}{1,8}")) {
             throw new IllegalArgumentException("'" + text + "' is not an LSN such as 16/B374D848");
@@ -31,12 +31,17 @@ public final class Lsn {
         return new Position(Timeline.of(server), lsn, label(lsn), lsn, sourceMillis, resumeToken);
     }
 
-    /** The end of the log. Taking a transaction id makes a commit follow, so that the log is soon flushed, and sent, past there. */
+    /**
+     * Returns the end of the log. The query takes a transaction id so that a commit follows, which makes the server
+     * flush and send the log past that LSN soon.
+     */
     public static long end(Session session) throws SQLException {
         return parse(session.queryText("SELECT pg_current_wal_insert_lsn(), txid_current()"));
     }
 
-    /** It asks on one session, which a crash would end. */
+    /**
+     * Waits until the log is flushed up to an LSN. All polls use one session, so that a crash in between is noticed.
+     */
     public static void awaitFlushed(Session session, long lsn) throws SQLException {
         RetryPolicy<Boolean> polling = RetryPolicy.<Boolean>builder()
                 .handleIf((flushed, failure) -> Boolean.FALSE.equals(flushed))

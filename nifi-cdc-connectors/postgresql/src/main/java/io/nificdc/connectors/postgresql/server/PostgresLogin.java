@@ -14,13 +14,16 @@ import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 import org.postgresql.ssl.DefaultJavaSSLFactory;
 
-/** Where and how to log in. Not a record, whose text would show the password. */
+/**
+ * The address of PostgreSQL and the connector's credentials. This is not a record, whose toString would show the
+ * password.
+ */
 public final class PostgresLogin {
     private static final Pattern SCHEME = Pattern.compile("(?i)^(?:jdbc:)?postgres(?:ql)?://");
     private static final Pattern PASSWORD = Pattern.compile("(?i)^[^?]*@|^[^=]*@|password\\s*=");
     private static final Pattern HOST_AND_DATABASE = Pattern.compile("[^/?,]+/[^/?]+(\\?.*)?");
 
-    /** The URL may set others. */
+    /** The URL may override these driver settings. */
     private static final Map<String, String> DEFAULTS = Map.of(
             "connectTimeout",
             "10",
@@ -35,11 +38,16 @@ public final class PostgresLogin {
             "ApplicationName",
             "nifi-cdc");
 
-    /** Values arrive as text, and the server tells the type of each parameter. */
+    /**
+     * The URL cannot override these settings: values arrive as text, and the server infers the type of each parameter.
+     */
     private static final Map<String, String> FIXED =
             Map.of("binaryTransfer", "false", "stringtype", "unspecified", "assumeMinServerVersion", "12");
 
-    /** Values must be printed alike whatever the defaults of the server, the database or the role. Row security fails a query instead of filtering it. */
+    /**
+     * These settings make the server print values alike whatever the defaults of the server, the database or the role.
+     * With row_security off, a policy fails a query instead of filtering it.
+     */
     private static final String SESSION_SETTINGS = """
     SELECT pg_catalog.set_config(name, value, false) FROM (VALUES ('DateStyle', 'ISO, MDY'), ('IntervalStyle', 'postgres'),
       ('TimeZone', 'UTC'), ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('search_path', 'pg_catalog, public'),
@@ -95,7 +103,7 @@ public final class PostgresLogin {
         return connect(Map.of());
     }
 
-    /** It takes replication commands as well as SQL. */
+    /** Opens a connection that accepts replication commands as well as SQL. */
     public Connection connectForReplication() throws SQLException {
         return connect(Map.of("replication", "database", "preferQueryMode", "simple", "allowEncodingChanges", "true"));
     }

@@ -19,7 +19,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 public final class PostgresServer implements AutoCloseable {
     public static final String LOCK_TIMEOUT = "55P03";
 
-    /** The connection, a conflict, the server's resources, a lock, an operator, the server's system. */
+    /**
+     * The SQLSTATEs of transient errors: none at all, connection errors, transaction conflicts, lack of resources,
+     * lock timeouts, operator intervention and system errors.
+     */
     private static final Pattern TRANSIENT = Pattern.compile("|08...|40...|53...|55P03|57...|58...");
 
     private static final int LONG_READ_MILLIS = 600_000;
@@ -29,7 +32,7 @@ public final class PostgresServer implements AutoCloseable {
     private final DurableReads durableReads = new DurableReads();
     private volatile @Nullable ServerInstance run;
 
-    /** Connects only when first used. */
+    /** Creates the pool, which connects only when it is first used. */
     public PostgresServer(PostgresLogin login) {
         this.login = login;
         this.pool = ConnectionPools.lazy(new PGSimpleDataSource() {
@@ -44,12 +47,15 @@ public final class PostgresServer implements AutoCloseable {
         return login;
     }
 
-    /** For small queries: a server that is silent for the URL's socketTimeout counts as gone. */
+    /**
+     * Runs short queries on a pooled connection. A server that is silent for the URL's socketTimeout counts as
+     * unavailable.
+     */
     public <T> T call(Session.Work<T> work) {
         try (Session session = new Session(pool.getConnection())) {
             return work.run(session);
         } catch (SQLException e) {
-            // What ended this connection has likely ended the idle ones, or has left them on a former primary.
+            // Whatever ended this connection has probably ended the idle ones too, or left them on a former primary.
             dropConnections();
             throw unavailable(e);
         }
@@ -59,7 +65,7 @@ public final class PostgresServer implements AutoCloseable {
         ConnectionPools.dropIdleConnections(pool);
     }
 
-    /** On a connection of its own, which takes replication commands. */
+    /** Runs work on a new connection that accepts replication commands. */
     public <T> T callForReplication(Session.Work<T> work) {
         try (Session session = new Session(login.connectForReplication())) {
             return work.run(session);
@@ -68,7 +74,7 @@ public final class PostgresServer implements AutoCloseable {
         }
     }
 
-    /** Of the server that a session leads to, which must be a primary. */
+    /** Returns the log status of the session's server, which must be a primary. */
     public LogStatus status(Session session) throws SQLException {
         ServerInstance known = run;
         Optional<LogStatus> status = known == null ? Optional.empty() : known.status(session);
@@ -84,7 +90,7 @@ public final class PostgresServer implements AutoCloseable {
     public void readDurably(Session session, String table, Session.Action work) throws SQLException {
         session.transact(open -> {
             open.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            // A table that was rewritten after the transaction's first query would seem empty.
+            // Lock first, because a table that is rewritten after the transaction's first query would seem empty.
             open.execute("LOCK TABLE " + table + " IN ACCESS SHARE MODE");
             durableReads.await(this, open);
             work.run(open);
@@ -96,13 +102,19 @@ public final class PostgresServer implements AutoCloseable {
         return new UnavailableException(login.uri() + ": " + cause.getMessage(), failure);
     }
 
-    /** For work that may take long before its first row. The pool puts the short timeout back. */
+    /**
+     * Raises a session's network timeout, for work that may take long before its first row. The pool restores the
+     * short timeout.
+     */
     public static void bePatient(Session session) throws SQLException {
         int usual = session.connection().getNetworkTimeout();
         session.connection().setNetworkTimeout(Runnable::run, usual == 0 ? 0 : Math.max(usual, LONG_READ_MILLIS));
     }
 
-    /** Whether trouble lies with the connection or the moment, and not with the table that was being read. */
+    /**
+     * Returns whether an error is caused by the connection or the server's load, and not by the table that was being
+     * read.
+     */
     public static boolean isTransient(SQLException failure) {
         return TRANSIENT.matcher(Objects.toString(failure.getSQLState(), "")).matches();
     }
@@ -111,7 +123,7 @@ public final class PostgresServer implements AutoCloseable {
         return session.connection().unwrap(PGConnection.class);
     }
 
-    /** For a catch that blames the table for anything else. */
+    /** Rethrows a transient error, for a catch block that attributes all other errors to the table. */
     public static void rethrowIfTransient(SQLException failure) throws SQLException {
         if (isTransient(failure)) {
             throw failure;

@@ -8,13 +8,14 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /**
- * What a position remembers of its log. A restored copy of a server has the same name and the same LSNs, so only the
- * commits in it tell it apart. Part of the stored format.
+ * What a PostgreSQL position keeps in its resume token. A restored server has the same name and the same LSNs as the
+ * original, so only the commits in its log tell it apart. The text is part of the stored format.
  *
  * @param serverStart when the server that sent the log was started, or 0 if that is not known
- * @param publication the hash of the publication's name, since another one sends other commits
- * @param lastCommit where the last commit before the position begins. Without a time, there is none from here on
- * @param commitTime as the log has it, or 0
+ * @param publication the hash of the publication's name, since another publication sends other commits
+ * @param lastCommit the LSN at which the last commit before the position begins. If {@code commitTime} is 0, there is
+ *     no commit between this LSN and the position
+ * @param commitTime that commit's time as the log has it, or 0
  */
 public record ResumeToken(String slot, long serverStart, int publication, long lastCommit, long commitTime) {
     /** A commit message has its kind, flags, where the record begins and ends, and its time. */
@@ -26,12 +27,12 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
     SELECT data FROM pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, NULL, 'proto_version', '1', 'publication_names', ?::text)
     WHERE get_byte(data, 0) = ascii('C') AND substr(data, 3, 8) < int8send(?::int8) ORDER BY lsn DESC LIMIT 1""";
 
-    /** For a place from which nothing has been read yet. */
+    /** Returns the token for an LSN from which nothing has been read yet. */
     static ResumeToken startingAt(long lsn, String slot, LogStatus status, String publication) {
         return new ResumeToken(slot, status.serverStart(), publication.hashCode(), lsn, 0);
     }
 
-    /** Format 1 has the slot alone. */
+    /** Parses a position's token, which in format 1 has only the slot. */
     public static ResumeToken of(Position position) {
         String[] parts = position.resumeToken().split(" ");
         return parts.length == 1
@@ -44,7 +45,7 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
                         Long.parseLong(parts[4]));
     }
 
-    /** For a stream that goes on from a position. */
+    /** Returns the token for a stream that resumes from a position. */
     public static ResumeToken resuming(Position from, String slot, LogStatus status, String publication) {
         ResumeToken old = of(from);
         return old.publication == publication.hashCode()
@@ -52,7 +53,7 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
                 : startingAt(from.offset(), slot, status, publication);
     }
 
-    /** Takes a commit message of pgoutput, which begins at an index of the buffer. */
+    /** Returns the token after a pgoutput commit message, which begins at the given index of the buffer. */
     public ResumeToken after(ByteBuffer commit, int at) {
         return new ResumeToken(
                 slot, serverStart, publication, commit.getLong(at + LSN_AT), commit.getLong(at + TIME_AT));
@@ -62,14 +63,14 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
         return slot + " " + serverStart + " " + publication + " " + lastCommit + " " + commitTime;
     }
 
-    /** A server cannot be restored while it runs. */
+    /** Returns whether the server has been restarted since, which a restore from a backup always requires. */
     boolean precedeRestart(LogStatus status) {
         return serverStart != 0 && serverStart != status.serverStart();
     }
 
     /**
-     * Whether the slot has other commits before the position than those that were read. A restored slot is where it was
-     * at the backup, so it decodes all that has been written since.
+     * Returns whether the slot has other commits before the position than those that were read. A restored slot is
+     * where it was at the backup, so it decodes all that has been written since.
      */
     boolean differFrom(Session session, Slot present, String publicationName, Position position) throws SQLException {
         if (publication != publicationName.hashCode() || present.confirmed() == position.offset()) {

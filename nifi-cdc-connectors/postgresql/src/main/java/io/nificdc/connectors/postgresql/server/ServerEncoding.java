@@ -17,19 +17,20 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a database's text into UTF-8. Most other encodings have characters that Unicode lacks, and at the first of those the server
- * would end the log of all tables. So the log is read as it is stored, and the server is asked once for each character.
+ * Converts a database's text to UTF-8. Most other encodings have characters that Unicode lacks, and if the server did
+ * the conversion, the first such character would end the stream of all tables. So the log is read in the stored
+ * encoding, and the server is asked once to convert each character.
  */
 public final class ServerEncoding {
     private static final String UNICODE = "UTF8";
     private static final String NONE = "SQL_ASCII";
 
-    /** No equivalent, or no character at all. */
+    /** The SQLSTATEs for a character without an equivalent, and for bytes that are not a character. */
     private static final Set<String> UNCONVERTIBLE = Set.of("22P05", "22021");
 
     private final PostgresServer server;
     private final String name;
-    /** By their bytes, each taken as one char. */
+    /** The UTF-8 of each character seen so far. The key is the stored bytes, each taken as one char. */
     private final Map<String, Optional<byte[]>> characters = new HashMap<>();
 
     private ServerEncoding(PostgresServer server, String name) {
@@ -47,7 +48,10 @@ public final class ServerEncoding {
                                         + " Move the data to a database that is created with ENCODING 'UTF8', with pg_dump --encoding set to what the bytes really are."));
     }
 
-    /** Has a replication session send text as it is stored. The driver can then write only ASCII to it, and so not every publication's name. */
+    /**
+     * Makes a replication session send text in the stored encoding. The driver can then write only ASCII to the
+     * session, so this is not done for a publication whose name is not ASCII.
+     */
     public static ServerEncoding adopt(PostgresServer server, Session session, String publication) throws SQLException {
         String name = name(session);
         if (name.equals(UNICODE) || name.equals(NONE) || !StringUtils.isAsciiPrintable(publication)) {
@@ -65,7 +69,7 @@ public final class ServerEncoding {
         return name.equals(UNICODE);
     }
 
-    /** Null if a character has no equivalent. */
+    /** Returns the text in UTF-8, or null if one of its characters has no equivalent. */
     public byte @Nullable [] toUtf8(byte[] text, int from, int size) {
         if (isUtf8()) {
             return Arrays.copyOfRange(text, from, from + size);
@@ -88,7 +92,10 @@ public final class ServerEncoding {
         return converted.toByteArray();
     }
 
-    /** Of a character outside ASCII. Apart from UTF-8, only the EUC encodings have any of several bytes. */
+    /**
+     * Returns the byte length of a character outside ASCII. Apart from UTF-8, only the EUC encodings have multi-byte
+     * characters.
+     */
     private int width(byte first) {
         if (!name.startsWith("EUC_")) {
             return 1;

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A replication slot, as the server shows it.
+ * A replication slot, as pg_replication_slots shows it.
  *
- * @param fits whether it decodes this database with pgoutput
- * @param confirmed it sends only what lies after this. 0 while it is being created
- * @param spareBytes how much more log the server will keep for it
+ * @param fits whether the slot decodes this database with pgoutput
+ * @param confirmed the LSN after which the slot sends changes, or 0 while it is being created
+ * @param spareBytes how much more log the server will keep for the slot
  * @param usualBytes how much log the server is set to keep without any slot
- * @param holder the process that reads it, or 0
- * @param lacksFailover whether standbys could keep a copy of it, and have not been told to
+ * @param holder the process that reads the slot, or 0
+ * @param lacksFailover whether standbys could keep a copy of the slot, but have not been told to
  */
 public record Slot(
         String name,
@@ -26,7 +26,7 @@ public record Slot(
         long usualBytes,
         int holder,
         boolean lacksFailover) {
-    /** It begins the name of each slot that the connector names. */
+    /** The prefix of every slot name that the connector makes up. */
     public static final String PREFIX = "nifi_cdc_";
 
     public static final String IN_USE = "55006";
@@ -66,7 +66,10 @@ public record Slot(
                         + " MB more. Raise max_slot_wal_keep_size");
     }
 
-    /** What the reader has passed and is yet to confirm does not count, since that goes by itself. */
+    /**
+     * Warns if the slot may fill the disk. Log that the reader has passed but not yet confirmed does not count,
+     * because it is released soon anyway.
+     */
     public Optional<String> diskRisk(Position checkpoint) {
         boolean isCapped = spareBytes != Long.MAX_VALUE;
         return isCapped || retainedBytes - Math.max(0, checkpoint.offset() - confirmed) <= usualBytes
@@ -83,7 +86,7 @@ public record Slot(
                 + " is not a pgoutput slot of this database. Set Replication Slot Name to another name";
     }
 
-    /** Why it cannot send all that follows a position. */
+    /** Returns why the slot cannot send everything that follows a position, or empty if it can. */
     public Optional<String> gapAfter(Position position) {
         if (invalidated) {
             return Optional.of("The server has invalidated the replication slot " + name

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Finds the connector's place in its slot, and creates the slot where it has none. */
+/** Finds the connector's position in its replication slot, and creates the slot if it does not exist. */
 public final class Slots {
     private static final int FIRST_WITH_FAILOVER = 17;
 
@@ -20,14 +20,14 @@ public final class Slots {
     private final String publication;
     private final String chosen;
 
-    /** {@code chosen} is blank if the connector names its slot. */
+    /** If {@code chosen} is blank, the connector names its slot itself. */
     public Slots(PostgresServer server, String publication, String chosen) {
         this.server = server;
         this.publication = publication;
         this.chosen = parseName(chosen);
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user. */
+    /** Normalises a slot's name, or throws {@link IllegalArgumentException} with a message for the user. */
     public static String parseName(String typed) {
         if (!typed.strip().matches("\\w{0,63}")) {
             throw new IllegalArgumentException(
@@ -111,7 +111,10 @@ public final class Slots {
         }
     }
 
-    /** A later timeline holds an earlier one up to where its history says that they parted. */
+    /**
+     * Returns whether the server has the position's log. A later timeline contains an earlier one up to the LSN at
+     * which its history says that they forked.
+     */
     private boolean holdsLogUpTo(Position from, String log, long end) {
         String[] then = from.timeline().server().split("\\.", 2);
         String[] now = log.split("\\.", 2);
@@ -147,7 +150,7 @@ public final class Slots {
         });
     }
 
-    /** An invalidated slot can never be read again, so it makes way. */
+    /** Returns the slot, and creates it if needed. An invalidated slot can never be read again, so it is replaced. */
     private static Slot provide(Session session, String name) throws SQLException {
         Slot slot = Slot.find(session, name).orElse(null);
         if (slot != null && !slot.fits()) {

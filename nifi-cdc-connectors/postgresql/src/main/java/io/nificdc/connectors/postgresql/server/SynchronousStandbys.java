@@ -5,14 +5,17 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The server takes any reader of its log for a synchronous standby, if synchronous_standby_names matches its name. */
+/**
+ * Detects that the server would treat the connector as a synchronous standby, as it does any reader of its log whose
+ * name matches synchronous_standby_names.
+ */
 public final class SynchronousStandbys {
-    /** A name in quotes, or a bare one. The number before a list in brackets is no name. */
+    /** Matches a quoted or a bare name, but not the number before a list in parentheses. */
     private static final Pattern NAME = Pattern.compile("\"((?:[^\"]|\"\")*)\"|([^\\s,()\"]++)(?!\\s*\\()");
 
     private SynchronousStandbys() {}
 
-    /** Why the connector must not read the log. */
+    /** Returns why the connector must not read the log, or empty if there is no conflict. */
     public static Optional<String> conflict(Session session) throws SQLException {
         String own = session.queryText("SHOW application_name");
         return NAME.matcher(session.queryText("SHOW synchronous_standby_names"))

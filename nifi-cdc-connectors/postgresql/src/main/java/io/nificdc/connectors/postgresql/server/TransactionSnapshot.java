@@ -8,11 +8,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 
-/** Which transactions a query saw. A commit is in the log before anybody sees it, for as long as a synchronous standby takes. */
+/**
+ * Which transactions a query saw. This matters because a commit is in the log before queries see it, for as long as a
+ * synchronous standby takes to answer.
+ */
 public record TransactionSnapshot(int firstUnseen, Set<Integer> open) {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
-    /** Takes what txid_current_snapshot() prints. The log has only the lower half of each id. */
+    /**
+     * Parses the text of txid_current_snapshot(). Only the lower 32 bits of each id are kept, because the log has no
+     * more.
+     */
     public static TransactionSnapshot parse(String snapshot) {
         List<Integer> ids = Arrays.stream(snapshot.split("[:,]"))
                 .map(id -> (int) Long.parseLong(id))

@@ -4,7 +4,7 @@ import io.nificdc.api.model.RowWriter;
 import io.nificdc.connectors.postgresql.value.TextFormat;
 import java.util.List;
 
-/** Makes rows of the lines of COPY's text format. */
+/** Decodes the lines of COPY's text format into rows. */
 final class CopyLines {
     private final TextFormat[] forms;
 
@@ -12,7 +12,7 @@ final class CopyLines {
         this.forms = forms.toArray(TextFormat[]::new);
     }
 
-    /** Takes out the escapes in place. */
+    /** Decodes one line, which is overwritten as its escapes are removed. */
     void write(byte[] line, RowWriter row) {
         int at = 0;
         for (TextFormat form : forms) {

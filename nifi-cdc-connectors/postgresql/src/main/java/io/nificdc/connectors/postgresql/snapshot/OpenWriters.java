@@ -14,8 +14,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Holds a snapshot back until the transactions that had written to its table at its start have ended. One may be in the log
- * and not yet visible, or may have written before the table was published. Their locks go only after they are visible.
+ * Delays a snapshot until the transactions that had written to its table when it started have ended. Such a
+ * transaction may be in the log but not yet visible, or may have written before the table was published. Locks show
+ * these transactions, because a lock is released only after the commit is visible.
  */
 public final class OpenWriters {
     private static final Duration PATIENCE = Duration.ofMillis(500);
@@ -36,7 +37,10 @@ public final class OpenWriters {
         this.server = server;
     }
 
-    /** See {@link io.nificdc.api.source.SnapshotBarrier#awaitVisible}. */
+    /**
+     * Returns the snapshots that must still wait, as {@link io.nificdc.api.source.SnapshotBarrier#awaitVisible}
+     * describes.
+     */
     public synchronized Map<ScanId, String> await(Set<ScanId> snapshots) {
         awaited.keySet()
                 .removeIf(old -> snapshots.stream()

@@ -19,9 +19,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A table that can be copied. */
+/** A PostgreSQL table that can be replicated, with the means to scan it. */
 public record PostgresTable(PostgresServer server, String serverId, CatalogTable present) implements SourceTable {
-    /** Throws {@link TableException} if it cannot. */
+    /** Describes a table, or throws {@link TableException} if it cannot be replicated. */
     public static PostgresTable describe(PostgresServer server, TableCatalog catalog, TableId id) {
         return server.call(session -> {
             CatalogTable present = catalog.describe(session, List.of(id)).get(id);

@@ -16,16 +16,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Holds a table back on a server with a known defect. Once such a server has decoded a transaction that wrote to a table
- * before that was published, it leaves the table's changes out for the rest of the connection. A table's start opens a new
- * connection at the checkpoint, so the checkpoint must first be past all those transactions.
+ * Delays a table's start on a server with a known defect. Once such a server has decoded a transaction that wrote to a
+ * table before the table was published, it leaves out the table's changes for the rest of the connection. A table's
+ * start opens a new connection at the checkpoint, so the checkpoint must first be past all those transactions.
  */
 public final class StalePublicationGuard {
-    /** By major version, the first release without the defect. 12 has none, and from 18 on none has it. */
+    /**
+     * The first release without the defect, by major version. Every release of 12 has the defect, and none from 18 on.
+     */
     private static final Map<Long, Long> MENDED_IN =
             Map.of(12L, Long.MAX_VALUE, 13L, 13_00_21L, 14L, 14_00_18L, 15L, 15_00_13L, 16L, 16_00_09L, 17L, 17_00_05L);
 
-    /** The wait for one place in the publication. {@code logEnd} is from when its writers had ended, or 0 until then. */
+    /**
+     * The wait for one membership in the publication. {@code logEnd} is where the log ended once the table's writers
+     * had finished, or 0 until then.
+     */
     private record Wait(List<String> marks, ScanId name, long logEnd) {}
 
     private final PostgresServer server;
@@ -40,7 +45,10 @@ public final class StalePublicationGuard {
         this.writers = new OpenWriters(server);
     }
 
-    /** See {@link io.nificdc.api.source.SnapshotBarrier#obstacleToStart}. */
+    /**
+     * Returns why a table must not start yet, as {@link io.nificdc.api.source.SnapshotBarrier#obstacleToStart}
+     * describes.
+     */
     public synchronized Optional<String> obstacle(CatalogTable table, Position checkpoint) {
         if (!server.call(this::hasDefect)) {
             return Optional.empty();
@@ -67,7 +75,7 @@ public final class StalePublicationGuard {
                         + ", since this version of PostgreSQL could otherwise leave its changes out");
     }
 
-    /** A publication of all tables has had each from its creation. */
+    /** A publication FOR ALL TABLES is not affected, because it has had each table since the table's creation. */
     private boolean hasDefect(Session session) throws SQLException {
         long version = Long.parseLong(session.queryText("SHOW server_version_num"));
         return version < MENDED_IN.getOrDefault(version / 1_00_00, 0L)

@@ -24,17 +24,17 @@ import java.util.UUID;
 import org.postgresql.copy.CopyOut;
 
 /**
- * Reads a table with COPY, in key ranges. A bound is its columns' SQL literals, which the server quotes and compares.
+ * Scans a table with COPY, in key ranges. A bound is a list of SQL literals, which the server quotes and compares.
  *
- * @param key in the order of an index. Empty if there is none
- * @param ranges the rows to read. Empty for all
+ * @param key the key's columns in the order of an index, or empty if there is no such index
+ * @param ranges the rows to scan, or empty for all rows
  */
 record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String> key, List<RowRange> ranges)
         implements SourceTable.Rows {
     private static final int LARGE_ROW_BYTES = 1024 * 1024;
     private static final String NO_SUCH_OPERATOR = "42883";
 
-    /** No such schema, table or column; no right to it. */
+    /** The SQLSTATEs for a missing schema, table or column, and for a missing privilege. */
     private static final Set<String> TABLE_CHANGED = Set.of("3F000", "42P01", "42703", "42501");
 
     @Override
@@ -42,7 +42,7 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
         return new TableRows(table, columns, key, some);
     }
 
-    /** A type whose operators lie outside the search path has no ranges. */
+    /** Splits off the first chunk. A key whose type has its operators outside the search path cannot be split. */
     @Override
     public KeyRange firstPart(KeyRange range, int rows) {
         if (key.isEmpty()) {
@@ -78,7 +78,10 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
                         .readDurably(session, table.present().inFromClause(), open -> copy(open, range, rows)))));
     }
 
-    /** A new slot gives a snapshot together with its exact place in the log, once the transactions that are open have ended. */
+    /**
+     * Scans the whole table in the snapshot of a temporary slot. Creating a slot gives a snapshot together with its
+     * exact LSN, but waits until the open transactions have ended.
+     */
     @Override
     public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
         String slot = "nifi_snapshot_" + UUID.randomUUID().toString().replace("-", "");
@@ -119,7 +122,7 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
                 }
             }
         } finally {
-            // The driver would keep every later statement waiting for the rest.
+            // Abort the connection, or the driver would make every later statement wait for the rest of the COPY.
             if (copy.isActive()) {
                 session.connection().abort(Runnable::run);
                 table.server().dropConnections();

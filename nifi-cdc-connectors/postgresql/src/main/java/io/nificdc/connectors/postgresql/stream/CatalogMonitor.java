@@ -18,12 +18,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The log has no DDL, so the catalog is looked at before each stretch of it counts as read. */
+/**
+ * Detects DDL by polling the system catalog, because PostgreSQL's log has none. A range of the log counts as read only
+ * after a poll that began after it.
+ */
 final class CatalogMonitor {
     private static final long SHORTEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long IDLE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    /** Looking takes at most this share of the time. */
+    /** The pause after a poll is this many times the poll's duration, which limits the share of time spent polling. */
     private static final int PAUSE_PER_LOOK = 10;
 
     private final PostgresServer server;
@@ -46,7 +49,7 @@ final class CatalogMonitor {
         this.relationNames = tables.stream().map(TableId::name).toList();
     }
 
-    /** The log had been flushed up to here before the last look. */
+    /** Returns the LSN up to which the log had been flushed before the last poll. */
     long upTo() {
         return upTo;
     }
@@ -66,7 +69,7 @@ final class CatalogMonitor {
         }
     }
 
-    /** Makes sure that the catalog has been seen as this transaction left it, or later. */
+    /** Polls unless the last poll already saw what this transaction did to the catalog. */
     void lookPast(int transaction, ChangeSink sink) {
         if (last == null || !last.visibility().sees(transaction)) {
             TransactionSnapshot.await(server, transaction);

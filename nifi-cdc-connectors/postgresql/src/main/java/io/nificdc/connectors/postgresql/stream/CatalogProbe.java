@@ -6,7 +6,7 @@ import io.nificdc.connectors.postgresql.server.PostgresServer;
 import java.sql.SQLException;
 import java.util.List;
 
-/** What else is asked of the server once a look at the catalog has found a table changed. */
+/** Runs the further queries that are needed once a poll of the catalog has found that a table has changed. */
 final class CatalogProbe {
     private final PostgresServer server;
     private long logEnd;
@@ -29,7 +29,7 @@ final class CatalogProbe {
         return mayFindAny("SELECT coalesce(pg_relation_size(?::oid), 1)", partition);
     }
 
-    /** Whether one of some transactions has written any of a table's first rows. */
+    /** Returns whether one of these transactions has written any of a table's first rows. */
     boolean hasRowsOf(CatalogTable table, List<Long> transactions) {
         return !transactions.isEmpty()
                 && mayFindAny(
@@ -38,7 +38,7 @@ final class CatalogProbe {
                         transactions.stream().map(String::valueOf).toArray(String[]::new));
     }
 
-    /** A table that is locked or has gone must not hold the others up. */
+    /** Answers true for a table that is locked or has been dropped, so that it does not delay the other tables. */
     private boolean mayFindAny(String sql, Object parameter) {
         return server.call(session -> {
             try {

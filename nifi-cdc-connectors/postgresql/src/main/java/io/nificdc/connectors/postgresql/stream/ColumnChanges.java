@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * An ALTER TABLE that rewrote nothing, as the columns' numbers tell it.
+ * An ALTER TABLE that rewrote no rows, derived from the columns' numbers before and after it.
  *
  * @param oldValues see {@link CatalogTable#oldValues}
  */

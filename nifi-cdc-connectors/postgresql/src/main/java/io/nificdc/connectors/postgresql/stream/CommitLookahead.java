@@ -16,14 +16,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which commits may count after a lookup has met a row that had changed again. Its answer is too new until the log has
- * brought every transaction that the lookup saw. On a busy table the next lookup is ahead by then, so the commit that counts
- * is one just before the first transaction that the lookup did not see.
+ * Decides which commits may be reported to the engine after a lookup has found a row that had changed again. The
+ * lookup's answer is too new until the log has delivered every transaction that the lookup saw. On a busy table the
+ * next lookup is ahead by then, so the commit that is reported is the one just before the first transaction that the
+ * lookup did not see.
  */
 final class CommitLookahead {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
-    /** A commit that may count if no transaction that a lookup saw follows it. All of those end before {@code until}. */
+    /**
+     * A commit that may be reported if no transaction that a lookup saw follows it. All those transactions end before
+     * {@code until}.
+     */
     private record Candidate(Position commit, TransactionSnapshot seen, long until) {}
 
     private final Supplier<Position> lastRead;
@@ -32,7 +36,9 @@ final class CommitLookahead {
     private @Nullable TransactionSnapshot seen;
     private long until;
 
-    /** The newest commit that may count. Null while no lookup is ahead, when any may. */
+    /**
+     * The newest commit that may be reported. It is null while no lookup is ahead of the log, when any commit may be.
+     */
     private @Nullable Position safe;
 
     private long safeSince;
@@ -41,12 +47,12 @@ final class CommitLookahead {
         this.lastRead = lastRead;
     }
 
-    /** Empty while no lookup is ahead. */
+    /** Returns the newest commit that may be reported, or empty while no lookup is ahead of the log. */
     Optional<Position> limit() {
         return Optional.ofNullable(safe);
     }
 
-    /** Takes an answer that may be too new. */
+    /** Records that a lookup's answer may be newer than the log that has been read. */
     void note(TableId table, TransactionSnapshot visibility, LongSupplier logEnd) {
         if (safe == null) {
             allow(lastRead.get());
@@ -58,7 +64,7 @@ final class CommitLookahead {
         }
     }
 
-    /** Takes a transaction before any of its changes. */
+    /** Records the start of a transaction, and must be called before any of its changes. */
     void begin(int transaction, long commitAt) {
         reach(commitAt);
         candidates.removeIf(candidate -> candidate.seen.sees(transaction));
@@ -67,7 +73,9 @@ final class CommitLookahead {
         }
     }
 
-    /** To be called between transactions, once all that were committed before an offset have been read. */
+    /**
+     * Records that all transactions committed before an offset have been read. It must be called between transactions.
+     */
     void reach(long offset) {
         while (!candidates.isEmpty() && candidates.peek().until <= offset) {
             allow(candidates.remove().commit);
@@ -79,12 +87,18 @@ final class CommitLookahead {
         }
     }
 
-    /** A long backlog would hold every table, and the slot, back for as long as it takes to read. */
+    /**
+     * The wait is limited, because a long backlog would otherwise delay every table, and the slot, until it has been
+     * read.
+     */
     boolean hasWaitedTooLong() {
         return safe != null && System.nanoTime() - safeSince > LONGEST_WAIT.toNanos();
     }
 
-    /** Lets the last commit that was read count at once. The log puts the tables right, and they are in doubt until then. */
+    /**
+     * Lets the last commit that was read be reported at once. Later changes in the log correct the tables, which have
+     * suspected drift until then.
+     */
     void giveUp(ChangeSink sink) {
         Position read = lastRead.get();
         if (safe != null && read.isAfter(safe)) {

@@ -19,28 +19,36 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One table of the stream: what its copy takes it to be, and what the catalog says that the log has yet to reach. */
+/**
+ * One table of the stream. It holds the definition that the destination knows and the one in the catalog, which the
+ * log may not have reached yet, and reports the difference as DDL.
+ */
 final class FollowedTable {
     final TableId id;
 
-    /** Null while its changes are not wanted. */
+    /** The definition that the destination knows, or null while the table's changes are not wanted. */
     private @Nullable DeclaredTable declared;
 
     private @Nullable CatalogTable present;
 
-    /** By this place in the log, all that the catalog says has happened. 0 if the copy knows it already. */
+    /**
+     * The offset by which everything that the catalog shows has happened, or 0 if the destination knows it already.
+     */
     private long settledAt;
 
-    /** Partitions whose changes up to {@link #settledAt} may have been made outside the table. A comparison brings their rows. */
+    /**
+     * Partitions whose changes up to {@link #settledAt} may have been made outside the table. A comparison brings
+     * their rows.
+     */
     private Set<Long> attached = Set.of();
 
-    /** The relations of today. */
+    /** The OIDs of the table and its partitions at the last poll. */
     private Set<Long> members = Set.of();
 
     /** The last transaction in the log that has truncated each relation, which may explain its new file. */
     private final Map<Long, Integer> truncatedBy = new HashMap<>();
 
-    /** Of the change that was decoded last. */
+    /** The enum labels in the last decoded change that the catalog did not show. */
     private final Map<DeclaredColumn, String> unknownLabels = new HashMap<>();
 
     FollowedTable(TableId id) {
@@ -56,18 +64,18 @@ final class FollowedTable {
         return Optional.ofNullable(present);
     }
 
-    /** The ids under which the log may have its rows. */
+    /** Returns the OIDs under which the log may have the table's rows. */
     Stream<Long> relations() {
         return Stream.concat(Stream.ofNullable(declared), present().map(CatalogTable::declared).stream())
                 .flatMap(table -> Stream.concat(Stream.of(table.id()), table.partitions().stream()));
     }
 
-    /** Whether a change of one of its {@link #relations} is a change of the table. */
+    /** Returns whether a change to one of the {@link #relations} is a change to this table. */
     boolean takes(long relation, long offset) {
         return present == null || (members.contains(relation) && (isSettledAt(offset) || !attached.contains(relation)));
     }
 
-    /** Whether the log may be at a place where nothing kept its key unique. */
+    /** Returns whether the stream may be at an offset where no index kept the table's key unique. */
     boolean isBetweenKeyGuards() {
         return settledAt != 0
                 && declared != null
@@ -79,7 +87,10 @@ final class FollowedTable {
         return settledAt == 0 || offset > settledAt;
     }
 
-    /** What takes a snapshot is said at once, wherever the log is. */
+    /**
+     * Takes the table's definition from a new poll. A change that needs a new snapshot is reported at once, wherever
+     * the stream is.
+     */
     void see(@Nullable CatalogTable today, ChangeSink sink, CatalogProbe moment) {
         DeclaredTable seen = present().map(CatalogTable::declared).orElse(null);
         present = today;
@@ -121,7 +132,10 @@ final class FollowedTable {
         }
     }
 
-    /** Rows may have been taken under a label, or from a partition, that the last look showed and that has gone before the copy knew of it. */
+    /**
+     * Handles a change that was undone before the destination knew of it. Rows may have been copied under an enum
+     * label, or from a partition, that the last poll showed and that has now gone.
+     */
     private void followUndoing(SchemaDiff sinceLastLook, ChangeSink sink, CatalogProbe moment) {
         sinceLastLook.needsSnapshot().ifPresent(reason -> tell(sink, moment.logEnd(), new Ddl.Replace(reason)));
         suspectDetached(sinceLastLook, moment.logEnd(), sink);
@@ -142,7 +156,7 @@ final class FollowedTable {
         attached = arrived.stream().map(Relation::id).collect(toSet());
         suspectDetached(diff, settledAt, sink);
         for (Relation partition : arrived) {
-            // One that is not in its first file may have had rows in the log, and have been truncated since.
+            // A partition that is no longer in its first file may have had rows in the log, and been truncated since.
             if (partition.storage().file() != partition.id() || moment.hasRows(partition.id())) {
                 suspectDrift(
                         sink,
@@ -159,7 +173,10 @@ final class FollowedTable {
         }
     }
 
-    /** Only once the log has been read up to the catalog is it known which new files no TRUNCATE explains. */
+    /**
+     * Reports drift for new files that no TRUNCATE explains, which is known only once the stream has caught up with
+     * the catalog.
+     */
     private void suspectNewFiles(SchemaDiff diff, long offset, ChangeSink sink) {
         for (long relation : diff.refilled()) {
             Integer truncation = truncatedBy.get(relation);
@@ -175,7 +192,9 @@ final class FollowedTable {
         }
     }
 
-    /** Takes its relations that one TRUNCATE names. Returns whether that has emptied the whole table. */
+    /**
+     * Takes those of the table's relations that one TRUNCATE names, and returns whether it emptied the whole table.
+     */
     boolean truncate(Set<Long> relations, int transaction, long offset, ChangeSink sink) {
         DeclaredTable known = present == null ? requireNonNull(declared) : present.declared();
         List<Long> leaves = present == null
@@ -198,7 +217,7 @@ final class FollowedTable {
         return whole;
     }
 
-    /** Takes the partition that the log names for rows which it gives as the table's own. */
+    /** Checks the partition that the log names for rows that are published under the root table. */
     void notePartition(long partition, long offset, ChangeSink sink) {
         if (present != null && relations().noneMatch(known -> known == partition)) {
             suspectDrift(sink, offset, SuspectedDrift.missedChanges("a partition has come and gone"));
@@ -209,7 +228,7 @@ final class FollowedTable {
         return present != null && present.labels().containsKey(column.mapping().base());
     }
 
-    /** Takes the value of an enum in the log. */
+    /** Records an enum value from the log if the catalog does not show that label. */
     void noteLabel(DeclaredColumn column, @Nullable String label) {
         if (label != null && !hasLabel(column, label)) {
             unknownLabels.put(column, label);
@@ -220,7 +239,10 @@ final class FollowedTable {
         return !unknownLabels.isEmpty();
     }
 
-    /** To be called after a look that is past the change. A label that the catalog still lacks was added and renamed between two looks. */
+    /**
+     * Checks the recorded labels, and must be called after a poll that saw the change. A label that the catalog still
+     * lacks was added and renamed between two polls.
+     */
     void checkLabels(long offset, ChangeSink sink) {
         unknownLabels.forEach((column, label) -> {
             if (!hasLabel(column, label)) {
@@ -255,7 +277,7 @@ final class FollowedTable {
         sink.ddl(id::equals, offset, ddl);
     }
 
-    /** To be called when the stream's last commit has just moved to a place. */
+    /** Reports the pending DDL once the stream's last commit has moved past it. */
     void reach(long offset, ChangeSink sink) {
         if (settledAt != 0 && offset > settledAt) {
             settledAt = 0;
@@ -272,7 +294,7 @@ final class FollowedTable {
         }
     }
 
-    /** The table as it was when the log had a shape. Empty if that cannot be told. */
+    /** Returns the table as it was when the log had this Relation message, or empty if that cannot be determined. */
     Optional<DeclaredTable> at(RelationMessage shape) {
         DeclaredTable was = requireNonNull(declared);
         return settledAt == 0 || present == null
@@ -280,7 +302,10 @@ final class FollowedTable {
                 : new SchemaDiff(was, present).at(shape);
     }
 
-    /** Alters the copy at the stream's last commit. Where the core cannot, it is read again from a later offset. */
+    /**
+     * Alters the destination table at the stream's last commit. If the engine cannot do that, the table gets a new
+     * snapshot from a later offset.
+     */
     void alter(DeclaredTable next, long lastCommit, long later, ChangeSink sink) {
         if (declared != null && !declared.equals(next)) {
             tell(sink, lastCommit, new SchemaDiff(declared, requireNonNull(present)).alterTo(next));

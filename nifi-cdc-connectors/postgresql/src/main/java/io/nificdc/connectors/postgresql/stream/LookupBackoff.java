@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** Tells when one table's lookups are skipped. They run on the reader's thread, so all tables wait for them. */
+/** Decides when one table's lookups are skipped. Lookups run on the reader's thread, so all tables wait for them. */
 final class LookupBackoff {
     static final SuspectedDrift LOCKED =
             SuspectedDrift.missedChanges("it was locked when values that the log lacks were to be looked up");
@@ -15,10 +15,15 @@ final class LookupBackoff {
     private static final long LOCK_RETRY_NANOS = Duration.ofSeconds(1).toNanos();
     private static final long SLOW_NANOS = Duration.ofMillis(500).toNanos();
 
-    /** So slow lookups take about a tenth of the reader's time. */
+    /**
+     * A slow lookup earns a pause of this many times its duration, so slow lookups take about a tenth of the reader's
+     * time.
+     */
     private static final int REST_PER_LOOKUP = 10;
 
-    /** This much rest may be owed, so that a table that seldom changes keeps its lookups. */
+    /**
+     * Lookups are skipped only once this much pause has accumulated, so that a table that seldom changes keeps them.
+     */
     private static final long CREDIT_NANOS = Duration.ofMinutes(1).toNanos();
 
     private final LongSupplier nanoTime;
@@ -31,7 +36,7 @@ final class LookupBackoff {
         this.restedAt = nanoTime.getAsLong();
     }
 
-    /** Empty if the table may be asked now. */
+    /** Returns why the table's lookups are skipped, or empty if it may be queried now. */
     Optional<SuspectedDrift> reason() {
         long now = nanoTime.getAsLong();
         if (locked && now - lockedAt < LOCK_RETRY_NANOS) {

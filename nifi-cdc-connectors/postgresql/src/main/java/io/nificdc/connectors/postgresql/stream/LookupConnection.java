@@ -17,21 +17,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection on which tables are asked for values that neither the log nor the copy can give. It stays in one transaction
- * for as long as that sees what the log brings, so that the log can catch up with its answers. It keeps no lock between queries.
+ * The connection on which tables are queried for values that neither the log nor the destination has. It stays in one
+ * transaction for as long as that transaction sees the changes being decoded, so that the log can catch up with its
+ * answers. It holds no lock between queries.
  */
 final class LookupConnection implements AutoCloseable {
     private static final long LONGEST_IDLE_NANOS = Duration.ofSeconds(10).toNanos();
     private static final long MOST_KEPT_CHARACTERS = 16L * 1024 * 1024;
 
-    /** The server ends the transaction if the reader is no longer run, since it holds VACUUM back. */
+    /**
+     * An open transaction holds back VACUUM, so the server is told to end this one if the reader is no longer
+     * scheduled.
+     */
     private static final String BEGIN = """
     BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = '10s'; SET LOCAL lock_timeout = '2s';
     SET LOCAL idle_in_transaction_session_timeout = '2min'; SAVEPOINT unlocked""";
 
     private static final String TIMED_OUT = "57014";
 
-    /** A table has not been asked, or has not answered, because the others would have to wait for it. */
+    /** A lookup was skipped or timed out, because the other tables would have had to wait for it. */
     static final class Skipped extends Exception {
         private static final long serialVersionUID = 1;
 
@@ -46,7 +50,7 @@ final class LookupConnection implements AutoCloseable {
     private final PostgresServer server;
     private final CommitLookahead lookahead;
 
-    /** Answers of the open transaction, for changes that are yet to be decoded. */
+    /** The answers from the open transaction, cached for changes that are yet to be decoded. */
     private final Map<RowLookup, Map<List<@Nullable String>, RowLookup.Answer>> kept = new HashMap<>();
 
     private final Map<TableId, LookupBackoff> pauses = new HashMap<>();
@@ -54,7 +58,7 @@ final class LookupConnection implements AutoCloseable {
     private long keptCharacters;
     private @Nullable Session session;
 
-    /** Of the open transaction. */
+    /** The snapshot of the open transaction, or null if none is open. */
     private @Nullable TransactionSnapshot visibility;
 
     private long usedAt;
@@ -64,7 +68,7 @@ final class LookupConnection implements AutoCloseable {
         this.lookahead = lookahead;
     }
 
-    /** Makes sure that queries see a transaction. */
+    /** Makes sure that the following queries see a transaction's changes. */
     void see(int transaction) {
         usedAt = System.nanoTime();
         if (visibility != null && visibility.sees(transaction)) {
@@ -102,9 +106,10 @@ final class LookupConnection implements AutoCloseable {
     }
 
     /**
-     * Throws what the server says of the query itself. Trouble with the connection is an {@link UnavailableException}.
+     * Runs a lookup. An error in the query itself is thrown as it is, and a transient error as an
+     * {@link UnavailableException}.
      *
-     * @param byKey whether the query reads only the rows that it asks for, so that its time is that of their values
+     * @param byKey whether the query reads only the requested rows, so that its duration depends only on their values
      */
     <T> T ask(TableId table, boolean byKey, Session.Work<T> work) throws SQLException, Skipped {
         requireUnpaused(table);
@@ -151,7 +156,7 @@ final class LookupConnection implements AutoCloseable {
         keptCharacters += characters;
     }
 
-    /** Says that the last answer may be newer than the change that it is for. */
+    /** Records that the last answer may be newer than the change that it was for. */
     void noteAhead(TableId table) {
         lookahead.note(table, requireNonNull(visibility), () -> server.call(Lsn::end));
     }

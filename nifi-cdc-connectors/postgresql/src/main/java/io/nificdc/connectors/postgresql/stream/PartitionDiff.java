@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Which partitions have come, gone or got a new file between what a copy knows and the catalog of today. */
+/**
+ * Finds the partitions that were attached, detached or given a new file between the definition that the destination
+ * knows and the one in the catalog.
+ */
 final class PartitionDiff {
     private final DeclaredTable was;
     private final CatalogTable present;
@@ -30,7 +33,7 @@ final class PartitionDiff {
         this.parents = present.relations().stream().collect(toMap(Relation::id, Relation::parent));
     }
 
-    /** Whether a relation has been a part of the table all along. */
+    /** Returns whether a relation has been part of the table all along. */
     private boolean hasStayed(long relation) {
         DeclaredTable.Attachment then = before.get(relation);
         DeclaredTable.Attachment now = today.get(relation);
@@ -41,26 +44,26 @@ final class PartitionDiff {
                         && hasStayed(requireNonNull(parents.get(relation))));
     }
 
-    /** Whether the log has all rows of a relation as rows of the table, and no others. */
+    /** Returns whether the log has all rows of a relation as rows of the table, and no others. */
     private boolean isLogged(long relation) {
         return hasStayed(relation)
                 || (present.loggedSinceCreation().contains(relation)
                         && isLogged(requireNonNull(parents.get(relation))));
     }
 
-    /** Those that have left, if only for a while. */
+    /** Returns the partitions that have left the table, even if only for a while. */
     List<Long> detached() {
         return was.partitions().stream().filter(id -> !hasStayed(id)).toList();
     }
 
-    /** Those that may have come with rows. */
+    /** Returns the partitions that may have been attached with rows. */
     List<Relation> attached() {
         return present.relations().stream()
                 .filter(relation -> relation.holdsRows() && !isLogged(relation.id()))
                 .toList();
     }
 
-    /** Those that have been truncated or rewritten. */
+    /** Returns the partitions that have been truncated or rewritten. */
     List<Long> withNewFiles() {
         return was.partitions().stream()
                 .filter(id -> hasStayed(id)
@@ -69,7 +72,7 @@ final class PartitionDiff {
                 .toList();
     }
 
-    /** The marks in the publication that only partitions had which have left. */
+    /** Returns the publication marks that belonged only to detached partitions. */
     Set<String> marksOfDetached() {
         Set<String> marks = new HashSet<>();
         was.bounds().stream().filter(part -> !hasStayed(part.id())).forEach(part -> marks.addAll(part.marks()));
@@ -79,7 +82,7 @@ final class PartitionDiff {
         return marks;
     }
 
-    /** A doubt about the rows of one relation of a table. */
+    /** Returns suspected drift that is limited to the rows of one relation of a table. */
     static SuspectedDrift driftBecause(DeclaredTable table, long relation, String reason) {
         List<RowRange> ranges = table.bounds().stream()
                 .filter(part -> part.id() == relation)

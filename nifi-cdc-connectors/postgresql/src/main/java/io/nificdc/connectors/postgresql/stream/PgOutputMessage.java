@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.nificdc.connectors.postgresql.server.ServerEncoding;
 import java.nio.ByteBuffer;
 
-/** A keepalive, or one message of pgoutput's protocol 1, with a cursor after its kind. */
+/** A keepalive, or one message of pgoutput's protocol 1, with a cursor that starts after its type byte. */
 final class PgOutputMessage {
     static final char KEEPALIVE = 'k';
 
@@ -39,7 +39,7 @@ final class PgOutputMessage {
         return Math.floorDiv(body.getLong(), 1000) + YEAR_2000_MILLIS;
     }
 
-    /** A name that has no equivalent in Unicode is that of no column in the catalog, as we know it. */
+    /** Reads a name. One that has no equivalent in Unicode becomes "", which matches no column in the catalog. */
     String nextName(ServerEncoding encoding) {
         int from = body.position();
         int end = from;

@@ -9,12 +9,17 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The columns of the rows that follow in the log. It has their names, but not their identities.
+ * A Relation message of pgoutput, which describes the columns of the rows that follow. It has the columns' names, but
+ * not their numbers.
  *
- * @param wholeOldRows whether its replica identity is FULL
+ * @param wholeOldRows whether the relation's replica identity is FULL
  */
 record RelationMessage(long relation, boolean wholeOldRows, List<Part> parts) {
-    /** @param identifies whether a change of it makes the log carry the old value */
+    /**
+     * One column.
+     *
+     * @param identifies whether a change to the column makes the log carry its old value
+     */
     record Part(String name, long typeId, int modifier, boolean identifies) {
         boolean hasTypeOf(DeclaredColumn column) {
             return typeId == column.typeId() && modifier == column.modifier();
@@ -34,7 +39,7 @@ record RelationMessage(long relation, boolean wholeOldRows, List<Part> parts) {
         return new RelationMessage(relation, wholeOldRows, parts);
     }
 
-    /** A partition may have its columns in an order of its own. */
+    /** Returns whether the message has the table's columns. A partition may have them in another order. */
     boolean fits(DeclaredTable table) {
         List<DeclaredColumn> logged = table.logged();
         return logged.size() == parts.size()

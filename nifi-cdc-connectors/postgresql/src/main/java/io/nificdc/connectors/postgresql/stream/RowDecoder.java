@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the inserts, updates and deletes of one shape into changes. */
+/** Decodes the inserts, updates and deletes that follow one {@link RelationMessage} into changes. */
 final class RowDecoder {
     private final FollowedTable table;
     private final DeclaredTable declared;
@@ -31,7 +31,7 @@ final class RowDecoder {
     private final LookupConnection lookups;
     private final SlotConnection connection;
 
-    /** By place in a tuple. */
+    /** The columns, in the order of a {@link Tuple}. */
     private final List<DeclaredColumn> columns;
 
     private final TextFormat[] forms;
@@ -44,7 +44,7 @@ final class RowDecoder {
     private int[] enums = {};
     private @Nullable RowLookup lookup;
 
-    /** Whether the log names rows by the table's key and by nothing else, which a unique index then guarded. */
+    /** Whether the log identifies rows by exactly the table's key, which shows that a unique index guarded it then. */
     private final boolean identifiedByKey;
 
     /** Whether an update without old values is known to have left the key alone. */
@@ -82,7 +82,10 @@ final class RowDecoder {
         return schema;
     }
 
-    /** Takes a message whose cursor is past its relation. Returns a doubt if the row lacks values that were to be looked up. */
+    /**
+     * Decodes a message whose cursor is past the relation's OID. Returns suspected drift if the row lacks values whose
+     * lookup was skipped.
+     */
     Optional<SuspectedDrift> decode(PgOutputMessage message, int transaction, ChangeSink.Changes changes) {
         choose(changes.copied());
         changes.count(message.kind == 'I' ? Counter.INSERTS : message.kind == 'U' ? Counter.UPDATES : Counter.DELETES);
@@ -120,7 +123,10 @@ final class RowDecoder {
         return hasBefore;
     }
 
-    /** A snapshot copies the table if the value has been mended since, and fails it otherwise. */
+    /**
+     * Asks for a new snapshot if a value cannot be converted. The snapshot succeeds if the value has been fixed since,
+     * and otherwise fails the table.
+     */
     private void requireConvertible(@Nullable Tuple old, @Nullable Tuple changed) {
         for (int place : written) {
             if ((changed != null && changed.isUnconvertible(place)) || (old != null && old.isUnconvertible(place))) {
@@ -139,8 +145,8 @@ final class RowDecoder {
             computed = Arrays.stream(written)
                     .filter(place -> columns.get(place).computed())
                     .toArray();
-            // Rows that are published under a partitioned table have the identities of its partitions, which the
-            // catalog has shown.
+            // Rows that are published under a partitioned table have the replica identities of its partitions, which
+            // were checked in the catalog.
             keyIdentifies = key.length > 0
                     && (declared.partitioned()
                             || Arrays.stream(key)
@@ -164,7 +170,7 @@ final class RowDecoder {
         }
     }
 
-    /** By its key, or without one by all that is copied. */
+    /** Returns whether an update left the key unchanged or, in a table without a key, every copied column. */
     private boolean isSameRow() {
         boolean same = key.length > 0 || computed.length == 0;
         for (int place : key.length > 0 ? key : written) {
@@ -173,7 +179,7 @@ final class RowDecoder {
         return same;
     }
 
-    /** Without a key, the merge finds the row by the values that the log has. */
+    /** Writes a delete. Without a key, the merge finds the row by the values that the log has. */
     private void delete(ChangeSink.Changes changes) {
         for (int place : computed) {
             before.set(place, null);
@@ -192,7 +198,10 @@ final class RowDecoder {
         }
     }
 
-    /** Under a new key, the copy has no row whose values could stay. */
+    /**
+     * Writes an upsert. If the key has changed, unchanged TOAST values are looked up, because the destination has no
+     * row under the new key that could keep them.
+     */
     private Optional<SuspectedDrift> upsert(int transaction, boolean moved, ChangeSink.Changes changes) {
         int[] lacking =
                 moved ? Arrays.stream(written).filter(after::isUnchanged).toArray() : ArrayUtils.EMPTY_INT_ARRAY;
@@ -216,7 +225,7 @@ final class RowDecoder {
         return drift;
     }
 
-    /** The rows that later inserts and updates of this shape will write, as far as they have arrived. */
+    /** Returns the rows of this relation's later inserts and updates that have already arrived. */
     private Stream<Tuple> upcoming() {
         return connection.upcoming().stream()
                 .filter(message -> "IUR".indexOf(message.kind) >= 0)

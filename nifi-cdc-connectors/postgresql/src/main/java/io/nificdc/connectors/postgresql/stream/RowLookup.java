@@ -29,21 +29,24 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up what one table has stored in the rows that changes name. One query serves the changes that have arrived since, too. */
+/**
+ * Looks up values that the log lacks, such as generated columns and unchanged TOAST values, in one source table. Each
+ * query also serves the later changes that have already arrived.
+ */
 final class RowLookup {
 
     private static final int MOST_ROWS = 1000;
 
-    /** A row with more gets a query of its own, so that the answer to a query for many is bounded. */
+    /** A larger row gets a query of its own, which bounds the size of a batched query's result. */
     private static final int MOST_BYTES_PER_ROW = 8 * 1024;
 
     private static final int CHARACTERS_PER_ENTRY = 100;
 
     /**
-     * What the table has for a row.
+     * The result of a lookup for one row.
      *
-     * @param writer the transaction that wrote it, or 0 if it has gone
-     * @param values null if it has to be asked for by itself
+     * @param writer the transaction that wrote the row, or 0 if the row has gone
+     * @param values the values, or null if the row needs a query of its own
      */
     record Answer(long writer, @Nullable List<@Nullable String> values) {}
 
@@ -52,15 +55,17 @@ final class RowLookup {
     private final List<DeclaredColumn> columns;
     private final boolean keyed;
 
-    /** The places that tell a row: its key, or else all that the log has. */
+    /** The tuple indexes that identify a row: its key, or else all columns that the log has. */
     private final int[] identifying;
 
     private final int[] generated;
 
-    /** False once it has turned out that the server cannot compare the values in their own types. */
+    /** This becomes false once the server has failed to compare the values in their own types. */
     private boolean usesIndex = true;
 
-    /** {@code columns}, {@code key} and {@code generated} go by place in a tuple. */
+    /**
+     * {@code columns} is in the order of a {@link Tuple}, and {@code key} and {@code generated} are indexes into it.
+     */
     RowLookup(LookupConnection lookups, FollowedTable table, List<DeclaredColumn> columns, int[] key, int[] generated) {
         this.lookups = lookups;
         this.table = table;
@@ -75,8 +80,8 @@ final class RowLookup {
     }
 
     /**
-     * Fills in the generated columns, and other places. A row that has gone meanwhile has NULL in them. So has one whose
-     * lookup is skipped, and then the doubt about its table is returned.
+     * Fills in the generated columns and those in {@code others}. They become NULL if the row has gone meanwhile. They
+     * also become NULL if the lookup is skipped, and then the table's suspected drift is returned.
      */
     Optional<SuspectedDrift> fill(Tuple row, int[] others, int transaction, Supplier<Stream<Tuple>> upcoming) {
         try {
@@ -105,7 +110,7 @@ final class RowLookup {
         for (int i = 0; i < wanted.length; i++) {
             row.set(wanted[i], requireNonNull(answer.values).get(i));
         }
-        // Without a key, any row with the same logged values serves, as they all have the same generated ones.
+        // Without a key, any row with the same logged values will do, because all have the same generated values.
         if (keyed ? answer.writer != Integer.toUnsignedLong(transaction) : answer.writer == 0) {
             lookups.noteAhead(table.id);
         }
@@ -150,7 +155,7 @@ final class RowLookup {
                 .sum();
     }
 
-    /** Has an answer for each row. */
+    /** Returns an answer for every requested row, even for one that has gone. */
     private Map<List<@Nullable String>, Answer> find(List<List<@Nullable String>> rows, int[] wanted)
             throws LookupConnection.Skipped {
         Map<List<@Nullable String>, Answer> answers = new HashMap<>();
@@ -168,7 +173,10 @@ final class RowLookup {
         return answers;
     }
 
-    /** The row may not be the one that is being decoded, so it is asked for again in its turn. */
+    /**
+     * Handles two source rows with one identity. In a batch this may not be the row that is being decoded, so it is
+     * looked up again when its turn comes.
+     */
     private Answer ambiguous(List<List<@Nullable String>> rows) {
         if (rows.size() == 1) {
             throw TableException.reload(
@@ -199,7 +207,7 @@ final class RowLookup {
                 usesIndex = false;
                 return query(today, rows, wanted);
             }
-            // The server's message may quote a value.
+            // The server's message is left out, because it may quote a value.
             throw TableException.reload(
                     table.id, "a value that the log lacks could not be looked up, with SQLSTATE " + e.getSQLState());
         }
@@ -217,7 +225,7 @@ final class RowLookup {
                         found.getBoolean(2) ? texts.subList(identifying.length, texts.size()) : null));
     }
 
-    /** Among the identifying places, by their order there: those by which an index finds the rows. */
+    /** Returns the positions within {@link #identifying} of the columns by which an index can find the rows. */
     private int[] indexed(CatalogTable today) {
         IntStream all = IntStream.range(0, usesIndex ? identifying.length : 0);
         return keyed
@@ -254,7 +262,10 @@ final class RowLookup {
                 .collect(joining("", "", "true"));
     }
 
-    /** It serves for any type. It may let a few other rows through, which have no place among the answers. */
+    /**
+     * Builds a condition on the values' text, which works for any type. It may match a few other rows, which the
+     * caller ignores.
+     */
     private String byText(CatalogTable today, List<List<@Nullable String>> rows) {
         return "concat(''"
                 + Arrays.stream(identifying)
@@ -269,13 +280,13 @@ final class RowLookup {
                 + ")";
     }
 
-    /** As the log prints a value, which a cast to text does not for every type. */
+    /** Builds an expression that prints a value as the log does. A cast to text differs from that for some types. */
     private static String printed(String column, String condition) {
         return "CASE WHEN " + condition + " AND num_nulls(" + column + ") = 0 THEN concat(" + column
                 + ") COLLATE \"C\" END";
     }
 
-    /** A column that has been dropped since has no values. */
+    /** Returns a column's current name in SQL, or NULL if the column has been dropped since. */
     private String name(CatalogTable today, int place) {
         DeclaredColumn then = columns.get(place);
         Optional<DeclaredColumn> now = today.declared().column(then.number());

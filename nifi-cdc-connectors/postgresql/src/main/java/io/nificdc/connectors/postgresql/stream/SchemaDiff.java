@@ -17,7 +17,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** How a table has changed between what its copy knows and the catalog of today. The log may be anywhere between the two. */
+/**
+ * How a table has changed between the definition that the destination knows and the one in the catalog. The stream may
+ * be anywhere between the two.
+ */
 record SchemaDiff(DeclaredTable was, CatalogTable present) {
     static final String REWRITTEN = "ALTER TABLE may have rewritten its values";
 
@@ -25,7 +28,7 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
         return present.declared();
     }
 
-    /** Why only a snapshot can make the copy right. */
+    /** Returns why the table needs a new snapshot, or empty if it does not. */
     Optional<String> needsSnapshot() {
         DeclaredTable is = is();
         if (present.obstacle() != null) {
@@ -62,12 +65,18 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
         return new PartitionDiff(was, present);
     }
 
-    /** As after REINDEX CONCURRENTLY. Between two guards, rows may also have shared a key. */
+    /**
+     * Returns whether another index guards the key, as after REINDEX CONCURRENTLY. Between two guards, rows may also
+     * have shared a key.
+     */
     boolean hasNewKeyGuard() {
         return is().keyGuard() != was.keyGuard();
     }
 
-    /** Rows that shared a key must have been changed before the new guard was made, under another identity, which the log then shows. */
+    /**
+     * Returns whether the log would reveal a duplicate key. Rows that shared a key must have been changed before the
+     * new guard was created, and so under another replica identity, which the log then shows.
+     */
     private boolean logShowsKey() {
         return !was.partitioned() && !was.wholeOldRows() && !is().wholeOldRows();
     }
@@ -88,13 +97,19 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                 || !partitions().withNewFiles().isEmpty();
     }
 
-    /** TRUNCATE, VACUUM FULL and CLUSTER give a table a new file too, but let it keep its TOAST table. */
+    /**
+     * TRUNCATE, VACUUM FULL and CLUSTER also give a table a new file, but unlike ALTER TABLE they keep its TOAST
+     * table.
+     */
     private boolean keepsToastTable() {
         return was.storage().toastTable() != 0
                 && is().storage().toastTable() == was.storage().toastTable();
     }
 
-    /** The transactions that have altered a column, and may have rewritten its values. The rows would then be theirs. */
+    /**
+     * Returns the transactions that have altered a column and may have rewritten its values. After a rewrite, the rows
+     * have such a transaction as their xmin.
+     */
     List<Long> possibleRewrites() {
         return !hasNewFiles() || keepsToastTable()
                 ? List.of()
@@ -107,14 +122,20 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                         .toList();
     }
 
-    /** The relations with a new file that may hold other rows than the old one. SET UNLOGGED and back leaves no other trace. */
+    /**
+     * Returns the relations whose new file may hold other rows than the old one. SET UNLOGGED followed by SET LOGGED
+     * leaves no other trace.
+     */
     List<Long> refilled() {
         return is().storage().file() == was.storage().file() || keepsToastTable() || present.staysLogged()
                 ? partitions().withNewFiles()
                 : List.of(was.id());
     }
 
-    /** Whether a TRUNCATE in the log is enough to explain a relation's new file. A later SET UNLOGGED and back would be its last change. */
+    /**
+     * Returns whether a TRUNCATE in the log is enough to explain a relation's new file. If SET UNLOGGED and SET LOGGED
+     * had followed, the TRUNCATE would not be the relation's last change.
+     */
     boolean isExplainedBy(long relation, int truncation) {
         return is().storage().toastTable() == was.storage().toastTable()
                 && (keepsToastTable()
@@ -123,7 +144,10 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                                 .anyMatch(now -> now.id() == relation && (int) now.version() == truncation));
     }
 
-    /** Whether an enum inside an array or another type has new labels. Those may have had other names in the log. */
+    /**
+     * Returns whether an enum inside an array or another type has new labels, which may have had other names in the
+     * log.
+     */
     boolean hasNewInnerLabels() {
         return is().columns().stream()
                 .anyMatch(column ->
@@ -133,7 +157,10 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                                         .isPresent());
     }
 
-    /** The table with the columns that it had when the log had this shape. Empty unless only one answer is possible. */
+    /**
+     * Returns the table with the columns that it had when the log had this Relation message, or empty if that is
+     * ambiguous.
+     */
     Optional<DeclaredTable> at(RelationMessage shape) {
         Optional<List<DeclaredColumn>> logged = numbers(shape.parts().size())
                 .flatMap(numbers -> inTableOrder(shape).flatMap(parts -> pair(numbers, parts)));
@@ -147,7 +174,10 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                                 .toList()));
     }
 
-    /** Names prove nothing, as any column may have had any for a while. But columns are added at the end, and never come back. */
+    /**
+     * Infers the numbers of the logged columns from their count. Names prove nothing, because any column may have had
+     * any name for a while. But columns are added only at the end, and a dropped one never comes back.
+     */
     private Optional<List<Integer>> numbers(int count) {
         List<Integer> before = numbers(was.logged());
         List<Integer> kept =
@@ -170,7 +200,10 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
         return columns.stream().map(DeclaredColumn::number).toList();
     }
 
-    /** The order of a partition's columns tells nothing, so each name must mean one column. */
+    /**
+     * Sorts a message's columns into the table's order. A partition may order its columns differently, so each name
+     * must identify exactly one column.
+     */
     private Optional<List<RelationMessage.Part>> inTableOrder(RelationMessage shape) {
         if (!was.partitioned()) {
             return Optional.of(shape.parts());
@@ -211,7 +244,7 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
                 .equals(table.logged().stream().map(visible).toList());
     }
 
-    /** The step from what the copy knows to a later state. */
+    /** Returns the ALTER TABLE that leads from the definition that the destination knows to a later one. */
     Ddl.Alter alterTo(DeclaredTable next) {
         return new ColumnChanges(was, next, present.oldValues());
     }

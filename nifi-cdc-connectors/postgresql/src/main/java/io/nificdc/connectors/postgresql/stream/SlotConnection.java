@@ -28,14 +28,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyDual;
 
-/** The replication protocol on one slot. The driver's own stream would confirm what it has merely received. */
+/**
+ * Speaks the streaming replication protocol on one slot. The driver's own stream class is not used, because it would
+ * confirm LSNs that have only been received.
+ */
 final class SlotConnection implements AutoCloseable {
     private static final long PING_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long INQUIRY_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int STATUS_BYTES = 34;
     private static final int MOST_BYTES_AHEAD = 1024 * 1024;
 
-    /** The publication did not exist at a change; text that is not valid; a missing file; damage. */
+    /**
+     * The SQLSTATEs with which decoding cannot go on: the publication did not exist at a change, text is invalid, a
+     * file is missing, or data is corrupt.
+     */
     private static final Pattern DAMAGE = Pattern.compile("42704|22021|22P05|58P01|XX00[01]");
 
     private final PostgresServer server;
@@ -75,7 +81,8 @@ final class SlotConnection implements AutoCloseable {
                     + " (proto_version '1', publication_names "
                     + Quotes.text(Quotes.name(publication)) + ")";
             copy = onceFree(() -> PostgresServer.driver(session).getCopyAPI().copyDual(start));
-            // Asked for more than the slot has, the server skips ahead without a word. Now nobody else can move it.
+            // The server silently skips ahead if the slot starts after the requested LSN. Check that now, when nobody
+            // else can move the slot.
             inquire().gapAfter(from).ifPresent(gap -> {
                 throw new UnavailableException(gap);
             });
@@ -90,7 +97,10 @@ final class SlotConnection implements AutoCloseable {
         }
     }
 
-    /** The process of the last epoch may take a moment to let go of the slot. */
+    /**
+     * Retries a command while the slot is in use, because the last epoch's server process may take a moment to release
+     * it.
+     */
     private static <T> T onceFree(CheckedSupplier<T> command) throws SQLException {
         RetryPolicy<T> patience = RetryPolicy.<T>builder()
                 .handleIf(
@@ -109,7 +119,7 @@ final class SlotConnection implements AutoCloseable {
         return encoding;
     }
 
-    /** Null if none has arrived. */
+    /** Returns the next message, or null if none has arrived. */
     @Nullable
     PgOutputMessage next() {
         PgOutputMessage message = ahead.isEmpty() ? receive() : ahead.poll();
@@ -119,12 +129,12 @@ final class SlotConnection implements AutoCloseable {
         return message;
     }
 
-    /** For a position after the last commit that {@link #next} has given. */
+    /** Returns the resume token for a position after the last commit that {@link #next} has returned. */
     String resumeToken() {
         return resumeToken.stored();
     }
 
-    /** Some that have arrived, and that {@link #next} will give. */
+    /** Returns some messages that have already arrived, and that {@link #next} will return later. */
     Collection<PgOutputMessage> upcoming() {
         long bytes = ahead.stream().mapToLong(PgOutputMessage::size).sum();
         for (PgOutputMessage message;
@@ -155,7 +165,10 @@ final class SlotConnection implements AutoCloseable {
         confirmed = lsn;
     }
 
-    /** Each ping confirms, keeps the server from giving up on us, and is answered with its position. */
+    /**
+     * Sends a status update if one is due. The update confirms the checkpoint, keeps the server from timing out the
+     * connection, and asks for the server's position.
+     */
     void keepInTouch() {
         long now = System.nanoTime();
         if (now - lastPing >= PING_NANOS) {
@@ -179,7 +192,10 @@ final class SlotConnection implements AutoCloseable {
         }
     }
 
-    /** Silence tells nothing, as the server may be decoding a long transaction. If our pings get lost, it lets go of the slot. */
+    /**
+     * Checks that the server still sends the slot to this connection. Silence proves nothing, because the server may
+     * be decoding a long transaction. But if the status updates get lost, the server releases the slot.
+     */
     private Slot inquire() {
         server.call(SynchronousStandbys::conflict).ifPresent(conflict -> {
             throw new UnavailableException(conflict);
@@ -205,7 +221,7 @@ final class SlotConnection implements AutoCloseable {
                 : server.unavailable(failure);
     }
 
-    /** An orderly end would wait for the rest of a long transaction. */
+    /** Aborts the connection, because an orderly close would wait for the rest of a long transaction. */
     @Override
     public void close() {
         try {

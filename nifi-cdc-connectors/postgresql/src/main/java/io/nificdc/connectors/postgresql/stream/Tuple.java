@@ -9,7 +9,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Where the printed values of one row lie. Places after those of the log are for generated columns that it lacks. */
+/**
+ * Locates the text values of one row inside a message. The indexes after the logged columns are for generated columns
+ * that the log lacks.
+ */
 final class Tuple {
     private static final int NULL = -1;
     private static final int UNCHANGED = -2;
@@ -54,7 +57,7 @@ final class Tuple {
         sizes[place] = converted == null ? UNCONVERTIBLE : converted.length;
     }
 
-    /** Lets go of a large message. */
+    /** Drops the references to the message, which may be large. */
     void clear() {
         Arrays.fill(arrays, null);
     }
@@ -63,17 +66,17 @@ final class Tuple {
         return sizes[place] >= 0;
     }
 
-    /** Whether the log leaves the value out, since it is stored apart and the update has not touched it. */
+    /** Returns whether the log omits the value, because it is stored in TOAST and the update has not touched it. */
     boolean isUnchanged(int place) {
         return sizes[place] == UNCHANGED;
     }
 
-    /** Whether it has a character that Unicode lacks. */
+    /** Returns whether the value has a character that Unicode lacks. */
     boolean isUnconvertible(int place) {
         return sizes[place] == UNCONVERTIBLE;
     }
 
-    /** Whether it is a value or NULL. */
+    /** Returns whether the column is known to be a value or NULL. */
     boolean isKnown(int place) {
         return sizes[place] >= NULL;
     }

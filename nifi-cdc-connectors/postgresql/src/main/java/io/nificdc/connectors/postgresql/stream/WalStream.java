@@ -21,15 +21,16 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes a slot's transactions on as rows. Their offsets lie inside the commit record. The last commit trails what has been
- * read until the catalog has been looked at, and until the log has caught up with any value that was looked up.
+ * Turns the transactions of a replication slot into row changes for a sink. A change's offset lies inside its commit
+ * record. The reported last commit trails what has been read until the catalog has been polled, and until the log has
+ * caught up with every value that was looked up.
  */
 public final class WalStream implements ChangeStream {
     private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long DDL_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final int LARGE_MESSAGE_BYTES = 1024 * 1024;
 
-    /** A commit record is longer than this many bytes. */
+    /** A commit record is longer than this many bytes, so a transaction can use this many offsets inside it. */
     private static final int OFFSETS_PER_COMMIT = 32;
 
     private final Position from;
@@ -40,7 +41,10 @@ public final class WalStream implements ChangeStream {
     private final LookupConnection lookups;
     private final Map<Long, Feed> feeds = new HashMap<>();
 
-    /** For each table that the open transaction has changed, how far its offset lies past the first. */
+    /**
+     * For each table that the open transaction has changed, how far its current offset lies past the transaction's
+     * first.
+     */
     private final Map<FollowedTable, Integer> steps = new HashMap<>();
 
     private Position committed;
@@ -54,15 +58,18 @@ public final class WalStream implements ChangeStream {
 
     private int transaction;
 
-    /** The relation whose shape has come since the last change. */
+    /** The relation of the last Relation message, if no change has come since. */
     private @Nullable Feed described;
 
-    /** The rows of one relation, since its shape was last sent. */
+    /** The decoding state of one relation since its last Relation message. */
     private static final class Feed {
         final RelationMessage shape;
         boolean lookedAt;
 
-        /** For rows that are published under a partitioned table, the partition whose shape came right after. Else 0. */
+        /**
+         * For rows that are published under a partitioned table, the partition whose Relation message came next.
+         * Otherwise 0.
+         */
         long partition;
 
         @Nullable
@@ -171,7 +178,10 @@ public final class WalStream implements ChangeStream {
         return true;
     }
 
-    /** DDL that the log is about to reach should count with the commits around it. A backlog does not wait for it. */
+    /**
+     * Briefly delays the commit when the stream is about to reach DDL, so that the DDL is reported with the commits
+     * around it. A backlog does not wait for it.
+     */
     private boolean awaitsDdl() {
         if (watch.unsettled().isEmpty() || watch.unsettled().stream().allMatch(table -> table.isSettledAt(read))) {
             return false;
@@ -224,7 +234,7 @@ public final class WalStream implements ChangeStream {
         }
     }
 
-    /** Null if the table has to be read again. */
+    /** Returns the decoder for a relation's rows, or null if the table needs a new snapshot. */
     private @Nullable RowDecoder decoder(
             Feed feed, FollowedTable table, boolean isFirstChange, long offset, ChangeSink sink) {
         if (feed.decoder != null && feed.decoder.isFor(table.declared())) {
@@ -250,7 +260,7 @@ public final class WalStream implements ChangeStream {
         return feed.decoder;
     }
 
-    /** It gets an offset of its own, between those of the rows before and after it. */
+    /** Reports a TRUNCATE at an offset of its own, between those of the rows before and after it. */
     private void passTruncation(PgOutputMessage message, ChangeSink sink) {
         watch.lookPast(transaction, sink);
         int count = message.body.getInt();
@@ -258,7 +268,7 @@ public final class WalStream implements ChangeStream {
         Map<FollowedTable, Set<Long>> truncated = new LinkedHashMap<>();
         for (; count > 0; count--) {
             long relation = message.nextId();
-            // The shapes before a TRUNCATE are those of its relations, and say nothing of partitions.
+            // The Relation messages before a TRUNCATE list its relations, and do not name the partition of any rows.
             requireNonNull(feeds.get(relation)).partition = 0;
             FollowedTable table = watch.tableOf(relation);
             if (table != null && table.declared() != null && table.takes(relation, commitAt + 1)) {

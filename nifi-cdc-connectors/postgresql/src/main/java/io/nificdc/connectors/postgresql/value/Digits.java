@@ -7,7 +7,7 @@ import io.nificdc.api.model.RowWriter;
 import java.math.BigInteger;
 import java.util.HexFormat;
 
-/** Numbers from their printed bytes. */
+/** Parses numbers from the bytes that PostgreSQL prints. */
 final class Digits {
     private Digits() {}
 
@@ -23,12 +23,12 @@ final class Digits {
         return number;
     }
 
-    /** The least long overflows to itself. */
+    /** Parses a signed number. Long.MIN_VALUE comes out right, because it overflows to itself. */
     static long signed(byte[] text, int from, int end) {
         return text[from] == '-' ? -unsigned(text, from + 1, end) : unsigned(text, from, end);
     }
 
-    /** Only NaN has no digit. */
+    /** Writes a numeric or money value. A value without digits is NaN, which is out of range. */
     static void writeDecimal(byte[] text, int from, int end, RowWriter row) {
         long unscaled = 0;
         int digits = 0;

@@ -4,7 +4,7 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.RowWriter;
 import java.time.LocalDate;
 
-/** Dates and times as the ISO style prints them in UTC, such as {@code 0044-03-15 12:00:00.25+00 BC}. */
+/** Parses dates and times as the ISO style prints them in UTC, such as {@code 0044-03-15 12:00:00.25+00 BC}. */
 final class Temporals {
     private static final int MONTH_AND_DAY = "-03-15".length();
     private static final int WHOLE_SECONDS = "12:00:00".length();
@@ -45,7 +45,9 @@ final class Temporals {
         return micros;
     }
 
-    /** The server counts from the year 2000, so its last 30 years lie beyond a long that counts from 1970. */
+    /**
+     * PostgreSQL counts from the year 2000, so its last 30 years are out of range for a long that counts from 1970.
+     */
     static void writeTimestamp(byte[] text, int from, int end, RowWriter row) {
         if (isInfinite(text, end)) {
             row.writeLong(text[from] == '-' ? -ColumnType.INFINITE_MICROS : ColumnType.INFINITE_MICROS);

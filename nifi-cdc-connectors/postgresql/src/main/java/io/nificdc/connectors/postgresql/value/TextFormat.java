@@ -7,13 +7,16 @@ import io.nificdc.api.model.RowWriter;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** How the server prints the values of a type, which is the same in the log and in COPY. */
+/**
+ * Decodes PostgreSQL values from their text form, which is the same in the log and in COPY. Each constant is one text
+ * form.
+ */
 public enum TextFormat {
     BOOLEAN,
     INTEGER,
     FLOAT,
     DOUBLE,
-    /** With all of its scale. Money has a locale's symbols around and among the digits. */
+    /** A number with all digits of its scale. Money also has the locale's symbols around and among the digits. */
     DECIMAL,
     TEXT,
     BINARY,
@@ -39,7 +42,10 @@ public enum TextFormat {
         }
     }
 
-    /** A value as {@link ReplicationSpec.Inheritance} has it. Empty if not every destination would take it. */
+    /**
+     * Returns a value in the form of {@link ReplicationSpec.Inheritance}, or empty if not every destination would
+     * accept it.
+     */
     public Optional<String> asDefault(String text) {
         return switch (this) {
             case BOOLEAN -> Optional.of(Boolean.toString(text.equals("t")));

@@ -6,15 +6,15 @@ import java.util.Optional;
 import org.postgresql.core.Oid;
 
 /**
- * What a type becomes in the destination.
+ * Maps a PostgreSQL type to a column type, and to the {@link TextFormat} that decodes its values.
  *
- * @param base the type under any domains. varchar counts as text, whose values are the same
+ * @param base the OID of the type beneath any domains. varchar counts as text, whose values are the same
  */
 public record TypeMapping(long base, TextFormat form, ColumnType type) {
     private static final int MODIFIER_HEADER = 4;
     private static final int MONEY_PRECISION = 19;
 
-    /** Whatever has no exact counterpart is text, as the server prints it. */
+    /** Maps a type. One without an exact counterpart becomes text, as the server prints it. */
     public static TypeMapping of(long base, int modifier, int moneyScale) {
         return switch ((int) base) {
             case Oid.BOOL -> new TypeMapping(base, TextFormat.BOOLEAN, ColumnType.BOOLEAN);
@@ -36,7 +36,7 @@ public record TypeMapping(long base, TextFormat form, ColumnType type) {
         };
     }
 
-    /** See {@link SourceTable#losses}. */
+    /** Returns what the mapping loses, as {@link SourceTable#losses} describes. */
     public Optional<String> loss() {
         return Optional.ofNullable(
                 switch ((int) base) {
@@ -55,7 +55,7 @@ public record TypeMapping(long base, TextFormat form, ColumnType type) {
                 });
     }
 
-    /** The scale is a signed number of eleven bits, and may exceed the precision. */
+    /** Maps a numeric. The scale in its modifier is a signed number of eleven bits, and may exceed the precision. */
     private static TypeMapping numeric(int modifier) {
         int precision = (modifier - MODIFIER_HEADER) >> 16;
         int scale = (modifier - MODIFIER_HEADER) << 21 >> 21;
