@@ -24,7 +24,7 @@ record DeploymentChecks(MongoServer server) {
             var unused = server.databases();
             checks.add(CheckResult.passed("Connect", "Connected to " + server.uri() + "."));
             checks.add(deployment(topology));
-            checks.add(rights(server.rights()));
+            checks.add(privileges(server.privileges()));
         } catch (UnavailableException e) {
             checks.add(CheckResult.failed("Connect", String.valueOf(e.getMessage())));
         }
@@ -43,11 +43,11 @@ record DeploymentChecks(MongoServer server) {
                 : CheckResult.failed("Deployment", "It is older than MongoDB 6.0. Upgrade it");
     }
 
-    private static CheckResult rights(WatchPrivileges rights) {
-        if (rights.everywhere()) {
+    private static CheckResult privileges(WatchPrivileges privileges) {
+        if (privileges.everywhere()) {
             return CheckResult.passed("Privileges", "The login may watch every database.");
         }
-        return rights.databases().isEmpty()
+        return privileges.databases().isEmpty()
                 ? CheckResult.failed(
                         "Privileges",
                         "The login needs " + String.join(", ", WatchPrivileges.ACTIONS)
@@ -55,13 +55,13 @@ record DeploymentChecks(MongoServer server) {
                                 + WatchPrivileges.grant("read", "<database>"))
                 : CheckResult.passed(
                         "Privileges",
-                        "The login may watch one of " + String.join(", ", rights.databases()) + " at a time.");
+                        "The login may watch one of " + String.join(", ", privileges.databases()) + " at a time.");
     }
 
     List<CheckResult> advice(Set<TableId> tables) {
         List<CheckResult> checks = new ArrayList<>();
         if (tables.stream().map(TableId::schema).distinct().count() > 1
-                && !server.rights().everywhere()) {
+                && !server.privileges().everywhere()) {
             checks.add(CheckResult.failed("Privileges", WatchPrivileges.FOR_SEVERAL_DATABASES));
         }
         checks.add(new Oplog(server)

@@ -21,7 +21,7 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
     private static final Duration ENOUGH = Duration.ofDays(1);
     private static final Duration ADVISED = Duration.ofDays(7);
     private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
-    private static final int MOST_HOURS_ON_RDS = 168;
+    private static final int MAX_HOURS_ON_RDS = 168;
 
     static BinlogRetention read(Session session) throws SQLException {
         Hosting hosting = Hosting.of(session);
@@ -77,10 +77,10 @@ record BinlogRetention(Optional<Duration> kept, Function<Duration, String> remed
                     .sum();
             return new BinlogRetention(
                     Optional.of(Duration.ofHours(hours)),
-                    time -> hosting == Hosting.RDS && hours >= MOST_HOURS_ON_RDS
+                    time -> hosting == Hosting.RDS && hours >= MAX_HOURS_ON_RDS
                             ? "RDS allows no more, so the reader must catch up."
                             : "Run: CALL mysql.rds_set_configuration('binlog retention hours', "
-                                    + (hosting == Hosting.RDS ? MOST_HOURS_ON_RDS : time.toHours()) + ")");
+                                    + (hosting == Hosting.RDS ? MAX_HOURS_ON_RDS : time.toHours()) + ")");
         } catch (SQLException e) {
             MySqlServer.rethrowIfTransient(e);
             String grant =

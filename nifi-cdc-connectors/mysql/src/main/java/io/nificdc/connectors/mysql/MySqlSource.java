@@ -12,7 +12,6 @@ import io.nificdc.connectors.mysql.binlog.LogFinder;
 import io.nificdc.connectors.mysql.server.Charsets;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.connectors.mysql.server.MySqlServer;
-import io.nificdc.connectors.mysql.snapshot.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,7 +22,7 @@ public final class MySqlSource implements Source {
     private final MySqlServer server;
     private final ChangeLog log;
     private final SourceCatalog catalog;
-    private final SnapshotBarriers barriers;
+    private final SnapshotBarrier barrier;
 
     /** Creates the source, which connects only when it is first used. */
     public MySqlSource(MySqlLogin login) {
@@ -31,12 +30,8 @@ public final class MySqlSource implements Source {
         Charsets charsets = new Charsets(server);
         log = new MySqlChangeLog(server, charsets);
         catalog = new MySqlCatalog(
-                server,
-                new TableCatalog(
-                        server,
-                        charsets,
-                        table -> new BinlogStream(server, charsets, log.end(), Set.of(table), unused -> {})));
-        barriers = new SnapshotBarriers(server);
+                server, charsets, table -> new BinlogStream(server, charsets, log.end(), Set.of(table), unused -> {}));
+        barrier = new MySqlSnapshotBarrier(server);
     }
 
     @Override
@@ -61,7 +56,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public Optional<SnapshotBarrier> barrier() {
-        return Optional.of(barriers::await);
+        return Optional.of(barrier);
     }
 
     @Override

@@ -21,7 +21,7 @@ final class ServerChecks {
     private static final int OLDEST_MYSQL = 8_00_26;
     private static final int OLDEST_MARIADB = 10_05_02;
 
-    private static final int RIGHT_MISSING = 1227;
+    private static final int PRIVILEGE_MISSING = 1227;
 
     private final MySqlLogin login;
     private final Session session;
@@ -59,11 +59,11 @@ final class ServerChecks {
             checks.add(CheckResult.failed("Binary log", hosting.whyNoLog()));
             return checks;
         }
-        boolean seesStatus = right("REPLICATION CLIENT", account, unused -> session.execute("SHOW BINARY LOGS"));
+        boolean seesStatus = privilege("REPLICATION CLIENT", account, unused -> session.execute("SHOW BINARY LOGS"));
         if (!mariaDb) {
-            right("REPLICATION SLAVE", account, unused -> session.execute("SHOW REPLICAS"));
+            privilege("REPLICATION SLAVE", account, unused -> session.execute("SHOW REPLICAS"));
         } else if (seesStatus) {
-            right("REPLICATION SLAVE", account, this::openLog);
+            privilege("REPLICATION SLAVE", account, this::openLog);
         }
         setting(hosting, "binlog_format", "ROW");
         setting(hosting, "binlog_row_image", "FULL");
@@ -125,16 +125,17 @@ final class ServerChecks {
     }
 
     /** Tests a privilege by running a statement that needs it, since a privilege may also come through a role. */
-    private boolean right(String right, String account, Session.Action needingIt) throws SQLException {
+    private boolean privilege(String privilege, String account, Session.Action needingIt) throws SQLException {
         try {
             needingIt.run(session);
-            checks.add(CheckResult.passed(right, "Granted."));
+            checks.add(CheckResult.passed(privilege, "Granted."));
             return true;
         } catch (SQLException e) {
-            if (e.getErrorCode() != RIGHT_MISSING) {
+            if (e.getErrorCode() != PRIVILEGE_MISSING) {
                 throw e;
             }
-            checks.add(CheckResult.failed(right, "The login lacks it. Run: GRANT " + right + " ON *.* TO " + account));
+            checks.add(CheckResult.failed(
+                    privilege, "The login lacks it. Run: GRANT " + privilege + " ON *.* TO " + account));
             return false;
         }
     }

@@ -25,13 +25,13 @@ import java.util.stream.Stream;
 final class PostgresCatalog implements SourceCatalog {
     private final PostgresServer server;
     private final TableCatalog catalog;
-    private final UnsupportedTables refusals;
+    private final UnsupportedTables unsupported;
     private final ServerChecks checks;
 
-    PostgresCatalog(PostgresServer server, TableCatalog catalog, UnsupportedTables refusals, ServerChecks checks) {
+    PostgresCatalog(PostgresServer server, TableCatalog catalog, UnsupportedTables unsupported, ServerChecks checks) {
         this.server = server;
         this.catalog = catalog;
-        this.refusals = refusals;
+        this.unsupported = unsupported;
         this.checks = checks;
     }
 
@@ -71,7 +71,7 @@ final class PostgresCatalog implements SourceCatalog {
 
     @Override
     public Map<TableId, String> refusals(Predicate<TableId> selected) {
-        return server.call(session -> refusals.find(session, selected));
+        return server.call(session -> unsupported.find(session, selected));
     }
 
     @Override

@@ -24,14 +24,13 @@ final class PostgresChangeLog implements ChangeLog, LogRetention {
     private final PostgresServer server;
     private final TableCatalog catalog;
     private final Slots slots;
+    private volatile long lastEnd;
 
     PostgresChangeLog(PostgresServer server, TableCatalog catalog, Slots slots) {
         this.server = server;
         this.catalog = catalog;
         this.slots = slots;
     }
-
-    private volatile long lastEnd;
 
     @Override
     public Position end() {

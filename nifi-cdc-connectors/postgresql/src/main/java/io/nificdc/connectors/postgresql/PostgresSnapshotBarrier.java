@@ -18,13 +18,13 @@ import java.util.Set;
 final class PostgresSnapshotBarrier implements SnapshotBarrier {
     private final PostgresServer server;
     private final PostgresChangeLog log;
-    private final StalePublicationGuard staleDecoding;
+    private final StalePublicationGuard stalePublication;
     private final OpenWriters writers;
 
-    PostgresSnapshotBarrier(PostgresServer server, PostgresChangeLog log, StalePublicationGuard staleDecoding) {
+    PostgresSnapshotBarrier(PostgresServer server, PostgresChangeLog log, StalePublicationGuard stalePublication) {
         this.server = server;
         this.log = log;
-        this.staleDecoding = staleDecoding;
+        this.stalePublication = stalePublication;
         this.writers = new OpenWriters(server);
     }
 
@@ -37,6 +37,6 @@ final class PostgresSnapshotBarrier implements SnapshotBarrier {
 
     @Override
     public Optional<String> obstacleToStart(SourceTable table, Position checkpoint) {
-        return staleDecoding.obstacle(((PostgresTable) table).present(), checkpoint);
+        return stalePublication.obstacle(((PostgresTable) table).present(), checkpoint);
     }
 }

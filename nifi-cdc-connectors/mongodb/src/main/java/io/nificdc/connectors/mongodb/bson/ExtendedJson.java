@@ -177,8 +177,8 @@ class ExtendedJson {
 
     /** Prints a string that is not valid UTF-8. MongoDB stores such bytes, but JSON cannot hold them. */
     void invalidString(byte[] bytes, int from, int size) {
-        byte[] mended = new String(bytes, from, size, UTF_8).getBytes(UTF_8);
-        text.appendJsonString(mended, 0, mended.length);
+        byte[] replaced = new String(bytes, from, size, UTF_8).getBytes(UTF_8);
+        text.appendJsonString(replaced, 0, replaced.length);
         text.markReplaced();
     }
 

@@ -15,7 +15,7 @@ final class IdText extends ExtendedJson {
     private static final Pattern LIKE_ANOTHER_TYPE = Pattern.compile("(?s)[0-9a-f]{24}|\\{\"_id\":.*");
 
     /** A whole number with more trailing zeros than this is printed with an exponent. */
-    private static final int MOST_ZEROS = 20;
+    private static final int MAX_ZEROS = 20;
 
     IdText(Utf8Buffer text) {
         super(text);
@@ -71,7 +71,7 @@ final class IdText extends ExtendedJson {
     private void exactly(BigDecimal value) {
         BigDecimal shortest = value.stripTrailingZeros();
         text.append(
-                shortest.scale() < 0 && shortest.scale() >= -MOST_ZEROS
+                shortest.scale() < 0 && shortest.scale() >= -MAX_ZEROS
                         ? shortest.toPlainString()
                         : shortest.toString());
     }

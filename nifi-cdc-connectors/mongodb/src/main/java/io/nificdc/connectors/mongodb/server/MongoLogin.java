@@ -27,7 +27,7 @@ public final class MongoLogin {
      * The read timeout detects a member that hangs. It is long because a healthy member is also silent while it
      * searches a long oplog.
      */
-    private static final int SILENCE_MINUTES = 10;
+    private static final int READ_TIMEOUT_MINUTES = 10;
 
     private static final String EXTERNAL = "$external";
 
@@ -98,7 +98,7 @@ public final class MongoLogin {
         MongoClientSettings.Builder settings = MongoClientSettings.builder()
                 .applicationName("nifi-cdc")
                 .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS))
-                .applyToSocketSettings(socket -> socket.readTimeout(SILENCE_MINUTES, TimeUnit.MINUTES))
+                .applyToSocketSettings(socket -> socket.readTimeout(READ_TIMEOUT_MINUTES, TimeUnit.MINUTES))
                 .applyConnectionString(given)
                 .readConcern(ReadConcern.MAJORITY);
         if (credential != null) {

@@ -25,7 +25,7 @@ public final class MongoServer implements AutoCloseable {
     public static final Set<String> INTERNAL_DATABASES = Set.of("admin", "config", "local");
     public static final int UNAUTHORIZED = 13;
 
-    private static final int LONGEST_CAUSE = 700;
+    private static final int MAX_CAUSE_LENGTH = 700;
 
     private final MongoLogin login;
     private @Nullable MongoClient client;
@@ -57,7 +57,7 @@ public final class MongoServer implements AutoCloseable {
     private String explain(MongoException failure) {
         String cause = StringUtils.abbreviate(
                 failure instanceof MongoCommandException refusal ? refusal.getErrorMessage() : failure.getMessage(),
-                LONGEST_CAUSE);
+                MAX_CAUSE_LENGTH);
         if (failure instanceof MongoSecurityException) {
             return uri()
                     + " refuses the login. Check MongoDB Username, MongoDB Password, and MongoDB Authentication Source, which is the database that the user was created in";
@@ -79,7 +79,7 @@ public final class MongoServer implements AutoCloseable {
         return Topology.of(command(new Document("hello", 1)));
     }
 
-    public WatchPrivileges rights() {
+    public WatchPrivileges privileges() {
         return WatchPrivileges.of(command(new Document("connectionStatus", 1).append("showPrivileges", true)));
     }
 

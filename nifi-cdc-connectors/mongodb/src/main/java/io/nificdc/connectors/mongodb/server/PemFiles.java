@@ -54,7 +54,7 @@ final class PemFiles {
         KeyStore store = Pem.emptyStore();
         store.setKeyEntry(
                 "client",
-                new JcaPEMKeyConverter().getPrivateKey(opened(key, password.toCharArray())),
+                new JcaPEMKeyConverter().getPrivateKey(decrypt(key, password.toCharArray())),
                 NO_PASSWORD,
                 pem.certificates().toArray(Certificate[]::new));
         KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
@@ -62,13 +62,13 @@ final class PemFiles {
         return factory.getKeyManagers();
     }
 
-    private static PrivateKeyInfo opened(Object key, char[] password) {
+    private static PrivateKeyInfo decrypt(Object key, char[] password) {
         try {
             return switch (key) {
                 case PrivateKeyInfo plain -> plain;
                 case PEMKeyPair pair -> pair.getPrivateKeyInfo();
-                case PKCS8EncryptedPrivateKeyInfo locked ->
-                    locked.decryptPrivateKeyInfo(new JceOpenSSLPKCS8DecryptorProviderBuilder()
+                case PKCS8EncryptedPrivateKeyInfo encrypted ->
+                    encrypted.decryptPrivateKeyInfo(new JceOpenSSLPKCS8DecryptorProviderBuilder()
                             .setProvider(new BouncyCastleProvider())
                             .build(password));
                 default ->

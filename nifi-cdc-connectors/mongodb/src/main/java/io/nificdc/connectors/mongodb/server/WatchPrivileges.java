@@ -33,7 +33,7 @@ public record WatchPrivileges(boolean everywhere, SortedSet<String> databases) {
         return new WatchPrivileges(everywhere, databases);
     }
 
-    public boolean cover(String database) {
+    public boolean covers(String database) {
         return everywhere || databases.contains(database);
     }
 

@@ -22,10 +22,10 @@ final class FieldSample {
     /**
      * Documents that use values as field names have any number of paths, so only this many of the shortest are kept.
      */
-    private static final int MOST_PATHS = 10_000;
+    private static final int MAX_PATHS = 10_000;
 
     /** These stages replace each path and its value with the path alone and the paths one level below it. */
-    private static final List<Bson> ONE_LEVEL_DOWN = List.of(
+    private static final List<Bson> EXPAND_ONE_LEVEL = List.of(
             Document.parse("{$set: {value: {$cond: [{$isArray: '$value'}, {$slice: ['$value', %s]}, '$value']}}}"
                     .formatted(ELEMENTS_PER_ARRAY)),
             Document.parse("{$unwind: {path: '$value', preserveNullAndEmptyArrays: true}}"),
@@ -57,13 +57,13 @@ final class FieldSample {
                 Aggregates.sort(new Document("_id", direction)),
                 Aggregates.limit(DOCUMENTS_AT_EACH_END),
                 Document.parse("{$project: {_id: 0, path: {$literal: ''}, value: '$$ROOT'}}")));
-        Collections.nCopies(DEPTH, ONE_LEVEL_DOWN).forEach(stages::addAll);
+        Collections.nCopies(DEPTH, EXPAND_ONE_LEVEL).forEach(stages::addAll);
         stages.addAll(List.of(
                 Document.parse("{$match: {path: {$ne: ''}}}"),
                 Document.parse("{$group: {_id: '$path'}}"),
                 Document.parse("{$set: {length: {$strLenBytes: '$_id'}}}"),
                 Document.parse("{$sort: {length: 1, _id: 1}}"),
-                Aggregates.limit(MOST_PATHS)));
+                Aggregates.limit(MAX_PATHS)));
         return stages;
     }
 }

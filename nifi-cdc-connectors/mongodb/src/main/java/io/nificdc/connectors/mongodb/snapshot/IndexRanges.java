@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 record IndexRanges(SourceCollection collection, List<String> excludedFields) implements SourceTable.Rows {
 
     /** Bounds are limited in size because they are stored in NiFi's state, which is small. */
-    private static final int LONGEST_BOUND = 2048;
+    private static final int MAX_BOUND_BYTES = 2048;
 
     private static final int BOUND_CANDIDATES = 16;
     private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
@@ -56,7 +56,7 @@ record IndexRanges(SourceCollection collection, List<String> excludedFields) imp
                                 .into(new ArrayList<>()))
                 .stream()
                 .map(RawDocument::of)
-                .filter(key -> key.size() <= LONGEST_BOUND)
+                .filter(key -> key.size() <= MAX_BOUND_BYTES)
                 .map(key -> Base64.getEncoder()
                         .encodeToString(Arrays.copyOfRange(key.bytes(), key.at(), key.at() + key.size())))
                 .filter(bound -> !bound.equals(range.after()))

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.bson.Document;
 
 /** A collection, described as a table with the two columns id and data. */
-record SourceCollection(MongoServer server, TableId id, String serverId) implements SourceTable {
+public record SourceCollection(MongoServer server, TableId id, String serverId) implements SourceTable {
     private static final SourceTableSchema DECLARATION = new SourceTableSchema(
             DocumentRows.SCHEMA,
             true,

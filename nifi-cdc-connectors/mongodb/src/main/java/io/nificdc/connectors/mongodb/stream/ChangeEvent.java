@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields that the connector needs from one change stream event. */
 final class ChangeEvent {
-    private static final TableId NOWHERE = new TableId("", "");
+    private static final TableId NO_TABLE = new TableId("", "");
 
     String operation = "";
     long offset;
     long wallMillis;
-    TableId table = NOWHERE;
-    TableId renamedTo = NOWHERE;
+    TableId table = NO_TABLE;
+    TableId renamedTo = NO_TABLE;
 
     /**
      * The full document. It is null after a delete, after an update without a post-image, and where it might not have

@@ -24,9 +24,9 @@ import org.bson.RawBsonDocument;
  * per event, and cannot be combined with post-images.
  */
 final class DocumentLookup {
-    private static final int MOST_EVENTS = 2048;
-    private static final long MOST_BYTES = 16L * 1024 * 1024;
-    private static final long MOST_KEY_BYTES = 1024 * 1024;
+    private static final int MAX_EVENTS = 2048;
+    private static final long MAX_BYTES = 16L * 1024 * 1024;
+    private static final long MAX_KEY_BYTES = 1024 * 1024;
 
     private record Key(TableId table, String id) {}
 
@@ -38,7 +38,7 @@ final class DocumentLookup {
     /** The events that {@link #found} is new enough for. */
     private final Set<ChangeEvent> covered = new HashSet<>();
 
-    private int window = MOST_EVENTS;
+    private int window = MAX_EVENTS;
     private long bytes;
 
     DocumentLookup(MongoServer server, Map<TableId, List<String>> excludedFields) {
@@ -55,22 +55,22 @@ final class DocumentLookup {
                             upcoming.stream().filter(next -> next.needsLookup() && isWanted.test(next)))
                     .limit(window)
                     .toList();
-            window = fetch(events) ? Math.min(MOST_EVENTS, 2 * window) : Math.max(1, events.size() / 4);
+            window = fetch(events) ? Math.min(MAX_EVENTS, 2 * window) : Math.max(1, events.size() / 4);
         }
         return Optional.ofNullable(found.get(new Key(event.table, rows.id(event.key()))));
     }
 
     /** Fetches the documents of these events, and returns false if together they take too much memory. */
     private boolean fetch(List<ChangeEvent> events) {
-        forget();
+        clear();
         if (events.size() > 1
-                && events.stream().mapToLong(event -> event.key().size()).sum() > MOST_KEY_BYTES) {
+                && events.stream().mapToLong(event -> event.key().size()).sum() > MAX_KEY_BYTES) {
             return false;
         }
         long newest = events.getLast().offset;
         for (List<ChangeEvent> ofTable :
                 events.stream().collect(groupingBy(event -> event.table)).values()) {
-            if (!fetch(ofTable, newest, events.size() == 1 ? Long.MAX_VALUE : MOST_BYTES)) {
+            if (!fetch(ofTable, newest, events.size() == 1 ? Long.MAX_VALUE : MAX_BYTES)) {
                 return false;
             }
         }
@@ -84,7 +84,7 @@ final class DocumentLookup {
                 IdFilter.anyOf(events.stream().map(ChangeEvent::key).toList());
         return server.readAfter(after, table, excludedFields.getOrDefault(table, List.of()), query -> {
             try (MongoCursor<RawBsonDocument> documents =
-                    query.filter(filter).batchSize(MOST_EVENTS + 1).cursor()) {
+                    query.filter(filter).batchSize(MAX_EVENTS + 1).cursor()) {
                 while (bytes <= mostBytes && documents.hasNext()) {
                     RawDocument document = RawDocument.of(documents.next());
                     bytes += document.size();
@@ -95,7 +95,7 @@ final class DocumentLookup {
         });
     }
 
-    void forget() {
+    void clear() {
         found.clear();
         covered.clear();
         bytes = 0;

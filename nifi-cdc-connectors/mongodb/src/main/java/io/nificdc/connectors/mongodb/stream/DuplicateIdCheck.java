@@ -28,11 +28,11 @@ final class DuplicateIdCheck {
     static final String PROBLEM =
             "documents on two shards have the same _id, and would become one row. Delete one or give it another _id, and name the collection in Backfill Tables";
 
-    private static final Bson ID_ALONE = Projections.include("_id");
+    private static final Bson ID_ONLY = Projections.include("_id");
 
     private final MongoServer server;
     private final DocumentRows rows = new DocumentRows();
-    private final Map<TableId, Set<String>> shared = new HashMap<>();
+    private final Map<TableId, Set<String>> duplicates = new HashMap<>();
 
     DuplicateIdCheck(MongoServer server) {
         this.server = server;
@@ -42,13 +42,13 @@ final class DuplicateIdCheck {
      * Returns whether an insert's _id is on two shards now. A clash that has since been resolved is harmless, because
      * the delete that ended it looks up the other document.
      */
-    boolean clashes(ChangeEvent event, Collection<ChangeEvent> restOfAnswer) {
+    boolean clashes(ChangeEvent event, Collection<ChangeEvent> restOfBatch) {
         if (!event.mayRepeatId()) {
             return false;
         }
-        Set<String> ids = shared.computeIfAbsent(
+        Set<String> ids = duplicates.computeIfAbsent(
                 event.table,
-                table -> find(Stream.concat(Stream.of(event), restOfAnswer.stream())
+                table -> find(Stream.concat(Stream.of(event), restOfBatch.stream())
                         .filter(next -> next.mayRepeatId() && next.table.equals(table))
                         .toList()));
         return !ids.isEmpty() && ids.contains(rows.id(event.key()));
@@ -76,7 +76,7 @@ final class DuplicateIdCheck {
                 query -> query
                         .filter(IdFilter.anyOf(
                                 inserts.stream().map(ChangeEvent::key).toList()))
-                        .projection(ID_ALONE)
+                        .projection(ID_ONLY)
                         .batchSize(inserts.size() + 1)
                         .map(document -> rows.id(RawDocument.of(document)))
                         .into(new ArrayList<>())
@@ -86,7 +86,7 @@ final class DuplicateIdCheck {
     }
 
     /** Clears the results. The caller must do so before each batch of events. */
-    void forget() {
-        shared.clear();
+    void clear() {
+        duplicates.clear();
     }
 }

@@ -34,13 +34,13 @@ final class EventCursor implements AutoCloseable {
     private static final int BACKLOG_EVENTS = 1000;
 
     private final MongoServer server;
-    private final ChangeStreamOptions watch;
+    private final ChangeStreamOptions options;
     private final Position from;
     private final boolean sharded;
     private @Nullable MongoChangeStreamCursor<RawBsonDocument> cursor;
     private @Nullable BsonDocument invalidation;
-    private @Nullable ServerCursor answering;
-    private @Nullable CompletableFuture<Answer> ahead;
+    private @Nullable ServerCursor serverCursor;
+    private @Nullable CompletableFuture<EventBatch> prefetched;
 
     /**
      * The offset at which the current server cursor was resumed. That cursor may not have delivered all events of that
@@ -50,9 +50,9 @@ final class EventCursor implements AutoCloseable {
 
     private long newest;
 
-    EventCursor(MongoServer server, ChangeStreamOptions watch, Position from) {
+    EventCursor(MongoServer server, ChangeStreamOptions options, Position from) {
         this.server = server;
-        this.watch = watch;
+        this.options = options;
         this.from = from;
         this.sharded = server.topology().isSharded();
         this.newest = from.offset();
@@ -64,23 +64,23 @@ final class EventCursor implements AutoCloseable {
      * @param completeUpTo the offset up to which there are no further events, or 0 if the batch does not tell
      * @param resumed whether this is the first batch of another server cursor
      */
-    record Answer(List<ChangeEvent> events, long completeUpTo, boolean resumed) {}
+    record EventBatch(List<ChangeEvent> events, long completeUpTo, boolean resumed) {}
 
     /** Returns the next batch. In a backlog, the batch after it is prefetched while the caller processes this one. */
-    Answer next() {
-        Answer answer;
+    EventBatch next() {
+        EventBatch batch;
         try {
-            answer = ahead == null ? fetch() : ahead.join();
+            batch = prefetched == null ? fetch() : prefetched.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
-        ahead = answer.events().size() < BACKLOG_EVENTS
+        prefetched = batch.events().size() < BACKLOG_EVENTS
                 ? null
                 : CompletableFuture.supplyAsync(this::fetch, Thread::startVirtualThread);
-        return answer;
+        return batch;
     }
 
-    private Answer fetch() {
+    private EventBatch fetch() {
         return server.call(mongo -> {
             try {
                 return next(cursor == null ? open(mongo) : cursor);
@@ -103,24 +103,24 @@ final class EventCursor implements AutoCloseable {
     }
 
     private MongoChangeStreamCursor<RawBsonDocument> open(MongoClient mongo) {
-        ChangeStreamIterable<Document> stream = watch.on(mongo);
+        ChangeStreamIterable<Document> stream = options.on(mongo);
         cursor = ChangeStreamOptions.rawCursor(
                 invalidation == null
                         ? stream.startAtOperationTime(ClusterTimes.timestamp(from.offset()))
                         : stream.startAfter(invalidation));
-        answering = cursor.getServerCursor();
+        serverCursor = cursor.getServerCursor();
         return cursor;
     }
 
-    private Answer next(MongoChangeStreamCursor<RawBsonDocument> open) {
+    private EventBatch next(MongoChangeStreamCursor<RawBsonDocument> open) {
         RawBsonDocument first = open.tryNext();
-        boolean resumed = !Objects.equals(answering, open.getServerCursor());
+        boolean resumed = !Objects.equals(serverCursor, open.getServerCursor());
         if (resumed) {
-            answering = open.getServerCursor();
+            serverCursor = open.getServerCursor();
             resumedAt = newest;
         }
         if (first == null) {
-            return new Answer(List.of(), completeUpTo(requireNonNull(open.getResumeToken())), resumed);
+            return new EventBatch(List.of(), completeUpTo(requireNonNull(open.getResumeToken())), resumed);
         }
         List<ChangeEvent> events = new ArrayList<>();
         events.add(new ChangeEvent(RawDocument.of(first), sharded));
@@ -134,7 +134,7 @@ final class EventCursor implements AutoCloseable {
             resumedAt = 0;
             closeCursor();
         }
-        return new Answer(events, 0, resumed);
+        return new EventBatch(events, 0, resumed);
     }
 
     /**
@@ -148,10 +148,10 @@ final class EventCursor implements AutoCloseable {
 
     @Override
     public void close() {
-        if (ahead == null) {
+        if (prefetched == null) {
             closeCursor();
         } else {
-            var unused = ahead.whenComplete((answer, failure) -> closeCursor());
+            var unused = prefetched.whenComplete((batch, failure) -> closeCursor());
         }
     }
 

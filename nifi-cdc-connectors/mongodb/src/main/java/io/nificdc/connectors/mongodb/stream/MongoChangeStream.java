@@ -23,24 +23,24 @@ import org.jspecify.annotations.Nullable;
 /** Turns MongoDB's change events into row changes for a sink. All events of one cluster time count as one commit. */
 public final class MongoChangeStream implements ChangeStream {
     private final MongoServer server;
-    private final ChangeStreamOptions watch;
+    private final ChangeStreamOptions options;
     private final Position from;
     private final EventCursor cursor;
     private final DocumentLookup lookups;
     private final DocumentRows rows = new DocumentRows();
     private final Deque<ChangeEvent> received = new ArrayDeque<>();
     private final Map<TableId, Long> missingImages;
-    private final DuplicateIdCheck sharedIds;
+    private final DuplicateIdCheck duplicateIds;
     private final int tablesHash;
-    private LastChange landmark;
+    private LastChange lastChange;
     private @Nullable DeploymentIdentity identity;
     private long committed;
     private long committedMillis;
 
     /** The offset of the newest event that has been given to the sink. */
-    private long passed;
+    private long emitted;
 
-    private long passedMillis;
+    private long emittedMillis;
     private boolean drained;
 
     /**
@@ -50,16 +50,16 @@ public final class MongoChangeStream implements ChangeStream {
             MongoServer server, Position from, Map<TableId, List<String>> tables, Map<TableId, Long> missingImages) {
         this.server = server;
         this.missingImages = missingImages;
-        this.watch = new ChangeStreamOptions(tables);
+        this.options = new ChangeStreamOptions(tables);
         this.from = from;
-        this.cursor = new EventCursor(server, watch, from);
+        this.cursor = new EventCursor(server, options, from);
         this.lookups = new DocumentLookup(server, tables);
-        this.sharedIds = new DuplicateIdCheck(server);
+        this.duplicateIds = new DuplicateIdCheck(server);
         this.tablesHash = ResumeInfo.hash(tables.keySet());
-        ResumeInfo known = ResumeInfo.of(from);
-        this.landmark = tables.isEmpty() || known.tables() == tablesHash
-                ? known.change()
-                : OplogSearch.upTo(server, from.offset(), known.change());
+        ResumeInfo resumeInfo = ResumeInfo.of(from);
+        this.lastChange = tables.isEmpty() || resumeInfo.tables() == tablesHash
+                ? resumeInfo.change()
+                : OplogSearch.upTo(server, from.offset(), resumeInfo.change());
         this.identity = DeploymentIdentity.of(server, tables.keySet()).orElse(null);
         this.committed = from.offset();
         this.committedMillis = from.sourceMillis();
@@ -67,20 +67,20 @@ public final class MongoChangeStream implements ChangeStream {
 
     @Override
     public boolean poll(ChangeSink sink, long waitMillis) {
-        if (watch.tables().isEmpty()) {
-            return keepUp(waitMillis);
+        if (options.tables().isEmpty()) {
+            return skipToLogEnd(waitMillis);
         }
         if (received.isEmpty()) {
             receive();
         }
         ChangeEvent event = received.poll();
         if (event != null && event.offset > from.offset()) {
-            if (event.offset > passed) {
-                commit(passed);
+            if (event.offset > emitted) {
+                commit(emitted);
             }
-            pass(event, sink);
-            passed = event.offset;
-            passedMillis = event.wallMillis;
+            emit(event, sink);
+            emitted = event.offset;
+            emittedMillis = event.wallMillis;
         }
         return true;
     }
@@ -89,7 +89,7 @@ public final class MongoChangeStream implements ChangeStream {
      * Advances without a change stream, because with no collection to watch the login may have no privilege on any
      * database.
      */
-    private boolean keepUp(long waitMillis) {
+    private boolean skipToLogEnd(long waitMillis) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(waitMillis));
         commit(server.logEnd());
         drained = true;
@@ -97,54 +97,54 @@ public final class MongoChangeStream implements ChangeStream {
     }
 
     private void receive() {
-        lookups.forget();
-        sharedIds.forget();
-        EventCursor.Answer answer = cursor.next();
+        lookups.clear();
+        duplicateIds.clear();
+        EventCursor.EventBatch batch = cursor.next();
         Oplog oplog = new Oplog(server);
-        if (answer.resumed() && (oplog.lacks(landmark) || oplog.isForeign(identity, committed))) {
+        if (batch.resumed() && (oplog.lacks(lastChange) || oplog.isForeign(identity, committed))) {
             throw new UnavailableException("The change stream was resumed in a restored deployment, or in another");
         }
-        received.addAll(answer.events());
-        drained = answer.completeUpTo() >= passed && answer.completeUpTo() != 0;
-        commit(answer.completeUpTo());
+        received.addAll(batch.events());
+        drained = batch.completeUpTo() >= emitted && batch.completeUpTo() != 0;
+        commit(batch.completeUpTo());
     }
 
     private void commit(long offset) {
         if (offset > committed) {
             committed = offset;
-            committedMillis = offset >= passed ? Math.max(committedMillis, passedMillis) : committedMillis;
+            committedMillis = offset >= emitted ? Math.max(committedMillis, emittedMillis) : committedMillis;
         }
     }
 
-    private void pass(ChangeEvent event, ChangeSink sink) {
+    private void emit(ChangeEvent event, ChangeSink sink) {
         if (event.changesDocument()) {
-            landmark = new LastChange(event.offset, event.table.schema());
+            lastChange = new LastChange(event.offset, event.table.schema());
             if (sink.wants(event.table, event.offset)) {
                 warnOfMissingImage(event, sink);
-                passChange(event, sink);
+                emitChange(event, sink);
             }
             return;
         }
         if (identity == null || List.of(event.table, event.renamedTo).contains(identity.collection())) {
-            identity = DeploymentIdentity.of(server, watch.tables().keySet()).orElse(null);
+            identity = DeploymentIdentity.of(server, options.tables().keySet()).orElse(null);
         }
-        Consumer<Ddl> tell = ddl -> sink.ddl(event.table::equals, event.offset, ddl);
+        Consumer<Ddl> reportDdl = ddl -> sink.ddl(event.table::equals, event.offset, ddl);
         switch (event.operation) {
-            case "create" -> tell.accept(new Ddl.Create());
+            case "create" -> reportDdl.accept(new Ddl.Create());
             case "drop" -> {
-                landmark = new LastChange(event.offset, event.table.schema());
-                tell.accept(new Ddl.Drop());
+                lastChange = new LastChange(event.offset, event.table.schema());
+                reportDdl.accept(new Ddl.Drop());
             }
             case "rename" -> {
-                tell.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
+                reportDdl.accept(new Ddl.Replace("it was renamed to " + event.renamedTo));
                 sink.ddl(event.renamedTo::equals, event.offset, new Ddl.Replace(event.table + " was renamed to it"));
             }
             case "modify" -> {
                 missingImages.remove(event.table);
-                tell.accept(new Ddl.Harmless());
+                reportDdl.accept(new Ddl.Harmless());
             }
             case "createIndexes", "dropIndexes", "shardCollection", "reshardCollection", "refineCollectionShardKey" ->
-                tell.accept(new Ddl.Harmless());
+                reportDdl.accept(new Ddl.Harmless());
             case "invalidate" -> {}
             default ->
                 sink.reload(
@@ -158,7 +158,7 @@ public final class MongoChangeStream implements ChangeStream {
      * Gives one change to the sink. An update of a document that has since been deleted is skipped, because a later
      * event reports the removal.
      */
-    private void passChange(ChangeEvent event, ChangeSink sink) {
+    private void emitChange(ChangeEvent event, ChangeSink sink) {
         RawDocument document = event.needsLookup()
                 ? lookups.document(event, received, next -> sink.wants(next.table, next.offset))
                         .orElse(null)
@@ -166,7 +166,7 @@ public final class MongoChangeStream implements ChangeStream {
         if (document != null && document.size() >= DocumentRows.LARGE_BYTES) {
             sink.reserve(document.size());
         }
-        boolean clashes = sharedIds.clashes(event, received);
+        boolean clashes = duplicateIds.clashes(event, received);
         sink.changes(event.table, DocumentRows.SCHEMA, event.offset, changes -> {
             if (clashes) {
                 throw TableException.fail(event.table, DuplicateIdCheck.PROBLEM);
@@ -196,7 +196,7 @@ public final class MongoChangeStream implements ChangeStream {
                 from.timeline().server(),
                 committed,
                 committedMillis,
-                new ResumeInfo(landmark, tablesHash, identity).stored());
+                new ResumeInfo(lastChange, tablesHash, identity).stored());
     }
 
     @Override

@@ -43,8 +43,8 @@ public record Oplog(MongoServer server) {
      */
     private static final int REFUSAL_SECONDS = 2;
 
-    private static final Duration LANDMARK_PATIENCE = Duration.ofSeconds(30);
-    private static final List<Bson> TIMES_ALONE = List.of(Aggregates.project(Projections.include("clusterTime")));
+    private static final Duration PROGRESS_TIMEOUT = Duration.ofSeconds(30);
+    private static final List<Bson> TIMES_ONLY = List.of(Aggregates.project(Projections.include("clusterTime")));
 
     public Position end() {
         return position(server.logEnd());
@@ -83,7 +83,7 @@ public record Oplog(MongoServer server) {
         if (identity == null || !identity.differsOn(server)) {
             return false;
         }
-        List<Bson> replacements = List.of(Aggregates.match(identity.replacements()), TIMES_ALONE.getFirst());
+        List<Bson> replacements = List.of(Aggregates.match(identity.replacements()), TIMES_ONLY.getFirst());
         long end = server.logEnd();
         return server.call(mongo -> firstEvent(
                         mongo.getDatabase(identity.collection().schema()).watch(replacements), after, end))
@@ -97,14 +97,14 @@ public record Oplog(MongoServer server) {
 
     public Position locate(StartPoint place) {
         return switch (place) {
-            case StartPoint.Latest unused -> withLandmark(server.logEnd());
+            case StartPoint.Latest unused -> withLastChange(server.logEnd());
             case StartPoint.Earliest unused -> position(earliest());
             case StartPoint.After unused -> position(earliest());
             case StartPoint.Typed typed -> position(within(ClusterTimes.parse(typed.text())));
         };
     }
 
-    private Position withLandmark(long offset) {
+    private Position withLastChange(long offset) {
         ResumeInfo resumeToken = new ResumeInfo(OplogSearch.upTo(server, offset, LastChange.NONE), 0, null);
         return ClusterTimes.position(server.topology().name(), offset, 0, resumeToken.stored());
     }
@@ -136,7 +136,7 @@ public record Oplog(MongoServer server) {
         long end = server.logEnd();
         return !reaches(1)
                 ? firstSecondAfter(0, end)
-                : streams(TIMES_ALONE).stream()
+                : streams(TIMES_ONLY).stream()
                         .mapToLong(stream -> server.call(mongo -> firstEvent(stream.apply(mongo), 1, end))
                                         .orElse(end + 1)
                                 - 1)
@@ -163,7 +163,7 @@ public record Oplog(MongoServer server) {
      * the reader in the same way.
      */
     private boolean reaches(long offset) {
-        return streams(TIMES_ALONE).stream()
+        return streams(TIMES_ONLY).stream()
                 .limit(1)
                 .allMatch(stream -> server.call(mongo -> {
                     try (MongoCursor<RawBsonDocument> cursor =
@@ -180,15 +180,15 @@ public record Oplog(MongoServer server) {
     }
 
     /** Returns whether the oplog lacks a change that it should hold, or false if that can no longer be determined. */
-    boolean lacks(LastChange landmark) {
-        return !landmark.equals(LastChange.NONE)
+    boolean lacks(LastChange lastChange) {
+        return !lastChange.equals(LastChange.NONE)
                 && server.call(mongo -> {
                     try {
                         return !firstEvent(
-                                        mongo.getDatabase(landmark.database()).watch(TIMES_ALONE),
-                                        landmark.offset(),
-                                        landmark.offset())
-                                .equals(OptionalLong.of(landmark.offset()));
+                                        mongo.getDatabase(lastChange.database()).watch(TIMES_ONLY),
+                                        lastChange.offset(),
+                                        lastChange.offset())
+                                .equals(OptionalLong.of(lastChange.offset()));
                     } catch (MongoException e) {
                         requireCode(e, HISTORY_LOST, MongoServer.UNAUTHORIZED);
                         return false;
@@ -202,7 +202,7 @@ public record Oplog(MongoServer server) {
      */
     private OptionalLong firstEvent(ChangeStreamIterable<Document> stream, long from, long upTo) {
         try (MongoChangeStreamCursor<RawBsonDocument> cursor = open(stream, from, 1)) {
-            Instant deadline = Instant.now().plus(LANDMARK_PATIENCE);
+            Instant deadline = Instant.now().plus(PROGRESS_TIMEOUT);
             long scanned = from;
             do {
                 RawBsonDocument event = cursor.tryNext();
@@ -216,7 +216,7 @@ public record Oplog(MongoServer server) {
                 }
                 if (token > scanned) {
                     scanned = token;
-                    deadline = Instant.now().plus(LANDMARK_PATIENCE);
+                    deadline = Instant.now().plus(PROGRESS_TIMEOUT);
                 }
             } while (Instant.now().isBefore(deadline));
         }
@@ -226,10 +226,10 @@ public record Oplog(MongoServer server) {
 
     /** Returns change streams that together cover everything that the login may watch. */
     List<Function<MongoCluster, ChangeStreamIterable<Document>>> streams(List<Bson> pipeline) {
-        WatchPrivileges rights = server.rights();
-        return rights.everywhere()
+        WatchPrivileges privileges = server.privileges();
+        return privileges.everywhere()
                 ? List.of(mongo -> mongo.watch(pipeline))
-                : rights.databases().stream()
+                : privileges.databases().stream()
                         .<Function<MongoCluster, ChangeStreamIterable<Document>>>map(
                                 database -> mongo -> mongo.getDatabase(database).watch(pipeline))
                         .toList();

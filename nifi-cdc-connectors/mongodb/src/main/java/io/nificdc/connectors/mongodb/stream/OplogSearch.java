@@ -25,7 +25,7 @@ import org.bson.conversions.Bson;
  */
 final class OplogSearch {
     /** After this time, the search settles for the latest change that it has found. */
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
     private static final int WIDENING = 8;
     private static final int BATCH_EVENTS = 4096;
@@ -37,7 +37,7 @@ final class OplogSearch {
     private final MongoServer server;
     private final Oplog oplog;
     private final boolean sharded;
-    private final Instant deadline = Instant.now().plus(PATIENCE);
+    private final Instant deadline = Instant.now().plus(TIMEOUT);
     private LastChange found;
 
     private OplogSearch(MongoServer server, LastChange known) {
@@ -74,7 +74,7 @@ final class OplogSearch {
         return oplog.streams(CHANGES).stream()
                 .allMatch(stream -> server.call(mongo -> {
                     try (MongoChangeStreamCursor<RawBsonDocument> cursor = Oplog.open(
-                            stream.apply(mongo.withTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)),
+                            stream.apply(mongo.withTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)),
                             from,
                             BATCH_EVENTS)) {
                         read(cursor, upTo);

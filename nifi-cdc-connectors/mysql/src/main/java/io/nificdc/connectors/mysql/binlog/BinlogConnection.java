@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class BinlogConnection implements Closeable {
     private static final int FULL_PACKET = 0xFFFFFF;
-    private static final int USUAL_BYTES = 256 * 1024;
+    private static final int BUFFER_BYTES = 256 * 1024;
 
     private final Socket socket;
     private final int deadAfterMillis;
     private final DataInputStream in;
     private final byte[] header = new byte[4];
-    private final byte[] buffer = new byte[USUAL_BYTES];
+    private final byte[] buffer = new byte[BUFFER_BYTES];
     private long silentMillis;
 
     BinlogConnection(Socket socket) throws IOException {
         this.socket = socket;
         this.deadAfterMillis = socket.getSoTimeout() == 0 ? Integer.MAX_VALUE : socket.getSoTimeout();
-        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), USUAL_BYTES));
+        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES));
     }
 
     /** Returns the next event, which is valid until the next call, or null if none begins in time. */
@@ -79,7 +79,7 @@ final class BinlogConnection implements Closeable {
                 in.readFully(event, unread.skip(rest), rest);
             }
             if (size != FULL_PACKET) {
-                return event == null ? BinlogEvent.passedOver(head) : new ByteCursor(event, 0, unread.position());
+                return event == null ? BinlogEvent.skipped(head) : new ByteCursor(event, 0, unread.position());
             }
             in.readFully(header);
             size = packetSize();

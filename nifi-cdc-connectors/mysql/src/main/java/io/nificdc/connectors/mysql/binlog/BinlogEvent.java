@@ -16,7 +16,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
     private static final int SIZE_IN_HEADER = 9;
 
     /** This limit is above the largest packet that a server allows. */
-    private static final int MOST_BYTES = Integer.MAX_VALUE - 8;
+    private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
 
     static final int QUERY = 2;
     static final int STOP = 3;
@@ -51,7 +51,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
 
     static long size(byte[] header) {
         long size = ByteCursor.littleEndian(header, SIZE_IN_HEADER, 4);
-        if (size < HEADER_BYTES || size > MOST_BYTES) {
+        if (size < HEADER_BYTES || size > MAX_BYTES) {
             throw new IllegalArgumentException("damaged data: an event of " + size + " bytes");
         }
         return size;
@@ -66,7 +66,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
     }
 
     /** Returns the placeholder for a skipped event: its header alone, which still advances the position. */
-    static ByteCursor passedOver(byte[] head) {
+    static ByteCursor skipped(byte[] head) {
         byte[] header = Arrays.copyOf(head, HEADER_BYTES);
         header[TYPE_IN_HEADER] = IGNORABLE;
         return new ByteCursor(header);
@@ -78,7 +78,7 @@ record BinlogEvent(int type, long seconds, long serverId, long nextPosition, int
         long size = ByteCursor.bigEndian(packed.array(), packed.skip(lengthBytes), lengthBytes);
         try (InputStream in = new InflaterInputStream(
                 new ByteArrayInputStream(packed.array(), packed.position(), packed.remaining()))) {
-            byte[] plain = in.readNBytes((int) Math.min(size, MOST_BYTES));
+            byte[] plain = in.readNBytes((int) Math.min(size, MAX_BYTES));
             if (plain.length != size) {
                 throw new IOException("it is shorter than it says");
             }

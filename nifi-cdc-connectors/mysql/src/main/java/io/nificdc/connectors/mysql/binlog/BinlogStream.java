@@ -307,13 +307,13 @@ public final class BinlogStream implements ChangeStream {
             // This COMMIT ends writes to non-transactional tables. Other writes end with an XID event.
             writtenInTransaction.values().forEach(map -> compareMembers(sink, mergeTables.reachedBy(map)));
         } else if (!query.sql().startsWith("SAVEPOINT")) {
-            List<StatementEffect> impacts = statements.impacts(query, events.offset());
+            List<StatementEffect> effects = statements.effects(query, events.offset());
             if (!inTransaction) {
-                cascades.effectsOfDdl(query.sql(), impacts, events.offset()).forEach(effect -> apply(effect, sink));
+                cascades.effectsOfDdl(query.sql(), effects, events.offset()).forEach(effect -> apply(effect, sink));
             }
-            for (StatementEffect impact : impacts) {
-                followMergeTables(impact, sink);
-                switch (impact) {
+            for (StatementEffect statementEffect : effects) {
+                followMergeTables(statementEffect, sink);
+                switch (statementEffect) {
                     case StatementEffect.Unknown unknown -> {
                         reload(sink, unknown.tables(), unknown.reason());
                         if (inTransaction) {
@@ -330,10 +330,10 @@ public final class BinlogStream implements ChangeStream {
         }
     }
 
-    private void followMergeTables(StatementEffect impact, ChangeSink sink) {
-        if (impact instanceof StatementEffect.Understood known && known.ddl() instanceof Ddl.Truncate) {
+    private void followMergeTables(StatementEffect statementEffect, ChangeSink sink) {
+        if (statementEffect instanceof StatementEffect.Understood known && known.ddl() instanceof Ddl.Truncate) {
             compareMembers(sink, mergeTables.reachedFrom(known.tables()));
-        } else if (impact instanceof StatementEffect.Unknown unknown && inTransaction) {
+        } else if (statementEffect instanceof StatementEffect.Unknown unknown && inTransaction) {
             // This is a write that was logged as a statement.
             compareMembers(sink, mergeTables.reachedFrom(unknown.tables()));
         } else {
@@ -388,7 +388,7 @@ public final class BinlogStream implements ChangeStream {
             return;
         }
         writtenInTransaction.put(map.table(), map);
-        if (cascades.mayFollow(map, kind, event.body(), events.offset())) {
+        if (cascades.mayCascade(map, kind, event.body(), events.offset())) {
             cascade(map, kind, event, sequence, sink);
         }
         if (openXid == null) {

@@ -37,7 +37,7 @@ final class CascadeGraph {
     CascadeGraph(MySqlServer server, ServerTraits traits, Set<TableId> followed, long version) {
         this.traits = traits;
         if (!followed.isEmpty()) {
-            server.call(session -> ask(session, followed, version))
+            server.call(session -> queryServer(session, followed, version))
                     .forEach(cascade -> byParent.computeIfAbsent(
                                     traits.inLog(cascade.parent()), unused -> new ArrayList<>())
                             .add(cascade));
@@ -77,7 +77,7 @@ final class CascadeGraph {
                 .collect(toSet());
     }
 
-    private List<Cascade> ask(Session session, Set<TableId> followed, long version) throws SQLException {
+    private List<Cascade> queryServer(Session session, Set<TableId> followed, long version) throws SQLException {
         List<Cascade> found = new ArrayList<>();
         if (ForeignKey.areLogged(session)) {
             return found;
@@ -89,14 +89,14 @@ final class CascadeGraph {
         Map<TableId, TableId> seen = new HashMap<>();
         followed.forEach(table -> seen.put(traits.inLog(table), table));
         Map<TableId, List<ForeignKeyColumn>> columns = new HashMap<>();
-        for (Deque<TableId> unasked = new ArrayDeque<>(followed); !unasked.isEmpty(); ) {
-            TableId table = unasked.remove();
+        for (Deque<TableId> pending = new ArrayDeque<>(followed); !pending.isEmpty(); ) {
+            TableId table = pending.remove();
             if (!traits.mariaDb() && !children.contains(traits.inLog(table))) {
                 continue;
             }
             for (ForeignKey key : ForeignKey.ifVisible(session, table).orElse(List.of())) {
                 if (seen.putIfAbsent(traits.inLog(key.parent()), key.parent()) == null) {
-                    unasked.add(key.parent());
+                    pending.add(key.parent());
                 }
                 TableId parent = requireNonNull(seen.get(traits.inLog(key.parent())));
                 for (TableId side : List.of(table, parent)) {

@@ -64,7 +64,7 @@ final class CascadeTracker {
      * Returns whether an event's rows may trigger a cascade. {@code body} is positioned after the table id, and is not
      * moved.
      */
-    boolean mayFollow(TableMap map, RowEvent kind, ByteCursor body, long offset) {
+    boolean mayCascade(TableMap map, RowEvent kind, ByteCursor body, long offset) {
         if (kind.operation() == RowEvent.Operation.INSERT || !ParentRows.checksForeignKeys(body)) {
             return false;
         }
@@ -89,7 +89,7 @@ final class CascadeTracker {
             if (!direct.isEmpty() && sequence == RowSequence.LAST) {
                 tooLarge(keys, direct.keySet()).apply(sink, offset);
             } else if (!direct.isEmpty()) {
-                tell(keys, direct, map.decoder().schema(), sink, offset);
+                reportCascades(keys, direct, map.decoder().schema(), sink, offset);
             }
         };
     }
@@ -112,7 +112,7 @@ final class CascadeTracker {
                 : all.stream().filter(cascade -> cascade.trigger() == trigger).toList();
     }
 
-    private static void tell(
+    private static void reportCascades(
             CascadeGraph keys,
             Map<Cascade, List<ParentChange>> direct,
             TableSchema parent,
@@ -164,37 +164,38 @@ final class CascadeTracker {
     /**
      * Returns the comparisons that earlier rows need if a statement may have changed foreign keys or their columns.
      */
-    List<XaTransactions.Effect> effectsOfDdl(String sql, List<StatementEffect> impacts, long offset) {
+    List<XaTransactions.Effect> effectsOfDdl(String sql, List<StatementEffect> statementEffects, long offset) {
         if (!CHANGES_KEYS.matcher(sql).find() && !CHANGES_COLUMNS.matcher(sql).find()) {
             return List.of();
         }
-        List<XaTransactions.Effect> effects = impacts.stream()
-                .filter(impact -> offset <= tracker.keysUsedUpTo())
-                .map(impact -> compare(misjudged(sql, impact, offset), "DDL has changed that key since"))
+        List<XaTransactions.Effect> effects = statementEffects.stream()
+                .filter(statementEffect -> offset <= tracker.keysUsedUpTo())
+                .map(statementEffect ->
+                        compare(tablesWithStaleKeys(sql, statementEffect, offset), "DDL has changed that key since"))
                 .toList();
-        if (impacts.stream().anyMatch(this::touchesGraph)) {
+        if (statementEffects.stream().anyMatch(this::touchesGraph)) {
             graph = null;
         }
         return effects;
     }
 
-    private boolean touchesGraph(StatementEffect impact) {
+    private boolean touchesGraph(StatementEffect statementEffect) {
         return graph != null
                 && Stream.concat(followed.stream(), graph.all().map(Cascade::parent))
-                        .anyMatch(impact.tables());
+                        .anyMatch(statementEffect.tables());
     }
 
     /**
      * Returns the tables whose earlier cascades were derived from foreign keys that the server had only after this
      * statement.
      */
-    private Set<TableId> misjudged(String sql, StatementEffect impact, long offset) {
-        Ddl ddl = impact instanceof StatementEffect.Understood known ? known.ddl() : null;
+    private Set<TableId> tablesWithStaleKeys(String sql, StatementEffect statementEffect, long offset) {
+        Ddl ddl = statementEffect instanceof StatementEffect.Understood known ? known.ddl() : null;
         if (ddl instanceof Ddl.Create || ddl instanceof Ddl.CreateIfAbsent) {
             return Set.of();
         }
         CascadeGraph keys = graph(offset);
-        Predicate<TableId> altered = impact.tables();
+        Predicate<TableId> altered = statementEffect.tables();
         if (!CHANGES_KEYS.matcher(sql).find()) {
             return keys.reachedBy(keys.all()
                     .filter(cascade -> (altered.test(cascade.child()) && mayAlter(sql, cascade.columns()))

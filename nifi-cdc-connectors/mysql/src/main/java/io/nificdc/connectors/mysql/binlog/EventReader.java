@@ -108,7 +108,7 @@ final class EventReader implements Closeable {
         byte[] event = BinlogEvent.allocate(head, large);
         if (event == null) {
             in.skipNBytes(size - head.length);
-            return BinlogEvent.parse(BinlogEvent.passedOver(head));
+            return BinlogEvent.parse(BinlogEvent.skipped(head));
         }
         in.readFully(event, head.length, event.length - head.length);
         return BinlogEvent.parse(new ByteCursor(event));

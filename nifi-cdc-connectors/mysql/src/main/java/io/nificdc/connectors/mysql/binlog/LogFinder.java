@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogFinder {
     private static final Pattern FILE_AND_OFFSET =
             Pattern.compile("(?:.*/)?([^/\\s]+\\.\\d+)(?:[\\s/:,|]+(\\d{1,18}))?");
-    private static final int LONGEST_SET_SHOWN = 400;
+    private static final int MAX_SET_SHOWN_LENGTH = 400;
 
     private final MySqlLogin login;
     private final LogFiles log;
@@ -59,9 +59,9 @@ public final class LogFinder {
     private LogContinuity traceHere(Position from) throws SQLException {
         String name = BinlogOffsets.file(from.offset(), from.label());
         LogFiles.LogFile file = named(name).filter(LogFiles.LogFile::isReadable).orElse(null);
-        long born = ResumeToken.of(from).fileBorn();
+        long createdAt = ResumeToken.of(from).fileCreatedAt();
         if (from.offset() > files.getLast().end()
-                || (file != null && (from.offset() > file.end() || (born != 0 && born != born(name))))) {
+                || (file != null && (from.offset() > file.end() || (createdAt != 0 && createdAt != createdAt(name))))) {
             return LogContinuity.Lost.toOtherLog(
                     "The server's log has been reset, or the server restored: it no longer holds what was read up to "
                             + from.label());
@@ -125,7 +125,7 @@ public final class LogFinder {
     }
 
     private static String shown(GtidSet set) {
-        return "'" + StringUtils.abbreviate(set.toString(), LONGEST_SET_SHOWN) + "'";
+        return "'" + StringUtils.abbreviate(set.toString(), MAX_SET_SHOWN_LENGTH) + "'";
     }
 
     /**
@@ -231,11 +231,11 @@ public final class LogFinder {
                 server,
                 file.name(),
                 position,
-                new ResumeToken(born(file.name()), overlapEnd, gtids == null ? null : gtids.toString()).text());
+                new ResumeToken(createdAt(file.name()), overlapEnd, gtids == null ? null : gtids.toString()).text());
     }
 
     /** Reads a file's creation time from its first event, because no SQL statement shows it. */
-    private long born(String file) {
+    private long createdAt(String file) {
         try (EventReader events = new EventReader(
                 new BinlogConnection(BinlogLogin.requestLog(login, server, file, BinlogOffsets.FIRST_EVENT)), 0)) {
             while (true) {

@@ -87,12 +87,12 @@ final class MergeEngineTables {
 
     private Catalog catalog() {
         if (catalog == null) {
-            catalog = server.call(this::ask);
+            catalog = server.call(this::queryServer);
         }
         return catalog;
     }
 
-    private Catalog ask(Session session) throws SQLException {
+    private Catalog queryServer(Session session) throws SQLException {
         Catalog found =
                 new Catalog(LogStatus.read(session).offset(), new HashMap<>(), new HashMap<>(), new HashSet<>());
         for (Map.Entry<TableId, TableKind> entry : TableKind.ofAll(session).entrySet()) {

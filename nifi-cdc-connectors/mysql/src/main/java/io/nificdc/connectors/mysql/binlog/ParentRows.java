@@ -38,7 +38,7 @@ final class ParentRows {
         if (kind.hasExtraData()) {
             body.skip(body.unsigned(2) - 2);
         }
-        int columns = decoder.cells().size();
+        int columns = decoder.columnDecoders().size();
         if (body.packed() != columns) {
             throw new IllegalArgumentException("damaged data: rows with other columns than their table");
         }
@@ -96,10 +96,12 @@ final class ParentRows {
         BitSet nulls = bitmap(unread, present.cardinality());
         int index = 0;
         for (int column = present.nextSetBit(0); column >= 0; column = present.nextSetBit(column + 1)) {
-            ColumnDecoder cell = decoder.cells().get(column);
+            BinlogColumnDecoder columnDecoder = decoder.columnDecoders().get(column);
             long size = NULL;
             if (!nulls.get(index++)) {
-                size = cell.lengthBytes() == 0 ? cell.fixedSize() : unread.unsigned(cell.lengthBytes());
+                size = columnDecoder.lengthBytes() == 0
+                        ? columnDecoder.fixedSize()
+                        : unread.unsigned(columnDecoder.lengthBytes());
             }
             key.note(column, unread.skip(Math.max(size, 0)), (int) size);
         }
@@ -170,7 +172,7 @@ final class ParentRows {
         @Override
         public boolean write(int place, RowWriter row) {
             if (sizes[place] != NULL) {
-                decoder.cells()
+                decoder.columnDecoders()
                         .get(columns[place])
                         .decoder()
                         .write(rows.array(), starts[place], sizes[place], scratch, row);

@@ -26,7 +26,7 @@ final class QueryEvent {
     private long sqlMode;
     private @Nullable String timeZone;
     private boolean explicitTimestamps;
-    private boolean doubtful;
+    private boolean outcomeUncertain;
 
     private QueryEvent(Charsets charsets) {
         this.charsets = charsets;
@@ -48,7 +48,7 @@ final class QueryEvent {
     private LoggedStatement read(BinlogEvent event) {
         ByteCursor body = event.body().ahead(8);
         int databaseBytes = body.unsignedByte();
-        doubtful = body.unsigned(2) != 0 || (event.flags() & USED_TEMPORARY_TABLE) != 0;
+        outcomeUncertain = body.unsigned(2) != 0 || (event.flags() & USED_TEMPORARY_TABLE) != 0;
         long statusBytes = body.unsigned(2);
         body.skip(event.type() == BinlogEvent.EXECUTE_LOAD_QUERY ? LOAD_HEADER_BYTES : 0);
         readStatus(body.take(statusBytes));
@@ -62,7 +62,7 @@ final class QueryEvent {
                 sqlMode,
                 timeZone,
                 explicitTimestamps,
-                doubtful);
+                outcomeUncertain);
     }
 
     /**
@@ -80,7 +80,7 @@ final class QueryEvent {
                 case 16 -> explicitTimestamps = status.unsignedByte() != 0;
                 case 130 -> {
                     // This is one phase of an ALTER that MariaDB logs both at its start and at its end.
-                    doubtful = true;
+                    outcomeUncertain = true;
                     status.skip(status.remaining());
                 }
                 case 7, 8 -> status.skip(2);

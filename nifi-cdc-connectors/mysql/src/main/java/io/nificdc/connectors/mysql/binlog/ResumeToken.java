@@ -11,17 +11,18 @@ import org.jspecify.annotations.Nullable;
  * What a MySQL position keeps in its resume token. The token tells the position from one with the same file and offset
  * after a reset or a restore, and finds it on another server. The text is part of the stored format.
  *
- * @param fileBorn when the position's file was created, in epoch seconds, or 0 if that is not known
+ * @param fileCreatedAt when the position's file was created, in epoch seconds, or 0 if that is not known
  * @param overlapEnd after a failover, the offset up to which the log may hold transactions that were read on the old
  *     server
  * @param gtids all transactions up to the position, or null if some have no GTID
  * @param keysUsedUpTo the later offset whose foreign keys were used for the cascades of rows before the position, or 0
  */
-record ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids, long keysUsedUpTo) {
+record ResumeToken(
+        long fileCreatedAt, long overlapEnd, @Nullable String gtids, long keysUsedUpTo) {
     private static final String UNKNOWN = "?";
 
-    ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids) {
-        this(fileBorn, overlapEnd, gtids, 0);
+    ResumeToken(long fileCreatedAt, long overlapEnd, @Nullable String gtids) {
+        this(fileCreatedAt, overlapEnd, gtids, 0);
     }
 
     static ResumeToken of(Position position) {
@@ -40,7 +41,7 @@ record ResumeToken(long fileBorn, long overlapEnd, @Nullable String gtids, long 
     }
 
     String text() {
-        return fileBorn + " " + overlapEnd + " " + requireNonNullElse(gtids, UNKNOWN)
+        return fileCreatedAt + " " + overlapEnd + " " + requireNonNullElse(gtids, UNKNOWN)
                 + (keysUsedUpTo == 0 ? "" : " " + keysUsedUpTo);
     }
 }

@@ -16,7 +16,7 @@ final class ResumeTokenTracker {
     private final String sibling;
     private final long overlapEnd;
     private final GtidEvents events = new GtidEvents();
-    private long fileBorn;
+    private long fileCreatedAt;
     private long keysUsedUpTo;
     private @Nullable GtidSet committed;
     private GtidSet.@Nullable Gtid open;
@@ -30,7 +30,7 @@ final class ResumeTokenTracker {
         this.server = server;
         this.sibling = from.label();
         this.overlapEnd = known.overlapEnd();
-        this.fileBorn = known.fileBorn();
+        this.fileCreatedAt = known.fileCreatedAt();
         this.keysUsedUpTo = known.keysUsedUpTo();
         this.committed = known.transactions().orElse(null);
     }
@@ -40,7 +40,7 @@ final class ResumeTokenTracker {
      * then without a position.
      */
     void beginFile(BinlogEvent formatDescription) {
-        fileBorn = formatDescription.seconds();
+        fileCreatedAt = formatDescription.seconds();
         atFileStart = formatDescription.nextPosition() != 0;
     }
 
@@ -89,6 +89,7 @@ final class ResumeTokenTracker {
     }
 
     ResumeToken resumeToken() {
-        return new ResumeToken(fileBorn, overlapEnd, committed == null ? null : committed.toString(), keysUsedUpTo);
+        return new ResumeToken(
+                fileCreatedAt, overlapEnd, committed == null ? null : committed.toString(), keysUsedUpTo);
     }
 }

@@ -19,7 +19,7 @@ final class RowDecoder {
     private static final int HAS_JSON_DIFFS = 1;
 
     private final TableSchema schema;
-    private final ColumnDecoder[] cells;
+    private final BinlogColumnDecoder[] columnDecoders;
     private final int[] jsonColumns;
     private final Image first;
     private final Image second;
@@ -33,11 +33,11 @@ final class RowDecoder {
     /** The columns that identify a row: the key, or without a key all copied columns. */
     private int[] identifying = {};
 
-    RowDecoder(TableSchema schema, List<ColumnDecoder> cells, int[] jsonColumns) {
+    RowDecoder(TableSchema schema, List<BinlogColumnDecoder> columnDecoders, int[] jsonColumns) {
         this.schema = schema;
-        this.cells = cells.toArray(ColumnDecoder[]::new);
+        this.columnDecoders = columnDecoders.toArray(BinlogColumnDecoder[]::new);
         this.jsonColumns = jsonColumns;
-        this.isDiff = new boolean[cells.size()];
+        this.isDiff = new boolean[columnDecoders.size()];
         this.first = new Image();
         this.second = new Image();
     }
@@ -46,8 +46,8 @@ final class RowDecoder {
         return schema;
     }
 
-    List<ColumnDecoder> cells() {
-        return Arrays.asList(cells);
+    List<BinlogColumnDecoder> columnDecoders() {
+        return Arrays.asList(columnDecoders);
     }
 
     int jsonColumnCount() {
@@ -60,7 +60,7 @@ final class RowDecoder {
      */
     void decode(RowEvent kind, ByteCursor body, long firstSequence, Utf8Buffer scratch, ChangeSink.Changes changes) {
         ByteCursor rows = rows(kind, body);
-        choose(changes.copied());
+        selectColumns(changes.copied());
         for (long sequence = firstSequence; rows.remaining() > 0; sequence++) {
             changes.skipTo(sequence);
             changes.count(kind.counter());
@@ -82,14 +82,16 @@ final class RowDecoder {
         if (kind.hasExtraData()) {
             body.skip(body.unsigned(2) - 2);
         }
-        if (body.packed() != cells.length || !hasEveryColumn(body) || (kind.hasTwoImages() && !hasEveryColumn(body))) {
+        if (body.packed() != columnDecoders.length
+                || !hasEveryColumn(body)
+                || (kind.hasTwoImages() && !hasEveryColumn(body))) {
             throw new IllegalArgumentException("they lack some columns, so binlog_row_image was not FULL");
         }
         Arrays.fill(isDiff, false);
         return kind.compressed() ? BinlogEvent.inflate(body) : body;
     }
 
-    private void choose(TableSchema wanted) {
+    private void selectColumns(TableSchema wanted) {
         if (!wanted.equals(copied)) {
             List<String> names = schema.names();
             copied = wanted;
@@ -149,14 +151,14 @@ final class RowDecoder {
                 JsonDiffs.append(first.value(bytes, column), second.value(bytes, column), scratch);
                 scratch.moveTo(row);
             } else {
-                cells[column].decoder().write(bytes, image.starts[column], image.sizes[column], scratch, row);
+                columnDecoders[column].decoder().write(bytes, image.starts[column], image.sizes[column], scratch, row);
             }
         }
     }
 
     private boolean hasEveryColumn(ByteCursor body) {
         int bitmap = skipBitmap(body);
-        for (int column = 0; column < cells.length; column++) {
+        for (int column = 0; column < columnDecoders.length; column++) {
             if (!isSet(body.array(), bitmap, column)) {
                 return false;
             }
@@ -165,7 +167,7 @@ final class RowDecoder {
     }
 
     private int skipBitmap(ByteCursor body) {
-        return body.skip((cells.length + 7) / 8);
+        return body.skip((columnDecoders.length + 7) / 8);
     }
 
     private static boolean isSet(byte[] bytes, int bitmap, int column) {
@@ -174,17 +176,19 @@ final class RowDecoder {
 
     /** Locates the values of one row image. Most before images are only located, and never decoded. */
     private final class Image {
-        private final int[] starts = new int[cells.length];
-        private final int[] sizes = new int[cells.length];
+        private final int[] starts = new int[columnDecoders.length];
+        private final int[] sizes = new int[columnDecoders.length];
 
         void locate(ByteCursor body) {
             int nulls = skipBitmap(body);
-            for (int column = 0; column < cells.length; column++) {
+            for (int column = 0; column < columnDecoders.length; column++) {
                 if (isSet(body.array(), nulls, column)) {
                     sizes[column] = NULL;
                 } else {
-                    ColumnDecoder cell = cells[column];
-                    long size = cell.lengthBytes() == 0 ? cell.fixedSize() : body.unsigned(cell.lengthBytes());
+                    BinlogColumnDecoder columnDecoder = columnDecoders[column];
+                    long size = columnDecoder.lengthBytes() == 0
+                            ? columnDecoder.fixedSize()
+                            : body.unsigned(columnDecoder.lengthBytes());
                     starts[column] = body.skip(size);
                     sizes[column] = (int) size;
                 }

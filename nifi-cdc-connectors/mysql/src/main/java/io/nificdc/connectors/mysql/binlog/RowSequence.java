@@ -10,7 +10,7 @@ final class RowSequence {
     static final long LAST = 1L << 30;
 
     /** This limit is below the size from which events may be skipped, and above the number of rows in any event. */
-    private static final long MOST_PER_EVENT = 1L << 22;
+    private static final long MAX_PER_EVENT = 1L << 22;
 
     private static final int BEST_ZLIB_RATIO = 1032;
 
@@ -28,11 +28,11 @@ final class RowSequence {
         offset = eventOffset;
         long first = next;
         RowEvent rows = RowEvent.of(event.type());
-        boolean wasPassedOver = event.isHarmless() && event.body().remaining() == 0;
+        boolean wasSkipped = event.isHarmless() && event.body().remaining() == 0;
         long mostRows = rows == null
-                ? (wasPassedOver ? MOST_PER_EVENT : 0)
+                ? (wasSkipped ? MAX_PER_EVENT : 0)
                 : (long) event.body().remaining() * (rows.compressed() ? BEST_ZLIB_RATIO : 1);
-        next = Math.min(LAST, next + Math.min(mostRows, MOST_PER_EVENT));
+        next = Math.min(LAST, next + Math.min(mostRows, MAX_PER_EVENT));
         return first;
     }
 }

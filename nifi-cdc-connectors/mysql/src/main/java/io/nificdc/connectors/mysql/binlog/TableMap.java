@@ -92,9 +92,9 @@ final class TableMap {
             throw new IllegalArgumentException("damaged data: a table without columns");
         }
         ByteCursor metadata = body.take(body.packed());
-        List<ColumnFormat> formats = new ArrayList<>();
+        List<BinlogColumnType> formats = new ArrayList<>();
         while (codes.remaining() > 0) {
-            formats.add(ColumnFormat.read(codes.unsignedByte(), metadata));
+            formats.add(BinlogColumnType.read(codes.unsignedByte(), metadata));
         }
         body.skip((formats.size() + 7) / 8);
         Map<Integer, ByteCursor> fields = new HashMap<>();
@@ -107,11 +107,12 @@ final class TableMap {
                     "they were logged without column names, so binlog_row_metadata was not FULL");
         }
         Function<Integer, ByteCursor> field = type -> fields.getOrDefault(type, new ByteCursor(new byte[0]));
-        List<ColumnDecoder> cells = cells(formats, field);
+        List<BinlogColumnDecoder> columnDecoders = columnDecoders(formats, field);
         Set<Long> key = key(field);
         List<Column> schema = new ArrayList<>();
-        for (ColumnDecoder cell : cells) {
-            schema.add(new Column(names.utf8(names.packed()), cell.type(), key.contains((long) schema.size())));
+        for (BinlogColumnDecoder columnDecoder : columnDecoders) {
+            schema.add(
+                    new Column(names.utf8(names.packed()), columnDecoder.type(), key.contains((long) schema.size())));
         }
         while (mariaDb && schema.size() > 1 && schema.getLast().name().matches("DB_ROW_HASH_\\d+")) {
             // MariaDB adds this hidden column for a unique index on a long column.
@@ -119,20 +120,21 @@ final class TableMap {
         }
         return new RowDecoder(
                 new TableSchema(schema),
-                cells,
+                columnDecoders,
                 IntStream.range(0, formats.size())
-                        .filter(column -> formats.get(column).code() == ColumnFormat.JSON)
+                        .filter(column -> formats.get(column).code() == BinlogColumnType.JSON)
                         .toArray());
     }
 
     /** Each optional metadata field has entries only for the columns that it can apply to. */
-    private List<ColumnDecoder> cells(List<ColumnFormat> formats, Function<Integer, ByteCursor> field) {
+    private List<BinlogColumnDecoder> columnDecoders(
+            List<BinlogColumnType> formats, Function<Integer, ByteCursor> field) {
         ByteCursor signs = field.apply(SIGNEDNESS);
         LongSupplier textCollations = collations(field.apply(DEFAULT_COLLATION), field.apply(COLUMN_COLLATIONS));
         LongSupplier labelCollations = collations(field.apply(DEFAULT_LABEL_COLLATION), field.apply(LABEL_COLLATIONS));
-        List<ColumnDecoder> cells = new ArrayList<>();
+        List<BinlogColumnDecoder> columnDecoders = new ArrayList<>();
         int numbers = 0;
-        for (ColumnFormat format : formats) {
+        for (BinlogColumnType format : formats) {
             boolean unsigned = false;
             TextDecoder text = null;
             List<byte[]> labels = List.of();
@@ -144,12 +146,13 @@ final class TableMap {
                 text = collation == Charsets.BINARY_COLLATION ? null : charsets.apply(collation);
             } else if (format.hasLabels()) {
                 labels = labels(
-                        field.apply(format.code() == ColumnFormat.SET ? SET_LABELS : ENUM_LABELS),
+                        field.apply(format.code() == BinlogColumnType.SET ? SET_LABELS : ENUM_LABELS),
                         charsets.apply(labelCollations.getAsLong()));
             }
-            cells.add(ColumnDecoder.of(format, new ColumnDecoder.Traits(unsigned, text, labels, mariaDb)));
+            columnDecoders.add(
+                    BinlogColumnDecoder.of(format, new BinlogColumnDecoder.Traits(unsigned, text, labels, mariaDb)));
         }
-        return cells;
+        return columnDecoders;
     }
 
     /**

@@ -33,15 +33,15 @@ final class AlterTable implements Ddl.Alter {
 
     private static final Set<String> ENGINES_THAT_KEEP_ROWS = Set.of("innodb", "myisam", "aria");
 
-    private final DdlParser syntax;
+    private final DdlParser parser;
     private final AlterTableContext statement;
     private final ServerLookup server;
     private final List<AlterListItemContext> clauses;
     private final List<CreateTableOptionContext> options;
     private final ColumnOrder order = new ColumnOrder();
 
-    AlterTable(DdlParser syntax, AlterTableContext statement, ServerLookup server) {
-        this.syntax = syntax;
+    AlterTable(DdlParser parser, AlterTableContext statement, ServerLookup server) {
+        this.parser = parser;
         this.statement = statement;
         this.server = server;
         this.clauses = DdlParser.all(statement, AlterListItemContext.class).toList();
@@ -73,7 +73,7 @@ final class AlterTable implements Ddl.Alter {
                 || DdlParser.all(clause, TableConstraintDefContext.class)
                         .anyMatch(constraint -> constraint.PRIMARY_SYMBOL() != null)
                 || DdlParser.all(clause, FieldDefinitionContext.class)
-                        .anyMatch(field -> new ColumnClause(syntax, field).declaresPrimaryKey());
+                        .anyMatch(field -> new ColumnClause(parser, field).declaresPrimaryKey());
     }
 
     static boolean isPrimary(ParseTree index) {
@@ -140,8 +140,8 @@ final class AlterTable implements Ddl.Alter {
         whyRowsChange().ifPresent(reason -> {
             throw new IllegalArgumentException(reason);
         });
-        boolean exotic = syntax.query().has(LoggedStatement.Mode.EXOTIC)
-                || (syntax.server().mariaDb() && syntax.query().has(LoggedStatement.Mode.EMPTY_STRING_IS_NULL));
+        boolean exotic = parser.query().has(LoggedStatement.Mode.EXOTIC)
+                || (parser.server().mariaDb() && parser.query().has(LoggedStatement.Mode.EMPTY_STRING_IS_NULL));
         if (exotic
                 || (conversion().isPresent()
                         && !(order.isUnchanged() && conversion().equals(newCharset())))) {
@@ -153,7 +153,7 @@ final class AlterTable implements Ddl.Alter {
         for (ColumnOrder.Slot slot : order.arrange(before.schema().names())) {
             String former = slot.former();
             if (former == null) {
-                outcome.add(slot.name(), new ColumnClause(syntax, requireNonNull(slot.field())));
+                outcome.add(slot.name(), new ColumnClause(parser, requireNonNull(slot.field())));
             } else {
                 outcome.change(old.column(former), slot.name(), slot.field());
             }
@@ -202,7 +202,7 @@ final class AlterTable implements Ddl.Alter {
         }
 
         void change(DeclaredColumn old, String name, @Nullable FieldDefinitionContext field) {
-            ColumnClause clause = field == null ? null : new ColumnClause(syntax, field);
+            ColumnClause clause = field == null ? null : new ColumnClause(parser, field);
             DeclaredColumn column = clause != null
                     ? clause.declared(name, charset, old.key(), old.role())
                     : conversion().map(old::converted).orElse(old).renamed(name);
@@ -225,7 +225,7 @@ final class AlterTable implements Ddl.Alter {
                     && (mislabeled
                             || (clause != null && clause.leavesSizeToServer())
                             || !TypeConversions.keepValues(
-                                    old, column, syntax.query().has(LoggedStatement.Mode.STRICT)))) {
+                                    old, column, parser.query().has(LoggedStatement.Mode.STRICT)))) {
                 unknown.put(name, "was altered in a way that may have changed its values");
             }
         }

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The definition of a column in ADD, CHANGE or MODIFY. */
-record ColumnClause(DdlParser syntax, FieldDefinitionContext field) {
+record ColumnClause(DdlParser parser, FieldDefinitionContext field) {
     DeclaredColumn declared(String name, String tableCharset, boolean key, DeclaredColumn.Role formerRole) {
-        DataTypes.Type type = DataTypes.read(syntax, field, tableCharset);
+        DataTypes.Type type = DataTypes.read(parser, field, tableCharset);
         boolean counted = field.dataType().SERIAL_SYMBOL() != null
                 || has(attribute -> attribute.AUTO_INCREMENT_SYMBOL() != null || attribute.SERIAL_SYMBOL() != null);
         boolean nullable = !key
@@ -23,7 +23,7 @@ record ColumnClause(DdlParser syntax, FieldDefinitionContext field) {
                         .reduce((earlier, later) -> later)
                         .map(attribute -> attribute.NOT_SYMBOL() == null)
                         .orElse(!type.name().equals("timestamp")
-                                || syntax.query().explicitTimestamps());
+                                || parser.query().explicitTimestamps());
         return new DeclaredColumn(
                 name,
                 type.name(),
@@ -45,7 +45,7 @@ record ColumnClause(DdlParser syntax, FieldDefinitionContext field) {
                     if (label.textStringLiteral() == null) {
                         throw new IllegalArgumentException("a column has a label that is written in hex");
                     }
-                    return StringUtils.stripEnd(syntax.text(label.getText()), " ");
+                    return StringUtils.stripEnd(parser.text(label.getText()), " ");
                 })
                 .toList();
     }

@@ -57,15 +57,15 @@ final class ColumnDefaults {
             return column.nullable() ? Optional.empty() : implicit();
         }
         Literal literal = Literal.of(
-                        clause.syntax(), requireNonNullElse(stated.nowOrSignedLiteral(), stated.exprWithParentheses()))
+                        clause.parser(), requireNonNullElse(stated.nowOrSignedLiteral(), stated.exprWithParentheses()))
                 .orElseThrow(() -> new IllegalArgumentException("is new, and its default is not a constant"));
         if (literal instanceof Literal.Null && column.nullable()) {
             return Optional.empty();
         }
         // MySQL ignores the default of a TEXT or BLOB unless it is in parentheses.
-        require(!column.stretches()
+        require(!column.isTextOrBlob()
                 || stated.exprWithParentheses() != null
-                || clause.syntax().server().mariaDb());
+                || clause.parser().server().mariaDb());
         try {
             return convert(literal);
         } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
@@ -81,7 +81,7 @@ final class ColumnDefaults {
             case TIME -> Optional.of("00:00:00");
             case DATE, DATETIME, GEOMETRY -> Optional.empty();
             case TIMESTAMP -> {
-                require(clause.syntax().query().explicitTimestamps());
+                require(clause.parser().query().explicitTimestamps());
                 yield Optional.empty();
             }
             case JSON -> Optional.of("null");
@@ -184,7 +184,7 @@ final class ColumnDefaults {
     private String characters(String text) {
         require(text.matches(REPERTOIRES.getOrDefault(column.charset(), "[ -?A-Z_a-z]*")));
         require(column.family() != DeclaredColumn.Family.TEXT
-                || (text.length() <= column.size() && (!column.stretches() || isAscii(text))));
+                || (text.length() <= column.size() && (!column.isTextOrBlob() || isAscii(text))));
         return column.type().equals("char") ? StringUtils.stripEnd(text, " ") : text;
     }
 
@@ -195,7 +195,7 @@ final class ColumnDefaults {
                 column.family() == DeclaredColumn.Family.ENUM ? List.of(text) : List.of(StringUtils.split(text, ','));
         // The server stores an earlier label instead if the collation cannot tell the two apart.
         require(clause.labels().containsAll(chosen)
-                && (clause.syntax().query().has(LoggedStatement.Mode.STRICT)
+                && (clause.parser().query().has(LoggedStatement.Mode.STRICT)
                         || clause.labels().stream()
                                         .map(label -> label.toLowerCase(Locale.ROOT))
                                         .distinct()
@@ -228,7 +228,7 @@ final class ColumnDefaults {
         return switch (column.family()) {
             case DATE -> day.toString();
             case TIMESTAMP ->
-                Optional.ofNullable(clause.syntax().query().timeZone())
+                Optional.ofNullable(clause.parser().query().timeZone())
                                 .filter(zone -> day.getYear() > 1970 && day.getYear() < 2038)
                                 .flatMap(zone -> server.toUtc(local, zone))
                                 .orElseThrow(ColumnDefaults::unclear)

@@ -17,18 +17,18 @@ import java.util.stream.Stream;
 /** Reads a data type in DDL into the form that information_schema would show. */
 final class DataTypes {
     static final long LONGEST = 0xFFFF_FFFFL;
-    private static final int MOST_BITS_OF_FLOAT = 24;
+    private static final int MAX_BITS_OF_FLOAT = 24;
     private static final List<String> SIZES = List.of("tiny", "", "medium", "long");
 
     record Type(String name, boolean unsigned, long size, int scale, String charset) {}
 
-    private final DdlParser syntax;
+    private final DdlParser parser;
     private final DataTypeContext type;
     private final List<Long> numbers;
     private final String charset;
 
-    private DataTypes(DdlParser syntax, DataTypeContext type, String charset) {
-        this.syntax = syntax;
+    private DataTypes(DdlParser parser, DataTypeContext type, String charset) {
+        this.parser = parser;
         this.type = type;
         this.numbers = Stream.of(FieldLengthContext.class, PrecisionContext.class, TypeDatetimePrecisionContext.class)
                 .flatMap(kind -> DdlParser.all(type, kind))
@@ -38,7 +38,7 @@ final class DataTypes {
         this.charset = charset;
     }
 
-    static Type read(DdlParser syntax, FieldDefinitionContext field, String tableCharset) {
+    static Type read(DdlParser parser, FieldDefinitionContext field, String tableCharset) {
         DataTypeContext type = field.dataType();
         String charset = DdlParser.charset(type)
                 .or(() -> impliedCharset(type))
@@ -49,7 +49,7 @@ final class DataTypes {
                         .findFirst()
                         .flatMap(DdlParser::charset))
                 .orElse(tableCharset);
-        return new DataTypes(syntax, type, charset).read();
+        return new DataTypes(parser, type, charset).read();
     }
 
     private static Optional<String> impliedCharset(DataTypeContext type) {
@@ -73,9 +73,9 @@ final class DataTypes {
             case MySqlLexer.DECIMAL_SYMBOL, MySqlLexer.NUMERIC_SYMBOL, MySqlLexer.FIXED_SYMBOL ->
                 number("decimal", stated(0, 0) == 0 ? 10 : stated(0, 0), stated(1, 0));
             case MySqlLexer.FLOAT_SYMBOL ->
-                approximate(numbers.size() == 1 && stated(0, 0) > MOST_BITS_OF_FLOAT ? "double" : "float");
+                approximate(numbers.size() == 1 && stated(0, 0) > MAX_BITS_OF_FLOAT ? "double" : "float");
             case MySqlLexer.REAL_SYMBOL ->
-                approximate(syntax.query().has(LoggedStatement.Mode.REAL_AS_FLOAT) ? "float" : "double");
+                approximate(parser.query().has(LoggedStatement.Mode.REAL_AS_FLOAT) ? "float" : "double");
             case MySqlLexer.DOUBLE_SYMBOL -> approximate("double");
             case MySqlLexer.BIT_SYMBOL -> number("bit", stated(0, 1), 0);
             case MySqlLexer.YEAR_SYMBOL -> new Type("year", false, 0, 0, DeclaredColumn.NO_CHARSET);
@@ -101,21 +101,21 @@ final class DataTypes {
             case MySqlLexer.TINYTEXT_SYMBOL,
                     MySqlLexer.TEXT_SYMBOL,
                     MySqlLexer.MEDIUMTEXT_SYMBOL,
-                    MySqlLexer.LONGTEXT_SYMBOL -> stretching(spelling(word).replace("text", ""), charset);
+                    MySqlLexer.LONGTEXT_SYMBOL -> textOrBlob(spelling(word).replace("text", ""), charset);
             case MySqlLexer.TINYBLOB_SYMBOL,
                     MySqlLexer.BLOB_SYMBOL,
                     MySqlLexer.MEDIUMBLOB_SYMBOL,
                     MySqlLexer.LONGBLOB_SYMBOL ->
-                stretching(spelling(word).replace("blob", ""), DeclaredColumn.NO_CHARSET);
+                textOrBlob(spelling(word).replace("blob", ""), DeclaredColumn.NO_CHARSET);
             case MySqlLexer.LONG_SYMBOL ->
-                stretching("medium", type.VARBINARY_SYMBOL() == null ? charset : DeclaredColumn.NO_CHARSET);
+                textOrBlob("medium", type.VARBINARY_SYMBOL() == null ? charset : DeclaredColumn.NO_CHARSET);
             case MySqlLexer.ENUM_SYMBOL, MySqlLexer.SET_SYMBOL -> new Type(spelling(word), false, 0, 0, charset);
             case MySqlLexer.JSON_SYMBOL ->
-                syntax.server().mariaDb() ? stretching("long", "utf8mb4") : number("json", 0, 0);
+                parser.server().mariaDb() ? textOrBlob("long", "utf8mb4") : number("json", 0, 0);
             case MySqlLexer.GEOMETRYCOLLECTION_SYMBOL ->
-                number(syntax.server().mariaDb() ? "geometrycollection" : "geomcollection", 0, 0);
+                number(parser.server().mariaDb() ? "geometrycollection" : "geomcollection", 0, 0);
             case MySqlLexer.VECTOR_SYMBOL -> {
-                if (syntax.server().mariaDb()) {
+                if (parser.server().mariaDb()) {
                     throw new IllegalArgumentException("MariaDB pads the values of a VECTOR that is added or altered");
                 }
                 yield number("vector", Float.BYTES * stated(0, 2048), 0);
@@ -152,7 +152,7 @@ final class DataTypes {
      * The server picks the size of a TEXT(n). It is recorded as the largest, and {@link ColumnClause} does not rely on
      * it.
      */
-    private Type stretching(String prefix, String textCharset) {
+    private Type textOrBlob(String prefix, String textCharset) {
         long size = numbers.isEmpty() ? LONGEST >> (8 * (SIZES.size() - 1 - SIZES.indexOf(prefix))) : LONGEST;
         return new Type(
                 prefix + (textCharset.equals(DeclaredColumn.NO_CHARSET) ? "blob" : "text"),

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses a statement with MySQL's own grammar, as Debezium packages it, and reads the names and strings in it. */
 record DdlParser(LoggedStatement query, ServerTraits server) {
-    private static final int MOST_CHARACTERS = 256 * 1024;
+    private static final int MAX_CHARACTERS = 256 * 1024;
 
     /** Matches MariaDB's IF EXISTS on an index, which can be removed because no row changes either way. */
     private static final Pattern MARIADB_INDEX_CONDITION =
@@ -51,7 +51,7 @@ record DdlParser(LoggedStatement query, ServerTraits server) {
 
     /** Returns the parse tree, or empty if the statement is unknown to the grammar, too long, or nested too deeply. */
     Optional<SimpleStatementContext> parse() {
-        if (query.sql().length() > MOST_CHARACTERS
+        if (query.sql().length() > MAX_CHARACTERS
                 || (server.mariaDb() && MARIADB_COMMENT.matcher(query.sql()).find())) {
             return Optional.empty();
         }

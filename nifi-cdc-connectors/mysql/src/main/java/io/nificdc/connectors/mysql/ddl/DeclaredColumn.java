@@ -117,13 +117,13 @@ public record DeclaredColumn(
         return new Column(name, inModel, key);
     }
 
-    public boolean stretches() {
+    public boolean isTextOrBlob() {
         return type.endsWith("text") || type.endsWith("blob");
     }
 
     /** Returns the largest size of a text or binary value, at four bytes a character. */
-    public long mostBytes() {
-        return family() == Family.TEXT && !stretches() ? 4 * size : size;
+    public long maxValueBytes() {
+        return family() == Family.TEXT && !isTextOrBlob() ? 4 * size : size;
     }
 
     DeclaredColumn renamed(String newName) {
@@ -140,7 +140,7 @@ public record DeclaredColumn(
                 name,
                 type,
                 unsigned,
-                stretches() ? Math.min(size << 8 | 0xFF, DataTypes.LONGEST) : size,
+                isTextOrBlob() ? Math.min(size << 8 | 0xFF, DataTypes.LONGEST) : size,
                 scale,
                 newCharset,
                 labels,

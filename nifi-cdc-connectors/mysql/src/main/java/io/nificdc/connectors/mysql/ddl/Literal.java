@@ -30,7 +30,7 @@ sealed interface Literal {
     record Bits(byte[] value) implements Literal {}
 
     /** Returns the constant, which may be in parentheses, or empty for any other expression. */
-    static Optional<Literal> of(DdlParser syntax, ParserRuleContext expression) {
+    static Optional<Literal> of(DdlParser parser, ParserRuleContext expression) {
         // A long expression is not a constant, and getting its text would take deep recursion.
         if (expression.getStop().getTokenIndex() - expression.getStart().getTokenIndex() > 32) {
             return Optional.empty();
@@ -48,22 +48,22 @@ sealed interface Literal {
         return DdlParser.all(expression, LiteralContext.class)
                 .filter(literal -> literal.getText().equals(written))
                 .findAny()
-                .flatMap(literal -> read(syntax, literal));
+                .flatMap(literal -> read(parser, literal));
     }
 
-    private static Optional<Literal> read(DdlParser syntax, LiteralContext literal) {
+    private static Optional<Literal> read(DdlParser parser, LiteralContext literal) {
         if (literal.boolLiteral() != null) {
             return Optional.of(
                     new Decimal(literal.boolLiteral().TRUE_SYMBOL() == null ? BigDecimal.ZERO : BigDecimal.ONE, true));
         }
         if (literal.temporalLiteral() != null) {
             // The server would reformat a date or time in any other form.
-            return Optional.of(syntax.text(literal.getStop().getText()))
+            return Optional.of(parser.text(literal.getStop().getText()))
                     .filter(text -> text.matches("\\d{4}-\\d\\d-\\d\\d|(\\d{4}-\\d\\d-\\d\\d )?\\d\\d:\\d\\d:\\d\\d"))
                     .map(Text::new);
         }
         if (literal.textLiteral() != null) {
-            return text(syntax, literal.textLiteral());
+            return text(parser, literal.textLiteral());
         }
         if (literal.UNDERSCORE_CHARSET() != null || (literal.HEX_NUMBER() == null && literal.BIN_NUMBER() == null)) {
             return Optional.empty();
@@ -79,12 +79,12 @@ sealed interface Literal {
      * Reads a string. After a character set introducer, bytes outside ASCII may mean other characters, so those are
      * refused.
      */
-    private static Optional<Literal> text(DdlParser syntax, TextLiteralContext literal) {
+    private static Optional<Literal> text(DdlParser parser, TextLiteralContext literal) {
         String value = Stream.concat(
                         Stream.ofNullable(literal.NCHAR_TEXT())
                                 .map(national -> national.getText().substring(1)),
                         literal.textStringLiteral().stream().map(ParseTree::getText))
-                .map(syntax::text)
+                .map(parser::text)
                 .collect(joining());
         boolean introduced = literal.UNDERSCORE_CHARSET() != null || literal.NCHAR_TEXT() != null;
         boolean plain =

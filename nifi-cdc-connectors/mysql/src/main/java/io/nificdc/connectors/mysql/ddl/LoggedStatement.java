@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param written the databases that the server says the statement wrote to, or empty if it does not say
  * @param timeZone the session's time zone, or null unless the statement needed it
  * @param explicitTimestamps whether a TIMESTAMP column gets no attribute that is not written out
- * @param doubtful whether the statement may not have done what it says: it failed half way, used a temporary table, or
+ * @param outcomeUncertain whether the statement may not have done what it says: it failed half way, used a temporary table, or
  *     is logged in two phases
  */
 public record LoggedStatement(
@@ -20,7 +20,7 @@ public record LoggedStatement(
         long sqlMode,
         @Nullable String timeZone,
         boolean explicitTimestamps,
-        boolean doubtful) {
+        boolean outcomeUncertain) {
     enum Mode {
         REAL_AS_FLOAT(1L),
         ANSI_QUOTES(1L << 2),
@@ -39,7 +39,7 @@ public record LoggedStatement(
     }
 
     LoggedStatement withSql(String text) {
-        return new LoggedStatement(text, database, written, sqlMode, timeZone, explicitTimestamps, doubtful);
+        return new LoggedStatement(text, database, written, sqlMode, timeZone, explicitTimestamps, outcomeUncertain);
     }
 
     boolean has(Mode mode) {

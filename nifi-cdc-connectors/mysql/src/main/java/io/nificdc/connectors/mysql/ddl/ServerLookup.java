@@ -62,11 +62,11 @@ public final class ServerLookup {
                         // The server's own tables, where managed services write their heartbeats, have no triggers.
                         .filter(table -> !table.schema().equals("mysql"))
                         .allMatch(table -> answers.computeIfAbsent(
-                                        table, unused -> server.call(session -> ask(session, table)))
+                                        table, unused -> server.call(session -> queryServer(session, table)))
                                 .stays);
     }
 
-    private Answer ask(Session session, TableId table) throws SQLException {
+    private Answer queryServer(Session session, TableId table) throws SQLException {
         long upTo = LogStatus.read(session).offset();
         long then = statementSeconds.getAsLong();
         try {

@@ -33,7 +33,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
 /** Works out what the statements in one server's log do to tables. */
 public final class StatementAnalyzer {
     /** Longer writes are not parsed, because a log full of long inserts would slow the reader down. */
-    private static final int LONGEST_PARSED_WRITE = 8 * 1024;
+    private static final int MAX_PARSED_WRITE_LENGTH = 8 * 1024;
 
     private final ServerTraits traits;
     private final ServerLookup server;
@@ -43,32 +43,32 @@ public final class StatementAnalyzer {
         this.server = server;
     }
 
-    public List<StatementEffect> impacts(LoggedStatement query, long offset) {
-        AffectedTables words = new AffectedTables(query);
-        Predicate<TableId> reached = words.tables().orElse(null);
+    public List<StatementEffect> effects(LoggedStatement query, long offset) {
+        AffectedTables affected = new AffectedTables(query);
+        Predicate<TableId> reached = affected.tables().orElse(null);
         if (reached == null) {
             return List.of();
         }
-        DdlParser syntax = new DdlParser(words.withoutPrefix(), traits);
-        return (words.isDdl() || query.sql().length() <= LONGEST_PARSED_WRITE
-                        ? syntax.parse()
+        DdlParser parser = new DdlParser(affected.withoutPrefix(), traits);
+        return (affected.isDdl() || query.sql().length() <= MAX_PARSED_WRITE_LENGTH
+                        ? parser.parse()
                         : Optional.<SimpleStatementContext>empty())
-                .flatMap(statement -> new Analysis(syntax, words, offset).of(statement))
-                .orElseGet(() -> List.of(new StatementEffect.Unknown(reached, unclear(words))));
+                .flatMap(statement -> new Analysis(parser, affected, offset).of(statement))
+                .orElseGet(() -> List.of(new StatementEffect.Unknown(reached, unclear(affected))));
     }
 
-    private static String unclear(AffectedTables words) {
-        return "the log has a statement (" + words.verb() + ") that may have changed it";
+    private static String unclear(AffectedTables affected) {
+        return "the log has a statement (" + affected.verb() + ") that may have changed it";
     }
 
     private final class Analysis {
-        private final DdlParser syntax;
-        private final AffectedTables words;
+        private final DdlParser parser;
+        private final AffectedTables affected;
         private final long offset;
 
-        Analysis(DdlParser syntax, AffectedTables words, long offset) {
-            this.syntax = syntax;
-            this.words = words;
+        Analysis(DdlParser parser, AffectedTables affected, long offset) {
+            this.parser = parser;
+            this.affected = affected;
             this.offset = offset;
         }
 
@@ -81,7 +81,7 @@ public final class StatementAnalyzer {
                 case DropStatementContext drop -> Optional.of(drop(drop));
                 case RenameTableStatementContext rename -> Optional.of(rename(rename.renamePair()));
                 case TruncateTableStatementContext truncate ->
-                    Optional.of(unlessDoubtful(truncate.tableRef(), new Ddl.Truncate()));
+                    Optional.of(unlessUncertain(truncate.tableRef(), new Ddl.Truncate()));
                 case InsertStatementContext insert -> write(Stream.of(insert.tableRef()));
                 case ReplaceStatementContext replace -> write(Stream.of(replace.tableRef()));
                 case UpdateStatementContext update ->
@@ -95,19 +95,19 @@ public final class StatementAnalyzer {
         }
 
         private List<StatementEffect> alter(AlterTableContext statement) {
-            AlterTable alter = new AlterTable(syntax, statement, server);
-            List<StatementEffect> impacts = new ArrayList<>(
+            AlterTable alter = new AlterTable(parser, statement, server);
+            List<StatementEffect> effects = new ArrayList<>(
                     alter.isHarmless()
                             ? on(statement.tableRef(), new Ddl.Harmless())
-                            : unlessDoubtful(statement.tableRef(), alter));
+                            : unlessUncertain(statement.tableRef(), alter));
             DdlParser.all(statement, AlterPartitionContext.class)
                     .flatMap(partition -> Stream.ofNullable(partition.tableRef()))
-                    .forEach(other -> impacts.add(new StatementEffect.Unknown(
+                    .forEach(other -> effects.add(new StatementEffect.Unknown(
                             named(other), "it has traded rows with a partition of another table")));
             DdlParser.all(statement, TableNameContext.class)
-                    .filter(name -> !syntax.table(name).equals(syntax.table(statement.tableRef())))
-                    .forEach(name -> impacts.addAll(renamed(statement.tableRef(), name)));
-            return impacts;
+                    .filter(name -> !parser.table(name).equals(parser.table(statement.tableRef())))
+                    .forEach(name -> effects.addAll(renamed(statement.tableRef(), name)));
+            return effects;
         }
 
         private List<StatementEffect> create(CreateStatementContext statement) {
@@ -143,30 +143,30 @@ public final class StatementAnalyzer {
         private List<StatementEffect> rename(List<RenamePairContext> pairs) {
             return pairs.stream()
                     .flatMap(pair -> renamed(pair.tableRef(), pair.tableName()).stream())
-                    .sorted(Comparator.comparing(impact -> impact instanceof StatementEffect.Unknown))
+                    .sorted(Comparator.comparing(effect -> effect instanceof StatementEffect.Unknown))
                     .toList();
         }
 
         private List<StatementEffect> renamed(ParseTree from, ParseTree to) {
             return List.of(
                     new StatementEffect.Understood(
-                            named(to), new Ddl.Replace(syntax.table(from) + " was renamed to take its place")),
-                    new StatementEffect.Unknown(named(from), "it was renamed to " + syntax.table(to)));
+                            named(to), new Ddl.Replace(parser.table(from) + " was renamed to take its place")),
+                    new StatementEffect.Unknown(named(from), "it was renamed to " + parser.table(to)));
         }
 
         /** Returns the effects of a write, or empty unless it is certain to have written only to these tables. */
         private Optional<List<StatementEffect>> write(Stream<TableRefContext> references) {
-            List<TableId> tables = references.map(syntax::table).toList();
+            List<TableId> tables = references.map(parser::table).toList();
             return server.writesStayIn(tables, offset)
                     ? Optional.of(List.of(new StatementEffect.Unknown(
-                            syntax.anyOf(tables),
-                            "a write to it (" + words.verb() + ") was logged as a statement, without its rows")))
+                            parser.anyOf(tables),
+                            "a write to it (" + affected.verb() + ") was logged as a statement, without its rows")))
                     : Optional.empty();
         }
 
-        private List<StatementEffect> unlessDoubtful(ParseTree table, Ddl ddl) {
-            return syntax.query().doubtful()
-                    ? List.of(new StatementEffect.Unknown(named(table), unclear(words)))
+        private List<StatementEffect> unlessUncertain(ParseTree table, Ddl ddl) {
+            return parser.query().outcomeUncertain()
+                    ? List.of(new StatementEffect.Unknown(named(table), unclear(affected)))
                     : on(table, ddl);
         }
 
@@ -175,7 +175,7 @@ public final class StatementAnalyzer {
         }
 
         private Predicate<TableId> named(ParseTree table) {
-            return syntax.anyOf(List.of(syntax.table(table)));
+            return parser.anyOf(List.of(parser.table(table)));
         }
     }
 }

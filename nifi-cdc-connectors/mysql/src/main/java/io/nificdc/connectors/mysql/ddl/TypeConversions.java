@@ -70,14 +70,14 @@ final class TypeConversions {
 
     /** A CHAR drops trailing spaces, and so does a shorter column of any type, even in strict mode. */
     private static boolean keepsText(DeclaredColumn old, DeclaredColumn now) {
-        if (!now.stretches()) {
-            return !old.stretches()
+        if (!now.isTextOrBlob()) {
+            return !old.isTextOrBlob()
                     && now.size() >= old.size()
                     && (now.type().equals("varchar") || old.type().equals("char"));
         }
-        boolean mayGrow = old.stretches()
+        boolean mayGrow = old.isTextOrBlob()
                 && !old.charset().equals(now.charset())
                 && !old.charset().equals("utf8mb3");
-        return now.size() >= Math.min(old.mostBytes() * (mayGrow ? 4 : 1), DataTypes.LONGEST);
+        return now.size() >= Math.min(old.maxValueBytes() * (mayGrow ? 4 : 1), DataTypes.LONGEST);
     }
 }

@@ -84,6 +84,6 @@ public final class Charsets {
         }
         // Some sets also accept the first byte of a longer character as a whole character.
         multiByte.keySet().forEach(code -> singleByte[code >> (code > 0xFFFF ? 16 : 8)] = null);
-        return new TextDecoder.Tabled(singleByte, multiByte);
+        return new TextDecoder.ServerTables(singleByte, multiByte);
     }
 }

@@ -2,9 +2,8 @@ package io.nificdc.connectors.mysql.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -18,11 +17,12 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 public final class CommitVisibility {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final Backoff POLL_PAUSES = new Backoff(Duration.ofMillis(1), Duration.ofMillis(50));
     private static final int EVENTS_PER_QUERY = 1000;
 
     /** One commit is logged as two event groups if it wrote to both transactional and non-transactional tables. */
-    private static final int MOST_GROUPS_PER_COMMIT = 2;
+    private static final int MAX_GROUPS_PER_COMMIT = 2;
 
     /**
      * MariaDB does not show whether a prepared XA transaction is being committed or may stay undecided for days. One
@@ -65,9 +65,9 @@ public final class CommitVisibility {
 
     /** Returns once new queries see every transaction that was in the log at the call. */
     public static void await(Session session) throws SQLException {
-        if (!new CommitVisibility(session).await(session, PATIENCE)) {
+        if (!new CommitVisibility(session).await(session, TIMEOUT)) {
             throw new SQLTransientException(
-                    "snapshots wait for a transaction that has been committing for " + PATIENCE.toSeconds() + " s");
+                    "snapshots wait for a transaction that has been committing for " + TIMEOUT.toSeconds() + " s");
         }
     }
 
@@ -75,18 +75,8 @@ public final class CommitVisibility {
      * Waits up to a timeout, and returns whether new queries see all of the transactions. If not, the call can be
      * repeated, also in another session.
      */
-    public boolean await(Session session, Duration patience) throws SQLException {
-        RetryPolicy<Boolean> untilVisible = RetryPolicy.<Boolean>builder()
-                .handleIf((visible, failure) -> Boolean.FALSE.equals(visible))
-                .withBackoff(Duration.ofMillis(1), Duration.ofMillis(50))
-                .withMaxDuration(patience)
-                .withMaxRetries(-1)
-                .build();
-        try {
-            return Failsafe.with(untilVisible).get(() -> isVisible(session));
-        } catch (FailsafeException e) {
-            throw e.getCause() instanceof SQLException cause ? cause : new SQLTransientException(e.getMessage(), e);
-        }
+    public boolean await(Session session, Duration timeout) throws SQLException {
+        return Polling.until(timeout, POLL_PAUSES, () -> isVisible(session));
     }
 
     private boolean isVisible(Session session) throws SQLException {
@@ -131,7 +121,7 @@ public final class CommitVisibility {
             return false;
         }
         countLaterGroups(session);
-        return ongoing(session) <= laterGroups / MOST_GROUPS_PER_COMMIT;
+        return ongoing(session) <= laterGroups / MAX_GROUPS_PER_COMMIT;
     }
 
     private static long ongoing(Session session) throws SQLException {
@@ -146,7 +136,7 @@ public final class CommitVisibility {
             file = status.file();
             countedUpTo = status.offset();
         } else if (status.offset() > countedUpTo) {
-            for (LogFiles.Shown event :
+            for (LogFiles.ListedEvent event :
                     new LogFiles(session).events(file, BinlogOffsets.positionInFile(countedUpTo), EVENTS_PER_QUERY)) {
                 laterGroups += event.type().equals("Anonymous_Gtid") ? 1 : 0;
                 countedUpTo = event.end() == 0 ? countedUpTo : BinlogOffsets.advance(countedUpTo, event.end());

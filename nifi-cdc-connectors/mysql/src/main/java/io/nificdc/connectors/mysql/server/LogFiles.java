@@ -40,7 +40,7 @@ public record LogFiles(Session session) {
     }
 
     /** An event as SHOW BINLOG EVENTS lists it, with the low 32 bits of the position at which it ends. */
-    record Shown(String type, String info, long end) {}
+    record ListedEvent(String type, String info, long end) {}
 
     /** Returns the files, oldest first. */
     public List<LogFile> list() throws SQLException {
@@ -85,10 +85,10 @@ public record LogFiles(Session session) {
         }
     }
 
-    List<Shown> events(String file, long position, int count) throws SQLException {
+    List<ListedEvent> events(String file, long position, int count) throws SQLException {
         return session.query(
                 "SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?",
-                row -> new Shown(row.getString("Event_type"), row.getString("Info"), row.getLong("End_log_pos")),
+                row -> new ListedEvent(row.getString("Event_type"), row.getString("Info"), row.getLong("End_log_pos")),
                 file,
                 position,
                 count);

@@ -34,7 +34,7 @@ import java.util.function.Function;
 final class ChunkQuery {
     private static final long FETCH_BYTES = 8L * 1024 * 1024;
     private static final long LARGE_ROW_BYTES = 1024 * 1024;
-    private static final int ROWS_PASSED_PER_LEASE = 1000;
+    private static final int ROWS_SKIPPED_PER_LEASE = 1000;
     private static final int TOO_LARGE_TO_SEND = 1301;
 
     /** A fetch of this size gets one row and the end of the result, so the end needs no second memory lease. */
@@ -47,15 +47,15 @@ final class ChunkQuery {
     private static final int FIRST_VALUE = 2;
 
     private final TableId table;
-    private final List<SelectedColumn> columns;
-    private final List<SelectedColumn> wide;
+    private final List<SnapshotColumnDecoder> columns;
+    private final List<SnapshotColumnDecoder> wide;
     private final RowSink rows;
     private final Utf8Buffer scratch = new Utf8Buffer();
 
-    ChunkQuery(TableId table, List<SelectedColumn> columns, RowSink rows) {
+    ChunkQuery(TableId table, List<SnapshotColumnDecoder> columns, RowSink rows) {
         this.table = table;
         this.columns = columns;
-        this.wide = columns.stream().filter(SelectedColumn::canBeLarge).toList();
+        this.wide = columns.stream().filter(SnapshotColumnDecoder::canBeLarge).toList();
         this.rows = rows;
     }
 
@@ -65,7 +65,7 @@ final class ChunkQuery {
      */
     void copyAll(Session session, String from, int fetchSize) throws SQLException {
         LongAccumulator largest = new LongAccumulator(Math::max, 0);
-        copyUsualRows(session, from, storedBytes(), fetchSize, bytes -> largest.accumulate(Long.parseLong(bytes)));
+        copySmallRows(session, from, storedBytes(), fetchSize, bytes -> largest.accumulate(Long.parseLong(bytes)));
         if (largest.get() == 0) {
             return;
         }
@@ -75,7 +75,7 @@ final class ChunkQuery {
         String values = select(
                 "IF(" + isLarge() + ", " + sizes + ", NULL)",
                 column -> column.canBeLarge()
-                        ? "IF(" + isLarge() + " AND " + length(column) + " <= " + mostBytes(column) + ", "
+                        ? "IF(" + isLarge() + " AND " + length(column) + " <= " + maxValueBytes(column) + ", "
                                 + column.selected() + ", NULL)"
                         : column.selected());
         fetchAll(
@@ -91,7 +91,7 @@ final class ChunkQuery {
      * has ended.
      */
     private boolean copyNextLargeRow(ResultSet result) throws SQLException {
-        for (int passed = 0; passed < ROWS_PASSED_PER_LEASE; passed++) {
+        for (int passed = 0; passed < ROWS_SKIPPED_PER_LEASE; passed++) {
             if (!result.next()) {
                 return false;
             }
@@ -101,14 +101,14 @@ final class ChunkQuery {
                 write(
                         result,
                         readers(column -> Optional.of(Long.parseLong(stated[wide.indexOf(column)]))
-                                .filter(size -> size > mostBytes(column))));
+                                .filter(size -> size > maxValueBytes(column))));
                 break;
             }
         }
         return true;
     }
 
-    private long mostBytes(SelectedColumn column) {
+    private long maxValueBytes(SnapshotColumnDecoder column) {
         return rows.limit().bytesFor(column.type()) * column.shrinkage();
     }
 
@@ -126,7 +126,7 @@ final class ChunkQuery {
      * Copies the rows that are not large. For each large row, it gives {@code large} the value of the SQL expression
      * {@code mark} instead.
      */
-    void copyUsualRows(Session session, String from, String mark, int fetchSize, Consumer<String> large)
+    void copySmallRows(Session session, String from, String mark, int fetchSize, Consumer<String> large)
             throws SQLException {
         String isLarge = isLarge();
         String values = select(
@@ -138,9 +138,9 @@ final class ChunkQuery {
                 + (wide.isEmpty() ? 0 : LARGE_ROW_BYTES)
                 + columns.stream()
                         .filter(column -> !column.canBeLarge())
-                        .mapToLong(SelectedColumn::maxBytes)
+                        .mapToLong(SnapshotColumnDecoder::maxBytes)
                         .sum();
-        SelectedColumn.Reader[] readers = readers(column -> Optional.empty());
+        SnapshotColumnDecoder.Reader[] readers = readers(column -> Optional.empty());
         query(
                 session,
                 values + " FROM " + from,
@@ -157,22 +157,23 @@ final class ChunkQuery {
     }
 
     /** {@code oversized} gives the size of each value that has been left on the server. */
-    private SelectedColumn.Reader[] readers(Function<SelectedColumn, Optional<Long>> oversized) {
+    private SnapshotColumnDecoder.Reader[] readers(Function<SnapshotColumnDecoder, Optional<Long>> oversized) {
         return columns.stream()
                 .map(column -> Optional.of(column)
-                        .filter(SelectedColumn::canBeLarge)
+                        .filter(SnapshotColumnDecoder::canBeLarge)
                         .flatMap(oversized)
-                        .<SelectedColumn.Reader>map(size -> (result, index, unused, row) -> row.writeOversized(size))
+                        .<SnapshotColumnDecoder.Reader>map(
+                                size -> (result, index, unused, row) -> row.writeOversized(size))
                         .orElse(column.reader()))
-                .toArray(SelectedColumn.Reader[]::new);
+                .toArray(SnapshotColumnDecoder.Reader[]::new);
     }
 
     /** Returns a row with the sizes of its values, or nothing if the row has gone. */
     List<LargeRow> measure(Session session, String from) throws SQLException {
         List<LargeRow> found = new ArrayList<>();
         query(session, select("NULL", ChunkQuery::length) + " FROM " + from, 1, 0, result -> {
-            Map<SelectedColumn, Long> sizes = new HashMap<>();
-            for (SelectedColumn column : wide) {
+            Map<SnapshotColumnDecoder, Long> sizes = new HashMap<>();
+            for (SnapshotColumnDecoder column : wide) {
                 sizes.put(column, result.getLong(FIRST_VALUE + columns.indexOf(column)));
             }
             found.add(new LargeRow(from, sizes));
@@ -180,20 +181,20 @@ final class ChunkQuery {
         return found;
     }
 
-    private static String length(SelectedColumn column) {
+    private static String length(SnapshotColumnDecoder column) {
         return column.canBeLarge() ? "IFNULL(LENGTH(" + MySqlServer.quote(column.name()) + "), 0)" : "0";
     }
 
     final class LargeRow {
         private final String from;
-        private final Map<SelectedColumn, Long> sizes;
-        private final Set<SelectedColumn> oversized = new HashSet<>();
+        private final Map<SnapshotColumnDecoder, Long> sizes;
+        private final Set<SnapshotColumnDecoder> oversized = new HashSet<>();
 
-        private LargeRow(String from, Map<SelectedColumn, Long> sizes) {
+        private LargeRow(String from, Map<SnapshotColumnDecoder, Long> sizes) {
             this.from = from;
             this.sizes = sizes;
             long room = ValueLimit.MOST_ROW_BYTES;
-            for (SelectedColumn column : wide) {
+            for (SnapshotColumnDecoder column : wide) {
                 long least = size(column) / column.shrinkage();
                 if (least > Math.min(room, rows.limit().bytesFor(column.type()))) {
                     oversized.add(column);
@@ -212,7 +213,7 @@ final class ChunkQuery {
 
         /** Copies the row, but leaves values that are sure to be oversized on the server. */
         void copy(Session session) throws SQLException {
-            SelectedColumn.Reader[] readers = readers(
+            SnapshotColumnDecoder.Reader[] readers = readers(
                     column -> Optional.of(column).filter(oversized::contains).map(this::size));
             String unchanged = wide.stream()
                     .map(column -> " AND " + length(column) + " = " + size(column))
@@ -226,16 +227,16 @@ final class ChunkQuery {
                     result -> write(result, readers));
         }
 
-        private long size(SelectedColumn column) {
+        private long size(SnapshotColumnDecoder column) {
             return sizes.getOrDefault(column, 0L);
         }
     }
 
-    private String select(String first, Function<SelectedColumn, String> expression) {
+    private String select(String first, Function<SnapshotColumnDecoder, String> expression) {
         return columns.stream().map(expression).collect(joining(", ", "SELECT " + first + ", ", ""));
     }
 
-    private void write(ResultSet result, SelectedColumn.Reader[] readers) throws SQLException {
+    private void write(ResultSet result, SnapshotColumnDecoder.Reader[] readers) throws SQLException {
         RowWriter row = rows.nextRow();
         for (int i = 0; i < readers.length; i++) {
             readers[i].read(result, FIRST_VALUE + i, scratch, row);

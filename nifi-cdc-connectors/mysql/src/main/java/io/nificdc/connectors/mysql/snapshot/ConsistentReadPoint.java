@@ -15,7 +15,7 @@ import java.util.OptionalLong;
  * change to the table between them.
  */
 final class ConsistentReadPoint implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private final Session session;
     private final LogProbe probe;
@@ -39,7 +39,7 @@ final class ConsistentReadPoint implements AutoCloseable {
             if (offset.isPresent()) {
                 return offset;
             }
-        } while (System.nanoTime() - began < PATIENCE.toNanos());
+        } while (System.nanoTime() - began < TIMEOUT.toNanos());
         return OptionalLong.empty();
     }
 
@@ -59,7 +59,7 @@ final class ConsistentReadPoint implements AutoCloseable {
      * Returns whether the table has not changed since an offset. A session has no consistent read of a
      * non-transactional table, so its scan is valid only then.
      */
-    boolean hasLastedSince(long offset) throws SQLException {
+    boolean isUnchangedSince(long offset) throws SQLException {
         return probe.isQuiet(offset, LogStatus.read(session).offset());
     }
 

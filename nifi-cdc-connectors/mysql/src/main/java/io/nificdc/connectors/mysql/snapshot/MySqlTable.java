@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A table as information_schema described it a moment ago. */
-record MySqlTable(
+public record MySqlTable(
         MySqlServer server,
         Charsets charsets,
         Supplier<ChangeStream> logFromNow,
@@ -32,7 +32,7 @@ record MySqlTable(
         List<Index> indexes)
         implements SourceTable {
     /** What the server says of a table, apart from its columns. */
-    record Facts(
+    public record Facts(
             TableId id,
             String serverId,
             long bytes,
@@ -41,7 +41,7 @@ record MySqlTable(
             String charset,
             boolean transactional) {}
 
-    record Index(String name, List<String> columns, boolean unique) {}
+    public record Index(String name, List<String> columns, boolean unique) {}
 
     @Override
     public SourceTableSchema sourceSchema() {
@@ -87,7 +87,7 @@ record MySqlTable(
                         "dates, decimals and binary values in JSON become as MySQL prints them; "
                                 + SourceTable.MAY_BE_OVERSIZED;
                     case TEXT, BINARY ->
-                        column.mostBytes() > ValueLimit.DEFAULT.bytes() ? SourceTable.MAY_BE_OVERSIZED : null;
+                        column.maxValueBytes() > ValueLimit.DEFAULT.bytes() ? SourceTable.MAY_BE_OVERSIZED : null;
                     case INTEGER, YEAR, FLOAT, UNKNOWN -> null;
                 });
     }
@@ -103,8 +103,8 @@ record MySqlTable(
                                 + ", which may be NULL. Make it NOT NULL, or choose another key");
             }
         }
-        Map<String, SelectedColumn> columns = new LinkedHashMap<>();
-        copied.names().forEach(name -> columns.put(name, SelectedColumn.of(declared.column(name), charsets)));
+        Map<String, SnapshotColumnDecoder> columns = new LinkedHashMap<>();
+        copied.names().forEach(name -> columns.put(name, SnapshotColumnDecoder.of(declared.column(name), charsets)));
         Optional<List<String>> ranged = indexes.stream()
                 .flatMap(index -> KeyRange.columnsFor(key, index.columns, index.unique).stream())
                 .findFirst();

@@ -29,14 +29,14 @@ final class TableRows implements SourceTable.Rows {
 
     private final MySqlTable table;
     private final TableId id;
-    private final List<SelectedColumn> columns;
+    private final List<SnapshotColumnDecoder> columns;
 
     /** The key's columns, in the order of the index if there is one. */
-    private final List<SelectedColumn> key;
+    private final List<SnapshotColumnDecoder> key;
 
     private final boolean indexed;
 
-    TableRows(MySqlTable table, List<SelectedColumn> columns, List<SelectedColumn> key, boolean indexed) {
+    TableRows(MySqlTable table, List<SnapshotColumnDecoder> columns, List<SnapshotColumnDecoder> key, boolean indexed) {
         this.table = table;
         this.id = table.facts().id();
         this.columns = columns;
@@ -67,7 +67,7 @@ final class TableRows implements SourceTable.Rows {
         ChunkQuery query = new ChunkQuery(id, columns, rows);
         List<String> largeRows = new ArrayList<>();
         read(Session.Action.asWork(
-                session -> query.copyUsualRows(session, from(range), keyLiteral(), fetchSize, largeRows::add)));
+                session -> query.copySmallRows(session, from(range), keyLiteral(), fetchSize, largeRows::add)));
         for (String large : largeRows) {
             List<ChunkQuery.LargeRow> found = read(session -> query.measure(session, rowAt(large)));
             if (found.isEmpty()) {
@@ -88,11 +88,11 @@ final class TableRows implements SourceTable.Rows {
         ChunkQuery query = new ChunkQuery(id, columns, rows);
         return read(session -> {
             try (LogProbe probe = new LogProbe(table.logFromNow().get(), id);
-                    ConsistentReadPoint moment = new ConsistentReadPoint(session, probe)) {
-                OptionalLong offset = moment.open();
+                    ConsistentReadPoint readPoint = new ConsistentReadPoint(session, probe)) {
+                OptionalLong offset = readPoint.open();
                 if (offset.isPresent()) {
                     query.copyAll(session, MySqlServer.quote(id), fetchSize);
-                    if (!table.facts().transactional() && !moment.hasLastedSince(offset.getAsLong())) {
+                    if (!table.facts().transactional() && !readPoint.isUnchangedSince(offset.getAsLong())) {
                         throw TableException.reload(
                                 id, "it has neither a key nor transactions, and was written to during its snapshot");
                     }
@@ -134,7 +134,7 @@ final class TableRows implements SourceTable.Rows {
         return condition;
     }
 
-    private static String quoted(SelectedColumn column) {
+    private static String quoted(SnapshotColumnDecoder column) {
         return MySqlServer.quote(column.name());
     }
 

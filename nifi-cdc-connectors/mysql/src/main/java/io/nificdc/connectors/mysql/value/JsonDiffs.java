@@ -24,7 +24,7 @@ public final class JsonDiffs {
     private static final int REPLACE = 0;
     private static final int INSERT = 1;
     private static final int REMOVE = 2;
-    private static final int MOST_LEGS = 100;
+    private static final int MAX_LEGS = 100;
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern LEG = Pattern.compile(
             "(?s)\\.(?<quoted>\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.(?<plain>[^.\\[]++)|\\[(?:(?<index>\\d{1,9})|last(?:-(?<back>\\d{1,9}))?)]");
@@ -86,7 +86,7 @@ public final class JsonDiffs {
         Matcher leg = LEG.matcher(path).region(1, path.length());
         Node node = root;
         for (int legs = 1; ; legs++) {
-            require(legs <= MOST_LEGS && leg.lookingAt());
+            require(legs <= MAX_LEGS && leg.lookingAt());
             takeApart(node);
             if (leg.end() == path.length()) {
                 change(node, leg, operation, value);

@@ -56,7 +56,7 @@ public sealed interface TextDecoder {
      */
     record Gb18030() implements TextDecoder {
         private static final Charset CHARSET = Charset.forName("GB18030");
-        private static final String TRADED = "\ue78d\ufe10\ue78e\ufe12\ue78f\ufe11\ue790\ufe13\ue791\ufe14\ue792\ufe15"
+        private static final String SWAPPED = "\ue78d\ufe10\ue78e\ufe12\ue78f\ufe11\ue790\ufe13\ue791\ufe14\ue792\ufe15"
                 + "\ue793\ufe16\ue794\ufe17\ue795\ufe18\ue796\ufe19\ue81e\u9fb4\ue826\u9fb5"
                 + "\ue82b\u9fb6\ue82c\u9fb7\ue832\u9fb8\ue843\u9fb9\ue854\u9fba\ue864\u9fbb";
 
@@ -64,8 +64,8 @@ public sealed interface TextDecoder {
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
             char[] characters = new String(bytes, from, size, CHARSET).toCharArray();
             for (int i = 0; i < characters.length; i++) {
-                int traded = TRADED.indexOf(characters[i]);
-                characters[i] = traded < 0 ? characters[i] : TRADED.charAt(traded ^ 1);
+                int swapped = SWAPPED.indexOf(characters[i]);
+                characters[i] = swapped < 0 ? characters[i] : SWAPPED.charAt(swapped ^ 1);
             }
             byte[] utf8 = new String(characters).getBytes(UTF_8);
             text.append(utf8, 0, utf8.length);
@@ -78,15 +78,15 @@ public sealed interface TextDecoder {
      * @param singleByte the UTF-8 of each character of one byte, and null for bytes that begin a longer one
      * @param multiByte the UTF-8 of the longer characters, by their bytes as a big-endian number
      */
-    record Tabled(byte[][] singleByte, Map<Integer, byte[]> multiByte) implements TextDecoder {
-        private static final int LONGEST_CHARACTER = 3;
+    record ServerTables(byte[][] singleByte, Map<Integer, byte[]> multiByte) implements TextDecoder {
+        private static final int MAX_CHARACTER_BYTES = 3;
 
         @Override
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
             int end = from + size;
             for (int at = from; at < end; ) {
                 byte[] utf8 = singleByte[bytes[at] & 0xFF];
-                int width = utf8 == null ? Math.min(LONGEST_CHARACTER, end - at) + 1 : 1;
+                int width = utf8 == null ? Math.min(MAX_CHARACTER_BYTES, end - at) + 1 : 1;
                 // Try the longest first, because eucjpms also accepts the start of a three-byte character as a whole
                 // one.
                 while (utf8 == null && --width > 1) {

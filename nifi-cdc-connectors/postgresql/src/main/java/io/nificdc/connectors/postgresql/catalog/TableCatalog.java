@@ -42,7 +42,7 @@ public final class TableCatalog {
     /**
      * The result of one poll of the catalog. The version changes as soon as any of the polled tables may have changed.
      */
-    public record Glance(TransactionSnapshot visibility, String version) {}
+    public record CatalogVersion(TransactionSnapshot visibility, String version) {}
 
     private final String publication;
 
@@ -64,12 +64,12 @@ public final class TableCatalog {
                 row -> new TableId(row.getString(1), row.getString(2)));
     }
 
-    public static Glance glance(Session session, Collection<String> relationNames) throws SQLException {
+    public static CatalogVersion pollVersion(Session session, Collection<String> relationNames) throws SQLException {
         String ofSchemas =
                 Publication.hasSchemas(session) ? " UNION ALL SELECT xmin FROM pg_publication_namespace" : "";
         return session.query(
                         VERSIONS + ofSchemas + ") AS versions",
-                        row -> new Glance(
+                        row -> new CatalogVersion(
                                 TransactionSnapshot.parse(row.getString(1)), String.valueOf(row.getString(2))),
                         (Object) relationNames.toArray(String[]::new))
                 .getFirst();

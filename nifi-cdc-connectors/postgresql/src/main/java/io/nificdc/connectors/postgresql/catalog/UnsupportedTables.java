@@ -112,7 +112,7 @@ public final class UnsupportedTables {
                 .filter(selected)
                 .map(TableId::name)
                 .toList();
-        String version = TableCatalog.glance(session, names).version();
+        String version = TableCatalog.pollVersion(session, names).version();
         if (!version.equals(checkedVersion)) {
             try {
                 unpublished = session.inTransaction(open -> {

@@ -1,11 +1,10 @@
 package io.nificdc.connectors.postgresql.server;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.Timeline;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -13,6 +12,9 @@ import org.postgresql.replication.LogSequenceNumber;
 
 /** Converts and queries log sequence numbers (LSNs) of the write-ahead log. A position's offset is the LSN itself. */
 public final class Lsn {
+    private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(5);
+    private static final Backoff POLL_PAUSES = new Backoff(Duration.ofMillis(1), Duration.ofMillis(20));
+
     private Lsn() {}
 
     /** Parses an LSN, or throws {@link IllegalArgumentException} with a message for the user. */
@@ -43,19 +45,11 @@ public final class Lsn {
      * Waits until the log is flushed up to an LSN. All polls use one session, so that a crash in between is noticed.
      */
     public static void awaitFlushed(Session session, long lsn) throws SQLException {
-        RetryPolicy<Boolean> polling = RetryPolicy.<Boolean>builder()
-                .handleIf((flushed, failure) -> Boolean.FALSE.equals(flushed))
-                .withBackoff(Duration.ofMillis(1), Duration.ofMillis(20))
-                .withMaxDuration(Duration.ofSeconds(5))
-                .withMaxRetries(-1)
-                .build();
-        try {
-            if (!Failsafe.with(polling)
-                    .get(() -> parse(session.queryText("SELECT pg_current_wal_flush_lsn()")) >= lsn)) {
-                throw new UnavailableException("The server has not flushed its log up to " + label(lsn) + " yet");
-            }
-        } catch (FailsafeException e) {
-            throw e.getCause() instanceof SQLException refusal ? refusal : new SQLException(e);
+        if (!Polling.until(
+                FLUSH_TIMEOUT,
+                POLL_PAUSES,
+                () -> parse(session.queryText("SELECT pg_current_wal_flush_lsn()")) >= lsn)) {
+            throw new UnavailableException("The server has not flushed its log up to " + label(lsn) + " yet");
         }
     }
 }

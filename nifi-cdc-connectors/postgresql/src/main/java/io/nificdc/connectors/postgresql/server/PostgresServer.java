@@ -30,7 +30,7 @@ public final class PostgresServer implements AutoCloseable {
     private final PostgresLogin login;
     private final HikariDataSource pool;
     private final DurableReads durableReads = new DurableReads();
-    private volatile @Nullable ServerInstance run;
+    private volatile @Nullable ServerInstance instance;
 
     /** Creates the pool, which connects only when it is first used. */
     public PostgresServer(PostgresLogin login) {
@@ -76,13 +76,13 @@ public final class PostgresServer implements AutoCloseable {
 
     /** Returns the log status of the session's server, which must be a primary. */
     public LogStatus status(Session session) throws SQLException {
-        ServerInstance known = run;
+        ServerInstance known = instance;
         Optional<LogStatus> status = known == null ? Optional.empty() : known.status(session);
         if (status.isPresent()) {
             return status.get();
         }
         ServerInstance present = callForReplication(ServerInstance::identify);
-        run = present;
+        instance = present;
         return present.status(session).orElseThrow(() -> new SQLException("The URL leads to another server now"));
     }
 
@@ -106,7 +106,7 @@ public final class PostgresServer implements AutoCloseable {
      * Raises a session's network timeout, for work that may take long before its first row. The pool restores the
      * short timeout.
      */
-    public static void bePatient(Session session) throws SQLException {
+    public static void extendTimeout(Session session) throws SQLException {
         int usual = session.connection().getNetworkTimeout();
         session.connection().setNetworkTimeout(Runnable::run, usual == 0 ? 0 : Math.max(usual, LONG_READ_MILLIS));
     }

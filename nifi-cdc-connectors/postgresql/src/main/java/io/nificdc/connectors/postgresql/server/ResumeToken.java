@@ -64,7 +64,7 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
     }
 
     /** Returns whether the server has been restarted since, which a restore from a backup always requires. */
-    boolean precedeRestart(LogStatus status) {
+    boolean precedesRestart(LogStatus status) {
         return serverStart != 0 && serverStart != status.serverStart();
     }
 
@@ -72,11 +72,11 @@ public record ResumeToken(String slot, long serverStart, int publication, long l
      * Returns whether the slot has other commits before the position than those that were read. A restored slot is
      * where it was at the backup, so it decodes all that has been written since.
      */
-    boolean differFrom(Session session, Slot present, String publicationName, Position position) throws SQLException {
+    boolean differsFrom(Session session, Slot present, String publicationName, Position position) throws SQLException {
         if (publication != publicationName.hashCode() || present.confirmed() == position.offset()) {
             return false;
         }
-        PostgresServer.bePatient(session);
+        PostgresServer.extendTimeout(session);
         Optional<ResumeToken> found = session.queryFirst(
                         LAST_COMMIT,
                         row -> after(ByteBuffer.wrap(row.getBytes(1)), 0),

@@ -82,7 +82,7 @@ public final class ServerEncoding {
             }
             int end = Math.min(at + width(text[at]), from + size);
             Optional<byte[]> character =
-                    characters.computeIfAbsent(new String(text, at, end - at, ISO_8859_1), this::ask);
+                    characters.computeIfAbsent(new String(text, at, end - at, ISO_8859_1), this::convertOnServer);
             if (character.isEmpty()) {
                 return null;
             }
@@ -103,7 +103,7 @@ public final class ServerEncoding {
         return first == (byte) 0x8F ? 3 : first == (byte) 0x8E && name.equals("EUC_TW") ? 4 : 2;
     }
 
-    private Optional<byte[]> ask(String character) {
+    private Optional<byte[]> convertOnServer(String character) {
         return server.call(session -> {
             try {
                 return session.queryFirst(

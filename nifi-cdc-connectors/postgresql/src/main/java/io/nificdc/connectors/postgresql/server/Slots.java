@@ -70,7 +70,7 @@ public final class Slots {
                         + ". It is another database, a restored one, or a standby that was promoted too early");
             }
             boolean sameLog = status.log().equals(from.timeline().server());
-            boolean restarted = ResumeToken.of(from).precedeRestart(status);
+            boolean restarted = ResumeToken.of(from).precedesRestart(status);
             Slot slot = Slot.find(session, nameAt(from)).orElse(null);
             Optional<String> gap = slot == null
                     ? Optional.of("The replication slot " + nameAt(from) + " does not exist")
@@ -95,7 +95,7 @@ public final class Slots {
 
     private Optional<LogContinuity> signOfRestore(Session session, Slot slot, Position from) throws SQLException {
         try {
-            return ResumeToken.of(from).differFrom(session, slot, publication, from)
+            return ResumeToken.of(from).differsFrom(session, slot, publication, from)
                     ? Optional.of(LogContinuity.Lost.toOtherLog(
                             "The log of " + server.login().uri() + " has other commits before " + from.label()
                                     + " than those that were read, so the server has been restored from a backup"))
@@ -169,7 +169,7 @@ public final class Slots {
     }
 
     private static void create(Session session, String name) throws SQLException {
-        PostgresServer.bePatient(session);
+        PostgresServer.extendTimeout(session);
         try {
             session.inTransaction(open -> {
                 open.execute("SET LOCAL lock_timeout = '60s'");

@@ -1,8 +1,8 @@
 package io.nificdc.connectors.postgresql.server;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import io.nificdc.api.error.UnavailableException;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -13,7 +13,8 @@ import java.util.Set;
  * synchronous standby takes to answer.
  */
 public record TransactionSnapshot(int firstUnseen, Set<Integer> open) {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
+    private static final Backoff POLL_PAUSES = new Backoff(Duration.ofMillis(1), Duration.ofMillis(200));
 
     /**
      * Parses the text of txid_current_snapshot(). Only the lower 32 bits of each id are kept, because the log has no
@@ -31,14 +32,11 @@ public record TransactionSnapshot(int firstUnseen, Set<Integer> open) {
     }
 
     public static TransactionSnapshot await(PostgresServer server, int transaction) {
-        RetryPolicy<TransactionSnapshot> polling = RetryPolicy.<TransactionSnapshot>builder()
-                .handleIf((seen, failure) -> seen != null && !seen.sees(transaction))
-                .withBackoff(Duration.ofMillis(1), Duration.ofMillis(200))
-                .withMaxDuration(PATIENCE)
-                .withMaxRetries(-1)
-                .build();
-        TransactionSnapshot seen = Failsafe.with(polling)
-                .get(() -> parse(server.call(session -> session.queryText("SELECT txid_current_snapshot()"))));
+        TransactionSnapshot seen = Polling.until(
+                TIMEOUT,
+                POLL_PAUSES,
+                () -> parse(server.call(session -> session.queryText("SELECT txid_current_snapshot()"))),
+                snapshot -> snapshot.sees(transaction));
         if (!seen.sees(transaction)) {
             throw new UnavailableException("Transaction " + Integer.toUnsignedString(transaction)
                     + " is in the log, but not yet visible. It may be waiting for a synchronous standby");

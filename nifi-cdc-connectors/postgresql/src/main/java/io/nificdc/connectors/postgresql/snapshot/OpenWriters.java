@@ -1,9 +1,9 @@
 package io.nificdc.connectors.postgresql.snapshot;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import io.nificdc.api.model.ScanId;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import io.nificdc.connectors.postgresql.server.PostgresServer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
  * these transactions, because a lock is released only after the commit is visible.
  */
 public final class OpenWriters {
-    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration TIMEOUT = Duration.ofMillis(500);
+    private static final Backoff POLL_PAUSES = Backoff.fixed(Duration.ofMillis(20));
 
     private static final String QUERY = """
     SELECT n.nspname, c.relname, l.virtualtransaction, coalesce('process ' || l.pid, 'a prepared transaction')
@@ -46,18 +47,13 @@ public final class OpenWriters {
                 .removeIf(old -> snapshots.stream()
                         .anyMatch(snapshot -> snapshot.table().equals(old.table()) && !snapshot.equals(old)));
         boolean hasWaited = awaited.keySet().containsAll(snapshots);
-        RetryPolicy<Map<ScanId, String>> polling = RetryPolicy.<Map<ScanId, String>>builder()
-                .handleIf((waiting, failure) -> waiting != null && !waiting.isEmpty())
-                .withDelay(Duration.ofMillis(20))
-                .withMaxDuration(PATIENCE)
-                .withMaxRetries(hasWaited ? 0 : -1)
-                .build();
-        Map<ScanId, String> waiting = Failsafe.with(polling).get(() -> look(snapshots));
+        Map<ScanId, String> waiting =
+                Polling.until(hasWaited ? Duration.ZERO : TIMEOUT, POLL_PAUSES, () -> poll(snapshots), Map::isEmpty);
         awaited.keySet().removeIf(snapshot -> snapshots.contains(snapshot) && !waiting.containsKey(snapshot));
         return waiting;
     }
 
-    private Map<ScanId, String> look(Set<ScanId> snapshots) {
+    private Map<ScanId, String> poll(Set<ScanId> snapshots) {
         List<Writer> open = server.call(session -> session.query(
                 QUERY,
                 row -> new Writer(

@@ -24,7 +24,7 @@ public final class StalePublicationGuard {
     /**
      * The first release without the defect, by major version. Every release of 12 has the defect, and none from 18 on.
      */
-    private static final Map<Long, Long> MENDED_IN =
+    private static final Map<Long, Long> FIXED_IN =
             Map.of(12L, Long.MAX_VALUE, 13L, 13_00_21L, 14L, 14_00_18L, 15L, 15_00_13L, 16L, 16_00_09L, 17L, 17_00_05L);
 
     /**
@@ -78,7 +78,7 @@ public final class StalePublicationGuard {
     /** A publication FOR ALL TABLES is not affected, because it has had each table since the table's creation. */
     private boolean hasDefect(Session session) throws SQLException {
         long version = Long.parseLong(session.queryText("SHOW server_version_num"));
-        return version < MENDED_IN.getOrDefault(version / 1_00_00, 0L)
+        return version < FIXED_IN.getOrDefault(version / 1_00_00, 0L)
                 && session.queryLong(
                                 "SELECT count(*) FROM pg_publication WHERE pubname = ?::text AND puballtables",
                                 publication)

@@ -144,7 +144,7 @@ record TableRows(PostgresTable table, List<DeclaredColumn> columns, List<String>
     private <T> Session.Work<T> guarded(Session.Work<T> work) {
         TableId id = table.present().id();
         return session -> {
-            PostgresServer.bePatient(session);
+            PostgresServer.extendTimeout(session);
             try {
                 return work.run(session);
             } catch (SQLException e) {

@@ -27,7 +27,7 @@ final class CatalogMonitor {
     private static final long IDLE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** The pause after a poll is this many times the poll's duration, which limits the share of time spent polling. */
-    private static final int PAUSE_PER_LOOK = 10;
+    private static final int PAUSE_PER_POLL = 10;
 
     private final PostgresServer server;
     private final TableCatalog catalog;
@@ -36,9 +36,9 @@ final class CatalogMonitor {
     private Map<Long, FollowedTable> byRelation = Map.of();
     private List<FollowedTable> unsettled = List.of();
     private List<String> relationNames;
-    private TableCatalog.@Nullable Glance last;
+    private TableCatalog.@Nullable CatalogVersion last;
     private long upTo;
-    private long lookedAt;
+    private long polledAt;
     private long pause;
 
     CatalogMonitor(PostgresServer server, TableCatalog catalog, Position from, Set<TableId> tables) {
@@ -63,43 +63,43 @@ final class CatalogMonitor {
         return unsettled;
     }
 
-    void lookIfDue(long read, ChangeSink sink) {
-        if (last == null || System.nanoTime() - lookedAt >= (read > upTo ? pause : IDLE_PAUSE_NANOS)) {
-            look(sink);
+    void pollIfDue(long read, ChangeSink sink) {
+        if (last == null || System.nanoTime() - polledAt >= (read > upTo ? pause : IDLE_PAUSE_NANOS)) {
+            poll(sink);
         }
     }
 
     /** Polls unless the last poll already saw what this transaction did to the catalog. */
-    void lookPast(int transaction, ChangeSink sink) {
+    void pollUnlessSeen(int transaction, ChangeSink sink) {
         if (last == null || !last.visibility().sees(transaction)) {
             TransactionSnapshot.await(server, transaction);
-            look(sink);
+            poll(sink);
         }
     }
 
-    private void look(ChangeSink sink) {
+    private void poll(ChangeSink sink) {
         server.call(Session.Action.asWork(session -> {
             long began = System.nanoTime();
             long flushed = server.status(session).requireLogOf(from).flushed();
-            TableCatalog.Glance glance = TableCatalog.glance(session, relationNames);
+            TableCatalog.CatalogVersion polled = TableCatalog.pollVersion(session, relationNames);
             pause = Math.clamp(
-                    PAUSE_PER_LOOK * (System.nanoTime() - began), SHORTEST_PAUSE_NANOS, IDLE_PAUSE_NANOS / 5);
-            if (last == null || !glance.version().equals(last.version())) {
+                    PAUSE_PER_POLL * (System.nanoTime() - began), SHORTEST_PAUSE_NANOS, IDLE_PAUSE_NANOS / 5);
+            if (last == null || !polled.version().equals(last.version())) {
                 compare(session, sink);
             }
-            last = glance;
+            last = polled;
             upTo = flushed;
         }));
-        lookedAt = System.nanoTime();
+        polledAt = System.nanoTime();
     }
 
     private void compare(Session session, ChangeSink sink) throws SQLException {
-        Map<TableId, CatalogTable> today =
+        Map<TableId, CatalogTable> current =
                 catalog.describe(session, tables.stream().map(table -> table.id).toList());
-        CatalogProbe moment = new CatalogProbe(server);
+        CatalogProbe probe = new CatalogProbe(server);
         byRelation = new HashMap<>();
         for (FollowedTable table : tables) {
-            table.see(today.get(table.id), sink, moment);
+            table.applyCatalog(current.get(table.id), sink, probe);
             if (table.declared() != null) {
                 table.relations().forEach(relation -> byRelation.put(relation, table));
             }
@@ -107,7 +107,7 @@ final class CatalogMonitor {
         unsettled = tables.stream().filter(table -> !table.isSettledAt(0)).toList();
         relationNames = Stream.concat(
                         tables.stream().map(table -> table.id),
-                        today.values().stream()
+                        current.values().stream()
                                 .flatMap(table -> table.relations().stream())
                                 .map(Relation::name))
                 .map(TableId::name)

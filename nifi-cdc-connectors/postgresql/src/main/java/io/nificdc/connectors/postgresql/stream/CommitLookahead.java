@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * lookup did not see.
  */
 final class CommitLookahead {
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+    private static final Duration MAX_WAIT = Duration.ofMinutes(5);
 
     /**
      * A commit that may be reported if no transaction that a lookup saw follows it. All those transactions end before
@@ -92,7 +92,7 @@ final class CommitLookahead {
      * read.
      */
     boolean hasWaitedTooLong() {
-        return safe != null && System.nanoTime() - safeSince > LONGEST_WAIT.toNanos();
+        return safe != null && System.nanoTime() - safeSince > MAX_WAIT.toNanos();
     }
 
     /**

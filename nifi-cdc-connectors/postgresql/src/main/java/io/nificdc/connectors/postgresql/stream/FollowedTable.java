@@ -71,7 +71,7 @@ final class FollowedTable {
     }
 
     /** Returns whether a change to one of the {@link #relations} is a change to this table. */
-    boolean takes(long relation, long offset) {
+    boolean ownsChange(long relation, long offset) {
         return present == null || (members.contains(relation) && (isSettledAt(offset) || !attached.contains(relation)));
     }
 
@@ -91,43 +91,43 @@ final class FollowedTable {
      * Takes the table's definition from a new poll. A change that needs a new snapshot is reported at once, wherever
      * the stream is.
      */
-    void see(@Nullable CatalogTable today, ChangeSink sink, CatalogProbe moment) {
+    void applyCatalog(@Nullable CatalogTable current, ChangeSink sink, CatalogProbe probe) {
         DeclaredTable seen = present().map(CatalogTable::declared).orElse(null);
-        present = today;
-        declared = copysView(sink);
+        present = current;
+        declared = storedDeclaration(sink);
         DeclaredTable was = declared == null ? seen : declared;
-        if (declared != null && seen != null && today != null && !seen.equals(declared)) {
-            followUndoing(new SchemaDiff(seen, today), sink, moment);
+        if (declared != null && seen != null && current != null && !seen.equals(declared)) {
+            handleUndoneChanges(new SchemaDiff(seen, current), sink, probe);
         }
         settledAt = 0;
         attached = Set.of();
-        members = today == null
+        members = current == null
                 ? Set.of()
-                : today.relations().stream().map(Relation::id).collect(toSet());
-        if (was == null || (today != null && was.equals(today.declared()) && today.obstacle() == null)) {
+                : current.relations().stream().map(Relation::id).collect(toSet());
+        if (was == null || (current != null && was.equals(current.declared()) && current.obstacle() == null)) {
             return;
         }
-        if (today == null) {
-            if (moment.exists(was.id())) {
-                tell(sink, moment.logEnd(), new Ddl.Replace("it was renamed"));
+        if (current == null) {
+            if (probe.exists(was.id())) {
+                reportDdl(sink, probe.logEnd(), new Ddl.Replace("it was renamed"));
             } else {
 
-                settledAt = moment.logEnd();
+                settledAt = probe.logEnd();
             }
         } else if (declared == null) {
-            if (!was.equals(today.declared())) {
-                tell(sink, moment.logEnd(), new Ddl.Harmless());
+            if (!was.equals(current.declared())) {
+                reportDdl(sink, probe.logEnd(), new Ddl.Harmless());
             }
         } else {
-            SchemaDiff diff = new SchemaDiff(was, today);
+            SchemaDiff diff = new SchemaDiff(was, current);
             Optional<String> reason = diff.needsSnapshot()
                     .or(() -> Optional.of(SchemaDiff.REWRITTEN)
-                            .filter(why -> moment.hasRowsOf(today, diff.possibleRewrites())));
+                            .filter(why -> probe.hasRowsOf(current, diff.possibleRewrites())));
             if (reason.isPresent()) {
-                tell(sink, moment.logEnd(), new Ddl.Replace(reason.get()));
+                reportDdl(sink, probe.logEnd(), new Ddl.Replace(reason.get()));
             } else {
-                settledAt = moment.logEnd();
-                suspectUnloggedChanges(diff, sink, moment);
+                settledAt = probe.logEnd();
+                suspectUnloggedChanges(diff, sink, probe);
             }
         }
     }
@@ -136,9 +136,9 @@ final class FollowedTable {
      * Handles a change that was undone before the destination knew of it. Rows may have been copied under an enum
      * label, or from a partition, that the last poll showed and that has now gone.
      */
-    private void followUndoing(SchemaDiff sinceLastLook, ChangeSink sink, CatalogProbe moment) {
-        sinceLastLook.needsSnapshot().ifPresent(reason -> tell(sink, moment.logEnd(), new Ddl.Replace(reason)));
-        suspectDetached(sinceLastLook, moment.logEnd(), sink);
+    private void handleUndoneChanges(SchemaDiff sinceLastPoll, ChangeSink sink, CatalogProbe probe) {
+        sinceLastPoll.needsSnapshot().ifPresent(reason -> reportDdl(sink, probe.logEnd(), new Ddl.Replace(reason)));
+        suspectDetached(sinceLastPoll, probe.logEnd(), sink);
     }
 
     private void suspectDetached(SchemaDiff diff, long offset, ChangeSink sink) {
@@ -151,13 +151,13 @@ final class FollowedTable {
         }
     }
 
-    private void suspectUnloggedChanges(SchemaDiff diff, ChangeSink sink, CatalogProbe moment) {
+    private void suspectUnloggedChanges(SchemaDiff diff, ChangeSink sink, CatalogProbe probe) {
         List<Relation> arrived = diff.partitions().attached();
         attached = arrived.stream().map(Relation::id).collect(toSet());
         suspectDetached(diff, settledAt, sink);
         for (Relation partition : arrived) {
             // A partition that is no longer in its first file may have had rows in the log, and been truncated since.
-            if (partition.storage().file() != partition.id() || moment.hasRows(partition.id())) {
+            if (partition.storage().file() != partition.id() || probe.hasRows(partition.id())) {
                 suspectDrift(
                         sink,
                         settledAt,
@@ -265,7 +265,7 @@ final class FollowedTable {
         sink.compare(id::equals, offset, drift);
     }
 
-    private @Nullable DeclaredTable copysView(ChangeSink sink) {
+    private @Nullable DeclaredTable storedDeclaration(ChangeSink sink) {
         return sink.expectedSchema(
                         id,
                         present().map(table -> table.declared().sourceSchema()).orElse(null))
@@ -273,7 +273,7 @@ final class FollowedTable {
                 .orElse(null);
     }
 
-    private void tell(ChangeSink sink, long offset, Ddl ddl) {
+    private void reportDdl(ChangeSink sink, long offset, Ddl ddl) {
         sink.ddl(id::equals, offset, ddl);
     }
 
@@ -282,7 +282,7 @@ final class FollowedTable {
         if (settledAt != 0 && offset > settledAt) {
             settledAt = 0;
             if (present == null) {
-                tell(sink, offset, new Ddl.Drop());
+                reportDdl(sink, offset, new Ddl.Drop());
             } else {
 
                 if (declared != null) {
@@ -295,11 +295,11 @@ final class FollowedTable {
     }
 
     /** Returns the table as it was when the log had this Relation message, or empty if that cannot be determined. */
-    Optional<DeclaredTable> at(RelationMessage shape) {
+    Optional<DeclaredTable> at(RelationMessage description) {
         DeclaredTable was = requireNonNull(declared);
         return settledAt == 0 || present == null
-                ? Optional.of(was).filter(shape::fits)
-                : new SchemaDiff(was, present).at(shape);
+                ? Optional.of(was).filter(description::fits)
+                : new SchemaDiff(was, present).at(description);
     }
 
     /**
@@ -308,8 +308,8 @@ final class FollowedTable {
      */
     void alter(DeclaredTable next, long lastCommit, long later, ChangeSink sink) {
         if (declared != null && !declared.equals(next)) {
-            tell(sink, lastCommit, new SchemaDiff(declared, requireNonNull(present)).alterTo(next));
-            declared = copysView(sink);
+            reportDdl(sink, lastCommit, new SchemaDiff(declared, requireNonNull(present)).alterTo(next));
+            declared = storedDeclaration(sink);
             if (declared != null && !declared.equals(next)) {
                 sink.reload(id::equals, later, "it was altered just where its log begins");
             }

@@ -19,7 +19,7 @@ final class LookupBackoff {
      * A slow lookup earns a pause of this many times its duration, so slow lookups take about a tenth of the reader's
      * time.
      */
-    private static final int REST_PER_LOOKUP = 10;
+    private static final int PAUSE_PER_LOOKUP = 10;
 
     /**
      * Lookups are skipped only once this much pause has accumulated, so that a table that seldom changes keeps them.
@@ -29,11 +29,11 @@ final class LookupBackoff {
     private final LongSupplier nanoTime;
     private boolean locked;
     private long lockedAt;
-    private long restedAt;
+    private long pausedUntil;
 
     LookupBackoff(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
-        this.restedAt = nanoTime.getAsLong();
+        this.pausedUntil = nanoTime.getAsLong();
     }
 
     /** Returns why the table's lookups are skipped, or empty if it may be queried now. */
@@ -42,7 +42,7 @@ final class LookupBackoff {
         if (locked && now - lockedAt < LOCK_RETRY_NANOS) {
             return Optional.of(LOCKED);
         }
-        return restedAt - now > CREDIT_NANOS ? Optional.of(SLOW) : Optional.empty();
+        return pausedUntil - now > CREDIT_NANOS ? Optional.of(SLOW) : Optional.empty();
     }
 
     boolean wasLocked() {
@@ -57,7 +57,7 @@ final class LookupBackoff {
     void noteDuration(long nanos) {
         if (nanos >= SLOW_NANOS) {
             long now = nanoTime.getAsLong();
-            restedAt = now + Math.max(0, restedAt - now) + REST_PER_LOOKUP * nanos;
+            pausedUntil = now + Math.max(0, pausedUntil - now) + PAUSE_PER_LOOKUP * nanos;
         }
     }
 }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * answers. It holds no lock between queries.
  */
 final class LookupConnection implements AutoCloseable {
-    private static final long LONGEST_IDLE_NANOS = Duration.ofSeconds(10).toNanos();
-    private static final long MOST_KEPT_CHARACTERS = 16L * 1024 * 1024;
+    private static final long MAX_IDLE_NANOS = Duration.ofSeconds(10).toNanos();
+    private static final long MAX_KEPT_CHARACTERS = 16L * 1024 * 1024;
 
     /**
      * An open transaction holds back VACUUM, so the server is told to end this one if the reader is no longer
@@ -53,7 +53,7 @@ final class LookupConnection implements AutoCloseable {
     /** The answers from the open transaction, cached for changes that are yet to be decoded. */
     private final Map<RowLookup, Map<List<@Nullable String>, RowLookup.Answer>> kept = new HashMap<>();
 
-    private final Map<TableId, LookupBackoff> pauses = new HashMap<>();
+    private final Map<TableId, LookupBackoff> backoffs = new HashMap<>();
 
     private long keptCharacters;
     private @Nullable Session session;
@@ -69,7 +69,7 @@ final class LookupConnection implements AutoCloseable {
     }
 
     /** Makes sure that the following queries see a transaction's changes. */
-    void see(int transaction) {
+    void ensureVisible(int transaction) {
         usedAt = System.nanoTime();
         if (visibility != null && visibility.sees(transaction)) {
             return;
@@ -95,14 +95,14 @@ final class LookupConnection implements AutoCloseable {
     }
 
     void requireUnpaused(TableId table) throws Skipped {
-        SuspectedDrift drift = pause(table).reason().orElse(null);
+        SuspectedDrift drift = backoff(table).reason().orElse(null);
         if (drift != null) {
             throw new Skipped(drift);
         }
     }
 
-    private LookupBackoff pause(TableId table) {
-        return pauses.computeIfAbsent(table, unused -> new LookupBackoff(System::nanoTime));
+    private LookupBackoff backoff(TableId table) {
+        return backoffs.computeIfAbsent(table, unused -> new LookupBackoff(System::nanoTime));
     }
 
     /**
@@ -111,26 +111,26 @@ final class LookupConnection implements AutoCloseable {
      *
      * @param byKey whether the query reads only the requested rows, so that its duration depends only on their values
      */
-    <T> T ask(TableId table, boolean byKey, Session.Work<T> work) throws SQLException, Skipped {
+    <T> T query(TableId table, boolean byKey, Session.Work<T> work) throws SQLException, Skipped {
         requireUnpaused(table);
-        LookupBackoff pause = pause(table);
+        LookupBackoff backoff = backoff(table);
         Session open = requireNonNull(session);
         long began = System.nanoTime();
         try {
-            if (pause.wasLocked()) {
+            if (backoff.wasLocked()) {
                 open.execute("SET LOCAL lock_timeout = '10ms'");
             }
             T answer = work.run(open);
-            pause.noteLocked(false);
-            pause.noteDuration(byKey ? 0 : System.nanoTime() - began);
+            backoff.noteLocked(false);
+            backoff.noteDuration(byKey ? 0 : System.nanoTime() - began);
             return answer;
         } catch (SQLException e) {
             if (PostgresServer.LOCK_TIMEOUT.equals(e.getSQLState())) {
-                pause.noteLocked(true);
+                backoff.noteLocked(true);
                 throw new Skipped(LookupBackoff.LOCKED);
             }
             if (TIMED_OUT.equals(e.getSQLState())) {
-                pause.noteDuration(System.nanoTime() - began);
+                backoff.noteDuration(System.nanoTime() - began);
                 throw new Skipped(LookupBackoff.SLOW);
             }
             if (PostgresServer.isTransient(e)) {
@@ -149,7 +149,7 @@ final class LookupConnection implements AutoCloseable {
     }
 
     void keep(RowLookup lookup, Map<List<@Nullable String>, RowLookup.Answer> answers, long characters) {
-        if (keptCharacters + characters > MOST_KEPT_CHARACTERS) {
+        if (keptCharacters + characters > MAX_KEPT_CHARACTERS) {
             forget();
         }
         kept.computeIfAbsent(lookup, unused -> new HashMap<>()).putAll(answers);
@@ -162,8 +162,8 @@ final class LookupConnection implements AutoCloseable {
     }
 
     /** Ends the transaction, unless the log is still catching up with it. */
-    void rest() {
-        if (lookahead.limit().isEmpty() || System.nanoTime() - usedAt > LONGEST_IDLE_NANOS) {
+    void endIfIdle() {
+        if (lookahead.limit().isEmpty() || System.nanoTime() - usedAt > MAX_IDLE_NANOS) {
             end();
         }
     }

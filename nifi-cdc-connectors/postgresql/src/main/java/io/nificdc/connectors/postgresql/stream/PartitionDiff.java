@@ -22,21 +22,21 @@ final class PartitionDiff {
     private final DeclaredTable was;
     private final CatalogTable present;
     private final Map<Long, DeclaredTable.Attachment> before;
-    private final Map<Long, DeclaredTable.Attachment> today;
+    private final Map<Long, DeclaredTable.Attachment> current;
     private final Map<Long, Long> parents;
 
     PartitionDiff(DeclaredTable was, CatalogTable present) {
         this.was = was;
         this.present = present;
         this.before = was.attachments();
-        this.today = present.declared().attachments();
+        this.current = present.declared().attachments();
         this.parents = present.relations().stream().collect(toMap(Relation::id, Relation::parent));
     }
 
     /** Returns whether a relation has been part of the table all along. */
     private boolean hasStayed(long relation) {
         DeclaredTable.Attachment then = before.get(relation);
-        DeclaredTable.Attachment now = today.get(relation);
+        DeclaredTable.Attachment now = current.get(relation);
         return relation == was.id()
                 || (then != null
                         && now != null
@@ -68,7 +68,7 @@ final class PartitionDiff {
         return was.partitions().stream()
                 .filter(id -> hasStayed(id)
                         && requireNonNull(before.get(id)).file()
-                                != requireNonNull(today.get(id)).file())
+                                != requireNonNull(current.get(id)).file())
                 .toList();
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class RowDecoder {
     private final FollowedTable table;
     private final DeclaredTable declared;
-    private final RelationMessage shape;
+    private final RelationMessage description;
     private final TableSchema schema;
     private final LookupConnection lookups;
     private final SlotConnection connection;
@@ -50,21 +50,21 @@ final class RowDecoder {
     /** Whether an update without old values is known to have left the key alone. */
     private boolean keyIdentifies;
 
-    RowDecoder(FollowedTable table, RelationMessage shape, LookupConnection lookups, SlotConnection connection) {
+    RowDecoder(FollowedTable table, RelationMessage description, LookupConnection lookups, SlotConnection connection) {
         this.table = table;
         this.declared = requireNonNull(table.declared());
-        this.shape = shape;
+        this.description = description;
         this.schema = declared.schema();
         this.lookups = lookups;
         this.connection = connection;
-        this.identifiedByKey = !shape.wholeOldRows()
-                && shape.parts().stream()
+        this.identifiedByKey = !description.wholeOldRows()
+                && description.parts().stream()
                         .filter(RelationMessage.Part::identifies)
                         .map(RelationMessage.Part::name)
                         .collect(toSet())
                         .equals(Set.copyOf(schema.keyNames()));
         this.columns = Stream.concat(
-                        shape.parts().stream()
+                        description.parts().stream()
                                 .map(part -> declared.column(part.name()).orElseThrow()),
                         declared.columns().stream().filter(DeclaredColumn::computed))
                 .toList();
@@ -87,7 +87,7 @@ final class RowDecoder {
      * lookup was skipped.
      */
     Optional<SuspectedDrift> decode(PgOutputMessage message, int transaction, ChangeSink.Changes changes) {
-        choose(changes.copied());
+        selectColumns(changes.copied());
         changes.count(message.kind == 'I' ? Counter.INSERTS : message.kind == 'U' ? Counter.UPDATES : Counter.DELETES);
         boolean hasBefore = read(message, before, after);
         if (!connection.encoding().isUtf8()) {
@@ -136,7 +136,7 @@ final class RowDecoder {
         }
     }
 
-    private void choose(TableSchema wanted) {
+    private void selectColumns(TableSchema wanted) {
         if (!wanted.equals(copied)) {
             List<String> names = columns.stream().map(DeclaredColumn::name).toList();
             copied = wanted;
@@ -150,7 +150,8 @@ final class RowDecoder {
             keyIdentifies = key.length > 0
                     && (declared.partitioned()
                             || Arrays.stream(key)
-                                    .allMatch(place -> shape.parts().get(place).identifies()));
+                                    .allMatch(place ->
+                                            description.parts().get(place).identifies()));
             enums = Arrays.stream(written)
                     .filter(place -> table.isEnum(columns.get(place)))
                     .toArray();
@@ -160,7 +161,7 @@ final class RowDecoder {
 
     private void requireIdentified(boolean hasBefore) {
         boolean identified =
-                hasBefore ? key.length > 0 || shape.wholeOldRows() || declared.partitioned() : keyIdentifies;
+                hasBefore ? key.length > 0 || description.wholeOldRows() || declared.partitioned() : keyIdentifies;
         for (int place : key) {
             identified &= !hasBefore || before.hasValue(place);
         }
@@ -230,7 +231,7 @@ final class RowDecoder {
         return connection.upcoming().stream()
                 .filter(message -> "IUR".indexOf(message.kind) >= 0)
                 .map(message -> new PgOutputMessage(message.bytes))
-                .filter(message -> message.nextId() == shape.relation())
+                .filter(message -> message.nextId() == description.relation())
                 .takeWhile(message -> message.kind != 'R')
                 .map(message -> {
                     Tuple row = new Tuple(forms.length, connection.encoding());

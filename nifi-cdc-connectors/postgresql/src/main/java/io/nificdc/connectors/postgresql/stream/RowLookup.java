@@ -35,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowLookup {
 
-    private static final int MOST_ROWS = 1000;
+    private static final int MAX_ROWS = 1000;
 
     /** A larger row gets a query of its own, which bounds the size of a batched query's result. */
-    private static final int MOST_BYTES_PER_ROW = 8 * 1024;
+    private static final int MAX_BYTES_PER_ROW = 8 * 1024;
 
     private static final int CHARACTERS_PER_ENTRY = 100;
 
@@ -100,7 +100,7 @@ final class RowLookup {
         if (!isIdentified(row)) {
             throw TableException.reload(table.id, "the log lacks a value by which its row could be looked up");
         }
-        lookups.see(transaction);
+        lookups.ensureVisible(transaction);
         List<@Nullable String> identity = identity(row);
         int[] wanted = ArrayUtils.addAll(generated, others);
         Answer answer = others.length == 0 ? fromBatch(identity, upcoming) : null;
@@ -136,7 +136,7 @@ final class RowLookup {
                                 Stream.of(identity),
                                 upcoming.get().filter(this::isIdentified).map(this::identity))
                         .distinct()
-                        .limit(MOST_ROWS)
+                        .limit(MAX_ROWS)
                         .toList(),
                 generated);
         lookups.keep(
@@ -161,9 +161,9 @@ final class RowLookup {
         Map<List<@Nullable String>, Answer> answers = new HashMap<>();
         Answer gone = new Answer(0, Collections.nCopies(wanted.length, null));
         rows.forEach(row -> answers.put(row, gone));
-        CatalogTable today = table.present().orElse(null);
-        if (today != null) {
-            query(today, rows, wanted).forEach(found -> {
+        CatalogTable current = table.present().orElse(null);
+        if (current != null) {
+            query(current, rows, wanted).forEach(found -> {
                 Answer earlier = answers.replace(found.getKey(), found.getValue());
                 if (earlier != null && earlier.writer != 0) {
                     answers.put(found.getKey(), ambiguous(rows));
@@ -186,26 +186,26 @@ final class RowLookup {
     }
 
     private List<Map.Entry<List<@Nullable String>, Answer>> query(
-            CatalogTable today, List<List<@Nullable String>> rows, int[] wanted) throws LookupConnection.Skipped {
-        int[] indexed = indexed(today);
+            CatalogTable current, List<List<@Nullable String>> rows, int[] wanted) throws LookupConnection.Skipped {
+        int[] indexed = indexed(current);
         String isSmall = rows.size() == 1
                 ? "true"
-                : "octet_length(concat(" + list(wanted, place -> name(today, place)) + ")) <= " + MOST_BYTES_PER_ROW;
+                : "octet_length(concat(" + list(wanted, place -> name(current, place)) + ")) <= " + MAX_BYTES_PER_ROW;
         List<String> selected = new ArrayList<>(List.of(keyed ? "t.xmin" : "DISTINCT 1", "size.small"));
-        Arrays.stream(identifying).forEach(place -> selected.add(printed(name(today, place), "true")));
-        Arrays.stream(wanted).forEach(place -> selected.add(printed(name(today, place), "size.small")));
+        Arrays.stream(identifying).forEach(place -> selected.add(printed(name(current, place), "true")));
+        Arrays.stream(wanted).forEach(place -> selected.add(printed(name(current, place), "size.small")));
         String sql =
-                "SELECT " + String.join(", ", selected) + " FROM " + today.inFromClause() + " AS t, LATERAL (SELECT "
-                        + isSmall + " OFFSET 0) AS size (small) WHERE " + byIndex(today, indexed, rows)
-                        + (keyed && usesIndex ? "" : " AND " + byText(today, rows));
+                "SELECT " + String.join(", ", selected) + " FROM " + current.inFromClause() + " AS t, LATERAL (SELECT "
+                        + isSmall + " OFFSET 0) AS size (small) WHERE " + byIndex(current, indexed, rows)
+                        + (keyed && usesIndex ? "" : " AND " + byText(current, rows));
         try {
-            return lookups.ask(
+            return lookups.query(
                     table.id, keyed && usesIndex, session -> session.query(sql, found -> answer(found, wanted.length)));
         } catch (SQLException e) {
             ErrorLog.log(RowLookup.class, "Values of " + table.id + " cannot be looked up", e);
             if (indexed.length > 0) {
                 usesIndex = false;
-                return query(today, rows, wanted);
+                return query(current, rows, wanted);
             }
             // The server's message is left out, because it may quote a value.
             throw TableException.reload(
@@ -226,22 +226,22 @@ final class RowLookup {
     }
 
     /** Returns the positions within {@link #identifying} of the columns by which an index can find the rows. */
-    private int[] indexed(CatalogTable today) {
+    private int[] indexed(CatalogTable current) {
         IntStream all = IntStream.range(0, usesIndex ? identifying.length : 0);
         return keyed
                 ? all.toArray()
-                : all.filter(i -> today.indexes().stream()
+                : all.filter(i -> current.indexes().stream()
                                 .filter(index ->
-                                        index.table() == today.declared().id())
+                                        index.table() == current.declared().id())
                                 .map(Index::columns)
                                 .anyMatch(names -> names.getFirst()
                                         .equals(columns.get(identifying[i]).name())))
                         .toArray();
     }
 
-    private String byIndex(CatalogTable today, int[] indexed, List<List<@Nullable String>> rows) {
+    private String byIndex(CatalogTable current, int[] indexed, List<List<@Nullable String>> rows) {
         if (keyed && usesIndex) {
-            return "(" + list(identifying, place -> name(today, place)) + ") IN ("
+            return "(" + list(identifying, place -> name(current, place)) + ") IN ("
                     + rows.stream()
                             .map(row -> "(" + list(indexed, i -> literal(row.get(i))) + ")")
                             .collect(joining(", "))
@@ -249,7 +249,7 @@ final class RowLookup {
         }
         return Arrays.stream(indexed)
                 .mapToObj(i -> {
-                    String name = name(today, identifying[i]);
+                    String name = name(current, identifying[i]);
                     return "(" + name + " IN ("
                             + rows.stream()
                                     .map(row -> literal(row.get(i)))
@@ -266,10 +266,10 @@ final class RowLookup {
      * Builds a condition on the values' text, which works for any type. It may match a few other rows, which the
      * caller ignores.
      */
-    private String byText(CatalogTable today, List<List<@Nullable String>> rows) {
+    private String byText(CatalogTable current, List<List<@Nullable String>> rows) {
         return "concat(''"
                 + Arrays.stream(identifying)
-                        .mapToObj(place -> ", " + name(today, place))
+                        .mapToObj(place -> ", " + name(current, place))
                         .collect(joining()) + ") COLLATE \"C\" IN (VALUES "
                 + rows.stream()
                         .map(row -> "("
@@ -287,9 +287,9 @@ final class RowLookup {
     }
 
     /** Returns a column's current name in SQL, or NULL if the column has been dropped since. */
-    private String name(CatalogTable today, int place) {
+    private String name(CatalogTable current, int place) {
         DeclaredColumn then = columns.get(place);
-        Optional<DeclaredColumn> now = today.declared().column(then.number());
+        Optional<DeclaredColumn> now = current.declared().column(then.number());
         if (now.isEmpty() && ArrayUtils.contains(identifying, place)) {
             throw TableException.reload(
                     table.id, "its rows were to be looked up by " + then.name() + ", which has been dropped");

@@ -161,9 +161,9 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
      * Returns the table with the columns that it had when the log had this Relation message, or empty if that is
      * ambiguous.
      */
-    Optional<DeclaredTable> at(RelationMessage shape) {
-        Optional<List<DeclaredColumn>> logged = numbers(shape.parts().size())
-                .flatMap(numbers -> inTableOrder(shape).flatMap(parts -> pair(numbers, parts)));
+    Optional<DeclaredTable> at(RelationMessage description) {
+        Optional<List<DeclaredColumn>> logged = numbers(description.parts().size())
+                .flatMap(numbers -> inTableOrder(description).flatMap(parts -> pair(numbers, parts)));
         return logged.map(columns -> isLike(columns, was)
                 ? was
                 : isLike(columns, is())
@@ -185,15 +185,15 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
         List<Integer> added = numbers(is().logged()).stream()
                 .filter(number -> number > was.lastNumber())
                 .toList();
-        int born = is().lastNumber() - was.lastNumber();
+        int createdColumns = is().lastNumber() - was.lastNumber();
         if (count == kept.size()) {
             return Optional.of(kept);
         }
-        if (kept.equals(before) && born == added.size() && count > kept.size()) {
+        if (kept.equals(before) && createdColumns == added.size() && count > kept.size()) {
             return Optional.of(
                     Stream.concat(kept.stream(), added.stream()).limit(count).toList());
         }
-        return Optional.of(before).filter(all -> born == 0);
+        return Optional.of(before).filter(all -> createdColumns == 0);
     }
 
     private static List<Integer> numbers(List<DeclaredColumn> columns) {
@@ -204,12 +204,12 @@ record SchemaDiff(DeclaredTable was, CatalogTable present) {
      * Sorts a message's columns into the table's order. A partition may order its columns differently, so each name
      * must identify exactly one column.
      */
-    private Optional<List<RelationMessage.Part>> inTableOrder(RelationMessage shape) {
+    private Optional<List<RelationMessage.Part>> inTableOrder(RelationMessage description) {
         if (!was.partitioned()) {
-            return Optional.of(shape.parts());
+            return Optional.of(description.parts());
         }
         SortedMap<Integer, RelationMessage.Part> ordered = new TreeMap<>();
-        for (RelationMessage.Part part : shape.parts()) {
+        for (RelationMessage.Part part : description.parts()) {
             Set<Integer> meanings = Stream.of(was, is())
                     .flatMap(table -> table.column(part.name()).stream())
                     .map(DeclaredColumn::number)

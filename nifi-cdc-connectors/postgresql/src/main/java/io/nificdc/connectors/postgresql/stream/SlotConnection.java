@@ -34,15 +34,15 @@ import org.postgresql.copy.CopyDual;
  */
 final class SlotConnection implements AutoCloseable {
     private static final long PING_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long INQUIRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long SLOT_CHECK_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int STATUS_BYTES = 34;
-    private static final int MOST_BYTES_AHEAD = 1024 * 1024;
+    private static final int MAX_BYTES_AHEAD = 1024 * 1024;
 
     /**
      * The SQLSTATEs with which decoding cannot go on: the publication did not exist at a change, text is invalid, a
      * file is missing, or data is corrupt.
      */
-    private static final Pattern DAMAGE = Pattern.compile("42704|22021|22P05|58P01|XX00[01]");
+    private static final Pattern UNDECODABLE = Pattern.compile("42704|22021|22P05|58P01|XX00[01]");
 
     private final PostgresServer server;
     private final String slot;
@@ -56,7 +56,7 @@ final class SlotConnection implements AutoCloseable {
     private long received;
     private long confirmed;
     private long lastPing;
-    private long lastInquiry;
+    private long lastSlotCheck;
 
     SlotConnection(PostgresServer server, String publication, String slot, Position from) {
         this.server = server;
@@ -74,16 +74,17 @@ final class SlotConnection implements AutoCloseable {
             resumeToken =
                     ResumeToken.resuming(from, slot, server.status(session).requireLogOf(from), publication);
             if (Slot.find(session, slot).filter(Slot::lacksFailover).isPresent()) {
-                onceFree(() -> session.execute("ALTER_REPLICATION_SLOT " + Quotes.name(slot) + " (FAILOVER)"));
+                retryWhileInUse(() -> session.execute("ALTER_REPLICATION_SLOT " + Quotes.name(slot) + " (FAILOVER)"));
             }
             encoding = ServerEncoding.adopt(server, session, publication);
             String start = "START_REPLICATION SLOT " + Quotes.name(slot) + " LOGICAL " + from.label()
                     + " (proto_version '1', publication_names "
                     + Quotes.text(Quotes.name(publication)) + ")";
-            copy = onceFree(() -> PostgresServer.driver(session).getCopyAPI().copyDual(start));
+            copy = retryWhileInUse(
+                    () -> PostgresServer.driver(session).getCopyAPI().copyDual(start));
             // The server silently skips ahead if the slot starts after the requested LSN. Check that now, when nobody
             // else can move the slot.
-            inquire().gapAfter(from).ifPresent(gap -> {
+            checkSlot().gapAfter(from).ifPresent(gap -> {
                 throw new UnavailableException(gap);
             });
             lastPing = System.nanoTime() - PING_NANOS;
@@ -101,15 +102,15 @@ final class SlotConnection implements AutoCloseable {
      * Retries a command while the slot is in use, because the last epoch's server process may take a moment to release
      * it.
      */
-    private static <T> T onceFree(CheckedSupplier<T> command) throws SQLException {
-        RetryPolicy<T> patience = RetryPolicy.<T>builder()
+    private static <T> T retryWhileInUse(CheckedSupplier<T> command) throws SQLException {
+        RetryPolicy<T> retries = RetryPolicy.<T>builder()
                 .handleIf(
                         failure -> failure instanceof SQLException refusal && Slot.IN_USE.equals(refusal.getSQLState()))
                 .withDelay(Duration.ofMillis(50))
                 .withMaxRetries(40)
                 .build();
         try {
-            return Failsafe.with(patience).get(command);
+            return Failsafe.with(retries).get(command);
         } catch (FailsafeException e) {
             throw e.getCause() instanceof SQLException refusal ? refusal : new SQLException(e);
         }
@@ -138,7 +139,7 @@ final class SlotConnection implements AutoCloseable {
     Collection<PgOutputMessage> upcoming() {
         long bytes = ahead.stream().mapToLong(PgOutputMessage::size).sum();
         for (PgOutputMessage message;
-                bytes < MOST_BYTES_AHEAD && (message = receive()) != null;
+                bytes < MAX_BYTES_AHEAD && (message = receive()) != null;
                 bytes += message.size()) {
             ahead.add(message);
         }
@@ -169,7 +170,7 @@ final class SlotConnection implements AutoCloseable {
      * Sends a status update if one is due. The update confirms the checkpoint, keeps the server from timing out the
      * connection, and asks for the server's position.
      */
-    void keepInTouch() {
+    void sendStatusIfDue() {
         long now = System.nanoTime();
         if (now - lastPing >= PING_NANOS) {
             lastPing = now;
@@ -187,8 +188,8 @@ final class SlotConnection implements AutoCloseable {
                 throw explain(e);
             }
         }
-        if (now - lastInquiry >= INQUIRY_NANOS) {
-            inquire();
+        if (now - lastSlotCheck >= SLOT_CHECK_NANOS) {
+            checkSlot();
         }
     }
 
@@ -196,7 +197,7 @@ final class SlotConnection implements AutoCloseable {
      * Checks that the server still sends the slot to this connection. Silence proves nothing, because the server may
      * be decoding a long transaction. But if the status updates get lost, the server releases the slot.
      */
-    private Slot inquire() {
+    private Slot checkSlot() {
         server.call(SynchronousStandbys::conflict).ifPresent(conflict -> {
             throw new UnavailableException(conflict);
         });
@@ -204,7 +205,7 @@ final class SlotConnection implements AutoCloseable {
                 .filter(found -> found.holder() == process)
                 .orElseThrow(() -> new UnavailableException(
                         "The server no longer sends the replication slot " + slot + " to this reader"));
-        lastInquiry = System.nanoTime();
+        lastSlotCheck = System.nanoTime();
         facts = Map.of("replication.slot", slot, "wal.retained.bytes", Long.toString(present.retainedBytes()));
         return present;
     }
@@ -214,7 +215,7 @@ final class SlotConnection implements AutoCloseable {
     }
 
     private RuntimeException explain(SQLException failure) {
-        return DAMAGE.matcher(String.valueOf(failure.getSQLState())).matches()
+        return UNDECODABLE.matcher(String.valueOf(failure.getSQLState())).matches()
                 ? new DamagedLogException(
                         "The server cannot decode its log after " + Lsn.label(received) + ": " + failure.getMessage(),
                         failure)

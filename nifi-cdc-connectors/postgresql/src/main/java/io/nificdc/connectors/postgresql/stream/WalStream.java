@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * caught up with every value that was looked up.
  */
 public final class WalStream implements ChangeStream {
-    private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long DDL_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long IDLE_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long DDL_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final int LARGE_MESSAGE_BYTES = 1024 * 1024;
 
     /** A commit record is longer than this many bytes, so a transaction can use this many offsets inside it. */
@@ -36,10 +36,10 @@ public final class WalStream implements ChangeStream {
     private final Position from;
 
     private final SlotConnection connection;
-    private final CatalogMonitor watch;
+    private final CatalogMonitor monitor;
     private final CommitLookahead lookahead;
     private final LookupConnection lookups;
-    private final Map<Long, Feed> feeds = new HashMap<>();
+    private final Map<Long, RelationState> relationStates = new HashMap<>();
 
     /**
      * For each table that the open transaction has changed, how far its current offset lies past the transaction's
@@ -59,12 +59,12 @@ public final class WalStream implements ChangeStream {
     private int transaction;
 
     /** The relation of the last Relation message, if no change has come since. */
-    private @Nullable Feed described;
+    private @Nullable RelationState described;
 
     /** The decoding state of one relation since its last Relation message. */
-    private static final class Feed {
-        final RelationMessage shape;
-        boolean lookedAt;
+    private static final class RelationState {
+        final RelationMessage description;
+        boolean polled;
 
         /**
          * For rows that are published under a partitioned table, the partition whose Relation message came next.
@@ -75,8 +75,8 @@ public final class WalStream implements ChangeStream {
         @Nullable
         RowDecoder decoder;
 
-        Feed(RelationMessage shape) {
-            this.shape = shape;
+        RelationState(RelationMessage description) {
+            this.description = description;
         }
     }
 
@@ -87,7 +87,7 @@ public final class WalStream implements ChangeStream {
         this.committed = from;
         this.read = from.offset();
         this.readMillis = from.sourceMillis();
-        this.watch = new CatalogMonitor(server, catalog, from, tables);
+        this.monitor = new CatalogMonitor(server, catalog, from, tables);
         this.lookahead = new CommitLookahead(this::lastRead);
         this.lookups = new LookupConnection(server, lookahead);
         this.connection = new SlotConnection(server, catalog.publication(), slot, from);
@@ -99,22 +99,22 @@ public final class WalStream implements ChangeStream {
         while (true) {
             PgOutputMessage message = connection.next();
             if (message != null) {
-                pass(message, sink);
+                handle(message, sink);
             }
             boolean advanced = commitAt == 0 && advance(sink);
             long left = deadline - System.nanoTime();
             if (message != null || advanced || left <= 0) {
                 return message != null || advanced;
             }
-            LockSupport.parkNanos(Math.min(left, NAP_NANOS));
+            LockSupport.parkNanos(Math.min(left, IDLE_SLEEP_NANOS));
         }
     }
 
-    private void pass(PgOutputMessage message, ChangeSink sink) {
+    private void handle(PgOutputMessage message, ChangeSink sink) {
         switch (message.kind) {
             case 'I', 'U', 'D' -> {
                 described = null;
-                passRow(message, sink);
+                handleRow(message, sink);
             }
             case 'B' -> {
                 commitAt = message.body.getLong();
@@ -134,22 +134,22 @@ public final class WalStream implements ChangeStream {
                 idle = commitAt == 0;
                 noteRead(idle ? message.body.getLong() : 0);
             }
-            case 'R' -> passShape(RelationMessage.read(message, connection.encoding()));
+            case 'R' -> handleRelation(RelationMessage.read(message, connection.encoding()));
             case 'T' -> {
                 described = null;
-                passTruncation(message, sink);
+                handleTruncate(message, sink);
             }
             case 'Y', 'O' -> {}
             default -> throw new IllegalStateException("The log has a message of the unknown kind " + message.kind);
         }
     }
 
-    private void passShape(RelationMessage shape) {
+    private void handleRelation(RelationMessage description) {
         if (described != null) {
-            described.partition = shape.relation();
+            described.partition = description.relation();
         }
-        described = new Feed(shape);
-        feeds.put(shape.relation(), described);
+        described = new RelationState(description);
+        relationStates.put(description.relation(), described);
     }
 
     private void noteRead(long lsn) {
@@ -158,22 +158,22 @@ public final class WalStream implements ChangeStream {
     }
 
     private boolean advance(ChangeSink sink) {
-        watch.lookIfDue(read, sink);
+        monitor.pollIfDue(read, sink);
         lookahead.reach(read);
         if (lookahead.hasWaitedTooLong()) {
             lookahead.giveUp(sink);
         }
         if (idle) {
-            lookups.rest();
+            lookups.endIfIdle();
         }
         Position limit = lookahead.limit().orElse(null);
         long next = limit == null ? read : limit.offset();
-        if (next <= committed.offset() || next > watch.upTo() || awaitsDdl()) {
+        if (next <= committed.offset() || next > monitor.upTo() || awaitsDdl()) {
             return false;
         }
         commit(limit == null ? lastRead() : limit);
         if (next == read) {
-            watch.unsettled().forEach(table -> table.reach(read, sink));
+            monitor.unsettled().forEach(table -> table.reach(read, sink));
         }
         return true;
     }
@@ -183,11 +183,11 @@ public final class WalStream implements ChangeStream {
      * around it. A backlog does not wait for it.
      */
     private boolean awaitsDdl() {
-        if (watch.unsettled().isEmpty() || watch.unsettled().stream().allMatch(table -> table.isSettledAt(read))) {
+        if (monitor.unsettled().isEmpty() || monitor.unsettled().stream().allMatch(table -> table.isSettledAt(read))) {
             return false;
         }
         heldSince = heldSince == 0 ? System.nanoTime() : heldSince;
-        return System.nanoTime() - heldSince < DDL_PATIENCE_NANOS;
+        return System.nanoTime() - heldSince < DDL_WAIT_NANOS;
     }
 
     private void commit(Position position) {
@@ -199,24 +199,24 @@ public final class WalStream implements ChangeStream {
         return Lsn.position(from.timeline().server(), read, readMillis, connection.resumeToken());
     }
 
-    private void passRow(PgOutputMessage message, ChangeSink sink) {
+    private void handleRow(PgOutputMessage message, ChangeSink sink) {
         long relation = message.nextId();
-        Feed feed = requireNonNull(feeds.get(relation));
-        if (!feed.lookedAt) {
-            watch.lookPast(transaction, sink);
-            feed.lookedAt = true;
+        RelationState state = requireNonNull(relationStates.get(relation));
+        if (!state.polled) {
+            monitor.pollUnlessSeen(transaction, sink);
+            state.polled = true;
         }
-        FollowedTable table = watch.tableOf(relation);
-        if (table == null || !table.takes(relation, commitAt + 1)) {
+        FollowedTable table = monitor.tableOf(relation);
+        if (table == null || !table.ownsChange(relation, commitAt + 1)) {
             return;
         }
-        if (feed.partition != 0 && sink.wants(table.id, commitAt + 1)) {
-            table.notePartition(feed.partition, commitAt + 1, sink);
-            feed.partition = 0;
+        if (state.partition != 0 && sink.wants(table.id, commitAt + 1)) {
+            table.notePartition(state.partition, commitAt + 1, sink);
+            state.partition = 0;
         }
         Integer earlier = steps.putIfAbsent(table, 0);
         long offset = commitAt + 1 + (earlier == null ? 0 : earlier);
-        RowDecoder decoder = sink.wants(table.id, offset) ? decoder(feed, table, earlier == null, offset, sink) : null;
+        RowDecoder decoder = sink.wants(table.id, offset) ? decoder(state, table, earlier == null, offset, sink) : null;
         if (decoder != null) {
             if (message.size() >= LARGE_MESSAGE_BYTES) {
                 sink.reserve(message.size());
@@ -228,7 +228,7 @@ public final class WalStream implements ChangeStream {
                     changes -> decoder.decode(message, transaction, changes)
                             .ifPresent(drift -> sink.compare(table.id::equals, offset, drift)));
             if (table.hasUnknownLabels()) {
-                watch.lookPast(transaction, sink);
+                monitor.pollUnlessSeen(transaction, sink);
                 table.checkLabels(offset, sink);
             }
         }
@@ -236,12 +236,12 @@ public final class WalStream implements ChangeStream {
 
     /** Returns the decoder for a relation's rows, or null if the table needs a new snapshot. */
     private @Nullable RowDecoder decoder(
-            Feed feed, FollowedTable table, boolean isFirstChange, long offset, ChangeSink sink) {
-        if (feed.decoder != null && feed.decoder.isFor(table.declared())) {
-            return feed.decoder;
+            RelationState state, FollowedTable table, boolean isFirstChange, long offset, ChangeSink sink) {
+        if (state.decoder != null && state.decoder.isFor(table.declared())) {
+            return state.decoder;
         }
         DeclaredTable then =
-                table.declared() == null ? null : table.at(feed.shape).orElse(null);
+                table.declared() == null ? null : table.at(state.description).orElse(null);
         if (then != null && isFirstChange && !then.equals(table.declared())) {
             lookahead.giveUp(sink);
             commit(lastRead());
@@ -256,22 +256,22 @@ public final class WalStream implements ChangeStream {
                             : "one transaction both altered it and changed its rows");
             return null;
         }
-        feed.decoder = new RowDecoder(table, feed.shape, lookups, connection);
-        return feed.decoder;
+        state.decoder = new RowDecoder(table, state.description, lookups, connection);
+        return state.decoder;
     }
 
     /** Reports a TRUNCATE at an offset of its own, between those of the rows before and after it. */
-    private void passTruncation(PgOutputMessage message, ChangeSink sink) {
-        watch.lookPast(transaction, sink);
+    private void handleTruncate(PgOutputMessage message, ChangeSink sink) {
+        monitor.pollUnlessSeen(transaction, sink);
         int count = message.body.getInt();
         message.body.get();
         Map<FollowedTable, Set<Long>> truncated = new LinkedHashMap<>();
         for (; count > 0; count--) {
             long relation = message.nextId();
             // The Relation messages before a TRUNCATE list its relations, and do not name the partition of any rows.
-            requireNonNull(feeds.get(relation)).partition = 0;
-            FollowedTable table = watch.tableOf(relation);
-            if (table != null && table.declared() != null && table.takes(relation, commitAt + 1)) {
+            requireNonNull(relationStates.get(relation)).partition = 0;
+            FollowedTable table = monitor.tableOf(relation);
+            if (table != null && table.declared() != null && table.ownsChange(relation, commitAt + 1)) {
                 truncated.computeIfAbsent(table, unused -> new HashSet<>()).add(relation);
             }
         }
@@ -293,7 +293,7 @@ public final class WalStream implements ChangeStream {
 
     @Override
     public boolean isDrained() {
-        return idle && read == committed.offset() && read >= watch.upTo();
+        return idle && read == committed.offset() && read >= monitor.upTo();
     }
 
     @Override
@@ -303,8 +303,8 @@ public final class WalStream implements ChangeStream {
 
     @Override
     public void keepAlive() {
-        connection.keepInTouch();
-        lookups.rest();
+        connection.sendStatusIfDue();
+        lookups.endIfIdle();
     }
 
     @Override

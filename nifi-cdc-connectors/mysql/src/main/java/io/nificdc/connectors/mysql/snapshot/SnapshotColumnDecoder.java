@@ -27,13 +27,13 @@ import java.util.function.BiConsumer;
  * @param literal how a key value is written back into SQL
  * @param shrinkage the factor by which a decoded value can be smaller than it is on the server
  */
-record SelectedColumn(
+record SnapshotColumnDecoder(
         String name, ColumnType type, String selected, long maxBytes, Reader reader, Literal literal, int shrinkage) {
     private static final Set<String> NEVER_SHRINK = Set.of("utf8mb4", "utf8mb3", "latin1", "ascii");
-    private static final int MOST_SHRINKAGE = 4;
+    private static final int MAX_SHRINKAGE = 4;
     private static final long SMALL = 80;
-    private static final long LONGEST_LABEL = 1024;
-    private static final long LARGEST_USUAL = 256 * 1024;
+    private static final long MAX_LABEL_BYTES = 1024;
+    private static final long MAX_SMALL_BYTES = 256 * 1024;
     private static final long UNBOUNDED = 1L << 32;
 
     @FunctionalInterface
@@ -59,7 +59,7 @@ record SelectedColumn(
 
     /** Returns whether a value may be too large to be fetched along with other rows. */
     boolean canBeLarge() {
-        return maxBytes > LARGEST_USUAL;
+        return maxBytes > MAX_SMALL_BYTES;
     }
 
     /** Returns an SQL expression for a value's size that the server can evaluate cheaply. */
@@ -67,12 +67,12 @@ record SelectedColumn(
         return (type.equals(ColumnType.JSON) ? "JSON_STORAGE_SIZE(" : "LENGTH(") + MySqlServer.quote(name) + ")";
     }
 
-    private SelectedColumn(
+    private SnapshotColumnDecoder(
             String name, ColumnType type, String selected, long maxBytes, Reader reader, Literal literal) {
         this(name, type, selected, maxBytes, reader, literal, 1);
     }
 
-    static SelectedColumn of(DeclaredColumn declared, Charsets charsets) {
+    static SnapshotColumnDecoder of(DeclaredColumn declared, Charsets charsets) {
         String name = declared.name();
         ColumnType type = declared.column().type();
         String column = MySqlServer.quote(name);
@@ -88,12 +88,13 @@ record SelectedColumn(
             case DECIMAL -> decimal(name, type, new Decimals((int) declared.size(), declared.scale()), asBytes);
             // The server would round a plainly selected FLOAT to six digits.
             case FLOAT ->
-                new SelectedColumn(name, type, column + " * 1e0", SMALL, SelectedColumn::readDouble, APPROXIMATE);
+                new SnapshotColumnDecoder(
+                        name, type, column + " * 1e0", SMALL, SnapshotColumnDecoder::readDouble, APPROXIMATE);
             case DATE -> temporal(name, type, asBytes, TemporalText::writeDate);
             case TIME -> temporal(name, type, asBytes, TemporalText::writeTime);
             case DATETIME, TIMESTAMP -> temporal(name, type, asBytes, TemporalText::writeDateTime);
             case BIT ->
-                new SelectedColumn(
+                new SnapshotColumnDecoder(
                         name,
                         type,
                         asBytes,
@@ -101,67 +102,67 @@ record SelectedColumn(
                         bytes((value, scratch, row) ->
                                 scratch.append(HexFormat.of().formatHex(value)).moveTo(row)),
                         NUMBER);
-            case TEXT -> text(declared, declared.mostBytes(), asBytes, charsets, hex);
+            case TEXT -> text(declared, declared.maxValueBytes(), asBytes, charsets, hex);
             // ENUM and SET sort by their number, not by their labels.
             case ENUM, SET ->
                 text(
                         declared,
-                        LONGEST_LABEL
+                        MAX_LABEL_BYTES
                                 * (declared.family() == DeclaredColumn.Family.SET
                                         ? declared.labels().size()
                                         : 1),
                         asBytes,
                         charsets,
                         NUMBER);
-            case BINARY -> new SelectedColumn(name, type, asBytes, declared.mostBytes(), asItIs, hex);
-            case JSON -> new SelectedColumn(name, type, asBytes, UNBOUNDED, asItIs, hex);
+            case BINARY -> new SnapshotColumnDecoder(name, type, asBytes, declared.maxValueBytes(), asItIs, hex);
+            case JSON -> new SnapshotColumnDecoder(name, type, asBytes, UNBOUNDED, asItIs, hex);
             case GEOMETRY ->
-                new SelectedColumn(
+                new SnapshotColumnDecoder(
                         name,
                         type,
                         asBytes,
                         UNBOUNDED,
                         bytes((value, scratch, row) -> GeometryText.write(new ByteCursor(value), scratch, row)),
                         hex,
-                        MOST_SHRINKAGE);
+                        MAX_SHRINKAGE);
             case VECTOR ->
-                new SelectedColumn(
+                new SnapshotColumnDecoder(
                         name,
                         type,
                         asBytes,
-                        declared.mostBytes(),
+                        declared.maxValueBytes(),
                         bytes((value, scratch, row) -> VectorText.write(new ByteCursor(value), scratch, row)),
                         hex);
             case UNKNOWN -> throw new IllegalArgumentException(declared.type());
         };
     }
 
-    private static SelectedColumn integer(String name, ColumnType type, String selected) {
-        return new SelectedColumn(name, type, selected, SMALL, SelectedColumn::readLong, NUMBER);
+    private static SnapshotColumnDecoder integer(String name, ColumnType type, String selected) {
+        return new SnapshotColumnDecoder(name, type, selected, SMALL, SnapshotColumnDecoder::readLong, NUMBER);
     }
 
-    private static SelectedColumn decimal(String name, ColumnType type, Decimals decimal, String selected) {
-        return new SelectedColumn(
+    private static SnapshotColumnDecoder decimal(String name, ColumnType type, Decimals decimal, String selected) {
+        return new SnapshotColumnDecoder(
                 name, type, selected, SMALL, bytes((value, scratch, row) -> decimal.writeText(value, row)), NUMBER);
     }
 
-    private static SelectedColumn temporal(
+    private static SnapshotColumnDecoder temporal(
             String name, ColumnType type, String selected, BiConsumer<byte[], RowWriter> writer) {
-        return new SelectedColumn(
+        return new SnapshotColumnDecoder(
                 name, type, selected, SMALL, bytes((value, scratch, row) -> writer.accept(value, row)), QUOTED);
     }
 
-    private static SelectedColumn text(
+    private static SnapshotColumnDecoder text(
             DeclaredColumn declared, long maxBytes, String selected, Charsets charsets, Literal literal) {
         TextDecoder decoder = charsets.forName(declared.charset());
-        return new SelectedColumn(
+        return new SnapshotColumnDecoder(
                 declared.name(),
                 ColumnType.TEXT,
                 selected,
                 maxBytes,
                 bytes((value, scratch, row) -> decoder.write(value, 0, value.length, scratch, row)),
                 literal,
-                NEVER_SHRINK.contains(declared.charset()) ? 1 : MOST_SHRINKAGE);
+                NEVER_SHRINK.contains(declared.charset()) ? 1 : MAX_SHRINKAGE);
     }
 
     private static Reader bytes(BytesReader reader) {

@@ -8,7 +8,7 @@ import io.nificdc.connectors.mysql.value.ByteCursor;
  * @param code MySQL's type code, with ENUM and SET told apart from CHAR
  * @param metadata the type's parameters: a size, a precision, or two such bytes with the first one low
  */
-record ColumnFormat(int code, int metadata) {
+record BinlogColumnType(int code, int metadata) {
     static final int TINY = 1;
     static final int SHORT = 2;
     static final int LONG = 3;
@@ -32,18 +32,18 @@ record ColumnFormat(int code, int metadata) {
     static final int CHAR = 254;
     static final int GEOMETRY = 255;
 
-    static ColumnFormat read(int code, ByteCursor metadata) {
+    static BinlogColumnType read(int code, ByteCursor metadata) {
         return switch (code) {
-            case TINY, SHORT, INT24, LONG, LONGLONG, DATE, YEAR -> new ColumnFormat(code, 0);
-            case FLOAT, DOUBLE -> new ColumnFormat(code, metadata.unsignedByte());
-            case TIMESTAMP, DATETIME, TIME -> new ColumnFormat(code, within(0, 6, metadata.unsignedByte()));
-            case JSON, BLOB, GEOMETRY, VECTOR -> new ColumnFormat(code, within(1, 4, metadata.unsignedByte()));
-            case VARCHAR, BIT, DECIMAL -> new ColumnFormat(code, (int) metadata.unsigned(2));
+            case TINY, SHORT, INT24, LONG, LONGLONG, DATE, YEAR -> new BinlogColumnType(code, 0);
+            case FLOAT, DOUBLE -> new BinlogColumnType(code, metadata.unsignedByte());
+            case TIMESTAMP, DATETIME, TIME -> new BinlogColumnType(code, within(0, 6, metadata.unsignedByte()));
+            case JSON, BLOB, GEOMETRY, VECTOR -> new BinlogColumnType(code, within(1, 4, metadata.unsignedByte()));
+            case VARCHAR, BIT, DECIMAL -> new BinlogColumnType(code, (int) metadata.unsigned(2));
             case CHAR -> {
                 // For lengths above 255, two bits of the real type hold the length's high bits, inverted.
                 int realType = metadata.unsignedByte();
-                ColumnFormat format =
-                        new ColumnFormat(realType | 0x30, ((~realType & 0x30) << 4) | metadata.unsignedByte());
+                BinlogColumnType format =
+                        new BinlogColumnType(realType | 0x30, ((~realType & 0x30) << 4) | metadata.unsignedByte());
                 if (format.code != CHAR && !(format.hasLabels() && format.metadata <= Long.BYTES)) {
                     throw unknown(realType);
                 }

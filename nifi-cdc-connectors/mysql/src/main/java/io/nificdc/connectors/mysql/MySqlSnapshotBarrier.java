@@ -3,6 +3,7 @@ package io.nificdc.connectors.mysql;
 import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.api.model.ScanId;
+import io.nificdc.api.source.SnapshotBarrier;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.server.CommitVisibility;
 import io.nificdc.connectors.mysql.server.MySqlServer;
@@ -17,7 +18,7 @@ import java.util.Set;
  * Delays snapshots and comparisons until queries see everything that was logged before them. This class is
  * thread-safe.
  */
-final class SnapshotBarriers {
+final class MySqlSnapshotBarrier implements SnapshotBarrier {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
 
     /** Later waits are short, because the snapshot planner has other tables to attend to. */
@@ -28,11 +29,12 @@ final class SnapshotBarriers {
     /** Each waiting scan keeps its first barrier, or it would never begin on a server whose commits are all slow. */
     private Map<ScanId, CommitVisibility> waiting = Map.of();
 
-    SnapshotBarriers(MySqlServer server) {
+    MySqlSnapshotBarrier(MySqlServer server) {
         this.server = server;
     }
 
-    synchronized Map<ScanId, String> await(Set<ScanId> snapshots) {
+    @Override
+    public synchronized Map<ScanId, String> awaitVisible(Set<ScanId> snapshots) {
         Map<ScanId, CommitVisibility> earlier = waiting;
         // After an error the URL may lead to another log, so the barriers are kept only if this call succeeds.
         waiting = Map.of();

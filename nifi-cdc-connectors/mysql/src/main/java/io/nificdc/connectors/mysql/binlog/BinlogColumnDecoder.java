@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lengthBytes the size of the length before each value, or 0 if all values have {@code fixedSize}
  */
-record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
+record BinlogColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder decoder) {
     @FunctionalInterface
     interface Decoder {
         void write(byte[] bytes, int at, int size, Utf8Buffer scratch, RowWriter row);
@@ -34,96 +34,98 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
      */
     record Traits(boolean unsigned, @Nullable TextDecoder text, List<byte[]> labels, boolean mariaDb) {}
 
-    static ColumnDecoder of(ColumnFormat format, Traits traits) {
+    static BinlogColumnDecoder of(BinlogColumnType format, Traits traits) {
         int metadata = format.metadata();
         int fractionBytes = (metadata + 1) / 2;
         return switch (format.code()) {
-            case ColumnFormat.TINY -> integer(ColumnType.INT, 1, traits);
-            case ColumnFormat.SHORT -> integer(ColumnType.INT, 2, traits);
-            case ColumnFormat.INT24 -> integer(ColumnType.INT, 3, traits);
-            case ColumnFormat.LONG -> integer(traits.unsigned ? ColumnType.LONG : ColumnType.INT, 4, traits);
-            case ColumnFormat.LONGLONG ->
+            case BinlogColumnType.TINY -> integer(ColumnType.INT, 1, traits);
+            case BinlogColumnType.SHORT -> integer(ColumnType.INT, 2, traits);
+            case BinlogColumnType.INT24 -> integer(ColumnType.INT, 3, traits);
+            case BinlogColumnType.LONG -> integer(traits.unsigned ? ColumnType.LONG : ColumnType.INT, 4, traits);
+            case BinlogColumnType.LONGLONG ->
                 traits.unsigned
-                        ? fixed(ColumnType.UNSIGNED_LONG, 8, ColumnDecoder::unsignedLong)
+                        ? fixed(ColumnType.UNSIGNED_LONG, 8, BinlogColumnDecoder::unsignedLong)
                         : integer(ColumnType.LONG, 8, traits);
-            case ColumnFormat.YEAR ->
+            case BinlogColumnType.YEAR ->
                 fixed(
                         ColumnType.INT,
                         1,
                         (bytes, at, size, scratch, row) ->
                                 row.writeLong(bytes[at] == 0 ? 0 : 1900 + (bytes[at] & 0xFF)));
-            case ColumnFormat.FLOAT ->
+            case BinlogColumnType.FLOAT ->
                 fixed(
                         ColumnType.DOUBLE,
                         4,
                         (bytes, at, size, scratch, row) ->
                                 row.writeDouble(Float.intBitsToFloat((int) ByteCursor.littleEndian(bytes, at, 4))));
-            case ColumnFormat.DOUBLE ->
+            case BinlogColumnType.DOUBLE ->
                 fixed(
                         ColumnType.DOUBLE,
                         8,
                         (bytes, at, size, scratch, row) ->
                                 row.writeDouble(Double.longBitsToDouble(ByteCursor.littleEndian(bytes, at, 8))));
-            case ColumnFormat.DECIMAL -> decimal(new Decimals(metadata & 0xFF, metadata >> 8));
-            case ColumnFormat.DATE -> fixed(ColumnType.DATE, 3, ColumnDecoder::date);
-            case ColumnFormat.TIME ->
+            case BinlogColumnType.DECIMAL -> decimal(new Decimals(metadata & 0xFF, metadata >> 8));
+            case BinlogColumnType.DATE -> fixed(ColumnType.DATE, 3, BinlogColumnDecoder::date);
+            case BinlogColumnType.TIME ->
                 fixed(
                         ColumnType.TIME,
                         3 + fractionBytes,
                         (bytes, at, size, scratch, row) -> time(bytes, at, size, metadata, row));
-            case ColumnFormat.DATETIME -> fixed(ColumnType.DATETIME, 5 + fractionBytes, ColumnDecoder::dateTime);
-            case ColumnFormat.TIMESTAMP ->
+            case BinlogColumnType.DATETIME ->
+                fixed(ColumnType.DATETIME, 5 + fractionBytes, BinlogColumnDecoder::dateTime);
+            case BinlogColumnType.TIMESTAMP ->
                 fixed(
                         ColumnType.INSTANT,
                         4 + fractionBytes,
                         (bytes, at, size, scratch, row) -> timestamp(bytes, at, size, traits.mariaDb, row));
-            case ColumnFormat.BIT ->
+            case BinlogColumnType.BIT ->
                 fixed(
                         ColumnType.TEXT,
                         (metadata >> 8) + ((metadata & 0xFF) == 0 ? 0 : 1),
                         (bytes, at, size, scratch, row) -> scratch.append(
                                         HexFormat.of().formatHex(bytes, at, at + size))
                                 .moveTo(row));
-            case ColumnFormat.CHAR -> string(metadata > 255 ? 2 : 1, traits, metadata);
-            case ColumnFormat.VARCHAR -> string(metadata > 255 ? 2 : 1, traits, 0);
-            case ColumnFormat.BLOB -> string(metadata, traits, 0);
-            case ColumnFormat.ENUM ->
+            case BinlogColumnType.CHAR -> string(metadata > 255 ? 2 : 1, traits, metadata);
+            case BinlogColumnType.VARCHAR -> string(metadata > 255 ? 2 : 1, traits, 0);
+            case BinlogColumnType.BLOB -> string(metadata, traits, 0);
+            case BinlogColumnType.ENUM ->
                 fixed(
                         ColumnType.TEXT,
                         metadata,
                         (bytes, at, size, scratch, row) ->
                                 enumLabel(ByteCursor.littleEndian(bytes, at, size), traits.labels, row));
-            case ColumnFormat.SET ->
+            case BinlogColumnType.SET ->
                 fixed(
                         ColumnType.TEXT,
                         metadata,
                         (bytes, at, size, scratch, row) -> setLabels(
                                         ByteCursor.littleEndian(bytes, at, size), traits.labels, scratch)
                                 .moveTo(row));
-            case ColumnFormat.JSON -> new ColumnDecoder(ColumnType.JSON, metadata, 0, ColumnDecoder::json);
-            case ColumnFormat.VECTOR ->
-                new ColumnDecoder(
+            case BinlogColumnType.JSON ->
+                new BinlogColumnDecoder(ColumnType.JSON, metadata, 0, BinlogColumnDecoder::json);
+            case BinlogColumnType.VECTOR ->
+                new BinlogColumnDecoder(
                         ColumnType.JSON,
                         metadata,
                         0,
                         (bytes, at, size, scratch, row) ->
                                 VectorText.write(new ByteCursor(bytes, at, at + size), scratch, row));
-            case ColumnFormat.GEOMETRY ->
-                new ColumnDecoder(
+            case BinlogColumnType.GEOMETRY ->
+                new BinlogColumnDecoder(
                         ColumnType.TEXT,
                         metadata,
                         0,
                         (bytes, at, size, scratch, row) ->
                                 GeometryText.write(new ByteCursor(bytes, at, at + size), scratch, row));
-            default -> throw ColumnFormat.unknown(format.code());
+            default -> throw BinlogColumnType.unknown(format.code());
         };
     }
 
-    private static ColumnDecoder fixed(ColumnType type, int size, Decoder decoder) {
-        return new ColumnDecoder(type, 0, size, decoder);
+    private static BinlogColumnDecoder fixed(ColumnType type, int size, Decoder decoder) {
+        return new BinlogColumnDecoder(type, 0, size, decoder);
     }
 
-    private static ColumnDecoder integer(ColumnType type, int width, Traits traits) {
+    private static BinlogColumnDecoder integer(ColumnType type, int width, Traits traits) {
         return fixed(
                 type,
                 width,
@@ -133,7 +135,7 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
                                 row.writeLong(ByteCursor.signed(ByteCursor.littleEndian(bytes, at, size), size)));
     }
 
-    private static ColumnDecoder decimal(Decimals decimal) {
+    private static BinlogColumnDecoder decimal(Decimals decimal) {
         return fixed(
                 decimal.type(),
                 decimal.binarySize(),
@@ -141,11 +143,11 @@ record ColumnDecoder(ColumnType type, int lengthBytes, int fixedSize, Decoder de
     }
 
     /** Decodes a string. The log omits the zeros that pad a BINARY(n), so they are restored. */
-    private static ColumnDecoder string(int lengthBytes, Traits traits, int paddedSize) {
+    private static BinlogColumnDecoder string(int lengthBytes, Traits traits, int paddedSize) {
         if (traits.text != null) {
-            return new ColumnDecoder(ColumnType.TEXT, lengthBytes, 0, traits.text::write);
+            return new BinlogColumnDecoder(ColumnType.TEXT, lengthBytes, 0, traits.text::write);
         }
-        return new ColumnDecoder(ColumnType.BINARY, lengthBytes, 0, (bytes, at, size, scratch, row) -> {
+        return new BinlogColumnDecoder(ColumnType.BINARY, lengthBytes, 0, (bytes, at, size, scratch, row) -> {
             if (size < paddedSize) {
                 row.writeBytes(Arrays.copyOf(Arrays.copyOfRange(bytes, at, at + size), paddedSize));
             } else {

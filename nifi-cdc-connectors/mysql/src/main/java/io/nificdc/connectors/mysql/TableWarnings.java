@@ -1,10 +1,11 @@
-package io.nificdc.connectors.mysql.snapshot;
+package io.nificdc.connectors.mysql;
 
 import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.server.ForeignKey;
 import io.nificdc.connectors.mysql.server.MySqlServer;
+import io.nificdc.connectors.mysql.snapshot.MySqlTable;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,13 +38,13 @@ final class TableWarnings {
 
     private static Optional<TableId> hiddenAncestor(Session session, TableId table) throws SQLException {
         Set<TableId> seen = new HashSet<>(Set.of(table));
-        for (Deque<TableId> unasked = new ArrayDeque<>(seen); !unasked.isEmpty(); ) {
-            TableId next = unasked.remove();
+        for (Deque<TableId> pending = new ArrayDeque<>(seen); !pending.isEmpty(); ) {
+            TableId next = pending.remove();
             Optional<List<ForeignKey>> keys = ForeignKey.ifVisible(session, next);
             if (keys.isEmpty()) {
                 return Optional.of(next).filter(hidden -> !hidden.equals(table));
             }
-            keys.get().stream().map(ForeignKey::parent).filter(seen::add).forEach(unasked::add);
+            keys.get().stream().map(ForeignKey::parent).filter(seen::add).forEach(pending::add);
         }
         return Optional.empty();
     }
