@@ -11,9 +11,9 @@
     <encoder><pattern>%d %level [%thread] %logger{30} %msg%n</pattern></encoder>
   </appender>
   <logger name="org.apache.nifi.web.server.RequestLog" level="WARN"/>
-  <!-- It would log each request of the live view. -->
+  <!-- This logger would log each request of the live view. -->
   <logger name="org.apache.nifi.web.security" level="WARN"/>
-  <!-- It would announce a port that NoManagementServer keeps closed. -->
+  <!-- This logger would announce a port that NoManagementServer keeps closed. -->
   <logger name="org.apache.nifi.runtime.StandardManagementServer" level="WARN"/>
   <logger name="net.snowflake" level="WARN"/>
   <logger name="io.nificdc.processors.MergeJournal" level="${cdc.merge.log:-INFO}"/>

@@ -17,9 +17,9 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /**
- * Runs Debezium with a consumer that only counts. Its arguments are a properties file and the number of rows to wait for.
- * It prints the seconds and the CPU seconds to its first row, and the same to its last. Then it stays until its input ends, so that its
- * memory can be read.
+ * Runs Debezium with a consumer that only counts. The arguments are a properties file and the number of rows to wait
+ * for. The program prints the elapsed seconds and the CPU seconds up to the first row, and the same up to the last. It
+ * then stays alive until its input ends, so that the benchmark can read its peak memory.
  */
 public final class CountingEngine {
     private final long expected;

@@ -1,9 +1,9 @@
 package io.nificdc.cli;
 
 import io.nificdc.lab.bench.BenchEnvironment;
+import io.nificdc.lab.bench.BenchResult;
+import io.nificdc.lab.bench.Benchmark;
 import io.nificdc.lab.bench.Chart;
-import io.nificdc.lab.bench.Measure;
-import io.nificdc.lab.bench.Result;
 import io.nificdc.services.api.PropertyValues;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +25,10 @@ import picocli.CommandLine.Option;
         name = "bench",
         sortOptions = false,
         description =
-                "Measures the connector in a real NiFi, in turns with Debezium on the same server. It exits 0 if every copy equals its source, whether or not the targets are met.")
+                "Measures the connector in a real NiFi, alternating with Debezium on the same server. It exits 0 if every copy equals its source, whether or not the targets are met.")
 final class BenchCommand implements Callable<Integer> {
     private static final int ROW_STEP = 10_000;
-    private static final int MOST_ROWS = 10_000_000;
+    private static final int MAX_ROWS = 10_000_000;
 
     @Option(
             names = "--only",
@@ -37,7 +37,7 @@ final class BenchCommand implements Callable<Integer> {
                     "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables, idle, verify, mongodb-snapshot, mongodb-stream, postgresql-snapshot, postgresql-backlog and kafka. By default, all.")
     private String only = "";
 
-    @Option(names = "--rounds", paramLabel = "N", description = "How often each is run. By default 3.")
+    @Option(names = "--rounds", paramLabel = "N", description = "How often each benchmark runs. By default 3.")
     private int rounds = 3;
 
     @Option(
@@ -63,11 +63,11 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Set<Measure> measures = measures();
+        Set<Benchmark> benchmarks = benchmarks();
         if (rounds < 1 || seconds < 2) {
             throw new IllegalArgumentException("--rounds must be at least 1, and --seconds at least 2.");
         }
-        if (rows < ROW_STEP || rows > MOST_ROWS || rows % ROW_STEP != 0) {
+        if (rows < ROW_STEP || rows > MAX_ROWS || rows % ROW_STEP != 0) {
             throw new IllegalArgumentException("--rows must be a multiple of 10000, up to 10000000.");
         }
         if (chart != null) {
@@ -79,13 +79,13 @@ final class BenchCommand implements Callable<Integer> {
                 Duration.ofSeconds(seconds),
                 recordings == null ? null : Files.createDirectories(recordings).toAbsolutePath());
         Path folder = Files.createTempDirectory("nifi-cdc-bench");
-        new LiveViewOptions().catchInterrupts(() -> FileUtils.deleteQuietly(folder.toFile()));
+        Interrupts.install(() -> FileUtils.deleteQuietly(folder.toFile()));
         System.out.println(
                 "Starting MySQL in " + folder + ", on " + Runtime.getRuntime().availableProcessors() + " cores");
-        List<Result> results = new ArrayList<>();
-        try (BenchEnvironment lab = new BenchEnvironment(folder, settings)) {
-            for (Measure measure : measures) {
-                results.add(measure.take(lab));
+        List<BenchResult> results = new ArrayList<>();
+        try (BenchEnvironment bench = new BenchEnvironment(folder, settings)) {
+            for (Benchmark benchmark : benchmarks) {
+                results.add(benchmark.run(bench));
                 print(results.getLast());
             }
         } catch (IllegalStateException e) {
@@ -100,23 +100,23 @@ final class BenchCommand implements Callable<Integer> {
         return 0;
     }
 
-    private Set<Measure> measures() {
-        Set<Measure> measures = EnumSet.noneOf(Measure.class);
+    private Set<Benchmark> benchmarks() {
+        Set<Benchmark> benchmarks = EnumSet.noneOf(Benchmark.class);
         for (String typed : StringUtils.split(only, ", \t\r\n")) {
-            measures.add(PropertyValues.option(
-                    Measure.class,
+            benchmarks.add(PropertyValues.option(
+                    Benchmark.class,
                     typed,
-                    "a list of " + Arrays.toString(Measure.values()).toLowerCase(Locale.ROOT) + " after --only, and "
+                    "a list of " + Arrays.toString(Benchmark.values()).toLowerCase(Locale.ROOT) + " after --only, and "
                             + typed + " is none of them"));
         }
-        return measures.isEmpty() ? EnumSet.allOf(Measure.class) : measures;
+        return benchmarks.isEmpty() ? EnumSet.allOf(Benchmark.class) : benchmarks;
     }
 
-    private static void print(Result result) {
+    private static void print(BenchResult result) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("", "MEDIAN (RANGE)", "")));
         result.figures()
                 .forEach((figure, spread) -> rows.add(List.of(figure.subject(), spread.toString(), figure.unit())));
         System.out.println(
-                "\n" + String.join("\n", TextTable.align(rows)) + "\n" + String.join("\n", result.comparisonResults()));
+                "\n" + String.join("\n", TextTable.align(rows)) + "\n" + String.join("\n", result.targetOutcomes()));
     }
 }

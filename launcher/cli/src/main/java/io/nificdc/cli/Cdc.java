@@ -8,7 +8,7 @@ import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The commands behind {@code ./cdc}. */
+/** The entry point of the command line. The script {@code ./cdc} builds the project and then starts this class. */
 @Command(
         name = "./cdc",
         description =
@@ -30,7 +30,7 @@ public final class Cdc {
     private Cdc() {}
 
     public static void main(String[] arguments) {
-        // Java puts this character in the place of bytes that are not UTF-8. A filter with it would match nothing.
+        // Java replaces bytes that are not UTF-8 with this character, and a filter that has it would match nothing.
         int garbled = Arrays.stream(arguments)
                 .map(argument -> argument.contains("\uFFFD"))
                 .toList()

@@ -21,38 +21,39 @@ import picocli.CommandLine.Option;
         description =
                 "Injects faults into a real MySQL and a real NiFi while money moves between tables. It exits 0 only if the copy never showed a state that the source did not have, and ends up equal.")
 final class ChaosCommand implements Callable<Integer> {
-    @Option(names = "--faults", paramLabel = "N", description = "How many. By default 20.")
+    @Option(names = "--faults", paramLabel = "N", description = "How many faults to inject. By default 20.")
     private int faults = 20;
 
-    @Option(names = "--seed", paramLabel = "S", description = "Chooses the faults and the transfers. By default, any.")
+    @Option(
+            names = "--seed",
+            paramLabel = "S",
+            description = "Chooses the faults and the transfers. By default, a random one.")
     private long seed = new Random().nextInt(1_000_000);
 
     @Option(names = "--destination", description = "duckdb, the default, or snowflake-stand-in.")
-    private String destination = DemoCommand.Target.DUCKDB.name();
+    private String destination = LocalDestination.DUCKDB.name();
 
-    private final List<Chaos.Survived> survived = new ArrayList<>();
+    private final List<Chaos.Recovery> recoveries = new ArrayList<>();
 
     @Override
     public Integer call() throws Exception {
-        boolean toStandIn = LiveViewOptions.choice(
-                        "--destination", DemoCommand.Target.class, destination, "duckdb or snowflake-stand-in")
-                == DemoCommand.Target.SNOWFLAKE_STAND_IN;
+        boolean toStandIn = LocalDestination.parse(destination) == LocalDestination.SNOWFLAKE_STAND_IN;
         if (faults < 1) {
             throw new IllegalArgumentException("--faults must be at least 1.");
         }
         Path folder = Files.createTempDirectory("nifi-cdc-chaos");
-        new LiveViewOptions().catchInterrupts(() -> FileUtils.deleteQuietly(folder.toFile()));
+        Interrupts.install(() -> FileUtils.deleteQuietly(folder.toFile()));
         System.out.println("Seed " + seed + ". Starting MySQL and NiFi in " + folder);
         Chaos.Result result;
         try {
             result = Chaos.run(folder, toStandIn, faults, seed, this::report);
         } catch (IllegalStateException e) {
             System.out.println(
-                    "FAILED after " + survived.size() + " faults. " + e.getMessage() + "\nThe logs are in " + folder);
+                    "FAILED after " + recoveries.size() + " faults. " + e.getMessage() + "\nThe logs are in " + folder);
             return 1;
         }
         printTally();
-        DemoCommand.print(result.comparisons());
+        ComparisonReport.print(result.comparisons());
         if (!result.comparisons().stream().allMatch(Comparison::isEqual)) {
             System.out.println("FAILED. The copy differs from the source. The logs are in " + folder);
             return 1;
@@ -67,12 +68,12 @@ final class ChaosCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void report(Chaos.Survived fault) {
-        survived.add(fault);
+    private void report(Chaos.Recovery fault) {
+        recoveries.add(fault);
         System.out.printf(
                 Locale.ROOT,
                 "%4d/%d  %-28s %3d s  %s%n",
-                survived.size(),
+                recoveries.size(),
                 faults,
                 fault.fault(),
                 fault.took().toSeconds(),
@@ -82,7 +83,7 @@ final class ChaosCommand implements Callable<Integer> {
     private void printTally() {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("FAULT", "COUNT", "MEAN", "LONGEST")));
         for (Fault kind : Fault.values()) {
-            LongSummaryStatistics millis = survived.stream()
+            LongSummaryStatistics millis = recoveries.stream()
                     .filter(fault -> fault.fault() == kind)
                     .mapToLong(fault -> fault.took().toMillis())
                     .summaryStatistics();

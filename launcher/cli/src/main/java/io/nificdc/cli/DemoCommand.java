@@ -26,7 +26,6 @@ import io.nificdc.standin.StandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,60 +42,55 @@ import picocli.CommandLine.Option;
         description =
                 "Replicates a small, busy shop from a real database through a real NiFi. At the end it compares source and copy, and exits 0 only if they are equal.")
 final class DemoCommand implements Callable<Integer> {
-    private static final Duration CATCH_UP_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(2);
 
-    enum Shop {
+    enum DemoSource {
         MYSQL,
         MONGODB,
         POSTGRESQL,
         KAFKA
     }
 
-    enum Target {
-        DUCKDB,
-        SNOWFLAKE_STAND_IN
-    }
-
     @Option(
             names = "--destination",
             description =
                     "duckdb, the default, or snowflake-stand-in: the real Snowflake drivers against an imitation on this machine.")
-    private String destination = Target.DUCKDB.name();
+    private String destination = LocalDestination.DUCKDB.name();
 
     @Option(names = "--source", description = "mysql, the default, mongodb, postgresql or kafka.")
-    private String sourceName = Shop.MYSQL.name();
+    private String sourceName = DemoSource.MYSQL.name();
 
     @Mixin
-    private LiveViewOptions watching;
+    private LiveViewOptions viewOptions;
 
     @Override
     public Integer call() throws Exception {
 
-        boolean toStandIn =
-                LiveViewOptions.choice("--destination", Target.class, destination, "duckdb or snowflake-stand-in")
-                        == Target.SNOWFLAKE_STAND_IN;
-        Shop shop = LiveViewOptions.choice("--source", Shop.class, sourceName, "mysql, mongodb, postgresql or kafka");
+        boolean toStandIn = LocalDestination.parse(destination) == LocalDestination.SNOWFLAKE_STAND_IN;
+        DemoSource demoSource =
+                EnumOption.parse("--source", DemoSource.class, sourceName, "mysql, mongodb, postgresql or kafka");
         Path folder = Files.createTempDirectory("nifi-cdc-demo");
         Path file = folder.resolve("copy.duckdb");
         Path servers = folder.resolve("servers");
-        watching.catchInterrupts(() -> FileUtils.deleteQuietly(servers.toFile()));
+        Interrupts interrupts = Interrupts.install(() -> FileUtils.deleteQuietly(servers.toFile()));
         List<Comparison> comparisons;
-        try (LocalNiFi nifi =
-                        new LocalNiFi(servers.resolve("nifi"), watching.choosePort(), LocalNiFi.OnStart.STAY_STOPPED);
+        try (LocalNiFi nifi = new LocalNiFi(
+                        servers.resolve("nifi"), viewOptions.choosePort(), LocalNiFi.OnStart.STAY_STOPPED);
                 StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in")) : null) {
             Copy copy = standIn == null ? new DuckDbCopy(file) : new SnowflakeCopy(standIn.parameters());
             if (standIn == null) {
                 LastDemo.remember(file);
             }
             System.out.println("Starting the source");
-            Path home = servers.resolve(shop.name().toLowerCase(Locale.ROOT));
-            comparisons = switch (shop) {
-                case MYSQL -> replicate(nifi, new LocalMySql(home), copy);
-                case MONGODB -> replicate(nifi, LocalMongo.replicaSet(home, 1), copy);
-                case POSTGRESQL -> replicate(nifi, new LocalPostgres(home, LocalPostgres.PACKAGE), copy);
-                case KAFKA -> load(nifi, new LocalKafka(home), copy);
+            Path home = servers.resolve(demoSource.name().toLowerCase(Locale.ROOT));
+            FlowRunner runner = new FlowRunner(nifi, viewOptions.duration(), interrupts);
+            comparisons = switch (demoSource) {
+                case MYSQL -> replicate(runner, new LocalMySql(home), copy);
+                case MONGODB -> replicate(runner, LocalMongo.replicaSet(home, 1), copy);
+                case POSTGRESQL -> replicate(runner, new LocalPostgres(home, LocalPostgres.PACKAGE), copy);
+                case KAFKA -> load(runner, new LocalKafka(home), copy);
             };
-            print(comparisons);
+            ComparisonReport.print(comparisons);
         }
         if (!comparisons.stream().allMatch(Comparison::isEqual)) {
             System.out.println("The copy DIFFERS from the source. The logs are in " + servers);
@@ -108,32 +102,31 @@ final class DemoCommand implements Callable<Integer> {
         return 0;
     }
 
-    private List<Comparison> replicate(LocalNiFi nifi, LocalSource server, Copy copy) throws Exception {
+    private List<Comparison> replicate(FlowRunner runner, LocalSource server, Copy copy) throws Exception {
         try (server;
                 Source source = SourceKind.of(server).open(server.parameters())) {
             Map<String, String> parameters = new HashMap<>(server.parameters());
             parameters.put(SourceKind.of(server).regex().getName(), "shop\\..*");
             DeployedFlow flow;
             try (Traffic traffic = server.openShop()) {
-                flow = watching.replicate(
-                        nifi,
+                flow = runner.deployAndWatch(
                         FlowDescription.between(server, copy),
                         parameters,
                         running -> new TableRows(running, source),
                         copy);
-                sayStopping(traffic);
+                printStopping(traffic);
             }
             List<TableId> tables = source.catalog().tables().stream()
                     .filter(table -> table.schema().equals("shop"))
                     .sorted()
                     .toList();
             Predicate<String> end = server.endOfLog();
-            Waiting.until("the copy to catch up", CATCH_UP_PATIENCE, () -> flow.isCurrent(tables, end));
+            Waiting.until("the copy to catch up", CATCH_UP_TIMEOUT, () -> flow.isCurrent(tables, end));
             return server.compare(copy, tables);
         }
     }
 
-    private List<Comparison> load(LocalNiFi nifi, LocalKafka kafka, Copy copy) throws Exception {
+    private List<Comparison> load(FlowRunner runner, LocalKafka kafka, Copy copy) throws Exception {
         try (kafka;
                 OrderEvents orders = new OrderEvents(kafka, "orders", 3)) {
             Map<String, String> parameters = new HashMap<>(kafka.parameters());
@@ -141,37 +134,25 @@ final class DemoCommand implements Callable<Integer> {
                     TopicProperties.TOPICS.getName(), orders.topic, TopicProperties.FLUSH_TIME.getName(), "1 sec"));
             DeployedFlow flow;
             try (Traffic traffic = orders.traffic()) {
-                flow = watching.replicate(
-                        nifi,
+                flow = runner.deployAndWatch(
                         FlowDescription.of(KafkaFlowSource.KAFKA, DestinationKind.of(copy)),
                         parameters,
                         PartitionRows::new,
                         copy);
-                sayStopping(traffic);
+                printStopping(traffic);
             }
             Map<Partition, Long> ends = kafka.ends(orders.topic);
             Waiting.until(
                     "the copy to catch up",
-                    CATCH_UP_PATIENCE,
+                    CATCH_UP_TIMEOUT,
                     () -> LocalKafka.isLoaded(ends, flow.viewState(KafkaFlowSource.KAFKA.reader())));
             flow.stop();
             return List.of(orders.compare(copy));
         }
     }
 
-    private static void sayStopping(Traffic traffic) {
+    private static void printStopping(Traffic traffic) {
         System.out.printf(
                 Locale.ROOT, "%nStopping the traffic after %,d transactions, and comparing%n", traffic.transactions());
-    }
-
-    static void print(List<Comparison> comparisons) {
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "SOURCE", "COPY", "")));
-        comparisons.forEach(table -> rows.add(List.of(
-                table.table().toString(),
-                Long.toString(table.sourceRows()),
-                Long.toString(table.copiedRows()),
-                table.isEqual() ? "equal" : "DIFFERENT")));
-        TextTable.align(rows).forEach(System.out::println);
-        comparisons.forEach(table -> table.differences().forEach(System.out::println));
     }
 }

@@ -24,7 +24,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where {@code ./cdc run} keeps the copy, and its NiFi. */
+/** The options of {@code ./cdc run} that name the destination and the folder of its NiFi. */
 final class DestinationOptions {
     private static final String KEY_VARIABLE = "SNOWFLAKE_PRIVATE_KEY";
 
@@ -46,12 +46,12 @@ final class DestinationOptions {
             description = "Where NiFi keeps the parameters and the position. By default, <file>.nifi or snowflake.nifi")
     private @Nullable Path folder;
 
-    /** Null if the command line does not say. */
+    /** Returns null if the command line names no destination. */
     @Nullable
     DestinationKind kind() {
         DestinationKind named = destination == null
                 ? null
-                : LiveViewOptions.choice("--destination", DestinationKind.class, destination, "duckdb or snowflake");
+                : EnumOption.parse("--destination", DestinationKind.class, destination, "duckdb or snowflake");
         if (file != null && named == DestinationKind.SNOWFLAKE) {
             throw new IllegalArgumentException(
                     "--file is for DuckDB. Name Snowflake's database with -p 'Destination Database=...'");
@@ -59,40 +59,47 @@ final class DestinationOptions {
         return file != null ? DestinationKind.DUCKDB : named;
     }
 
-    /** A command without a source can only mean to go on, so it finds its folder as {@code ./cdc status} does. */
+    /**
+     * Finds the folder of the run. A command that names no source can only resume an earlier run, so it finds the
+     * folder as {@code ./cdc status} does.
+     */
     RunFolder runFolder(boolean namesSource) throws IOException {
         if (folder != null) {
             return new RunFolder(folder);
         }
         if (kind() == DestinationKind.SNOWFLAKE) {
-            return RunFolder.OF_SNOWFLAKE;
+            return RunFolder.SNOWFLAKE_DEFAULT;
         }
         if (file != null) {
             return RunFolder.beside(file);
         }
-        RunFolder usual =
-                namesSource || destination != null ? RunFolder.beside(RunFolder.USUAL_FILE) : RunFolder.usual();
-        List<Path> others = usual.isUsed() ? List.of() : RunFolder.allHere();
+        RunFolder defaultFolder = namesSource || destination != null
+                ? RunFolder.beside(RunFolder.DEFAULT_FILE)
+                : RunFolder.defaultFolder();
+        List<Path> others = defaultFolder.isUsed() ? List.of() : RunFolder.allHere();
         if (!others.isEmpty()) {
             // A forgotten --file or --destination would begin a second copy, without the filters of the first.
             throw new IllegalArgumentException("Earlier runs here have used " + StringUtils.join(others, " and ")
                     + ". To go on, add " + new RunFolder(others.getFirst()).option()
                     + ". To begin a new copy, add --file "
-                    + RunFolder.USUAL_FILE);
+                    + RunFolder.DEFAULT_FILE);
         }
-        return usual;
+        return defaultFolder;
     }
 
     void addTo(GivenParameters given, FlowDescription flow, Optional<Path> storedFile) {
         if (flow.destination() == DestinationKind.DUCKDB) {
             given.put(DuckDbDestinationService.FILE, duckDb(storedFile).file().toString());
         } else if (StringUtils.isNotBlank(System.getenv(KEY_VARIABLE))) {
-            // The key in the variable takes the place of a stored key file.
+            // The key in the environment variable replaces a stored key file.
             given.resetUnlessGiven(SnowflakeLoginProperties.PRIVATE_KEY_FILE);
         }
     }
 
-    /** Without --folder, the folder was found beside the file, so the two may have moved together. */
+    /**
+     * Chooses the DuckDB file. The stored path is used only with --folder: otherwise the folder was found beside the
+     * file, and the two may have been moved together.
+     */
     private DuckDbCopy duckDb(Optional<Path> storedFile) {
         if (file == null && folder != null && storedFile.isPresent()) {
             if (Files.notExists(storedFile.get())) {
@@ -101,14 +108,17 @@ final class DestinationOptions {
             }
             return new DuckDbCopy(storedFile.get());
         }
-        Path chosen = requireNonNullElse(file, RunFolder.USUAL_FILE);
+        Path chosen = requireNonNullElse(file, RunFolder.DEFAULT_FILE);
         if (Files.isDirectory(chosen)) {
             throw new IllegalArgumentException(chosen + " is a folder. Give --file the name of a file.");
         }
         return new DuckDbCopy(chosen);
     }
 
-    /** For Snowflake it logs in and checks the grants, before NiFi takes its time to start. */
+    /**
+     * Returns the flow's destination. For Snowflake, this logs in and checks the grants, so that a mistake shows
+     * before NiFi's slow start.
+     */
     static Copy copy(FlowDescription flow, Map<String, String> parameters) {
         if (flow.destination() == DestinationKind.DUCKDB) {
             return new DuckDbCopy(Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName()))));

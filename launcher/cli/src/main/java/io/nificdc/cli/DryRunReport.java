@@ -24,7 +24,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code ./cdc run} would do, printed without starting NiFi. */
+/** Prints what {@code ./cdc run} would do, without starting NiFi. */
 final class DryRunReport {
     private DryRunReport() {}
 
@@ -40,8 +40,8 @@ final class DryRunReport {
         return print(copy, warehouse -> {
             Destination destination = new SqlDestination(warehouse, NamingProperties.read(values));
             DryRun dryRun = destination.newDryRun().orElseThrow();
-            List<CheckResult> checks = new ArrayList<>(preview.check(
-                    destination.tables(), (table, definition) -> dryRun.statements(table, definition, adopts)));
+            List<CheckResult> checks = new ArrayList<>(
+                    preview.check(destination.tables(), (table, spec) -> dryRun.statements(table, spec, adopts)));
             checks.addAll(DeleteRuleProperties.read(values)
                     .check(
                             preview.selected(),
@@ -63,13 +63,13 @@ final class DryRunReport {
 
     /** Returns the exit code. */
     static int print(Copy copy, Function<Warehouse, List<CheckResult>> preview) throws IOException {
-        // Looking into a DuckDB file would create it.
+        // Opening a missing DuckDB file would create it, so a temporary file is inspected instead.
         Path scratch = Files.createTempDirectory("nifi-cdc-dry-run");
-        Copy looked = copy instanceof DuckDbCopy duckDb && Files.notExists(duckDb.file())
+        Copy inspected = copy instanceof DuckDbCopy duckDb && Files.notExists(duckDb.file())
                 ? new DuckDbCopy(scratch.resolve("copy.duckdb"))
                 : copy;
         List<CheckResult> checks;
-        try (Warehouse warehouse = looked.warehouse()) {
+        try (Warehouse warehouse = inspected.warehouse()) {
             checks = preview.apply(warehouse);
         } finally {
             FileUtils.deleteDirectory(scratch.toFile());
@@ -80,7 +80,7 @@ final class DryRunReport {
         }
         boolean passed = checks.stream().allMatch(CheckResult::passed);
         System.out.println(
-                "No data has moved. " + (passed ? "Leave out --dry-run to start." : "Mend what is marked with !"));
+                "No data has moved. " + (passed ? "Leave out --dry-run to start." : "Fix what is marked with !"));
         return passed ? 0 : 1;
     }
 }

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
             "Without options, writes those in flow-definitions, and the parameter reference, again from their description."
         })
 final class FlowCommand implements Callable<Integer> {
-    private static final int LONGEST_SUFFIX = 60;
+    private static final int MAX_SUFFIX_LENGTH = 60;
 
     @Option(
             names = "--name",
@@ -41,7 +41,7 @@ final class FlowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Map<Path, FlowDescription> files = name == null ? originals() : copies(tidy(name));
+        Map<Path, FlowDescription> files = name == null ? originals() : copies(normalize(name));
         for (Map.Entry<Path, FlowDescription> file : files.entrySet()) {
             System.out.println(Files.writeString(file.getKey(), FlowJson.of(file.getValue())));
         }
@@ -77,27 +77,27 @@ final class FlowCommand implements Callable<Integer> {
         return files;
     }
 
-    private Path folder(Path usual) throws IOException {
-        Path folder = requireNonNullElse(output, usual).toAbsolutePath();
+    private Path folder(Path defaultFolder) throws IOException {
+        Path folder = requireNonNullElse(output, defaultFolder).toAbsolutePath();
         if (Files.isRegularFile(folder)) {
             throw new IllegalArgumentException(folder + " is a file. Give --output the name of a folder.");
         }
         return Files.createDirectories(folder);
     }
 
-    private static String tidy(String typed) {
-        String tidy = typed.replaceAll("[\\p{Z}\\p{Cc}]+", " ").strip();
-        if (tidy.isEmpty()) {
+    private static String normalize(String typed) {
+        String normalize = typed.replaceAll("[\\p{Z}\\p{Cc}]+", " ").strip();
+        if (normalize.isEmpty()) {
             throw new IllegalArgumentException("--name is blank. Give one such as --name 'Shop EU'");
         }
-        return tidy;
+        return normalize;
     }
 
     /** Safe in any file system and shell. */
     private static String suffix(String connector) {
         String plain =
                 StringUtils.stripAccents(connector).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
-        String suffix = StringUtils.strip(StringUtils.left(plain, LONGEST_SUFFIX), "-");
+        String suffix = StringUtils.strip(StringUtils.left(plain, MAX_SUFFIX_LENGTH), "-");
         return suffix.isEmpty() ? Integer.toHexString(connector.hashCode()) : suffix;
     }
 }

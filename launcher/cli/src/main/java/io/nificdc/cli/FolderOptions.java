@@ -20,6 +20,6 @@ final class FolderOptions {
         if (folder != null) {
             return new RunFolder(folder);
         }
-        return file != null ? RunFolder.beside(file) : RunFolder.usual();
+        return file != null ? RunFolder.beside(file) : RunFolder.defaultFolder();
     }
 }

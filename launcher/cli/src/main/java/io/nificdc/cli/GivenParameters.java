@@ -23,7 +23,7 @@ final class GivenParameters {
         return Map.copyOf(values);
     }
 
-    /** Neither of two values may win unnoticed, since each could be a filter. */
+    /** Throws if the parameter is given twice, because ignoring either value could silently drop a filter. */
     void put(PropertyDescriptor parameter, String value) {
         if (values.put(parameter, value.strip()) != null) {
             throw new IllegalArgumentException(parameter.getName()
@@ -36,12 +36,12 @@ final class GivenParameters {
         values.merge(parameter, line.strip(), (earlier, added) -> earlier + "\n" + added);
     }
 
-    /** Drops the stored value, unless the command line gives one. To be called after all that it gives. */
+    /** Drops the stored value, unless the command line gives one. Call this after all options have been added. */
     void resetUnlessGiven(PropertyDescriptor parameter) {
         values.putIfAbsent(parameter, "");
     }
 
-    /** Takes the NAME=VALUE of a -p. The parameters that have options of their own are refused. */
+    /** Sets a parameter from the NAME=VALUE of a -p option. Parameters that have options of their own are refused. */
     void assign(String assignment, Set<PropertyDescriptor> withOwnOptions) {
         String[] parts = assignment.split("=", 2);
         List<PropertyDescriptor> settable = flow.parameters().stream()

@@ -8,11 +8,11 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The DuckDB file of the last {@code ./cdc demo} that was started from the working directory. */
+/** Remembers the DuckDB file of the last {@code ./cdc demo} in this working directory, for {@code ./cdc sql}. */
 final class LastDemo {
     private LastDemo() {}
 
-    /** The note is in the cache, so that the demo leaves nothing in the user's folder. */
+    /** The path is stored in the cache, so that the demo leaves nothing in the user's folder. */
     private static Path note() {
         UUID here = UUID.nameUUIDFromBytes(System.getProperty("user.dir").getBytes(UTF_8));
         return Path.of(System.getProperty("cdc.cache", "."), "demos", here.toString());

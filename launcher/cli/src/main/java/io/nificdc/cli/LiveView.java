@@ -12,9 +12,12 @@ import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
-/** The state of each table or partition, with NiFi's bulletins above. A terminal is redrawn; a log gets a table now and then. */
+/**
+ * Prints the state of each table or partition, with NiFi's bulletins above it. On a terminal the table is redrawn in
+ * place. Redirected output gets a new table every few seconds.
+ */
 final class LiveView {
-    private static final int MOST_LINES = 20;
+    private static final int MAX_LINES = 20;
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(5);
 
     record Row(List<String> cells, boolean healthy) {}
@@ -45,7 +48,7 @@ final class LiveView {
             System.out.print("\u001b[" + drawnLines + "F\u001b[J");
         }
         bulletins.forEach(System.out::println);
-        if (terminalWidth > MOST_LINES) {
+        if (terminalWidth > MAX_LINES) {
             lines.forEach(line -> System.out.println(StringUtils.abbreviate(line, terminalWidth - 1)));
             drawnLines = lines.size();
         } else if (!lines.isEmpty() && Instant.now().isAfter(nextLogEntry)) {
@@ -59,7 +62,7 @@ final class LiveView {
         refresh();
     }
 
-    /** Trouble that is retried repeats its bulletin, which is shown once. */
+    /** An error repeats its bulletin at each retry, so a message is skipped if it equals its component's last one. */
     private List<String> newBulletins() {
         List<String> lines = new ArrayList<>();
         for (DeployedFlow.Bulletin bulletin : flow.bulletinsAfter(lastBulletinId)) {
@@ -76,16 +79,16 @@ final class LiveView {
             return List.of();
         }
         List<List<String>> cells = new ArrayList<>(List.of(rows.heading()));
-        // Those that need attention come first, in case not all fit.
+        // Unhealthy rows are chosen first, in case not all rows fit.
         all.stream()
                 .sorted(Comparator.comparing(Row::healthy))
-                .limit(MOST_LINES)
+                .limit(MAX_LINES)
                 .map(Row::cells)
                 .sorted(Comparator.comparing(List::getFirst))
                 .forEach(cells::add);
         List<String> lines = new ArrayList<>(TextTable.align(cells));
-        if (all.size() > MOST_LINES) {
-            lines.add("and " + (all.size() - MOST_LINES) + " more; see View State");
+        if (all.size() > MAX_LINES) {
+            lines.add("and " + (all.size() - MAX_LINES) + " more; see View State");
         }
         return lines;
     }

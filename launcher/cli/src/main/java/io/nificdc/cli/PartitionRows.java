@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 
-/** Each partition's state, offset and lag, from View State of Load Kafka Topics. */
+/** The live view's rows for Kafka: each partition's state, offset and lag, from View State of Load Kafka Topics. */
 record PartitionRows(DeployedFlow flow) implements LiveView.Rows {
     @Override
     public List<String> heading() {

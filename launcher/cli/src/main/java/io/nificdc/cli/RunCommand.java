@@ -74,13 +74,13 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--dry-run",
             description =
-                    "Only show the tables that match, their keys, the DDL that would run and each lossy type mapping. It exits 1 if anything is in the way.")
+                    "Only show the tables that match, their keys, the DDL that would run and each lossy type mapping. It exits 1 if a check fails.")
     private boolean dryRun;
 
     @Mixin
-    private LiveViewOptions watching;
+    private LiveViewOptions viewOptions;
 
-    /** The flow that a command line means, which an earlier run may have stored in the folder. */
+    /** The flow that the command line refers to, with its folder and whatever an earlier run has stored there. */
     private record Target(FlowDescription description, RunFolder folder, Optional<StoredFlow> stored) {}
 
     @Override
@@ -109,7 +109,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private Target target() throws IOException {
-        FlowSource source = sourceOptions.origin();
+        FlowSource source = sourceOptions.flowSource();
         DestinationKind destination = destinationOptions.kind();
         RunFolder folder = destinationOptions.runFolder(source != null);
         Optional<StoredFlow> stored = folder.storedFlow(source, destination);
@@ -125,18 +125,18 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private Map<PropertyDescriptor, String> given(Target target) {
-        FlowSource origin = target.description.source();
+        FlowSource flowSource = target.description.source();
         GivenParameters given = new GivenParameters(target.description);
-        sourceOptions.addTo(given, origin);
-        assignments.forEach(assignment -> given.assign(assignment, SourceOptions.parameters(origin)));
+        sourceOptions.addTo(given, flowSource);
+        assignments.forEach(assignment -> given.assign(assignment, SourceOptions.parameters(flowSource)));
         if (!tables.isEmpty()) {
-            given.put(origin.names(), String.join(",", tables));
+            given.put(flowSource.names(), String.join(",", tables));
         }
-        if (regex != null && origin instanceof SourceKind kind) {
+        if (regex != null && flowSource instanceof SourceKind kind) {
             given.put(kind.regex(), regex);
         } else if (regex != null) {
             // Kafka has one parameter for names and patterns.
-            given.addLine(origin.names(), regex);
+            given.addLine(flowSource.names(), regex);
         }
         destinationOptions.addTo(given, target.description, target.stored.flatMap(target.folder::duckDbFileOf));
         return given.values();
@@ -163,9 +163,10 @@ final class RunCommand implements Callable<Integer> {
                         target.folder.isUsed(),
                         property -> parameters.getOrDefault(property.getName(), description.defaultOf(property)));
             }
-            // Later runs depend on what the copy remembers, and their view shows each table's trouble.
+            // Only the first run is previewed. Later runs depend on what the destination has stored, and their live
+            // view shows each table's errors.
             if (target.stored.isEmpty()) {
-                warnOf(preview.check(ReplicatedTables.NONE, (table, definition) -> List.of()));
+                warnOf(preview.check(ReplicatedTables.NONE, (table, spec) -> List.of()));
             }
             run(target, parameters, flow -> new TableRows(flow, source));
             return 0;
@@ -195,7 +196,10 @@ final class RunCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** This JVM and NiFi's are the user's own, so they may reach the token endpoint that the user has named. */
+    /**
+     * This JVM and NiFi's both belong to the user, so they are allowed to call the OAuth token endpoint that the user
+     * has named.
+     */
     private static Map<String, String> systemProperties(Map<String, String> parameters) {
         return SaslLogins.systemProperties(parameters.getOrDefault(KafkaSourceService.CLIENT_PROPERTIES.getName(), ""));
     }
@@ -214,21 +218,22 @@ final class RunCommand implements Callable<Integer> {
             Files.createDirectories(duckDb.file().getParent());
         }
         try (AutoCloseable unusedLock = target.folder.lock()) {
-            watching.catchInterrupts(() -> {});
+            Interrupts interrupts = Interrupts.install(() -> {});
             try (LocalNiFi nifi = LocalNiFi.withLogin(
                     target.folder.path(),
-                    watching.choosePort(),
+                    viewOptions.choosePort(),
                     systemProperties(parameters).entrySet().stream()
                             .map(property -> "-D" + property)
                             .toList())) {
                 DeployedFlow flow = target.stored.isPresent()
                         ? new DeployedFlow(nifi.api(), target.stored.get().groupId())
                         : DeployedFlow.deploy(nifi.api(), description);
-                LiveViewOptions.configure(flow, description, parameters, copy);
+                FlowRunner.configure(flow, description, parameters, copy);
                 StoredFlow.awaitWritten(flow, nifi.folder());
-                watching.start(nifi, flow, copy);
+                FlowRunner runner = new FlowRunner(nifi, viewOptions.duration(), interrupts);
+                runner.start(flow, copy);
                 try (AutoCloseable unused = target.folder.announce(nifi.port(), flow.groupId(), description)) {
-                    watching.watch(nifi, flow, rows.apply(flow));
+                    runner.watch(flow, rows.apply(flow));
                 }
                 System.out.println("\nStopping. The same command goes on from here.");
                 Optional.ofNullable(flow.viewState(description.reader()).get("replication.slot"))

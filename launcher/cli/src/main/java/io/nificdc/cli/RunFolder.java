@@ -23,10 +23,10 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
-/** The private folder of a {@code ./cdc run}. It holds that one's NiFi, and tells other commands where to reach it. */
+/** The private folder of a {@code ./cdc run}. It holds the run's NiFi, and tells other commands how to reach it. */
 record RunFolder(Path path) {
-    static final Path USUAL_FILE = Path.of("copy.duckdb");
-    static final RunFolder OF_SNOWFLAKE = new RunFolder(Path.of("snowflake.nifi"));
+    static final Path DEFAULT_FILE = Path.of("copy.duckdb");
+    static final RunFolder SNOWFLAKE_DEFAULT = new RunFolder(Path.of("snowflake.nifi"));
 
     record Running(FlowDescription description, DeployedFlow flow) {}
 
@@ -34,12 +34,12 @@ record RunFolder(Path path) {
         return new RunFolder(Path.of(duckDbFile.normalize() + ".nifi"));
     }
 
-    /** The one that a command means if it names none. */
-    static RunFolder usual() {
-        return !beside(USUAL_FILE).isUsed() && OF_SNOWFLAKE.isUsed() ? OF_SNOWFLAKE : beside(USUAL_FILE);
+    /** Returns the folder for a command that names none. */
+    static RunFolder defaultFolder() {
+        return !beside(DEFAULT_FILE).isUsed() && SNOWFLAKE_DEFAULT.isUsed() ? SNOWFLAKE_DEFAULT : beside(DEFAULT_FILE);
     }
 
-    /** Those in the working directory. */
+    /** Lists the run folders in the working directory. */
     static List<Path> allHere() throws IOException {
         try (Stream<Path> entries = Files.list(Path.of(""))) {
             return entries.filter(entry -> new RunFolder(entry).isUsed())
@@ -60,7 +60,10 @@ record RunFolder(Path path) {
         return Files.exists(lockFile());
     }
 
-    /** The stored flow of this kind, where null is any. It is empty only if the folder has no flow at all. */
+    /**
+     * Finds the stored flow with this source and destination, where null matches any. The result is empty only if the
+     * folder has no flow at all.
+     */
     Optional<StoredFlow> storedFlow(@Nullable FlowSource source, @Nullable DestinationKind destination)
             throws IOException {
         requireAccess();
@@ -76,7 +79,7 @@ record RunFolder(Path path) {
         String holds = path + " holds "
                 + all.stream().map(flow -> flow.description().name()).collect(joining(" and "));
         if (fitting.isEmpty() && !all.isEmpty()) {
-            // Another kind of flow would begin without the filters that the user takes to be stored.
+            // A flow of another kind would start without the filters that the user believes to be stored.
             throw new IllegalArgumentException(
                     holds
                             + ", whose parameters and position fit no other kind of source or destination. Give the new one a --file or a --folder of its own.");
@@ -93,21 +96,21 @@ record RunFolder(Path path) {
         return fitting.stream().findAny();
     }
 
-    /** Of several groups of one kind, the one with this name is the run's own, and the others are the user's copies. */
+    /** Among process groups of one kind, the run's own has the flow's name, and the others are the user's copies. */
     private static boolean hasOwnName(StoredFlow flow) {
         return flow.groupName().equals(flow.description().name());
     }
 
     /**
-     * The option that selects this folder. With --folder the stored file counts, which is another directory's if the two
-     * have been copied from there, so a file beside the folder comes first.
+     * Returns the option that selects this folder. --file is preferred if the file lies beside the folder: --folder
+     * uses the stored path, which still points to the old directory if the two were copied from there.
      */
     String option() {
         Path file = Path.of(Strings.CS.removeEnd(path.toString(), ".nifi"));
         return Files.isRegularFile(file) ? "--file " + file : "--folder " + path;
     }
 
-    /** NiFi runs in this folder, so a relative path from the canvas begins here. */
+    /** NiFi runs in this folder, so a relative path that was typed on the canvas is resolved against it. */
     Optional<Path> duckDbFileOf(StoredFlow flow) {
         return Optional.ofNullable(flow.parameters().get(DuckDbDestinationService.FILE.getName()))
                 .map(PropertyValues::unquoted)
@@ -118,7 +121,7 @@ record RunFolder(Path path) {
     /** Makes the folder, and keeps other runs out of it until the result is closed. */
     AutoCloseable lock() throws IOException {
         try (Stream<Path> entries = Files.list(Files.createDirectories(path))) {
-            // NiFi's set-up replaces files in its folder.
+            // Setting up NiFi replaces files in its folder, so a folder with the user's own files is refused.
             if (entries.findAny().isPresent() && !isUsed()) {
                 throw new IllegalArgumentException(path + " holds other files. Give --folder a new or empty folder.");
             }
@@ -139,7 +142,7 @@ record RunFolder(Path path) {
         return () -> Files.deleteIfExists(canvasFile());
     }
 
-    /** The flow that the run in this folder has announced. */
+    /** Connects to the flow that the run in this folder has announced. Throws if no run is active. */
     Running running() throws IOException {
         requireAccess();
         if (!isUsed()) {

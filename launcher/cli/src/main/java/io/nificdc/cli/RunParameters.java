@@ -28,9 +28,12 @@ import org.apache.commons.lang3.Strings;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 
-/** The parameters of one run, without the secrets: what its command line gives, or else what is stored, or else the default. */
+/**
+ * The parameters of one run, without the secrets. A value comes from the command line, or else from the stored flow,
+ * or else from the default.
+ */
 final class RunParameters {
-    /** Each of these asks for something to be done, and would do it again if it were kept. */
+    /** These parameters request an action, which would be repeated if the next run kept them. */
     private static final List<PropertyDescriptor> FOR_ONE_RUN = List.of(
             StartProperties.INGESTION_TYPE,
             StartProperties.REREAD_TABLES,
@@ -51,7 +54,7 @@ final class RunParameters {
             KafkaSourceService.REGISTRY_CA_FILE,
             SnowflakeLoginProperties.PRIVATE_KEY_FILE);
 
-    /** People paste secrets into these by mistake, and their validators do not notice. */
+    /** Users paste secrets into these parameters by mistake, and the validators do not notice. */
     private static final Set<PropertyDescriptor> NEVER_SHOWN =
             Set.of(KafkaSourceService.CLIENT_PROPERTIES, SnowflakeLoginProperties.PRIVATE_KEY_FILE);
 
@@ -60,7 +63,7 @@ final class RunParameters {
     private final Map<String, String> stored;
     private final Path folder;
 
-    /** The folder is that of NiFi. */
+    /** @param folder the folder in which NiFi runs */
     RunParameters(
             FlowDescription flow, Map<PropertyDescriptor, String> given, Map<String, String> stored, Path folder) {
         this.flow = flow;
@@ -68,7 +71,7 @@ final class RunParameters {
         this.stored = stored;
         this.folder = folder;
         if (flow.source() instanceof SourceKind kind) {
-            // A command that names tables copies those alone, and not also what an earlier one has selected.
+            // A command that names tables replaces the whole stored selection, both the names and the regex.
             List<PropertyDescriptor> selection = List.of(kind.names(), kind.regex());
             if (selection.stream()
                     .anyMatch(part -> !given.getOrDefault(part, "").isEmpty())) {
@@ -77,11 +80,11 @@ final class RunParameters {
         }
     }
 
-    /** Those that have a value, by their names. Throws if one is invalid. */
+    /** Returns the parameters that have a value, by name. Throws if a value is invalid. */
     Map<String, String> values() {
         Map<String, String> values = new HashMap<>();
         for (PropertyDescriptor parameter : parameters()) {
-            String value = now(parameter);
+            String value = current(parameter);
             if (!value.isEmpty()) {
                 requireValid(parameter, value);
                 values.put(parameter.getName(), value);
@@ -100,11 +103,14 @@ final class RunParameters {
         }
     }
 
-    /** What differs from the last run, and what holds although the command line does not show it. */
+    /**
+     * Lists the parameters that have changed since the last run, and those that are kept although the command line
+     * does not show them.
+     */
     List<String> report() {
         List<String> lines = new ArrayList<>();
         for (PropertyDescriptor parameter : parameters()) {
-            if (!now(parameter).equals(before(parameter))) {
+            if (!current(parameter).equals(previous(parameter))) {
                 lines.add("  " + change(parameter));
             }
         }
@@ -117,39 +123,39 @@ final class RunParameters {
         return lines;
     }
 
-    /** The kept values as they would be typed, line breaks included, so that a user can extend one. */
+    /** Lists the kept values as they would be typed, line breaks included, so that a user can extend one. */
     List<String> keptValues() {
         return kept().stream()
                 .map(parameter -> "  " + parameter.getName() + ": "
                         + (NEVER_SHOWN.contains(parameter)
                                         || !parameter
-                                                .validate(now(parameter), null)
+                                                .validate(current(parameter), null)
                                                 .isValid()
                                 ? "(not shown)"
-                                : now(parameter).replaceAll("\\R", "\n    ")))
+                                : current(parameter).replaceAll("\\R", "\n    ")))
                 .toList();
     }
 
     private List<PropertyDescriptor> kept() {
         return parameters().stream()
                 .filter(parameter -> !given.containsKey(parameter)
-                        && now(parameter).equals(before(parameter))
-                        && !now(parameter).equals(defaultOf(parameter)))
+                        && current(parameter).equals(previous(parameter))
+                        && !current(parameter).equals(defaultOf(parameter)))
                 .toList();
     }
 
     private String change(PropertyDescriptor parameter) {
         if (NEVER_SHOWN.contains(parameter)) {
-            return parameter.getName() + (now(parameter).isEmpty() ? ": now empty" : ": a new value");
+            return parameter.getName() + (current(parameter).isEmpty() ? ": now empty" : ": a new value");
         }
-        return parameter.getName() + ": " + shown(parameter, before(parameter)) + " -> "
-                + shown(parameter, now(parameter))
+        return parameter.getName() + ": " + shown(parameter, previous(parameter)) + " -> "
+                + shown(parameter, current(parameter))
                 + (given.containsKey(parameter)
                         ? ""
                         : whyDropped(parameter).map(why -> " (" + why + ")").orElse(""));
     }
 
-    /** A value can be invalid because it holds a password, as in a URL. */
+    /** An invalid value is never shown, because it may be invalid for holding a password, as in a URL. */
     private static String shown(PropertyDescriptor parameter, String value) {
         if (value.isEmpty()) {
             return "(empty)";
@@ -163,22 +169,22 @@ final class RunParameters {
                 .toList();
     }
 
-    private String now(PropertyDescriptor parameter) {
+    private String current(PropertyDescriptor parameter) {
         String typed = given.get(parameter);
         if (typed != null) {
-            return complete(parameter, typed, Path.of(""));
+            return resolve(parameter, typed, Path.of(""));
         }
-        return whyDropped(parameter).isPresent() ? defaultOf(parameter) : before(parameter);
+        return whyDropped(parameter).isPresent() ? defaultOf(parameter) : previous(parameter);
     }
 
-    /** Empty if the stored value is kept when the command line leaves it off. */
+    /** Returns why the stored value is dropped when the command line leaves it off, or empty if it is kept. */
     private Optional<String> whyDropped(PropertyDescriptor parameter) {
         if (FOR_ONE_RUN.contains(parameter)
-                || (parameter.equals(TopicProperties.RESET) && Strings.CI.contains(before(parameter), "latest"))) {
+                || (parameter.equals(TopicProperties.RESET) && Strings.CI.contains(previous(parameter), "latest"))) {
             return Optional.of("it holds for one run only");
         }
         if (parameter.equals(KafkaSourceService.PROTOCOL)
-                && Strings.CI.contains(before(parameter), "PLAINTEXT")
+                && Strings.CI.contains(previous(parameter), "PLAINTEXT")
                 && hasOtherBrokers()) {
             return Optional.of("TLS was off for other brokers");
         }
@@ -186,7 +192,7 @@ final class RunParameters {
     }
 
     private boolean hasOtherBrokers() {
-        return !brokers(before(KafkaSourceService.SERVERS)).containsAll(brokers(now(KafkaSourceService.SERVERS)));
+        return !brokers(previous(KafkaSourceService.SERVERS)).containsAll(brokers(current(KafkaSourceService.SERVERS)));
     }
 
     private static List<String> brokers(String typed) {
@@ -195,19 +201,19 @@ final class RunParameters {
                 : List.of();
     }
 
-    /** NiFi runs in its folder, so a relative path from the canvas begins there. */
-    private String before(PropertyDescriptor parameter) {
-        return complete(parameter, stored.getOrDefault(parameter.getName(), ""), folder);
+    /** NiFi runs in its folder, so a relative path that was typed on the canvas is resolved against that folder. */
+    private String previous(PropertyDescriptor parameter) {
+        return resolve(parameter, stored.getOrDefault(parameter.getName(), ""), folder);
     }
 
-    private String complete(PropertyDescriptor parameter, String value, Path base) {
+    private String resolve(PropertyDescriptor parameter, String value, Path base) {
         if (value.isBlank()) {
             return defaultOf(parameter);
         }
         return PATHS.contains(parameter) ? absolute(value, base) : value.strip();
     }
 
-    /** No shell has expanded a ~ inside the option. */
+    /** Also expands a leading ~, because the shell does not do that inside NAME=VALUE. */
     private static String absolute(String path, Path base) {
         String home = Matcher.quoteReplacement(System.getProperty("user.home"));
         return base.resolve(PropertyValues.unquoted(path).replaceFirst("^~(?=/)", home))

@@ -16,10 +16,16 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The user's own server and login. Passwords come from the environment or a prompt, since anybody can read a command line. */
+/**
+ * The options of {@code ./cdc run} that name the source server and its login. Passwords come from the environment or a
+ * prompt, since anybody can read a command line.
+ */
 final class SourceOptions {
-    /** Where one kind of source takes each part, and by their variables its other secrets. */
-    private record Places(
+    /**
+     * The properties that hold the login of one kind of source. Other secrets are keyed by their environment
+     * variables.
+     */
+    private record LoginProperties(
             PropertyDescriptor url,
             PropertyDescriptor user,
             PropertyDescriptor password,
@@ -41,9 +47,9 @@ final class SourceOptions {
     @Option(names = "--publication", description = "For PostgreSQL: the publication that has the tables.")
     private @Nullable String publication;
 
-    /** Null if the command line has no URL. */
+    /** Returns the kind of source that the URL names, or null if the command line has no URL. */
     @Nullable
-    FlowSource origin() {
+    FlowSource flowSource() {
         if (url == null) {
             return null;
         }
@@ -59,9 +65,9 @@ final class SourceOptions {
                 : url.matches("(?is)\\W*(jdbc:)?postgres.*") ? SourceKind.POSTGRESQL : SourceKind.MYSQL;
     }
 
-    private static Places places(FlowSource origin) {
-        if (!(origin instanceof SourceKind kind)) {
-            return new Places(
+    private static LoginProperties loginProperties(FlowSource flowSource) {
+        if (!(flowSource instanceof SourceKind kind)) {
+            return new LoginProperties(
                     KafkaSourceService.SERVERS,
                     KafkaSourceService.USERNAME,
                     KafkaSourceService.PASSWORD,
@@ -73,21 +79,21 @@ final class SourceOptions {
         }
         return switch (kind) {
             case MYSQL ->
-                new Places(
+                new LoginProperties(
                         MySqlSourceService.URL,
                         MySqlSourceService.USERNAME,
                         MySqlSourceService.PASSWORD,
                         "MYSQL_PWD",
                         Map.of("MYSQL_KEY_STORE_PASSWORD", MySqlSourceService.KEY_STORE_PASSWORD));
             case MONGODB ->
-                new Places(
+                new LoginProperties(
                         MongoDbSourceService.URI,
                         MongoDbSourceService.USERNAME,
                         MongoDbSourceService.PASSWORD,
                         "MONGODB_PASSWORD",
                         Map.of("MONGODB_KEY_FILE_PASSWORD", MongoDbSourceService.KEY_FILE_PASSWORD));
             case POSTGRESQL ->
-                new Places(
+                new LoginProperties(
                         PostgreSqlSourceService.URL,
                         PostgreSqlSourceService.USERNAME,
                         PostgreSqlSourceService.PASSWORD,
@@ -96,19 +102,20 @@ final class SourceOptions {
         };
     }
 
-    /** The parameters that these options set. */
-    static Set<PropertyDescriptor> parameters(FlowSource origin) {
-        return Set.of(places(origin).url, places(origin).user, PostgreSqlSourceService.PUBLICATION);
+    /** Returns the parameters that these options set, and that -p therefore refuses. */
+    static Set<PropertyDescriptor> parameters(FlowSource flowSource) {
+        return Set.of(
+                loginProperties(flowSource).url, loginProperties(flowSource).user, PostgreSqlSourceService.PUBLICATION);
     }
 
-    void addTo(GivenParameters given, FlowSource origin) {
+    void addTo(GivenParameters given, FlowSource flowSource) {
         if (url != null) {
-            given.put(places(origin).url, url);
+            given.put(loginProperties(flowSource).url, url);
         }
         if (user != null) {
-            given.put(places(origin).user, user);
+            given.put(loginProperties(flowSource).user, user);
         }
-        if (publication != null && origin == SourceKind.POSTGRESQL) {
+        if (publication != null && flowSource == SourceKind.POSTGRESQL) {
             given.put(PostgreSqlSourceService.PUBLICATION, publication);
         } else if (StringUtils.isNotBlank(publication)) {
             throw new IllegalArgumentException("--publication is for PostgreSQL alone.");
@@ -116,39 +123,40 @@ final class SourceOptions {
     }
 
     /** Throws if neither this command line nor an earlier one has given what the source needs. */
-    static void requireComplete(FlowSource origin, Map<String, String> parameters) {
-        Places places = places(origin);
-        if (!parameters.containsKey(places.url.getName())) {
+    static void requireComplete(FlowSource flowSource, Map<String, String> parameters) {
+        LoginProperties loginProperties = loginProperties(flowSource);
+        if (!parameters.containsKey(loginProperties.url.getName())) {
             throw new IllegalArgumentException("Name the source with --url.");
         }
-        if (places.user.isRequired() && !parameters.containsKey(places.user.getName())) {
-            throw new IllegalArgumentException("Name the " + origin.title() + " user with --user.");
+        if (loginProperties.user.isRequired() && !parameters.containsKey(loginProperties.user.getName())) {
+            throw new IllegalArgumentException("Name the " + flowSource.title() + " user with --user.");
         }
-        if (origin == SourceKind.POSTGRESQL && !parameters.containsKey(PostgreSqlSourceService.PUBLICATION.getName())) {
+        if (flowSource == SourceKind.POSTGRESQL
+                && !parameters.containsKey(PostgreSqlSourceService.PUBLICATION.getName())) {
             throw new IllegalArgumentException(
                     "Name the publication with --publication. To make one, run: CREATE PUBLICATION cdc FOR TABLE <tables>;");
         }
     }
 
-    static Map<String, String> secrets(FlowSource origin, Map<String, String> parameters) {
-        Places places = places(origin);
-        String user = parameters.get(places.user.getName());
-        Map<String, String> secrets =
-                new HashMap<>(Map.of(places.password.getName(), user == null ? "" : password(origin, user)));
-        places.otherSecrets.forEach((variable, secret) ->
+    static Map<String, String> secrets(FlowSource flowSource, Map<String, String> parameters) {
+        LoginProperties loginProperties = loginProperties(flowSource);
+        String user = parameters.get(loginProperties.user.getName());
+        Map<String, String> secrets = new HashMap<>(
+                Map.of(loginProperties.password.getName(), user == null ? "" : password(flowSource, user)));
+        loginProperties.otherSecrets.forEach((variable, secret) ->
                 secrets.put(secret.getName(), System.getenv().getOrDefault(variable, "")));
         return secrets;
     }
 
     @SuppressWarnings("SystemConsoleNull") // It is null on Java 21 and 25 where there is no terminal.
-    private static String password(FlowSource origin, String user) {
-        String variable = places(origin).passwordVariable;
+    private static String password(FlowSource flowSource, String user) {
+        String variable = loginProperties(flowSource).passwordVariable;
         String password = System.getenv(variable);
         if (password != null) {
             return password;
         }
         Console console = System.console();
-        char[] typed = console == null ? null : console.readPassword("%s password for %s: ", origin.title(), user);
+        char[] typed = console == null ? null : console.readPassword("%s password for %s: ", flowSource.title(), user);
         if (typed == null) {
             throw new IllegalArgumentException("There is no terminal to ask for the password. Set " + variable + ".");
         }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Queries the DuckDB copy in this folder, also while it replicates.")
 final class SqlCommand implements Callable<Integer> {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
     /** Columns are aligned over this many rows at a time, so that a large result needs little memory. */
     private static final int PAGE_ROWS = 10_000;
 
@@ -43,7 +43,7 @@ final class SqlCommand implements Callable<Integer> {
         if (!Files.isRegularFile(chosen)) {
             throw new IllegalArgumentException("There is no file " + chosen + ". Name the DuckDB file with --file.");
         }
-        try (Connection connection = DuckDbAccess.borrow(chosen, !write, PATIENCE);
+        try (Connection connection = DuckDbAccess.borrow(chosen, !write, TIMEOUT);
                 Statement statement = connection.createStatement()) {
             if (statement.execute(sql)) {
                 print(statement.getResultSet());
@@ -52,7 +52,10 @@ final class SqlCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Says which file it is, unless the command line or the working directory does. */
+    /**
+     * Chooses the DuckDB file, and prints its path unless that is plain from the command line or the working
+     * directory.
+     */
     private Path file() throws IOException {
         if (options.file != null) {
             return options.file;
@@ -66,12 +69,12 @@ final class SqlCommand implements Callable<Integer> {
             System.err.println("This is the copy in " + stored);
             return stored;
         }
-        if (Files.exists(RunFolder.USUAL_FILE)) {
-            return RunFolder.USUAL_FILE;
+        if (Files.exists(RunFolder.DEFAULT_FILE)) {
+            return RunFolder.DEFAULT_FILE;
         }
         Optional<Path> demo = RunFolder.allHere().isEmpty() ? LastDemo.file() : Optional.empty();
         demo.ifPresent(file -> System.err.println("This is the copy that ./cdc demo made, in " + file));
-        return demo.orElse(RunFolder.USUAL_FILE);
+        return demo.orElse(RunFolder.DEFAULT_FILE);
     }
 
     private static void print(ResultSet result) throws SQLException {

@@ -35,11 +35,11 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description =
-                "Shows how each table or partition of a running ./cdc run stands. It exits 0 if all is well, and otherwise 1.")
+                "Shows the state of each table or partition of a running ./cdc run. It exits 0 if the connector is healthy, and otherwise 1.")
 final class StatusCommand implements Callable<Integer> {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** Monitor Replication checks every five seconds. */
+    /** Monitor Replication checks every five seconds, so an older result is overdue. */
     private static final long OVERDUE_SECONDS = 10;
 
     private static final long STALE_SECONDS = 60;
@@ -54,7 +54,7 @@ final class StatusCommand implements Callable<Integer> {
             names = "--max-lag",
             paramLabel = "SECONDS",
             description = "A longer lag of the tables counts as a problem. By default, none does.")
-    private long mostLag = Long.MAX_VALUE;
+    private long maxLag = Long.MAX_VALUE;
 
     private final List<String> problems = new ArrayList<>();
     private final ObjectNode report = JSON.createObjectNode();
@@ -86,31 +86,33 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     private void readTables(DeployedFlow flow) throws IOException {
-        Map<String, String> seen = flow.viewState(FlowDescription.MONITOR);
+        Map<String, String> viewState = flow.viewState(FlowDescription.MONITOR);
         ConnectorState state = flow.state().orElse(null);
-        String health = seen.get(HealthReport.HEALTH_KEY);
+        String health = viewState.get(HealthReport.HEALTH_KEY);
         if (state == null || health == null) {
             problems.add("It is still starting");
             return;
         }
         health.lines().filter(line -> !line.equals(HealthReport.HEALTHY)).forEach(problems::add);
-        long age = ageOfCheck(seen);
-        // A monitor that hangs has not seen the changes since its last check.
-        Long lag = seconds(seen, Monitor.LAG_KEY)
+        long age = ageOfCheck(viewState);
+        // A hanging monitor has not seen the changes since its last check, so that time is added to the lag.
+        Long lag = seconds(viewState, Monitor.LAG_KEY)
                 .map(shown -> age > OVERDUE_SECONDS ? shown + age : shown)
                 .orElse(null);
         if (age > STALE_SECONDS && lag != null) {
             problems.add("Health was last checked " + age + " s ago, so it is unknown");
         }
-        if (lag != null && lag > mostLag) {
+        if (lag != null && lag > maxLag) {
             problems.add("The lag is " + lag + " s");
         }
-        report.put("checkedAt", seen.get(HealthReport.CHECKED_KEY))
+        report.put("checkedAt", viewState.get(HealthReport.CHECKED_KEY))
                 .put("lagSeconds", lag)
-                .put("sourceSilentSeconds", seconds(seen, Monitor.SILENCE_KEY).orElse(null));
+                .put(
+                        "sourceSilentSeconds",
+                        seconds(viewState, Monitor.SILENCE_KEY).orElse(null));
         lines.add(List.of("TABLE", "STATE", "SOURCE POSITION", "SOURCE TIME", "LAG", "LAST ERROR"));
         List<Condition> conditions = Stream.concat(
-                        HealthReport.parseShared(seen.getOrDefault(HealthReport.SHARED_KEY, "")).stream(),
+                        HealthReport.parseShared(viewState.getOrDefault(HealthReport.SHARED_KEY, "")).stream(),
                         StateConditions.of(state, Set.of()).stream())
                 .distinct()
                 .toList();
@@ -138,34 +140,35 @@ final class StatusCommand implements Callable<Integer> {
         }
     }
 
-    private static long ageOfCheck(Map<String, String> seen) {
-        String checked = seen.get(HealthReport.CHECKED_KEY);
+    private static long ageOfCheck(Map<String, String> viewState) {
+        String checked = viewState.get(HealthReport.CHECKED_KEY);
         return checked == null
                 ? 0
                 : Duration.between(Instant.parse(checked), Instant.now()).toSeconds();
     }
 
-    private static Optional<Long> seconds(Map<String, String> seen, String key) {
-        return Optional.ofNullable(seen.get(key))
+    private static Optional<Long> seconds(Map<String, String> viewState, String key) {
+        return Optional.ofNullable(viewState.get(key))
                 .filter(value -> !value.equals(HealthReport.UNKNOWN))
                 .map(Long::valueOf);
     }
 
     private void readPartitions(DeployedFlow flow) {
-        if (mostLag != Long.MAX_VALUE) {
+        if (maxLag != Long.MAX_VALUE) {
             problems.add("--max-lag is for tables. A partition's lag is in records");
         }
-        Map<String, String> seen = flow.viewState(KafkaFlowSource.KAFKA.reader());
-        seen.getOrDefault(HealthReport.HEALTH_KEY, "It is still starting")
+        Map<String, String> viewState = flow.viewState(KafkaFlowSource.KAFKA.reader());
+        viewState
+                .getOrDefault(HealthReport.HEALTH_KEY, "It is still starting")
                 .lines()
                 .filter(line -> !line.equals(HealthReport.HEALTHY))
                 .forEach(problems::add);
-        if (ageOfCheck(seen) > STALE_SECONDS) {
-            problems.add("Health was last checked " + ageOfCheck(seen) + " s ago, so it is unknown");
+        if (ageOfCheck(viewState) > STALE_SECONDS) {
+            problems.add("Health was last checked " + ageOfCheck(viewState) + " s ago, so it is unknown");
         }
-        Map<String, String> entries = new TreeMap<>(seen);
+        Map<String, String> entries = new TreeMap<>(viewState);
         entries.keySet().removeIf(key -> !PartitionRows.isOfPartition(key));
-        report.put("checkedAt", seen.get(HealthReport.CHECKED_KEY)).set("partitions", JSON.valueToTree(entries));
+        report.put("checkedAt", viewState.get(HealthReport.CHECKED_KEY)).set("partitions", JSON.valueToTree(entries));
         lines.add(new PartitionRows(flow).heading());
         entries.forEach((key, value) -> lines.add(PartitionRows.row(key, value).cells()));
     }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Each table's state, rows and lag. */
+/** The live view's rows for a database: each table's state, row count and lag. */
 final class TableRows implements LiveView.Rows {
     private final DeployedFlow flow;
     private final Source source;

@@ -6,7 +6,7 @@ import io.nificdc.services.DuckDbDestinationService;
 import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.services.api.DestinationService;
 
-/** What a flow has because of its destination. */
+/** The destinations, each with the controller service that its flows contain. */
 public enum DestinationKind {
     DUCKDB,
     SNOWFLAKE;

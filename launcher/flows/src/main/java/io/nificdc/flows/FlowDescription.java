@@ -22,9 +22,9 @@ import org.apache.nifi.processor.Processor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a connector's flow consists of. Every flow definition is generated from here.
+ * Describes the components and the parameters of one flow. Every flow definition is generated from this class.
  *
- * @param namePrefix sets a second connector apart
+ * @param namePrefix goes before the names of the group and its contexts, to tell a second connector from the first
  */
 public record FlowDescription(FlowSource source, DestinationKind destination, String namePrefix) {
     public static final String SNAPSHOT_LOAD = "Snapshot Load";
@@ -69,33 +69,42 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
             .flatMap(source -> Arrays.stream(DestinationKind.values()).map(destination -> of(source, destination)))
             .toList();
 
-    /** NiFi matches components by id in an upgrade. Ids come from the keys, so a key never changes. */
+    /**
+     * A controller service. Its key must never change: ids are derived from keys, and NiFi matches components by id in
+     * an upgrade.
+     */
     public record Service(
             String key, String name, ControllerService component, Class<? extends ControllerService> api) {}
 
     /** A processor, and the label beside it. */
     public record Step(String key, String name, Processor component, String label) {
-        /** Any node of a cluster can serve a request, but a batch is tracked on the node that made it. */
-        boolean sendsRequests() {
+        /** Any node of a cluster can serve a scan request, but a batch is tracked on the node that made it. */
+        boolean isOutputLoadBalanced() {
             return component instanceof PlanSnapshots;
         }
     }
 
-    /** The steps of {@code chain} are connected in order; those in {@code apart} stand below them. */
+    /**
+     * A process group. The steps of {@code chain} are connected in order, and those in {@code apart} stand unconnected
+     * below them.
+     */
     public record Group(String key, String name, String label, List<Step> chain, List<Step> apart) {
         List<Step> steps() {
             return Stream.concat(chain.stream(), apart.stream()).toList();
         }
     }
 
-    /** Each property that is not a service is a parameter of the same name. */
+    /** A parameter context. Each property that does not refer to a service is a parameter of the same name. */
     record Context(String name, String description, List<PropertyDescriptor> parameters) {}
 
     public static FlowDescription of(FlowSource source, DestinationKind destination) {
         return new FlowDescription(source, destination, "");
     }
 
-    /** The same flow for another connector. Its ids stay, since NiFi matches them only within one process group. */
+    /**
+     * Returns the same flow for another connector. The ids stay, since NiFi matches them only within one process
+     * group.
+     */
     public FlowDescription named(String connector) {
         return new FlowDescription(source, destination, connector + ": ");
     }
@@ -123,7 +132,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
                 : parameter.getDefaultValue();
     }
 
-    /** The original definition, in the checkout. */
+    /** Returns the path of the generated definition in {@code flow-definitions}. */
     public Path file() {
         return Checkout.FLOW_DEFINITIONS.resolve(fileName());
     }
@@ -133,7 +142,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
                 .toList();
     }
 
-    /** The classes of its controller services, which no other kind of flow has together. */
+    /** Returns the classes of the flow's controller services. No other kind of flow has the same combination. */
     public List<String> serviceTypes() {
         return services().stream()
                 .map(service -> service.component().getClass().getName())
@@ -144,7 +153,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
         return source.groups();
     }
 
-    /** The last inherits from the others. */
+    /** Returns the parameter contexts, of which the last inherits from the others. */
     List<Context> contexts() {
         String contextPrefix = isLikeOpenflow() ? namePrefix + source.title() : name();
         Stream<Processor> processors =
@@ -180,7 +189,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
                 3. Right-click the canvas, Start.
 
                 %s
-                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name(), source.purpose(), source.names().getName(), source.howToWatch());
+                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name(), source.purpose(), source.names().getName(), source.viewStateHint());
     }
 
     boolean isParameter(PropertyDescriptor property) {

@@ -21,12 +21,18 @@ import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processor.Relationship;
 
-/** Writes a description as the flow definition that NiFi imports, and lays out its canvas. */
+/**
+ * Writes a description as the flow definition that NiFi imports, and lays out its canvas.
+ *
+ * <p>The JSON is built as a tree, because the classes in {@code org.apache.nifi.flow} would write other bytes: they
+ * hold positions and sizes as doubles and have their own order of fields. The definition's id is a hash of this JSON,
+ * and a new id makes {@code ./cdc run} upgrade the user's flow.
+ */
 public final class FlowJson {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int GROUP_WIDTH = 384;
     private static final int COLUMN = 440;
-    /** Close enough for a group to fit the window, since NiFi puts a larger one under its panels. */
+    /** The gap is small enough for a group to fit the window, since NiFi puts a larger group under its panels. */
     private static final int GAP = 16;
 
     private static final int CONNECTION_LENGTH = 88;
@@ -45,7 +51,7 @@ public final class FlowJson {
                 + "\n";
     }
 
-    /** Whether a file holds this flow, in any version. */
+    /** Returns whether a file holds this flow, in any version. */
     public static boolean isDefinitionOf(FlowDescription flow, Path file) throws IOException {
         try {
             return JSON.readTree(file.toFile())
@@ -71,7 +77,7 @@ public final class FlowJson {
         contexts(definition.putObject("parameterContexts"));
         definition.putObject("externalControllerServices");
         definition.putObject("parameterProviders");
-        // Tells people, and ./cdc run, which definition a canvas has. It changes with anything above.
+        // The comment tells users and ./cdc run which definition a canvas has. Its hash covers everything above.
         root.put(
                 "comments",
                 "nifi-cdc " + Checkout.VERSION + ", definition "
@@ -219,7 +225,7 @@ public final class FlowJson {
                 .put("backPressureObjectThreshold", 10_000)
                 .put("backPressureDataSizeThreshold", "256 MB")
                 .put("flowFileExpiration", "0 sec")
-                .put("loadBalanceStrategy", from.sendsRequests() ? "ROUND_ROBIN" : "DO_NOT_LOAD_BALANCE")
+                .put("loadBalanceStrategy", from.isOutputLoadBalanced() ? "ROUND_ROBIN" : "DO_NOT_LOAD_BALANCE")
                 .put("loadBalanceCompression", "DO_NOT_COMPRESS")
                 .put("labelIndex", 0)
                 .put("zIndex", 0);

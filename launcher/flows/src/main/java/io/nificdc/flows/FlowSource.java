@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.nifi.components.PropertyDescriptor;
 
-/** What a flow has because of where its data comes from. */
+/** The parts of a flow that depend on its source. */
 public sealed interface FlowSource permits SourceKind, KafkaFlowSource {
     String title();
 
-    /** The parameter that lists what to copy. */
+    /** Returns the parameter that lists the tables, collections or topics to copy. */
     PropertyDescriptor names();
 
     FlowDescription.Step reader();
@@ -18,15 +18,15 @@ public sealed interface FlowSource permits SourceKind, KafkaFlowSource {
 
     List<FlowDescription.Group> groups();
 
-    /** The destination's properties that are no parameters of this flow, having no effect in it. */
+    /** Returns the destination's properties that have no effect in this flow, and so are not among its parameters. */
     Set<PropertyDescriptor> unused();
 
-    /** Where they differ from the properties' own. */
+    /** Returns Openflow's defaults, for the properties whose own default is different. */
     Map<PropertyDescriptor, String> openflowDefaults();
 
-    /** What the flow does, to follow its name. */
+    /** Returns a phrase that says what the flow does. It follows the flow's name on the canvas. */
     String purpose();
 
-    /** Where View State is, for the canvas. */
-    String howToWatch();
+    /** Returns the sentence on the canvas that tells the user where to find View State. */
+    String viewStateHint();
 }

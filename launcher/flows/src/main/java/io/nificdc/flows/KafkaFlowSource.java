@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.nifi.components.PropertyDescriptor;
 
-/** Topics are only appended, so their flow is one processor. */
+/** Kafka as the source of a flow. Records are only appended, so the flow needs just one processor. */
 public enum KafkaFlowSource implements FlowSource {
     KAFKA;
 
@@ -63,7 +63,7 @@ public enum KafkaFlowSource implements FlowSource {
     }
 
     @Override
-    public String howToWatch() {
+    public String viewStateHint() {
         return "To see each partition's state: open Topic Load, right-click Load Kafka Topics, View State.";
     }
 }

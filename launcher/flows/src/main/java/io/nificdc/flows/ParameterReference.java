@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 
-/** The manual's page of all parameters, made from the flows. */
+/** Generates the manual's page of all parameters from the flows. */
 public final class ParameterReference {
     public static final Path FILE = Checkout.HOME.resolve("docs/reference/parameters.md");
 
@@ -52,7 +52,7 @@ public final class ParameterReference {
                 .toList();
     }
 
-    /** One that only one source or destination has stands with that. */
+    /** A parameter that belongs to a single source or destination is listed in the section of that name. */
     private static String sectionOf(PropertyDescriptor parameter) {
         List<FlowDescription> flows = flowsWith(parameter);
         FlowDescription first = flows.getFirst();
@@ -66,13 +66,14 @@ public final class ParameterReference {
     }
 
     private static String row(PropertyDescriptor parameter) {
-        String usual = parameter.getDefaultValue();
+        String defaultValue = parameter.getDefaultValue();
         String exceptions = flowsWith(parameter).stream()
-                .filter(flow -> !Objects.equals(flow.defaultOf(parameter), usual))
+                .filter(flow -> !Objects.equals(flow.defaultOf(parameter), defaultValue))
                 .map(flow -> "; `" + flow.defaultOf(parameter) + "` in " + flow.name())
                 .collect(joining());
         return "| `" + parameter.getName() + "` | "
-                + (usual != null ? "`" + usual + "`" : parameter.isRequired() ? "*required*" : "") + exceptions + " | "
+                + (defaultValue != null ? "`" + defaultValue + "`" : parameter.isRequired() ? "*required*" : "")
+                + exceptions + " | "
                 + (parameter.isSensitive() ? "Sensitive. " : "")
                 + parameter.getDescription().replaceAll("[\\\\*|<$]", "\\\\$0") + " |\n";
     }

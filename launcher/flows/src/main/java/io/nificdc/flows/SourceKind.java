@@ -87,7 +87,7 @@ public enum SourceKind implements FlowSource {
         return title;
     }
 
-    /** The source that the flow would have with these parameters. */
+    /** Opens the source that the flow would use with these parameters. */
     public Source open(Map<String, String> parameters) {
         return service.create(property -> parameters.getOrDefault(property.getName(), ""));
     }
@@ -137,7 +137,7 @@ public enum SourceKind implements FlowSource {
     }
 
     @Override
-    public String howToWatch() {
+    public String viewStateHint() {
         return "To see each table's state: right-click, Controller Services, " + noun + " State Store, View State.";
     }
 

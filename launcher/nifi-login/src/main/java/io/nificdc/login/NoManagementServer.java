@@ -11,8 +11,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * NiFi's management server hands thread dumps, settings and statistics to any local caller, and no setting turns it off.
- * It is NiFi's only use of the JDK's HTTP server, so this provider gives it one that never opens a port.
+ * NiFi's management server hands thread dumps, settings and statistics to any local caller, and no setting turns it
+ * off. It is NiFi's only use of the JDK's HTTP server, so this provider gives it one that never opens a port.
  */
 public final class NoManagementServer extends HttpServerProvider {
     @Override

@@ -15,7 +15,10 @@ import org.apache.nifi.authentication.LoginIdentityProviderInitializationContext
 import org.apache.nifi.authentication.exception.IdentityAccessException;
 import org.apache.nifi.authentication.exception.InvalidLoginCredentialsException;
 
-/** Lets one user log in to the canvas, with the password in a file. The file is read at each login, so it may be edited. */
+/**
+ * Lets one user log in to the canvas, with the password in a file. The file is read at each login, so it may be
+ * edited.
+ */
 public final class PasswordFileLogin implements LoginIdentityProvider {
     private static final Duration SESSION = Duration.ofHours(8);
 

@@ -6,11 +6,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A streaming channel. What it is sent is committed only after its status has been asked for once more. */
+/**
+ * A streaming channel. Rows are committed when the status is polled, and only the following poll reports that, so a
+ * client has to wait as it does in Snowflake.
+ */
 final class Channel {
     @FunctionalInterface
     interface Insert {
-        /** Returns why each of the rows that it left out was rejected. */
+        /** Inserts the rows, and returns the reason for each row that it rejected. */
         List<String> run() throws SQLException;
     }
 
@@ -31,7 +34,7 @@ final class Channel {
         this.table = table;
     }
 
-    /** Fences the writer before, and discards what that has not committed. */
+    /** Fences the previous writer, and discards the rows that it has not committed. */
     synchronized Status open() {
         uncommitted.clear();
         writer++;
@@ -45,7 +48,7 @@ final class Channel {
         invalid = true;
     }
 
-    /** False for a writer that has been fenced, or that has skipped or repeated a request. */
+    /** Returns false for a writer that has been fenced, or that has skipped or repeated a request. */
     synchronized boolean expects(long sender, long requestsBefore) {
         return !invalid && sender == writer && requestsBefore == requests;
     }
@@ -58,15 +61,15 @@ final class Channel {
         return uncommitted.add(new Sent(token, insert));
     }
 
-    /** Empty if it must be opened again. */
+    /** Commits the pending rows and returns the status from before that, or empty if the channel must be reopened. */
     synchronized Optional<Status> poll() {
         Status before = status();
         try {
             while (!uncommitted.isEmpty()) {
                 Sent sent = uncommitted.removeFirst();
-                List<String> faults = sent.insert.run();
-                rejected += faults.size();
-                lastError = faults.isEmpty() ? lastError : faults.getLast();
+                List<String> errors = sent.insert.run();
+                rejected += errors.size();
+                lastError = errors.isEmpty() ? lastError : errors.getLast();
                 committedToken = sent.token;
             }
         } catch (SQLException tableChanged) {

@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** The channels of one streaming service. They go with their table. Thread-safe. */
+/** The channels of one streaming service. A channel disappears with its table. This class is thread-safe. */
 final class Channels {
-    private static final int MOST_PER_TABLE = 2000;
+    private static final int MAX_PER_TABLE = 2000;
 
     private final Database database;
     private final Map<Table, Map<String, Channel>> byTable = new ConcurrentHashMap<>();
@@ -20,12 +20,12 @@ final class Channels {
         this.database = database;
     }
 
-    /** Creates it if need be. */
+    /** Returns the channel, which is created if it does not exist. */
     Channel get(List<String> table, String name) {
         byTable.keySet().retainAll(Set.copyOf(database.tables.values()));
         Table found = database.table(table);
         Map<String, Channel> channels = byTable.computeIfAbsent(found, unused -> new ConcurrentHashMap<>());
-        if (channels.size() >= MOST_PER_TABLE) {
+        if (channels.size() >= MAX_PER_TABLE) {
             throw SnowflakeError.invalid("the table has too many channels");
         }
         return channels.computeIfAbsent(name.toUpperCase(Locale.ROOT), unused -> new Channel(found));

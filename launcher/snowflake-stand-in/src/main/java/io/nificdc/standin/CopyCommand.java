@@ -16,7 +16,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
-/** COPY from the stage, for the one file format that the stand-in knows. */
+/** Runs COPY INTO from the stage, for the only file format that the stand-in knows. */
 record CopyCommand(Database database, SqlTokens sql) {
     private static final String OPTIONS =
             "FILE_FORMAT = (TYPE = CSV COMPRESSION = GZIP FIELD_OPTIONALLY_ENCLOSED_BY = '\"' ESCAPE_UNENCLOSED_FIELD = NONE"
@@ -36,10 +36,10 @@ record CopyCommand(Database database, SqlTokens sql) {
         try {
             List<List<@Nullable String>> rows = read(file);
             rows.stream()
-                    .flatMap(row -> Database.faultIn(fields, row).stream())
+                    .flatMap(row -> Database.errorIn(fields, row).stream())
                     .findFirst()
-                    .ifPresent(fault -> {
-                        throw SnowflakeError.badData(fault);
+                    .ifPresent(error -> {
+                        throw SnowflakeError.badData(error);
                     });
             database.insert(table, fields, rows);
             Files.delete(file);

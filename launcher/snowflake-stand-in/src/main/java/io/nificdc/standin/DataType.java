@@ -19,12 +19,12 @@ import org.apache.commons.lang3.math.NumberUtils;
  * A column's type under Snowflake's rules.
  *
  * @param size the length, or the precision
- * @param iceberg the type in Iceberg's own words, or empty in a standard table
+ * @param iceberg Iceberg's name for the type, or empty in a standard table
  */
 record DataType(Family family, int size, int scale, String iceberg) {
-    static final int LONGEST_TEXT = 134_217_728;
-    static final int LONGEST_BINARY = 67_108_864;
-    private static final int MOST_DIGITS = 38;
+    static final int MAX_TEXT_LENGTH = 134_217_728;
+    static final int MAX_BINARY_LENGTH = 67_108_864;
+    private static final int MAX_PRECISION = 38;
 
     enum Family {
         NUMBER,
@@ -47,7 +47,7 @@ record DataType(Family family, int size, int scale, String iceberg) {
         return Optional.ofNullable(SYNONYMS.getOrDefault(word, EnumUtils.getEnum(Family.class, word)));
     }
 
-    /** Version 0 is a standard table. */
+    /** An Iceberg version of 0 means a standard table. */
     static DataType parse(SqlTokens sql, int icebergVersion) {
         String word = sql.take(SqlTokens.Kind.WORD);
         List<Integer> sizes = List.of();
@@ -60,16 +60,16 @@ record DataType(Family family, int size, int scale, String iceberg) {
 
     private static DataType standard(String word, List<Integer> sizes) {
         Family family = family(word).orElseThrow(() -> SnowflakeError.invalid("Unsupported data type '" + word + "'."));
-        int most = switch (family) {
-            case NUMBER -> MOST_DIGITS;
-            case VARCHAR -> LONGEST_TEXT;
-            case BINARY -> LONGEST_BINARY;
+        int maxSize = switch (family) {
+            case NUMBER -> MAX_PRECISION;
+            case VARCHAR -> MAX_TEXT_LENGTH;
+            case BINARY -> MAX_BINARY_LENGTH;
             case TIME, TIMESTAMP_NTZ, TIMESTAMP_TZ, TIMESTAMP_LTZ -> 9;
             case FLOAT, BOOLEAN, VARIANT, DATE -> 0;
         };
-        int size = !sizes.isEmpty() ? sizes.getFirst() : most > MOST_DIGITS ? most / 8 : most;
+        int size = !sizes.isEmpty() ? sizes.getFirst() : maxSize > MAX_PRECISION ? maxSize / 8 : maxSize;
         int scale = sizes.size() > 1 ? sizes.get(1) : 0;
-        if (size > most || scale > Math.min(size, MOST_DIGITS - 1)) {
+        if (size > maxSize || scale > Math.min(size, MAX_PRECISION - 1)) {
             throw SnowflakeError.invalid("Invalid length, precision or scale for " + word);
         }
         return new DataType(family, size, scale, "");
@@ -84,7 +84,7 @@ record DataType(Family family, int size, int scale, String iceberg) {
         String name = switch (type.family) {
             case NUMBER -> sizes.isEmpty() ? "" : "decimal(" + type.size + "," + type.scale + ")";
             case FLOAT, BOOLEAN, DATE -> word.toLowerCase(Locale.ROOT);
-            case VARCHAR -> sizes.isEmpty() || type.size == LONGEST_TEXT ? "string" : "";
+            case VARCHAR -> sizes.isEmpty() || type.size == MAX_TEXT_LENGTH ? "string" : "";
             case BINARY -> sizes.isEmpty() ? "binary" : "fixed(" + type.size + ")";
             case VARIANT -> version >= 3 ? "variant" : "";
             case TIME -> micros ? "time" : "";
@@ -96,15 +96,15 @@ record DataType(Family family, int size, int scale, String iceberg) {
             throw SnowflakeError.invalid("Unsupported data type '" + type + "' for iceberg tables.");
         }
         int size = switch (name) {
-            case "string" -> LONGEST_TEXT;
-            case "binary" -> LONGEST_BINARY;
+            case "string" -> MAX_TEXT_LENGTH;
+            case "binary" -> MAX_BINARY_LENGTH;
             case "time", "timestamp", "timestamptz" -> 6;
             default -> type.size;
         };
         return new DataType(type.family, size, type.scale, name);
     }
 
-    /** What ALTER COLUMN allows. Whether the values fit a lower precision is left to the engine. */
+    /** Returns whether ALTER COLUMN allows the change. DuckDB checks whether the values fit a lower precision. */
     boolean canBecome(DataType other) {
         if (family != other.family || scale != other.scale) {
             return false;
@@ -118,7 +118,7 @@ record DataType(Family family, int size, int scale, String iceberg) {
                 || (iceberg.startsWith("decimal") && other.iceberg.startsWith("decimal") && other.size > size);
     }
 
-    /** A variant is a struct, so that text is not taken for one. */
+    /** A VARIANT is stored as a struct, so that plain text cannot be mistaken for one. */
     String inDuckDb() {
         return switch (family) {
             case NUMBER ->
@@ -134,8 +134,8 @@ record DataType(Family family, int size, int scale, String iceberg) {
         };
     }
 
-    /** Whether a loader may send this text, with binary in base64. */
-    boolean takes(String text) {
+    /** Returns whether a loader may send this text as a value of the type. Binary values are in Base64. */
+    boolean accepts(String text) {
         try {
             return switch (family) {
                 case NUMBER ->

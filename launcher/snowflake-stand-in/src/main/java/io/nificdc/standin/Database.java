@@ -23,7 +23,7 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** The account's one database and its warehouse. Thread-safe. */
+/** The account's only database, and its warehouse. This class is thread-safe. */
 final class Database implements AutoCloseable {
     private static final Duration AUTO_SUSPEND = Duration.ofMinutes(1);
 
@@ -74,7 +74,7 @@ final class Database implements AutoCloseable {
         }
     }
 
-    /** Takes full names only. */
+    /** Resolves a table's name, which must be fully qualified. */
     TableId resolve(List<String> name) {
         if (name.size() != 3) {
             throw SnowflakeError.invalid("the name " + name + " is not fully qualified");
@@ -104,20 +104,20 @@ final class Database implements AutoCloseable {
         return wakeUps;
     }
 
-    /** Why a row of text cannot go into the given columns, or empty if it can. */
-    static Optional<String> faultIn(List<Table.Field> fields, List<@Nullable String> row) {
+    /** Returns why a row of text cannot go into the given columns, or empty if it can. */
+    static Optional<String> errorIn(List<Table.Field> fields, List<@Nullable String> row) {
         if (row.size() != fields.size()) {
             return Optional.of("Number of columns in file does not match that of the corresponding table");
         }
         return IntStream.range(0, row.size())
                 .filter(i -> Optional.ofNullable(row.get(i))
-                        .map(text -> !fields.get(i).type.takes(text))
+                        .map(text -> !fields.get(i).type.accepts(text))
                         .orElse(fields.get(i).required))
                 .mapToObj(i -> "Failed to cast a value to " + fields.get(i).type + " for column " + fields.get(i).name)
                 .findFirst();
     }
 
-    /** Stores rows of text that have no {@link #faultIn fault}, and commits. */
+    /** Stores and commits rows of text that have passed {@link #errorIn}. */
     void insert(Table table, List<Table.Field> fields, List<List<@Nullable String>> rows) throws SQLException {
         try (Session session = connect()) {
             session.execute(fields.stream()

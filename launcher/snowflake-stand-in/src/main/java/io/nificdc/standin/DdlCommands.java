@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
-/** CREATE, ALTER and DROP, under Snowflake's rules. */
+/** Runs CREATE, ALTER and DROP under Snowflake's rules. */
 record DdlCommands(Database database, Session engine, SqlTokens sql) {
     private static final Set<String> RESERVED_COLUMNS =
             Set.of("CURRENT_DATE", "CURRENT_ROLE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER");
@@ -67,7 +67,7 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
         return schema;
     }
 
-    /** IF EXISTS does not excuse a missing schema. */
+    /** Even with IF EXISTS, a missing schema is an error. */
     private void dropIfExists(List<String> name) throws SQLException {
         sql.expectEnd();
         Table table = database.tables.get(database.resolve(name));
@@ -110,7 +110,7 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
     private void createView(boolean replaces) throws SQLException {
         Table view = new Table(database.resolve(sql.dottedName()), 0);
         sql.expect(replaces ? "COPY GRANTS AS" : "AS");
-        String query = new Translation(sql, database).text();
+        String query = new DuckDbTranslation(sql, database).text();
         if (replaces || !database.tables.containsKey(view.id)) {
             engine.execute("CREATE OR REPLACE VIEW " + view.inDuckDb + " AS " + query);
             database.tables.put(view.id, view);
@@ -127,7 +127,7 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
         }
     }
 
-    /** It comes after the columns, whose types depend on it. */
+    /** Peeks ahead for ICEBERG_VERSION, which follows the columns although their types depend on it. */
     private int statedIcebergVersion() {
         for (int ahead = 0; !sql.peek(ahead).is("<end>"); ahead++) {
             if (sql.peek(ahead).is("ICEBERG_VERSION")

@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A request, with its body unpacked. */
+/** An HTTP request, with its body decompressed. */
 record Exchange(String method, URI uri, Headers headers, int sentBytes, byte[] body) {
     static final ObjectMapper JSON = new ObjectMapper();
 
@@ -49,14 +49,14 @@ record Exchange(String method, URI uri, Headers headers, int sentBytes, byte[] b
         return JSON.readTree(body);
     }
 
-    /** The token of either form of the Authorization header. */
+    /** Returns the token from either form of the Authorization header. */
     String token() {
         return Objects.toString(headers.getFirst("Authorization"), "")
                 .replaceFirst("^Bearer |^Snowflake Token=", "")
                 .replace("\"", "");
     }
 
-    /** A field of the query, or of a form. */
+    /** Returns a field of a query string or a form, or an empty string if it is missing. */
     static String field(@Nullable String fields, String name) {
         return Arrays.stream(Objects.toString(fields, "").split("&"))
                 .filter(field -> field.startsWith(name + "="))

@@ -12,8 +12,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Lines of JSON as rows of text, matched to a table's columns by name. Unknown keys are ignored, and bad rows left out. */
-record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, List<String> faults) {
+/**
+ * Lines of JSON as rows of text, matched to a table's columns by name. Unknown keys are ignored, and invalid rows are
+ * left out and listed as errors.
+ */
+record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, List<String> errors) {
     private static final ObjectMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
@@ -28,12 +31,12 @@ record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, Lis
                 List<@Nullable String> row = all.fields.stream()
                         .map(field -> text(object.path(field.name), field))
                         .toList();
-                Database.faultIn(all.fields, row)
+                Database.errorIn(all.fields, row)
                         .or(() -> Optional.of("Value '" + settings.refusedText + "' is refused")
                                 .filter(unused -> line.contains(settings.refusedText)))
-                        .ifPresentOrElse(all.faults::add, () -> all.rows.add(row));
+                        .ifPresentOrElse(all.errors::add, () -> all.rows.add(row));
             } catch (JsonProcessingException e) {
-                all.faults.add("Error parsing JSON");
+                all.errors.add("Error parsing JSON");
             }
         }
         return all;

@@ -21,14 +21,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
-/** Pipes, and Snowpipe's REST API. A file is loaded when a report is asked for, and shows only in the next. Thread-safe. */
+/**
+ * Serves pipes and Snowpipe's REST API. A file is loaded when a report is requested, and only the next report shows
+ * that. This class is thread-safe.
+ */
 final class PipeService {
     private static final Pattern PATH =
             Pattern.compile("/v1/data/pipes/([^/]+)/(insertFiles|insertReport|loadHistoryScan)");
     private static final String OPTIONS =
             "FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP BINARY_FORMAT = BASE64) MATCH_BY_COLUMN_NAME = CASE_SENSITIVE ON_ERROR = SKIP_FILE";
 
-    /** It remembers the name of each file, and never loads one again. */
+    /** A pipe remembers the name of each file, and never loads that name again. */
     private record Pipe(
             Table table, Path folder, Set<String> known, Deque<String> queued, List<Map<String, Object>> events) {}
 
@@ -50,8 +53,8 @@ final class PipeService {
         pipes.putIfAbsent(name, new Pipe(table, folder, new HashSet<>(), new ArrayDeque<>(), new ArrayList<>()));
     }
 
-    Exchange.Reply handle(Exchange request, TokenCheck gate) throws IOException, SQLException {
-        if (!gate.admits(request.token()) && !request.token().equals(database.settings.managedToken)) {
+    Exchange.Reply handle(Exchange request, TokenCheck tokenCheck) throws IOException, SQLException {
+        if (!tokenCheck.accepts(request.token()) && !request.token().equals(database.settings.managedToken)) {
             return Exchange.Reply.error(401, "390144");
         }
         Matcher path = PATH.matcher(request.path());
@@ -88,8 +91,8 @@ final class PipeService {
     private Map<String, Object> load(Pipe pipe, String file) throws SQLException {
         try (InputStream in = new GZIPInputStream(Files.newInputStream(pipe.folder.resolve(file)))) {
             JsonRows rows = JsonRows.of(pipe.table, new String(in.readAllBytes(), UTF_8), database.settings);
-            if (!rows.faults().isEmpty()) {
-                throw new IOException(rows.faults().getFirst());
+            if (!rows.errors().isEmpty()) {
+                throw new IOException(rows.errors().getFirst());
             }
             database.insert(pipe.table, rows.fields(), rows.rows());
             return Map.of(

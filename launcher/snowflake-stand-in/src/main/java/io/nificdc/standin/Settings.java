@@ -10,7 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.regex.Pattern;
 
-/** What an administrator would set up in the account. It starts as the manual's set-up SQL leaves it. Thread-safe. */
+/**
+ * The settings that an administrator would make in the account. They start as the manual's set-up SQL leaves them.
+ * This class is thread-safe.
+ */
 public final class Settings {
     /** The ingest SDK takes the account's name from the first part of the host. */
     public static final String ACCOUNT = "127";
@@ -42,7 +45,7 @@ public final class Settings {
         DENIED,
         NOT_AUTHORIZED,
         TIMEOUT,
-        /** With a number that the connector has never heard of. */
+        /** The error has a code that the connector does not know. */
         UNHEARD_OF
     }
 
@@ -55,13 +58,13 @@ public final class Settings {
     /** The role that SHOW TABLES names as each table's owner. */
     public volatile String owner = ROLE;
 
-    /** By their full names. */
+    /** The masking policies, by their fully qualified names. */
     public final Map<String, MaskingPolicy> maskingPolicies = new ConcurrentHashMap<>();
 
     /** The type for which a tag on the database masks every column from the connector, or empty. */
     public volatile String maskedByTag = "";
 
-    /** Tables in a transient database are closed to the classic streaming service. */
+    /** The classic streaming service refuses tables in a transient database. */
     public volatile boolean transientDatabase;
 
     public volatile boolean autoResume = true;
@@ -69,19 +72,24 @@ public final class Settings {
     /** The REST service and pipes refuse a row that holds this text, for a reason that no client could know. */
     public volatile String refusedText = "\0";
 
-    /** Pipes take files, and load none. */
+    /** While this is set, pipes accept files but load none. */
     public volatile boolean pipesPaused;
 
     /** The token that an Openflow runtime would hold. */
     public volatile String managedToken = UUID.randomUUID().toString();
 
-    /** A transaction that blocks another is rolled back once it has been idle this long. Snowflake waits five minutes. */
+    /**
+     * A transaction that blocks another is rolled back once it has been idle this long. Snowflake waits five minutes.
+     */
     public volatile Duration idleBeforeRollback = Duration.ofSeconds(15);
 
-    /** For the warehouse's minute until it suspends. */
+    /** This clock measures the idle minute after which the warehouse suspends. */
     public volatile InstantSource clock = InstantSource.system();
 
-    /** Has the REST service answer as its reference page says, where Snowflake's own client expects otherwise. */
+    /**
+     * Makes the REST service answer as its reference page says, in the cases where Snowflake's own client expects
+     * something else.
+     */
     public volatile boolean answersAsDocumented;
 
     Settings() {}

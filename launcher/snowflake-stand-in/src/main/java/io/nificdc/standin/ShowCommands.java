@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that ask about the account and its objects. */
+/** Runs the statements that ask about the account and its objects. */
 record ShowCommands(Database database, SqlTokens sql) {
     private static final Map<String, String> PARAMETER_DEFAULTS = Map.of(
             "EXTERNAL_VOLUME",
@@ -25,7 +25,7 @@ record ShowCommands(Database database, SqlTokens sql) {
             "DEFAULT_METADATA_WRITE_FORMAT",
             "SNOWFLAKE");
 
-    /** Empty if the statement is of another kind. */
+    /** Returns empty if the statement is of another kind. */
     Optional<StatementResult> answer(boolean hasWarehouse) {
         Optional<StatementResult> answer = Optional.ofNullable(describe(hasWarehouse));
         answer.ifPresent(unused -> sql.expectEnd());

@@ -37,7 +37,7 @@ final class SnowflakeError extends RuntimeException {
         return new SnowflakeError(603, "XX000", "SQL execution internal error:\n" + what);
     }
 
-    String words() {
+    String message() {
         return String.valueOf(getMessage());
     }
 }

@@ -17,23 +17,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The protocol that snowflake-jdbc speaks. */
+/** Serves the protocol of snowflake-jdbc. */
 final class SqlService {
     static final String QUERY = "/queries/v1/query-request";
     private static final int SESSION_GONE = 390111;
     private static final int SESSION_EXPIRED = 390112;
 
     private final Database database;
-    private final TokenCheck gate;
+    private final TokenCheck tokenCheck;
 
-    /** By master token. A session token is that, and the number of the expiries so far. */
+    /** The sessions, by master token. A session token is the master token plus the number of expiries so far. */
     private final Map<String, UserSession> sessions = new ConcurrentHashMap<>();
 
     private final AtomicInteger expiries = new AtomicInteger();
 
-    SqlService(Database database, TokenCheck gate) {
+    SqlService(Database database, TokenCheck tokenCheck) {
         this.database = database;
-        this.gate = gate;
+        this.tokenCheck = tokenCheck;
     }
 
     void expireTokens() {
@@ -57,16 +57,16 @@ final class SqlService {
                 default -> throw SnowflakeError.internal("the stand-in does not know " + request.path());
             };
             return Exchange.Reply.ok(Map.of("success", true, "data", data));
-        } catch (SnowflakeError refusal) {
-            return failure(refusal);
+        } catch (SnowflakeError error) {
+            return failure(error);
         }
     }
 
-    static Exchange.Reply failure(SnowflakeError refusal) {
-        String code = String.format(Locale.ROOT, "%06d", refusal.code);
+    static Exchange.Reply failure(SnowflakeError error) {
+        String code = String.format(Locale.ROOT, "%06d", error.code);
         Map<String, String> data =
-                refusal.code == SESSION_EXPIRED ? Map.of() : Map.of("sqlState", refusal.state, "errorCode", code);
-        return Exchange.Reply.ok(Map.of("success", false, "code", code, "message", refusal.words(), "data", data));
+                error.code == SESSION_EXPIRED ? Map.of() : Map.of("sqlState", error.state, "errorCode", code);
+        return Exchange.Reply.ok(Map.of("success", false, "code", code, "message", error.message(), "data", data));
     }
 
     private Object logIn(Exchange request) throws IOException, SQLException {
@@ -74,7 +74,7 @@ final class SqlService {
         String token = login.path("TOKEN").asText();
         Settings settings = database.settings;
         boolean known = login.path("AUTHENTICATOR").asText().equalsIgnoreCase("SNOWFLAKE_JWT")
-                ? gate.admits(token) && login.path("LOGIN_NAME").asText().equals(Settings.USER)
+                ? tokenCheck.accepts(token) && login.path("LOGIN_NAME").asText().equals(Settings.USER)
                 : token.equals(settings.managedToken);
         if (!known || !login.path("ACCOUNT_NAME").asText().equals(Settings.ACCOUNT)) {
             throw new SnowflakeError(390144, "08001", "JWT token is invalid.");
@@ -123,7 +123,7 @@ final class SqlService {
                         Settings.WAREHOUSE));
     }
 
-    /** One that is left out is the user's default. */
+    /** Returns whether the login names this object. A field that is left out means the user's default, and matches. */
     private static boolean names(Exchange request, String field, String object) {
         String given = Exchange.field(request.uri().getRawQuery(), field);
         return given.isEmpty() || SqlTokens.name(given).equals(object);

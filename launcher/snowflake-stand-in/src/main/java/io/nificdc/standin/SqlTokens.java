@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** A cursor over the tokens of one statement, with its parameters filled in. */
 final class SqlTokens {
     enum Kind {
-        /** Unquoted, and so in upper case. */
+        /** An unquoted word, converted to upper case. */
         WORD,
         QUOTED,
         TEXT,
@@ -33,7 +33,7 @@ final class SqlTokens {
         }
     }
 
-    private static final int LONGEST_NAME = 255;
+    private static final int MAX_NAME_LENGTH = 255;
     private static final Token END = new Token(Kind.SIGN, "<end>");
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)\\G\\s*+(?:([A-Za-z_][\\w$]*+)|\"((?:[^\"]|\"\")++)\"|'((?:[^'\\\\]|''|\\\\.)*+)'|(\\d+(?:\\.\\d+)?)|(<=|>=|<>|\\|\\||[-(),.*+=<>@?])|(\\S))");
@@ -72,7 +72,7 @@ final class SqlTokens {
         return found.group(4) != null ? new Token(Kind.NUMBER, found.group(4)) : new Token(Kind.SIGN, found.group(5));
     }
 
-    /** A name as the streaming services take it: by SQL's rules for quotes and case. */
+    /** Parses a name as the streaming services do, by SQL's rules for quotes and letter case. */
     static String name(String text) {
         SqlTokens sql = new SqlTokens(text, List.of());
         String name = sql.name();
@@ -117,7 +117,7 @@ final class SqlTokens {
     }
 
     String name() {
-        if (!peek(0).isName() || peek(0).text.length() > LONGEST_NAME) {
+        if (!peek(0).isName() || peek(0).text.length() > MAX_NAME_LENGTH) {
             throw unexpected();
         }
         return next().text;

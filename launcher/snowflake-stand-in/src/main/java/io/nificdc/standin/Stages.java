@@ -21,7 +21,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Named stages and table stages, each a folder. Like cloud storage, it never shows a file in part. Thread-safe. */
+/**
+ * The named stages and table stages, each of which is a folder. As in cloud storage, a partly written file is never
+ * visible. This class is thread-safe.
+ */
 final class Stages {
     private record Stage(Path folder, String comment) {}
 
@@ -63,7 +66,7 @@ final class Stages {
                 stage == null ? List.of() : List.of(List.of(like, stage.comment)));
     }
 
-    /** Takes a literal such as '@db.schema.stage/folder/' or '@db.schema.%table/folder/'. */
+    /** Reads a location such as '@db.schema.stage/folder/' or '@db.schema.%table/folder/', and returns its path. */
     Path locate(SqlTokens sql) {
         Matcher parts = Pattern.compile("@((?:\"(?:[^\"]|\"\")+\"\\.){2})(%?)(\"(?:[^\"]|\"\")+\")/([\\w./]*)")
                 .matcher(sql.take(SqlTokens.Kind.TEXT));
@@ -88,7 +91,7 @@ final class Stages {
         return database.stage.resolve(table.inDuckDb);
     }
 
-    /** The names of the files in all named stages, and then those in table stages, behind a %. */
+    /** Lists the files in all named stages, and then the files in table stages with the prefix %. */
     synchronized List<String> fileNames() {
         return Stream.concat(
                         named.values().stream()
@@ -122,7 +125,7 @@ final class Stages {
                         .toList());
     }
 
-    /** Every file whose path begins with the location goes. */
+    /** Deletes every file whose path begins with the location. */
     synchronized StatementResult remove(SqlTokens sql) {
         Path prefix = locate(sql);
         filesUnder(requireNonNull(prefix.getParent())).stream()
@@ -131,7 +134,10 @@ final class Stages {
         return StatementResult.DONE;
     }
 
-    /** Stores the file itself, and returns a folder for the driver to copy it to. If that has it already, the driver says SKIPPED. */
+    /**
+     * Stores the file, and returns a folder for the driver's own copy of it. If the stage has the file already, the
+     * result is a folder that has it too, so that the driver reports SKIPPED.
+     */
     synchronized Path put(Path file, SqlTokens sql) throws IOException {
         Path target = Files.createDirectories(locate(sql)).resolve(file.getFileName());
         sql.expect("AUTO_COMPRESS = FALSE OVERWRITE = FALSE");

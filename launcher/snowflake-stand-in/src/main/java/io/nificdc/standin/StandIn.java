@@ -26,33 +26,33 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in for a Snowflake account, on loopback: it speaks to the real driver and SDK, and runs their SQL on DuckDB. It
- * knows only what the connector and its tests send, and refuses the rest.
+ * Imitates a Snowflake account on loopback. It serves the real driver and SDK, and runs their SQL on DuckDB. It knows
+ * only what the connector and its tests send, and refuses the rest.
  */
 public final class StandIn implements AutoCloseable {
-    /** A request: the path, or for SQL the statement and its session's query tag. */
+    /** A request as tests see it: its path or, for SQL, the statement and its session's query tag. */
     public record Sent(String text, String queryTag) {}
 
     public enum Fault {
         THROTTLED,
         FAILS,
-        /** It takes effect, and the client is told that it failed. */
+        /** The request takes effect, but the client is told that it failed. */
         OUTCOME_UNKNOWN
     }
 
     @FunctionalInterface
     public interface Interference {
-        /** Runs before each request, and may choose fault for it. */
+        /** Runs before each request. Returns the fault to inject, or null to serve the request normally. */
         @Nullable
         Fault before(Sent request) throws Exception;
     }
 
     static {
-        // Without it, each reply waits 40 ms for an acknowledgement.
+        // Without TCP_NODELAY, each reply waits 40 ms for an acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
     }
 
-    /** One pair for all stand-ins, because finding its primes is slow. */
+    /** All stand-ins share one key pair, because generating an RSA key is slow. */
     private static final KeyPair KEYS = newKeys();
 
     public final Settings settings = new Settings();
@@ -60,20 +60,20 @@ public final class StandIn implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("stand-in").daemon().factory());
 
-    private final TokenCheck gate;
+    private final TokenCheck tokenCheck;
     private final Database database;
     private final SqlService sql;
-    private final ClassicService classic;
-    private final RestService rest;
+    private final ClassicStreamingService classic;
+    private final RestStreamingService rest;
     private volatile HttpServer server = bind(0);
 
-    /** The folder is for its stage. Its tables are in memory. */
+    /** Starts the server. The folder holds its stages, and its tables are in memory. */
     public StandIn(Path folder) throws IOException, SQLException {
-        gate = new TokenCheck((RSAPublicKey) KEYS.getPublic());
+        tokenCheck = new TokenCheck((RSAPublicKey) KEYS.getPublic());
         database = new Database(settings, folder.toAbsolutePath());
-        sql = new SqlService(database, gate);
-        classic = new ClassicService(database, gate);
-        rest = new RestService(database, gate, host());
+        sql = new SqlService(database, tokenCheck);
+        classic = new ClassicStreamingService(database, tokenCheck);
+        rest = new RestStreamingService(database, tokenCheck, host());
         server.start();
     }
 
@@ -94,7 +94,10 @@ public final class StandIn implements AutoCloseable {
         return bound;
     }
 
-    /** Refuses connections until the result is closed. It comes back with its tables, but no session or open channel. */
+    /**
+     * Refuses connections until the result is closed. The server then returns with its tables, but without sessions or
+     * open channels.
+     */
     public AutoCloseable goDown() {
         int port = server.getAddress().getPort();
         server.stop(0);
@@ -110,7 +113,7 @@ public final class StandIn implements AutoCloseable {
         return "http://" + host();
     }
 
-    /** The user's key, as PKCS #8 in Base64. */
+    /** Returns the user's private key, as PKCS #8 in Base64. */
     public static String privateKey() {
         return Base64.getEncoder().encodeToString(KEYS.getPrivate().getEncoded());
     }
@@ -119,7 +122,7 @@ public final class StandIn implements AutoCloseable {
         return "127.0.0.1:" + server.getAddress().getPort();
     }
 
-    /** The flow's parameters that lead here. */
+    /** Returns the parameters that connect a flow to this stand-in. */
     public Map<String, String> parameters() {
         return Map.of(
                 "Snowflake URL Override", url(),
@@ -135,7 +138,7 @@ public final class StandIn implements AutoCloseable {
         interferences.add(interference);
     }
 
-    /** Sessions and scoped tokens must be renewed. */
+    /** Expires all session tokens and scoped tokens, so that clients must renew them. */
     public void expireTokens() {
         sql.expireTokens();
         rest.expireTokens();
@@ -145,22 +148,25 @@ public final class StandIn implements AutoCloseable {
         List.of(classic.channels, rest.channels).forEach(channels -> channels.forEach(Channel::invalidate));
     }
 
-    /** As if another writer had opened each channel. */
+    /** Fences each channel, as if another writer had opened it. */
     public void fenceChannels() {
         List.of(classic.channels, rest.channels).forEach(channels -> channels.forEach(Channel::open));
     }
 
-    /** The files in named stages, by their paths, and behind a % those in table stages. */
+    /** Lists the files in named stages by their paths, and the files in table stages with the prefix %. */
     public List<String> stagedFiles() {
         return database.stages.fileNames();
     }
 
-    /** How often the warehouse has resumed. It suspends after a minute without work. */
+    /** Returns how often the warehouse has resumed. It suspends after a minute without work. */
     public int wakeUps() {
         return database.wakeUps();
     }
 
-    /** Each table, with something that stays the same until it is dropped or replaced, as its grants and streams do. */
+    /**
+     * Returns an identity for each table. Like the table's grants and streams, the identity lasts until the table is
+     * dropped or replaced.
+     */
     public Map<TableId, String> tables() {
         return database.tables.values().stream().collect(toMap(table -> table.id, table -> table.inDuckDb));
     }
@@ -169,7 +175,7 @@ public final class StandIn implements AutoCloseable {
         try (http) {
             Exchange.Reply reply;
             try {
-                reply = disturb(Exchange.read(http));
+                reply = routeWithFaults(Exchange.read(http));
             } catch (Exception e) {
                 reply = new Exchange.Reply(400, "The stand-in has failed: " + ExceptionUtils.getStackTrace(e));
             }
@@ -180,7 +186,7 @@ public final class StandIn implements AutoCloseable {
         }
     }
 
-    private Exchange.Reply disturb(Exchange request) throws Exception {
+    private Exchange.Reply routeWithFaults(Exchange request) throws Exception {
         boolean isSql = request.path().equals(SqlService.QUERY);
         Sent sent = new Sent(isSql ? request.json().path("sqlText").asText() : request.path(), sql.queryTag(request));
         for (Interference interference : interferences) {
@@ -202,7 +208,9 @@ public final class StandIn implements AutoCloseable {
     private Exchange.Reply route(Exchange request) throws IOException, SQLException, GeneralSecurityException {
         return switch (request.path().split("/")[1]) {
             case "v1" ->
-                request.path().startsWith("/v1/data/") ? database.pipes.handle(request, gate) : classic.handle(request);
+                request.path().startsWith("/v1/data/")
+                        ? database.pipes.handle(request, tokenCheck)
+                        : classic.handle(request);
             case "v2", "oauth" -> rest.handle(request);
             case "telemetry" -> Exchange.Reply.ok(Map.of("success", true));
             default -> sql.handle(request);

@@ -11,9 +11,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the stand-in knows of a table. Its rows are in DuckDB, under a name that no other table ever has. */
+/** The metadata of a table. Its rows are in DuckDB, under a name that is never reused. */
 final class Table {
-    /** What users hang on a column goes with it through a rename. */
+    /** A column. Its masking policy and its tags stay with it when it is renamed. */
     static final class Field {
         volatile String name;
         volatile DataType type;
@@ -58,12 +58,12 @@ final class Table {
         this.icebergVersion = icebergVersion;
     }
 
-    /** Letter case counts in Snowflake and not in DuckDB, so capitals are marked. */
+    /** Names are case-sensitive in Snowflake but not in DuckDB, so each capital letter is marked with ^. */
     static String inDuckDb(String name) {
         return Quotes.name(CAPITALS.matcher(name).replaceAll("^$0"));
     }
 
-    /** Its columns are known to DuckDB alone. */
+    /** A view has no fields here, because only DuckDB knows its columns. */
     boolean isView() {
         return fields.isEmpty();
     }

@@ -9,11 +9,11 @@ import java.time.Duration;
 import java.util.Base64;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** Checks the tokens that clients make of the user's key pair. */
+/** Checks the JWTs that clients sign with the user's private key. */
 record TokenCheck(RSAPublicKey publicKey) {
-    private static final Duration LONGEST_LIFE = Duration.ofHours(1);
+    private static final Duration MAX_LIFETIME = Duration.ofHours(1);
 
-    boolean admits(String jwt) {
+    boolean accepts(String jwt) {
         String subject = Settings.ACCOUNT + "." + Settings.USER;
         try {
             DecodedJWT token = JWT.require(Algorithm.RSA256(publicKey))
@@ -25,7 +25,7 @@ record TokenCheck(RSAPublicKey publicKey) {
                     .build()
                     .verify(jwt);
             return !token.getExpiresAtAsInstant()
-                            .isAfter(token.getIssuedAtAsInstant().plus(LONGEST_LIFE))
+                            .isAfter(token.getIssuedAtAsInstant().plus(MAX_LIFETIME))
                     && (token.getClaim("scp").isMissing()
                             || token.getClaim("scp").asString().equals("session:role:" + Settings.ROLE));
         } catch (JWTVerificationException e) {

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** One login's statements and its transaction. */
+/** Runs the statements of one login, and holds its transaction. */
 final class UserSession implements AutoCloseable {
     private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP");
     private static final Set<String> LOCKING = Set.of("UPDATE", "DELETE", "MERGE");
@@ -42,12 +42,12 @@ final class UserSession implements AutoCloseable {
         try {
             return answer(sql);
         } catch (SQLException e) {
-            String words = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-            throw words.matches("(Binder|Catalog|Parser) Error.*")
-                    ? SnowflakeError.invalid(words)
-                    : words.matches("(Conversion|Constraint|Invalid Input|Out of Range) Error.*")
-                            ? SnowflakeError.badData(words)
-                            : SnowflakeError.internal(words);
+            String message = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+            throw message.matches("(Binder|Catalog|Parser) Error.*")
+                    ? SnowflakeError.invalid(message)
+                    : message.matches("(Conversion|Constraint|Invalid Input|Out of Range) Error.*")
+                            ? SnowflakeError.badData(message)
+                            : SnowflakeError.internal(message);
         } finally {
             lastActive = Instant.now();
             running.unlock();
@@ -85,7 +85,7 @@ final class UserSession implements AutoCloseable {
         if (!verb.equals("SELECT") && !verb.equals("INSERT") && !LOCKING.contains(verb)) {
             throw sql.unexpected();
         }
-        Translation translation = new Translation(sql, database);
+        DuckDbTranslation translation = new DuckDbTranslation(sql, database);
         database.useWarehouse();
         return verb.equals("SELECT")
                 ? select(translation.text())
@@ -113,7 +113,7 @@ final class UserSession implements AutoCloseable {
         }
     }
 
-    private long write(String verb, Translation statement) throws SQLException {
+    private long write(String verb, DuckDbTranslation statement) throws SQLException {
         if (LOCKING.contains(verb)) {
             database.writeLock.acquire(this);
         }
@@ -141,8 +141,8 @@ final class UserSession implements AutoCloseable {
     private void requireLengths(Table table) throws SQLException {
         for (Table.Field field : table.fields) {
             String length = switch (field.type.family()) {
-                case VARCHAR -> field.type.size() < DataType.LONGEST_TEXT ? "length" : "";
-                case BINARY -> field.type.size() < DataType.LONGEST_BINARY ? "octet_length" : "";
+                case VARCHAR -> field.type.size() < DataType.MAX_TEXT_LENGTH ? "length" : "";
+                case BINARY -> field.type.size() < DataType.MAX_BINARY_LENGTH ? "octet_length" : "";
                 default -> "";
             };
             if (!length.isEmpty()
@@ -166,7 +166,7 @@ final class UserSession implements AutoCloseable {
         }
     }
 
-    /** The client is not told, and its later statements commit one by one. */
+    /** Rolls back an idle transaction. The client is not told, and its later statements commit one by one. */
     void rollBackIfIdle() throws SQLException {
         if (running.tryLock()) {
             try {

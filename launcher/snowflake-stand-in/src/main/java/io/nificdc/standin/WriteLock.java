@@ -3,7 +3,10 @@ package io.nificdc.standin;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** What UPDATE, DELETE and MERGE hold until their transaction ends. Snowflake has one for each table; this is one for all. */
+/**
+ * The lock that UPDATE, DELETE and MERGE hold until their transaction ends. Snowflake has one for each table, but the
+ * stand-in has one for all tables.
+ */
 final class WriteLock {
     private static final long POLL_MILLIS = 50;
 
@@ -17,7 +20,7 @@ final class WriteLock {
         }
     }
 
-    /** Returns the holder, after a short wait if that is another. */
+    /** Returns the holder of the lock, after a short wait if that is another session. */
     @SuppressWarnings("WaitNotInLoop") // The caller loops, outside the monitor.
     private synchronized @Nullable UserSession tryAcquire(UserSession session) {
         if (holder == null) {

@@ -27,9 +27,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A connector on a NiFi's canvas, handled as an operator would. */
+/** A flow on the canvas of a running NiFi. It is controlled through the REST API, as an operator would control it. */
 public final class DeployedFlow {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private final NiFiApi api;
     private final String groupId;
@@ -69,12 +69,12 @@ public final class DeployedFlow {
         return new DeployedFlow(api, id(group));
     }
 
-    /** Whether it was imported from this definition, or upgraded to it. */
+    /** Returns whether the flow was imported from this definition, or upgraded to it. */
     public boolean hasDefinition(Path definition) throws IOException {
         return group().at("/component/comments").equals(NiFiApi.read(definition).at("/flowContents/comments"));
     }
 
-    /** Keeps state and parameter values. NiFi stops and restarts what is affected. */
+    /** Upgrades the flow in place, with its state and parameter values. NiFi restarts the affected components. */
     public void upgrade(Path definition) throws IOException {
         api.complete(
                 "process-groups/" + groupId + "/replace-requests",
@@ -90,7 +90,10 @@ public final class DeployedFlow {
         return groupId;
     }
 
-    /** Sets each parameter in the context that has it. A null unsets one. NiFi restarts what is affected. */
+    /**
+     * Sets each parameter in the context that defines it, and unsets it for null. NiFi restarts the affected
+     * components.
+     */
     public void setParameters(Map<String, ? extends @Nullable String> values) {
         for (JsonNode context : contexts()) {
             List<Map<String, JsonNode>> changed = new ArrayList<>();
@@ -123,12 +126,12 @@ public final class DeployedFlow {
         }
     }
 
-    /** The value of each parameter. NiFi shows asterisks for a sensitive one. */
+    /** Returns the value of each parameter. NiFi shows asterisks for a sensitive one. */
     public Map<String, String> parameters() {
         return parameters(any -> true);
     }
 
-    /** The value of each parameter that is not sensitive. */
+    /** Returns the value of each parameter that is not sensitive. */
     Map<String, String> plainParameters() {
         return parameters(parameter -> !parameter.path("sensitive").asBoolean());
     }
@@ -144,7 +147,7 @@ public final class DeployedFlow {
                         parameter -> parameter.path("value").asText()));
     }
 
-    /** The group's own, and not those of other connectors. */
+    /** Returns the parameter contexts of this flow, and not those of other connectors. */
     private List<JsonNode> contexts() {
         JsonNode own = context(group().requiredAt("/component/parameterContext"));
         return Stream.concat(
@@ -163,7 +166,7 @@ public final class DeployedFlow {
         return api.get("process-groups/" + groupId);
     }
 
-    /** Throws with NiFi's own words if a parameter is invalid. */
+    /** Throws with NiFi's validation messages if a parameter is invalid. */
     public void enableServices() {
         requireValid(this::services);
         api.send(
@@ -172,18 +175,18 @@ public final class DeployedFlow {
                 Map.of("id", groupId, "state", "ENABLED"));
         Waiting.until(
                 "the services to be enabled",
-                PATIENCE,
+                TIMEOUT,
                 () -> services()
                         .allMatch(service ->
                                 service.at("/component/state").asText().equals("ENABLED")));
     }
 
     public void start() {
-        getReady();
+        enableAndValidate();
         startProcessors();
     }
 
-    public void getReady() {
+    public void enableAndValidate() {
         enableServices();
         requireValid(this::processors);
     }
@@ -192,7 +195,7 @@ public final class DeployedFlow {
         api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "RUNNING"));
     }
 
-    /** Validation lags behind changes, so a fault counts only if it stays. */
+    /** NiFi validates some time after a change, so a validation error counts only if it persists. */
     private static void requireValid(Supplier<Stream<JsonNode>> components) {
         try {
             Waiting.until(
@@ -220,7 +223,7 @@ public final class DeployedFlow {
         api.send("PUT", "flow/process-groups/" + groupId, Map.of("id", groupId, "state", "STOPPED"));
         Waiting.until(
                 "the processors to stop",
-                PATIENCE,
+                TIMEOUT,
                 () -> processors()
                         .allMatch(processor -> processor
                                         .at("/status/aggregateSnapshot/activeThreadCount")
@@ -248,13 +251,13 @@ public final class DeployedFlow {
         return watch(step).get();
     }
 
-    /** View State, at the cost of one small request for each look. */
+    /** Returns a supplier of the step's View State that costs only one small request for each poll. */
     public Supplier<Map<String, String>> watch(FlowDescription.Step step) {
         String component = "processors/" + id(processor(step.name()));
         return () -> viewState(component);
     }
 
-    /** View State of the Table State Store. */
+    /** Returns View State of the Table State Store. */
     public Map<String, String> tableStates() {
         JsonNode store = services()
                 .filter(service ->
@@ -268,13 +271,13 @@ public final class DeployedFlow {
         return StateCodec.decode(tableStates());
     }
 
-    /** Whether the tables replicate, and are current up to a position. */
+    /** Returns whether all these tables are replicating, and the log is merged up to the position. */
     public boolean isCurrent(Collection<TableId> tables, String position) throws IOException {
         return isCurrent(tables, position::equals);
     }
 
     public boolean isCurrent(Collection<TableId> tables, Predicate<String> isFarEnough) throws IOException {
-        // View State may show no entry for a table, but the records under # come first.
+        // View State may omit a table's entry, so the stored state is decoded. Its keys begin with # and come first.
         Map<TableId, TableState> states =
                 state().<Map<TableId, TableState>>map(ConnectorState::tables).orElse(Map.of());
         return tables.stream()

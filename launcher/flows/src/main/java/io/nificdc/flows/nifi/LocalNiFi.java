@@ -21,9 +21,9 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A real NiFi with our NAR. It listens on loopback only, and its folder is private to the user. */
+/** Runs a real NiFi with the connector's NAR. It listens on loopback only, and its folder is private to the user. */
 public final class LocalNiFi implements AutoCloseable {
-    private static final Duration START_PATIENCE = Duration.ofMinutes(5);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
     private static final String[] CONFIGURATION = {"nifi.properties", "logback.xml", "state-management.xml"};
     private static final String[] LOGIN_CONFIGURATION = {
         "login-identity-providers.xml", "authorizers.xml", "users.xml", "authorizations.xml"
@@ -37,22 +37,24 @@ public final class LocalNiFi implements AutoCloseable {
     private final @Nullable NiFiLogin login;
     private boolean hasAnswered;
 
-    /** What happens at start to processors that were running. */
+    /** What NiFi does at its start with processors that were running before. */
     public enum OnStart {
         RESUME,
         STAY_STOPPED
     }
 
     /**
-     * What may differ between one NiFi and another.
+     * The NARs, properties and JVM options of one NiFi.
      *
-     * @param properties join those in nifi.properties
+     * @param properties are appended to nifi.properties
      */
     public record Setup(List<Path> nars, Map<String, String> properties, List<String> javaOptions) {
         public static final Setup STANDARD = new Setup(List.of(Checkout.NAR), Map.of(), List.of());
     }
 
-    /** Launches a NiFi without a login in a new folder, or in one that it has used before. Port 0 is any free one. */
+    /**
+     * Launches a NiFi without a login, in a new folder or in one that it has used before. Port 0 means any free port.
+     */
     public LocalNiFi(Path folder, int port, OnStart onStart) throws IOException {
         this(folder, port, onStart, Setup.STANDARD);
     }
@@ -61,7 +63,7 @@ public final class LocalNiFi implements AutoCloseable {
         this(folder, port, onStart, setup, null);
     }
 
-    /** Launches one for the user's own data, which answers only over HTTPS and to those who log in. */
+    /** Launches a NiFi for the user's own data, which answers only over HTTPS and only to users who log in. */
     public static LocalNiFi withLogin(Path folder, int port, List<String> javaOptions) throws IOException {
         return new LocalNiFi(
                 folder,
@@ -108,7 +110,7 @@ public final class LocalNiFi implements AutoCloseable {
         try (Stream<Path> libraries = Files.list(Checkout.NIFI_LIB)) {
             for (Path library : libraries.toList()) {
                 if (library.toString().endsWith(".jar")) {
-                    // Jetty opens the jars, so a link could lead it to a path that is not ASCII.
+                    // Jars are copied, because Jetty opens them and a link could lead it to a path that is not ASCII.
                     Files.copy(library, lib.resolve(library.getFileName()));
                 } else {
                     link(library, lib);
@@ -155,7 +157,7 @@ public final class LocalNiFi implements AutoCloseable {
 
     /** Waits until NiFi answers. */
     public NiFiApi api() {
-        Waiting.until("NiFi to start", START_PATIENCE, () -> {
+        Waiting.until("NiFi to start", START_TIMEOUT, () -> {
             requireAlive();
             try {
                 return api.get("flow/process-groups/root").has("processGroupFlow");

@@ -15,20 +15,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** NiFi's REST API. */
+/** A client for the REST API of a NiFi on loopback. */
 public final class NiFiApi {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private final URI base;
     private final HttpClient http;
 
-    /** For a NiFi without a login. */
+    /** Creates a client for a NiFi without a login. */
     public NiFiApi(int port) {
         this("http", port, HttpClient.newBuilder());
     }
 
-    /** Logs in as the owner. */
+    /** Creates a client that logs in with the owner's certificate. */
     public NiFiApi(int port, NiFiLogin login) throws IOException {
         this("https", port, HttpClient.newBuilder().sslContext(login.tlsOf(NiFiLogin.OWNER)));
     }
@@ -50,7 +50,7 @@ public final class NiFiApi {
 
     public JsonNode send(String method, String path, @Nullable Object body) {
         HttpRequest request = HttpRequest.newBuilder(base.resolve(path))
-                .timeout(PATIENCE)
+                .timeout(TIMEOUT)
                 .header("Content-Type", "application/json")
                 .method(
                         method,
@@ -79,11 +79,11 @@ public final class NiFiApi {
         return complete(path, body, path);
     }
 
-    /** For a request that NiFi keeps under another path than the one that it is posted to. */
+    /** Does the same for a request whose status NiFi serves under another path than the one that it is posted to. */
     public JsonNode complete(String path, Object body, String keptUnder) {
         String request = keptUnder + "/"
                 + send("POST", path, body).at("/request/requestId").asText();
-        Waiting.until(path, PATIENCE, () -> get(request).at("/request/complete").asBoolean());
+        Waiting.until(path, TIMEOUT, () -> get(request).at("/request/complete").asBoolean());
         JsonNode done = send("DELETE", request, null).required("request");
         if (done.hasNonNull("failureReason")) {
             throw new IllegalStateException(done.required("failureReason").asText());

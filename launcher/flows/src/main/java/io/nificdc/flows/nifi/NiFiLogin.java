@@ -20,8 +20,9 @@ import org.apache.nifi.security.ssl.StandardSslContextBuilder;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 
 /**
- * The credentials of a NiFi that needs a login, which are files in its folder. Its owner has a client certificate for
- * {@code ./cdc} and a password for the browser. Prometheus has a certificate that changes nothing and reads no rows.
+ * The credentials of a NiFi that needs a login, which are files in its folder. The owner has a client certificate for
+ * {@code ./cdc} and a password for the browser. Prometheus has a certificate that can neither change anything nor read
+ * rows.
  */
 public final class NiFiLogin {
     public static final String OWNER = "cdc";
@@ -47,7 +48,7 @@ public final class NiFiLogin {
         return folder.resolve(name + ".pem");
     }
 
-    /** Keeps those that exist, since a browser or Prometheus may have them. */
+    /** Existing credentials are kept, since a browser or Prometheus may already use them. */
     void createMissing() throws IOException {
         PrivateFolders.create(folder);
         if (Files.notExists(passwordFile())) {
@@ -61,20 +62,25 @@ public final class NiFiLogin {
 
     private void createMissing(String name, KeyPurposeId purpose) throws IOException {
         if (Files.notExists(key(name)) || Files.notExists(certificate(name))) {
-            SelfSigned made = new SelfSigned(name, purpose);
+            SelfSignedCertificate made = new SelfSignedCertificate(name, purpose);
             Files.deleteIfExists(certificate(name));
             write(key(name), made.key);
             write(certificate(name), made.certificate);
         }
     }
 
-    /** A temporary file has mode 600 from the start, and moving it leaves no half-written one. */
+    /**
+     * Writes through a temporary file, which has mode 600 from the start and whose move leaves no half-written file.
+     */
     private void write(Path file, String content) throws IOException {
         Path temporary = Files.writeString(Files.createTempFile(folder, null, null), content);
         Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Shows a client's certificate, and trusts only this NiFi's, so that no password goes to another that has its port. */
+    /**
+     * Returns a TLS context that presents the client's certificate. It trusts only this NiFi's certificate, so that no
+     * password is sent to another server that has taken the port.
+     */
     public SSLContext tlsOf(String client) throws IOException {
         try (InputStream key = Files.newInputStream(key(client));
                 InputStream certificate = Files.newInputStream(certificate(client));
@@ -97,13 +103,16 @@ public final class NiFiLogin {
         }
     }
 
-    /** Lets the owner see and change everything on the canvas. Each start needs it, having rewritten authorizations.xml. */
+    /**
+     * Lets the owner see and change everything on the canvas. Each start must repeat this, because it rewrites
+     * authorizations.xml.
+     */
     static void grantCanvas(NiFiApi api) {
         String top = "/process-groups/"
                 + api.get("flow/process-groups/root")
                         .requiredAt("/processGroupFlow/id")
                         .asText();
-        // NiFi shows a processor's counters only to those who may read that processor.
+        // NiFi shows a processor's counters only to users who may read that processor.
         grant(api, "read", top, OWNER, PROMETHEUS);
         grant(api, "write", top, OWNER);
         grant(api, "read", "/data" + top, OWNER);

@@ -12,8 +12,8 @@ import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Where NiFi has its lib and work folders, as seen from its own folder. NiFi's Jetty cannot open them under a path that is not ASCII, so for such a NiFi they go
- * to a temporary folder. They hold no data.
+ * The parent of NiFi's lib and work folders, as a path from NiFi's own folder. NiFi's Jetty cannot open them under a
+ * path that is not ASCII, so in that case they go to a temporary folder. They hold no data.
  */
 record ProgramFolder(Path path, boolean isTemporary) implements AutoCloseable {
     static ProgramFolder of(Path nifiFolder) throws IOException {
@@ -23,7 +23,7 @@ record ProgramFolder(Path path, boolean isTemporary) implements AutoCloseable {
         }
         String prefix = "nifi-cdc-programs-" + UUID.nameUUIDFromBytes(real.getBytes(UTF_8)) + "-";
         Path fresh = Files.createTempDirectory(prefix);
-        // A run that was killed has left its own behind.
+        // A run that was killed may have left its temporary folder behind.
         try (DirectoryStream<Path> all = Files.newDirectoryStream(fresh.getParent(), prefix + "*")) {
             for (Path other : all) {
                 if (!other.equals(fresh)

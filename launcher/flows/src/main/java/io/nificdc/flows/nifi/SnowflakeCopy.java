@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 
-/** A Snowflake database, or the stand-in's. Not a record, whose text would show the key. */
+/** A copy in Snowflake or in the stand-in. This is no record, because toString() would show the private key. */
 public final class SnowflakeCopy implements Copy {
     private final Map<String, String> parameters;
 

@@ -16,20 +16,20 @@ import java.util.Map;
 import java.util.zip.GZIPInputStream;
 
 /**
- * A connector as a NiFi has written it to its folder, which can be read whether or not that NiFi runs.
+ * A flow as NiFi has stored it in its folder, where it can be read whether or not that NiFi is running.
  *
- * @param parameters those that have a value and are not sensitive
+ * @param parameters the parameters that have a value and are not sensitive
  */
 public record StoredFlow(
         String groupId, String groupName, FlowDescription description, Map<String, String> parameters) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** The connectors on the top level of the canvas. A folder that NiFi has not used has none. */
+    /** Returns the flows on the top level of the canvas. A folder that NiFi has not used has none. */
     public static List<StoredFlow> allIn(Path folder) throws IOException {
         JsonNode canvas = read(folder.resolve("conf/flow.json.gz"));
         List<StoredFlow> flows = new ArrayList<>();
         for (JsonNode group : canvas.at("/rootGroup/processGroups")) {
-            // A group is known by its services, since the user may have renamed it.
+            // A group is recognised by its services, since the user may have renamed it.
             List<String> services = group.path("controllerServices").findValuesAsText("type");
             FlowDescription.ALL.stream()
                     .filter(description -> services.containsAll(description.serviceTypes()))
@@ -42,7 +42,10 @@ public record StoredFlow(
         return flows;
     }
 
-    /** NiFi writes its flow some time after a change. Until it has, a crash would make the next run forget the change. */
+    /**
+     * Waits until NiFi has written the current parameters to disk, which it does some time after a change. A crash
+     * before then would make the next run forget the change.
+     */
     public static void awaitWritten(DeployedFlow flow, Path folder) {
         Map<String, String> current = flow.plainParameters();
         Waiting.until("NiFi to store the parameters in " + folder, Duration.ofMinutes(1), () -> {
@@ -71,7 +74,9 @@ public record StoredFlow(
         }
     }
 
-    /** As in NiFi, a context's own parameters win over inherited ones, and the first inherited context over the next. */
+    /**
+     * As in NiFi, a context's own parameters win over inherited ones, and the first inherited context over the next.
+     */
     private static Map<String, String> parametersOf(JsonNode contextName, JsonNode canvas) {
         Map<String, String> values = new HashMap<>();
         for (JsonNode context : canvas.path("parameterContexts")) {

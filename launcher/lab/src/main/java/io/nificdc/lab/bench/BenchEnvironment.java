@@ -25,15 +25,15 @@ import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The server, the folders and the sizes that all measures share. */
+/** The MySQL server, the folders and the sizes that all benchmarks share. */
 public final class BenchEnvironment implements AutoCloseable {
-    static final String COLLECTOR_LOG = "logs/gc.log";
+    static final String GC_LOG = "logs/gc.log";
 
-    /** All that a stopped connector remembers. */
-    private static final List<String> MEMORY = List.of("conf", "state", "copy");
+    /** These folders hold all the state of a stopped connector. */
+    private static final List<String> STATE_FOLDERS = List.of("conf", "state", "copy");
 
     final LocalMySql mysql;
-    final Baseline baseline;
+    final DebeziumBaseline baseline;
     final DuckDbCopy duckDb;
     final Path folder;
     final Settings settings;
@@ -41,10 +41,10 @@ public final class BenchEnvironment implements AutoCloseable {
     private int launches;
 
     /**
-     * What the command line chooses.
+     * The options of {@code ./cdc bench}.
      *
-     * @param traffic how long each measure of latency or idleness lasts
-     * @param recordings the folder for a flight recording of each run of ours
+     * @param traffic how long each measurement of latency or idleness lasts
+     * @param recordings the folder for a flight recording of each run of NiFi
      */
     public record Settings(
             int rows,
@@ -57,7 +57,7 @@ public final class BenchEnvironment implements AutoCloseable {
         this.settings = settings;
         home = folder.resolve("nifi");
         duckDb = new DuckDbCopy(home.resolve("copy/copy.duckdb"));
-        // Commits do not wait for the disk, so that one session can make a backlog, or keep a rate.
+        // Commits do not wait for the disk, so that one session can write a large backlog or sustain a high rate.
         mysql = new LocalMySql(
                 folder.resolve("mysql"),
                 "--innodb-buffer-pool-size=4G",
@@ -65,16 +65,16 @@ public final class BenchEnvironment implements AutoCloseable {
                 "--innodb-flush-log-at-trx-commit=0",
                 "--sync-binlog=0",
                 "--default-time-zone=+00:00");
-        baseline = new Baseline(mysql, folder);
+        baseline = new DebeziumBaseline(mysql, folder);
     }
 
-    /** Drops the tables of the last measure, and loads one. */
+    /** Drops the tables of the previous benchmark, and loads a new table. */
     Orders newOrders(int rows) throws SQLException {
-        Orders.startAfresh(mysql);
+        Orders.reset(mysql);
         return Orders.load(mysql, "orders", rows);
     }
 
-    /** Runs so many scripts, and returns where the log ends then. */
+    /** Runs the given number of scripts, and returns the end of the log after them. */
     String write(int scripts, Supplier<String> script) throws SQLException {
         try (Session session = mysql.admin();
                 Statement statement = session.connection().createStatement()) {
@@ -85,51 +85,53 @@ public final class BenchEnvironment implements AutoCloseable {
         return mysql.logEnd();
     }
 
-    /** A new connector from MySQL into DuckDB. */
-    Deployment install(String... javaOptions) throws IOException, InterruptedException {
+    /** Deploys a new flow from MySQL into DuckDB. */
+    TimedFlow install(String... javaOptions) throws IOException, InterruptedException {
         return install(mysql, duckDb, Map.of(), javaOptions);
     }
 
-    Deployment install(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
+    TimedFlow install(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
-        return install(FlowDescription.between(server, copy), copy, selecting(server, parameters), javaOptions);
+        return install(
+                FlowDescription.between(server, copy), copy, withSourceParameters(server, parameters), javaOptions);
     }
 
-    Deployment install(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
+    TimedFlow install(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
         clear();
         return launch(flow, copy, parameters, javaOptions);
     }
 
-    /** Keeps the connector that has just been closed, for {@link #resume}. */
-    void keep() throws IOException {
-        FileUtils.deleteDirectory(kept().toFile());
-        copyMemory(home, kept());
+    /** Saves the state of the connector that has just been closed, for {@link #resume}. */
+    void saveState() throws IOException {
+        FileUtils.deleteDirectory(savedState().toFile());
+        copyState(home, savedState());
     }
 
-    Deployment resume(LocalSource server, String... javaOptions) throws IOException, InterruptedException {
+    TimedFlow resume(LocalSource server, String... javaOptions) throws IOException, InterruptedException {
         return resume(server, Map.of(), javaOptions);
     }
 
-    Deployment resume(LocalSource server, Map<String, String> parameters, String... javaOptions)
+    TimedFlow resume(LocalSource server, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
         clear();
-        copyMemory(kept(), home);
-        return launch(FlowDescription.between(server, duckDb), duckDb, selecting(server, parameters), javaOptions);
+        copyState(savedState(), home);
+        return launch(
+                FlowDescription.between(server, duckDb), duckDb, withSourceParameters(server, parameters), javaOptions);
     }
 
-    private Path kept() {
+    private Path savedState() {
         return folder.resolve("kept");
     }
 
-    private static void copyMemory(Path from, Path to) throws IOException {
-        for (String part : MEMORY) {
+    private static void copyState(Path from, Path to) throws IOException {
+        for (String part : STATE_FOLDERS) {
             FileUtils.copyDirectory(
                     from.resolve(part).toFile(), to.resolve(part).toFile());
         }
     }
 
-    /** The unpacked NARs stay. */
+    /** Empties NiFi's folder, except for the unpacked NARs in {@code work}. */
     private void clear() throws IOException {
         try (Stream<Path> parts = Files.list(PrivateFolders.create(home))) {
             for (Path part : parts.filter(path -> !path.endsWith("work")).toList()) {
@@ -139,14 +141,14 @@ public final class BenchEnvironment implements AutoCloseable {
         Files.createDirectory(duckDb.file().getParent());
     }
 
-    private static Map<String, String> selecting(LocalSource server, Map<String, String> parameters) {
+    private static Map<String, String> withSourceParameters(LocalSource server, Map<String, String> parameters) {
         Map<String, String> all = new HashMap<>(parameters);
         all.putAll(server.parameters());
         all.put(SourceKind.of(server).regex().getName(), Orders.DATABASE + "\\..*");
         return all;
     }
 
-    private Deployment launch(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
+    private TimedFlow launch(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
         Map<String, String> all = new HashMap<>(parameters);
         all.putAll(copy.parameters());
@@ -157,10 +159,9 @@ public final class BenchEnvironment implements AutoCloseable {
                 new LocalNiFi.Setup(
                         List.of(Checkout.NAR),
                         Map.of(),
-                        List.of(ArrayUtils.addAll(
-                                javaOptions, "-Xlog:gc:file=" + COLLECTOR_LOG, "-Dcdc.merge.log=DEBUG"))));
+                        List.of(ArrayUtils.addAll(javaOptions, "-Xlog:gc:file=" + GC_LOG, "-Dcdc.merge.log=DEBUG"))));
         launches++;
-        return new Deployment(
+        return new TimedFlow(
                 nifi,
                 flow,
                 all,

@@ -12,33 +12,33 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 
-/** We and a consumer that only counts take turns at the same topic. */
+/** Alternates between nifi-cdc and a consumer that only counts, on the same topic. */
 final class KafkaBenchmark {
     private static final String BARE_CONSUMER = "A bare consumer";
     private static final int PARTITIONS = 4;
-    private static final double ENOUGH = 200_000;
+    private static final double TARGET_RATE = 200_000;
 
     private KafkaBenchmark() {}
 
-    static Result backlog(BenchEnvironment lab) throws Exception {
-        int records = lab.settings.rows();
-        Result result = new Result("Kafka: backlog of %,d JSON records", records);
-        try (LocalKafka kafka = new LocalKafka(lab.folder.resolve("kafka"));
+    static BenchResult backlog(BenchEnvironment bench) throws Exception {
+        int records = bench.settings.rows();
+        BenchResult result = new BenchResult("Kafka: backlog of %,d JSON records", records);
+        try (LocalKafka kafka = new LocalKafka(bench.folder.resolve("kafka"));
                 OrderEvents orders = new OrderEvents(kafka, "orders", PARTITIONS)) {
             orders.write(records);
             Map<String, String> parameters = new HashMap<>(kafka.parameters());
-            // Otherwise the clock would run on while the last few records wait for their time.
+            // With a longer flush time, the measurement would include the wait of the last few records.
             parameters.putAll(Map.of(
                     TopicProperties.TOPICS.getName(),
                     orders.topic,
                     TopicProperties.FLUSH_TIME.getName(),
                     "500 millis"));
-            for (int round = 0; round < lab.settings.rounds(); round++) {
-                try (Deployment ours = lab.install(
-                        FlowDescription.of(KafkaFlowSource.KAFKA, DestinationKind.DUCKDB), lab.duckDb, parameters)) {
-                    result.add(MySqlBenchmarks.OURS, records, ours.loadRecords(records));
+            for (int round = 0; round < bench.settings.rounds(); round++) {
+                try (TimedFlow nifiCdc = bench.install(
+                        FlowDescription.of(KafkaFlowSource.KAFKA, DestinationKind.DUCKDB), bench.duckDb, parameters)) {
+                    result.add(BaselineComparison.NIFI_CDC, records, nifiCdc.loadRecords(records));
                 }
-                Comparison comparison = orders.compare(lab.duckDb);
+                Comparison comparison = orders.compare(bench.duckDb);
                 if (!comparison.isEqual()) {
                     throw new IllegalStateException("The copy differs from the topic: " + comparison);
                 }
@@ -47,8 +47,8 @@ final class KafkaBenchmark {
         }
         result.atLeast(
                 "Records a second",
-                result.median(MySqlBenchmarks.OURS, Units.RATE),
-                Math.min(ENOUGH, result.median(BARE_CONSUMER, Units.RATE) / 2));
+                result.median(BaselineComparison.NIFI_CDC, Units.RATE),
+                Math.min(TARGET_RATE, result.median(BARE_CONSUMER, Units.RATE) / 2));
         return result;
     }
 

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.bson.RawBsonDocument;
 
-/** We, Debezium and a cursor that only counts take turns at the same documents. */
+/** Alternates between nifi-cdc, Debezium and a cursor that only counts, on the same documents. */
 final class MongoBenchmarks {
     static final String BARE_CURSOR = "A bare cursor";
 
@@ -17,42 +17,42 @@ final class MongoBenchmarks {
 
     private MongoBenchmarks() {}
 
-    static Result snapshot(BenchEnvironment lab) throws Exception {
-        int documents = lab.settings.rows();
-        Result result = new Result("MongoDB: snapshot of %,d documents", documents);
-        try (LocalMongo mongo = LocalMongo.replicaSet(lab.folder.resolve("mongodb-snapshot"), 1, SERVER)) {
+    static BenchResult snapshot(BenchEnvironment bench) throws Exception {
+        int documents = bench.settings.rows();
+        BenchResult result = new BenchResult("MongoDB: snapshot of %,d documents", documents);
+        try (LocalMongo mongo = LocalMongo.replicaSet(bench.folder.resolve("mongodb-snapshot"), 1, SERVER)) {
             OrderDocuments orders = new OrderDocuments(mongo, documents);
-            for (int round = 0; round < lab.settings.rounds(); round++) {
-                try (Deployment ours = lab.install(mongo, lab.duckDb, Map.of())) {
-                    result.add(MySqlBenchmarks.OURS, documents, ours.load(1));
+            for (int round = 0; round < bench.settings.rounds(); round++) {
+                try (TimedFlow nifiCdc = bench.install(mongo, bench.duckDb, Map.of())) {
+                    result.add(BaselineComparison.NIFI_CDC, documents, nifiCdc.load(1));
                 }
-                orders.requireIn(lab.duckDb);
-                MySqlBenchmarks.add(result, documents, lab.baseline.snapshot(mongo, documents));
+                orders.requireIn(bench.duckDb);
+                BaselineComparison.addBaseline(result, documents, bench.baseline.snapshot(mongo, documents));
                 drain(result, documents, mongo.collection(OrderDocuments.ID).find(RawBsonDocument.class));
             }
         }
-        return MySqlBenchmarks.compared(result);
+        return BaselineComparison.withSpeedupTarget(result);
     }
 
-    /** The bare cursor asks for no documents after updates, so no connector could be as fast. */
-    static Result stream(BenchEnvironment lab) throws Exception {
-        int changes = lab.settings.rows();
-        Result result = new Result("MongoDB: backlog of %,d changes", changes);
-        try (LocalMongo mongo = LocalMongo.replicaSet(lab.folder.resolve("mongodb-stream"), 1, SERVER)) {
+    /** The bare cursor does not look up the documents after updates, so no connector could be as fast. */
+    static BenchResult stream(BenchEnvironment bench) throws Exception {
+        int changes = bench.settings.rows();
+        BenchResult result = new BenchResult("MongoDB: backlog of %,d changes", changes);
+        try (LocalMongo mongo = LocalMongo.replicaSet(bench.folder.resolve("mongodb-stream"), 1, SERVER)) {
             OrderDocuments orders = new OrderDocuments(mongo, changes);
-            try (Deployment ours = lab.install(mongo, lab.duckDb, Map.of())) {
-                ours.load(1);
+            try (TimedFlow nifiCdc = bench.install(mongo, bench.duckDb, Map.of())) {
+                nifiCdc.load(1);
             }
-            lab.keep();
+            bench.saveState();
             long start = ClusterTimes.offset(mongo.logEnd().getValue());
             orders.change(changes);
             Predicate<String> end = mongo.endOfLog();
-            for (int round = 0; round < lab.settings.rounds(); round++) {
-                try (Deployment ours = lab.resume(mongo)) {
-                    result.add(MySqlBenchmarks.OURS, changes, ours.catchUp(end));
+            for (int round = 0; round < bench.settings.rounds(); round++) {
+                try (TimedFlow nifiCdc = bench.resume(mongo)) {
+                    result.add(BaselineComparison.NIFI_CDC, changes, nifiCdc.catchUp(end));
                 }
-                orders.requireIn(lab.duckDb);
-                MySqlBenchmarks.add(result, changes, lab.baseline.backlog(mongo, start, changes));
+                orders.requireIn(bench.duckDb);
+                BaselineComparison.addBaseline(result, changes, bench.baseline.backlog(mongo, start, changes));
                 drain(
                         result,
                         changes,
@@ -63,10 +63,10 @@ final class MongoBenchmarks {
                                 .withDocumentClass(RawBsonDocument.class));
             }
         }
-        return MySqlBenchmarks.compared(result);
+        return BaselineComparison.withSpeedupTarget(result);
     }
 
-    private static void drain(Result result, int count, MongoIterable<RawBsonDocument> query) {
+    private static void drain(BenchResult result, int count, MongoIterable<RawBsonDocument> query) {
         long began = System.nanoTime();
         try (MongoCursor<RawBsonDocument> cursor = query.cursor()) {
             for (int i = 0; i < count; i++) {

@@ -13,41 +13,35 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The measures in which we and Debezium take turns at the same rows. */
+/** The benchmarks of MySQL, most of which alternate between nifi-cdc and Debezium on the same rows. */
 final class MySqlBenchmarks {
-    static final String OURS = "nifi-cdc";
-    static final String DEBEZIUM = "Debezium";
-    static final String WITHOUT_START_UP = "Debezium without its start-up";
-
-    private static final double LEAD = 2;
-
     private MySqlBenchmarks() {}
 
-    static Result snapshot(BenchEnvironment lab) throws Exception {
-        Result result = new Result("Snapshot of %,d rows", lab.settings.rows());
-        Orders table = lab.newOrders(lab.settings.rows());
-        Digest digest = Digest.inSource(lab.mysql, List.of(table));
-        for (int round = 0; round < lab.settings.rounds(); round++) {
-            try (Deployment ours = lab.install()) {
-                result.add(OURS, table.rows(), ours.load(1));
+    static BenchResult snapshot(BenchEnvironment bench) throws Exception {
+        BenchResult result = new BenchResult("Snapshot of %,d rows", bench.settings.rows());
+        Orders table = bench.newOrders(bench.settings.rows());
+        OrdersDigest digest = OrdersDigest.inSource(bench.mysql, List.of(table));
+        for (int round = 0; round < bench.settings.rounds(); round++) {
+            try (TimedFlow nifiCdc = bench.install()) {
+                result.add(BaselineComparison.NIFI_CDC, table.rows(), nifiCdc.load(1));
             }
-            digest.requireIn(lab.duckDb, List.of(table));
-            add(result, table.rows(), lab.baseline.snapshot(table));
+            digest.requireIn(bench.duckDb, List.of(table));
+            BaselineComparison.addBaseline(result, table.rows(), bench.baseline.snapshot(table));
         }
-        return compared(result);
+        return BaselineComparison.withSpeedupTarget(result);
     }
 
-    /** Each begins in a NiFi that has just started. */
-    static Result verify(BenchEnvironment lab) throws Exception {
-        Result result = new Result("Verifying %,d rows, beside their snapshot", lab.settings.rows());
-        Orders table = lab.newOrders(lab.settings.rows());
-        for (int round = 0; round < lab.settings.rounds(); round++) {
-            try (Deployment ours = lab.install()) {
-                result.add("Snapshot", table.rows(), ours.load(1));
+    /** Both the snapshot and the comparison run in a NiFi that has just started. */
+    static BenchResult verify(BenchEnvironment bench) throws Exception {
+        BenchResult result = new BenchResult("Verifying %,d rows, beside their snapshot", bench.settings.rows());
+        Orders table = bench.newOrders(bench.settings.rows());
+        for (int round = 0; round < bench.settings.rounds(); round++) {
+            try (TimedFlow nifiCdc = bench.install()) {
+                result.add("Snapshot", table.rows(), nifiCdc.load(1));
             }
-            lab.keep();
-            try (Deployment ours = lab.resume(lab.mysql, Map.of(VerifyTables.REQUEST.getName(), "now"))) {
-                result.add("Verify", table.rows(), ours.verify(table.rows()));
+            bench.saveState();
+            try (TimedFlow nifiCdc = bench.resume(bench.mysql, Map.of(VerifyTables.REQUEST.getName(), "now"))) {
+                result.add("Verify", table.rows(), nifiCdc.verify(table.rows()));
             }
         }
         result.atMost(
@@ -57,60 +51,66 @@ final class MySqlBenchmarks {
         return result;
     }
 
-    static Result backlog(BenchEnvironment lab) throws Exception {
+    static BenchResult backlog(BenchEnvironment bench) throws Exception {
         return backlog(
-                lab,
-                new Result("Backlog of %,d changes", lab.settings.rows()),
-                lab.settings.rows(),
+                bench,
+                new BenchResult("Backlog of %,d changes", bench.settings.rows()),
+                bench.settings.rows(),
                 Orders::nextTransaction);
     }
 
-    static Result transactions(BenchEnvironment lab) throws Exception {
-        int changes = lab.settings.rows() / 5;
+    static BenchResult transactions(BenchEnvironment bench) throws Exception {
+        int changes = bench.settings.rows() / 5;
         return backlog(
-                lab, new Result("Backlog of %,d single-row transactions", changes), changes, Orders::nextSingleRows);
+                bench,
+                new BenchResult("Backlog of %,d single-row transactions", changes),
+                changes,
+                Orders::nextSingleRows);
     }
 
-    private static Result backlog(BenchEnvironment lab, Result result, int changes, Function<Orders, String> script)
-            throws Exception {
-        Orders table = lab.newOrders(lab.settings.rows());
-        try (Deployment ours = lab.install()) {
-            ours.load(1);
+    private static BenchResult backlog(
+            BenchEnvironment bench, BenchResult result, int changes, Function<Orders, String> script) throws Exception {
+        Orders table = bench.newOrders(bench.settings.rows());
+        try (TimedFlow nifiCdc = bench.install()) {
+            nifiCdc.load(1);
         }
-        lab.keep();
-        String start = lab.mysql.logEnd();
-        String end = lab.write(changes / Orders.CHANGES, () -> script.apply(table));
-        Digest digest = Digest.inSource(lab.mysql, List.of(table));
-        for (int round = 0; round < lab.settings.rounds(); round++) {
-            try (Deployment ours = lab.resume(lab.mysql)) {
-                result.add(OURS, changes, ours.catchUp(end));
+        bench.saveState();
+        String start = bench.mysql.logEnd();
+        String end = bench.write(changes / Orders.CHANGES, () -> script.apply(table));
+        OrdersDigest digest = OrdersDigest.inSource(bench.mysql, List.of(table));
+        for (int round = 0; round < bench.settings.rounds(); round++) {
+            try (TimedFlow nifiCdc = bench.resume(bench.mysql)) {
+                result.add(BaselineComparison.NIFI_CDC, changes, nifiCdc.catchUp(end));
             }
-            digest.requireIn(lab.duckDb, List.of(table));
-            Digest.requireFlagged(lab.duckDb, table);
-            add(result, changes, lab.baseline.backlog(table, start, changes));
+            digest.requireIn(bench.duckDb, List.of(table));
+            OrdersDigest.requireFlagged(bench.duckDb, table);
+            BaselineComparison.addBaseline(result, changes, bench.baseline.backlog(table, start, changes));
         }
-        return compared(result);
+        return BaselineComparison.withSpeedupTarget(result);
     }
 
-    /** The stand-in runs in this process, and so its work is not counted. With no snapshot, it gets only the changed rows. */
-    static Result snowflake(BenchEnvironment lab) throws Exception {
-        int changes = lab.settings.rows();
-        Result result = new Result("CPU for %,d changes into Snowflake, the client's side only", changes);
-        Orders table = lab.newOrders(changes);
-        String start = lab.mysql.logEnd();
-        String end = lab.write(changes / Orders.CHANGES, table::nextTransaction);
-        Digest digest = Digest.inSource(lab.mysql, List.of(table), Orders::isChanged);
+    /**
+     * The stand-in runs in this process, so its CPU time is not counted. There is no snapshot, so it gets only the
+     * changed rows.
+     */
+    static BenchResult snowflake(BenchEnvironment bench) throws Exception {
+        int changes = bench.settings.rows();
+        BenchResult result = new BenchResult("CPU for %,d changes into Snowflake, the client's side only", changes);
+        Orders table = bench.newOrders(changes);
+        String start = bench.mysql.logEnd();
+        String end = bench.write(changes / Orders.CHANGES, table::nextTransaction);
+        OrdersDigest digest = OrdersDigest.inSource(bench.mysql, List.of(table), Orders::isChanged);
         Set<IngestionMethod> methods = EnumSet.complementOf(EnumSet.of(IngestionMethod.AUTOMATIC));
-        for (int round = 0; round < lab.settings.rounds(); round++) {
+        for (int round = 0; round < bench.settings.rounds(); round++) {
             for (IngestionMethod method : methods) {
-                try (StandIn standIn = new StandIn(Files.createTempDirectory(lab.folder, "stand-in"))) {
+                try (StandIn standIn = new StandIn(Files.createTempDirectory(bench.folder, "stand-in"))) {
                     Copy copy = new SnowflakeCopy(standIn.parameters())
                             .with(SnowflakeDestinationService.INGESTION_METHOD, method.name());
-                    try (Deployment ours = lab.install(
-                            lab.mysql,
+                    try (TimedFlow nifiCdc = bench.install(
+                            bench.mysql,
                             copy,
                             Map.of("Ingestion Type", "incremental", "Starting Binlog Position", "Earliest"))) {
-                        Usage usage = ours.replay(end);
+                        ResourceUsage usage = nifiCdc.replay(end);
                         result.add(
                                 method.name(),
                                 Map.of(Units.CPU, usage.cpuSeconds(), Units.PEAK, usage.peakMegabytes()));
@@ -118,32 +118,22 @@ final class MySqlBenchmarks {
                     digest.requireIn(copy, List.of(table));
                 }
             }
-            Baseline.Run run = lab.baseline.backlog(table, start, changes);
+            DebeziumBaseline.Run run = bench.baseline.backlog(table, start, changes);
             result.add(
-                    DEBEZIUM,
+                    BaselineComparison.DEBEZIUM,
                     Map.of(
                             Units.CPU,
                             run.usage().cpuSeconds(),
                             Units.PEAK,
                             run.usage().peakMegabytes()));
-            result.add(WITHOUT_START_UP, Map.of(Units.CPU, run.afterStartUp().cpuSeconds()));
+            result.add(
+                    BaselineComparison.WITHOUT_START_UP,
+                    Map.of(Units.CPU, run.afterStartUp().cpuSeconds()));
         }
         methods.forEach(method -> result.atMost(
                 method + ", as a share of Debezium's CPU",
-                result.median(method.name(), Units.CPU) / result.median(DEBEZIUM, Units.CPU),
+                result.median(method.name(), Units.CPU) / result.median(BaselineComparison.DEBEZIUM, Units.CPU),
                 1));
-        return result;
-    }
-
-    static void add(Result result, long rows, Baseline.Run run) {
-        result.add(DEBEZIUM, rows, run.usage());
-        result.add(
-                WITHOUT_START_UP, Map.of(Units.RATE, rows / run.afterStartUp().seconds()));
-    }
-
-    static Result compared(Result result) {
-        result.atLeast(
-                "Times Debezium's rate", result.median(OURS, Units.RATE) / result.median(DEBEZIUM, Units.RATE), LEAD);
         return result;
     }
 }

@@ -33,9 +33,6 @@ final class OrderDocuments {
     private static final List<String> STATUSES = List.of("new", "paid", "shipped", "delivered", "cancelled");
     private static final List<String> CHANNELS = List.of("web", "mobile", "store");
     private static final Instant FIRST_DAY = Instant.parse("2024-01-01T00:00:00Z");
-    private static final int INSERTS = 60;
-    private static final int UPDATES = 30;
-    private static final int DELETES = 10;
     private static final int LOADED_AT_ONCE = 10_000;
 
     private final MongoCollection<Document> collection;
@@ -49,20 +46,23 @@ final class OrderDocuments {
         }
     }
 
-    /** Ids form blocks of 100. Each round changes another block, and none twice. */
+    /** Ids form blocks of 100. Each round changes another block, so that no block is changed twice. */
     void change(int changes) {
         long blocks = documents / Orders.CHANGES;
         for (long round = 0; round < changes / Orders.CHANGES; round++) {
             long block = round * 7919 % blocks * Orders.CHANGES;
-            insert(documents + round * INSERTS, INSERTS);
+            insert(documents + round * Orders.INSERTS, Orders.INSERTS);
             collection.updateMany(
-                    ids(block, UPDATES),
+                    ids(block, Orders.UPDATES),
                     Updates.combine(Updates.inc("quantity", 1), Updates.currentDate("updated_at")));
-            collection.deleteMany(ids(block + UPDATES, DELETES));
+            collection.deleteMany(ids(block + Orders.UPDATES, Orders.DELETES));
         }
     }
 
-    /** By the number of documents and a sum of their checksums. The driver turns the copy's JSON back into BSON. */
+    /**
+     * Compares the copy with the collection by the number of documents and the sum of their checksums. The driver
+     * turns the copy's JSON back into BSON for that.
+     */
     void requireIn(Copy copy) throws SQLException, IOException, InterruptedException {
         LongSummaryStatistics expected = new LongSummaryStatistics();
         collection.find(RawBsonDocument.class).forEach(document -> expected.accept(checksum(document)));

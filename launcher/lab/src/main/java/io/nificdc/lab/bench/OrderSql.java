@@ -1,10 +1,10 @@
 package io.nificdc.lab.bench;
 
 /**
- * The words of {@link Orders} that differ between servers.
+ * The SQL of {@link Orders} that differs between servers.
  *
- * @param values of the row with the id i
- * @param numbers so many rows, up to 1,000, whose column n counts from 0
+ * @param values the values of the row with the id i
+ * @param numbers a source of up to 1,000 rows, whose column n counts from 0
  * @param changes the assignments that depend on a transaction's number
  */
 record OrderSql(String columns, String values, String numbers, String changes) {

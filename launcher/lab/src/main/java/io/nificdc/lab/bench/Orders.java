@@ -12,16 +12,19 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A table of ten columns and about 200 bytes a row, and the statements that change it. Every value follows from its id. */
+/**
+ * A table of ten columns and about 200 bytes a row, and the statements that change it. Every value is derived from the
+ * row's id.
+ */
 final class Orders {
     static final String DATABASE = "bench";
 
-    /** The changes of one transaction: 60 inserts, 30 updates and 10 deletes. */
+    /** One transaction has this many changes: 60 inserts, 30 updates and 10 deletes. */
     static final int CHANGES = 100;
 
-    private static final int INSERTS = 60;
-    private static final int UPDATES = 30;
-    private static final int DELETES = 10;
+    static final int INSERTS = 60;
+    static final int UPDATES = 30;
+    static final int DELETES = 10;
     private static final int NUMBERS = 1000;
 
     private final OrderSql sql;
@@ -35,8 +38,8 @@ final class Orders {
         this.rows = rows;
     }
 
-    /** Leaves the server with no table of an earlier measure, and an empty log. */
-    static void startAfresh(LocalMySql mysql) throws SQLException {
+    /** Drops the tables of earlier benchmarks, and empties the binary log. */
+    static void reset(LocalMySql mysql) throws SQLException {
         mysql.execute("DROP DATABASE IF EXISTS " + DATABASE + "; CREATE DATABASE " + DATABASE
                 + "; CREATE DATABASE IF NOT EXISTS helper;"
                 + " CREATE TABLE IF NOT EXISTS helper.numbers (n INT PRIMARY KEY);"
@@ -45,7 +48,7 @@ final class Orders {
                 + " RESET BINARY LOGS AND GTIDS");
     }
 
-    /** The log has neither the table nor its first rows. */
+    /** Creates and fills the table with the binary log turned off, so that the log holds only later changes. */
     static Orders load(LocalMySql mysql, String name, int rows) throws SQLException {
         Orders orders = new Orders(OrderSql.MYSQL, name, rows);
         try (Session session = mysql.admin()) {
@@ -82,22 +85,25 @@ final class Orders {
         return transactions * DELETES;
     }
 
-    /** True of the rows that were inserted or updated after the load. */
+    /** Returns a condition that matches the rows that were inserted or updated after the load. */
     String isChanged() {
         return "id > " + rows + " OR quantity <> 1 + MOD(id, 20)";
     }
 
-    /** One transaction of three statements. */
+    /** Returns the next changes as one transaction of three statements. */
     String nextTransaction() {
         return "BEGIN; " + nextChanges(CHANGES) + "; COMMIT";
     }
 
-    /** The same changes, each a transaction of its own. */
+    /** Returns the next changes with one transaction for each row. */
     String nextSingleRows() {
         return nextChanges(1);
     }
 
-    /** Ids form blocks of 100. Updates visit half of them twice, scattered, and deletes visit each, on other ids. */
+    /**
+     * Ids form blocks of 100. The updates visit half of the blocks twice, in scattered order. The deletes visit every
+     * block, and hit other ids than the updates.
+     */
     private String nextChanges(int rowsPerStatement) {
         long number = transactions++;
         long blocks = rows / CHANGES;

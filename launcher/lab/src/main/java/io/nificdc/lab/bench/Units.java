@@ -1,6 +1,6 @@
 package io.nificdc.lab.bench;
 
-/** The units that several measures share. */
+/** The units that several benchmarks share. */
 final class Units {
     static final String RATE = "rows/s";
     static final String SECONDS = "s";

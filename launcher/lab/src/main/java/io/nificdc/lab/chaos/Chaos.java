@@ -16,58 +16,68 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 
-/** Injects seeded faults while money moves and an auditor reads, and then compares source and copy. */
+/**
+ * Injects seeded faults while money moves between tables and a {@link ConsistencyChecker} reads the copy. At the end
+ * it compares source and copy.
+ */
 public final class Chaos {
-    private static final Duration CATCH_UP_PATIENCE = Duration.ofMinutes(3);
+    private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(3);
 
     /** A fault, what it hit, and how long it took until the copy was current again. */
-    public record Survived(Fault fault, String detail, Duration took) {}
+    public record Recovery(Fault fault, String detail, Duration took) {}
 
     public record Result(long transfers, long statesRead, List<Comparison> comparisons) {}
 
     private Chaos() {}
 
-    /** Throws on a wrong state, if health hides a lasting fault, or if the connector does not recover. */
-    public static Result run(Path folder, boolean toStandIn, int faults, long seed, Consumer<Survived> progress)
+    /**
+     * Throws if the copy shows a wrong state, if health does not report a fault that persists, or if the connector
+     * does not recover.
+     */
+    public static Result run(Path folder, boolean toStandIn, int faults, long seed, Consumer<Recovery> progress)
             throws Exception {
         Random random = new Random(seed);
-        try (ChaosEnvironment rig = new ChaosEnvironment(folder, toStandIn)) {
-            List<TableId> tables = new ArrayList<>(rig.bank.tables);
-            ConsistencyChecker auditor = new ConsistencyChecker(rig.bank, rig.copy);
-            Traffic traffic = rig.bank.transfers(seed);
-            try (auditor;
+        try (ChaosEnvironment environment = new ChaosEnvironment(folder, toStandIn)) {
+            List<TableId> tables = new ArrayList<>(environment.bank.tables);
+            ConsistencyChecker checker = new ConsistencyChecker(environment.bank, environment.copy);
+            Traffic traffic = environment.bank.transfers(seed);
+            try (checker;
                     traffic) {
-                FaultInjector saboteur = new FaultInjector(rig, auditor, random);
-                rig.flow().start();
-                auditor.awaitCurrent();
+                FaultInjector injector = new FaultInjector(environment, checker, random);
+                environment.flow().start();
+                checker.awaitCurrent();
                 for (Fault fault : Fault.draw(faults, random)) {
-                    progress.accept(survive(fault, saboteur, auditor));
+                    progress.accept(injectAndRecover(fault, injector, checker));
                 }
-                tables.addAll(saboteur.addedTables());
+                tables.addAll(injector.addedTables());
             }
             Waiting.until(
-                    "the copy to catch up", CATCH_UP_PATIENCE, () -> rig.flow().isCurrent(tables, rig.mysql.logEnd()));
-            rig.awaitHealthy();
-            requireOneSnapshot(rig);
-            return new Result(traffic.transactions(), auditor.statesRead(), rig.mysql.compare(rig.copy, tables));
+                    "the copy to catch up",
+                    CATCH_UP_TIMEOUT,
+                    () -> environment.flow().isCurrent(tables, environment.mysql.logEnd()));
+            environment.awaitHealthy();
+            requireOneSnapshot(environment);
+            return new Result(
+                    traffic.transactions(), checker.statesRead(), environment.mysql.compare(environment.copy, tables));
         }
     }
 
     /** Waiting for the copy makes sure that the next fault hits a connector that works. */
-    private static Survived survive(Fault fault, FaultInjector saboteur, ConsistencyChecker auditor) throws Exception {
+    private static Recovery injectAndRecover(Fault fault, FaultInjector injector, ConsistencyChecker checker)
+            throws Exception {
         Instant began = Instant.now();
         try {
-            String detail = saboteur.inject(fault);
-            auditor.awaitCurrent();
-            return new Survived(fault, detail, Duration.between(began, Instant.now()));
+            String detail = injector.inject(fault);
+            checker.awaitCurrent();
+            return new Recovery(fault, detail, Duration.between(began, Instant.now()));
         } catch (IllegalStateException e) {
             throw new IllegalStateException("At the fault '" + fault + "': " + e.getMessage(), e);
         }
     }
 
-    private static void requireOneSnapshot(ChaosEnvironment rig) throws IOException {
-        ConnectorState state = rig.flow().state().orElseThrow();
-        for (TableId table : rig.bank.tables) {
+    private static void requireOneSnapshot(ChaosEnvironment environment) throws IOException {
+        ConnectorState state = environment.flow().state().orElseThrow();
+        for (TableId table : environment.bank.tables) {
             if (requireNonNull(state.tables().get(table)).generation().number() != 1) {
                 throw new IllegalStateException(table + " was loaded again, which could hide a loss");
             }

@@ -25,9 +25,9 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A real MySQL, a proxy and a real NiFi, which replicate a bank. */
+/** A real MySQL and a real NiFi that replicates a {@link Bank} from it, through a proxy that can break connections. */
 final class ChaosEnvironment implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     final LocalMySql mysql;
     final FaultyProxy proxy;
@@ -78,23 +78,23 @@ final class ChaosEnvironment implements AutoCloseable {
         return queues.flow();
     }
 
-    /** Waits until health is not OK, and holds a text. */
+    /** Waits until health is not OK and contains the text. */
     void awaitHealth(String text) {
-        Waiting.until("health to tell of the fault", PATIENCE, () -> {
+        Waiting.until("health to report the fault", TIMEOUT, () -> {
             String health = health();
             return !health.equals(HealthReport.HEALTHY) && health.contains(text);
         });
     }
 
     void awaitHealthy() {
-        Waiting.until("health to be OK", PATIENCE, () -> health().equals(HealthReport.HEALTHY));
+        Waiting.until("health to be OK", TIMEOUT, () -> health().equals(HealthReport.HEALTHY));
     }
 
     private String health() {
         return flow().viewState(FlowDescription.MONITOR).getOrDefault(HealthReport.HEALTH_KEY, "");
     }
 
-    /** Deletes the named folders of NiFi while it is down. */
+    /** Kills NiFi, deletes the named folders while it is down, and starts it again. */
     void killAndRestartNiFi(List<String> lost) throws IOException {
         nifi.kill();
         for (String folder : lost) {

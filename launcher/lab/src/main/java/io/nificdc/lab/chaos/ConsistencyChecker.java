@@ -16,9 +16,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the bank's total from the destination again and again, as another process would. */
+/**
+ * Repeatedly reads the bank's total from the destination, as another process would. The total must never change, and
+ * the copy must never go back to an older state.
+ */
 public final class ConsistencyChecker implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private final Accounts bank;
     private final Copy copy;
@@ -26,19 +29,19 @@ public final class ConsistencyChecker implements AutoCloseable {
 
     private final AtomicLong statesRead = new AtomicLong();
     private volatile long newestStamp;
-    private volatile @Nullable RuntimeException finding;
+    private volatile @Nullable RuntimeException failure;
 
     public ConsistencyChecker(Accounts bank, Copy copy) {
         this.bank = bank;
         this.copy = copy;
-        var unused = thread.scheduleWithFixedDelay(this::readOrNote, 0, 700, TimeUnit.MILLISECONDS);
+        var unused = thread.scheduleWithFixedDelay(this::readAndKeepFailure, 0, 700, TimeUnit.MILLISECONDS);
     }
 
-    private void readOrNote() {
+    private void readAndKeepFailure() {
         try {
             read();
         } catch (RuntimeException e) {
-            finding = e;
+            failure = e;
             thread.shutdown();
         }
     }
@@ -53,7 +56,7 @@ public final class ConsistencyChecker implements AutoCloseable {
                 }
             }
             Accounts.Balance balance = bank.read(session, copy);
-            audit(balance.total(), balance.stamp());
+            check(balance.total(), balance.stamp());
         } catch (SQLException | IOException | InterruptedException e) {
             if (!first
                     || !(e instanceof NoSuchFileException
@@ -63,7 +66,7 @@ public final class ConsistencyChecker implements AutoCloseable {
         }
     }
 
-    private void audit(long total, long stamp) {
+    private void check(long total, long stamp) {
         if (total != bank.total()) {
             throw new IllegalStateException(
                     "The copy showed a state that the source never had: a total of " + total + ", not " + bank.total());
@@ -79,32 +82,32 @@ public final class ConsistencyChecker implements AutoCloseable {
         return statesRead.get();
     }
 
-    /** Waits until it has read a state with all that the bank has committed so far. */
+    /** Waits until the copy has shown every transaction that the bank has committed so far. */
     public void awaitCurrent() throws SQLException {
         long stamp = bank.stamp();
-        Waiting.until("the copy to catch up", PATIENCE, () -> {
-            requireNoFinding();
+        Waiting.until("the copy to catch up", TIMEOUT, () -> {
+            requireNoFailure();
             return newestStamp >= stamp;
         });
     }
 
-    /** Does not read while the work takes the destination away. */
+    /** Suspends the checks during work that makes the destination unavailable. */
     synchronized <T> T pausedFor(Callable<T> work) throws Exception {
         return work.call();
     }
 
-    private void requireNoFinding() {
-        RuntimeException found = finding;
+    private void requireNoFailure() {
+        RuntimeException found = failure;
         if (found != null) {
             throw new IllegalStateException(found.getMessage(), found);
         }
     }
 
-    /** Throws if any state was wrong. */
+    /** Throws if the copy has ever shown a wrong state. */
     @Override
     public void close() {
 
         thread.close();
-        requireNoFinding();
+        requireNoFailure();
     }
 }

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** The kinds of fault. Those that take long to recover from are drawn less often. */
+/** The kinds of fault. A kind with a slow recovery has a lower weight, and so is drawn less often. */
 public enum Fault {
     KILLED_NIFI("kill -9 of NiFi", 6),
     LOST_REPOSITORIES("lost repositories", 4),
@@ -19,22 +19,22 @@ public enum Fault {
     STOPPED_PROCESSOR("stopped processor", 4),
     LOCKED_LOGIN("locked login", 2);
 
-    private final String words;
+    private final String description;
     private final int weight;
 
-    Fault(String words, int weight) {
-        this.words = words;
+    Fault(String description, int weight) {
+        this.description = description;
         this.weight = weight;
     }
 
-    /** Has every kind if the count allows it. */
+    /** Draws faults at random. The list has every kind if the count allows it. */
     public static List<Fault> draw(int count, Random random) {
-        List<Fault> urn = Arrays.stream(values())
+        List<Fault> weighted = Arrays.stream(values())
                 .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
                 .toList();
         List<Fault> drawn = new ArrayList<>(List.of(values()));
         while (drawn.size() < count) {
-            drawn.add(urn.get(random.nextInt(urn.size())));
+            drawn.add(weighted.get(random.nextInt(weighted.size())));
         }
         Collections.shuffle(drawn, random);
         return drawn.subList(0, count);
@@ -42,6 +42,6 @@ public enum Fault {
 
     @Override
     public String toString() {
-        return words;
+        return description;
     }
 }

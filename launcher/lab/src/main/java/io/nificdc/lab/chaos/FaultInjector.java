@@ -13,22 +13,22 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 
-/** Injects faults. Each is over when its method returns, and the result says what it hit. */
+/** Injects faults. Each fault is over when its method returns, and the returned text says what it hit. */
 final class FaultInjector {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
     private static final List<List<String>> LOSSES = List.of(
             List.of("flowfile_repository"),
             List.of("content_repository"),
             List.of("flowfile_repository", "content_repository"));
 
-    private final ChaosEnvironment rig;
-    private final ConsistencyChecker auditor;
+    private final ChaosEnvironment environment;
+    private final ConsistencyChecker checker;
     private final Random random;
     private final List<TableId> addedTables = new ArrayList<>();
 
-    FaultInjector(ChaosEnvironment rig, ConsistencyChecker auditor, Random random) {
-        this.rig = rig;
-        this.auditor = auditor;
+    FaultInjector(ChaosEnvironment environment, ConsistencyChecker checker, Random random) {
+        this.environment = environment;
+        this.checker = checker;
         this.random = random;
     }
 
@@ -37,62 +37,65 @@ final class FaultInjector {
     }
 
     String inject(Fault fault) throws Exception {
-        // The auditor has just seen a merge. Without the pause, faults would keep hitting the same moment after one.
+        // The checker has just seen a merge. Without the pause, every fault would hit the same moment after a merge.
         Thread.sleep(random.nextInt(1000));
         return switch (fault) {
             case KILLED_NIFI -> killNiFi();
             case LOST_REPOSITORIES -> loseRepositories();
-            case EMPTIED_CHANGE_QUEUE -> rig.queues().empty(FlowDescription.WRITE_JOURNAL) + " FlowFiles";
+            case EMPTIED_CHANGE_QUEUE -> environment.queues().empty(FlowDescription.WRITE_JOURNAL) + " FlowFiles";
             case EMPTIED_SNAPSHOT_QUEUE -> emptySnapshotQueue();
-            case CUT_CONNECTIONS -> rig.proxy.cut() + " connections";
+            case CUT_CONNECTIONS -> environment.proxy.cut() + " connections";
             case HALF_OPEN_CONNECTIONS -> silenceConnections();
             case SOURCE_RESTART -> restartSource();
-            case DESTINATION_RESTART -> auditor.pausedFor(this::restartDestination);
+            case DESTINATION_RESTART -> checker.pausedFor(this::restartDestination);
             case STOPPED_PROCESSOR -> stopProcessor();
             case LOCKED_LOGIN -> lockLogin();
         };
     }
 
     private String killNiFi() throws IOException {
-        rig.killAndRestartNiFi(List.of());
+        environment.killAndRestartNiFi(List.of());
         return "";
     }
 
     private String loseRepositories() throws IOException {
         List<String> lost = LOSSES.get(random.nextInt(LOSSES.size()));
-        rig.queues().holdBack(FlowDescription.WRITE_JOURNAL);
-        rig.killAndRestartNiFi(lost);
-        rig.flow().start();
+        environment.queues().holdBack(FlowDescription.WRITE_JOURNAL);
+        environment.killAndRestartNiFi(lost);
+        environment.flow().start();
         return String.join(" and ", lost);
     }
 
-    /** The new table's snapshot goes on into the next fault. */
+    /** The new table's snapshot is still running when the next fault is injected. */
     private String emptySnapshotQueue() throws SQLException {
         FlowDescription.Step step = random.nextBoolean() ? FlowDescription.FETCH_ROWS : FlowDescription.LOAD_ROWS;
-        TableId table = new TableId(rig.bank.database, "statement_" + addedTables.size());
+        TableId table = new TableId(environment.bank.database, "statement_" + addedTables.size());
         addedTables.add(table);
-        rig.queues().stop(step);
-        // Filled elsewhere, so that the log does not carry its rows.
-        rig.mysql.execute(rig.bank.named("""
+        environment.queues().stop(step);
+        // The table is filled under another name, so that its rows reach the copy only through a snapshot.
+        environment.mysql.execute(environment.bank.named("""
                 CREATE DATABASE IF NOT EXISTS drafts;
                 CREATE TABLE drafts.statement LIKE $.savings;
                 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
                 INSERT INTO drafts.statement SELECT * FROM $.savings LIMIT 20000;
                 RENAME TABLE drafts.statement TO\s""") + table);
-        rig.awaitHealth("Table " + table);
-        return rig.queues().empty(step) + " FlowFiles before " + step.name();
+        environment.awaitHealth("Table " + table);
+        return environment.queues().empty(step) + " FlowFiles before " + step.name();
     }
 
-    /** The connector must find out by itself. The cut afterwards stands for TCP's probes, which the proxy answers. */
+    /**
+     * The connector must detect the silent connections by itself. Cutting them afterwards imitates failed TCP
+     * keepalive probes, which the proxy would otherwise answer.
+     */
     private String silenceConnections() throws SQLException {
-        int silenced = rig.proxy.silence();
-        auditor.awaitCurrent();
-        rig.proxy.cutSilent();
+        int silenced = environment.proxy.silence();
+        checker.awaitCurrent();
+        environment.proxy.cutSilent();
         return silenced + " connections";
     }
 
     private String restartSource() throws IOException {
-        rig.mysql.killAndRestart();
+        environment.mysql.killAndRestart();
         return "kill -9";
     }
 
@@ -100,35 +103,38 @@ final class FaultInjector {
         List<FlowDescription.Step> steps = List.of(
                 FlowDescription.MYSQL_TO_DUCKDB.reader(), FlowDescription.MERGE_JOURNAL, FlowDescription.MONITOR);
         FlowDescription.Step step = steps.get(random.nextInt(steps.size()));
-        rig.queues().stop(step);
-        rig.awaitHealth("is not running");
-        rig.flow().start();
+        environment.queues().stop(step);
+        environment.awaitHealth("is not running");
+        environment.flow().start();
         return step.name();
     }
 
     private String lockLogin() throws SQLException {
-        rig.mysql.execute("ALTER USER " + LocalMySql.USER + " ACCOUNT LOCK");
-        rig.proxy.cut();
-        rig.awaitHealth("the lag is unknown");
-        rig.mysql.execute("ALTER USER " + LocalMySql.USER + " ACCOUNT UNLOCK");
+        environment.mysql.execute("ALTER USER " + LocalMySql.USER + " ACCOUNT LOCK");
+        environment.proxy.cut();
+        environment.awaitHealth("the lag is unknown");
+        environment.mysql.execute("ALTER USER " + LocalMySql.USER + " ACCOUNT UNLOCK");
         return "";
     }
 
-    /** DuckDB is no server: the connector must close the file for another process, and open it again. */
+    /**
+     * DuckDB has no server to restart. Instead, the connector must close the file for another process and reopen it.
+     */
     private String restartDestination() throws Exception {
-        try (AutoCloseable ignored = rig.standIn == null ? rig.copy.open() : rig.standIn.goDown()) {
-            long seen = rig.flow().bulletinsAfter(-1).stream()
+        try (AutoCloseable ignored =
+                environment.standIn == null ? environment.copy.open() : environment.standIn.goDown()) {
+            long seen = environment.flow().bulletinsAfter(-1).stream()
                     .mapToLong(DeployedFlow.Bulletin::id)
                     .max()
                     .orElse(-1);
             Set<String> writers = Set.of(FlowDescription.WRITE_JOURNAL.name(), FlowDescription.MERGE_JOURNAL.name());
             Waiting.until(
-                    "the connector to miss its destination",
-                    PATIENCE,
-                    () -> rig.flow().bulletinsAfter(seen).stream()
+                    "the connector to report that its destination is down",
+                    TIMEOUT,
+                    () -> environment.flow().bulletinsAfter(seen).stream()
                             .anyMatch(bulletin -> writers.contains(bulletin.source())));
-            rig.awaitHealth("");
+            environment.awaitHealth("");
         }
-        return rig.standIn == null ? "the file was taken away" : "with all sessions and channels";
+        return environment.standIn == null ? "the file was taken away" : "with all sessions and channels";
     }
 }

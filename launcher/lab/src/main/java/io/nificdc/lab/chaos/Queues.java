@@ -8,15 +8,15 @@ import io.nificdc.servers.process.Waiting;
 import java.time.Duration;
 import java.util.Map;
 
-/** What an operator does to the queue before a processor. */
+/** Fills and empties the queue before a processor, as an operator would. */
 public record Queues(NiFiApi api, DeployedFlow flow) {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     public void stop(FlowDescription.Step step) {
         setRunStatus(step, "STOPPED");
         Waiting.until(
                 step.name() + " to stop",
-                PATIENCE,
+                TIMEOUT,
                 () -> flow.processor(step.name())
                                 .at("/status/aggregateSnapshot/activeThreadCount")
                                 .asInt()
@@ -26,7 +26,7 @@ public record Queues(NiFiApi api, DeployedFlow flow) {
     /** Stops a processor until FlowFiles wait for it. */
     public void holdBack(FlowDescription.Step step) {
         stop(step);
-        Waiting.until("a queue before " + step.name(), PATIENCE, () -> length(step) > 1);
+        Waiting.until("a queue before " + step.name(), TIMEOUT, () -> length(step) > 1);
     }
 
     public int length(FlowDescription.Step step) {
@@ -43,7 +43,7 @@ public record Queues(NiFiApi api, DeployedFlow flow) {
                 + api.send("POST", requests, null).at("/dropRequest/id").asText();
         Waiting.until(
                 "the queue to be emptied",
-                PATIENCE,
+                TIMEOUT,
                 () -> api.get(request).at("/dropRequest/finished").asBoolean());
         int dropped = api.send("DELETE", request, null)
                 .at("/dropRequest/droppedCount")

@@ -9,8 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A query or DML statement in DuckDB's SQL. A word that is not listed here is taken for a name, and so refused. */
-final class Translation {
+/**
+ * Translates a query or a DML statement into DuckDB's SQL. A word that is not listed here is treated as a name, so
+ * unknown syntax is refused.
+ */
+final class DuckDbTranslation {
     private static final Set<String> KEYWORDS = Set.of(
             ("SELECT FROM WHERE AND OR NOT IS NULL TRUE FALSE AS ON IN EXISTS LIKE BETWEEN DISTINCT GROUP ORDER BY DESC LIMIT"
                             + " HAVING QUALIFY OVER PARTITION LEFT JOIN UNION ALL INSERT INTO VALUES UPDATE SET DELETE USING MERGE WHEN MATCHED THEN CASE ELSE END")
@@ -37,7 +40,7 @@ final class Translation {
             "HEX_ENCODE",
             "HEX_DECODE_BINARY");
 
-    /** In the order in which they are named, so a statement's target comes first. */
+    /** The tables in the order in which the statement names them, so its target comes first. */
     final List<Table> tables = new ArrayList<>();
 
     private final List<String> parts = new ArrayList<>();
@@ -45,7 +48,7 @@ final class Translation {
     private final SqlTokens sql;
     private final Database database;
 
-    Translation(SqlTokens sql, Database database) {
+    DuckDbTranslation(SqlTokens sql, Database database) {
         this.sql = sql;
         this.database = database;
         while (!sql.isAtEnd()) {
@@ -57,7 +60,7 @@ final class Translation {
         return String.join(" ", parts);
     }
 
-    /** For a MERGE, the query for target rows that several source rows match. */
+    /** Returns a query for the target rows of a MERGE that match several source rows. */
     String ambiguousMatches() {
         int using = parts.indexOf("USING");
         String join = String.join(" ", parts.subList(2, using)) + " JOIN "
@@ -94,7 +97,7 @@ final class Translation {
 
     private String name(List<String> name) {
         if (name.size() == 2 && name.getFirst().equals("_NIFI_CDC")) {
-            // A view names the tables of its own database without that.
+            // A view names the tables of its own database without the database's name.
             return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
         }
         if (name.size() > 2) {
@@ -111,7 +114,7 @@ final class Translation {
                 : column;
     }
 
-    /** Masks are shown only where a column is named through its table's alias. */
+    /** Masking is imitated only where a column is named through its table's alias. */
     private boolean isMasked(String alias, String column) {
         return Optional.ofNullable(aliases.get(alias))
                 .flatMap(table -> table.find(column))

@@ -28,16 +28,19 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** The files that the ingest SDK uploads: chunks, each a Parquet file, and encrypted except for Iceberg. */
-final class Blobs {
+/**
+ * Reads the files that the ingest SDK uploads. A file consists of chunks, each of which is a Parquet file and is
+ * encrypted unless it is for an Iceberg table.
+ */
+final class IngestBlobs {
     private static final int CIPHER_BLOCK = 16;
     private static final int FOOTER_END = 8;
-    private static final int LONGEST_VALUE = 16 * 1024 * 1024;
+    private static final int MAX_VALUE_BYTES = 16 * 1024 * 1024;
 
     private final Database database;
     private final byte[] key = DigestUtils.sha256(UUID.randomUUID().toString());
 
-    Blobs(Database database) {
+    IngestBlobs(Database database) {
         this.database = database;
     }
 
@@ -45,7 +48,7 @@ final class Blobs {
         return Base64.getEncoder().encodeToString(key);
     }
 
-    /** Leaves a chunk as a Parquet file that DuckDB can read. */
+    /** Writes a chunk to a Parquet file that DuckDB can read. */
     Path unpack(String path, JsonNode chunk, boolean encrypted) throws IOException, GeneralSecurityException {
         int from = chunk.path("chunk_start_offset").asInt();
         byte[] blob = Files.readAllBytes(database.stage.resolve(path));
@@ -95,7 +98,7 @@ final class Blobs {
                 String names = table.fields.stream().map(Table.Field::inDuckDb).collect(joining(", "));
                 session.execute(
                         "INSERT INTO " + table.inDuckDb + " SELECT "
-                                + table.fields.stream().map(Blobs::value).collect(joining(", "))
+                                + table.fields.stream().map(IngestBlobs::value).collect(joining(", "))
                                 + " FROM read_parquet(?) AS chunk (" + names + ")",
                         file.toString());
             }
@@ -103,7 +106,7 @@ final class Blobs {
         }
     }
 
-    /** Times are counts of nanoseconds, and one with a zone has its offset in the lowest 14 bits. */
+    /** The SDK encodes times as nanoseconds. A timestamp with a zone has its offset in the lowest 14 bits. */
     private static String value(Table.Field field) {
         String column = field.inDuckDb();
         String nanos = "CAST(replace(CAST(" + column + " AS VARCHAR), '.', '') AS HUGEINT)";
@@ -114,8 +117,8 @@ final class Blobs {
         }
         return switch (field.type.family()) {
             case VARIANT -> "parse_json(decode(" + column + "), 'd')";
-            case VARCHAR -> "decode(" + limited.replace("> %s THEN", "> " + LONGEST_VALUE + " THEN") + ")";
-            case BINARY -> limited.replace("> %s THEN", "> " + LONGEST_VALUE / 2 + " THEN");
+            case VARCHAR -> "decode(" + limited.replace("> %s THEN", "> " + MAX_VALUE_BYTES + " THEN") + ")";
+            case BINARY -> limited.replace("> %s THEN", "> " + MAX_VALUE_BYTES / 2 + " THEN");
             case TIME -> "TIME '00:00:00' + to_microseconds(CAST(" + nanos + " // 1000 AS BIGINT))";
             case TIMESTAMP_NTZ -> "make_timestamp(CAST(" + nanos + " // 1000 AS BIGINT))";
             case TIMESTAMP_TZ ->

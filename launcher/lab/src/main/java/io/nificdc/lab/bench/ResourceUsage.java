@@ -6,16 +6,16 @@ import java.nio.file.Path;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * What one timed run took.
+ * The time, CPU and memory that one run took.
  *
- * @param peakMegabytes the process's greatest resident size, from its start
+ * @param peakMegabytes the greatest resident size of the process since its start
  */
-record Usage(double seconds, double cpuSeconds, double peakMegabytes) {
+record ResourceUsage(double seconds, double cpuSeconds, double peakMegabytes) {
     static double cpuSeconds(ProcessHandle process) {
         return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
     }
 
-    /** Only Linux tells it. */
+    /** Returns NaN on systems other than Linux, which alone reports the peak. */
     static double peakMegabytes(ProcessHandle process) throws IOException {
         Path status = Path.of("/proc", Long.toString(process.pid()), "status");
         return Files.notExists(status)

@@ -15,39 +15,39 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The figures of one measure, each with a sample from every round, and how they stand to its targets. */
-public final class Result {
-    /** Such as Debezium's rows/s. */
+/** The figures of one benchmark, each with a sample from every round, and whether they meet its targets. */
+public final class BenchResult {
+    /** One measured quantity, such as Debezium's rows/s. */
     public record Figure(String subject, String unit) {}
 
-    public record Spread(double median, double least, double most) {
+    public record Spread(double median, double min, double max) {
         @Override
         public String toString() {
-            return print(median) + (least == most ? "" : " (" + print(least) + " to " + print(most) + ")");
+            return format(median) + (min == max ? "" : " (" + format(min) + " to " + format(max) + ")");
         }
     }
 
     private final String title;
     private final Map<Figure, List<Double>> samples = new LinkedHashMap<>();
-    private final List<String> comparisonResults = new ArrayList<>();
+    private final List<String> targetOutcomes = new ArrayList<>();
 
-    Result(String title, Object... numbers) {
+    BenchResult(String title, Object... numbers) {
         this.title = String.format(Locale.ROOT, title, numbers);
         System.out.println("\n" + this.title);
     }
 
-    /** Says each sample as it comes, since a measure takes minutes. */
+    /** Prints each sample as it is added, since a benchmark takes minutes. */
     void add(String subject, Map<String, Double> byUnit) {
         SortedMap<String, Double> sorted = new TreeMap<>(byUnit);
         sorted.forEach((unit, value) -> samples.computeIfAbsent(new Figure(subject, unit), unused -> new ArrayList<>())
                 .add(value));
         System.out.println("  " + subject + ": "
                 + sorted.entrySet().stream()
-                        .map(sample -> print(sample.getValue()) + " " + sample.getKey())
+                        .map(sample -> format(sample.getValue()) + " " + sample.getKey())
                         .collect(joining(", ")));
     }
 
-    void add(String subject, long rows, Usage usage) {
+    void add(String subject, long rows, ResourceUsage usage) {
         add(
                 subject,
                 Map.of(
@@ -74,19 +74,19 @@ public final class Result {
     }
 
     void atLeast(String what, double value, double target) {
-        judge(what, value, "at least " + print(target), value >= target);
+        addTargetOutcome(what, value, "at least " + format(target), value >= target);
     }
 
     void atMost(String what, double value, double target) {
-        judge(what, value, "at most " + print(target), value <= target);
+        addTargetOutcome(what, value, "at most " + format(target), value <= target);
     }
 
-    private void judge(String what, double value, String target, boolean met) {
-        comparisonResults.add(
-                what + ": " + print(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
+    private void addTargetOutcome(String what, double value, String target, boolean met) {
+        targetOutcomes.add(
+                what + ": " + format(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
     }
 
-    static String print(double value) {
+    static String format(double value) {
         return new DecimalFormat("#,##0.###", DecimalFormatSymbols.getInstance(Locale.ROOT))
                 .format(
                         Double.isFinite(value)
@@ -106,7 +106,7 @@ public final class Result {
         return figures;
     }
 
-    public List<String> comparisonResults() {
-        return comparisonResults;
+    public List<String> targetOutcomes() {
+        return targetOutcomes;
     }
 }

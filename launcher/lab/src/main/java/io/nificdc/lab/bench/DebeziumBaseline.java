@@ -20,16 +20,16 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 
-/** Debezium's embedded engine, in a fresh JVM for each run. It writes its rows nowhere. */
-record Baseline(LocalMySql mysql, Path folder) {
+/** Runs Debezium's embedded engine, in a fresh JVM each time. The engine only counts its rows and stores none. */
+record DebeziumBaseline(LocalMySql mysql, Path folder) {
     static final String SLOT = "baseline";
 
     private static final Path MODULE = Checkout.HOME.resolve("launcher/baseline");
     private static final Path JARS = MODULE.resolve("target/lib");
     private static final Path MONGODB_JARS = MODULE.resolve("mongodb/target/lib");
 
-    /** @param afterStartUp from its first row */
-    record Run(Usage usage, Usage afterStartUp) {}
+    /** @param afterStartUp the usage from the first row onwards */
+    record Run(ResourceUsage usage, ResourceUsage afterStartUp) {}
 
     Run snapshot(Orders table) throws IOException {
         Files.deleteIfExists(offsets());
@@ -151,10 +151,10 @@ record Baseline(LocalMySql mysql, Path folder) {
             double[] figures = Arrays.stream(result.split(" "))
                     .mapToDouble(Double::parseDouble)
                     .toArray();
-            double peak = Usage.peakMegabytes(engine.toHandle());
+            double peak = ResourceUsage.peakMegabytes(engine.toHandle());
             return new Run(
-                    new Usage(figures[2], figures[3], peak),
-                    new Usage(figures[2] - figures[0], figures[3] - figures[1], peak));
+                    new ResourceUsage(figures[2], figures[3], peak),
+                    new ResourceUsage(figures[2] - figures[0], figures[3] - figures[1], peak));
         } finally {
             engine.destroyForcibly().onExit().join();
         }

@@ -16,23 +16,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Snowpipe Streaming's high-performance REST API, with default pipes. */
-final class RestService {
-    private static final int MOST_REQUEST_BYTES = 4_000_000;
+/** Serves the high-performance REST API of Snowpipe Streaming, with default pipes. */
+final class RestStreamingService {
+    private static final int MAX_REQUEST_BYTES = 4_000_000;
     private static final String PIPE_SUFFIX = "-STREAMING";
     private static final Pattern PIPE = Pattern.compile(
             "/v2/streaming/(data/)?databases/([^/]+)/schemas/([^/]+)/pipes/([^/:]+)(?::bulk-channel-status|/channels/([^/]+)(/rows)?)");
 
     final Channels channels;
     private final Database database;
-    private final TokenCheck gate;
+    private final TokenCheck tokenCheck;
     private final String host;
     private final Set<String> scopedTokens = ConcurrentHashMap.newKeySet();
 
-    RestService(Database database, TokenCheck gate, String host) {
+    RestStreamingService(Database database, TokenCheck tokenCheck, String host) {
         this.channels = new Channels(database);
         this.database = database;
-        this.gate = gate;
+        this.tokenCheck = tokenCheck;
         this.host = host;
     }
 
@@ -43,7 +43,8 @@ final class RestService {
     Exchange.Reply handle(Exchange request) throws IOException {
         boolean managed = request.token().equals(database.settings.managedToken);
         Matcher pipe = PIPE.matcher(request.path());
-        if (!managed && !(pipe.matches() ? scopedTokens.contains(request.token()) : gate.admits(request.token()))) {
+        if (!managed
+                && !(pipe.matches() ? scopedTokens.contains(request.token()) : tokenCheck.accepts(request.token()))) {
             return Exchange.Reply.error(401, "UNAUTHORIZED");
         }
         if (!pipe.matches()) {
@@ -78,7 +79,7 @@ final class RestService {
                     opened.writer() + "_0",
                     "channel_status",
                     describe(opened, "rows_error_count")));
-        } catch (SnowflakeError refusal) {
+        } catch (SnowflakeError error) {
             return Exchange.Reply.error(404, "ERR_PIPE_DOES_NOT_EXIST_OR_NOT_AUTHORIZED");
         }
     }
@@ -105,7 +106,7 @@ final class RestService {
     }
 
     private Exchange.Reply append(Channel channel, Exchange request) {
-        if (request.sentBytes() > MOST_REQUEST_BYTES) {
+        if (request.sentBytes() > MAX_REQUEST_BYTES) {
             return Exchange.Reply.error(413, "REQUEST_TOO_LARGE");
         }
         String lines = new String(request.body(), UTF_8);
@@ -129,7 +130,7 @@ final class RestService {
     private List<String> insert(Table table, String lines) throws SQLException {
         JsonRows rows = JsonRows.of(table, lines, database.settings);
         database.insert(table, rows.fields(), rows.rows());
-        return rows.faults();
+        return rows.errors();
     }
 
     private Exchange.Reply statuses(TableId table, JsonNode request) {

@@ -24,33 +24,33 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The flow in a freshly started NiFi, ready to be started and timed. */
-final class Deployment implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofHours(1);
+final class TimedFlow implements AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofHours(1);
     private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
 
     private static final Pattern POSITION = Pattern.compile("([^,}]+)[,}]");
     private static final Pattern STORED = Pattern.compile("Stored (\\d+) records");
-    private static final Pattern OF_A_REPLAY = Pattern.compile("^Reading stopped at|it began without a snapshot");
+    private static final Pattern REPLAY_BULLETIN = Pattern.compile("^Reading stopped at|it began without a snapshot");
 
     private final LocalNiFi nifi;
     private final DeployedFlow flow;
     private final Supplier<Map<String, String>> merged;
     private boolean replayed;
 
-    Deployment(LocalNiFi nifi, FlowDescription description, Map<String, String> parameters, @Nullable Path recording)
+    TimedFlow(LocalNiFi nifi, FlowDescription description, Map<String, String> parameters, @Nullable Path recording)
             throws IOException, InterruptedException {
         this.nifi = nifi;
         flow = DeployedFlow.deploy(nifi.api(), description);
         flow.setParameters(parameters);
-        flow.getReady();
+        flow.enableAndValidate();
         merged = flow.watch(
                 description.source() instanceof SourceKind ? FlowDescription.MERGE_JOURNAL : description.reader());
-        // The first look loads classes in NiFi, which is no part of the run.
+        // The first poll loads classes in NiFi, which must not count towards the measurement.
         mergedUpTo();
         if (recording != null) {
             jcmd("JFR.start settings=profile dumponexit=true filename=\"" + recording + "\"");
         }
-        awaitQuiet();
+        awaitIdle();
     }
 
     private void jcmd(String command) throws IOException, InterruptedException {
@@ -60,19 +60,22 @@ final class Deployment implements AutoCloseable {
                 .waitFor();
     }
 
-    /** The JIT goes on with NiFi's own start-up for a while, and DuckDB compresses a first load once it is published. */
-    void awaitQuiet() {
+    /**
+     * Waits until NiFi uses hardly any CPU. The JIT compiler stays busy for a while after NiFi's start, and DuckDB
+     * compresses a snapshot once it is published.
+     */
+    void awaitIdle() {
         Waiting.until(
-                "NiFi to come to rest",
-                PATIENCE,
+                "NiFi to become idle",
+                TIMEOUT,
                 () -> coresInUse(List.of(process()), Duration.ofSeconds(2)).getFirst() < 0.1);
     }
 
     static List<Double> coresInUse(List<ProcessHandle> processes, Duration over) throws InterruptedException {
-        List<Double> before = processes.stream().map(Usage::cpuSeconds).toList();
+        List<Double> before = processes.stream().map(ResourceUsage::cpuSeconds).toList();
         Thread.sleep(over);
         return IntStream.range(0, processes.size())
-                .mapToObj(i -> (Usage.cpuSeconds(processes.get(i)) - before.get(i)) * 1e3 / over.toMillis())
+                .mapToObj(i -> (ResourceUsage.cpuSeconds(processes.get(i)) - before.get(i)) * 1e3 / over.toMillis())
                 .toList();
     }
 
@@ -80,16 +83,19 @@ final class Deployment implements AutoCloseable {
         return nifi.process();
     }
 
-    /** Starts the process group, and runs until so many tables are published. NiFi's log tells that at no cost to it. */
-    Usage load(int tables) throws IOException {
+    /**
+     * Starts the flow, and measures until the given number of tables is published. That is read from NiFi's log, which
+     * costs NiFi nothing.
+     */
+    ResourceUsage load(int tables) throws IOException {
         return timed(
                 "the first load",
                 () -> StringUtils.countMatches(Files.readString(nifi.log()), "to INCREMENTAL_REPLICATION") >= tables);
     }
 
-    /** Starts the process group, and runs until its one table has been compared and found equal. */
-    Usage verify(long rows) throws IOException {
-        Usage usage = timed(
+    /** Starts the flow, and measures until its only table has been compared. Throws unless the table was equal. */
+    ResourceUsage verify(long rows) throws IOException {
+        ResourceUsage usage = timed(
                 "the comparison", () -> Files.readString(nifi.log()).contains("has been compared with its source"));
         if (!Files.readString(nifi.log()).contains(new VerificationResult(0, rows, 0, 0, 0, false, null).counts())) {
             throw new IllegalStateException("The copy differs from the source");
@@ -97,8 +103,8 @@ final class Deployment implements AutoCloseable {
         return usage;
     }
 
-    /** Starts the process group, and runs until so many records of a topic are stored. */
-    Usage loadRecords(long records) throws IOException {
+    /** Starts the flow, and measures until the given number of records is stored. */
+    ResourceUsage loadRecords(long records) throws IOException {
         return timed(
                 "the topic",
                 () -> STORED.matcher(Files.readString(nifi.log()))
@@ -108,17 +114,20 @@ final class Deployment implements AutoCloseable {
                         >= records);
     }
 
-    /** Starts the process group, and runs until the log is merged up to a position. */
-    Usage catchUp(String position) throws IOException {
+    /** Starts the flow, and measures until the log is merged up to a position. */
+    ResourceUsage catchUp(String position) throws IOException {
         return catchUp(position::equals);
     }
 
-    Usage catchUp(Predicate<String> isFarEnough) throws IOException {
+    ResourceUsage catchUp(Predicate<String> isFarEnough) throws IOException {
         return timed("the merge of the backlog", () -> hasMerged(isFarEnough));
     }
 
-    /** The same for a connector that begins at the earliest position, which shows the log's end as merged before it goes back. */
-    Usage replay(String position) throws IOException {
+    /**
+     * Measures a connector that starts at the earliest position. {@link #catchUp} would end too soon, because such a
+     * connector shows the end of the log as merged before it goes back to replay.
+     */
+    ResourceUsage replay(String position) throws IOException {
         replayed = true;
         return timed(
                 "the replay",
@@ -129,51 +138,51 @@ final class Deployment implements AutoCloseable {
                                 .isPresent());
     }
 
-    private Usage timed(String what, Callable<Boolean> isDone) throws IOException {
-        double cpuBefore = Usage.cpuSeconds(process());
+    private ResourceUsage timed(String what, Callable<Boolean> isDone) throws IOException {
+        double cpuBefore = ResourceUsage.cpuSeconds(process());
         long began = System.nanoTime();
         flow.startProcessors();
-        Waiting.until(what, PATIENCE, () -> {
+        Waiting.until(what, TIMEOUT, () -> {
             nifi.requireAlive();
             return isDone.call();
         });
-        return new Usage(
+        return new ResourceUsage(
                 (System.nanoTime() - began) / 1e9,
-                Usage.cpuSeconds(process()) - cpuBefore,
-                Usage.peakMegabytes(process()));
+                ResourceUsage.cpuSeconds(process()) - cpuBefore,
+                ResourceUsage.peakMegabytes(process()));
     }
 
-    /** By NiFi's log, since asking its REST API ten times a second would cost it a tenth of a core. */
+    /** Reads the merged position from NiFi's log, since ten REST calls a second would cost NiFi a tenth of a core. */
     boolean hasMerged(Predicate<String> isFarEnough) throws IOException {
         String lastShown = StringUtils.substringAfterLast(Files.readString(nifi.log()), "merged.position=");
         Matcher position = POSITION.matcher(lastShown);
         return position.lookingAt() && isFarEnough.test(position.group(1));
     }
 
-    /** When the source committed the last transaction that is merged. */
+    /** Returns when the source committed the last merged transaction. */
     Instant mergedUpTo() {
         String time = merged.get().getOrDefault("merged.source.time", "");
         return time.isEmpty() ? Instant.MIN : Instant.parse(time);
     }
 
-    /** The megabytes that a full collection leaves in the heap, with the flow running. */
+    /** Returns the megabytes that a full garbage collection leaves in the heap, with the flow running. */
     double liveHeap() throws IOException, InterruptedException {
         jcmd("GC.run");
         return HEAP_AFTER_COLLECTION
-                .matcher(Files.readString(nifi.folder().resolve(BenchEnvironment.COLLECTOR_LOG)))
+                .matcher(Files.readString(nifi.folder().resolve(BenchEnvironment.GC_LOG)))
                 .results()
                 .map(found -> Double.valueOf(found.group(1)))
                 .toList()
                 .getLast();
     }
 
-    /** Shows the bulletins, since a run that needed a retry has not measured what it says. */
+    /** Prints the bulletins, since the figures of a run that needed a retry are misleading. */
     @Override
     public void close() {
         try (nifi) {
             flow.bulletinsAfter(-1).stream()
                     .filter(bulletin -> !(replayed
-                            && OF_A_REPLAY.matcher(bulletin.message()).find()))
+                            && REPLAY_BULLETIN.matcher(bulletin.message()).find()))
                     .forEach(bulletin -> System.out.println("! " + bulletin.source() + ": " + bulletin.message()));
             flow.stop();
         }

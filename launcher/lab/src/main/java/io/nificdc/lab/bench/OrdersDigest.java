@@ -15,11 +15,14 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The number of rows of {@link Orders} and a sum of their hashes. Each server prints and hashes its own values. */
-record Digest(long rows, long sum) {
+/**
+ * The row count of {@link Orders} tables and the sum of their rows' hashes. Source and destination each format and
+ * hash their own values.
+ */
+record OrdersDigest(long rows, long sum) {
     private static final List<String> PLAIN = List.of("id", "customer_id", "quantity", "amount", "status", "email");
 
-    static Digest inSource(LocalMySql mysql, List<Orders> tables, Function<Orders, String> condition)
+    static OrdersDigest inSource(LocalMySql mysql, List<Orders> tables, Function<Orders, String> condition)
             throws SQLException {
         try (Session session = mysql.admin()) {
             return of(
@@ -31,11 +34,11 @@ record Digest(long rows, long sum) {
         }
     }
 
-    static Digest inSource(LocalMySql mysql, List<Orders> tables) throws SQLException {
+    static OrdersDigest inSource(LocalMySql mysql, List<Orders> tables) throws SQLException {
         return inSource(mysql, tables, table -> "TRUE");
     }
 
-    static Digest inSource(LocalPostgres postgres, Orders orders) throws SQLException {
+    static OrdersDigest inSource(LocalPostgres postgres, Orders orders) throws SQLException {
         try (Session session = postgres.admin()) {
             return of(
                     session,
@@ -56,7 +59,7 @@ record Digest(long rows, long sum) {
                                 copy.asJson("\"attrs\"")))
                 .collect(joining(" || '|' || "));
         try (Session session = copy.open()) {
-            Digest found = of(
+            OrdersDigest found = of(
                     session,
                     tables,
                     table ->
@@ -67,7 +70,7 @@ record Digest(long rows, long sum) {
         }
     }
 
-    /** For a copy that was loaded before the table's first change. */
+    /** Checks the number of soft-deleted rows. The copy must have been loaded before the table's first change. */
     static void requireFlagged(Copy copy, Orders table) throws SQLException, IOException, InterruptedException {
         try (Session session = copy.open()) {
             long flagged =
@@ -78,7 +81,7 @@ record Digest(long rows, long sum) {
         }
     }
 
-    private static Digest of(Session session, List<Orders> tables, Function<Orders, String> hashes)
+    private static OrdersDigest of(Session session, List<Orders> tables, Function<Orders, String> hashes)
             throws SQLException {
         long rows = 0;
         long sum = 0;
@@ -90,6 +93,6 @@ record Digest(long rows, long sum) {
                 }
             }
         }
-        return new Digest(rows, sum);
+        return new OrdersDigest(rows, sum);
     }
 }

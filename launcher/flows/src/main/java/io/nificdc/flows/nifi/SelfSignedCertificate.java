@@ -24,15 +24,15 @@ import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** A new key and its certificate for this machine, as PEM. Not a record, whose text would show the key. */
-final class SelfSigned {
+/** A new key and its certificate for loopback, as PEM. This is no record, because toString() would show the key. */
+final class SelfSignedCertificate {
     private static final Duration LIFE = Duration.ofDays(3650);
 
     final String key;
     final String certificate;
 
     @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
-    SelfSigned(String name, KeyPurposeId purpose) throws IOException {
+    SelfSignedCertificate(String name, KeyPurposeId purpose) throws IOException {
         X500Name subject = new X500Name("CN=" + name);
         Instant now = Instant.now();
         GeneralName[] loopback = {
@@ -49,7 +49,7 @@ final class SelfSigned {
                             Date.from(now.plus(LIFE)),
                             subject,
                             pair.getPublic())
-                    // It is no CA, so that whoever has this key cannot sign a certificate with another name.
+                    // The certificate is no CA, so that this key cannot sign a certificate with another name.
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
                     .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purpose))
                     .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(loopback))

@@ -18,30 +18,30 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
-/** The protocol that the ingest SDK speaks. Its files go to a local stage. */
-final class ClassicService {
+/** Serves classic Snowpipe Streaming, the protocol of the ingest SDK. The SDK's files go to a local stage. */
+final class ClassicStreamingService {
     private static final int NO_TABLE = 4;
     private static final int UNSUPPORTED_TABLE = 6;
     private static final int ANOTHER_WRITER = 20;
-    /** The SDK wants a path of this depth. */
+    /** The SDK requires a path of this depth. */
     private static final String VOLUME = "volume/table/data/streaming_ingest";
 
     final Channels channels;
     private final Database database;
-    private final TokenCheck gate;
-    private final Blobs blobs;
+    private final TokenCheck tokenCheck;
+    private final IngestBlobs blobs;
 
-    ClassicService(Database database, TokenCheck gate) {
+    ClassicStreamingService(Database database, TokenCheck tokenCheck) {
         this.channels = new Channels(database);
         this.database = database;
-        this.gate = gate;
-        this.blobs = new Blobs(database);
+        this.tokenCheck = tokenCheck;
+        this.blobs = new IngestBlobs(database);
     }
 
-    /** One at a time, since the channels of a chunk stand or fall together. */
+    /** Requests are handled one at a time, because all channels of a chunk are accepted or refused together. */
     synchronized Exchange.Reply handle(Exchange request) throws IOException, GeneralSecurityException {
         JsonNode body = request.json();
-        if (!gate.admits(request.token())
+        if (!tokenCheck.accepts(request.token())
                 || !SqlTokens.name(body.path("role").asText(Settings.ROLE)).equals(Settings.ROLE)) {
             return Exchange.Reply.error(401, "390144");
         }
@@ -86,7 +86,7 @@ final class ClassicService {
                             .map(part -> SqlTokens.name(request.path(part).asText()))
                             .toList(),
                     request.path("channel").asText());
-        } catch (SnowflakeError refusal) {
+        } catch (SnowflakeError error) {
             reply.put("status_code", NO_TABLE).put("message", "The supplied table does not exist or is not authorized");
             return;
         }
@@ -163,7 +163,10 @@ final class ClassicService {
         Files.deleteIfExists(database.stage.resolve(blob.path("path").asText()));
     }
 
-    /** A chunk holds the rows of all its channels. So one of several is committed at once, before any of them can be fenced. */
+    /**
+     * A chunk holds the rows of all its channels. A chunk with several channels is therefore committed at once, before
+     * any of them can be fenced.
+     */
     private boolean take(String path, JsonNode chunk) throws IOException, GeneralSecurityException {
         Map<Channel, JsonNode> senders = new LinkedHashMap<>();
         for (JsonNode sent : chunk.path("channels")) {

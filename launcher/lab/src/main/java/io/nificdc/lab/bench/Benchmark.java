@@ -1,0 +1,38 @@
+package io.nificdc.lab.bench;
+
+/** The benchmarks of {@code ./cdc bench}. Each creates its own tables. */
+public enum Benchmark {
+    SNAPSHOT,
+    BACKLOG,
+    TRANSACTIONS,
+    LATENCY,
+    SNOWFLAKE,
+    SCALE,
+    TABLES,
+    IDLE,
+    VERIFY,
+    MONGODB_SNAPSHOT,
+    MONGODB_STREAM,
+    POSTGRESQL_SNAPSHOT,
+    POSTGRESQL_BACKLOG,
+    KAFKA;
+
+    public BenchResult run(BenchEnvironment bench) throws Exception {
+        return switch (this) {
+            case SNAPSHOT -> MySqlBenchmarks.snapshot(bench);
+            case BACKLOG -> MySqlBenchmarks.backlog(bench);
+            case TRANSACTIONS -> MySqlBenchmarks.transactions(bench);
+            case LATENCY -> LatencyBenchmarks.ofOneTable(bench);
+            case SNOWFLAKE -> MySqlBenchmarks.snowflake(bench);
+            case SCALE -> ResourceBenchmarks.atScale(bench);
+            case TABLES -> LatencyBenchmarks.ofManyTables(bench);
+            case IDLE -> ResourceBenchmarks.idle(bench);
+            case VERIFY -> MySqlBenchmarks.verify(bench);
+            case MONGODB_SNAPSHOT -> MongoBenchmarks.snapshot(bench);
+            case MONGODB_STREAM -> MongoBenchmarks.stream(bench);
+            case POSTGRESQL_SNAPSHOT -> PostgresBenchmarks.snapshot(bench);
+            case POSTGRESQL_BACKLOG -> PostgresBenchmarks.backlog(bench);
+            case KAFKA -> KafkaBenchmark.backlog(bench);
+        };
+    }
+}
