@@ -17,18 +17,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Chooses the cascades that a merge can carry out, and puts the children of the others in doubt. */
+/**
+ * Chooses the foreign key cascades that a merge can apply exactly. The child tables of the other cascades are marked
+ * as suspected of drift, so that a comparison repairs them.
+ */
 final class CascadePlanner {
     private final StateStore store;
 
-    /** Their cascades have failed a merge, which all tables share. So the next one leaves them out. */
+    /**
+     * The tables whose cascades have made a merge fail. All tables share a merge, so the next one leaves those
+     * cascades out.
+     */
     private final Set<TableId> failed = new HashSet<>();
 
     CascadePlanner(StateStore store) {
         this.store = store;
     }
 
-    /** To be called before the merge, since the cascades are forgotten after it. */
+    /**
+     * Plans the cascades of one merge. Drift is recorded now, because the state forgets the cascades after the merge.
+     */
     CascadePlan plan(ConnectorState state, List<Merge.Step> steps, long upTo) {
         Plan plan = new Plan(state, steps, upTo);
         List<Cascade.Span> chosen = new ArrayList<>();
@@ -43,7 +51,7 @@ final class CascadePlanner {
         return chosen.isEmpty() ? CascadePlan.NONE : new CascadePlan(chosen, plan);
     }
 
-    /** Keeps the cascades that have failed, as the next merge is a smaller one. */
+    /** Keeps the failed cascades in the next merge, because that merge is smaller and may succeed. */
     void tryAgain() {
         failed.clear();
     }
@@ -70,7 +78,7 @@ final class CascadePlanner {
             if (obstacle.isPresent()) {
                 suspectDrift(cascade.child(), obstacle.get());
             } else if (!span.direct()
-                    // A comparison allows for the cascades within its own table.
+                    // A comparison takes account of the cascades within its own table.
                     && !cascade.parent().equals(cascade.child())
                     && mayDiffer(requireNonNull(state.tables().get(cascade.parent())))) {
                 suspectDrift(cascade.child(), throughDoubtful(cascade.parent()));
@@ -84,8 +92,9 @@ final class CascadePlanner {
             if (failed.contains(cascade.child())) {
                 return Optional.of("the destination has failed to find them");
             }
-            // A chunk shows an unknown moment, and so does the copy in a replay. Repeating a delete or a SET NULL
-            // on it is harmless, but a key that was handed down may be taken for another parent's earlier one.
+            // A chunk shows the table at an unknown moment, and so does the copy during a replay. Repeating a delete
+            // or a SET NULL on such rows is harmless, but a key that a cascade has already updated may be mistaken for
+            // the old key of another parent row.
             boolean repeatable = span.direct() && cascade.effect() != Cascade.Effect.UPDATE;
             boolean showsOneMoment = child.replay() == null && (!step.publishes() || (span.direct() && !child.keyed()));
             if (!showsOneMoment && !(repeatable && child.keyed())) {

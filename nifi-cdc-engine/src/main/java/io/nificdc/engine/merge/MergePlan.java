@@ -21,8 +21,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * How far one merge goes, and what it does to each table. It ends before the first alteration of a table whose old
- * journal still has changes, so that all tables stay at one commit; the next merge alters that table and goes on.
+ * Says how far one merge goes, and what it does to each table. A merge ends before the first schema change of a table
+ * whose old journal still has changes, so that all tables stay at one commit. The next merge alters that table and
+ * goes on.
  */
 record MergePlan(Position upTo, List<Merge.Step> steps) {
     static MergePlan of(
@@ -48,7 +49,10 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                         .toList());
     }
 
-    /** After an unknown outcome the watermarks tell what is done, and those steps find nothing left to do. */
+    /**
+     * How far the destination has merged one table. This goes by the watermarks and not by the state, so that nothing
+     * is done twice after a merge whose outcome was unknown.
+     */
     private static final class Progress {
         private final TableState table;
         private final ControlState catalog;
@@ -65,7 +69,7 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
             }
         }
 
-        /** The next alteration, if the journal before it is merged to its end. */
+        /** Returns the next schema change, if the journal before it is merged to its end. */
         private Optional<PendingSchemaChange> ripe() {
             return Optional.ofNullable(ahead.peek())
                     .filter(next -> Math.min(next.before().offset(), table.lastChangeOrCascade()) <= watermark());
@@ -84,13 +88,14 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                     .orElse(Merge.Sent.NOTHING);
         }
 
+        /** Returns the position before the first schema change that this merge cannot apply. */
         Optional<Position> limit() {
             return ahead.stream().skip(ripe().isPresent() ? 1 : 0).findFirst().map(PendingSchemaChange::before);
         }
 
         Optional<Merge.Step> step(Position upTo, Position checkpoint) {
             if (!table.capturing()) {
-                // A newer generation means that the table is back, and that this state is out of date.
+                // A newer generation means that the dropped table exists again, and that this state is out of date.
                 return Optional.of(new Merge.Step(shown, new Merge.Opening.Dropped(), 0))
                         .filter(step ->
                                 upTo.equals(checkpoint) && catalog.newest(shown).equals(shown));

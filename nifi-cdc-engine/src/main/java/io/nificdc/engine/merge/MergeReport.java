@@ -8,7 +8,7 @@ import io.nificdc.api.model.Position;
 import java.time.Instant;
 import java.util.List;
 
-/** What one merge did. */
+/** Reports the position that one merge has reached, and what it did to each table. */
 public record MergeReport(Position position, List<Merge.Result> tables) {
     private static final ObjectMapper JSON = new ObjectMapper();
 

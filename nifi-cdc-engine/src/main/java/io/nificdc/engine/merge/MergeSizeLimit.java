@@ -14,15 +14,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How far the next merge may go. After a merge that strained the destination, it ends at an earlier checkpoint, since a
- * retry up to the newest one would only be larger.
+ * Limits how far the next merge may go. After a merge that was too large for the destination, the next one ends at an
+ * earlier checkpoint, because a retry up to the newest checkpoint would only be larger.
  */
 final class MergeSizeLimit {
 
     private static final int TRIES_OF_THE_SMALLEST = 3;
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
-    /** Checkpoints that no merge has reached, oldest first. */
+    /** The checkpoints that no merge has reached, oldest first. */
     private final List<Position> checkpoints = new ArrayList<>();
 
     private final Map<TableId, Integer> failuresOfTheSmallest = new HashMap<>();
@@ -37,18 +37,24 @@ final class MergeSizeLimit {
         checkpoints.add(checkpoint);
     }
 
-    /** The destination's watermark may be ahead of the state, after a merge whose outcome was unknown. */
+    /**
+     * Returns where the next merge ends. Checkpoints up to the destination's watermark are skipped, because the
+     * watermark may be ahead of the state after a merge whose outcome was unknown.
+     */
     Position upTo(Position checkpoint, long watermark) {
         checkpoints.removeIf(old -> old.offset() <= watermark);
         return stride < checkpoints.size() ? checkpoints.get(stride - 1) : checkpoint;
     }
 
-    /** Whether the last merge could have ended at an earlier checkpoint. */
+    /** Returns whether the last merge could have ended at an earlier checkpoint. */
     boolean canShrink() {
         return Math.min(stride, checkpoints.size()) > 1;
     }
 
-    /** Halves the next merge. Returns the trouble of a table that has to stop, as the smallest merge keeps failing on it. */
+    /**
+     * Halves the next merge. If the smallest merge keeps failing on one table, returns the error with which to stop
+     * that table.
+     */
     Optional<TableException> shrink(MergeTooLargeException failure) {
         int tried = Math.min(stride, checkpoints.size());
         stride = Math.max(1, tried / 2);
@@ -59,7 +65,7 @@ final class MergeSizeLimit {
         return culprit;
     }
 
-    /** To be called after a merge that worked. */
+    /** Lets the next merge go further. Call this after a merge has succeeded. */
     void grow() {
         failuresOfTheSmallest.clear();
         stride = stride < checkpoints.size() ? stride + 1 : UNLIMITED;

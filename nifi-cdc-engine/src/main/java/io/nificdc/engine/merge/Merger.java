@@ -39,7 +39,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Brings all replicating tables up to the checkpoint in one transaction, and publishes finished snapshots with it. */
+/**
+ * The stage that brings all replicating tables up to the checkpoint in one transaction, and publishes finished
+ * snapshots in the same transaction. Readers of the destination therefore see all tables at one source commit.
+ */
 public final class Merger {
     private final ConnectorContext context;
     private final Destination destination;
@@ -58,10 +61,16 @@ public final class Merger {
     private boolean resumed;
     private long mergesSeen;
 
-    /** A warehouse that has just been queried is awake, so a sweep costs nothing more until it is finished. */
+    /**
+     * Whether to clean up outside the merge window. A warehouse that has just been queried is awake anyway, so
+     * finishing the cleanup then costs nothing more.
+     */
     private boolean maySweep;
 
-    /** The count of merges at the last tidying. That waits a step, so that a merge is reported first, and another node may have made it. */
+    /**
+     * The number of merges when maintenance last ran. Maintenance runs in the step after a merge, so that the merge is
+     * reported first, and so that a merge by another node counts too.
+     */
     private long tidiedAfter = -1;
 
     public Merger(
@@ -83,7 +92,10 @@ public final class Merger {
         this.status = new StatusWriter(context, destination.status().orElse(StatusSink.NONE), statusHeartbeat);
     }
 
-    /** Merges if there is a need and the time is right, working from one read of the state. */
+    /**
+     * Merges if a table needs it and the window allows it, and otherwise cleans up. The plan rests on a single read of
+     * the state.
+     */
     public Optional<MergeReport> step() {
         ConnectorState state = context.state().read();
         Position checkpoint = state.checkpoint();
@@ -91,7 +103,7 @@ public final class Merger {
             return Optional.empty();
         }
         if (state.merges() < mergesSeen) {
-            // The destination is a new one, or a backup.
+            // The count has gone back, so the destination is new or has been restored from a backup.
             purger.forget();
         }
         mergesSeen = state.merges();
@@ -147,7 +159,10 @@ public final class Merger {
         return Optional.empty();
     }
 
-    /** At once, so that readers hardly ever see a column that the merge has only set aside. */
+    /**
+     * Purges right after a merge, so that readers hardly ever see an excluded column that the merge has only set
+     * aside.
+     */
     private void purgeAfterMerge() {
         try {
             if (purger.isDue()) {
@@ -155,19 +170,22 @@ public final class Merger {
             }
         } catch (UnavailableException e) {
             ErrorLog.log(Merger.class, "Excluded values cannot be erased yet", e);
-            // The merge is done, and has to be reported.
+            // The error is not thrown, because the merge is committed and has to be reported.
             context.reporter()
                     .report(Reporter.Level.WARNING, "Excluded values have yet to be erased: " + e.getMessage());
         }
     }
 
-    /** Returns whether there is more to do. */
+    /** Drops obsolete staging tables and erases excluded values. Returns whether there is more to do. */
     private boolean cleanUp() {
         boolean moreToSweep = stagingCleaner.sweepIfDue();
         return purger.purgeIfDue() || moreToSweep;
     }
 
-    /** Merges record their position, but idle tables have none. So one that is stopped records it for its successor. */
+    /**
+     * Records the merged position in the destination when the processor stops, for a connector that takes over. Each
+     * merge records its position, but there are no merges while the tables are idle.
+     */
     public void recordPosition() {
         ConnectorState state = context.state().read();
         Position merged = state.merged();
@@ -181,7 +199,10 @@ public final class Merger {
         }
     }
 
-    /** The sweep comes first, so that no merge passes a table that has stopped and still has a watermark. */
+    /**
+     * Returns the destination's control state, if it agrees with the state. Obsolete journals are dropped first, so
+     * that no merge passes a table that has stopped and still has a watermark.
+     */
     private Optional<ControlState> audit(ConnectorState state) {
         stagingCleaner.retryIfDue();
         stagingCleaner.sweepIfDue();
@@ -224,7 +245,8 @@ public final class Merger {
             keeper.writeAgain();
         }
         CascadePlan carriedOut = cascades.plan(state, plan.steps(), plan.upTo().offset());
-        // Planning the cascades may have raised doubts, which a connector that takes over has to find in the view.
+        // Planning the cascades may have recorded suspected drift. A connector that takes over must find that in the
+        // status view.
         status.beforeMerge(context.state().read());
         try {
             Optional<MergeReport> report = destination
@@ -252,7 +274,10 @@ public final class Merger {
         }
     }
 
-    /** A snapshot that ends past the limit is all that some merges have to do, and cannot be made smaller. */
+    /**
+     * Plans a merge within the size limit. If that leaves nothing to do, the limit is ignored, because a snapshot that
+     * ends past the limit cannot be published by a smaller merge.
+     */
     private MergePlan plan(ConnectorState state, ControlState catalog, List<TableState> due) {
         Position checkpoint = requireNonNull(state.checkpoint());
         HardDeletes hard = state.privacy().remembered().hardDeletes();
@@ -270,7 +295,10 @@ public final class Merger {
         }
     }
 
-    /** A published table cannot be held back, since all that replicate show one commit. */
+    /**
+     * Keeps a table that has failed a merge out of the next ones. A snapshot can wait and be tried again, but a
+     * replicating table has to stop, because all replicating tables must show the same commit.
+     */
     private void setAside(Merge.Step step, TableException trouble) {
         Generation generation = step.generation();
         if (step.opening() instanceof Merge.Opening.Dropped) {
@@ -314,7 +342,7 @@ public final class Merger {
             return changed;
         });
         limit.grow();
-        // A merge that stopped short of the checkpoint, or leaves a reading to prune, goes on in the same window.
+        // The window stays open if the merge stopped short of the checkpoint, or left a comparison's rows to prune.
         boolean alterationIsLeft = finished.tables().values().stream()
                 .flatMap(table -> table.alterations().stream())
                 .anyMatch(left -> left.offset() <= checkpoint.offset());
@@ -329,7 +357,7 @@ public final class Merger {
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {
         boolean emptied = step.opening() instanceof Merge.Opening.Dropped;
         if (emptied && table.capturing()) {
-            // It has come back meanwhile, and its snapshot is yet to be published.
+            // The dropped table has been created again meanwhile, and its snapshot has yet to be published.
             return table;
         }
         return table.withDropped(table.dropped() && !emptied)

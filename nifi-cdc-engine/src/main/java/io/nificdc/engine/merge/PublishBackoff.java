@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Snapshots that the destination is not ready to publish. Each try may wake a warehouse, so the pause doubles. */
+/**
+ * Delays the snapshots that the destination is not ready to publish. Each try may wake a warehouse, so the delay
+ * doubles.
+ */
 final class PublishBackoff {
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Drops the journals and load tables that nothing needs any more. */
 final class StagingCleaner {
-    /** Merges wait while it sweeps, and a first load of many tables leaves as many load tables at once. */
+    /**
+     * Merges wait during a cleanup, and a first load of many tables leaves as many load tables, so each call drops
+     * only a few.
+     */
     private static final int LOAD_TABLES_AT_A_TIME = 10;
 
     private static final Duration RETRY_PAUSE = Duration.ofMinutes(5);
@@ -30,13 +33,19 @@ final class StagingCleaner {
     private final ConnectorContext context;
     private final StateStore store;
     private final Destination destination;
-    /** The phases that have been swept. While they stay the same there is nothing to drop, and no query is needed. */
+    /**
+     * Each table's phase at the last cleanup. While the phases stay the same there is nothing to drop, and no query is
+     * needed.
+     */
     private @Nullable Map<Generation, TablePhase> swept;
 
-    /** A table can come and go between two sweeps, and leave only this changed. */
+    /**
+     * When a table was last added, as of the last cleanup. A table that is added and removed between two cleanups
+     * changes only this.
+     */
     private long sweptSelection;
 
-    /** When to try again to drop what the destination has refused to. */
+    /** When to try again to drop the tables that the destination has refused to drop. */
     private Instant nextRetry = Instant.MAX;
 
     StagingCleaner(ConnectorContext context, Destination destination) {
@@ -45,7 +54,10 @@ final class StagingCleaner {
         this.destination = destination;
     }
 
-    /** To be called before a merge, so that a retry wakes no warehouse by itself. */
+    /**
+     * Makes the next cleanup retry the refused drops. Call this only before a merge, so that a retry never wakes a
+     * warehouse by itself.
+     */
     void retryIfDue() {
         if (context.clock().instant().isAfter(nextRetry)) {
             nextRetry = Instant.MAX;
@@ -53,7 +65,7 @@ final class StagingCleaner {
         }
     }
 
-    /** Returns whether it has left load tables for the next call. */
+    /** Drops what has become obsolete, and returns whether load tables are left for the next call. */
     boolean sweepIfDue() {
         ConnectorState state = store.read();
         Map<Generation, TablePhase> phases = phases(state);
@@ -68,7 +80,7 @@ final class StagingCleaner {
     }
 
     private List<Generation> sweep(ControlState catalog) {
-        // Read after the catalog, so that it knows every generation in there.
+        // The state is read after the control state, so that it knows every generation that the destination has.
         ConnectorState state = store.read();
         if (!catalog.installation().equals(state.installation())) {
             return List.of();

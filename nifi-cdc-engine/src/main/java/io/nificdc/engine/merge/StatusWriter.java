@@ -18,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the destination's status view in step with the state. Its trouble holds up no merge. */
+/** Keeps the destination's status view in step with the state. A failure to write the view never blocks a merge. */
 final class StatusWriter {
-    /** After these it waits for a merge, so that a missing right keeps no warehouse awake. */
+    /**
+     * After this many failures the next try waits for a merge, so that a missing right does not keep a warehouse
+     * awake.
+     */
     private static final int MOST_TRIES = 5;
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
@@ -34,20 +37,24 @@ final class StatusWriter {
     private Instant nextTry = Instant.MIN;
     private Instant nextHeartbeat = Instant.MIN;
 
-    /** With a heartbeat of zero, it writes only what has changed. */
+    /** Creates a writer. With a heartbeat of zero, the view is written only when it changes. */
     StatusWriter(ConnectorContext context, StatusSink sink, Duration heartbeat) {
         this.context = context;
         this.sink = sink;
         this.heartbeat = heartbeat;
     }
 
+    /** Makes the next write replace all rows, because the destination may be a new one. */
     void forget() {
         written = null;
         failures = 0;
         nextTry = Instant.MIN;
     }
 
-    /** So that a table which has stopped never shows the position of a later merge. */
+    /**
+     * Writes the changes regardless of any backoff, so that a table which has stopped never shows the position of a
+     * later merge.
+     */
     void beforeMerge(ConnectorState state) {
         write(state, null);
     }
@@ -64,11 +71,12 @@ final class StatusWriter {
             return;
         }
         ReaderHeartbeat readerHeartbeat = context.health().readerHeartbeat();
-        // A source that is busy with other tables never says that it has nothing more.
+        // A source that is busy with other tables never says that it has nothing more, so the commit's time is used
+        // then.
         Instant currentAt = merged.equals(readerHeartbeat.caughtUpAt())
                 ? readerHeartbeat.heardAt()
                 : merged.sourceTime().orElse(null);
-        // Without fresh news from the source, a heartbeat would pass a dead stream off as an idle one.
+        // A heartbeat needs recent contact with the source, or it would make a dead stream look like an idle one.
         if (currentAt != null && currentAt.plus(heartbeat).isAfter(now)) {
             nextHeartbeat = now.plus(heartbeat);
             write(state, new StatusUpdate.Heartbeat(merged, currentAt));

@@ -6,18 +6,21 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** How long the oldest change after a moving position has waited. It goes by our own clock wherever it can. */
+/**
+ * Measures how long the oldest change after a position has waited. It records when the log was seen to reach each
+ * offset, so that the lag goes by this machine's clock wherever possible.
+ */
 public final class LagTracker {
     private static final int MOST_SAMPLES = 2000;
 
-    /** When the log was first seen to reach an offset. */
+    /** Records when the log was first seen to reach an offset. */
     private record Sample(long offset, Instant seen) {}
 
     private final List<Sample> unpassed = new ArrayList<>();
     private String server = "";
     private boolean hasCaughtUp;
 
-    /** Takes the end of the log as the source gives it. */
+    /** Records the end of the log, with the source's own offset. */
     public void note(Position logEnd, Instant now) {
         if (!logEnd.timeline().server().equals(server)) {
             server = logEnd.timeline().server();
@@ -25,7 +28,8 @@ public final class LagTracker {
             hasCaughtUp = false;
         }
         if (unpassed.size() >= MOST_SAMPLES) {
-            // The one that stays of each pair takes over the other's changes, so the lag is never understated.
+            // Each pair of samples becomes one, with the later offset and the earlier time, so the lag is never
+            // understated.
             for (int i = 0; i + 1 < unpassed.size(); i++) {
                 unpassed.set(i, new Sample(unpassed.remove(i + 1).offset, unpassed.get(i).seen));
             }
@@ -35,7 +39,10 @@ public final class LagTracker {
         }
     }
 
-    /** For a backlog from before the first note, the source's clock tells. */
+    /**
+     * Returns the lag of a position. For a backlog that is older than the first sample, the source's commit time is
+     * used.
+     */
     public Duration of(Position position, Instant now) {
         if (position.timeline().server().equals(server)) {
             long offset = position.inSource().offset();

@@ -11,7 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Watches a connector from outside its reader, so that it also tells when that is stuck or stopped. */
+/**
+ * The stage that reports lag and health. It runs apart from the reader, so that it can also tell when the reader is
+ * stuck or stopped.
+ */
 public final class Monitor {
     public static final String LAG_KEY = "lag.seconds";
     public static final String SILENCE_KEY = "source.silent.seconds";
@@ -34,7 +37,7 @@ public final class Monitor {
         context.health().monitor.start();
     }
 
-    /** View State for as long as nothing looks. */
+    /** Returns the View State to show while the monitor is not running. */
     public static Map<String, String> notRunning(Instant now) {
         return entries(HealthReport.notRunning("Monitor Replication", now), HealthReport.UNKNOWN, HealthReport.UNKNOWN);
     }
@@ -43,7 +46,7 @@ public final class Monitor {
         context.health().monitor.stop();
     }
 
-    /** Counts what it sees, and returns it for View State. */
+    /** Checks the source and the connector's health once, updates the counters, and returns the View State. */
     public Map<String, String> check() {
         SourceMonitor.Finding found = watch.look(context.state().read());
         context.health().noteSource(found.conditions());

@@ -16,13 +16,20 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the source where its log ends, and tells from that how far the connector is behind. */
+/**
+ * Polls the source for the end of its log, to tell how far the connector is behind and whether unread log may be
+ * discarded.
+ */
 final class SourceMonitor {
     private static final Duration LONGEST_LAG = Duration.ofSeconds(60);
     private static final Duration LEAST_RISKY_BACKLOG = Duration.ofSeconds(30);
     private static final Duration BETWEEN_RETENTION_CHECKS = Duration.ofMinutes(2);
 
-    /** @param lag while the source cannot be seen, the longest that it may be */
+    /**
+     * The result of one check.
+     *
+     * @param lag the longest that the lag may be, if the source cannot be reached
+     */
     record Finding(Duration lag, List<Condition> conditions) {}
 
     private final ConnectorContext context;
@@ -109,7 +116,8 @@ final class SourceMonitor {
         Instant now = context.clock().instant();
         Duration behind = unread.of(checkpoint, now);
         boolean isBehind = behind.compareTo(LEAST_RISKY_BACKLOG) >= 0;
-        // At the first look after a start, one new change on a long idle source seems as old as the last.
+        // The reader must be behind at two checks in a row. At the first check after a start, one new change on a
+        // source that was long idle seems as old as the change before it.
         boolean staysBehind = isBehind && wasBehind;
         wasBehind = isBehind;
         if (!staysBehind || state.stream().loss() != null) {

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that the status view and ./cdc status show. */
+/** Builds the rows that the status view and {@code ./cdc status} show. */
 public final class StatusRows {
     private static final String STOPPED = "STOPPED";
 

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One check of the filters against the tables that they are meant for. A filter that does not fit holds back what it may have meant. */
+/**
+ * Checks the filters against the tables that they are meant for. If an entry names a table or a column that does not
+ * exist, the tables that it may have meant have to wait. An instance caches its findings, and serves one check.
+ */
 public final class FilterCheck {
     private record Name(TableSelector entry, String name) {}
 
@@ -36,8 +39,8 @@ public final class FilterCheck {
     /**
      * Begins a check.
      *
-     * @param rules with the remembered filters
-     * @param choices of all tables that have been selected, now or before
+     * @param rules must include the remembered filters
+     * @param selections the column selection of each table that is selected or has been
      */
     public FilterCheck(
             TableLookups lookups, ColumnRules rules, Set<TableId> selected, Map<TableId, ColumnSelection> choices) {
@@ -47,13 +50,18 @@ public final class FilterCheck {
         this.choices = choices;
     }
 
-    /** See {@link SimilarTables#obstacle}. */
+    /**
+     * Returns why a new table may not start, if it seems to be a copy of a filtered table. See {@link SimilarTables}.
+     */
     public Optional<String> obstacleAsLookalike(TableId table, List<String> columns, Predicate<TableId> isOlder) {
         lookups.noteColumns(table, columns);
         return new SimilarTables(lookups, choices).obstacle(table, rules.of(table), isOlder);
     }
 
-    /** The entries that fit nothing, in whole sentences. Those for one table are told of on that table. */
+    /**
+     * Returns a message for each entry that matches nothing. A wrong column in an entry for a single table is left
+     * out, because that table reports it.
+     */
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
         unmatched()
@@ -78,7 +86,11 @@ public final class FilterCheck {
         return "Correct the entry, or give it \"optional\": true if it is written ahead of time";
     }
 
-    /** Why a table may not start. {@code earlier} is what {@link #earlierChoice} gave. */
+    /**
+     * Returns why a table may not start.
+     *
+     * @param earlier the result of {@link #earlierSelection}
+     */
     public Optional<String> obstacleToStart(TableId table, SourceTable today, ColumnSelection earlier) {
         lookups.noteColumns(table, today.sourceSchema().schema().names());
         ColumnRule rule = rules.of(table);
@@ -89,15 +101,15 @@ public final class FilterCheck {
                         rule.choose(today.sourceSchema().schema().names(), earlier)));
     }
 
-    /** Why a table that is being copied has to stop. */
+    /** Returns why a table that is being copied has to stop. */
     public Optional<String> obstacleToGoOn(TableId table) {
         ColumnSelection choice = columnSelectionOf(table);
         return misnamed(table, choice).or(() -> meantByUnmatched(table, choice));
     }
 
     /**
-     * What a table's next choice has to start from. If the rule is newer than the last look at the table, a column that
-     * it excludes may have been renamed since.
+     * Returns the column selection from which a table's next one is derived. If the rule is newer than the table's
+     * known columns, a column that it excludes may have been renamed since, so the old names are remembered too.
      */
     public ColumnSelection earlierChoice(TableId table, List<String> today) {
         ColumnSelection choice = columnSelectionOf(table);
@@ -116,14 +128,17 @@ public final class FilterCheck {
         }
         ColumnSelection earlier = rule.remember(
                 before, name -> gone.contains(name) || (before.contains(name) && rule.excludesByName(name)), choice);
-        // The other way round, the copy may hold a newly excluded column under a name that has gone.
+        // Conversely, the copy may hold a newly excluded column under an old name that the source no longer has.
         boolean excludesNewName = today.stream()
                 .anyMatch(name ->
                         rule.excludesByName(name) && !ColumnSelection.isAmong(name, before) && !choice.remembers(name));
         return excludesNewName ? earlier.remembering(gone, List.of()) : earlier;
     }
 
-    /** What is worth remembering of a table that waits: the names that are excluded as such, fit, and are not its key. */
+    /**
+     * Returns the column selection to store for a table that waits. It adds only the columns that the rule excludes by
+     * name, that the table has, and that are not in its key.
+     */
     public ColumnSelection choiceWhileWaiting(TableId table, SourceTableSchema today, ColumnSelection earlier) {
         ColumnRule rule = rules.of(table);
         List<String> columns = today.schema().names();
@@ -156,7 +171,8 @@ public final class FilterCheck {
             return Optional.empty();
         }
         Optional<String> meant = nearestColumn(table, filter, name);
-        // In a pattern entry, a near miss tells which tables are meant. Without one, any may be.
+        // For an entry with a pattern, a similar column name tells which tables are meant. If no table has one, any
+        // table may be meant.
         boolean holds = (meant.isPresent() || !filter.optional())
                 && !isKnown(filter, name)
                 && (meant.isPresent()
@@ -184,7 +200,10 @@ public final class FilterCheck {
                         .toList());
     }
 
-    /** Documents declare no fields, so only a near miss counts. Another spelling counts even beside the right one. */
+    /**
+     * Returns why a field's path seems misspelt. Documents declare no fields, so only a similar path in the sample
+     * counts. A variant spelling counts even if the sample also has the exact path.
+     */
     private Optional<String> misnamedField(TableId table, ColumnSelection choice, Filter filter, String path) {
         ColumnRule rule = rules.of(table);
         List<String> excluded = rule.excludedFields(choice);
@@ -206,7 +225,9 @@ public final class FilterCheck {
                 + (filter.optional() || filter.kind() == Filter.Kind.FIELD ? "" : " and add \"optional\": true");
     }
 
-    /** Whether any table of the entry has the name, or had it. The cheapest evidence is tried first. */
+    /**
+     * Returns whether any table that the entry selects has the name, or had it. The cheapest evidence is tried first.
+     */
     private boolean isKnown(Filter filter, String name) {
         return known.computeIfAbsent(new Name(filter.selector(), name), unused -> {
             boolean ofColumns = filter.kind() == Filter.Kind.COLUMN;
@@ -225,6 +246,7 @@ public final class FilterCheck {
         });
     }
 
+    /** Returns why a table without a copy has to wait, if an entry that matches no table may have meant this one. */
     private Optional<String> meantByUnmatched(TableId table, ColumnSelection choice) {
         return unmatched().stream()
                 .filter(filter -> !lookups.isCopied(table))
@@ -251,7 +273,7 @@ public final class FilterCheck {
                 .map(name -> ", and this one has the " + filter.kind().noun + " " + name + " that it excludes.");
     }
 
-    /** The entries that have never matched a table, and that should have. */
+    /** Returns the entries that have never matched a table, and are not optional. */
     private List<Filter> unmatched() {
         if (unmatched == null) {
             List<Filter> doubtful = rules.filters().stream()

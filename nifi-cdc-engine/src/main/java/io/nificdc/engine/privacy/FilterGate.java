@@ -10,9 +10,12 @@ import io.nificdc.engine.state.TableState;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Has a NEW table with excluded columns wait until the reader has followed its DDL. */
+/**
+ * Makes a NEW table with excluded columns wait until the reader has followed its DDL. Until then, an excluded column
+ * may exist under a new name that only the log can reveal.
+ */
 public final class FilterGate {
-    /** A table's declaration, and the log's end just after it was read. */
+    /** A table's schema, and the end of the log just after the table was described. */
     private record Sighting(SourceTableSchema declaration, Position logEnd) {}
 
     private final Source source;
@@ -24,8 +27,8 @@ public final class FilterGate {
     }
 
     /**
-     * Whether the table's choice of columns has followed all DDL up to this declaration. Until then an excluded column may
-     * be there under a name that the log has yet to tell.
+     * Returns whether the table's column selection reflects all DDL up to this schema. If that is not known yet, the
+     * table waits for the reader to reach the present end of the log, and is then described again.
      */
     public boolean hasChoiceFor(TableState table, SourceTableSchema declaration, ConnectorState state) {
         Sighting earlier = sightings.remove(table.generation());

@@ -32,19 +32,25 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Erases what the rules keep out from the copies and archives of all tables, whether or not they replicate, and records
- * what is left. Journals and load tables need no purge: a new exclusion ends their generation, and the sweep drops them.
+ * Erases excluded values from the copies and archives of all tables, whether or not they replicate, and records what
+ * it could not erase. Journals and load tables need no purge, because a new exclusion ends their generation and the
+ * staging cleaner drops them.
  */
 public final class Purger {
-    /** Merges wait while it works. */
+    /** Merges wait during a purge, so each call handles only a few tables. */
     private static final int TABLES_AT_A_TIME = 10;
 
-    /** All that decides what there is to erase. While it stays the same, the destination is not asked. */
+    /** Everything that decides what there is to erase. While it stays the same, the destination is not queried. */
     private record Inputs(RememberedRules remembered, List<Stage> stages) {}
 
     private record Stage(Generation generation, TablePhase phase, boolean isAltering, ColumnSelection choice) {}
 
-    /** The same for one table. The stage is null if it is off the list, or has nothing excluded. */
+    /**
+     * Everything that decides what there is to erase in one table. The state stores a fingerprint of the tasks' text,
+     * so a change of that text makes each connector check its tables once more.
+     *
+     * @param stage is null if the table is no longer selected, or has nothing excluded
+     */
     private record Task(
             ColumnSelection choice,
             long rule,
@@ -65,7 +71,7 @@ public final class Purger {
         this.deletes = deletes;
     }
 
-    /** Has every table looked at again. */
+    /** Makes the next purge check every table again. */
     public void forget() {
         done.clear();
         finished = null;
@@ -90,18 +96,22 @@ public final class Purger {
                 state.tables().values().stream().map(Purger::stage).toList());
     }
 
-    /** Comes after a sweep. Returns whether it has left work for the next call. */
+    /**
+     * Purges a few tables, and returns whether work is left for the next call. Call this after the staging cleaner has
+     * run.
+     */
     public boolean purgeIfDue() {
         ConnectorState state = context.state().read();
         Inputs inputs = inputs(state);
-        // After an upgrade, the filters have to be seen first.
+        // After an upgrade, nothing is erased until the configured filters have been reviewed.
         if (inputs.equals(finished) || inputs.remembered.upgraded()) {
             return false;
         }
         SortedMap<TableId, Task> tasks = tasks(state);
         long fingerprint = Fingerprints.of(tasks.toString());
         if (isFirstCall && fingerprint == state.privacy().purged()) {
-            // Nothing has changed since the last run, but somebody may have seen to a leftover by hand.
+            // Nothing has changed since the last purge, but somebody may have removed a leftover by hand, so those
+            // tables are checked again.
             done.putAll(tasks);
             state.privacy().leftovers().forEach(left -> done.remove(left.table()));
         }
@@ -140,7 +150,7 @@ public final class Purger {
         return new Stage(table.generation(), table.phase(), !table.alterations().isEmpty(), table.columnSelection());
     }
 
-    /** One for each table that has a copy and a privacy rule. */
+    /** Returns a task for each table that has a copy and a privacy rule. */
     private SortedMap<TableId, Task> tasks(ConnectorState state) {
         RememberedRules remembered = state.privacy().remembered();
         Map<TableId, ColumnSelection> choices = state.columnSelections();
@@ -171,7 +181,10 @@ public final class Purger {
         return tasks;
     }
 
-    /** A table that is being copied has to take a new exclusion into its journal first, and a snapshot replaces documents by itself. */
+    /**
+     * Returns whether a table can be purged now. A table that is being copied must first have moved to a journal
+     * without the excluded values. A snapshot replaces documents itself, so their fields wait until it is published.
+     */
     private static boolean isReady(@Nullable TableState table, ColumnRule rule) {
         return table == null
                 || !table.capturing()
@@ -181,6 +194,7 @@ public final class Purger {
                                 || table.columnSelection().excludedFields().isEmpty()));
     }
 
+    /** Returns whether the table is done, which it also is when a problem has been recorded. */
     private boolean purge(ConnectorState state, TableId table, ColumnRule rule, Task task) {
         Optional<String> problem;
         try {
@@ -220,8 +234,8 @@ public final class Purger {
     }
 
     /**
-     * Once a column is erased, nothing else would tell that the table had it, or where. So that is written down first, and
-     * the next call erases it.
+     * Records the columns and fields that the next call will erase. Once a column is erased, nothing else would tell
+     * that the table had it, or at which position.
      */
     private void recordBeforeErasing(
             ConnectorState state, TableId table, ColumnRule rule, StoredColumns stored, RetainedValues left) {

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers Hard deletes in the state, and keeps a copy of all remembered rules in the destination for a reinstall. */
+/**
+ * Remembers the tables with Hard deletes in the state, and stores all remembered rules in the destination, where a
+ * reinstalled connector finds them.
+ */
 public final class RulePersister {
     private final ConnectorContext context;
     private final Destination destination;
@@ -25,13 +28,19 @@ public final class RulePersister {
         this.deletes = deletes;
     }
 
-    /** Comes before a snapshot is published, since that is how every destination that is new, or a backup, gets its rows. */
+    /**
+     * Stores the rules even if they seem unchanged. Call this before a snapshot is published, because that is how a
+     * new or restored destination gets its rows.
+     */
     public void writeAgain() {
         written = RememberedRules.NONE;
         keep(context.state().read());
     }
 
-    /** Comes before each merge, so that the destination never shows the effect of a rule that it does not remember. */
+    /**
+     * Stores the rules if they have changed. Call this before each merge, so that the destination never shows the
+     * effect of a rule that it does not remember.
+     */
     public void keep(ConnectorState seen) {
         ConnectorState state = seen;
         if (!seen.tables().keySet().equals(checkedTables) && !seen.tables().isEmpty()) {

@@ -12,12 +12,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** A filter goes by its table's name, so a renamed table, or one that a migration tool fills, would have none. This finds them. */
+/**
+ * Finds new tables that seem to be copies of a filtered table. A filter selects its table by name, so a renamed table,
+ * or one that a migration tool fills, would otherwise be replicated without it.
+ */
 record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices) {
     /**
-     * Why a new table may not start, if it seems to be a copy of a filtered one.
+     * Returns why a new table may not start, if it seems to be a copy of a filtered one.
      *
-     * @param isOlder tells the tables that were selected before it
+     * @param isOlder tells which tables were selected before this one
      */
     Optional<String> obstacle(TableId table, ColumnRule rule, Predicate<TableId> isOlder) {
         for (Map.Entry<TableId, ColumnSelection> other : choices.entrySet()) {
@@ -42,7 +45,10 @@ record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices
         return Optional.empty();
     }
 
-    /** Whether it has an entry that the original does not share, or would keep out all that the original does. */
+    /**
+     * Returns whether the table has an entry that the original does not share, or a rule that covers all of the
+     * original's exclusions.
+     */
     private boolean isProvidedFor(TableId table, ColumnRule rule, TableId original, ColumnSelection ofOriginal) {
         ColumnSelection own = choices.getOrDefault(table, ColumnSelection.ALL);
         List<String> fields = rule.excludedFields(own);
@@ -55,7 +61,7 @@ record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices
                                 .allMatch(path -> FieldPaths.isWithin(path, fields) || rule.releases(path)));
     }
 
-    /** The names that gh-ost and pt-online-schema-change give their tables. */
+    /** Returns whether the table is named as gh-ost and pt-online-schema-change name their copies of the original. */
     private static boolean isShadow(TableId table, TableId original) {
         return table.name().startsWith("_")
                 && table.name().matches("_+" + Pattern.quote(original.name()) + "_(gho|del|new|old)");

@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the source and the destination say of tables, for checking filters. It keeps each answer, since a table that waits
- * is checked again and again, and asking may wake a warehouse.
+ * Caches what the source and the destination say about tables, for checking filters. A table that waits is checked
+ * again and again, and each query may wake a warehouse.
  */
 public final class TableLookups {
     private final SourceCatalog catalog;
@@ -31,13 +31,13 @@ public final class TableLookups {
         this.copies = copies;
     }
 
-    /** Has the source asked again. */
+    /** Clears the source's answers, so that it is queried again. */
     public void forgetSource() {
         columns.clear();
         fields.clear();
     }
 
-    /** Has the destination asked again which tables it has, if there has been a merge since it was last asked. */
+    /** Clears the list of the destination's tables if there has been a merge since it was fetched. */
     public void noteMerges(long merges) {
         owned = merges == mergesSeen ? owned : null;
         mergesSeen = merges;
@@ -61,7 +61,10 @@ public final class TableLookups {
         return owned().getOrDefault(table, 0) > 0;
     }
 
-    /** A copy that the destination refuses to describe counts as empty here. The purge reports that. */
+    /**
+     * Returns the columns of a table's copy. A copy that the destination refuses to describe counts as empty here, and
+     * the purge reports the refusal.
+     */
     StoredColumns stored(TableId table) {
         return !owned().containsKey(table)
                 ? StoredColumns.NONE
@@ -69,7 +72,10 @@ public final class TableLookups {
                         table, unused -> orElse(() -> copies.storedColumns(table), StoredColumns.NONE));
     }
 
-    /** Its columns, or the paths in a sample of its documents. A table that cannot be read has none, and its start says why. */
+    /**
+     * Returns a table's columns, or the paths in a sample of its documents. A table that cannot be described has none,
+     * and the error is reported when it tries to start.
+     */
     List<String> names(TableId table, Filter.Kind kind) {
         return switch (kind) {
             case COLUMN ->

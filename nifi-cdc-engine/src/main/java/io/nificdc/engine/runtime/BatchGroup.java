@@ -4,11 +4,14 @@ import io.nificdc.engine.state.ConnectorState;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** Batches that count only once all of them are durable: a stretch of the log, or a snapshot chunk. */
+/**
+ * Batches that take effect together, once all of them are durable: those of one buffer of the log, or of one chunk of
+ * a scan.
+ */
 public final class BatchGroup {
     private final Predicate<ConnectorState> wanted;
     private final Runnable whenDurable;
-    /** The sender holds one count until it has sent everything. */
+    /** Starts at one for the sender, so that the group cannot become durable before all its batches are sent. */
     private final AtomicInteger outstanding = new AtomicInteger(1);
 
     private volatile boolean lost;
@@ -34,7 +37,9 @@ public final class BatchGroup {
         outstanding.incrementAndGet();
     }
 
-    /** Called once for each batch that needs no more care, and once by the sender when it is done. */
+    /**
+     * Call this once for each batch that is stored or no longer needed, and once when the sender has sent them all.
+     */
     public void acknowledge() {
         if (outstanding.decrementAndGet() == 0) {
             whenDurable.run();

@@ -20,23 +20,26 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 
-/** Stores batches in their journals or load tables. Thread-safe. */
+/** The stage that stores batches in their journals or load tables. This class is thread-safe. */
 public final class BatchWriter {
     public enum Outcome {
         STORED,
-        /** Nobody waits for the batch any more; its rows are read again where they are needed. */
+        /** The batch is no longer needed. If its rows are, they are read from the source again. */
         OBSOLETE,
-        /** The batch has failed its table. */
+        /** The batch could not be stored, and its table has been stopped or its comparison has failed. */
         FAILED
     }
 
-    /** Opened only if the batch is wanted: a crash may have cost an obsolete one its content. */
+    /**
+     * A batch's bytes. They are opened only if the batch is still needed, because a crash may have destroyed the
+     * content of an obsolete batch.
+     */
     @FunctionalInterface
     public interface Content {
         InputStream open() throws IOException;
     }
 
-    /** A batch on its way into the destination. It must be finished, once. */
+    /** A write that has begun. The caller must finish it exactly once. */
     @FunctionalInterface
     public interface Write {
         Outcome finish();
@@ -52,7 +55,10 @@ public final class BatchWriter {
         this.role = role;
     }
 
-    /** Sends a batch without waiting for its commit. After an exception, here or in its finish, it can be sent again. */
+    /**
+     * Sends a batch without waiting for its commit. After an exception, here or in {@link Write#finish}, the batch can
+     * be sent again.
+     */
     public Write begin(String batchId, Content content) {
         InFlightBatches.Ticket ticket = context.inFlightBatches().take(batchId).orElse(null);
         if (ticket == null) {
@@ -67,7 +73,7 @@ public final class BatchWriter {
         };
     }
 
-    /** To be called whenever the writer finds nothing queued. This is how lost batches are noticed. */
+    /** Call this whenever the writer's queue is empty. That is how lost batches are detected. */
     public void queueIsEmpty() {
         context.inFlightBatches().queueIsEmpty(role);
     }
@@ -97,7 +103,8 @@ public final class BatchWriter {
                 receipt.awaitDurable();
                 return Outcome.STORED;
             } catch (TableException trouble) {
-                // A load table is altered or dropped when it is published, under the feet of a second copy of a chunk.
+                // Publishing a snapshot alters or drops its load table, which can fail the write of a chunk that was
+                // fetched twice. That failure is harmless.
                 if (!ticket.batchGroup().isWanted(context.state().read())) {
                     return Outcome.OBSOLETE;
                 }
@@ -119,7 +126,7 @@ public final class BatchWriter {
                 : state.stop(table.generation(), trouble);
     }
 
-    /** Trouble with the table is left in the receipt. */
+    /** Begins the write. A failure that concerns only this table is thrown later, when the write is awaited. */
     private PendingWrite append(InFlightBatches.Ticket ticket, Content content) {
         try (MemoryBudget.Lease unused = context.memory().reserve(ticket.bytes(), context.reporter())) {
             return staging.append(ticket.table(), new Arrived(ticket, content));

@@ -9,7 +9,16 @@ import java.time.InstantSource;
 import java.util.Queue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** What the components of one connector share on one machine. */
+/**
+ * What the stages of one connector share on one NiFi node.
+ *
+ * @param state the stored state, which all nodes share
+ * @param durable the checkpoint up to which the source may discard its log
+ * @param reporter shows messages to the operator
+ * @param differences the reports of comparisons, until Verify Tables sends them on
+ * @param counts the counts that have yet to reach NiFi's counters
+ * @param memory limits the bytes of rows that the stages hold at once
+ */
 public record ConnectorContext(
         StateStore state,
         DurableCheckpoint durable,

@@ -5,7 +5,7 @@ import io.nificdc.api.model.TableId;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What has been counted since it was last handed on, by the counters' titles. Thread-safe. */
+/** Adds up counts by counter title until they are drained. This class is thread-safe. */
 public final class CounterBuffer {
     private Map<String, Long> counts = new HashMap<>();
 

@@ -11,9 +11,12 @@ import java.util.Optional;
 import java.util.TimeZone;
 import org.quartz.CronExpression;
 
-/** The seconds in which merges, or runs of Verify Tables, may begin: a Quartz expression, in UTC. */
+/**
+ * The seconds in which a merge, or a run of Verify Tables, may begin. They are given by a Quartz cron expression, in
+ * UTC.
+ */
 public final class CronWindow {
-    /** After downtime, the reader gets this long to fetch what the missed window would have merged. */
+    /** After downtime, the reader gets this long to fetch the changes that the missed window would have merged. */
     private static final Duration CATCH_UP = Duration.ofSeconds(30);
 
     private final CronExpression expression;
@@ -37,7 +40,10 @@ public final class CronWindow {
         }
     }
 
-    /** Stays true until it is used or skipped, so that neither a late timer nor a failed merge misses a window. */
+    /**
+     * Returns whether the window is open. It stays open until it is used or skipped, so that neither a late timer nor
+     * a failed merge misses it.
+     */
     public boolean isOpen(Instant now) {
         return !now.isBefore(opensAt);
     }
@@ -47,12 +53,18 @@ public final class CronWindow {
         return next != null && !next.toInstant().isAfter(upTo);
     }
 
-    /** Uses up the second in which a merge began. The one in which it ended still counts, if it is another. */
+    /**
+     * Closes the window for the second in which a merge began. If the merge ended in a later second, that one can
+     * still open it.
+     */
     public void use(Instant began, Instant ended) {
         openAfter(Collections.max(List.of(began, ended.minusSeconds(1))));
     }
 
-    /** Lets past seconds go, for want of work. The present one still counts. */
+    /**
+     * Skips the openings before this second, because there was nothing to do. The present second can still open the
+     * window.
+     */
     public void skipUpTo(Instant now) {
         openAfter(now.minusSeconds(1));
     }
@@ -62,14 +74,14 @@ public final class CronWindow {
         opensAt = next == null ? Instant.MAX : next.toInstant();
     }
 
-    /** Makes up, once, for an opening that was due while nothing ran. */
+    /** Opens the window once, shortly from now, if an opening was due while the processor was not running. */
     public void resume(Instant due, Instant now) {
         if (due.isBefore(now)) {
             opensAt = Collections.min(List.of(opensAt, now.plus(CATCH_UP)));
         }
     }
 
-    /** The next opening, if it is far enough away to be worth making up for. */
+    /** Returns the next opening if it is far enough away to be worth storing for {@link #resume}. */
     public Optional<Instant> distantOpening(Instant now) {
         return Optional.of(opensAt).filter(opening -> opening.isAfter(now.plus(CATCH_UP)));
     }

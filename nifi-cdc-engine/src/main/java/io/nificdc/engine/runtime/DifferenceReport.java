@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** How a table differed from its source. It names keys, and no other values. */
+/** Reports how a table's copy differed from its source. The samples hold keys, and no other values. */
 public record DifferenceReport(
         TableId table, VerificationResult comparisonResult, Map<String, List<List<String>>> samples) {
     private static final ObjectMapper JSON = new ObjectMapper();

@@ -9,7 +9,10 @@ import java.util.Deque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The latest checkpoint that a power cut cannot undo. A source must keep its log from there, and not from the checkpoint itself. */
+/**
+ * Tracks the latest checkpoint that a power cut cannot undo. The state reaches the disk only some time after it is
+ * written, so a source must keep its log from here and not from the newest checkpoint.
+ */
 public final class DurableCheckpoint {
     private record Seen(Position checkpoint, Instant at) {}
 
@@ -23,7 +26,10 @@ public final class DurableCheckpoint {
         this.syncDelay = syncDelay;
     }
 
-    /** Takes the checkpoint that the state has now. Empty while none of its timeline is known to be durable. */
+    /**
+     * Records the state's present checkpoint, and returns the durable one. The result is empty while no checkpoint of
+     * the present timeline is known to be durable.
+     */
     public synchronized Optional<Position> upTo(Position checkpoint) {
         Instant now = clock.instant();
         if (unsynced.isEmpty() || !unsynced.getLast().checkpoint.equals(checkpoint)) {

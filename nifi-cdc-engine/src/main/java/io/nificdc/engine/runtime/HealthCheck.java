@@ -23,9 +23,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Builds the one list of conditions, from the state and from what this node's processors have observed. Thread-safe. */
+/**
+ * Builds the list of conditions that every health display uses, from the state and from what this node's processors
+ * have observed. This class is thread-safe.
+ */
 public final class HealthCheck {
-    /** Each source is asked for a heartbeat at least every ten seconds. */
+    /** Each source is asked for a heartbeat at least every ten seconds, so a silence this long is a fault. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
     /** A table that waits for longer than this needs an operator. */
@@ -78,22 +81,22 @@ public final class HealthCheck {
         readerHeartbeat = latest;
     }
 
-    /** Replaces what the monitor has found by asking the source. */
+    /** Replaces the conditions that the monitor has found by querying the source. */
     public void noteSource(List<Condition> found) {
         ofSource = List.copyOf(found);
     }
 
-    /** Replaces what the planner has found about tables that the state does not have. */
+    /** Replaces the conditions that the planner has found about selected tables that are not in the state. */
     public void noteSelection(List<Condition> found) {
         ofSelection = List.copyOf(found);
     }
 
-    /** Changes that wait for the merge window are not late. */
+    /** Records that the merge window is closed, so that the changes which wait for it do not count as late. */
     public void noteClosedWindow() {
         windowClosedAt = clock.instant();
     }
 
-    /** When the merge window was last seen closed. */
+    /** Returns when the merge window was last seen closed. */
     public Instant windowClosedAt() {
         return windowClosedAt;
     }

@@ -10,12 +10,18 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each report into the counters that alerts go by, and keeps a bulletin on the canvas while there is trouble. */
+/**
+ * Turns each health report into the counters that alerts use, and keeps a bulletin on the canvas while the connector
+ * is unhealthy.
+ */
 public final class HealthPublisher {
-    /** Whatever meets trouble raises the first bulletin itself, and a restart of a processor should raise none. */
+    /**
+     * The first bulletin is delayed, because a failing processor raises its own and a restart of a processor should
+     * raise none.
+     */
     private static final Duration FIRST_BULLETIN = Duration.ofSeconds(30);
 
-    /** NiFi removes a bulletin after five minutes. */
+    /** NiFi removes a bulletin after five minutes, so it is repeated before then. */
     private static final Duration BETWEEN_BULLETINS = Duration.ofMinutes(2);
 
     private final Reporter reporter;
@@ -47,7 +53,7 @@ public final class HealthPublisher {
         }
     }
 
-    /** Only failures have a counter for each table, as NiFi never forgets a counter. */
+    /** Only failed tables get a counter of their own, because NiFi never removes a counter. */
     private void count(Condition condition) {
         TableId table = condition.table();
         if (table != null && condition.kind() == Condition.Kind.TABLE_FAILED) {

@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.UUID;
 
-/** The batches that are on their way on this node. It lives in memory: after a restart they are all read again. */
+/**
+ * Tracks the batches that have been sent on this node and are not stored yet, so that a lost batch is detected. It is
+ * kept in memory only: after a restart, the rows of those batches are read again.
+ */
 public final class InFlightBatches {
     private static final long FIRST_PATIENCE_MILLIS = 2_000;
     private static final int REMEMBERED_LOSSES = 1_000;
@@ -22,7 +25,7 @@ public final class InFlightBatches {
     private final InstantSource clock;
     private final Map<String, Ticket> travelling = new LinkedHashMap<>();
     private final Map<String, Ticket> held = new HashMap<>();
-    /** One batch of each loss, in case it turns up, with the patience that ran out on it. */
+    /** One batch of each loss, with the timeout that it exceeded, in case the batch arrives after all. */
     private final SequencedMap<String, Long> givenUp = new LinkedHashMap<>();
 
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
@@ -38,7 +41,10 @@ public final class InFlightBatches {
         batchSink.send(batchId, batch);
     }
 
-    /** Empty for a batch that nobody waits for: a repeat, one given up, or one from before a restart. */
+    /**
+     * Marks a batch as being written. The result is empty for a batch that nothing waits for: a duplicate, one that
+     * was declared lost, or one from before a restart.
+     */
     synchronized Optional<Ticket> take(String batchId) {
         Long tooShort = givenUp.remove(batchId);
         if (tooShort != null) {
@@ -51,6 +57,7 @@ public final class InFlightBatches {
         return Optional.ofNullable(ticket);
     }
 
+    /** Marks a batch as waiting for a writer, when it is sent and again after a failed write. */
     synchronized void release(Ticket ticket) {
         held.remove(ticket.batchId);
         travelling.put(ticket.batchId, ticket);
@@ -61,8 +68,8 @@ public final class InFlightBatches {
     }
 
     /**
-     * A writer found its queue empty, so batches that were sent a while ago are lost. The while doubles when one turns
-     * up after all, which a slow processor in between can cause.
+     * Declares the batches lost that were sent more than a timeout ago, since their writer has found its queue empty.
+     * The timeout doubles when such a batch arrives after all, which a slow processor in between can cause.
      */
     synchronized void queueIsEmpty(StagingTable.Role role) {
         if (held.values().stream().anyMatch(ticket -> ticket.table.role().route() == role)) {

@@ -2,11 +2,11 @@ package io.nificdc.engine.runtime;
 
 import io.nificdc.engine.state.TableState;
 
-/** How a table that is added gets its first rows. */
+/** Says how a newly added table gets its first rows. */
 public enum IngestionType {
-    /** By a snapshot. */
+    /** The table begins with a snapshot. */
     FULL,
-    /** From what the destination holds already, and from the log. */
+    /** The table keeps the rows that the destination already holds, and goes on from the log. */
     INCREMENTAL;
 
     public boolean adopts(TableState table) {

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Holds the state and the destination together: they must belong to each other, and agree on each table. */
+/**
+ * Checks that the state and the destination belong to the same installation and agree on each table. It also handles
+ * the takeover of a destination that an earlier connector has filled.
+ */
 public final class InstallationCheck {
     private final StateStore store;
     private final Destination destination;
@@ -30,12 +33,12 @@ public final class InstallationCheck {
         this.destination = destination;
     }
 
-    /** For Verify. Changes nothing in the destination. */
+    /** Runs the checks for NiFi's verification of a configuration, and changes nothing in the destination. */
     public List<CheckResult> check(IngestionType ingestion, Source source) {
         return check(ingestion, catalog -> requireSameSource(catalog, source));
     }
 
-    /** The same for a processor that has no source. */
+    /** Runs the same checks for a processor that has no source. */
     public List<CheckResult> check(IngestionType ingestion) {
         return check(ingestion, catalog -> {});
     }
@@ -72,7 +75,10 @@ public final class InstallationCheck {
         }
     }
 
-    /** Gives a new state the destination of an earlier connector, if the user has asked for that. Throws if it read another source. */
+    /**
+     * Takes over the destination of an earlier connector for a new state, if the user has asked for that. Throws if
+     * the earlier connector read another source.
+     */
     public void takeOverIfAsked(ConnectorState fresh, IngestionType ingestion, Source source) {
         destination
                 .control()
@@ -93,7 +99,10 @@ public final class InstallationCheck {
                 && !destination.control().isAbandoned();
     }
 
-    /** A takeover locks the earlier connector out, so it is refused if this one is known to read another log. */
+    /**
+     * Refuses a takeover if this connector is known to read another log, because a takeover locks the earlier
+     * connector out.
+     */
     private void requireSameSource(ControlState catalog, Source source) {
         Position left = catalog.position();
         if (left != null
@@ -128,8 +137,10 @@ public final class InstallationCheck {
     }
 
     /**
-     * Reads the catalog, and sends back to NEW each table that the destination has lost. Empty if the two disagreed:
-     * then {@code state}, which must have been read before this call, is out of date.
+     * Returns the destination's control state, if it agrees with {@code state}. Otherwise each table that the
+     * destination has lost goes back to NEW, the result is empty, and {@code state} is out of date.
+     *
+     * @param state must have been read before this call
      */
     public Optional<ControlState> audit(ConnectorState state) {
         ControlState catalog = destination
@@ -165,7 +176,10 @@ public final class InstallationCheck {
         return Optional.empty();
     }
 
-    /** Returns the state with what the destination remembers of the privacy rules, which is read once in a state's life. */
+    /**
+     * Returns the state with the privacy rules that the destination remembers. They are loaded only once for each
+     * installation.
+     */
     public ConnectorState recall(ConnectorState seen) {
         if (seen.privacy().recalled()) {
             return seen;

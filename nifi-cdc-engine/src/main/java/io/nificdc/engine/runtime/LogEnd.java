@@ -7,11 +7,16 @@ import io.nificdc.api.model.Position;
 import io.nificdc.api.source.Source;
 import io.nificdc.engine.state.ConnectorState;
 
-/** Asks where the log ends, for whoever compares that with the state's offsets. */
+/**
+ * Asks the source where its log ends, and converts that to the state's timeline so that the offsets can be compared.
+ */
 public final class LogEnd {
     private LogEnd() {}
 
-    /** The state must have been read before this call. Only the reader may follow the source to another log. */
+    /**
+     * Returns the end of the log, or throws if the source now has another log, because only the reader may follow it
+     * there. The state must have been read before this call.
+     */
     public static Position of(Source source, ConnectorState state) {
         Position end = source.log().end();
         requireServer(source, end.timeline().server(), state);

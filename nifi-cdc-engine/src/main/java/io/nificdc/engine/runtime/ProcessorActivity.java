@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Whether one processor runs on this node, and whether its steps succeed. Thread-safe. */
+/** Records whether one processor is running on this node, and whether its steps succeed. This class is thread-safe. */
 public final class ProcessorActivity {
-    /** A failure that one of the first retries mends is no condition. */
+    /** Failures must last this long before health shows them, because the first retries fix most of them. */
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final InstantSource clock;
@@ -33,7 +33,7 @@ public final class ProcessorActivity {
         startedAt = null;
     }
 
-    /** Runs a step, and remembers how it ended. */
+    /** Runs a step, and records whether it failed. */
     public <T> T step(Supplier<T> work) {
         try {
             T result = work.get();
@@ -55,12 +55,12 @@ public final class ProcessorActivity {
         trouble = why;
     }
 
-    /** Empty while it is stopped. */
+    /** Returns when the processor was started, or empty while it is stopped. */
     synchronized Optional<Instant> startedAt() {
         return Optional.ofNullable(startedAt);
     }
 
-    /** The last error, once its steps have failed for a while. */
+    /** Returns the last error, if the steps have kept failing for longer than the grace period. */
     public synchronized Optional<String> persistentFailure() {
         return failingSince == null || clock.instant().isBefore(failingSince.plus(PATIENCE))
                 ? Optional.empty()

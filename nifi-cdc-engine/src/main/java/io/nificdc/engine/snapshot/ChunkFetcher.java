@@ -37,7 +37,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Reads snapshot chunks into batches. Thread-safe. */
+/**
+ * The stage that scans the chunks of snapshots and comparisons, and sends their rows on in batches. This class is
+ * thread-safe.
+ */
 public final class ChunkFetcher {
     private static final String TOO_BUSY =
             "without a key it can be read only from a moment whose place in the log is known, and the source has been too busy for one. A primary key, even one that the application never sees, would end the wait";
@@ -47,7 +50,7 @@ public final class ChunkFetcher {
     private final int fetchSize;
     private final ValueLimit configured;
     private final Throttle throttle;
-    /** The chunks that are being read, or whose batches are on their way. */
+    /** The chunks that are being scanned, or whose batches are in flight. */
     private final Map<ChunkRequest, BatchGroup> underWay = new ConcurrentHashMap<>();
 
     public ChunkFetcher(ConnectorContext context, Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
@@ -58,7 +61,7 @@ public final class ChunkFetcher {
         this.fetchSize = fetchSize;
     }
 
-    /** Reads a chunk, unless it is finished or under way. Returns false if that has failed the table. */
+    /** Scans a chunk, unless it is finished or in progress. Returns false if the scan has made the table FAILED. */
     public boolean fetch(ChunkRequest request, BatchSink batchSink) {
         underWay.values().removeIf(batchGroup -> batchGroup.isLost() || batchGroup.isDurable());
         ConnectorState state = context.state().read();
@@ -91,7 +94,7 @@ public final class ChunkFetcher {
 
     record Described(SourceTable table, TableSchema copied, SourceTable.Rows rows) {}
 
-    /** The table, provided that it is still the one, on the server, that the snapshot began with. */
+    /** Describes a table, and throws unless it has the same schema and server as when its scan began. */
     static Described describe(Source source, ConnectorState state, TableState table) {
         SourceTable described = source.catalog().describe(table.table());
         LogEnd.requireServer(source, described.serverId(), state);
@@ -108,6 +111,7 @@ public final class ChunkFetcher {
                         .within(RowRange.within(copied, table.verification().ranges())));
     }
 
+    /** Encodes the rows of one chunk, and marks the chunk as finished once its batches are durable. */
     private final class Copy implements RowSink {
         private final ChunkRequest request;
         private final ScanId name;
@@ -124,7 +128,9 @@ public final class ChunkFetcher {
         private long rows;
         private long rowsOfQuery;
 
-        /** What each row has in place of a change's offset. It is negative, or 0 if the rows have none. */
+        /**
+         * The negative number that each row carries in place of a log offset, or 0 if the rows have no offset column.
+         */
         private long offset;
 
         private long firstOrdinal;
@@ -140,7 +146,7 @@ public final class ChunkFetcher {
             this.batchSink = batchSink;
         }
 
-        /** False if it has to be asked for again. */
+        /** Scans the chunk and sends its batches. Returns false if the chunk has to be requested again. */
         boolean read(Described table, KeyRange range, Timeline timeline) {
             load = compares
                     ? new StagingTable(request.generation(), StagingTable.Role.COMPARISON, table.copied.journal())
@@ -165,8 +171,11 @@ public final class ChunkFetcher {
             } while (!Objects.equals(after, range.upTo()));
         }
 
+        /**
+         * Scans a table without a key in one query. Returns false if the source could not tell that query's offset.
+         */
         private boolean readAtOnce(SourceTable.Rows table, Timeline timeline) {
-            // Another query of the same table may show another moment, so each marks its rows.
+            // A second query of the same table may see other rows, so each query marks its rows with a random id.
             long id = compares
                     ? ThreadLocalRandom.current().nextInt(1 << 20) * ComparisonRequest.ORDINALS_PER_QUERY
                     : ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
@@ -239,7 +248,10 @@ public final class ChunkFetcher {
             }
         }
 
-        /** Rows of a finished chunk may have been read after the snapshot's end, so they are not stored. */
+        /**
+         * Returns whether the chunk still needs its rows. A second scan of a finished chunk may have run after the
+         * snapshot's end, so its rows must not be stored.
+         */
         private boolean isOpen(ConnectorState state) {
             return state.isScanning(name)
                     && state.openChunk(request.generation(), request.index()).isPresent();

@@ -11,17 +11,26 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps all paced readings together to one query at a time, and to a tenth of the time. */
+/**
+ * Limits the load that background comparisons put on the source. All paced scans together run one query at a time, and
+ * for a tenth of the time.
+ */
 final class ChunkPacer {
     private static final int PAUSE_PER_CHUNK = 9;
 
-    /** A chunk that stays open for longer has met an outage, which is no work for the source. */
+    /**
+     * A chunk counts for at most this long. One that stays open for longer has met an outage, which is no work for the
+     * source.
+     */
     private static final Duration LONGEST_CHUNK = Duration.ofMinutes(2);
 
-    /** The same for a table without a key, which is one chunk. */
+    /** The limit for a table without a key, whose whole scan is one chunk. */
     private static final Duration LONGEST_SCAN = Duration.ofHours(1);
 
-    /** When the planning of the open chunk began. Its time is counted until it is stored, which is more than its query takes. */
+    /**
+     * When the planning of the open chunk began. The chunk counts as running until it is stored, which is longer than
+     * its query takes.
+     */
     private @Nullable Instant busySince;
 
     private Duration longest = LONGEST_CHUNK;
@@ -32,7 +41,9 @@ final class ChunkPacer {
         return attempt != null && attempt.paced();
     }
 
-    /** To be called at each step, with all tables that are being read. */
+    /**
+     * Starts the pause once the paced chunk is stored. Call this at each step, with all tables that are being scanned.
+     */
     void observe(List<TableState> beingRead, Instant now) {
         boolean busy = beingRead.stream()
                 .anyMatch(table -> isPaced(table)
@@ -50,7 +61,9 @@ final class ChunkPacer {
         return busySince == null && !now.isBefore(pausedUntil);
     }
 
-    /** Whether a table may have its next chunk now. If it is paced, no other then may. */
+    /**
+     * Returns whether a table's next chunk may be planned now. Admitting a paced table blocks all other paced tables.
+     */
     boolean admits(TableState table, Instant now) {
         if (!isPaced(table)) {
             return true;

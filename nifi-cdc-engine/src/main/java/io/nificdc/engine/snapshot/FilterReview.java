@@ -26,10 +26,12 @@ import java.util.Set;
 
 /**
  * Adds the configured filters to the remembered ones, and in the same write stops each table that they do not fit. The
- * reader waits for that, so nothing is read under a filter that has not been checked.
+ * reader waits for that write, so nothing is read under a filter that has not been checked.
  */
 public final class FilterReview {
-    /** Documents may come to have a field that shows a path to be misspelt. */
+    /**
+     * Unchanged filters are reviewed again, because documents may gain a field which shows that a path is misspelt.
+     */
     private static final Duration INTERVAL = Duration.ofMinutes(10);
 
     private static final String PROBLEMS_OF = "filters";
@@ -79,6 +81,7 @@ public final class FilterReview {
         nextReview = now.plus(INTERVAL);
     }
 
+    /** Returns why the table must stop if the new rule excludes a column of its key. */
     private Optional<String> excludedKey(TableState table, ColumnRule rule) {
         if (rule.hasMade(table.columnSelection()) || rule.filters().isEmpty()) {
             return Optional.empty();
@@ -91,7 +94,10 @@ public final class FilterReview {
         }
     }
 
-    /** An entry that selects no table was most likely mistyped, and has been corrected. */
+    /**
+     * Warns of remembered entries that are no longer configured. An entry that selects no table is left out, because
+     * it was most likely mistyped and has been corrected.
+     */
     private void warnOfLostEntries(ColumnRules rules, Set<TableId> tables) {
         List<Filter> lost = rules.filters().stream()
                 .filter(filter -> filter.standing() != Filter.Standing.SET

@@ -18,7 +18,7 @@ import io.nificdc.engine.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
 
-/** NiFi's configuration check of a whole connector. It moves no data. */
+/** The checks of a whole connector, for NiFi's verification of a configuration. They move no data. */
 public record SetupChecks(
         ConnectorContext context, Source source, Destination destination, SnapshotPlanner.Settings settings) {
     public List<CheckResult> run() {

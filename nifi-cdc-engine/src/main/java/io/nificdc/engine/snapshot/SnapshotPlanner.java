@@ -36,7 +36,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Finds the selected tables, and leads each through its snapshot, or a reading for a comparison, chunk by chunk. */
+/**
+ * The stage that finds the selected tables, starts their snapshots and comparisons, and divides each of those scans
+ * into chunks. Chunks are planned a few at a time and kept in the state, so a scan goes on after a restart.
+ */
 public final class SnapshotPlanner {
     private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(5);
     private static final Duration FIRST_REMINDER = Duration.ofSeconds(3);
@@ -46,9 +49,9 @@ public final class SnapshotPlanner {
     private record Reminder(Instant due, Duration interval) {}
 
     /**
-     * What to copy, and how.
+     * Says which tables to copy, and how.
      *
-     * @param healBytes the largest table that is read again unasked
+     * @param healBytes the size of the largest table that gets a new snapshot without the operator asking for it
      */
     public record Settings(
             TableSelection selection,
@@ -88,13 +91,13 @@ public final class SnapshotPlanner {
         this.valueRange = destination.valueRange();
     }
 
-    /** Returns the chunks to ask for now. One that stays open is asked for again, in case its request was lost. */
+    /** Returns the chunks to request now. A chunk that stays open is requested again, in case its request was lost. */
     public List<ChunkRequest> step() {
         if (!checked) {
             CheckResult.requireAll(source.check());
             checked = true;
         }
-        // Until the reader knows where it is in the log, no snapshot could be placed there.
+        // A snapshot needs a start position in the log, so nothing can begin before the reader has a checkpoint.
         ConnectorState state = context.state().read();
         if (state.checkpoint() == null) {
             return List.of();
@@ -123,7 +126,10 @@ public final class SnapshotPlanner {
         }
     }
 
-    /** One more chunk for each table, those with the fewest first, so that a large table holds no small one up. */
+    /**
+     * Plans one more chunk for each table. Tables with the fewest open chunks come first, so that a large table does
+     * not delay small ones.
+     */
     private void planChunks() {
         ConnectorState state = context.state().read();
         List<TableState> copying = beingRead(state);
@@ -151,7 +157,7 @@ public final class SnapshotPlanner {
         }
     }
 
-    /** Returns the snapshots whose first chunk has to wait. */
+    /** Returns the scans whose first chunk has to wait, because queries do not yet see all that the log has. */
     private Set<ScanId> awaitVisible(List<TableState> tables) {
         Set<ScanId> beginning = tables.stream()
                 .filter(table -> snapshot(table).planned() == 0)
@@ -194,6 +200,7 @@ public final class SnapshotPlanner {
         }
     }
 
+    /** Records the end of the log for each scan whose chunks are all stored. Its merge has to reach that offset. */
     private void endSnapshots() {
         ConnectorState state = context.state().read();
         List<TableState> copied = beingRead(state).stream()
@@ -225,7 +232,7 @@ public final class SnapshotPlanner {
         return due;
     }
 
-    /** All in one write, which costs as much for one table as for many. */
+    /** Applies the changes in one write of the state, which costs as much for one table as for many. */
     private void changeSnapshots(Map<ScanId, UnaryOperator<ScanProgress>> changes) {
         if (!changes.isEmpty()) {
             Instant now = context.clock().instant();
@@ -242,7 +249,10 @@ public final class SnapshotPlanner {
                 .toList();
     }
 
-    /** A reader that is behind may yet meet DDL, or look up a document that is newer than the reading. */
+    /**
+     * Returns whether a comparison has to wait for the checkpoint to reach its start. A reader that is behind may
+     * still meet DDL, or look up a document that is newer than the scan.
+     */
     private static boolean awaitsReader(TableState table, ConnectorState state) {
         VerificationState.Attempt attempt = table.verification().attempt();
         return attempt != null

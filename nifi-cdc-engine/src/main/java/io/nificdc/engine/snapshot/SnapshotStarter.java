@@ -18,7 +18,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 
-/** Takes tables from NEW to SNAPSHOT_REPLICATION. */
+/** Starts snapshots, which takes tables from NEW to SNAPSHOT_REPLICATION. */
 final class SnapshotStarter {
     private final ConnectorContext context;
     private final Source source;
@@ -38,7 +38,10 @@ final class SnapshotStarter {
                 .ifPresent(group -> initializer.retireUnused(group, start(group)));
     }
 
-    /** The new epoch's reader begins at the checkpoint, so a snapshot must not start before that. */
+    /**
+     * Starts a group's snapshots in a new epoch. That epoch's reader begins at the checkpoint, so a snapshot must not
+     * start before the checkpoint.
+     */
     private ConnectorState start(TableInitializer.Group group) {
         Instant now = context.clock().instant();
         Position logEnd = group.tables().values().stream()
@@ -51,7 +54,7 @@ final class SnapshotStarter {
             }
             long start =
                     Math.max(logEnd.offset(), requireNonNull(state.checkpoint()).offset());
-            // The reader may have found a crash since the tables were admitted.
+            // The reader may have found since the tables were prepared that the source has lost commits.
             return TableInitializer.start(
                     state.nextEpoch(),
                     group,
@@ -67,7 +70,7 @@ final class SnapshotStarter {
             return !settings.ingestion().adopts(table);
         }
 
-        /** Only snapshots that the operator did not ask for have to wait. */
+        /** Returns why a snapshot has to wait. Only the snapshots that the operator did not ask for have to. */
         @Override
         public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec) {
             if (table.verification().awaitsOperator()) {

@@ -25,9 +25,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What a start would do with each selected table, and what it would erase. It changes nothing. */
+/** Tells what a start would do with each selected table, and what it would erase. A preview changes nothing. */
 public record StartPreview(Source source, TableSelection selection, ColumnRules rules) {
-    /** Finds what else stands in a table's way, as a {@link TableException}, and returns the statements that would run. */
+    /**
+     * Returns the statements that the destination would run for a table, or throws {@link TableException} if the
+     * destination would refuse it.
+     */
     @FunctionalInterface
     public interface Statements {
         List<String> of(TableId table, ReplicationSpec spec);
@@ -37,7 +40,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         return selection.select(source.catalog().tables());
     }
 
-    /** For those who have no state to look at. */
+    /** Runs the preview for a caller without a state, with the rules that the destination remembers. */
     public List<CheckResult> check(ReplicatedTables copies, Statements statements) {
         RememberedRules stored = RememberedRules.in(copies);
         Map<TableId, ColumnSelection> replicating = stored.columnSelections();
@@ -45,7 +48,11 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         return check(copies, stored.plus(rules, replicating), statements);
     }
 
-    /** @param remembered with the configured filters, and the choice of every table */
+    /**
+     * Runs the preview.
+     *
+     * @param remembered must include the configured filters, and the column selection of every table
+     */
     List<CheckResult> check(ReplicatedTables copies, RememberedRules remembered, Statements statements) {
         Set<TableId> selected = selected();
         ColumnRules all = rules.plus(remembered);
@@ -120,7 +127,10 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         }
     }
 
-    /** None if the copy holds nothing that is excluded, or only what the user has said to keep. */
+    /**
+     * Reports the excluded values that a copy still holds. The list is empty if it holds none, or only those that the
+     * user has said to keep.
+     */
     private static List<CheckResult> checkCopy(
             ReplicatedTables copies,
             TableId table,

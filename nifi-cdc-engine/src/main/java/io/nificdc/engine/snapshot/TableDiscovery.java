@@ -28,7 +28,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the state's tables equal to the selection. */
+/** Adds tables to the state and removes them, so that it has exactly those that the user has selected. */
 final class TableDiscovery {
     private final ConnectorContext context;
     private final Source source;
@@ -36,13 +36,13 @@ final class TableDiscovery {
     private final ColumnRules rules;
     private final SnapshotRequests requests;
 
-    /** Tables that the pattern no longer finds, each with the log's end when that was noticed. */
+    /** The tables that the pattern no longer finds, each with the end of the log when that was noticed. */
     private final Map<TableId, Position> missed = new HashMap<>();
 
     private List<String> warned = List.of();
     private List<Condition> announced = List.of();
 
-    /** The source's tables at the last look. */
+    /** The tables that the source had at the last discovery. */
     private @Nullable Set<TableId> existed;
 
     TableDiscovery(ConnectorContext context, Source source, SnapshotPlanner.Settings settings) {
@@ -73,7 +73,7 @@ final class TableDiscovery {
         requests.excluded().forEach(kept::remove);
         Set<TableId> refused = refuseSurplus(kept, known);
         kept.removeAll(refused);
-        // The first rows of a table that has just been created are past, so it cannot do without a snapshot.
+        // A table that has just been created cannot be adopted, because the reader has already passed its first rows.
         Set<TableId> older = requireNonNullElse(existed, existing);
         context.state()
                 .update(state -> state.select(kept, now)
@@ -86,7 +86,7 @@ final class TableDiscovery {
                 .collect(toSet());
     }
 
-    /** They start again once {@link io.nificdc.engine.snapshot.TableInitializer} finds no refusal. */
+    /** Stops the tables that the source refuses. They start again once {@link TableInitializer} finds no refusal. */
     private void stopRefused(Map<TableId, String> refusals) {
         for (TableState table : context.state().read().tables().values()) {
             String reason = refusals.get(table.table());
@@ -97,7 +97,10 @@ final class TableDiscovery {
         }
     }
 
-    /** Past the limit, no table is added, and those that replicate carry on. */
+    /**
+     * Returns the tables that the state has no room for. Above the limit no table is added, and those that replicate
+     * go on.
+     */
     private Set<TableId> refuseSurplus(Set<TableId> wanted, ConnectorState known) {
         String refusal = StateSizeLimit.refusal(wanted.size()).orElse(null);
         Set<TableId> surplus = refusal == null
@@ -139,7 +142,7 @@ final class TableDiscovery {
                 .toList();
     }
 
-    /** A table stays until its DROP has been merged. */
+    /** Returns whether a table that has vanished stays in the state, which it does until its DROP has been merged. */
     private boolean stays(TableState table, ConnectorState state) {
         Position noticed = missed.get(table.table());
         if (noticed == null || !noticed.timeline().equals(state.timeline())) {

@@ -40,27 +40,34 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Readies NEW tables for their start, with or without a snapshot: describes each, and wins and prepares its generation. */
+/**
+ * Prepares NEW tables for their start, with or without a snapshot. It describes each table, checks it against the
+ * filters, claims its next generation in the state and creates that generation's staging tables.
+ */
 public final class TableInitializer {
-    /** Each group costs an epoch. */
+    /** Tables start in groups, because each start makes the reader begin a new epoch. */
     private static final int GROUP_SIZE = 200;
 
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
-    /** Sampling a collection that waits is work for the source. */
+    /** Waiting collections are sampled less often than they are retried, because a sample is work for the source. */
     private static final Duration SAMPLE_INTERVAL = Duration.ofMinutes(1);
 
-    /** What differs between the ways to start. Each may throw {@link TableException}. */
+    /** The steps that differ between a snapshot and an adoption. Each may throw {@link TableException}. */
     public interface Way {
         boolean takes(TableState table);
 
-        /** Why the table has to wait, beyond what holds for every way. */
+        /** Returns why the table has to wait, beyond the reasons that apply to every strategy. */
         Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec);
 
         void prepare(Generation generation, ReplicationSpec spec);
     }
 
-    /** Tables that are admitted together. The end of the log is from before they were described. */
+    /**
+     * Tables that start together.
+     *
+     * @param logEnd the end of the log before the tables were described
+     */
     public record Group(Position logEnd, Map<Generation, Wanted> tables) {}
 
     public record Wanted(ReplicationSpec spec, List<String> warnings) {}
@@ -74,7 +81,7 @@ public final class TableInitializer {
     private final FilterGate gate;
     private final TableLookups lookups;
 
-    /** Tables that could not start. */
+    /** The tables that could not start, and are skipped until the next retry. */
     private final Set<TableId> waiting = new HashSet<>();
 
     private Instant nextRetry = Instant.MIN;
@@ -92,7 +99,7 @@ public final class TableInitializer {
         this.lookups = new TableLookups(source.catalog(), destination.tables());
     }
 
-    /** Empty if no table is ready. */
+    /** Prepares the next group of tables. The result is empty if no table is ready. */
     public Optional<Group> prepareGroup(ConnectorState state) {
         retryWaitingTablesIfDue();
         List<TableState> candidates = state.tablesIn(TablePhase.NEW).stream()
@@ -138,7 +145,7 @@ public final class TableInitializer {
         }
     }
 
-    /** Starts those of a group's tables that still wait for it. */
+    /** Starts those tables of a group that are still NEW in the prepared generation. */
     public static ConnectorState start(
             ConnectorState state, Group group, BiFunction<TableState, ReplicationSpec, TableState> how) {
         ConnectorState changed = state;
@@ -153,13 +160,17 @@ public final class TableInitializer {
         return changed;
     }
 
-    /** Another node may have moved on meanwhile, and the sweep for that may be over. */
+    /**
+     * Drops the staging tables of generations that did not start. Another node may have replaced a generation
+     * meanwhile, and the staging cleaner may have run before its tables existed.
+     */
     public void retireUnused(Group group, ConnectorState started) {
         group.tables.keySet().stream()
                 .filter(generation -> started.at(generation).isEmpty())
                 .forEach(destination.staging()::retire);
     }
 
+    /** Returns the spec that a table will start with, or empty if the table has to wait. */
     private Optional<Wanted> admit(
             TableState table, ColumnRule rule, FilterCheck filters, ConnectorState seen, @Nullable String refusal) {
         SourceTable described = source.catalog().describe(table.table());
@@ -201,13 +212,14 @@ public final class TableInitializer {
                                 .warnings(table.table(), spec.columnSelection().key())));
     }
 
-    /** A table that has left the list counts as older. */
+    /** Returns whether {@code other} was selected before the table. One that is no longer selected counts as older. */
     private static boolean isOlder(TableId other, TableState table, ConnectorState state) {
         TableState listed = state.tables().get(other);
         return listed == null
                 || listed.generation().addedAt() < table.generation().addedAt();
     }
 
+    /** Records the obstacle in the table's state, and returns whether there is one. */
     private boolean isHeldUp(TableState table, Optional<String> obstacle) {
         obstacle.ifPresent(why -> {
             waiting.add(table.table());
@@ -228,7 +240,10 @@ public final class TableInitializer {
         return prepared;
     }
 
-    /** Returns the tables whose next generation this very call has won, before and after. */
+    /**
+     * Claims each table's next generation. Returns the tables for which this very call won the claim, as a map from
+     * the state before to the state after.
+     */
     private Map<TableState, TableState> claim(Set<TableState> tables, ControlState catalog, Position logEnd) {
         Map<TableState, TableState> won = new LinkedHashMap<>();
         store.update(state -> {
@@ -265,14 +280,18 @@ public final class TableInitializer {
                     : state);
         } catch (UnavailableException trouble) {
             ErrorLog.log(TableInitializer.class, "A table cannot be added yet", trouble);
-            // If both sides answer otherwise, the trouble is this table's, and the rest of its group must go on.
+            // If the source and the destination pass their checks, the error concerns only this table, and the rest of
+            // its group must go on.
             CheckResult.requireAll(source.check());
             CheckResult.requireAll(destination.check());
             isHeldUp(table, Optional.ofNullable(trouble.getMessage()));
         }
     }
 
-    /** A failed table keeps the log's end and the rule, so that only later DDL or another rule revives it. */
+    /**
+     * Records the end of the log and the rule for a table that fails, so that only later DDL or another rule makes it
+     * try again.
+     */
     private TableState failingAt(Position logEnd, TableState table, ConnectorState state) {
         ColumnRule rule = rules.plus(state.privacy().remembered()).of(table.table());
         return table.claim(table.generation(), logEnd.offset())
@@ -280,7 +299,7 @@ public final class TableInitializer {
                         rule.remember(table.columnSelection().columns(), name -> false, table.columnSelection()));
     }
 
-    /** Why a table in the destination cannot be adopted, given how it differs. */
+    /** Fails a table whose destination table differs from its spec, because such a table cannot be adopted. */
     public static Optional<String> mismatch(Optional<List<String>> differences) {
         return differences
                 .filter(all -> !all.isEmpty())

@@ -7,12 +7,12 @@ import io.nificdc.api.source.SourceTable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Paces the rows that all snapshot queries of a node read. Thread-safe. */
+/** Limits the rows per second that all scans on a node fetch together. This class is thread-safe. */
 public final class Throttle {
     private final int rowsPerSecond;
     private volatile @Nullable RateLimiter<Void> limiter;
 
-    /** 0 is no limit. */
+    /** Creates a throttle. A rate of 0 means no limit. */
     public Throttle(int rowsPerSecond) {
         this.rowsPerSecond = rowsPerSecond;
         limiter = rowsPerSecond == 0
@@ -21,22 +21,31 @@ public final class Throttle {
                         .build();
     }
 
-    /** A query holds a metadata lock and a read view, so under a limit a chunk has no more than a second's rows. */
+    /**
+     * Returns the size of a chunk. A query holds a metadata lock and a read view, so under a limit a chunk has no more
+     * than one second's rows.
+     */
     public static int chunkRows(int wanted, int rowsPerSecond) {
         return rowsPerSecond == 0 ? wanted : Math.min(wanted, rowsPerSecond);
     }
 
-    /** Lets the queries that are under way finish, for a processor that is to stop. */
+    /** Removes the limit, so that running queries finish soon when their processor is stopped. */
     public void lift() {
         limiter = null;
     }
 
-    /** As much of a range as one query may read. A chunk has more if it was planned before the limit was set. */
+    /**
+     * Returns as much of a range as one query may scan. A chunk has more than that if it was planned before the limit
+     * was set.
+     */
     KeyRange firstPart(SourceTable.Rows table, KeyRange range) {
         return limiter == null ? range : table.firstPart(range, rowsPerSecond);
     }
 
-    /** A table without an index cannot be cut, and to pace all of it would hold that lock for hours. */
+    /**
+     * Waits until the next row may be fetched. Only one second's rows of a query are limited, because a table without
+     * an index cannot be split, and slowing its whole query would hold the metadata lock for hours.
+     */
     void awaitRow(long earlierRowsOfQuery) {
         RateLimiter<Void> present = limiter;
         if (present == null || earlierRowsOfQuery >= rowsPerSecond) {

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Writes the keys of deleted and updated parents to their children's batches, and notes the cascades for the merge. */
+/**
+ * Records the foreign key cascades that the source does not log. The keys of deleted and updated parent rows go to the
+ * child table's journal, and the merge derives the child's changes from them.
+ */
 final class CascadeCollector {
     private final Map<TableId, TableChanges> tables;
 
@@ -29,7 +32,7 @@ final class CascadeCollector {
         this.specs = specs;
     }
 
-    /** Returns how many bytes the keys took. */
+    /** Writes the parents' keys to the child's batch, and returns how many bytes they took. */
     long collect(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
         TableChanges child = requireNonNull(tables.get(cascade.child()));
         TableSchema copied = specs.spec(child).schema();
@@ -56,6 +59,7 @@ final class CascadeCollector {
         return batch.bytes() - before;
     }
 
+    /** Returns why the child's rows cannot be found by the parent's key, if they cannot. */
     private Optional<String> obstacle(Cascade cascade, TableSchema parent, TableSchema copied) {
         TableChanges followed = tables.get(cascade.parent());
         ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.columnSelection();
@@ -77,7 +81,10 @@ final class CascadeCollector {
         return Optional.empty();
     }
 
-    /** The key goes in the foreign key's own columns. All else is NULL, so no merge takes the row for a change. */
+    /**
+     * Writes a parent's key to the foreign key's own columns. All other columns are NULL, including the delete flag,
+     * so that no merge mistakes the row for a change.
+     */
     private static void write(BatchEncoder batch, long offset, long ordinal, int[] places, ParentChange.Key key) {
         RowWriter row = batch.nextRow();
         row.writeLong(offset);

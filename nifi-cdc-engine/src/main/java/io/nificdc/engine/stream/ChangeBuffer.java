@@ -12,9 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** What the reader has made of the log since it last sent anything. */
+/** Holds the batches, state changes and counts that the reader has collected since it last sent anything. */
 final class ChangeBuffer {
-    /** @param news changes of the state, which are made together with the checkpoint's move */
+    /**
+     * What one buffer held.
+     *
+     * @param stateChanges are applied in the same write that moves the checkpoint past these batches
+     */
     record Content(List<BatchEncoder> batches, List<UnaryOperator<ConnectorState>> news, Map<String, Long> counts) {}
 
     final CounterBuffer counts = new CounterBuffer();
@@ -25,16 +29,17 @@ final class ChangeBuffer {
         batches.add(batch);
     }
 
+    /** Changes a table's state when the checkpoint passes this buffer, unless the generation has ended by then. */
     void tell(Generation generation, UnaryOperator<TableState> change) {
         news.add(state -> state.change(generation, change));
     }
 
-    /** For what holds in whichever generation the table has by then. */
+    /** Changes a table's state when the checkpoint passes this buffer, whichever generation the table has by then. */
     void tell(TableId table, UnaryOperator<TableState> change) {
         news.add(state -> state.change(table, change));
     }
 
-    /** The table may be off the list. */
+    /** Stores a column selection when the checkpoint passes this buffer, even if the table is no longer selected. */
     void tellColumnSelection(TableId table, ColumnSelection choice) {
         news.add(state -> state.withColumnSelection(table, choice));
     }

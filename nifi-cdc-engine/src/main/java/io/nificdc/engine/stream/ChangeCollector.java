@@ -34,8 +34,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts one epoch's changes into a batch per table. A table that the log cannot keep right is stopped in the state at
- * once, and so before the checkpoint can pass the cause.
+ * Sorts one epoch's changes into a batch per table. If the log cannot keep a table's copy right, that table is stopped
+ * in the state at once, so that the checkpoint cannot pass the cause first.
  */
 final class ChangeCollector implements ChangeSink {
     private final StateStore store;
@@ -70,17 +70,19 @@ final class ChangeCollector implements ChangeSink {
                 .forEach(table -> tables.put(table.table(), new TableChanges(table, rewindOffset, buffer, limit)));
     }
 
-    /** An epoch gains no tables, but stops reading those that have left. */
+    /**
+     * Stops collecting for the tables that no longer replicate. A table that is added must wait for the next epoch.
+     */
     void follow(ConnectorState state) {
         tables.values().forEach(changes -> changes.follow(state));
     }
 
-    /** To be called before the epoch's first change. */
+    /** Applies changed column rules to each table. Call this before the epoch's first change. */
     void followRules(ConnectorState epochStart) {
         epochStart.tables().forEach((id, table) -> ddlFollower.followRules(table, requireNonNull(tables.get(id))));
     }
 
-    /** Whether what has been collected must be sent before more is read. */
+    /** Returns whether the collected changes must be sent before more of the log is read. */
     boolean isFull() {
         return bytes >= Batch.TARGET_BYTES || lease != null;
     }
@@ -127,7 +129,7 @@ final class ChangeCollector implements ChangeSink {
         }
     }
 
-    /** The work returns how many bytes it has collected. */
+    /** Runs work that returns how many bytes it has collected, and stops the table if the work fails. */
     private void collect(TableId table, long offset, ToLongFunction<TableChanges> work) {
         if (!wants(table, offset)) {
             return;
@@ -141,7 +143,10 @@ final class ChangeCollector implements ChangeSink {
         }
     }
 
-    /** A FAILED table gets another chance too: the statement may be the one that mends it. */
+    /**
+     * Sends the affected tables back for a snapshot. That includes FAILED tables, as the statement may be the one that
+     * fixes them.
+     */
     @Override
     public void reload(Predicate<TableId> affected, long sourceOffset, String reason) {
         long offset = timeline.place(sourceOffset);
@@ -178,7 +183,10 @@ final class ChangeCollector implements ChangeSink {
         });
     }
 
-    /** A snapshot may begin before the checkpoint moves, and would overwrite what the source has lost. One that has begun is stopped. */
+    /**
+     * Records at once that copies may hold commits which the source has lost, and stops their running snapshots. This
+     * cannot wait for the checkpoint, because a snapshot could begin before then and overwrite those commits.
+     */
     private ConnectorState protectCopies(
             ConnectorState before, Predicate<TableId> affected, long offset, SuspectedDrift drift) {
         ConnectorState state = before;
@@ -213,7 +221,7 @@ final class ChangeCollector implements ChangeSink {
                 .flatMap(changes -> ddlFollower.expectedSchema(changes, today));
     }
 
-    /** Log that is read for the second time is only for the tables that replay it. */
+    /** Returns the affected tables. Log that is read for the second time affects only the tables that replay it. */
     private List<TableState> concerned(ConnectorState state, Predicate<TableId> affected, long offset) {
         return state.followedTables().stream()
                 .filter(table -> offset
@@ -224,7 +232,7 @@ final class ChangeCollector implements ChangeSink {
                 .toList();
     }
 
-    /** Hands over what has been collected. */
+    /** Returns all that has been collected, and starts again with an empty buffer. */
     ChangeBuffer.Content drain() {
         tables.values().forEach(TableChanges::seal);
         changed.clear();

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Gives a new state its checkpoint: the log's end, or the position that an earlier connector left in the destination. */
+/**
+ * Gives a new state its first checkpoint. That is the end of the log, or the position of the last merge if this
+ * connector takes over the destination of an earlier one.
+ */
 final class CheckpointInitializer {
     private final ConnectorContext context;
     private final Destination destination;
@@ -51,7 +54,7 @@ final class CheckpointInitializer {
                                 .max()
                                 .orElse(0));
         List<TableState> inherited = new ArrayList<>();
-        // The status view is not written before the state has a checkpoint, so this is still the earlier connector's.
+        // Nothing writes the status view before the state has a checkpoint, so it is still the earlier connector's.
         Map<TableId, KnownDefects> defects =
                 destination.status().orElse(StatusSink.NONE).knownDefects();
         destination
@@ -75,13 +78,16 @@ final class CheckpointInitializer {
                 .filter(table -> table.capturing() && !begun.isCapturing(table.generation()))
                 .forEach(table -> destination.staging().retire(table.generation()));
         if (left == null && start.equals(begun.merged())) {
-            // Without a position in the destination, a connector of another server could not tell that it is not its
-            // own.
+            // An empty merge records the position in the destination. Without one, a connector that reads another
+            // server could not tell that it must not take this destination over.
             destination.merges().commit(new Merge(fresh.installation(), catalog.merges(), start, List.of()));
         }
     }
 
-    /** Journals are swept before each merge, so a generation that still has a watermark was current at the last one. */
+    /**
+     * Returns the state of a table that the earlier connector owned. Obsolete journals are dropped before each merge,
+     * so a generation that still has a watermark was current at the last merge and needs no snapshot.
+     */
     private TableState inherit(ControlState catalog, TableId table, int shapedBy, long addedAt) {
         TableState added = TableState.added(table, addedAt);
         Generation shown = catalog.watermarks().keySet().stream()

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Moves the checkpoint of one epoch over stretches of the log that are durable, leaving no gap. Thread-safe. */
+/**
+ * Moves the checkpoint of one epoch. Batches may be stored in any order, so the checkpoint passes a buffer only when
+ * its batches and those of all earlier buffers are durable. This class is thread-safe.
+ */
 final class Checkpointer {
     private record Sent(
             BatchGroup batchGroup,
@@ -20,7 +23,10 @@ final class Checkpointer {
             List<UnaryOperator<ConnectorState>> news,
             Map<String, Long> counts) {}
 
-    /** A large state is written less often, so that checkpoints send ZooKeeper or Kubernetes at most about 500 KB a second. */
+    /**
+     * The next write waits one pause for each this many bytes of state, so that checkpoints send ZooKeeper or
+     * Kubernetes at most about 500 KB a second.
+     */
     private static final long BYTES_PER_PAUSE = 50_000;
 
     private static final Duration PAUSE = Duration.ofMillis(100);
@@ -35,14 +41,20 @@ final class Checkpointer {
         this.epoch = epoch;
     }
 
-    /** Begins the next stretch. Its changes may go on past {@code commit}, into a transaction that is still open. */
+    /**
+     * Returns the group for the batches of a buffer that is about to be sent. Its changes may go on past
+     * {@code commit}, into a transaction that is still open.
+     */
     synchronized BatchGroup open(Position commit, ChangeBuffer.Content content) {
         BatchGroup batchGroup = new BatchGroup(state -> state.epoch() == epoch, this::advance);
         pending.add(new Sent(batchGroup, commit, content.news(), content.counts()));
         return batchGroup;
     }
 
-    /** Those that only wait for the next write of the state do not count. */
+    /**
+     * Counts the groups from the first one that is not durable. The groups before it only wait for the next write of
+     * the state, and need not hold the reader back.
+     */
     synchronized long unconfirmedGroups() {
         return pending.stream()
                 .dropWhile(buffer -> buffer.batchGroup.isDurable())
@@ -72,7 +84,7 @@ final class Checkpointer {
     private static ConnectorState pass(ConnectorState state, List<Sent> stretches) {
         Position left = state.checkpoint();
         ConnectorState passed = state.withCheckpoint(stretches.getLast().commit);
-        // No merge may end inside a re-read.
+        // A merge may end at a remembered checkpoint, but never inside a re-read, so none is remembered there.
         if (left != null && !state.isRereading()) {
             passed = passed.withStream(stream -> stream.recordCheckpoint(left, state.merged()));
         }

@@ -31,7 +31,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Takes tables through one epoch's DDL, and through changes of the user's rules, without reading them again where it can. */
+/**
+ * Applies one epoch's DDL statements to the tables. Where the destination can follow a statement, the table goes on
+ * replicating. Otherwise the table is sent back for a snapshot.
+ */
 final class DdlHandler {
     private static final String ALTERED_EARLY = "it was altered during its snapshot";
 
@@ -67,7 +70,11 @@ final class DdlHandler {
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
-    /** {@code changes} is null for a table that is newer than the epoch. */
+    /**
+     * Applies one statement to one table.
+     *
+     * @param changes is null for a table that was added after the epoch began
+     */
     void follow(TableState table, @Nullable TableChanges changes, long offset, Ddl ddl) {
         if (table.phase() == TablePhase.FAILED && offset > table.start()) {
             store.update(state -> state.stop(
@@ -107,7 +114,10 @@ final class DdlHandler {
         }
     }
 
-    /** A column that the filter now leaves out is dropped at the checkpoint. One that it lets in takes a snapshot. */
+    /**
+     * Applies a changed column filter or key configuration. A column that is now excluded is dropped at the
+     * checkpoint, but one that is now included needs a snapshot to get its values.
+     */
     void followRules(TableState table, TableChanges changes) {
         ColumnRule rule = rules.of(table.table());
         if (table.upgraded() && table.capturing()) {
@@ -141,7 +151,10 @@ final class DdlHandler {
         }
     }
 
-    /** A table without a key takes the whole declaration, as its merges find rows by it. */
+    /**
+     * Asks the source what the upgrade from an earlier release means for a table. A table without a key also moves to
+     * the completed source schema, because its merges find rows by that schema.
+     */
     private void followUpgrade(TableState table, TableChanges changes, boolean keepsItsRule) {
         long offset = lastCommit.get().offset();
         try {
@@ -172,7 +185,11 @@ final class DdlHandler {
         return table.phase() == TablePhase.INCREMENTAL_REPLICATION && table.replay() == null && !rereading;
     }
 
-    /** The destination is asked only if the table has changed. Chunks may have met the change, so a snapshot ends at once. */
+    /**
+     * Returns the source schema that the copy was made for, and queries the destination only if that differs from
+     * today's. A table that differs during its snapshot is stopped at once, because some chunks may have seen the
+     * change.
+     */
     Optional<SourceTableSchema> expectedSchema(TableChanges changes, @Nullable SourceTableSchema today) {
         if (today != null && changes.isDeclaredAs(today)) {
             return Optional.of(today);
@@ -211,7 +228,8 @@ final class DdlHandler {
 
     private void replace(TableState table, String reason) {
         if (dropped.remove(table.table())) {
-            // At once, or a merge might empty the copy just before the snapshot fills it again.
+            // This write cannot wait for the checkpoint, or a merge might empty the copy just before the snapshot
+            // fills it again.
             store.update(state -> state.change(table.table(), back -> back.withDropped(false)));
             buffer.tell(table.table(), back -> back.withDropped(false));
         }
@@ -238,7 +256,10 @@ final class DdlHandler {
         }
     }
 
-    /** For a table that waits for a snapshot, which must know its excluded columns under their new names. */
+    /**
+     * Follows renamed columns of a table that goes back for a snapshot, so that the snapshot knows the excluded
+     * columns under their new names.
+     */
     private void followNames(TableState table, TableChanges changes, List<String> before, Ddl.Alter alter) {
         ColumnLineage lineage = asked(table, () -> alter.lineage(before));
         // Columns that keep their names are left to the snapshot, which first checks that the filter fits.
@@ -249,6 +270,7 @@ final class DdlHandler {
                 .withFormerNames(lineage));
     }
 
+    /** Interprets an ALTER statement, and asks for a snapshot if the statement does not fit the known columns. */
     private static <T> T asked(TableState table, Supplier<T> question) {
         try {
             return question.get();
@@ -257,7 +279,7 @@ final class DdlHandler {
         }
     }
 
-    /** Begins a generation that takes the rows over, unless nothing has changed. */
+    /** Begins a generation that keeps the table's rows under a new spec, unless nothing has changed. */
     private void inherit(TableChanges changes, long offset, ColumnLineage lineage, Ddl.Altered altered) {
         TableId table = changes.generation().table();
         ColumnRule rule = rules.of(table);
@@ -278,7 +300,10 @@ final class DdlHandler {
         changes.choose(choice);
     }
 
-    /** The number is claimed first, so that no sweep takes the new journal for an old one. */
+    /**
+     * Creates the next generation's journal. Its number is claimed in the state first, so that the staging cleaner
+     * does not mistake the new journal for an obsolete one.
+     */
     private Generation prepare(Generation present, ReplicationSpec heir) {
         ConnectorState claimed = store.update(state -> state.epoch() == epoch && state.isCapturing(present)
                 ? state.change(present, TableState::claimNext)
@@ -291,7 +316,7 @@ final class DdlHandler {
         try {
             destination.staging().prepare(next, heir);
         } finally {
-            // The sweep for it may be over.
+            // If the table was stopped meanwhile, the staging cleaner may have run before the journal existed.
             if (!store.read().isCapturing(next)) {
                 destination.staging().retire(next);
             }

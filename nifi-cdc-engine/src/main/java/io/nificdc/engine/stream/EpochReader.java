@@ -17,25 +17,28 @@ import io.nificdc.engine.state.TableState;
 import java.util.List;
 import java.util.Map;
 
-/** One reader's pass over the log, from the checkpoint until it is fenced or meets trouble. */
+/** Reads the log for one epoch: from the checkpoint until a newer epoch begins, a batch is lost or an error occurs. */
 final class EpochReader implements AutoCloseable {
-    /** How long changes are collected before they are sent. */
+    /** Changes are collected for at least this long before they are sent, unless the buffer is full first. */
     private static final long SHORTEST_STRETCH_MILLIS = 200;
 
     private static final long LONGEST_STRETCH_MILLIS = 1000;
 
-    /** Each table's batch costs a FlowFile and a commit however small it is, so a stretch with many lasts longer. */
+    /**
+     * Each table's batch costs a FlowFile and a commit however small it is, so the reader collects for longer when
+     * many tables change.
+     */
     private static final long MILLIS_PER_BATCH = 50;
 
     private static final int MAX_PENDING_STRETCHES = 6;
 
     enum Outcome {
-        /** The writer has too much to do already, or the epoch is over. */
+        /** Nothing was read, because too many batches are waiting for the writer or the epoch is over. */
         HELD_BACK,
         SILENCE,
-        /** The source has sent something, which may be no more than its greeting. */
+        /** The source has sent something short of a commit, which may be no more than its greeting. */
         HEARD,
-        /** It has sent a commit, or has said that there is nothing more. */
+        /** The source has sent a commit, or has said that it has nothing more. */
         ADVANCED
     }
 
@@ -67,7 +70,10 @@ final class EpochReader implements AutoCloseable {
                 settings.limit().with(settings.destination().valueRange()));
     }
 
-    /** A table that has never started is left out, since a slip in its name might call for more rights. */
+    /**
+     * Returns the tables to ask the source for, each with its excluded fields. A table that has never started is left
+     * out, because a mistyped name might need rights that the login lacks.
+     */
     private static Map<TableId, List<String>> followed(ConnectorState state, ColumnRules rules) {
         return state.tables().values().stream()
                 .filter(table ->
@@ -78,7 +84,7 @@ final class EpochReader implements AutoCloseable {
                                 rules.of(table.table()).excludedFields(table.columnSelection()))));
     }
 
-    /** To be called before the first stretch. */
+    /** Applies changed column rules. Call this before the first buffer is read. */
     void followRules() {
         collector.followRules(start);
     }
@@ -95,9 +101,11 @@ final class EpochReader implements AutoCloseable {
         return stream.facts();
     }
 
+    /** Fills one buffer from the log, and sends its batches. */
     Outcome readStretch(BatchSink batchSink) {
         checkpointer.advance();
         ConnectorState state = context.state().read();
+        // The source may discard its log up to the durable checkpoint, unless a table may still need to replay it.
         if (state.epoch() == start.epoch() && !startChoice.mayGoBack(state)) {
             context.durable()
                     .upTo(requireNonNull(state.checkpoint()))

@@ -18,10 +18,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Notices, during one epoch, that the login has come to see the parent of a foreign key, or sees it no longer. */
+/**
+ * Detects that the login has gained or lost the right to see the parent table of a foreign key. Cascades from a parent
+ * that it cannot see are missed. One instance serves one epoch.
+ */
 final class ForeignKeyVisibility {
     private static final Duration INTERVAL = Duration.ofMinutes(1);
-    /** Tables without a warning take turns, so that thousands of them put no load on the source. */
+    /** Tables without a warning are checked in rotation, so that thousands of them put no load on the source. */
     private static final int OTHERS_PER_LOOK = 20;
 
     private static final SuspectedDrift MISSED = Cascade.driftBecause("the login could not see all keys on the way");
@@ -29,7 +32,10 @@ final class ForeignKeyVisibility {
     private final ConnectorContext context;
     private final Source source;
 
-    /** Each table's first warning in this epoch. DDL may renew the one in the state before the next look. */
+    /**
+     * The first warning of a hidden parent that each table had in this epoch. It is kept here because DDL may replace
+     * the warning in the state before the next check.
+     */
     private final Map<TableId, String> warned = new HashMap<>();
 
     private Instant nextLook = Instant.EPOCH;
@@ -39,13 +45,16 @@ final class ForeignKeyVisibility {
         this.source = source;
     }
 
-    /** Puts the children of such parents in doubt. Returns whether there are any, as a stream knows only the keys that it saw first. */
+    /**
+     * Marks the children of such parents as suspected of drift, and returns whether there are any. The caller must
+     * then begin a new epoch, because an open stream knows only the foreign keys that it saw first.
+     */
     boolean noticeChangedGrants(ConnectorState state) {
         Instant now = context.clock().instant();
         if (now.isBefore(nextLook)) {
             return false;
         }
-        // Epochs begin often while tables are added, so the first look leaves the others out.
+        // Epochs begin often while tables are added, so an epoch's first check covers only the tables with a warning.
         Set<TableId> others = nextLook.equals(Instant.EPOCH) ? Set.of() : inTurn(state, now);
         nextLook = now.plus(INTERVAL);
         boolean changed = false;
@@ -59,7 +68,10 @@ final class ForeignKeyVisibility {
         return changed;
     }
 
-    /** The clock decides whose turn it is, so that a restart does not begin with the same tables again. */
+    /**
+     * Returns the tables whose turn it is. The clock decides, so that a restart does not begin with the same tables
+     * again.
+     */
     private static Set<TableId> inTurn(ConnectorState state, Instant now) {
         int turns = Math.max(1, Math.ceilDiv(state.tables().size(), OTHERS_PER_LOOK));
         return state.tables().keySet().stream()

@@ -20,12 +20,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the log from the checkpoint into batches. Any trouble ends the epoch, and the next step begins a new one. */
+/**
+ * The stage that reads the source's log from the checkpoint and sends its changes on in batches.
+ *
+ * <p>Reading happens in epochs. Only the reader of the newest epoch may move the checkpoint. Any error ends the epoch,
+ * and the next step begins a new one at the checkpoint, so a failure loses nothing.
+ */
 public final class LogReader implements AutoCloseable {
     /**
-     * What a reader works with.
+     * The connections and the settings of a reader.
      *
-     * @param destination is asked only at DDL and at the start of a table or a timeline
+     * @param destination is queried only at DDL and at the start of a table or a timeline
      */
     public record Settings(
             Source source,
@@ -35,7 +40,7 @@ public final class LogReader implements AutoCloseable {
             StartSettings start,
             RecoverySettings recovery) {}
 
-    /** Three missed heartbeats. */
+    /** After three missed heartbeats, the reader no longer claims to have caught up. */
     private static final Duration FRESH_NEWS = Duration.ofSeconds(3);
 
     private static final String AWAITS_REVIEW =
@@ -56,7 +61,10 @@ public final class LogReader implements AutoCloseable {
         this.rereader = new LogRewinder(context, settings);
     }
 
-    /** Reads and sends one stretch of the log. Returns false if it has to wait for the writer or a merge instead. */
+    /**
+     * Reads and sends one buffer of changes. Returns false if the reader has to wait instead, as for the writer or a
+     * merge.
+     */
     public synchronized boolean step(BatchSink batchSink) {
         boolean whole = false;
         try {
@@ -118,7 +126,10 @@ public final class LogReader implements AutoCloseable {
         return outcome != EpochReader.Outcome.HELD_BACK;
     }
 
-    /** If not, the next step looks again. */
+    /**
+     * Returns whether an epoch can begin. If something has to be done first, this does one step of it and returns
+     * false, and the next call checks again.
+     */
     private boolean canBegin(ConnectorState seen) {
         if (seen.stream().awaitsMerge() && !TimelineSwitcher.isSettled(seen)) {
             return false;
@@ -147,7 +158,10 @@ public final class LogReader implements AutoCloseable {
         return true;
     }
 
-    /** Changes that the source does not log meanwhile will not be there once the fault is mended, so the state must remember them. */
+    /**
+     * Throws if the source fails its checks. Changes that the source does not log meanwhile will still be missing once
+     * the fault is fixed, so the tables are first marked as suspected of drift.
+     */
     private void requireChecks(ConnectorState seen) {
         List<CheckResult> checks = settings.source().check();
         Position checkpoint = seen.checkpoint();
@@ -164,7 +178,7 @@ public final class LogReader implements AutoCloseable {
         CheckResult.requireAll(checks);
     }
 
-    /** Batches that are on their way still move the checkpoint. */
+    /** Ends the epoch. Batches that are already in flight still move the checkpoint when they are stored. */
     @Override
     public synchronized void close() {
         EpochReader ending = epoch;

@@ -15,7 +15,10 @@ import io.nificdc.engine.state.TableState;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Starts tables without a snapshot, and takes the reader back to the earliest position, and out of that again. */
+/**
+ * Acts on the settings that say where reading starts. It starts adopted tables, rewinds the reader to the earliest
+ * position of the log for a re-read, and cancels a re-read when the setting goes back to the latest position.
+ */
 final class LogRewinder {
     private final StateStore store;
     private final Source source;
@@ -32,7 +35,10 @@ final class LogRewinder {
         this.turns = new TimelineSwitcher(store, settings.destination());
     }
 
-    /** Whether there is something to do that takes a new epoch. */
+    /**
+     * Returns whether the epoch must end for {@link #step}: tables are ready to be adopted, or the start position has
+     * been changed.
+     */
     boolean isDue(ConnectorState state) {
         if (choice.from() == StartSettings.From.EARLIEST
                 && source.repeats()
@@ -49,7 +55,7 @@ final class LogRewinder {
                         == (state.stream().rewind() == null);
     }
 
-    /** Does one step of it. */
+    /** Does one step of the work that {@link #isDue} has found. */
     void act(ConnectorState state) {
         TableAdopter.Ready adopted = ready;
         if (adopted != null && !adopted.fits(state)) {
@@ -66,7 +72,7 @@ final class LogRewinder {
         }
     }
 
-    /** A purge may have put the earliest position past the checkpoint by now. */
+    /** Moves to the earliest position, unless the source has meanwhile purged its log past the checkpoint. */
     private void rewind(ConnectorState settled, TableAdopter.@Nullable Ready adopted) {
         Position checkpoint = requireNonNull(settled.checkpoint()).inSource();
         Position earliest = source.log().locate(new StartPoint.Earliest(), checkpoint);
@@ -94,7 +100,12 @@ final class LogRewinder {
                 : adopted.startAt(adopted.group().logEnd(), forward.nextEpoch());
     }
 
-    /** Jumps to where a re-read began, if one is under way. What it has journaled is void. */
+    /**
+     * Cancels a running re-read: the checkpoint jumps back to where the reader had been, and the changes that the
+     * re-read has journaled are discarded.
+     *
+     * @param unlessCurrent is applied to each adopted table that had not caught up yet
+     */
     static ConnectorState cancel(ConnectorState state, UnaryOperator<TableState> unlessCurrent) {
         if (!state.isRereading()) {
             return state;
@@ -107,13 +118,17 @@ final class LogRewinder {
                         : table.voidUpTo(rewind.offset()));
     }
 
-    /** Without a key, a change that is applied twice would count twice. */
+    /**
+     * Returns whether a replicating table takes part in a re-read. A table without a key cannot, because a change that
+     * is applied twice would count twice.
+     */
     private boolean isReplayed(TableState table) {
         return choice.rereads() == StartSettings.Rereads.ANY_ACTIVE
                 && table.phase() == TablePhase.INCREMENTAL_REPLICATION
                 && table.keyed();
     }
 
+    /** Moves each table's offsets to the new timeline, and starts the replays. */
     private ConnectorState rewound(ConnectorState before, ConnectorState turned, TableAdopter.@Nullable Ready adopted) {
         Position earliest = requireNonNull(turned.checkpoint());
         Position rewind = requireNonNull(before.isRereading() ? before.stream().rewind() : before.checkpoint())

@@ -20,7 +20,10 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the source to another server, or reports that the position is lost and does as the operator has chosen. */
+/**
+ * Checks before each epoch that the log goes on after the checkpoint. After a failover it follows the source to the
+ * other server. If the position is lost, it reports that and applies the operator's Recovery Strategy.
+ */
 final class PositionRecovery {
     private static final String CHOICES =
             "Restore the log, and reading goes on by itself. Or set Recovery Strategy to Next Available Position, Most Recent Position or Specific Position";
@@ -36,10 +39,10 @@ final class PositionRecovery {
     private final RecoverySettings choice;
     private final TimelineSwitcher turns;
 
-    /** Only reading shows it. */
+    /** Set once the log has proved to be damaged. Tracing a position cannot show that, but only reading can. */
     private LogContinuity.@Nullable Lost defects;
 
-    /** The checkpoint at which reading last met damage. */
+    /** The checkpoint after which the reader last met a damaged log. */
     private @Nullable Position damagedAfter;
 
     PositionRecovery(ConnectorContext context, LogReader.Settings settings) {
@@ -51,7 +54,10 @@ final class PositionRecovery {
         this.turns = new TimelineSwitcher(store, destination);
     }
 
-    /** False if it has changed the state, or waits for a merge. Throws while the position is lost. */
+    /**
+     * Returns true if the log can be read from the checkpoint, and false if this call has changed the state or waits
+     * for a merge. Throws while the position is lost.
+     */
     boolean canRead(ConnectorState state) {
         Position checkpoint = requireNonNull(state.checkpoint());
         LogContinuity continuity = source.log().trace(checkpoint.inSource());
@@ -80,7 +86,10 @@ final class PositionRecovery {
         return false;
     }
 
-    /** Returns what to throw. Only damage that is met twice counts. */
+    /**
+     * Records that the reader has met a damaged log, and returns the exception to throw. The position counts as lost
+     * only when that happens twice after the same checkpoint.
+     */
     UnavailableException noteDamage(DamagedLogException cause) {
         Position checkpoint = store.read().checkpoint();
         if (!Objects.equals(checkpoint, damagedAfter)) {
@@ -91,7 +100,7 @@ final class PositionRecovery {
         return store.read().isRereading() ? new UnavailableException(defects.cause(), cause) : fail(defects, CHOICES);
     }
 
-    /** To be called whenever reading has reached a commit or the end of the log. */
+    /** Clears a recorded failure. Call this whenever the reader has reached a commit or the end of the log. */
     void noteProgress(ConnectorState seen) {
         defects = null;
         damagedAfter = null;
@@ -105,6 +114,7 @@ final class PositionRecovery {
                 stream -> stream.running(context.clock().instant()).withSettingsBeforeLoss(choice.identity()));
     }
 
+    /** Skips the lost part of the log if Recovery Strategy allows that, and throws otherwise. */
     private void skip(ConnectorState state, LogContinuity.Lost lost) {
         Position checkpoint = requireNonNull(state.checkpoint());
         StartPoint place = choice.place(checkpoint.inSource()).orElse(null);
@@ -120,7 +130,7 @@ final class PositionRecovery {
         try {
             start = startAt(place, checkpoint.inSource(), lost);
         } catch (IllegalArgumentException | DamagedLogException e) {
-            // The old position gets another try.
+            // Forgetting the damage lets the next step try the old position again.
             defects = null;
             throw fail(lost, "Recovery Strategy cannot be followed: " + e.getMessage());
         }
@@ -131,7 +141,7 @@ final class PositionRecovery {
             }
             String gap = "the log between " + checkpoint.label() + " and " + start.label() + " was skipped";
             if (choice.backfills()) {
-                // Before the turn, so that no table gets a journal in vain.
+                // The tables are stopped before the timeline is switched, so that none gets a new journal in vain.
                 store.update(current -> current.epoch() != settled.epoch()
                         ? current
                         : current.changeAll(
@@ -147,7 +157,7 @@ final class PositionRecovery {
         });
     }
 
-    /** Refuses a start from which changes would be applied a second time. */
+    /** Returns the position to go on from, and refuses one from which changes would be applied a second time. */
     private Position startAt(StartPoint place, Position lostAt, LogContinuity.Lost lost) {
         Position start = source.log().locate(place, lostAt);
         boolean sameLog = !lost.mayLackChanges() && start.timeline().equals(lostAt.timeline());

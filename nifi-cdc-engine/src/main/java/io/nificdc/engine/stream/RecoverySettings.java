@@ -6,10 +6,10 @@ import io.nificdc.api.source.StartPoint;
 import java.util.Optional;
 
 /**
- * What to do once the position is lost.
+ * The operator's settings for a lost log position.
  *
- * @param position as typed, for {@link Strategy#SPECIFIC_POSITION}
- * @param backfills whether tables are read again after log was skipped
+ * @param position the text that the operator typed for {@link Strategy#SPECIFIC_POSITION}
+ * @param backfills whether tables get a new snapshot after a part of the log was skipped
  */
 public record RecoverySettings(Strategy strategy, String position, boolean backfills) {
     public static final RecoverySettings DEFAULT = new RecoverySettings(Strategy.RETRY_CURRENT_POSITION, "", true);
@@ -21,7 +21,7 @@ public record RecoverySettings(Strategy strategy, String position, boolean backf
         SPECIFIC_POSITION
     }
 
-    /** Empty if nothing is to be skipped. */
+    /** Returns where reading is to go on, or empty if nothing is to be skipped. */
     Optional<StartPoint> place(Position lost) {
         return switch (strategy) {
             case RETRY_CURRENT_POSITION -> Optional.empty();
@@ -31,7 +31,10 @@ public record RecoverySettings(Strategy strategy, String position, boolean backf
         };
     }
 
-    /** The same for as long as the operator decides nothing new. */
+    /**
+     * Returns a text that changes only when the operator makes a new decision. The state stores it, so the strategies
+     * must keep their names.
+     */
     String identity() {
         return strategy == Strategy.SPECIFIC_POSITION ? strategy + " " + Fingerprints.of(position) : strategy.name();
     }

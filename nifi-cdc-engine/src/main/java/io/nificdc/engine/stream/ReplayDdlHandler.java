@@ -7,24 +7,29 @@ import io.nificdc.api.source.Ddl;
 import io.nificdc.engine.state.Replay;
 import java.util.function.Supplier;
 
-/** Takes tables through DDL that their copies may reflect already. It never alters a table. */
+/**
+ * Handles DDL that is met during a replay. The copy may reflect the statement already, so the destination table is
+ * never altered.
+ */
 final class ReplayDdlHandler {
     private ReplayDdlHandler() {}
 
-    /** Throws {@link TableException} where only a snapshot can tell. */
+    /**
+     * Applies one statement to one table. Throws {@link TableException} if only a snapshot can make the copy right.
+     */
     static void follow(
             TableChanges changes, Replay.Basis basis, Supplier<ReplicationSpec> today, long offset, Ddl ddl) {
         if (ddl instanceof Ddl.Harmless || ddl instanceof Ddl.CreateIfAbsent) {
             return;
         }
         if (basis == Replay.Basis.CURRENT) {
-            changes.voidUpTo(offset); // The copy is past it.
+            changes.voidUpTo(offset); // The copy reflects the DDL.
 
             return;
         }
         TableId table = changes.generation().table();
         switch (ddl) {
-            // Every later row is in the log, so the outcome is the same whether or not the copy has been through it.
+            // Every later row is in the log, so the outcome is the same whether or not the copy reflects the TRUNCATE.
             case Ddl.Truncate unused -> changes.deleteAll(today.get().schema(), offset);
             case Ddl.Drop unused -> {
                 if (basis == Replay.Basis.ADOPTED) {
@@ -49,8 +54,9 @@ final class ReplayDdlHandler {
     }
 
     /**
-     * A copy that has today's columns is past any statement that cannot be run on them, and so past all before it. Of
-     * excluded columns it shows nothing.
+     * Returns whether the copy is known to reflect an ALTER statement, and so all changes before it. The copy has
+     * today's columns, so that is true of a statement which cannot be run on them. A copy with excluded columns proves
+     * nothing, as it does not show those columns.
      */
     private static boolean isPast(Ddl.Alter alter, ReplicationSpec today) {
         try {

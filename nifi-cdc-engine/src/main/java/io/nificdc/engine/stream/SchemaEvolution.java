@@ -14,13 +14,14 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Whether, and how, a table's rows can pass from one definition to the next inside the destination.
+ * Decides whether the destination can keep a table's rows when its spec changes, and how the old columns map to the
+ * new ones.
  *
- * @param next as a snapshot would have it
+ * @param next the spec that a new snapshot would use
  */
 record SchemaEvolution(
         TableId table, ReplicationSpec old, ReplicationSpec next, ColumnLineage lineage, Ddl.Altered altered) {
-    /** Throws {@link TableException} if it takes a snapshot. */
+    /** Throws {@link TableException} if the change needs a snapshot. */
     void requirePossible() {
         if (!next.columnSelection()
                 .outermostFields()
@@ -66,6 +67,7 @@ record SchemaEvolution(
                 || !lineage.equals(ColumnLineage.unchanged(lineage.names()));
     }
 
+    /** Returns the next spec, with the former name or the default from which each column gets its values. */
     ReplicationSpec heir() {
         return new ReplicationSpec(
                 next.schema(),

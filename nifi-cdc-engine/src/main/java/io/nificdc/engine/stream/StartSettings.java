@@ -4,7 +4,12 @@ import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.TablePhase;
 
-/** Where tables without a snapshot begin in the log, and which others go back there with them. */
+/**
+ * The operator's settings for where reading starts.
+ *
+ * @param from where in the log the tables without a snapshot begin
+ * @param rereads whether the tables that replicate already replay the log along with the new ones
+ */
 public record StartSettings(IngestionType ingestion, From from, Rereads rereads) {
     public static final StartSettings DEFAULT = new StartSettings(IngestionType.FULL, From.LATEST, Rereads.NEW);
 
@@ -18,7 +23,10 @@ public record StartSettings(IngestionType ingestion, From from, Rereads rereads)
         ANY_ACTIVE
     }
 
-    /** Whether tables are yet to begin at the earliest position, which must not move meanwhile. */
+    /**
+     * Returns whether tables may still begin at the earliest position. The source must not discard any log until they
+     * have.
+     */
     boolean mayGoBack(ConnectorState state) {
         return from == From.EARLIEST
                 && ingestion == IngestionType.INCREMENTAL

@@ -9,12 +9,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the reader is doing, for people.
+ * The reader's status, as View State shows it.
  *
- * @param trouble the error, or the cause of a permanent failure and the choices
- * @param caughtUp whether the source has just said that it has nothing more, and all before that is in the journals
- * @param lastHeard when the source last sent anything, if only a heartbeat
- * @param facts the source's own entries
+ * @param error the reader's last error, until the source answers again
+ * @param caughtUp whether the source has just said that it has nothing more, and all earlier changes are in the
+ *     journals
+ * @param lastHeard when the source last sent anything, even a heartbeat
+ * @param facts the entries that the source adds to View State
  */
 public record StreamStatus(
         ConnectorState state,
@@ -22,7 +23,7 @@ public record StreamStatus(
         boolean caughtUp,
         @Nullable Instant lastHeard,
         Map<String, String> facts) {
-    /** An idle reader should not write its View State every second. */
+    /** Times are rounded down to this, so that an idle reader does not write its View State every second. */
     private static final int COARSE_SECONDS = 10;
 
     private static final String STATE_KEY = "stream.state";
@@ -41,7 +42,9 @@ public record StreamStatus(
                 : trouble != null ? Health.RETRYING : Health.RUNNING;
     }
 
-    /** The last View State, as it is to stay while the reader does not run. A permanent failure outlasts a stop. */
+    /**
+     * Returns the View State to leave behind when the reader stops. A permanent failure stays visible after a stop.
+     */
     public static Map<String, String> stopped(Map<String, String> last) {
         Map<String, String> entries = new HashMap<>(last);
         entries.computeIfPresent(
@@ -51,7 +54,7 @@ public record StreamStatus(
         return entries;
     }
 
-    /** The reader's View State, given the source's own keys for the two positions. */
+    /** Returns the reader's View State. Each source has its own keys for the two positions. */
     public Map<String, String> entries(String checkpointKey, String rewindKey) {
         StreamState stream = state.stream();
         Map<String, String> entries = new HashMap<>(facts);

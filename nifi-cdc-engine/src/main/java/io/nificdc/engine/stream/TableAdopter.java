@@ -24,23 +24,29 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Takes tables from NEW straight to INCREMENTAL_REPLICATION, on whatever the destination holds of them. */
+/**
+ * Starts tables without a snapshot. They go from NEW straight to INCREMENTAL_REPLICATION, with whatever rows the
+ * destination holds for them.
+ */
 final class TableAdopter {
 
     /**
-     * Tables whose journals are prepared.
+     * A group of tables whose journals are prepared.
      *
-     * @param until the log's end after they were described
-     * @param found those that the destination had already
+     * @param until the end of the log after the tables were described
+     * @param found the tables that the destination had already
      */
     record Ready(TableInitializer.Group group, Position until, Set<TableId> found) {
-        /** Whether the state has stayed where they can join it. */
+        /**
+         * Returns whether the tables can still start: the timeline is the same, and the checkpoint has not passed
+         * {@code until}.
+         */
         boolean fits(ConnectorState state) {
             return state.timeline().equals(until.timeline())
                     && !requireNonNull(state.checkpoint()).isAfter(until);
         }
 
-        /** {@code from} is on the state's timeline. */
+        /** Starts the tables' replays at a position, which must be on the state's timeline. */
         ConnectorState startAt(Position from, ConnectorState state) {
             String adopted = "it began without a snapshot, so it may lack changes from before " + from.label()
                     + ". Verify Tables tells, and Backfill Tables reads it in full";
@@ -93,7 +99,7 @@ final class TableAdopter {
         initializer.retireUnused(ready.group, context.state().read());
     }
 
-    /** Why a destination table cannot be adopted as it is. */
+    /** Prepares a table for adoption, and refuses one whose destination table cannot be used as it is. */
     private record WithoutSnapshot(Destination destination, IngestionType ingestion, Set<TableId> found)
             implements TableInitializer.Way {
         @Override
@@ -114,7 +120,8 @@ final class TableAdopter {
                         table.table(), "the destination has its table already, whose keys may be in another form");
             }
             differences.ifPresent(unused -> found.add(table.table()));
-            // It is behind some DDL. Altered by hand, it would pass for one that has the changes before that too.
+            // A copy with other columns has missed some DDL, so the table fails and does not wait. If somebody altered
+            // the copy by hand, it would seem to have the changes before that DDL too.
             TableInitializer.mismatch(differences).ifPresent(why -> {
                 throw TableException.fail(table.table(), why);
             });

@@ -28,9 +28,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One table as an epoch's reader knows it, which is ahead of the state, and the changes that it has collected for it. */
+/**
+ * Collects one table's changes during an epoch. It also holds the reader's view of the table, which is ahead of the
+ * stored state until the checkpoint catches up.
+ */
 final class TableChanges implements ChangeSink.Changes {
-    /** Takes each finished batch. */
+    /** Receives each finished batch, and the state changes that go with it. */
     private final ChangeBuffer buffer;
 
     private final ValueLimit limit;
@@ -54,7 +57,10 @@ final class TableChanges implements ChangeSink.Changes {
     private List<Cascade.Span> cascades = List.of();
     private long cascadedAt;
 
-    /** An update of excluded columns alone may leave no row. */
+    /**
+     * The offset of the last row that was written. It can be lower than {@code offset}, because an update of excluded
+     * columns alone may write no row.
+     */
     private long lastWritten;
 
     private long lastWrittenOrdinal;
@@ -83,12 +89,15 @@ final class TableChanges implements ChangeSink.Changes {
         return choice;
     }
 
-    /** Takes a state that is no older than its generation. Once it has stopped, it stays so for this epoch. */
+    /**
+     * Stops collecting for the rest of the epoch if the table no longer replicates in this generation. The state must
+     * not be older than the generation.
+     */
     void follow(ConnectorState state) {
         if (capturing && !state.isCapturing(generation)) {
             capturing = false;
             batch = null;
-            // A doubt that waits for the operator is in the state already, if there is a copy to keep.
+            // Drift that only the operator may repair is in the state already, if there is a copy to protect.
             drift = drift != null && drift.repairs() ? drift : null;
         }
     }
@@ -105,19 +114,22 @@ final class TableChanges implements ChangeSink.Changes {
         return capturing && changeOffset > start;
     }
 
-    /** What the destination table holds, if a change at this offset may be among that. */
+    /** Returns what the copy held when its replay began, if the copy may already reflect a change at this offset. */
     Optional<Replay.Basis> replayedOver(long changeOffset) {
         return Optional.ofNullable(replay)
                 .filter(present -> capturing && changeOffset <= present.until())
                 .map(Replay::basis);
     }
 
-    /** In a replay: the destination table is past this offset, so no change before it may be applied. */
+    /** Records during a replay that the copy reflects this offset, so that no earlier change is applied. */
     void voidUpTo(long changeOffset) {
         voided = changeOffset;
     }
 
-    /** A source may tell of a crash at the very offset where a snapshot began, so that offset counts too. */
+    /**
+     * Records suspected drift. A source may report a crash at the very offset where a snapshot began, so that offset
+     * counts too.
+     */
     void suspectDrift(SuspectedDrift raised, long at) {
         if (capturing && at >= start) {
             drift = drift == null ? raised : drift.and(raised);
@@ -131,7 +143,10 @@ final class TableChanges implements ChangeSink.Changes {
         suspectOrderOfCascade();
     }
 
-    /** Without a key, the ordinals do not tell whether a change came before a cascade with the same offset. */
+    /**
+     * Suspects drift if a table without a key has a change and a cascade at one offset, because its ordinals do not
+     * tell which came first.
+     */
     private void suspectOrderOfCascade() {
         if (!keyed && cascadedAt == offset && ordinal > 0) {
             suspectDrift(Cascade.driftBecause("the log has other changes of it at the same position"), offset);
@@ -151,7 +166,7 @@ final class TableChanges implements ChangeSink.Changes {
         }
     }
 
-    /** Later changes go to the alteration's journal. */
+    /** Finishes the open batch, and sends later changes to the journal of the new generation. */
     void alter(PendingSchemaChange alteration, ReplicationSpec heir) {
         seal();
         generation = alteration.generation();
@@ -161,7 +176,7 @@ final class TableChanges implements ChangeSink.Changes {
         buffer.tell(generation, table -> table.altered(alteration, heir));
     }
 
-    /** Collects rows that the log has with these columns, and returns how many bytes they took. */
+    /** Collects rows that have this schema in the log, and returns how many bytes they took. */
     long collect(TableSchema schema, long at, Consumer<ChangeSink.Changes> rows) {
         if (!schema.equals(logged)) {
             copied = choice.project(schema);
@@ -186,6 +201,7 @@ final class TableChanges implements ChangeSink.Changes {
         return open.bytes() - before;
     }
 
+    /** Writes the row that stands for a TRUNCATE: it has an offset and an ordinal, and is otherwise NULL. */
     void deleteAll(TableSchema schema, long at) {
         count(Counter.TRUNCATIONS);
         BatchEncoder open = begin(schema, at);
@@ -205,6 +221,7 @@ final class TableChanges implements ChangeSink.Changes {
         return batch;
     }
 
+    /** Hands the open batch to the buffer, with the state changes and counts that belong to it. */
     void seal() {
         long past = voided;
         voided = 0;
@@ -248,7 +265,7 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal") // It is called for every row.
+    @SuppressWarnings("EnumOrdinal") // An array is faster than a map, and this runs for every row.
     public void count(Counter kind) {
         counted[kind.ordinal()]++;
     }
@@ -272,7 +289,10 @@ final class TableChanges implements ChangeSink.Changes {
         ordinal++;
     }
 
-    /** Without a key, a change is known by its ordinal, so that must be what every earlier reading gave it. */
+    /**
+     * Skips ordinals only for a table with a key. Without a key, the ordinal identifies a change, so it must be the
+     * same each time that the log is read.
+     */
     @Override
     public void skipTo(long sequence) {
         ordinal = keyed ? Math.max(ordinal, Ordinals.first(sequence)) : ordinal;

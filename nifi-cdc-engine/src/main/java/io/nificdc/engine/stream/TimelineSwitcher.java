@@ -19,8 +19,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * Ends a timeline at the checkpoint and begins the next. Every replicating table gets a new journal, so whatever the
- * old reader wrote past the checkpoint is void.
+ * Ends a timeline at the checkpoint and begins the next one at another position. Every replicating table gets a new
+ * journal, so that nothing which the old reader wrote past the checkpoint is ever merged.
  */
 final class TimelineSwitcher {
     private final StateStore store;
@@ -31,7 +31,7 @@ final class TimelineSwitcher {
         this.destination = destination;
     }
 
-    /** Whether the old journals hold nothing that is still needed. */
+    /** Returns whether the old journals hold nothing that still has to be merged. */
     static boolean isSettled(ConnectorState state) {
         return state.isRereading()
                 || state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream()
@@ -39,7 +39,10 @@ final class TimelineSwitcher {
                                 && !requireNonNull(state.checkpoint()).isAfter(state.merged()));
     }
 
-    /** Holds the checkpoint, and calls for a merge up to it. Empty until that is done, or if the checkpoint has moved. */
+    /**
+     * Freezes the checkpoint, and asks for a merge up to it. Returns the state once that merge is done, and empty
+     * before then or if the checkpoint has moved since {@code seen}.
+     */
     Optional<ConnectorState> settle(ConnectorState seen) {
         ConnectorState held = store.update(state -> state.nextEpoch().withStream(stream -> stream.awaitingMerge(true)));
         return Optional.of(held)
@@ -47,10 +50,11 @@ final class TimelineSwitcher {
     }
 
     /**
-     * Does nothing if the epoch has moved on since {@link #settle}, or a snapshot has been published short of the checkpoint.
+     * Switches the timeline in one write of the state. Nothing happens if a new epoch has begun since
+     * {@link #requestMerge}, or if a snapshot has been published short of the checkpoint.
      *
-     * @param start as the source gave it
-     * @param then is given the state on the new timeline, with each table's offsets yet to be set
+     * @param start the new position, with the source's own offset
+     * @param then receives the state on the new timeline, and must set each table's offsets
      */
     void turn(ConnectorState settled, Position start, UnaryOperator<ConnectorState> then) {
         long epoch = settled.epoch();
@@ -74,7 +78,7 @@ final class TimelineSwitcher {
                             .withCheckpoint(end.followedBy(start))
                             .withStream(stream -> stream.awaitingMerge(false))));
         } finally {
-            // The sweep for a table that has stopped meanwhile may be over.
+            // If a table was stopped meanwhile, the staging cleaner may have run before its new journal existed.
             ConnectorState now = store.read();
             renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(destination.staging()::retire);
         }

@@ -19,9 +19,12 @@ import io.nificdc.engine.state.VerificationState;
 import java.time.Instant;
 import java.util.List;
 
-/** The merger's part in comparing tables: what a step keeps in its journal, when it judges, and what comes of that. */
+/**
+ * Does the merger's part of a comparison. It decides which rows a merge must keep in the journal and when the merge
+ * compares them, and it records the result.
+ */
 public final class VerificationCoordinator {
-    /** All tables share a merge, so a comparison that breaks it each time must not hold them up for ever. */
+    /** All tables share a merge, so a comparison that keeps making it fail is given up after this many tries. */
     private static final int MOST_FAILED_MERGES = 3;
 
     private final ConnectorContext context;
@@ -31,7 +34,10 @@ public final class VerificationCoordinator {
         this.context = context;
     }
 
-    /** To be called after the catalog has been read. If a later merge prunes the reading, this one then loses its compare-and-set. */
+    /**
+     * Adds to a table's step the rows to keep and, once the scan is complete, the comparison. Call this after the
+     * control state has been read: if a later merge prunes the scan's rows, this merge then loses its compare-and-set.
+     */
     public Merge.Step plan(Merge.Step step, TableState table, Position upTo) {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
@@ -57,7 +63,7 @@ public final class VerificationCoordinator {
                         drift == null ? null : drift.truncated()));
     }
 
-    /** Changes the state for one step of a merge that is done. */
+    /** Returns a table's state after its step of a merge has been committed. */
     public TableState conclude(TableState table, Merge.Step step, Merge.Result result, Instant now) {
         failedMerges = 0;
         ComparisonRequest comparison = step.comparison();
@@ -74,7 +80,7 @@ public final class VerificationCoordinator {
         }
         VerificationResult comparisonResult = comparisonResult(comparison, finding, now);
         TableState compared = table.withVerification(old -> old.compared(comparisonResult, table.isPartial()));
-        // A reading of some rows says nothing of the others.
+        // A comparison of some ranges says nothing about the other rows, so a partial copy stays marked as partial.
         if (!comparison.ranges().isEmpty()) {
             return compared;
         }
@@ -99,7 +105,10 @@ public final class VerificationCoordinator {
                 null);
     }
 
-    /** Differences that a doubt has led to and repaired were expected, so they raise no bulletin. */
+    /**
+     * Reports a comparison's result. Differences that were suspected and have been repaired were expected, so they
+     * raise no bulletin.
+     */
     public void announce(TableState before, Merge.Step step, Merge.Result result, Instant now) {
         ComparisonRequest comparison = step.comparison();
         ComparisonRequest.Finding finding = result.finding();
@@ -123,7 +132,10 @@ public final class VerificationCoordinator {
         }
     }
 
-    /** True if the comparison has taken the blame. Trouble that a snapshot mends is the table's own. */
+    /**
+     * Returns true if the error has cancelled the step's comparison, in which case the table keeps replicating. An
+     * error that a snapshot fixes is not the comparison's fault, and is left to the caller.
+     */
     public boolean cancelsVerification(Merge.Step step, TableException trouble) {
         boolean blamed = step.comparison() != null && (!trouble.needsSnapshot() || trouble.isHold());
         if (blamed) {

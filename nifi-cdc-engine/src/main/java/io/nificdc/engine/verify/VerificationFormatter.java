@@ -12,13 +12,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Runs of Verify Tables as people read them. */
+/** Describes the progress and the results of Verify Tables for people. */
 public final class VerificationFormatter {
     private static final String RUN_KEY = "#run";
 
     private VerificationFormatter() {}
 
-    /** For View State. */
+    /** Returns the processor's View State: an entry for each table, and one for the run. */
     public static Map<String, String> entries(ConnectorState state) {
         Map<String, String> entries = new TreeMap<>();
         state.tables().forEach((name, table) -> entries.put(StateSizeLimit.key(name), describe(table)));

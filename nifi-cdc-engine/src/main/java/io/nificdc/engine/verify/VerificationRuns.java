@@ -20,9 +20,15 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Asks for every table to be compared with its source. The snapshot planner and the merger do the work. */
+/**
+ * The stage that requests a comparison of every table with its source, for the operator or on a schedule. The snapshot
+ * planner and the merger do the work.
+ */
 public final class VerificationRuns {
-    /** A table that only passes through NEW gets this long to go on. */
+    /**
+     * A table that is not replicating gets this long before the run gives up on it, as it may only be passing through
+     * NEW.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final Duration PATIENCE_TO_BEGIN = Duration.ofMinutes(30);
@@ -38,7 +44,7 @@ public final class VerificationRuns {
         this.action = action;
     }
 
-    /** Starts a run if the schedule fires, and ends the part of tables that cannot be compared. */
+    /** Starts a run if the schedule fires, and gives up on the tables that cannot be compared. */
     public void step() {
         Instant now = context.clock().instant();
         ConnectorState seen = context.state().read();
@@ -78,7 +84,10 @@ public final class VerificationRuns {
         }
     }
 
-    /** It goes by the stored times, so that a firing which was missed while nothing ran is made up for. */
+    /**
+     * Returns whether the schedule has fired since the table's last comparison. Going by that stored time makes up for
+     * a firing that was missed while the processor was not running.
+     */
     private boolean isScheduled(TableState table, Instant now) {
         return schedule != null && schedule.opensBetween(lastCompared(table), now);
     }
@@ -101,7 +110,10 @@ public final class VerificationRuns {
         return !table.capturing() || table.dropped() || table.notes().obstacle() != null;
     }
 
-    /** Starts the operator's own run, which takes the place of a scheduled one. False if one is going, or there is no table yet. */
+    /**
+     * Starts the operator's own run, which replaces a scheduled one. Returns false if such a run is in progress
+     * already, or if there is no table yet.
+     */
     public boolean start(VerificationState.Action chosen) {
         ConnectorState seen = context.state().read();
         if (seen.tables().isEmpty() || isRequested(seen)) {

@@ -17,9 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Begins the readings that Verify Tables has asked for, or that a doubt calls for. */
+/** Begins the scans for the comparisons that Verify Tables has requested, or that suspected drift calls for. */
 public final class VerificationStarter {
-    /** Each holds on to its table's changes, so they wait their turn. */
+    /** A scan keeps its table's journal from being pruned, so only this many run at once. */
     private static final int MOST_AT_ONCE = 16;
 
     private static final String TOO_LARGE =
@@ -35,14 +35,20 @@ public final class VerificationStarter {
         this.healBytes = healBytes;
     }
 
-    /** While the pacer pauses, the schedule begins no reading, which would only hold on to its table's changes. */
+    /**
+     * Begins the scans that are due.
+     *
+     * @param isPausing whether the chunk pacer is pausing. No scheduled scan begins then, because it would only keep
+     *     its table's journal from being pruned
+     */
     public void startDue(ConnectorState seen, boolean isPausing) {
         Instant now = context.clock().instant();
         healWhereComparingFailed(seen);
         Map<Generation, Boolean> paced = choose(seen, isPausing, now);
         if (!paced.isEmpty()) {
             Position logEnd = LogEnd.of(source, seen);
-            // No merge that has not heard of the reading can prune above the checkpoint.
+            // A scan starts no earlier than the checkpoint. A merge that does not know of the scan yet cannot prune
+            // above that.
             context.state().update(state -> {
                 if (!state.timeline().equals(logEnd.timeline())) {
                     return state;
@@ -60,6 +66,7 @@ public final class VerificationStarter {
         }
     }
 
+    /** Sends a table back for a snapshot if it is known to have missed changes and its comparison has failed. */
     private void healWhereComparingFailed(ConnectorState seen) {
         if (seen.tables().values().stream().anyMatch(VerificationStarter::needsSnapshot)) {
             context.state()
@@ -76,7 +83,10 @@ public final class VerificationStarter {
         return table.verification().needsSnapshot() && isSteady(table) && !table.isPartial();
     }
 
-    /** The tables whose readings begin now, each with whether it is paced. The schedule takes one table at a time. */
+    /**
+     * Returns the tables whose scans begin now, each with whether its scan is paced. The schedule takes one table at a
+     * time.
+     */
     private Map<Generation, Boolean> choose(ConnectorState seen, boolean isPausing, Instant now) {
         List<VerificationState.Attempt> scanning = seen.tables().values().stream()
                 .map(table -> table.verification().attempt())
@@ -127,7 +137,7 @@ public final class VerificationStarter {
         try {
             return source.catalog().describe(table.table()).bytes() > healBytes;
         } catch (TableException gone) {
-            // The reading will say why.
+            // The scan will meet the same error, and report it.
             return false;
         }
     }
