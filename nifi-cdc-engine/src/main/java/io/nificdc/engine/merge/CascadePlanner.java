@@ -60,7 +60,7 @@ final class CascadePlanner {
         private final ConnectorState state;
         private final Map<TableId, Merge.Step> steps = new HashMap<>();
         private final long upTo;
-        private final Set<TableId> suspecting = new HashSet<>();
+        private final Set<TableId> suspected = new HashSet<>();
 
         Plan(ConnectorState state, List<Merge.Step> steps, long upTo) {
             this.state = state;
@@ -81,7 +81,7 @@ final class CascadePlanner {
                     // A comparison takes account of the cascades within its own table.
                     && !cascade.parent().equals(cascade.child())
                     && mayDiffer(requireNonNull(state.tables().get(cascade.parent())))) {
-                suspectDrift(cascade.child(), throughDoubtful(cascade.parent()));
+                suspectDrift(cascade.child(), throughDriftedParent(cascade.parent()));
             }
             return obstacle.isEmpty();
         }
@@ -116,31 +116,31 @@ final class CascadePlanner {
                     || table.isPartial();
         }
 
-        private static String throughDoubtful(TableId parent) {
+        private static String throughDriftedParent(TableId parent) {
             return "the cascade came through " + parent + ", whose copy may differ";
         }
 
         @Override
         public void suspectDrift(TableId table, String obstacle) {
-            if (!suspecting.add(table)) {
+            if (!suspected.add(table)) {
                 return;
             }
-            Merge.Step doubtful = requireNonNull(steps.get(table));
+            Merge.Step childStep = requireNonNull(steps.get(table));
             long offset = Math.min(
                     upTo,
-                    table(doubtful).cascades().stream()
+                    table(childStep).cascades().stream()
                             .mapToLong(Cascade.Span::last)
                             .max()
                             .orElseThrow());
             store.update(current -> current.change(
-                    doubtful.generation(),
+                    childStep.generation(),
                     child -> child.withVerification(old -> old.suspecting(Cascade.driftBecause(obstacle), offset))));
             for (Merge.Step step : steps.values()) {
                 if (table(step).cascades().stream()
                         .anyMatch(span -> !span.direct()
                                 && span.cascade().parent().equals(table)
                                 && span.overlaps(step.after(), upTo))) {
-                    suspectDrift(step.generation().table(), throughDoubtful(table));
+                    suspectDrift(step.generation().table(), throughDriftedParent(table));
                 }
             }
         }

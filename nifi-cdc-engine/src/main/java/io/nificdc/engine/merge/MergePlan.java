@@ -28,13 +28,13 @@ import java.util.function.Function;
 record MergePlan(Position upTo, List<Merge.Step> steps) {
     static MergePlan of(
             List<TableState> due,
-            ControlState catalog,
+            ControlState controlState,
             Position checkpoint,
             Position limit,
             Function<TableId, DeleteRule> deletes,
             VerificationCoordinator verifications) {
         List<Progress> tables =
-                due.stream().map(table -> new Progress(table, catalog)).toList();
+                due.stream().map(table -> new Progress(table, controlState)).toList();
         Position upTo = tables.stream()
                 .flatMap(table -> table.limit().stream())
                 .reduce(limit, (one, other) -> one.isAfter(other) ? other : one);
@@ -55,31 +55,32 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
      */
     private static final class Progress {
         private final TableState table;
-        private final ControlState catalog;
-        private final Deque<PendingSchemaChange> ahead;
-        private Generation shown;
+        private final ControlState controlState;
+        private final Deque<PendingSchemaChange> pendingChanges;
+        private Generation current;
 
-        Progress(TableState table, ControlState catalog) {
+        Progress(TableState table, ControlState controlState) {
             this.table = table;
-            this.catalog = catalog;
-            this.ahead = new ArrayDeque<>(table.alterations());
-            this.shown = table.generation();
-            while (ahead.stream().anyMatch(alteration -> catalog.watermarks().containsKey(alteration.generation()))) {
-                shown = ahead.remove().generation();
+            this.controlState = controlState;
+            this.pendingChanges = new ArrayDeque<>(table.alterations());
+            this.current = table.generation();
+            while (pendingChanges.stream()
+                    .anyMatch(alteration -> controlState.watermarks().containsKey(alteration.generation()))) {
+                current = pendingChanges.remove().generation();
             }
         }
 
         /** Returns the next schema change, if the journal before it is merged to its end. */
-        private Optional<PendingSchemaChange> ripe() {
-            return Optional.ofNullable(ahead.peek())
+        private Optional<PendingSchemaChange> applicableChange() {
+            return Optional.ofNullable(pendingChanges.peek())
                     .filter(next -> Math.min(next.before().offset(), table.lastChangeOrCascade()) <= watermark());
         }
 
         private long watermark() {
             Replay replay = table.replay();
             return replay == null
-                    ? requireNonNull(catalog.watermarks().get(shown))
-                    : Math.max(replay.from(), catalog.watermarks().getOrDefault(shown, 0L));
+                    ? requireNonNull(controlState.watermarks().get(current))
+                    : Math.max(replay.from(), controlState.watermarks().getOrDefault(current, 0L));
         }
 
         Merge.Sent sentTo(Generation journal) {
@@ -90,32 +91,36 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
 
         /** Returns the position before the first schema change that this merge cannot apply. */
         Optional<Position> limit() {
-            return ahead.stream().skip(ripe().isPresent() ? 1 : 0).findFirst().map(PendingSchemaChange::before);
+            return pendingChanges.stream()
+                    .skip(applicableChange().isPresent() ? 1 : 0)
+                    .findFirst()
+                    .map(PendingSchemaChange::before);
         }
 
         Optional<Merge.Step> step(Position upTo, Position checkpoint) {
             if (!table.capturing()) {
                 // A newer generation means that the dropped table exists again, and that this state is out of date.
-                return Optional.of(new Merge.Step(shown, new Merge.Opening.Dropped(), 0))
-                        .filter(step ->
-                                upTo.equals(checkpoint) && catalog.newest(shown).equals(shown));
+                return Optional.of(new Merge.Step(current, new Merge.Opening.Dropped(), 0))
+                        .filter(step -> upTo.equals(checkpoint)
+                                && controlState.newest(current).equals(current));
             }
             if (table.replay() != null && !table.readyToJoin(upTo)) {
                 return Optional.empty();
             }
-            if (table.replay() == null && !catalog.watermarks().containsKey(shown)) {
+            if (table.replay() == null && !controlState.watermarks().containsKey(current)) {
                 return Optional.of(publication(requireNonNull(table.snapshot())))
                         .filter(step -> table.readyToPublish(upTo));
             }
-            return ripe().filter(next -> next.offset() <= upTo.offset())
+            return applicableChange()
+                    .filter(next -> next.offset() <= upTo.offset())
                     .map(next -> new Merge.Step(next.generation(), new Merge.Opening.Alteration(), watermark()))
-                    .or(() -> Optional.of(Merge.Step.journal(shown, watermark())));
+                    .or(() -> Optional.of(Merge.Step.journal(current, watermark())));
         }
 
         private Merge.Step publication(ScanProgress snapshot) {
             ScanProgress.ConsistentScan scan =
                     requireNonNullElse(snapshot.consistentScan(), new ScanProgress.ConsistentScan(0, table.start()));
-            return new Merge.Step(shown, new Merge.Opening.Snapshot(snapshot.rows(), scan.id()), scan.offset());
+            return new Merge.Step(current, new Merge.Opening.Snapshot(snapshot.rows(), scan.id()), scan.offset());
         }
     }
 }

@@ -58,11 +58,11 @@ final class MergeSizeLimit {
     Optional<TableException> shrink(MergeTooLargeException failure) {
         int tried = Math.min(stride, checkpoints.size());
         stride = Math.max(1, tried / 2);
-        Optional<TableException> culprit = failure.suspect()
+        Optional<TableException> tableToStop = failure.suspect()
                 .filter(suspect -> tried <= 1
                         && failuresOfTheSmallest.merge(suspect.table(), 1, Integer::sum) >= TRIES_OF_THE_SMALLEST);
-        culprit.ifPresent(stopped -> failuresOfTheSmallest.remove(stopped.table()));
-        return culprit;
+        tableToStop.ifPresent(stopped -> failuresOfTheSmallest.remove(stopped.table()));
+        return tableToStop;
     }
 
     /** Lets the next merge go further. Call this after a merge has succeeded. */

@@ -50,14 +50,14 @@ public final class Merger {
     private final DeleteRules deletes;
     private final InstallationCheck installation;
     private final StagingCleaner stagingCleaner;
-    private final RulePersister keeper;
+    private final RulePersister rulePersister;
     private final Purger purger;
     private final VerificationCoordinator verifications;
     private final CascadePlanner cascades;
     private final StatusWriter status;
-    private final PublishBackoff holds = new PublishBackoff();
+    private final PublishBackoff publishBackoff = new PublishBackoff();
     private final MergeSizeLimit limit = new MergeSizeLimit();
-    private boolean audited;
+    private boolean reconciled;
     private boolean resumed;
     private long mergesSeen;
 
@@ -65,13 +65,13 @@ public final class Merger {
      * Whether to clean up outside the merge window. A warehouse that has just been queried is awake anyway, so
      * finishing the cleanup then costs nothing more.
      */
-    private boolean maySweep;
+    private boolean mayCleanUp;
 
     /**
      * The number of merges when maintenance last ran. Maintenance runs in the step after a merge, so that the merge is
      * reported first, and so that a merge by another node counts too.
      */
-    private long tidiedAfter = -1;
+    private long maintainedAfter = -1;
 
     public Merger(
             ConnectorContext context,
@@ -84,9 +84,9 @@ public final class Merger {
         this.destination = destination;
         this.window = window;
         this.installation = new InstallationCheck(context.state(), destination);
-        this.stagingCleaner = new StagingCleaner(context, destination);
-        this.keeper = new RulePersister(context, destination, deletes);
-        this.purger = new Purger(context, destination, deletes);
+        this.stagingCleaner = new StagingCleaner(context, destination.control(), destination.staging());
+        this.rulePersister = new RulePersister(context, destination.control(), destination.tables(), deletes);
+        this.purger = new Purger(context, destination.tables(), destination.admin(), deletes);
         this.verifications = new VerificationCoordinator(context);
         this.cascades = new CascadePlanner(context.state());
         this.status = new StatusWriter(context, destination.status().orElse(StatusSink.NONE), statusHeartbeat);
@@ -107,21 +107,21 @@ public final class Merger {
             purger.forget();
         }
         mergesSeen = state.merges();
-        if (!audited || destination.control().hasVanished()) {
+        if (!reconciled || destination.control().hasVanished()) {
             CheckResult.requireAll(destination.check());
-            audited = installation.audit(state).isPresent();
-            maySweep = true;
+            reconciled = installation.reconcile(state).isPresent();
+            mayCleanUp = true;
             status.forget();
-            tidiedAfter = -1;
+            maintainedAfter = -1;
             return Optional.empty();
         }
         if (!state.privacy().recalled()) {
-            installation.recall(state);
+            installation.loadRememberedRules(state);
             return Optional.empty();
         }
-        keeper.keep(state);
-        if (tidiedAfter != state.merges()) {
-            tidiedAfter = state.merges();
+        rulePersister.persist(state);
+        if (maintainedAfter != state.merges()) {
+            maintainedAfter = state.merges();
             destination.maintenance().ifPresent(Maintenance::run);
         }
         if (state.isRereading()) {
@@ -132,7 +132,7 @@ public final class Merger {
         rememberWindow(state, now);
 
         List<TableState> due = state.tables().values().stream()
-                .filter(table -> isDue(table, checkpoint, state.merged()) && !holds.isHeld(table, now))
+                .filter(table -> isDue(table, checkpoint, state.merged()) && !publishBackoff.isHeld(table, now))
                 .toList();
         boolean open = window.isOpen(now);
         if (!open && window.distantOpening(now).isPresent()) {
@@ -142,16 +142,16 @@ public final class Merger {
                 && (open
                         || state.stream().awaitsMerge()
                         || due.stream().anyMatch(table -> table.readyToJoin(checkpoint)))) {
-            Optional<MergeReport> report = audit(state).flatMap(catalog -> merge(state, catalog, due));
+            Optional<MergeReport> report = reconcile(state).flatMap(controlState -> merge(state, controlState, due));
             report.ifPresent(done -> purgeAfterMerge());
             return report;
         }
-        if (open || maySweep) {
-            maySweep = cleanUp();
+        if (open || mayCleanUp) {
+            mayCleanUp = cleanUp();
         }
         status.writeChanges(state);
         if (due.isEmpty()) {
-            status.beatIfDue(context.state().update(current -> current.mergedUpTo(checkpoint)), now);
+            status.writeHeartbeatIfDue(context.state().update(current -> current.mergedUpTo(checkpoint)), now);
             if (open) {
                 window.skipUpTo(context.clock().instant());
             }
@@ -178,8 +178,8 @@ public final class Merger {
 
     /** Drops obsolete staging tables and erases excluded values. Returns whether there is more to do. */
     private boolean cleanUp() {
-        boolean moreToSweep = stagingCleaner.sweepIfDue();
-        return purger.purgeIfDue() || moreToSweep;
+        boolean moreToDrop = stagingCleaner.cleanIfDue();
+        return purger.purgeIfDue() || moreToDrop;
     }
 
     /**
@@ -189,13 +189,14 @@ public final class Merger {
     public void recordPosition() {
         ConnectorState state = context.state().read();
         Position merged = state.merged();
-        if (audited && merged != null) {
+        if (reconciled && merged != null) {
             status.beforeMerge(state);
-            audit(state)
-                    .filter(catalog -> !merged.equals(catalog.position()) && catalog.watermark() <= merged.offset())
-                    .ifPresent(catalog -> destination
+            reconcile(state)
+                    .filter(controlState ->
+                            !merged.equals(controlState.position()) && controlState.watermark() <= merged.offset())
+                    .ifPresent(controlState -> destination
                             .merges()
-                            .commit(new Merge(state.installation(), catalog.merges(), merged, List.of())));
+                            .commit(new Merge(state.installation(), controlState.merges(), merged, List.of())));
         }
     }
 
@@ -203,10 +204,10 @@ public final class Merger {
      * Returns the destination's control state, if it agrees with the state. Obsolete journals are dropped first, so
      * that no merge passes a table that has stopped and still has a watermark.
      */
-    private Optional<ControlState> audit(ConnectorState state) {
+    private Optional<ControlState> reconcile(ConnectorState state) {
         stagingCleaner.retryIfDue();
-        stagingCleaner.sweepIfDue();
-        return installation.audit(state);
+        stagingCleaner.cleanIfDue();
+        return installation.reconcile(state);
     }
 
     private void rememberWindow(ConnectorState state, Instant now) {
@@ -233,40 +234,41 @@ public final class Merger {
                 || (table.lastChangeOrCascade() > merged.offset() && checkpoint.isAfter(merged));
     }
 
-    private Optional<MergeReport> merge(ConnectorState state, ControlState catalog, List<TableState> due) {
+    private Optional<MergeReport> merge(ConnectorState state, ControlState controlState, List<TableState> due) {
         Instant began = context.clock().instant();
-        MergePlan plan = plan(state, catalog, due);
-        if (catalog.watermark() > plan.upTo().offset() || plan.steps().isEmpty()) {
+        MergePlan plan = plan(state, controlState, due);
+        if (controlState.watermark() > plan.upTo().offset() || plan.steps().isEmpty()) {
             return Optional.empty();
         }
         Map<TableId, Merge.Step> steps =
                 plan.steps().stream().collect(toMap(step -> step.generation().table(), step -> step));
         if (plan.steps().stream().anyMatch(Merge.Step::publishes)) {
-            keeper.writeAgain();
+            rulePersister.persistAgain();
         }
-        CascadePlan carriedOut = cascades.plan(state, plan.steps(), plan.upTo().offset());
+        CascadePlan cascadePlan = cascades.plan(state, plan.steps(), plan.upTo().offset());
         // Planning the cascades may have recorded suspected drift. A connector that takes over must find that in the
         // status view.
         status.beforeMerge(context.state().read());
         try {
             Optional<MergeReport> report = destination
                     .merges()
-                    .commit(new Merge(state.installation(), catalog.merges(), plan.upTo(), plan.steps(), carriedOut))
+                    .commit(new Merge(
+                            state.installation(), controlState.merges(), plan.upTo(), plan.steps(), cascadePlan))
                     .map(results -> new MergeReport(plan.upTo(), results));
-            report.ifPresent(done -> finish(state, steps, done, catalog.merges() + 1, began));
+            report.ifPresent(done -> finish(state, steps, done, controlState.merges() + 1, began));
             return report;
-        } catch (TableException trouble) {
-            blame(steps, trouble);
+        } catch (TableException failure) {
+            handleTableFailure(steps, failure);
             return Optional.empty();
         } catch (UnavailableException e) {
             steps.keySet().forEach(table -> context.counts().add(Counter.RETRIES, table, 1));
             if (e instanceof MergeTooLargeException && limit.canShrink()) {
                 cascades.tryAgain();
             }
-            Optional<TableException> culprit =
-                    e instanceof MergeTooLargeException strain ? limit.shrink(strain) : Optional.empty();
-            if (culprit.isPresent()) {
-                blame(steps, culprit.get());
+            Optional<TableException> tableToStop =
+                    e instanceof MergeTooLargeException tooLarge ? limit.shrink(tooLarge) : Optional.empty();
+            if (tableToStop.isPresent()) {
+                handleTableFailure(steps, tableToStop.get());
                 return Optional.empty();
             }
             verifications.mergeFailed(plan.steps(), e);
@@ -278,20 +280,20 @@ public final class Merger {
      * Plans a merge within the size limit. If that leaves nothing to do, the limit is ignored, because a snapshot that
      * ends past the limit cannot be published by a smaller merge.
      */
-    private MergePlan plan(ConnectorState state, ControlState catalog, List<TableState> due) {
+    private MergePlan plan(ConnectorState state, ControlState controlState, List<TableState> due) {
         Position checkpoint = requireNonNull(state.checkpoint());
         HardDeletes hard = state.privacy().remembered().hardDeletes();
         limit.note(state);
-        Function<Position, MergePlan> upTo =
-                end -> MergePlan.of(due, catalog, checkpoint, end, table -> deletes.of(table, hard), verifications);
-        MergePlan limited = upTo.apply(limit.upTo(checkpoint, catalog.watermark()));
+        Function<Position, MergePlan> upTo = end ->
+                MergePlan.of(due, controlState, checkpoint, end, table -> deletes.of(table, hard), verifications);
+        MergePlan limited = upTo.apply(limit.upTo(checkpoint, controlState.watermark()));
         return limited.steps().isEmpty() ? upTo.apply(checkpoint) : limited;
     }
 
-    private void blame(Map<TableId, Merge.Step> steps, TableException trouble) {
-        Merge.Step step = requireNonNull(steps.get(trouble.table()));
-        if (!verifications.cancelsVerification(step, trouble)) {
-            setAside(step, trouble);
+    private void handleTableFailure(Map<TableId, Merge.Step> steps, TableException failure) {
+        Merge.Step step = requireNonNull(steps.get(failure.table()));
+        if (!verifications.cancelsVerification(step, failure)) {
+            excludeFromMerges(step, failure);
         }
     }
 
@@ -299,22 +301,22 @@ public final class Merger {
      * Keeps a table that has failed a merge out of the next ones. A snapshot can wait and be tried again, but a
      * replicating table has to stop, because all replicating tables must show the same commit.
      */
-    private void setAside(Merge.Step step, TableException trouble) {
+    private void excludeFromMerges(Merge.Step step, TableException failure) {
         Generation generation = step.generation();
         if (step.opening() instanceof Merge.Opening.Dropped) {
             context.reporter()
                     .report(
                             Reporter.Level.ERROR,
                             "Table " + generation.table() + " has been dropped, but its copy keeps its rows: "
-                                    + trouble.reason());
+                                    + failure.reason());
             context.state().update(current -> current.change(generation, table -> table.withDropped(false)));
-        } else if (trouble.isHold() && step.publishes()) {
-            holds.hold(generation, context.clock().instant());
+        } else if (failure.isHold() && step.publishes()) {
+            publishBackoff.hold(generation, context.clock().instant());
             context.state()
                     .update(current -> current.change(
-                            generation, held -> held.withNotes(notes -> notes.withObstacle(trouble.reason()))));
+                            generation, held -> held.withNotes(notes -> notes.withObstacle(failure.reason()))));
         } else {
-            context.state().update(current -> current.stop(generation, trouble));
+            context.state().update(current -> current.stop(generation, failure));
         }
     }
 
@@ -351,7 +353,7 @@ public final class Merger {
                 && steps.values().stream().allMatch(step -> step.comparison() == null)) {
             window.use(began, context.clock().instant());
         }
-        maySweep = true;
+        mayCleanUp = true;
     }
 
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {

@@ -2,13 +2,12 @@ package io.nificdc.engine.merge;
 
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
 import io.nificdc.engine.state.TablePhase;
 import io.nificdc.engine.state.TableState;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,17 +16,14 @@ import java.util.Optional;
  * doubles.
  */
 final class PublishBackoff {
-    private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
-    private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
+    private static final Backoff PAUSES = new Backoff(Duration.ofSeconds(30), Duration.ofHours(1));
 
     private record Hold(Generation generation, Duration pause, Instant until) {}
 
     private final Map<TableId, Hold> holds = new HashMap<>();
 
     void hold(Generation generation, Instant now) {
-        Duration pause = find(generation)
-                .map(hold -> Collections.min(List.of(hold.pause.multipliedBy(2), LONGEST_PAUSE)))
-                .orElse(FIRST_PAUSE);
+        Duration pause = PAUSES.next(find(generation).map(Hold::pause).orElse(Duration.ZERO));
         holds.put(generation.table(), new Hold(generation, pause, now.plus(pause)));
     }
 

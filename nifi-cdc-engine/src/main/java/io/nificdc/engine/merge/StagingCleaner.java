@@ -3,7 +3,8 @@ package io.nificdc.engine.merge;
 import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.api.destination.ControlState;
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.Staging;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.Generation;
@@ -32,26 +33,28 @@ final class StagingCleaner {
 
     private final ConnectorContext context;
     private final StateStore store;
-    private final Destination destination;
+    private final ControlStore control;
+    private final Staging staging;
     /**
      * Each table's phase at the last cleanup. While the phases stay the same there is nothing to drop, and no query is
      * needed.
      */
-    private @Nullable Map<Generation, TablePhase> swept;
+    private @Nullable Map<Generation, TablePhase> cleaned;
 
     /**
      * When a table was last added, as of the last cleanup. A table that is added and removed between two cleanups
      * changes only this.
      */
-    private long sweptSelection;
+    private long lastAddedAtCleanup;
 
     /** When to try again to drop the tables that the destination has refused to drop. */
     private Instant nextRetry = Instant.MAX;
 
-    StagingCleaner(ConnectorContext context, Destination destination) {
+    StagingCleaner(ConnectorContext context, ControlStore control, Staging staging) {
         this.context = context;
         this.store = context.state();
-        this.destination = destination;
+        this.control = control;
+        this.staging = staging;
     }
 
     /**
@@ -61,44 +64,44 @@ final class StagingCleaner {
     void retryIfDue() {
         if (context.clock().instant().isAfter(nextRetry)) {
             nextRetry = Instant.MAX;
-            swept = null;
+            cleaned = null;
         }
     }
 
     /** Drops what has become obsolete, and returns whether load tables are left for the next call. */
-    boolean sweepIfDue() {
+    boolean cleanIfDue() {
         ConnectorState state = store.read();
         Map<Generation, TablePhase> phases = phases(state);
-        if (phases.equals(swept) && state.lastAddedAt() == sweptSelection) {
+        if (phases.equals(cleaned) && state.lastAddedAt() == lastAddedAtCleanup) {
             return false;
         }
-        List<Generation> left = destination.control().read().map(this::sweep).orElse(List.of());
-        swept = new HashMap<>(phases);
-        left.forEach(swept::remove);
-        sweptSelection = state.lastAddedAt();
+        List<Generation> left = control.read().map(this::clean).orElse(List.of());
+        cleaned = new HashMap<>(phases);
+        left.forEach(cleaned::remove);
+        lastAddedAtCleanup = state.lastAddedAt();
         return !left.isEmpty();
     }
 
-    private List<Generation> sweep(ControlState catalog) {
+    private List<Generation> clean(ControlState controlState) {
         // The state is read after the control state, so that it knows every generation that the destination has.
         ConnectorState state = store.read();
-        if (!catalog.installation().equals(state.installation())) {
+        if (!controlState.installation().equals(state.installation())) {
             return List.of();
         }
         List<Generation> published = new ArrayList<>();
-        for (Generation generation : catalog.generations()) {
+        for (Generation generation : controlState.generations()) {
             TableState table = state.at(generation).orElse(null);
             if (table == null || table.isGenerationFinished()) {
-                attempt(() -> destination.staging().retire(generation));
+                attempt(() -> staging.retire(generation));
             } else if (table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     && table.generation().equals(generation)
-                    && (swept == null || swept.get(generation) != table.phase())) {
+                    && (cleaned == null || cleaned.get(generation) != table.phase())) {
                 published.add(generation);
             }
         }
         published.stream()
                 .limit(LOAD_TABLES_AT_A_TIME)
-                .forEach(generation -> attempt(() -> destination.staging().dropLoadTable(generation)));
+                .forEach(generation -> attempt(() -> staging.dropLoadTable(generation)));
         return published.stream().skip(LOAD_TABLES_AT_A_TIME).toList();
     }
 

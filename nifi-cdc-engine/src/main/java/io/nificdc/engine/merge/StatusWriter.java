@@ -8,6 +8,7 @@ import io.nificdc.api.health.HealthReport;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
 import io.nificdc.engine.monitor.StatusRows;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.runtime.ReaderHeartbeat;
@@ -24,9 +25,9 @@ final class StatusWriter {
      * After this many failures the next try waits for a merge, so that a missing right does not keep a warehouse
      * awake.
      */
-    private static final int MOST_TRIES = 5;
+    private static final int MAX_TRIES = 5;
 
-    private static final Duration FIRST_PAUSE = Duration.ofSeconds(30);
+    private static final Backoff PAUSES = new Backoff(Duration.ofSeconds(30), Duration.ofMinutes(4));
 
     private final ConnectorContext context;
     private final StatusSink sink;
@@ -65,7 +66,7 @@ final class StatusWriter {
         }
     }
 
-    void beatIfDue(ConnectorState state, Instant now) {
+    void writeHeartbeatIfDue(ConnectorState state, Instant now) {
         Position merged = state.merged();
         if (heartbeat.isZero() || now.isBefore(nextHeartbeat) || merged == null) {
             return;
@@ -102,9 +103,9 @@ final class StatusWriter {
             nextTry = Instant.MIN;
         } catch (UnavailableException e) {
             ErrorLog.log(StatusWriter.class, "The status view cannot be written", e);
-            nextTry = ++failures >= MOST_TRIES
+            nextTry = ++failures >= MAX_TRIES
                     ? Instant.MAX
-                    : context.clock().instant().plus(FIRST_PAUSE.multipliedBy(1L << (failures - 1)));
+                    : context.clock().instant().plus(PAUSES.after(failures));
             context.reporter().report(Reporter.Level.WARNING, "The status view is out of date: " + e.getMessage());
         }
     }

@@ -11,7 +11,7 @@ import java.util.List;
  * offset, so that the lag goes by this machine's clock wherever possible.
  */
 public final class LagTracker {
-    private static final int MOST_SAMPLES = 2000;
+    private static final int MAX_SAMPLES = 2000;
 
     /** Records when the log was first seen to reach an offset. */
     private record Sample(long offset, Instant seen) {}
@@ -27,7 +27,7 @@ public final class LagTracker {
             unpassed.clear();
             hasCaughtUp = false;
         }
-        if (unpassed.size() >= MOST_SAMPLES) {
+        if (unpassed.size() >= MAX_SAMPLES) {
             // Each pair of samples becomes one, with the later offset and the earlier time, so the lag is never
             // understated.
             for (int i = 0; i + 1 < unpassed.size(); i++) {

@@ -24,14 +24,14 @@ public final class Monitor {
     private final ConnectorContext context;
     private final AcceptedConditions accepted;
     private final HealthPublisher publisher;
-    private final SourceMonitor watch;
+    private final SourceMonitor sourceMonitor;
     private final Instant startedAt;
 
     public Monitor(ConnectorContext context, Source source, AcceptedConditions accepted) {
         this.context = context;
         this.accepted = accepted;
         this.publisher = new HealthPublisher(context.reporter(), context.counts());
-        this.watch = new SourceMonitor(context, source);
+        this.sourceMonitor = new SourceMonitor(context, source);
         this.startedAt = context.clock().instant();
         context.health().noteSource(List.of());
         context.health().monitor.start();
@@ -48,7 +48,7 @@ public final class Monitor {
 
     /** Checks the source and the connector's health once, updates the counters, and returns the View State. */
     public Map<String, String> check() {
-        SourceMonitor.Finding found = watch.look(context.state().read());
+        SourceMonitor.Finding found = sourceMonitor.check(context.state().read());
         context.health().noteSource(found.conditions());
         HealthReport report = context.health().check(context.state().read()).without(accepted);
         long lag = found.lag().toSeconds();

@@ -48,7 +48,7 @@ final class SourceMonitor {
         this.startedAt = context.clock().instant();
     }
 
-    Finding look(ConnectorState state) {
+    Finding check(ConnectorState state) {
         Position checkpoint = state.checkpoint();
         Position merged = state.merged();
         if (checkpoint == null || merged == null) {
@@ -66,7 +66,7 @@ final class SourceMonitor {
                                     "The log that the source keeps for the connector may fill its disk")
                             .withDetail(risk)));
         } catch (UnavailableException e) {
-            ErrorLog.log(SourceMonitor.class, "The source cannot be looked at", e);
+            ErrorLog.log(SourceMonitor.class, "The source cannot be checked", e);
             // Changes may have begun to wait at the very moment when the source was last seen.
             unseen = since(
                     seenAt != null

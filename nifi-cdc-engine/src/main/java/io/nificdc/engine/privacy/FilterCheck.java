@@ -26,12 +26,15 @@ import org.jspecify.annotations.Nullable;
  * exist, the tables that it may have meant have to wait. An instance caches its findings, and serves one check.
  */
 public final class FilterCheck {
+    private static final String ADVICE_ON_UNMATCHED =
+            "Correct the entry, or give it \"optional\": true if it is written ahead of time";
+
     private record Name(TableSelector entry, String name) {}
 
     private final TableLookups lookups;
     private final ColumnRules rules;
     private final Set<TableId> selected;
-    private final Map<TableId, ColumnSelection> choices;
+    private final Map<TableId, ColumnSelection> selections;
     private final Map<Name, Boolean> known = new HashMap<>();
     private final Map<Name, Boolean> nearlyKnown = new HashMap<>();
     private @Nullable List<Filter> unmatched;
@@ -43,19 +46,19 @@ public final class FilterCheck {
      * @param selections the column selection of each table that is selected or has been
      */
     public FilterCheck(
-            TableLookups lookups, ColumnRules rules, Set<TableId> selected, Map<TableId, ColumnSelection> choices) {
+            TableLookups lookups, ColumnRules rules, Set<TableId> selected, Map<TableId, ColumnSelection> selections) {
         this.lookups = lookups;
         this.rules = rules;
         this.selected = selected;
-        this.choices = choices;
+        this.selections = selections;
     }
 
     /**
      * Returns why a new table may not start, if it seems to be a copy of a filtered table. See {@link SimilarTables}.
      */
-    public Optional<String> obstacleAsLookalike(TableId table, List<String> columns, Predicate<TableId> isOlder) {
+    public Optional<String> obstacleAsSuspectedCopy(TableId table, List<String> columns, Predicate<TableId> isOlder) {
         lookups.noteColumns(table, columns);
-        return new SimilarTables(lookups, choices).obstacle(table, rules.of(table), isOlder);
+        return new SimilarTables(lookups, selections).obstacle(table, rules.of(table), isOlder);
     }
 
     /**
@@ -66,7 +69,7 @@ public final class FilterCheck {
         List<String> problems = new ArrayList<>();
         unmatched()
                 .forEach(filter -> problems.add("No replicated table matches " + filter.title()
-                        + ". Letter case counts. " + adviceOnUnmatched()));
+                        + ". Letter case counts. " + ADVICE_ON_UNMATCHED));
         for (Filter filter : rules.filters()) {
             if (filter.isActive()
                     && !filter.optional()
@@ -76,14 +79,10 @@ public final class FilterCheck {
                 filter.expectedNames().stream()
                         .filter(name -> !isKnown(filter, name))
                         .forEach(name -> problems.add("No table has the column " + name + ", which " + filter.title()
-                                + " names. " + adviceOnUnmatched()));
+                                + " names. " + ADVICE_ON_UNMATCHED));
             }
         }
         return problems;
-    }
-
-    private static String adviceOnUnmatched() {
-        return "Correct the entry, or give it \"optional\": true if it is written ahead of time";
     }
 
     /**
@@ -102,36 +101,38 @@ public final class FilterCheck {
     }
 
     /** Returns why a table that is being copied has to stop. */
-    public Optional<String> obstacleToGoOn(TableId table) {
-        ColumnSelection choice = columnSelectionOf(table);
-        return misnamed(table, choice).or(() -> meantByUnmatched(table, choice));
+    public Optional<String> obstacleToContinue(TableId table) {
+        ColumnSelection selection = columnSelectionOf(table);
+        return misnamed(table, selection).or(() -> meantByUnmatched(table, selection));
     }
 
     /**
      * Returns the column selection from which a table's next one is derived. If the rule is newer than the table's
      * known columns, a column that it excludes may have been renamed since, so the old names are remembered too.
      */
-    public ColumnSelection earlierChoice(TableId table, List<String> today) {
-        ColumnSelection choice = columnSelectionOf(table);
+    public ColumnSelection earlierSelection(TableId table, List<String> today) {
+        ColumnSelection selection = columnSelectionOf(table);
         ColumnRule rule = rules.of(table);
-        if (rule.hasMade(choice) || rule.filters().isEmpty()) {
-            return choice;
+        if (rule.hasMade(selection) || rule.filters().isEmpty()) {
+            return selection;
         }
-        List<String> before = choice.columns().isEmpty() ? lookups.stored(table).published() : choice.columns();
+        List<String> before =
+                selection.columns().isEmpty() ? lookups.stored(table).published() : selection.columns();
         List<String> gone = before.stream()
                 .filter(name -> !ColumnSelection.isAmong(name, today))
                 .toList();
         if (before.size() == today.size()
                 && IntStream.range(0, today.size())
                         .allMatch(i -> ColumnSelection.isSame(before.get(i), today.get(i)))) {
-            return choice;
+            return selection;
         }
         ColumnSelection earlier = rule.remember(
-                before, name -> gone.contains(name) || (before.contains(name) && rule.excludesByName(name)), choice);
+                before, name -> gone.contains(name) || (before.contains(name) && rule.excludesByName(name)), selection);
         // Conversely, the copy may hold a newly excluded column under an old name that the source no longer has.
         boolean excludesNewName = today.stream()
-                .anyMatch(name ->
-                        rule.excludesByName(name) && !ColumnSelection.isAmong(name, before) && !choice.remembers(name));
+                .anyMatch(name -> rule.excludesByName(name)
+                        && !ColumnSelection.isAmong(name, before)
+                        && !selection.remembers(name));
         return excludesNewName ? earlier.remembering(gone, List.of()) : earlier;
     }
 
@@ -139,7 +140,7 @@ public final class FilterCheck {
      * Returns the column selection to store for a table that waits. It adds only the columns that the rule excludes by
      * name, that the table has, and that are not in its key.
      */
-    public ColumnSelection choiceWhileWaiting(TableId table, SourceTableSchema today, ColumnSelection earlier) {
+    public ColumnSelection selectionWhileWaiting(TableId table, SourceTableSchema today, ColumnSelection earlier) {
         ColumnRule rule = rules.of(table);
         List<String> columns = today.schema().names();
         List<String> key = ColumnRule.requiredKey(today, rule.choose(columns, earlier));
@@ -152,21 +153,21 @@ public final class FilterCheck {
                 earlier);
     }
 
-    private Optional<String> misnamed(TableId table, ColumnSelection choice) {
+    private Optional<String> misnamed(TableId table, ColumnSelection selection) {
         return rules.of(table).filters().stream()
                 .filter(Filter::isActive)
                 .flatMap(filter -> filter.expectedNames().stream()
                         .flatMap(name -> (filter.kind() == Filter.Kind.FIELD
-                                        ? misnamedField(table, choice, filter, name)
+                                        ? misnamedField(table, selection, filter, name)
                                         : misnamedColumn(table, filter, name))
                                 .stream()))
                 .findFirst();
     }
 
     private Optional<String> misnamedColumn(TableId table, Filter filter, String name) {
-        ColumnSelection choice = columnSelectionOf(table);
-        if (choice.remembers(name)
-                || ColumnSelection.isAmong(name, choice.letIn())
+        ColumnSelection selection = columnSelectionOf(table);
+        if (selection.remembers(name)
+                || ColumnSelection.isAmong(name, selection.letIn())
                 || lookups.names(table, filter.kind()).isEmpty()) {
             return Optional.empty();
         }
@@ -179,7 +180,7 @@ public final class FilterCheck {
                         || filter.selector().namesOneTable()
                         || !(lookups.isCopied(table) || isNearlyKnown(filter, name)));
         return Optional.of(filter.title() + " names the column " + name + ", which this table does not have"
-                        + meant.map(column -> didYouMean(filter, column)).orElse(". " + adviceOnUnmatched()))
+                        + meant.map(column -> didYouMean(filter, column)).orElse(". " + ADVICE_ON_UNMATCHED))
                 .filter(unused -> holds);
     }
 
@@ -204,9 +205,9 @@ public final class FilterCheck {
      * Returns why a field's path seems misspelt. Documents declare no fields, so only a similar path in the sample
      * counts. A variant spelling counts even if the sample also has the exact path.
      */
-    private Optional<String> misnamedField(TableId table, ColumnSelection choice, Filter filter, String path) {
+    private Optional<String> misnamedField(TableId table, ColumnSelection selection, Filter filter, String path) {
         ColumnRule rule = rules.of(table);
-        List<String> excluded = rule.excludedFields(choice);
+        List<String> excluded = rule.excludedFields(selection);
         return lookups.names(table, filter.kind()).stream()
                 .filter(found -> FieldPaths.isNearMiss(path, found)
                         && !FieldPaths.isWithin(found, excluded)
@@ -232,7 +233,7 @@ public final class FilterCheck {
         return known.computeIfAbsent(new Name(filter.selector(), name), unused -> {
             boolean ofColumns = filter.kind() == Filter.Kind.COLUMN;
             return (ofColumns
-                            && choices.entrySet().stream()
+                            && selections.entrySet().stream()
                                     .filter(table -> filter.selector().selects(table.getKey()))
                                     .anyMatch(table -> table.getValue().remembers(name)
                                             || ColumnSelection.isAmong(
@@ -247,16 +248,16 @@ public final class FilterCheck {
     }
 
     /** Returns why a table without a copy has to wait, if an entry that matches no table may have meant this one. */
-    private Optional<String> meantByUnmatched(TableId table, ColumnSelection choice) {
+    private Optional<String> meantByUnmatched(TableId table, ColumnSelection selection) {
         return unmatched().stream()
                 .filter(filter -> !lookups.isCopied(table))
-                .flatMap(filter -> likeness(table, choice, filter)
-                        .map(how -> filter.title() + " matches no replicated table" + how + " " + adviceOnUnmatched())
+                .flatMap(filter -> likeness(table, selection, filter)
+                        .map(how -> filter.title() + " matches no replicated table" + how + " " + ADVICE_ON_UNMATCHED)
                         .stream())
                 .findFirst();
     }
 
-    private Optional<String> likeness(TableId table, ColumnSelection choice, Filter filter) {
+    private Optional<String> likeness(TableId table, ColumnSelection selection, Filter filter) {
         if (filter.selector().resembles(table)) {
             return Optional.of("; did you mean " + table + "? Letter case counts.");
         }
@@ -267,8 +268,8 @@ public final class FilterCheck {
         return names.stream()
                 .filter(name -> hasAllIncluded ? filter.excludes(name) : filter.excludesExplicitly(name))
                 .filter(name -> !rule.releases(name)
-                        && !rule.keepsOut(name, choice)
-                        && !FieldPaths.isWithin(name, rule.excludedFields(choice)))
+                        && !rule.keepsOut(name, selection)
+                        && !FieldPaths.isWithin(name, rule.excludedFields(selection)))
                 .findFirst()
                 .map(name -> ", and this one has the " + filter.kind().noun + " " + name + " that it excludes.");
     }
@@ -276,15 +277,15 @@ public final class FilterCheck {
     /** Returns the entries that have never matched a table, and are not optional. */
     private List<Filter> unmatched() {
         if (unmatched == null) {
-            List<Filter> doubtful = rules.filters().stream()
+            List<Filter> candidates = rules.filters().stream()
                     .filter(filter -> filter.isActive()
                             && !filter.optional()
-                            && choices.entrySet().stream()
+                            && selections.entrySet().stream()
                                     .noneMatch(table -> filter.selector().selects(table.getKey())
                                             && table.getValue().remembersAnything()))
                     .toList();
-            Set<TableId> existing = doubtful.isEmpty() ? Set.of() : lookups.existing();
-            unmatched = doubtful.stream()
+            Set<TableId> existing = candidates.isEmpty() ? Set.of() : lookups.existing();
+            unmatched = candidates.stream()
                     .filter(filter -> tablesOf(filter).noneMatch(existing::contains)
                             && lookups.owned().keySet().stream().noneMatch(filter.selector()::selects))
                     .toList();
@@ -297,6 +298,6 @@ public final class FilterCheck {
     }
 
     private ColumnSelection columnSelectionOf(TableId table) {
-        return choices.getOrDefault(table, ColumnSelection.ALL);
+        return selections.getOrDefault(table, ColumnSelection.ALL);
     }
 }

@@ -16,11 +16,11 @@ import java.util.Map;
  */
 public final class FilterGate {
     /** A table's schema, and the end of the log just after the table was described. */
-    private record Sighting(SourceTableSchema declaration, Position logEnd) {}
+    private record Observation(SourceTableSchema sourceSchema, Position logEnd) {}
 
     private final Source source;
 
-    private final Map<Generation, Sighting> sightings = new HashMap<>();
+    private final Map<Generation, Observation> observations = new HashMap<>();
 
     public FilterGate(Source source) {
         this.source = source;
@@ -30,20 +30,20 @@ public final class FilterGate {
      * Returns whether the table's column selection reflects all DDL up to this schema. If that is not known yet, the
      * table waits for the reader to reach the present end of the log, and is then described again.
      */
-    public boolean hasChoiceFor(TableState table, SourceTableSchema declaration, ConnectorState state) {
-        Sighting earlier = sightings.remove(table.generation());
+    public boolean isSelectionCurrent(TableState table, SourceTableSchema sourceSchema, ConnectorState state) {
+        Observation earlier = observations.remove(table.generation());
         if (table.columnSelection().excluded().isEmpty()
-                || (earlier != null && earlier.declaration.equals(declaration))) {
+                || (earlier != null && earlier.sourceSchema.equals(sourceSchema))) {
             return true;
         }
-        sightings.put(table.generation(), new Sighting(declaration, LogEnd.of(source, state)));
+        observations.put(table.generation(), new Observation(sourceSchema, LogEnd.of(source, state)));
         return false;
     }
 
     public boolean awaitsReader(TableState table, ConnectorState state) {
-        Sighting sighting = sightings.get(table.generation());
-        return sighting != null
-                && sighting.logEnd.timeline().equals(state.timeline())
-                && sighting.logEnd.isAfter(state.checkpoint());
+        Observation observation = observations.get(table.generation());
+        return observation != null
+                && observation.logEnd.timeline().equals(state.timeline())
+                && observation.logEnd.isAfter(state.checkpoint());
     }
 }

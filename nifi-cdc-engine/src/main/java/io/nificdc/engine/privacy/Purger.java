@@ -2,9 +2,11 @@ package io.nificdc.engine.privacy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.destination.DeleteRule;
-import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.PurgeRequest;
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.ColumnSelection;
@@ -22,6 +24,7 @@ import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.PrivacyState;
 import io.nificdc.engine.state.TablePhase;
 import io.nificdc.engine.state.TableState;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,31 +46,32 @@ public final class Purger {
     /** Everything that decides what there is to erase. While it stays the same, the destination is not queried. */
     private record Inputs(RememberedRules remembered, List<Stage> stages) {}
 
-    private record Stage(Generation generation, TablePhase phase, boolean isAltering, ColumnSelection choice) {}
+    private record Stage(Generation generation, TablePhase phase, boolean isAltering, ColumnSelection selection) {}
 
     /**
-     * Everything that decides what there is to erase in one table. The state stores a fingerprint of the tasks' text,
-     * so a change of that text makes each connector check its tables once more.
+     * Everything that decides what there is to erase in one table.
      *
      * @param stage is null if the table is no longer selected, or has nothing excluded
      */
     private record Task(
-            ColumnSelection choice,
+            ColumnSelection selection,
             long rule,
             boolean hasMistypedException,
             boolean hard,
             @Nullable Stage stage) {}
 
     private final ConnectorContext context;
-    private final Destination destination;
+    private final ReplicatedTables copies;
+    private final TableAdmin admin;
     private final DeleteRules deletes;
     private final Map<TableId, Task> done = new HashMap<>();
     private @Nullable Inputs finished;
     private boolean isFirstCall = true;
 
-    public Purger(ConnectorContext context, Destination destination, DeleteRules deletes) {
+    public Purger(ConnectorContext context, ReplicatedTables copies, TableAdmin admin, DeleteRules deletes) {
         this.context = context;
-        this.destination = destination;
+        this.copies = copies;
+        this.admin = admin;
         this.deletes = deletes;
     }
 
@@ -108,12 +112,12 @@ public final class Purger {
             return false;
         }
         SortedMap<TableId, Task> tasks = tasks(state);
-        long fingerprint = Fingerprints.of(tasks.toString());
+        long fingerprint = fingerprint(tasks);
         if (isFirstCall && fingerprint == state.privacy().purged()) {
             // Nothing has changed since the last purge, but somebody may have removed a leftover by hand, so those
             // tables are checked again.
             done.putAll(tasks);
-            state.privacy().leftovers().forEach(left -> done.remove(left.table()));
+            state.privacy().leftovers().forEach(leftover -> done.remove(leftover.table()));
         }
         isFirstCall = false;
         done.keySet().retainAll(tasks.keySet());
@@ -136,11 +140,33 @@ public final class Purger {
         return false;
     }
 
+    /** The state stores this fingerprint, so it is made of values alone and does not change when code is renamed. */
+    private static long fingerprint(SortedMap<TableId, Task> tasks) {
+        List<Object> values = new ArrayList<>();
+        tasks.forEach((table, task) -> {
+            values.addAll(List.of(
+                    table,
+                    ModelCodecs.COLUMN_SELECTION.toJson(task.selection),
+                    task.rule,
+                    task.hasMistypedException,
+                    task.hard));
+            Stage stage = task.stage;
+            if (stage != null) {
+                values.addAll(List.of(
+                        ModelCodecs.GENERATION.toJson(stage.generation),
+                        stage.phase,
+                        stage.isAltering,
+                        ModelCodecs.COLUMN_SELECTION.toJson(stage.selection)));
+            }
+        });
+        return Fingerprints.of(values.toString());
+    }
+
     private PrivacyState finish(PrivacyState privacy, Map<TableId, Task> tasks, long fingerprint) {
         PrivacyState present = privacy.withPurged(done.equals(tasks) ? fingerprint : 0);
-        for (PrivacyState.TableProblem left : privacy.leftovers()) {
-            if (!tasks.containsKey(left.table())) {
-                present = present.withLeftover(left.table(), Optional.empty());
+        for (PrivacyState.TableProblem leftover : privacy.leftovers()) {
+            if (!tasks.containsKey(leftover.table())) {
+                present = present.withLeftover(leftover.table(), Optional.empty());
             }
         }
         return present;
@@ -153,23 +179,23 @@ public final class Purger {
     /** Returns a task for each table that has a copy and a privacy rule. */
     private SortedMap<TableId, Task> tasks(ConnectorState state) {
         RememberedRules remembered = state.privacy().remembered();
-        Map<TableId, ColumnSelection> choices = state.columnSelections();
+        Map<TableId, ColumnSelection> selections = state.columnSelections();
         SortedMap<TableId, Task> tasks = new TreeMap<>();
         if (!hasRules(state)) {
             return tasks;
         }
         ColumnRules rules = ColumnRules.of(remembered);
-        Set<TableId> copied = destination.tables().ownedTables().keySet();
+        Set<TableId> copied = copies.ownedTables().keySet();
         for (TableId table : copied) {
-            ColumnSelection choice = choices.getOrDefault(table, ColumnSelection.ALL);
+            ColumnSelection selection = selections.getOrDefault(table, ColumnSelection.ALL);
             long rule = rules.of(table).fingerprint();
             boolean hard = deletes.of(table, remembered.hardDeletes()).strategy() == DeleteRule.Strategy.HARD;
             TableState listed = state.tables().get(table);
-            if (rule != 0 || choice.remembersAnything()) {
+            if (rule != 0 || selection.remembersAnything()) {
                 tasks.put(
                         table,
                         new Task(
-                                choice,
+                                selection,
                                 rule,
                                 rules.hasMistypedException(table, copied),
                                 hard,
@@ -198,35 +224,35 @@ public final class Purger {
     private boolean purge(ConnectorState state, TableId table, ColumnRule rule, Task task) {
         Optional<String> problem;
         try {
-            StoredColumns stored = task.rule == 0 && !task.choice.remembersAnything()
+            StoredColumns stored = task.rule == 0 && !task.selection.remembersAnything()
                     ? StoredColumns.NONE
-                    : destination.tables().storedColumns(table);
-            RetainedValues left = new RetainedValues(
+                    : copies.storedColumns(table);
+            RetainedValues retained = new RetainedValues(
                     rule,
-                    task.choice,
+                    task.selection,
                     task.hasMistypedException,
                     stored,
-                    paths -> destination.tables().storedFields(table, paths));
-            if (!task.choice
-                    .remembering(left.erasedColumns(), left.erasedFields())
-                    .equals(task.choice)) {
-                recordBeforeErasing(state, table, rule, stored, left);
+                    paths -> copies.storedFields(table, paths));
+            if (!task.selection
+                    .remembering(retained.erasedColumns(), retained.erasedFields())
+                    .equals(task.selection)) {
+                recordBeforeErasing(state, table, rule, stored, retained);
                 return false;
             }
-            PurgeRequest purge =
-                    new PurgeRequest(state.installation(), table, left.erasedColumns(), left.erasedFields(), task.hard);
-            if (!purge.isEmpty() && !destination.admin().purge(purge)) {
+            PurgeRequest purge = new PurgeRequest(
+                    state.installation(), table, retained.erasedColumns(), retained.erasedFields(), task.hard);
+            if (!purge.isEmpty() && !admin.purge(purge)) {
                 return false;
             }
-            if (!left.erased().isEmpty()) {
+            if (!retained.erased().isEmpty()) {
                 context.reporter()
                         .report(
                                 Reporter.Level.INFO,
-                                "Erased the excluded " + left.erased() + " from the copy of " + table);
+                                "Erased the excluded " + retained.erased() + " from the copy of " + table);
             }
-            problem = left.problem();
-        } catch (TableException trouble) {
-            problem = Optional.of(trouble.reason() + ". Mend that, and restart Merge Journal");
+            problem = retained.problem();
+        } catch (TableException failure) {
+            problem = Optional.of(failure.reason() + ". Fix that, and restart Merge Journal");
         }
         Optional<String> found = problem;
         context.state().update(current -> current.withPrivacy(privacy -> privacy.withLeftover(table, found)));
@@ -238,20 +264,20 @@ public final class Purger {
      * that the table had it, or at which position.
      */
     private void recordBeforeErasing(
-            ConnectorState state, TableId table, ColumnRule rule, StoredColumns stored, RetainedValues left) {
-        ColumnSelection choice = state.columnSelectionOf(table);
+            ConnectorState state, TableId table, ColumnRule rule, StoredColumns stored, RetainedValues retained) {
+        ColumnSelection selection = state.columnSelectionOf(table);
         boolean isCopying = Optional.ofNullable(state.tables().get(table))
                 .filter(TableState::capturing)
                 .isPresent();
         ColumnSelection placed = isCopying
-                ? choice
+                ? selection
                 : rule.remember(
-                                choice.columns().isEmpty() ? stored.published() : choice.columns(),
-                                name -> ColumnSelection.isAmong(name, left.erasedColumns()),
-                                choice)
+                                selection.columns().isEmpty() ? stored.published() : selection.columns(),
+                                name -> ColumnSelection.isAmong(name, retained.erasedColumns()),
+                                selection)
                         .outdated();
         context.state()
                 .update(current -> current.replaceColumnSelection(
-                        table, choice, placed.remembering(left.erasedColumns(), left.erasedFields())));
+                        table, selection, placed.remembering(retained.erasedColumns(), retained.erasedFields())));
     }
 }

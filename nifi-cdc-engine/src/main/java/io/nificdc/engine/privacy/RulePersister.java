@@ -1,6 +1,7 @@
 package io.nificdc.engine.privacy;
 
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.TableId;
 import io.nificdc.engine.rules.DeleteRules;
@@ -17,14 +18,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RulePersister {
     private final ConnectorContext context;
-    private final Destination destination;
+    private final ControlStore control;
+    private final ReplicatedTables copies;
     private final DeleteRules deletes;
     private @Nullable RememberedRules written;
     private @Nullable Set<TableId> checkedTables;
 
-    public RulePersister(ConnectorContext context, Destination destination, DeleteRules deletes) {
+    public RulePersister(ConnectorContext context, ControlStore control, ReplicatedTables copies, DeleteRules deletes) {
         this.context = context;
-        this.destination = destination;
+        this.control = control;
+        this.copies = copies;
         this.deletes = deletes;
     }
 
@@ -32,30 +35,30 @@ public final class RulePersister {
      * Stores the rules even if they seem unchanged. Call this before a snapshot is published, because that is how a
      * new or restored destination gets its rows.
      */
-    public void writeAgain() {
+    public void persistAgain() {
         written = RememberedRules.NONE;
-        keep(context.state().read());
+        persist(context.state().read());
     }
 
     /**
      * Stores the rules if they have changed. Call this before each merge, so that the destination never shows the
      * effect of a rule that it does not remember.
      */
-    public void keep(ConnectorState seen) {
+    public void persist(ConnectorState seen) {
         ConnectorState state = seen;
         if (!seen.tables().keySet().equals(checkedTables) && !seen.tables().isEmpty()) {
             state = rememberDeletes(seen.tables().keySet());
         }
         RememberedRules all = state.privacy().remembered().withColumnSelections(state.columnSelections());
         if (!all.equals(written)) {
-            destination.control().storeRules(state.installation(), all.toJson());
+            control.storeRules(state.installation(), all.toJson());
             written = all;
         }
     }
 
     private ConnectorState rememberDeletes(Set<TableId> tables) {
         List<String> problems = deletes
-                .warnOfUnused(tables, () -> destination.tables().ownedTables().keySet())
+                .warnOfUnused(tables, () -> copies.ownedTables().keySet())
                 .stream()
                 .toList();
         ConnectorState state = context.state()

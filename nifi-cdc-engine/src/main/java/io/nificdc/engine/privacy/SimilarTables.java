@@ -16,26 +16,26 @@ import java.util.regex.Pattern;
  * Finds new tables that seem to be copies of a filtered table. A filter selects its table by name, so a renamed table,
  * or one that a migration tool fills, would otherwise be replicated without it.
  */
-record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices) {
+record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> selections) {
     /**
      * Returns why a new table may not start, if it seems to be a copy of a filtered one.
      *
      * @param isOlder tells which tables were selected before this one
      */
     Optional<String> obstacle(TableId table, ColumnRule rule, Predicate<TableId> isOlder) {
-        for (Map.Entry<TableId, ColumnSelection> other : choices.entrySet()) {
+        for (Map.Entry<TableId, ColumnSelection> other : selections.entrySet()) {
             TableId original = other.getKey();
-            ColumnSelection choice = other.getValue();
-            boolean sharesColumns = !choice.excluded().isEmpty()
+            ColumnSelection selection = other.getValue();
+            boolean sharesColumns = !selection.excluded().isEmpty()
                     && (isShadow(table, original)
                             || (isOlder.test(original)
-                                    && lookups.names(table, Filter.Kind.COLUMN).containsAll(choice.columns())));
-            boolean sharesFields = !choice.excludedFields().isEmpty()
+                                    && lookups.names(table, Filter.Kind.COLUMN).containsAll(selection.columns())));
+            boolean sharesFields = !selection.excludedFields().isEmpty()
                     && isOlder.test(original)
-                    && !Collections.disjoint(lookups.names(table, Filter.Kind.FIELD), choice.excludedFields());
+                    && !Collections.disjoint(lookups.names(table, Filter.Kind.FIELD), selection.excludedFields());
             if ((sharesColumns || sharesFields)
                     && !original.equals(table)
-                    && !isProvidedFor(table, rule, original, choice)) {
+                    && !isProvidedFor(table, rule, original, selection)) {
                 Filter.Kind kind = sharesColumns ? Filter.Kind.COLUMN : Filter.Kind.FIELD;
                 return Optional.of("it may be a copy of " + original + ", which has excluded " + kind.noun
                         + "s. To replicate it, give it an entry of its own in " + kind.parameter
@@ -50,7 +50,7 @@ record SimilarTables(TableLookups lookups, Map<TableId, ColumnSelection> choices
      * original's exclusions.
      */
     private boolean isProvidedFor(TableId table, ColumnRule rule, TableId original, ColumnSelection ofOriginal) {
-        ColumnSelection own = choices.getOrDefault(table, ColumnSelection.ALL);
+        ColumnSelection own = selections.getOrDefault(table, ColumnSelection.ALL);
         List<String> fields = rule.excludedFields(own);
         return rule.filters().stream()
                         .anyMatch(filter ->

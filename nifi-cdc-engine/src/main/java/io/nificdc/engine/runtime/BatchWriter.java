@@ -60,14 +60,15 @@ public final class BatchWriter {
      * be sent again.
      */
     public Write begin(String batchId, Content content) {
-        InFlightBatches.Ticket ticket = context.inFlightBatches().take(batchId).orElse(null);
+        InFlightBatches.Ticket ticket =
+                context.inFlightBatches().markBeingWritten(batchId).orElse(null);
         if (ticket == null) {
             return () -> Outcome.OBSOLETE;
         }
-        Write sent = releasingOnFailure(ticket, () -> send(ticket, content));
+        Write sent = requeueingOnFailure(ticket, () -> send(ticket, content));
         return () -> {
-            Outcome outcome = releasingOnFailure(ticket, sent::finish);
-            context.inFlightBatches().forget(ticket);
+            Outcome outcome = requeueingOnFailure(ticket, sent::finish);
+            context.inFlightBatches().markDone(ticket);
             ticket.batchGroup().acknowledge();
             return outcome;
         };
@@ -78,14 +79,14 @@ public final class BatchWriter {
         context.inFlightBatches().queueIsEmpty(role);
     }
 
-    private <T> T releasingOnFailure(InFlightBatches.Ticket ticket, Supplier<T> work) {
+    private <T> T requeueingOnFailure(InFlightBatches.Ticket ticket, Supplier<T> work) {
         T result = null;
         try {
             result = work.get();
             return result;
         } finally {
             if (result == null) {
-                context.inFlightBatches().release(ticket);
+                context.inFlightBatches().markQueued(ticket);
                 context.counts().add(Counter.RETRIES, ticket.table().source(), 1);
             }
         }
@@ -97,12 +98,12 @@ public final class BatchWriter {
         if (!state.isCapturing(generation) || !ticket.batchGroup().isWanted(state)) {
             return () -> Outcome.OBSOLETE;
         }
-        PendingWrite receipt = append(ticket, content);
+        PendingWrite pendingWrite = append(ticket, content);
         return () -> {
             try {
-                receipt.awaitDurable();
+                pendingWrite.awaitDurable();
                 return Outcome.STORED;
-            } catch (TableException trouble) {
+            } catch (TableException failure) {
                 // Publishing a snapshot alters or drops its load table, which can fail the write of a chunk that was
                 // fetched twice. That failure is harmless.
                 if (!ticket.batchGroup().isWanted(context.state().read())) {
@@ -110,28 +111,28 @@ public final class BatchWriter {
                 }
                 context.state()
                         .update(current -> ticket.batchGroup().isWanted(current)
-                                ? stop(current, ticket.table(), trouble)
+                                ? stop(current, ticket.table(), failure)
                                 : current);
-                return trouble.needsSnapshot() ? Outcome.OBSOLETE : Outcome.FAILED;
+                return failure.needsSnapshot() ? Outcome.OBSOLETE : Outcome.FAILED;
             }
         };
     }
 
-    private ConnectorState stop(ConnectorState state, StagingTable table, TableException trouble) {
+    private ConnectorState stop(ConnectorState state, StagingTable table, TableException failure) {
         return table.role() == StagingTable.Role.COMPARISON
                 ? state.at(table.generation())
                         .map(seen ->
-                                state.stopScan(seen, trouble, context.clock().instant()))
+                                state.stopScan(seen, failure, context.clock().instant()))
                         .orElse(state)
-                : state.stop(table.generation(), trouble);
+                : state.stop(table.generation(), failure);
     }
 
     /** Begins the write. A failure that concerns only this table is thrown later, when the write is awaited. */
     private PendingWrite append(InFlightBatches.Ticket ticket, Content content) {
         try (MemoryBudget.Lease unused = context.memory().reserve(ticket.bytes(), context.reporter())) {
-            return staging.append(ticket.table(), new Arrived(ticket, content));
-        } catch (TableException trouble) {
-            return refused(trouble);
+            return staging.append(ticket.table(), new ReceivedBatch(ticket, content));
+        } catch (TableException failure) {
+            return refused(failure);
         } catch (UncheckedIOException e) {
             ErrorLog.log(BatchWriter.class, "A batch cannot be read", e);
             return refused(TableException.fail(
@@ -142,13 +143,13 @@ public final class BatchWriter {
         }
     }
 
-    private static PendingWrite refused(TableException trouble) {
+    private static PendingWrite refused(TableException failure) {
         return () -> {
-            throw trouble;
+            throw failure;
         };
     }
 
-    private record Arrived(InFlightBatches.Ticket ticket, Content content) implements Batch {
+    private record ReceivedBatch(InFlightBatches.Ticket ticket, Content content) implements Batch {
         @Override
         public String id() {
             return ticket.batchId();

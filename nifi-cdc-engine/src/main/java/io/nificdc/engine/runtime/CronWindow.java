@@ -49,8 +49,7 @@ public final class CronWindow {
     }
 
     public boolean opensBetween(Instant after, Instant upTo) {
-        Date next = expression.getNextValidTimeAfter(Date.from(after));
-        return next != null && !next.toInstant().isAfter(upTo);
+        return !openingAfter(after).isAfter(upTo);
     }
 
     /**
@@ -58,7 +57,7 @@ public final class CronWindow {
      * still open it.
      */
     public void use(Instant began, Instant ended) {
-        openAfter(Collections.max(List.of(began, ended.minusSeconds(1))));
+        opensAt = openingAfter(Collections.max(List.of(began, ended.minusSeconds(1))));
     }
 
     /**
@@ -66,12 +65,12 @@ public final class CronWindow {
      * window.
      */
     public void skipUpTo(Instant now) {
-        openAfter(now.minusSeconds(1));
+        opensAt = openingAfter(now.minusSeconds(1));
     }
 
-    private void openAfter(Instant time) {
+    private Instant openingAfter(Instant time) {
         Date next = expression.getNextValidTimeAfter(Date.from(time));
-        opensAt = next == null ? Instant.MAX : next.toInstant();
+        return next == null ? Instant.MAX : next.toInstant();
     }
 
     /** Opens the window once, shortly from now, if an opening was due while the processor was not running. */

@@ -35,7 +35,7 @@ public final class HealthCheck {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
     private static final String START_IT =
-            ". Start it. If it is invalid, mend the parameter that its warning sign names";
+            ". Start it. If it is invalid, fix the parameter that its warning sign names";
 
     public final ProcessorActivity reader;
     public final ProcessorActivity planner;
@@ -49,8 +49,8 @@ public final class HealthCheck {
     private final InstantSource clock;
     private final Map<TableId, Instant> waitingSince = new HashMap<>();
     private volatile ReaderHeartbeat readerHeartbeat = ReaderHeartbeat.NONE;
-    private volatile List<Condition> ofSource = List.of();
-    private volatile List<Condition> ofSelection = List.of();
+    private volatile List<Condition> sourceConditions = List.of();
+    private volatile List<Condition> selectionConditions = List.of();
     private volatile Instant windowClosedAt = Instant.EPOCH;
 
     HealthCheck(InstantSource clock) {
@@ -83,12 +83,12 @@ public final class HealthCheck {
 
     /** Replaces the conditions that the monitor has found by querying the source. */
     public void noteSource(List<Condition> found) {
-        ofSource = List.copyOf(found);
+        sourceConditions = List.copyOf(found);
     }
 
     /** Replaces the conditions that the planner has found about selected tables that are not in the state. */
     public void noteSelection(List<Condition> found) {
-        ofSelection = List.copyOf(found);
+        selectionConditions = List.copyOf(found);
     }
 
     /** Records that the merge window is closed, so that the changes which wait for it do not count as late. */
@@ -105,30 +105,30 @@ public final class HealthCheck {
         Instant now = clock.instant();
         List<Condition> all = new ArrayList<>(StateConditions.of(state, longWaiting(state, now)));
         if (state.stream().loss() == null) {
-            ofReader(now).ifPresent(all::add);
+            readerCondition(now).ifPresent(all::add);
         }
         Stream.of(
-                        of(
+                        stoppedOrFailing(
                                 journalWriter,
                                 Kind.MERGES_FAILING,
                                 "Write Journal is not running, so no change is stored",
                                 "Changes cannot be stored"),
-                        of(
+                        stoppedOrFailing(
                                 merger,
                                 Kind.MERGES_FAILING,
                                 "Merge Journal is not running, so no change reaches the tables",
                                 "Merges have failed again and again"),
-                        of(
+                        stoppedOrFailing(
                                 planner,
                                 Kind.SNAPSHOTS_FAILING,
                                 "The processor that sets the tables for replication is not running, so no table is added, healed or compared",
                                 "Snapshots cannot be planned"),
-                        of(
+                        stoppedOrFailing(
                                 fetcher,
                                 Kind.SNAPSHOTS_FAILING,
                                 "Fetch Table Rows is not running, so no snapshot or comparison goes on",
                                 "The rows of snapshots cannot be read"),
-                        of(
+                        stoppedOrFailing(
                                 loader,
                                 Kind.SNAPSHOTS_FAILING,
                                 "Load Rows is not running, so no snapshot or comparison goes on",
@@ -139,13 +139,16 @@ public final class HealthCheck {
                                 "Verify Tables is not running, so no scheduled comparison starts"))
                 .flatMap(Optional::stream)
                 .forEach(all::add);
-        all.addAll(monitor.startedAt().isEmpty() ? List.of(HealthReport.unmonitored("Monitor Replication")) : ofSource);
-        all.addAll(ofSelection);
+        all.addAll(
+                monitor.startedAt().isEmpty()
+                        ? List.of(HealthReport.unmonitored("Monitor Replication"))
+                        : sourceConditions);
+        all.addAll(selectionConditions);
         return new HealthReport(all, now);
     }
 
-    private Optional<Condition> ofReader(Instant now) {
-        return of(
+    private Optional<Condition> readerCondition(Instant now) {
+        return stoppedOrFailing(
                         reader,
                         Kind.SOURCE_UNREAD,
                         "The reader is not running, so no change is read",
@@ -162,7 +165,8 @@ public final class HealthCheck {
                                                         "the source is silent, or the reader waits for Write Journal or Merge Journal")));
     }
 
-    private static Optional<Condition> of(ProcessorActivity activity, Kind kind, String stopped, String failing) {
+    private static Optional<Condition> stoppedOrFailing(
+            ProcessorActivity activity, Kind kind, String stopped, String failing) {
         return stopped(activity, kind, stopped)
                 .or(() -> activity.persistentFailure().map(Condition.of(kind, failing)::withDetail));
     }

@@ -35,21 +35,21 @@ public final class HealthPublisher {
 
     public void publish(HealthReport report) {
         report.conditions().forEach(this::count);
-        List<Condition> troubles = report.conditions().stream()
+        List<Condition> problems = report.conditions().stream()
                 .filter(condition -> condition.kind().isProblem())
                 .toList();
         Instant now = report.checkedAt();
-        if (troubles.isEmpty()) {
+        if (problems.isEmpty()) {
             nextBulletin = null;
         } else if (nextBulletin == null) {
             nextBulletin = now.plus(FIRST_BULLETIN);
         } else if (!now.isBefore(nextBulletin)) {
             nextBulletin = now.plus(BETWEEN_BULLETINS);
             reporter.report(
-                    Collections.max(troubles.stream()
-                            .map(trouble -> trouble.kind().level)
+                    Collections.max(problems.stream()
+                            .map(problem -> problem.kind().level)
                             .toList()),
-                    "The connector is not healthy. " + HealthReport.summary(troubles, Condition::text));
+                    "The connector is not healthy. " + HealthReport.summary(problems, Condition::text));
         }
     }
 

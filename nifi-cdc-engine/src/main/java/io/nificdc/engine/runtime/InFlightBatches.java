@@ -17,18 +17,18 @@ import java.util.UUID;
  * kept in memory only: after a restart, the rows of those batches are read again.
  */
 public final class InFlightBatches {
-    private static final long FIRST_PATIENCE_MILLIS = 2_000;
+    private static final long FIRST_TIMEOUT_MILLIS = 2_000;
     private static final int REMEMBERED_LOSSES = 1_000;
 
     record Ticket(String batchId, BatchGroup batchGroup, StagingTable table, long rows, long bytes, long sentAt) {}
 
     private final InstantSource clock;
-    private final Map<String, Ticket> travelling = new LinkedHashMap<>();
-    private final Map<String, Ticket> held = new HashMap<>();
+    private final Map<String, Ticket> queued = new LinkedHashMap<>();
+    private final Map<String, Ticket> beingWritten = new HashMap<>();
     /** One batch of each loss, with the timeout that it exceeded, in case the batch arrives after all. */
-    private final SequencedMap<String, Long> givenUp = new LinkedHashMap<>();
+    private final SequencedMap<String, Long> declaredLost = new LinkedHashMap<>();
 
-    private long patienceMillis = FIRST_PATIENCE_MILLIS;
+    private long timeoutMillis = FIRST_TIMEOUT_MILLIS;
 
     InFlightBatches(InstantSource clock) {
         this.clock = clock;
@@ -37,7 +37,7 @@ public final class InFlightBatches {
     public void send(BatchGroup batchGroup, BatchEncoder batch, BatchSink batchSink) {
         String batchId = UUID.randomUUID().toString();
         batchGroup.expectOne();
-        release(new Ticket(batchId, batchGroup, batch.table(), batch.rows(), batch.bytes(), clock.millis()));
+        markQueued(new Ticket(batchId, batchGroup, batch.table(), batch.rows(), batch.bytes(), clock.millis()));
         batchSink.send(batchId, batch);
     }
 
@@ -45,26 +45,26 @@ public final class InFlightBatches {
      * Marks a batch as being written. The result is empty for a batch that nothing waits for: a duplicate, one that
      * was declared lost, or one from before a restart.
      */
-    synchronized Optional<Ticket> take(String batchId) {
-        Long tooShort = givenUp.remove(batchId);
+    synchronized Optional<Ticket> markBeingWritten(String batchId) {
+        Long tooShort = declaredLost.remove(batchId);
         if (tooShort != null) {
-            patienceMillis = Math.max(patienceMillis, 2 * tooShort);
+            timeoutMillis = Math.max(timeoutMillis, 2 * tooShort);
         }
-        Ticket ticket = travelling.remove(batchId);
+        Ticket ticket = queued.remove(batchId);
         if (ticket != null) {
-            held.put(batchId, ticket);
+            beingWritten.put(batchId, ticket);
         }
         return Optional.ofNullable(ticket);
     }
 
     /** Marks a batch as waiting for a writer, when it is sent and again after a failed write. */
-    synchronized void release(Ticket ticket) {
-        held.remove(ticket.batchId);
-        travelling.put(ticket.batchId, ticket);
+    synchronized void markQueued(Ticket ticket) {
+        beingWritten.remove(ticket.batchId);
+        queued.put(ticket.batchId, ticket);
     }
 
-    synchronized void forget(Ticket ticket) {
-        held.remove(ticket.batchId);
+    synchronized void markDone(Ticket ticket) {
+        beingWritten.remove(ticket.batchId);
     }
 
     /**
@@ -72,22 +72,23 @@ public final class InFlightBatches {
      * The timeout doubles when such a batch arrives after all, which a slow processor in between can cause.
      */
     synchronized void queueIsEmpty(StagingTable.Role role) {
-        if (held.values().stream().anyMatch(ticket -> ticket.table.role().route() == role)) {
+        if (beingWritten.values().stream()
+                .anyMatch(ticket -> ticket.table.role().route() == role)) {
             return;
         }
-        long sentBefore = clock.millis() - patienceMillis;
-        List<Ticket> overdue = travelling.values().stream()
+        long sentBefore = clock.millis() - timeoutMillis;
+        List<Ticket> overdue = queued.values().stream()
                 .filter(ticket -> ticket.table.role().route() == role && ticket.sentAt < sentBefore)
                 .toList();
         for (Ticket ticket : overdue) {
-            travelling.remove(ticket.batchId);
+            queued.remove(ticket.batchId);
             ticket.batchGroup.lose();
         }
         if (!overdue.isEmpty()) {
-            givenUp.put(overdue.getFirst().batchId, patienceMillis);
+            declaredLost.put(overdue.getFirst().batchId, timeoutMillis);
         }
-        if (givenUp.size() > REMEMBERED_LOSSES) {
-            givenUp.pollFirstEntry();
+        if (declaredLost.size() > REMEMBERED_LOSSES) {
+            declaredLost.pollFirstEntry();
         }
     }
 }

@@ -35,12 +35,12 @@ public final class InstallationCheck {
 
     /** Runs the checks for NiFi's verification of a configuration, and changes nothing in the destination. */
     public List<CheckResult> check(IngestionType ingestion, Source source) {
-        return check(ingestion, catalog -> requireSameSource(catalog, source));
+        return check(ingestion, controlState -> requireSameSource(controlState, source));
     }
 
     /** Runs the same checks for a processor that has no source. */
     public List<CheckResult> check(IngestionType ingestion) {
-        return check(ingestion, catalog -> {});
+        return check(ingestion, controlState -> {});
     }
 
     private List<CheckResult> check(IngestionType ingestion, Consumer<ControlState> beforeTakeover) {
@@ -50,26 +50,26 @@ public final class InstallationCheck {
             destination
                     .control()
                     .read()
-                    .ifPresent(catalog -> checks.add(check(catalog, state, ingestion, beforeTakeover)));
+                    .ifPresent(controlState -> checks.add(check(controlState, state, ingestion, beforeTakeover)));
         }
         return checks;
     }
 
     private CheckResult check(
-            ControlState catalog,
+            ControlState controlState,
             ConnectorState state,
             IngestionType ingestion,
             Consumer<ControlState> beforeTakeover) {
         try {
-            if (isInheritable(catalog, state)) {
-                beforeTakeover.accept(catalog);
+            if (isInheritable(controlState, state)) {
+                beforeTakeover.accept(controlState);
                 if (ingestion == IngestionType.INCREMENTAL) {
                     return CheckResult.passed(
                             "Installation",
                             "This connector will take the destination over, and go on from its last merge.");
                 }
             }
-            return checkOwner(catalog, state);
+            return checkOwner(controlState, state);
         } catch (UnavailableException e) {
             return CheckResult.failed("Installation", requireNonNull(e.getMessage()));
         }
@@ -83,19 +83,19 @@ public final class InstallationCheck {
         destination
                 .control()
                 .read()
-                .filter(catalog -> isInheritable(catalog, fresh))
-                .ifPresent(catalog -> {
-                    requireSameSource(catalog, source);
+                .filter(controlState -> isInheritable(controlState, fresh))
+                .ifPresent(controlState -> {
+                    requireSameSource(controlState, source);
                     if (ingestion == IngestionType.INCREMENTAL) {
-                        destination.control().takeOver(catalog.installation(), fresh.installation());
+                        destination.control().takeOver(controlState.installation(), fresh.installation());
                     }
                 });
     }
 
-    private boolean isInheritable(ControlState catalog, ConnectorState state) {
+    private boolean isInheritable(ControlState controlState, ConnectorState state) {
         return state.checkpoint() == null
-                && !catalog.installation().equals(state.installation())
-                && catalog.mismatch() == null
+                && !controlState.installation().equals(state.installation())
+                && controlState.mismatch() == null
                 && !destination.control().isAbandoned();
     }
 
@@ -103,24 +103,24 @@ public final class InstallationCheck {
      * Refuses a takeover if this connector is known to read another log, because a takeover locks the earlier
      * connector out.
      */
-    private void requireSameSource(ControlState catalog, Source source) {
-        Position left = catalog.position();
-        if (left != null
-                && source.log().trace(left.inSource()) instanceof LogContinuity.Lost lost
+    private void requireSameSource(ControlState controlState, Source source) {
+        Position lastMerged = controlState.position();
+        if (lastMerged != null
+                && source.log().trace(lastMerged.inSource()) instanceof LogContinuity.Lost lost
                 && lost.isOtherLog()) {
             throw new UnavailableException(destination.uri() + " belongs to another connector (installation "
-                    + catalog.installation() + ") and cannot be taken over, as " + source.uri()
+                    + controlState.installation() + ") and cannot be taken over, as " + source.uri()
                     + " does not have the log that it was filled from. " + lost.cause()
                     + ". Connect to the server that it copies, or choose another destination."
                     + " If nobody needs that copy any more, drop its tables to load it afresh.");
         }
     }
 
-    private CheckResult checkOwner(ControlState catalog, ConnectorState state) {
-        if (catalog.installation().equals(state.installation())) {
-            return catalog.mismatch() == null
+    private CheckResult checkOwner(ControlState controlState, ConnectorState state) {
+        if (controlState.installation().equals(state.installation())) {
+            return controlState.mismatch() == null
                     ? CheckResult.passed("Installation", "The destination belongs to this connector.")
-                    : CheckResult.failed("Installation", catalog.mismatch());
+                    : CheckResult.failed("Installation", controlState.mismatch());
         }
         return destination.control().isAbandoned()
                 ? CheckResult.passed(
@@ -129,7 +129,7 @@ public final class InstallationCheck {
                         "Installation",
                         destination.uri()
                                 + " belongs to another connector, or to this one before its state was cleared (installation "
-                                + catalog.installation()
+                                + controlState.installation()
                                 + "). "
                                 + (state.checkpoint() == null
                                         ? "To replace a connector of this same source and go on from its last merge, set Ingestion Type to incremental; the old one can then write no more. Or choose another destination, or drop the replicated tables in this one to load it afresh."
@@ -142,31 +142,31 @@ public final class InstallationCheck {
      *
      * @param state must have been read before this call
      */
-    public Optional<ControlState> audit(ConnectorState state) {
-        ControlState catalog = destination
+    public Optional<ControlState> reconcile(ConnectorState state) {
+        ControlState controlState = destination
                 .control()
                 .read()
                 .filter(found -> found.installation().equals(state.installation())
                         || !destination.control().isAbandoned())
                 .orElseGet(() -> install(state));
-        CheckResult.requireAll(List.of(checkOwner(catalog, state)));
-        boolean wentBack = catalog.merges() < state.merges();
+        CheckResult.requireAll(List.of(checkOwner(controlState, state)));
+        boolean wentBack = controlState.merges() < state.merges();
         List<Generation> lost = state.tables().values().stream()
-                .filter(table -> table.capturing() && (wentBack || !holds(catalog, table)))
+                .filter(table -> table.capturing() && (wentBack || !hasTable(controlState, table)))
                 .map(TableState::generation)
                 .toList();
         if (lost.isEmpty() && !wentBack) {
-            return Optional.of(catalog);
+            return Optional.of(controlState);
         }
         store.update(current -> {
-            ConnectorState changed = wentBack ? current.withMerges(catalog.merges()) : current;
+            ConnectorState changed = wentBack ? current.withMerges(controlState.merges()) : current;
             for (Generation generation : lost) {
                 changed = changed.change(
                         generation,
                         // The reader may have prepared a newer generation since the state was read.
                         table -> table.generation().equals(generation)
                                         && table.capturing()
-                                        && (wentBack || !holds(catalog, table))
+                                        && (wentBack || !hasTable(controlState, table))
                                 ? table.loseCopy(
                                         "the destination is new, has been restored from a backup, or has other names now")
                                 : table);
@@ -180,7 +180,7 @@ public final class InstallationCheck {
      * Returns the state with the privacy rules that the destination remembers. They are loaded only once for each
      * installation.
      */
-    public ConnectorState recall(ConnectorState seen) {
+    public ConnectorState loadRememberedRules(ConnectorState seen) {
         if (seen.privacy().recalled()) {
             return seen;
         }
@@ -196,12 +196,12 @@ public final class InstallationCheck {
                 .orElseThrow(() -> new UnavailableException(destination.uri() + " vanished while it was being set up"));
     }
 
-    private static boolean holds(ControlState catalog, TableState table) {
+    private static boolean hasTable(ControlState controlState, TableState table) {
         Generation generation = table.generation();
-        return catalog.usable().contains(generation)
-                && table.owns(catalog.newest(generation))
+        return controlState.usable().contains(generation)
+                && table.owns(controlState.newest(generation))
                 && (table.phase() != TablePhase.INCREMENTAL_REPLICATION
                         || table.isYetToCatchUp()
-                        || catalog.watermarks().containsKey(generation));
+                        || controlState.watermarks().containsKey(generation));
     }
 }

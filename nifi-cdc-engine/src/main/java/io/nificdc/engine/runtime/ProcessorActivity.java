@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Records whether one processor is running on this node, and whether its steps succeed. This class is thread-safe. */
 public final class ProcessorActivity {
     /** Failures must last this long before health shows them, because the first retries fix most of them. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration GRACE_PERIOD = Duration.ofSeconds(10);
 
     private final InstantSource clock;
     private @Nullable Instant startedAt;
     private @Nullable Instant failingSince;
-    private @Nullable String trouble;
+    private @Nullable String lastError;
 
     ProcessorActivity(InstantSource clock) {
         this.clock = clock;
@@ -47,12 +47,12 @@ public final class ProcessorActivity {
 
     public synchronized void succeeded() {
         failingSince = null;
-        trouble = null;
+        lastError = null;
     }
 
     public synchronized void failed(String why) {
         failingSince = requireNonNullElse(failingSince, clock.instant());
-        trouble = why;
+        lastError = why;
     }
 
     /** Returns when the processor was started, or empty while it is stopped. */
@@ -62,8 +62,8 @@ public final class ProcessorActivity {
 
     /** Returns the last error, if the steps have kept failing for longer than the grace period. */
     public synchronized Optional<String> persistentFailure() {
-        return failingSince == null || clock.instant().isBefore(failingSince.plus(PATIENCE))
+        return failingSince == null || clock.instant().isBefore(failingSince.plus(GRACE_PERIOD))
                 ? Optional.empty()
-                : Optional.ofNullable(trouble);
+                : Optional.ofNullable(lastError);
     }
 }

@@ -48,13 +48,13 @@ public final class ChunkFetcher {
     private final ConnectorContext context;
     private final Source source;
     private final int fetchSize;
-    private final ValueLimit configured;
+    private final ValueLimit configuredLimit;
     private final Throttle throttle;
     /** The chunks that are being scanned, or whose batches are in flight. */
-    private final Map<ChunkRequest, BatchGroup> underWay = new ConcurrentHashMap<>();
+    private final Map<ChunkRequest, BatchGroup> inProgress = new ConcurrentHashMap<>();
 
     public ChunkFetcher(ConnectorContext context, Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
-        this.configured = limit;
+        this.configuredLimit = limit;
         this.throttle = throttle;
         this.context = context;
         this.source = source;
@@ -63,7 +63,7 @@ public final class ChunkFetcher {
 
     /** Scans a chunk, unless it is finished or in progress. Returns false if the scan has made the table FAILED. */
     public boolean fetch(ChunkRequest request, BatchSink batchSink) {
-        underWay.values().removeIf(batchGroup -> batchGroup.isLost() || batchGroup.isDurable());
+        inProgress.values().removeIf(batchGroup -> batchGroup.isLost() || batchGroup.isDurable());
         ConnectorState state = context.state().read();
         Optional<ScanProgress.Chunk> chunk = state.openChunk(request.generation(), request.index());
         ValueRange range = state.valueRange();
@@ -71,31 +71,31 @@ public final class ChunkFetcher {
             return true;
         }
         TableState table = state.at(request.generation()).orElseThrow();
-        Copy copy = new Copy(request, table, configured.with(range), batchSink);
-        if (underWay.putIfAbsent(request, copy.batchGroup) != null) {
+        ChunkScan scan = new ChunkScan(request, table, configuredLimit.with(range), batchSink);
+        if (inProgress.putIfAbsent(request, scan.batchGroup) != null) {
             return true;
         }
-        boolean whole = false;
+        boolean complete = false;
         try {
-            whole = copy.read(describe(source, state, table), chunk.get().range(), state.timeline());
+            complete = scan.run(describe(source, state, table), chunk.get().range(), state.timeline());
             return true;
-        } catch (TableException trouble) {
+        } catch (TableException failure) {
             context.state()
                     .update(current ->
-                            current.stopScan(table, trouble, context.clock().instant()));
-            return copy.compares || trouble.needsSnapshot();
+                            current.stopScan(table, failure, context.clock().instant()));
+            return scan.compares || failure.needsSnapshot();
         } finally {
-            if (!whole) {
-                copy.batchGroup.lose();
+            if (!complete) {
+                scan.batchGroup.lose();
                 context.counts().add(Counter.RETRIES, table.table(), 1);
             }
         }
     }
 
-    record Described(SourceTable table, TableSchema copied, SourceTable.Rows rows) {}
+    record ScannedTable(SourceTable table, TableSchema copied, SourceTable.Rows rows) {}
 
     /** Describes a table, and throws unless it has the same schema and server as when its scan began. */
-    static Described describe(Source source, ConnectorState state, TableState table) {
+    static ScannedTable describe(Source source, ConnectorState state, TableState table) {
         SourceTable described = source.catalog().describe(table.table());
         LogEnd.requireServer(source, described.serverId(), state);
         if (described.sourceSchema().fingerprint() != table.declared()) {
@@ -103,7 +103,7 @@ public final class ChunkFetcher {
         }
         TableSchema copied =
                 table.columnSelection().project(described.sourceSchema().schema());
-        return new Described(
+        return new ScannedTable(
                 described,
                 copied,
                 described
@@ -112,9 +112,9 @@ public final class ChunkFetcher {
     }
 
     /** Encodes the rows of one chunk, and marks the chunk as finished once its batches are durable. */
-    private final class Copy implements RowSink {
+    private final class ChunkScan implements RowSink {
         private final ChunkRequest request;
-        private final ScanId name;
+        private final ScanId scanId;
         /** Whether the rows are for a comparison, and not for a snapshot. */
         private final boolean compares;
 
@@ -123,7 +123,7 @@ public final class ChunkFetcher {
         private final BatchGroup batchGroup = new BatchGroup(this::isOpen, this::finish);
         private final Map<String, Long> nulled = new TreeMap<>();
         private final Map<String, Long> replaced = new TreeMap<>();
-        private @Nullable StagingTable load;
+        private @Nullable StagingTable stagingTable;
         private @Nullable BatchEncoder batch;
         private long rows;
         private long rowsOfQuery;
@@ -137,9 +137,9 @@ public final class ChunkFetcher {
 
         private ScanProgress.@Nullable ConsistentScan consistentScan;
 
-        Copy(ChunkRequest request, TableState table, ValueLimit limit, BatchSink batchSink) {
+        ChunkScan(ChunkRequest request, TableState table, ValueLimit limit, BatchSink batchSink) {
             this.limit = limit;
-            name = table.scanId();
+            scanId = table.scanId();
             compares = table.verification().attempt() != null;
             offset = compares ? ComparisonRequest.offsetOf(table.verification().scanCount()) : 0;
             this.request = request;
@@ -147,13 +147,13 @@ public final class ChunkFetcher {
         }
 
         /** Scans the chunk and sends its batches. Returns false if the chunk has to be requested again. */
-        boolean read(Described table, KeyRange range, Timeline timeline) {
-            load = compares
+        boolean run(ScannedTable table, KeyRange range, Timeline timeline) {
+            stagingTable = compares
                     ? new StagingTable(request.generation(), StagingTable.Role.COMPARISON, table.copied.journal())
                     : new StagingTable(request.generation(), StagingTable.Role.LOAD, table.copied.load());
             if (table.copied.hasKey()) {
-                readInParts(table.rows, range);
-            } else if (!readAtOnce(table.rows, timeline)) {
+                scanInParts(table.rows, range);
+            } else if (!scanWithoutKey(table.rows, timeline)) {
                 return false;
             }
             send();
@@ -161,7 +161,7 @@ public final class ChunkFetcher {
             return true;
         }
 
-        private void readInParts(SourceTable.Rows table, KeyRange range) {
+        private void scanInParts(SourceTable.Rows table, KeyRange range) {
             String after = range.after();
             do {
                 KeyRange part = throttle.firstPart(table, new KeyRange(after, range.upTo()));
@@ -174,26 +174,26 @@ public final class ChunkFetcher {
         /**
          * Scans a table without a key in one query. Returns false if the source could not tell that query's offset.
          */
-        private boolean readAtOnce(SourceTable.Rows table, Timeline timeline) {
+        private boolean scanWithoutKey(SourceTable.Rows table, Timeline timeline) {
             // A second query of the same table may see other rows, so each query marks its rows with a random id.
             long id = compares
                     ? ThreadLocalRandom.current().nextInt(1 << 20) * ComparisonRequest.ORDINALS_PER_QUERY
                     : ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0);
             firstOrdinal = compares ? id : 0;
             offset = compares ? offset : id;
-            OptionalLong moment = table.scanAtOneOffset(fetchSize, this);
-            moment.ifPresent(at -> consistentScan = new ScanProgress.ConsistentScan(id, timeline.place(at)));
-            if (compares && moment.isEmpty()) {
-                throw TableException.reload(name.table(), TOO_BUSY);
+            OptionalLong scanOffset = table.scanAtOneOffset(fetchSize, this);
+            scanOffset.ifPresent(at -> consistentScan = new ScanProgress.ConsistentScan(id, timeline.place(at)));
+            if (compares && scanOffset.isEmpty()) {
+                throw TableException.reload(scanId.table(), TOO_BUSY);
             }
             context.state()
                     .update(state -> isOpen(state)
                             ? state.change(
                                     request.generation(),
                                     busy -> busy.withNotes(
-                                            notes -> notes.withObstacle(moment.isPresent() ? null : TOO_BUSY)))
+                                            notes -> notes.withObstacle(scanOffset.isPresent() ? null : TOO_BUSY)))
                             : state);
-            return moment.isPresent();
+            return scanOffset.isPresent();
         }
 
         @Override
@@ -201,7 +201,7 @@ public final class ChunkFetcher {
             throttle.awaitRow(rowsOfQuery);
             sendIfFull();
             if (batch == null) {
-                batch = new BatchEncoder(requireNonNull(load), limit);
+                batch = new BatchEncoder(requireNonNull(stagingTable), limit);
             } else {
                 batch.leaveRestOfRowNull();
             }
@@ -253,7 +253,7 @@ public final class ChunkFetcher {
          * snapshot's end, so its rows must not be stored.
          */
         private boolean isOpen(ConnectorState state) {
-            return state.isScanning(name)
+            return state.isScanning(scanId)
                     && state.openChunk(request.generation(), request.index()).isPresent();
         }
 
@@ -264,7 +264,7 @@ public final class ChunkFetcher {
                 return wanted.get()
                         ? state.change(
                                 request.generation(),
-                                table -> table.withScanProgress(snapshot -> snapshot.finish(
+                                table -> table.withScanProgress(progress -> progress.finish(
                                                 request.index(),
                                                 rows,
                                                 consistentScan,
@@ -275,9 +275,9 @@ public final class ChunkFetcher {
                         : state;
             });
             if (wanted.get() && !compares) {
-                context.counts().add(Counter.ROWS_SNAPSHOTTED, name.table(), rows);
-                context.counts().addSubstituted(name.table(), nulled);
-                context.counts().addSubstituted(name.table(), replaced);
+                context.counts().add(Counter.ROWS_SNAPSHOTTED, scanId.table(), rows);
+                context.counts().addSubstituted(scanId.table(), nulled);
+                context.counts().addSubstituted(scanId.table(), replaced);
             }
         }
     }

@@ -44,8 +44,8 @@ final class ChunkPacer {
     /**
      * Starts the pause once the paced chunk is stored. Call this at each step, with all tables that are being scanned.
      */
-    void observe(List<TableState> beingRead, Instant now) {
-        boolean busy = beingRead.stream()
+    void observe(List<TableState> beingScanned, Instant now) {
+        boolean busy = beingScanned.stream()
                 .anyMatch(table -> isPaced(table)
                         && !requireNonNull(table.scanProgress()).open().isEmpty());
         if (busy) {

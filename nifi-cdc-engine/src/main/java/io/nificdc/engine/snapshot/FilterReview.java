@@ -2,12 +2,12 @@ package io.nificdc.engine.snapshot;
 
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.SourceTableSchema;
 import io.nificdc.api.model.TableId;
-import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.engine.privacy.FilterCheck;
 import io.nificdc.engine.privacy.TableLookups;
 import io.nificdc.engine.rules.ColumnRule;
@@ -28,7 +28,7 @@ import java.util.Set;
  * Adds the configured filters to the remembered ones, and in the same write stops each table that they do not fit. The
  * reader waits for that write, so nothing is read under a filter that has not been checked.
  */
-public final class FilterReview {
+final class FilterReview {
     /**
      * Unchanged filters are reviewed again, because documents may gain a field which shows that a path is misspelt.
      */
@@ -37,20 +37,23 @@ public final class FilterReview {
     private static final String PROBLEMS_OF = "filters";
 
     private final ConnectorContext context;
-    private final Source source;
+    private final SourceCatalog catalog;
     private final SnapshotPlanner.Settings settings;
     private final TableLookups lookups;
     private Instant nextReview = Instant.MIN;
 
-    public FilterReview(
-            ConnectorContext context, Source source, Destination destination, SnapshotPlanner.Settings settings) {
+    FilterReview(
+            ConnectorContext context,
+            SourceCatalog catalog,
+            ReplicatedTables copies,
+            SnapshotPlanner.Settings settings) {
         this.context = context;
-        this.source = source;
+        this.catalog = catalog;
         this.settings = settings;
-        this.lookups = new TableLookups(source.catalog(), destination.tables());
+        this.lookups = new TableLookups(catalog, copies);
     }
 
-    public void reviewIfDue(ConnectorState seen) {
+    void reviewIfDue(ConnectorState seen) {
         Instant now = context.clock().instant();
         if (now.isBefore(nextReview) && seen.privacy().remembered().has(settings.rules())) {
             return;
@@ -60,11 +63,11 @@ public final class FilterReview {
         ColumnRules rules = settings.rules().plus(seen.privacy().remembered());
         Map<TableState, String> stopped = new LinkedHashMap<>();
         if (!rules.filters().isEmpty()) {
-            Set<TableId> selected = settings.selection().select(source.catalog().tables());
+            Set<TableId> selected = settings.selection().select(catalog.tables());
             FilterCheck check = new FilterCheck(lookups, rules, selected, seen.columnSelections());
             seen.tables().values().stream()
                     .filter(table -> table.capturing() && selected.contains(table.table()))
-                    .forEach(table -> check.obstacleToGoOn(table.table())
+                    .forEach(table -> check.obstacleToContinue(table.table())
                             .or(() -> excludedKey(table, rules.of(table.table())))
                             .ifPresent(why -> stopped.put(table, why)));
         }
@@ -87,9 +90,9 @@ public final class FilterReview {
             return Optional.empty();
         }
         try {
-            SourceTableSchema today = source.catalog().describe(table.table()).sourceSchema();
+            SourceTableSchema today = catalog.describe(table.table()).sourceSchema();
             return rule.excludedKey(today, rule.choose(today.schema().names(), table.columnSelection()));
-        } catch (TableException toldByTheLog) {
+        } catch (TableException reportedByTheReader) {
             return Optional.empty();
         }
     }
@@ -118,7 +121,7 @@ public final class FilterReview {
     }
 
     /** Records the entries that fit none of the state's tables, so that health shows them. */
-    public void noteProblems() {
+    void noteProblems() {
         ConnectorState seen = context.state().read();
         lookups.noteMerges(seen.merges());
         List<String> problems = new FilterCheck(

@@ -4,7 +4,6 @@ import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.DryRun;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.destination.TableAdoption;
-import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.model.SourceTableSchema;
@@ -53,11 +52,9 @@ public record SetupChecks(
         TableState table = context.state().read().tables().getOrDefault(id, TableState.added(id, 0));
         boolean adopted = settings.ingestion().adopts(table);
         if (adopted && !spec.source().has(SourceTableSchema.Trait.ENCODED_KEY)) {
-            TableInitializer.mismatch(
-                            TableAdoption.in(destination, table.table()).compare(table.generation(), spec))
-                    .ifPresent(why -> {
-                        throw TableException.fail(id, why);
-                    });
+            TableAdoption.in(destination, id)
+                    .compare(table.generation(), spec)
+                    .ifPresent(differences -> TableInitializer.requireAdoptable(id, differences));
         }
         return dryRun.statements(id, spec, adopted || table.replay() != null);
     }

@@ -12,6 +12,7 @@ import io.nificdc.api.model.TableSelection;
 import io.nificdc.api.model.ValueRange;
 import io.nificdc.api.source.KeyRange;
 import io.nificdc.api.source.Source;
+import io.nificdc.api.support.Backoff;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.runtime.IngestionType;
@@ -26,7 +27,6 @@ import io.nificdc.engine.verify.VerificationStarter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,8 +42,7 @@ import java.util.function.UnaryOperator;
  */
 public final class SnapshotPlanner {
     private static final Duration DISCOVERY_INTERVAL = Duration.ofSeconds(5);
-    private static final Duration FIRST_REMINDER = Duration.ofSeconds(3);
-    private static final Duration LAST_REMINDER = Duration.ofMinutes(1);
+    private static final Backoff REQUEST_INTERVALS = new Backoff(Duration.ofSeconds(3), Duration.ofMinutes(1));
     private static final int MAX_OPEN_CHUNKS = 32;
 
     private record Reminder(Instant due, Duration interval) {}
@@ -82,7 +81,7 @@ public final class SnapshotPlanner {
         this.source = source;
 
         this.installation = new InstallationCheck(context.state(), destination);
-        this.review = new FilterReview(context, source, destination, settings);
+        this.review = new FilterReview(context, source.catalog(), destination.tables(), settings);
         this.discovery = new TableDiscovery(context, source, settings);
         this.starter = new SnapshotStarter(context, source, destination, settings);
         this.verifications = new VerificationStarter(context, source, settings.healBytes);
@@ -105,7 +104,7 @@ public final class SnapshotPlanner {
         if (state.valueRange() != valueRange) {
             context.state().update(current -> current.withValueRange(valueRange));
         }
-        review.reviewIfDue(installation.recall(state));
+        review.reviewIfDue(installation.loadRememberedRules(state));
         if (state.stream().loss() != null || state.stream().awaitsMerge()) {
             return List.of();
         }
@@ -113,7 +112,7 @@ public final class SnapshotPlanner {
         starter.startNewTables();
         verifications.startDue(state, !pacer.isFree(context.clock().instant()));
         planChunks();
-        endSnapshots();
+        endScans();
         return dueRequests();
     }
 
@@ -132,17 +131,17 @@ public final class SnapshotPlanner {
      */
     private void planChunks() {
         ConnectorState state = context.state().read();
-        List<TableState> copying = beingRead(state);
+        List<TableState> scanning = beingScanned(state);
         Instant now = context.clock().instant();
-        pacer.observe(copying, now);
-        int open = copying.stream()
-                .mapToInt(table -> snapshot(table).open().size())
+        pacer.observe(scanning, now);
+        int open = scanning.stream()
+                .mapToInt(table -> progress(table).open().size())
                 .sum();
-        List<TableState> tables = copying.stream()
-                .filter(table -> !snapshot(table).fullyPlanned() && !awaitsReader(table, state))
+        List<TableState> tables = scanning.stream()
+                .filter(table -> !progress(table).fullyPlanned() && !awaitsReader(table, state))
                 .filter(table -> !ChunkPacer.isPaced(table) || pacer.isFree(now))
                 .sorted(Comparator.comparing((TableState table) -> table.notes().obstacle() != null)
-                        .thenComparingInt(table -> snapshot(table).open().size()))
+                        .thenComparingInt(table -> progress(table).open().size()))
                 .limit(Math.max(0, MAX_OPEN_CHUNKS - open))
                 .toList();
         Set<ScanId> waiting = awaitVisible(tables);
@@ -153,14 +152,14 @@ public final class SnapshotPlanner {
                             && pacer.admits(table, context.clock().instant()))
                     .forEach(table -> nextChunk(state, table).ifPresent(plan -> plans.put(table.scanId(), plan)));
         } finally {
-            changeSnapshots(plans);
+            changeScans(plans);
         }
     }
 
     /** Returns the scans whose first chunk has to wait, because queries do not yet see all that the log has. */
     private Set<ScanId> awaitVisible(List<TableState> tables) {
         Set<ScanId> beginning = tables.stream()
-                .filter(table -> snapshot(table).planned() == 0)
+                .filter(table -> progress(table).planned() == 0)
                 .map(TableState::scanId)
                 .collect(toSet());
         if (beginning.isEmpty()) {
@@ -178,62 +177,61 @@ public final class SnapshotPlanner {
     }
 
     private Optional<UnaryOperator<ScanProgress>> nextChunk(ConnectorState state, TableState table) {
-        KeyRange last = snapshot(table).last();
+        KeyRange last = progress(table).last();
         try {
-            ChunkFetcher.Described described = ChunkFetcher.describe(source, state, table);
+            ChunkFetcher.ScannedTable described = ChunkFetcher.describe(source, state, table);
             ScanProgress.Chunk chunk = new ScanProgress.Chunk(
-                    snapshot(table).planned(),
+                    progress(table).planned(),
                     described
                             .rows()
                             .firstPart(new KeyRange(last == null ? null : last.upTo(), null), settings.chunkRows));
             if (last != null || chunk.range().upTo() == null) {
-                return Optional.of(snapshot -> snapshot.plan(chunk));
+                return Optional.of(progress -> progress.plan(chunk));
             }
             long expected = described.table().estimatedRows();
             Instant now = context.clock().instant();
-            return Optional.of(snapshot -> snapshot.plan(chunk).expecting(expected, now));
-        } catch (TableException trouble) {
+            return Optional.of(progress -> progress.plan(chunk).expecting(expected, now));
+        } catch (TableException failure) {
             context.state()
                     .update(current ->
-                            current.stopScan(table, trouble, context.clock().instant()));
+                            current.stopScan(table, failure, context.clock().instant()));
             return Optional.empty();
         }
     }
 
     /** Records the end of the log for each scan whose chunks are all stored. Its merge has to reach that offset. */
-    private void endSnapshots() {
+    private void endScans() {
         ConnectorState state = context.state().read();
-        List<TableState> copied = beingRead(state).stream()
-                .filter(table -> snapshot(table).awaitsEnd())
+        List<TableState> complete = beingScanned(state).stream()
+                .filter(table -> progress(table).awaitsEnd())
                 .toList();
-        if (!copied.isEmpty()) {
+        if (!complete.isEmpty()) {
             long end = LogEnd.of(source, state).offset();
-            changeSnapshots(
-                    copied.stream().collect(toMap(TableState::scanId, table -> snapshot -> snapshot.endAt(end))));
+            changeScans(complete.stream().collect(toMap(TableState::scanId, table -> progress -> progress.endAt(end))));
         }
     }
 
     private List<ChunkRequest> dueRequests() {
-        List<ChunkRequest> open = beingRead(context.state().read()).stream()
-                .flatMap(table -> snapshot(table).open().stream()
+        List<ChunkRequest> open = beingScanned(context.state().read()).stream()
+                .flatMap(table -> progress(table).open().stream()
                         .map(chunk -> new ChunkRequest(table.generation(), chunk.index())))
                 .toList();
         reminders.keySet().retainAll(open);
         Instant now = context.clock().instant();
         List<ChunkRequest> due = new ArrayList<>();
         for (ChunkRequest request : open) {
-            Reminder reminder = reminders.getOrDefault(request, new Reminder(now, FIRST_REMINDER));
+            Reminder reminder = reminders.getOrDefault(request, new Reminder(now, REQUEST_INTERVALS.first()));
             if (!reminder.due.isAfter(now)) {
                 due.add(request);
-                Duration doubled = Collections.min(List.of(reminder.interval.multipliedBy(2), LAST_REMINDER));
-                reminders.put(request, new Reminder(now.plus(reminder.interval), doubled));
+                reminders.put(
+                        request, new Reminder(now.plus(reminder.interval), REQUEST_INTERVALS.next(reminder.interval)));
             }
         }
         return due;
     }
 
     /** Applies the changes in one write of the state, which costs as much for one table as for many. */
-    private void changeSnapshots(Map<ScanId, UnaryOperator<ScanProgress>> changes) {
+    private void changeScans(Map<ScanId, UnaryOperator<ScanProgress>> changes) {
         if (!changes.isEmpty()) {
             Instant now = context.clock().instant();
             context.state()
@@ -243,7 +241,7 @@ public final class SnapshotPlanner {
         }
     }
 
-    private static List<TableState> beingRead(ConnectorState state) {
+    private static List<TableState> beingScanned(ConnectorState state) {
         return state.tables().values().stream()
                 .filter(table -> table.scanProgress() != null)
                 .toList();
@@ -259,7 +257,7 @@ public final class SnapshotPlanner {
                 && attempt.start() > requireNonNull(state.checkpoint()).offset();
     }
 
-    private static ScanProgress snapshot(TableState table) {
+    private static ScanProgress progress(TableState table) {
         return requireNonNull(table.scanProgress());
     }
 }

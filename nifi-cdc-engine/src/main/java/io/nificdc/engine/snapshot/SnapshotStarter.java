@@ -29,7 +29,11 @@ final class SnapshotStarter {
         this.context = context;
         this.source = source;
         this.initializer = new TableInitializer(
-                context, source, destination, settings.rules(), new BySnapshot(destination, settings, context.clock()));
+                context,
+                source,
+                destination,
+                settings.rules(),
+                new SnapshotStrategy(destination, settings, context.clock()));
     }
 
     void startNewTables() {
@@ -63,10 +67,10 @@ final class SnapshotStarter {
         });
     }
 
-    private record BySnapshot(Destination destination, SnapshotPlanner.Settings settings, InstantSource clock)
-            implements TableInitializer.Way {
+    private record SnapshotStrategy(Destination destination, SnapshotPlanner.Settings settings, InstantSource clock)
+            implements TableInitializer.Strategy {
         @Override
-        public boolean takes(TableState table) {
+        public boolean appliesTo(TableState table) {
             return !settings.ingestion().adopts(table);
         }
 

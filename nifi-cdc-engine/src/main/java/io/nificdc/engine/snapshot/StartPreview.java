@@ -56,9 +56,10 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
     List<CheckResult> check(ReplicatedTables copies, RememberedRules remembered, Statements statements) {
         Set<TableId> selected = selected();
         ColumnRules all = rules.plus(remembered);
-        Map<TableId, ColumnSelection> choices = remembered.columnSelections();
+        Map<TableId, ColumnSelection> columnSelections = remembered.columnSelections();
         Set<TableId> copied = copies.ownedTables().keySet();
-        FilterCheck filters = new FilterCheck(new TableLookups(source.catalog(), copies), all, selected, choices);
+        FilterCheck filters =
+                new FilterCheck(new TableLookups(source.catalog(), copies), all, selected, columnSelections);
         Optional<String> refusal = selected.isEmpty()
                 ? Optional.of(TableSelection.nothingSelected(source))
                 : StateSizeLimit.refusal(selected.size());
@@ -70,9 +71,9 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                 .forEach(problem -> checks.add(CheckResult.failed("Rules", problem)));
         for (TableId table : copied) {
             ColumnRule rule = all.of(table);
-            ColumnSelection choice = choices.getOrDefault(table, ColumnSelection.ALL);
-            if (!rule.filters().isEmpty() || choice.remembersAnything()) {
-                checks.addAll(checkCopy(copies, table, rule, choice, all.hasMistypedException(table, copied)));
+            ColumnSelection columnSelection = columnSelections.getOrDefault(table, ColumnSelection.ALL);
+            if (!rule.filters().isEmpty() || columnSelection.remembersAnything()) {
+                checks.addAll(checkCopy(copies, table, rule, columnSelection, all.hasMistypedException(table, copied)));
             }
         }
         new TreeMap<>(source.catalog().refusals(selection::includes)).forEach((table, reason) -> {
@@ -91,31 +92,31 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         try {
             SourceTable described = source.catalog().describe(table);
             List<String> columns = described.sourceSchema().schema().names();
-            ColumnSelection earlier = filters.earlierChoice(table, columns);
-            Optional<String> lookalike = owned.contains(table)
+            ColumnSelection earlier = filters.earlierSelection(table, columns);
+            Optional<String> suspectedCopy = owned.contains(table)
                     ? Optional.empty()
-                    : filters.obstacleAsLookalike(table, columns, other -> true);
-            lookalike
+                    : filters.obstacleAsSuspectedCopy(table, columns, other -> true);
+            suspectedCopy
                     .or(() -> filters.obstacleToStart(table, described, earlier))
                     .ifPresent(why -> {
                         throw TableException.reload(table, "It would wait: " + why);
                     });
             ReplicationSpec spec = rule.define(described.sourceSchema(), rule.choose(columns, earlier));
-            ColumnSelection choice = spec.columnSelection();
+            ColumnSelection columnSelection = spec.columnSelection();
             TableSchema copied = spec.schema();
-            described.rows(copied, choice.outermostFields());
+            described.rows(copied, columnSelection.outermostFields());
             List<String> lines = new ArrayList<>();
             lines.add(
                     copied.hasKey()
                             ? "Key: " + String.join(", ", copied.keyNames()) + "."
                             : "Key: none, so an update is a delete and an insert.");
             List<String> excluded = Stream.concat(
-                            choice.excluded().keySet().stream(), choice.outermostFields().stream())
+                            columnSelection.excluded().keySet().stream(), columnSelection.outermostFields().stream())
                     .toList();
             if (!excluded.isEmpty()) {
                 lines.add("Excluded: " + String.join(", ", excluded) + ".");
             }
-            choice.warnings().forEach(warning -> lines.add("Note: " + warning + "."));
+            columnSelection.warnings().forEach(warning -> lines.add("Note: " + warning + "."));
             statements.of(table, spec).forEach(sql -> lines.add(sql.startsWith("--") ? sql : sql + ";"));
             Map<String, String> losses = described.losses();
             copied.names().stream()
@@ -135,28 +136,28 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
             ReplicatedTables copies,
             TableId table,
             ColumnRule rule,
-            ColumnSelection choice,
+            ColumnSelection columnSelection,
             boolean hasMistypedException) {
         String step = "Copy of " + table;
         try {
-            RetainedValues left = new RetainedValues(
+            RetainedValues retained = new RetainedValues(
                     rule,
-                    choice,
+                    columnSelection,
                     hasMistypedException,
                     copies.storedColumns(table),
                     paths -> copies.storedFields(table, paths));
             List<String> lines = new ArrayList<>();
-            if (!left.erased().isEmpty()) {
-                lines.add("Purge: the next merge will erase " + left.erased()
+            if (!retained.erased().isEmpty()) {
+                lines.add("Purge: the next merge will erase " + retained.erased()
                         + " from the copy, its archives, journals and load tables. \"purge\": false keeps "
-                        + (left.erasedFields().isEmpty()
+                        + (retained.erasedFields().isEmpty()
                                 ? "what the copy has."
                                 : "it in documents that are not read again."));
             }
-            left.problem().ifPresent(problem -> lines.add("Left behind: " + problem + "."));
+            retained.problem().ifPresent(problem -> lines.add("Left behind: " + problem + "."));
             return lines.isEmpty()
                     ? List.of()
-                    : List.of(new CheckResult(step, left.problem().isEmpty(), String.join("\n", lines)));
+                    : List.of(new CheckResult(step, retained.problem().isEmpty(), String.join("\n", lines)));
         } catch (TableException e) {
             return List.of(CheckResult.failed(step, e.reason()));
         }

@@ -37,13 +37,13 @@ final class TableDiscovery {
     private final SnapshotRequests requests;
 
     /** The tables that the pattern no longer finds, each with the end of the log when that was noticed. */
-    private final Map<TableId, Position> missed = new HashMap<>();
+    private final Map<TableId, Position> missingSince = new HashMap<>();
 
     private List<String> warned = List.of();
     private List<Condition> announced = List.of();
 
     /** The tables that the source had at the last discovery. */
-    private @Nullable Set<TableId> existed;
+    private @Nullable Set<TableId> previousTables;
 
     TableDiscovery(ConnectorContext context, Source source, SnapshotPlanner.Settings settings) {
         this.context = context;
@@ -65,7 +65,7 @@ final class TableDiscovery {
         ConnectorState known = context.state().read();
         Set<TableId> missing = new TreeSet<>(selection.select(known.tables().keySet()));
         missing.removeAll(selected);
-        missed.keySet().retainAll(missing);
+        missingSince.keySet().retainAll(missing);
         Set<TableId> kept = new TreeSet<>(selected);
         missing.stream()
                 .filter(table -> stays(requireNonNull(known.tables().get(table)), known))
@@ -74,14 +74,14 @@ final class TableDiscovery {
         Set<TableId> refused = refuseSurplus(kept, known);
         kept.removeAll(refused);
         // A table that has just been created cannot be adopted, because the reader has already passed its first rows.
-        Set<TableId> older = requireNonNullElse(existed, existing);
+        Set<TableId> older = requireNonNullElse(previousTables, existing);
         context.state()
                 .update(state -> state.select(kept, now)
                         .grant(requests)
                         .stillSelecting(selection)
                         .changeAll(table ->
                                 table.adoptable() && !older.contains(table.table()) ? table.needingSnapshot() : table));
-        existed = existing.stream()
+        previousTables = existing.stream()
                 .filter(table -> older.contains(table) || !refused.contains(table))
                 .collect(toSet());
     }
@@ -144,12 +144,12 @@ final class TableDiscovery {
 
     /** Returns whether a table that has vanished stays in the state, which it does until its DROP has been merged. */
     private boolean stays(TableState table, ConnectorState state) {
-        Position noticed = missed.get(table.table());
+        Position noticed = missingSince.get(table.table());
         if (noticed == null || !noticed.timeline().equals(state.timeline())) {
-            missed.put(table.table(), LogEnd.of(source, state));
+            missingSince.put(table.table(), LogEnd.of(source, state));
             warn("Table " + table.table() + " has been dropped or renamed, or the login may no longer see it.");
         }
-        return requireNonNull(missed.get(table.table())).isAfter(state.merged());
+        return requireNonNull(missingSince.get(table.table())).isAfter(state.merged());
     }
 
     private void warn(String message) {

@@ -54,8 +54,8 @@ public final class TableInitializer {
     private static final Duration SAMPLE_INTERVAL = Duration.ofMinutes(1);
 
     /** The steps that differ between a snapshot and an adoption. Each may throw {@link TableException}. */
-    public interface Way {
-        boolean takes(TableState table);
+    public interface Strategy {
+        boolean appliesTo(TableState table);
 
         /** Returns why the table has to wait, beyond the reasons that apply to every strategy. */
         Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec);
@@ -68,16 +68,16 @@ public final class TableInitializer {
      *
      * @param logEnd the end of the log before the tables were described
      */
-    public record Group(Position logEnd, Map<Generation, Wanted> tables) {}
+    public record Group(Position logEnd, Map<Generation, TablePlan> tables) {}
 
-    public record Wanted(ReplicationSpec spec, List<String> warnings) {}
+    public record TablePlan(ReplicationSpec spec, List<String> warnings) {}
 
     private final StateStore store;
     private final InstantSource clock;
     private final Source source;
     private final Destination destination;
     private final ColumnRules rules;
-    private final Way way;
+    private final Strategy strategy;
     private final FilterGate gate;
     private final TableLookups lookups;
 
@@ -88,13 +88,13 @@ public final class TableInitializer {
     private Instant nextSample = Instant.MIN;
 
     public TableInitializer(
-            ConnectorContext context, Source source, Destination destination, ColumnRules rules, Way way) {
+            ConnectorContext context, Source source, Destination destination, ColumnRules rules, Strategy strategy) {
         this.store = context.state();
         this.clock = context.clock();
         this.source = source;
         this.destination = destination;
         this.rules = rules;
-        this.way = way;
+        this.strategy = strategy;
         this.gate = new FilterGate(source);
         this.lookups = new TableLookups(source.catalog(), destination.tables());
     }
@@ -103,7 +103,7 @@ public final class TableInitializer {
     public Optional<Group> prepareGroup(ConnectorState state) {
         retryWaitingTablesIfDue();
         List<TableState> candidates = state.tablesIn(TablePhase.NEW).stream()
-                .filter(table -> way.takes(table)
+                .filter(table -> strategy.appliesTo(table)
                         && !state.excludes(table.table())
                         && !waiting.contains(table.table())
                         && !gate.awaitsReader(table, state))
@@ -113,7 +113,7 @@ public final class TableInitializer {
             return Optional.empty();
         }
         Position logEnd = LogEnd.of(source, state);
-        Map<TableState, Wanted> described = new LinkedHashMap<>();
+        Map<TableState, TablePlan> described = new LinkedHashMap<>();
         ColumnRules all = rules.plus(state.privacy().remembered());
         lookups.noteMerges(state.merges());
         FilterCheck filters = new FilterCheck(lookups, all, state.tables().keySet(), state.columnSelections());
@@ -121,15 +121,15 @@ public final class TableInitializer {
         candidates.forEach(table -> attempt(
                 table,
                 logEnd,
-                () -> admit(table, all.of(table.table()), filters, state, refusals.get(table.table()))
-                        .ifPresent(wanted -> described.put(table, wanted))));
+                () -> planTable(table, all.of(table.table()), filters, state, refusals.get(table.table()))
+                        .ifPresent(plan -> described.put(table, plan))));
         if (described.isEmpty()) {
             return Optional.empty();
         }
         CheckResult.requireAll(source.check());
         return new InstallationCheck(store, destination)
-                .audit(store.read())
-                .map(catalog -> new Group(logEnd, prepare(described, catalog, logEnd)))
+                .reconcile(store.read())
+                .map(controlState -> new Group(logEnd, prepare(described, controlState, logEnd)))
                 .filter(group -> !group.tables.isEmpty());
     }
 
@@ -149,12 +149,12 @@ public final class TableInitializer {
     public static ConnectorState start(
             ConnectorState state, Group group, BiFunction<TableState, ReplicationSpec, TableState> how) {
         ConnectorState changed = state;
-        for (Map.Entry<Generation, Wanted> entry : group.tables.entrySet()) {
-            Wanted wanted = entry.getValue();
+        for (Map.Entry<Generation, TablePlan> entry : group.tables.entrySet()) {
+            TablePlan plan = entry.getValue();
             if (isNew(state, entry.getKey())) {
                 changed = changed.change(
                         entry.getKey(),
-                        table -> how.apply(table, wanted.spec).withNotes(notes -> notes.withWarnings(wanted.warnings)));
+                        table -> how.apply(table, plan.spec).withNotes(notes -> notes.withWarnings(plan.warnings)));
             }
         }
         return changed;
@@ -171,42 +171,42 @@ public final class TableInitializer {
     }
 
     /** Returns the spec that a table will start with, or empty if the table has to wait. */
-    private Optional<Wanted> admit(
+    private Optional<TablePlan> planTable(
             TableState table, ColumnRule rule, FilterCheck filters, ConnectorState seen, @Nullable String refusal) {
         SourceTable described = source.catalog().describe(table.table());
         if (refusal != null) {
             throw TableException.reload(table.table(), refusal);
         }
-        SourceTableSchema declaration = described.sourceSchema();
-        List<String> columns = declaration.schema().names();
+        SourceTableSchema sourceSchema = described.sourceSchema();
+        List<String> columns = sourceSchema.schema().names();
         if ((table.generation().number() == 0
-                        && isHeldUp(
+                        && recordObstacle(
                                 table,
-                                filters.obstacleAsLookalike(
+                                filters.obstacleAsSuspectedCopy(
                                         table.table(), columns, other -> isOlder(other, table, seen))))
-                || !gate.hasChoiceFor(table, declaration, seen)) {
+                || !gate.isSelectionCurrent(table, sourceSchema, seen)) {
             return Optional.empty();
         }
-        ColumnSelection earlier = filters.earlierChoice(table.table(), columns);
-        if (isHeldUp(table, filters.obstacleToStart(table.table(), described, earlier))) {
-            ColumnSelection certain = filters.choiceWhileWaiting(table.table(), declaration, earlier);
+        ColumnSelection earlier = filters.earlierSelection(table.table(), columns);
+        if (recordObstacle(table, filters.obstacleToStart(table.table(), described, earlier))) {
+            ColumnSelection certain = filters.selectionWhileWaiting(table.table(), sourceSchema, earlier);
             store.update(state -> isNew(state, table.generation())
                     ? state.replaceColumnSelection(table.table(), table.columnSelection(), certain)
                     : state);
             return Optional.empty();
         }
-        ReplicationSpec spec = rule.define(declaration, rule.choose(columns, earlier));
+        ReplicationSpec spec = rule.define(sourceSchema, rule.choose(columns, earlier));
         described.rows(spec.schema(), spec.columnSelection().outermostFields());
-        return isHeldUp(
+        return recordObstacle(
                         table,
-                        way.obstacle(table, described, spec)
+                        strategy.obstacle(table, described, spec)
                                 .or(() -> source.barrier()
                                         .flatMap(barrier -> barrier.obstacleToStart(
                                                 described,
                                                 requireNonNull(seen.checkpoint())
                                                         .inSource()))))
                 ? Optional.empty()
-                : Optional.of(new Wanted(
+                : Optional.of(new TablePlan(
                         spec,
                         source.catalog()
                                 .warnings(table.table(), spec.columnSelection().key())));
@@ -220,7 +220,7 @@ public final class TableInitializer {
     }
 
     /** Records the obstacle in the table's state, and returns whether there is one. */
-    private boolean isHeldUp(TableState table, Optional<String> obstacle) {
+    private boolean recordObstacle(TableState table, Optional<String> obstacle) {
         obstacle.ifPresent(why -> {
             waiting.add(table.table());
             store.update(state ->
@@ -229,13 +229,14 @@ public final class TableInitializer {
         return obstacle.isPresent();
     }
 
-    private Map<Generation, Wanted> prepare(Map<TableState, Wanted> described, ControlState catalog, Position logEnd) {
-        Map<Generation, Wanted> prepared = new LinkedHashMap<>();
-        claim(described.keySet(), catalog, logEnd)
+    private Map<Generation, TablePlan> prepare(
+            Map<TableState, TablePlan> described, ControlState controlState, Position logEnd) {
+        Map<Generation, TablePlan> prepared = new LinkedHashMap<>();
+        claim(described.keySet(), controlState, logEnd)
                 .forEach((seen, claimed) -> attempt(claimed, logEnd, () -> {
-                    Wanted wanted = requireNonNull(described.get(seen));
-                    way.prepare(claimed.generation(), wanted.spec);
-                    prepared.put(claimed.generation(), wanted);
+                    TablePlan plan = requireNonNull(described.get(seen));
+                    strategy.prepare(claimed.generation(), plan.spec);
+                    prepared.put(claimed.generation(), plan);
                 }));
         return prepared;
     }
@@ -244,14 +245,14 @@ public final class TableInitializer {
      * Claims each table's next generation. Returns the tables for which this very call won the claim, as a map from
      * the state before to the state after.
      */
-    private Map<TableState, TableState> claim(Set<TableState> tables, ControlState catalog, Position logEnd) {
+    private Map<TableState, TableState> claim(Set<TableState> tables, ControlState controlState, Position logEnd) {
         Map<TableState, TableState> won = new LinkedHashMap<>();
         store.update(state -> {
             won.clear();
             ConnectorState changed = state;
             for (TableState seen : tables) {
                 if (isNew(state, seen.generation())) {
-                    Generation next = catalog.newest(seen.generation()).next();
+                    Generation next = controlState.newest(seen.generation()).next();
                     changed = changed.change(seen.generation(), table -> table.claim(next, logEnd.offset()));
                     won.put(seen, changed.at(next).orElseThrow());
                 }
@@ -270,21 +271,21 @@ public final class TableInitializer {
     private void attempt(TableState table, Position logEnd, Runnable work) {
         try {
             work.run();
-        } catch (TableException trouble) {
+        } catch (TableException failure) {
             waiting.add(table.table());
             store.update(state -> isNew(state, table.generation())
                     ? state.change(
                                     table.generation(),
-                                    current -> trouble.needsSnapshot() ? current : failingAt(logEnd, current, state))
-                            .stop(table, trouble)
+                                    current -> failure.needsSnapshot() ? current : failingAt(logEnd, current, state))
+                            .stop(table, failure)
                     : state);
-        } catch (UnavailableException trouble) {
-            ErrorLog.log(TableInitializer.class, "A table cannot be added yet", trouble);
+        } catch (UnavailableException failure) {
+            ErrorLog.log(TableInitializer.class, "A table cannot be added yet", failure);
             // If the source and the destination pass their checks, the error concerns only this table, and the rest of
             // its group must go on.
             CheckResult.requireAll(source.check());
             CheckResult.requireAll(destination.check());
-            isHeldUp(table, Optional.ofNullable(trouble.getMessage()));
+            recordObstacle(table, Optional.ofNullable(failure.getMessage()));
         }
     }
 
@@ -300,11 +301,12 @@ public final class TableInitializer {
     }
 
     /** Fails a table whose destination table differs from its spec, because such a table cannot be adopted. */
-    public static Optional<String> mismatch(Optional<List<String>> differences) {
-        return differences
-                .filter(all -> !all.isEmpty())
-                .map(all ->
-                        "its table in the destination differs from the source's. Name it in Backfill Tables to have it fitted and loaded. "
-                                + String.join("; ", all));
+    public static void requireAdoptable(TableId table, List<String> differences) {
+        if (!differences.isEmpty()) {
+            throw TableException.fail(
+                    table,
+                    "its table in the destination differs from the source's. Name it in Backfill Tables to have it fitted and loaded. "
+                            + String.join("; ", differences));
+        }
     }
 }

@@ -24,25 +24,25 @@ import java.util.Optional;
 final class CascadeCollector {
     private final Map<TableId, TableChanges> tables;
 
-    private final DdlHandler specs;
+    private final TableEvolver evolver;
 
-    CascadeCollector(Map<TableId, TableChanges> tables, DdlHandler specs) {
+    CascadeCollector(Map<TableId, TableChanges> tables, TableEvolver evolver) {
         this.tables = tables;
 
-        this.specs = specs;
+        this.evolver = evolver;
     }
 
     /** Writes the parents' keys to the child's batch, and returns how many bytes they took. */
     long collect(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
         TableChanges child = requireNonNull(tables.get(cascade.child()));
-        TableSchema copied = specs.spec(child).schema();
+        TableSchema copied = evolver.spec(child).schema();
         Optional<String> obstacle = obstacle(cascade, parent, copied);
         if (obstacle.isPresent()) {
             child.suspectDrift(Cascade.driftBecause(obstacle.get()), offset);
             return 0;
         }
         child.cascade(new Cascade.Span(cascade, true, offset, offset));
-        int[] places =
+        int[] keyIndexes =
                 copied.names().stream().mapToInt(cascade.columns()::indexOf).toArray();
         long number = cascade.number();
         BatchEncoder batch = child.batchForParentKeys(copied, offset);
@@ -50,9 +50,9 @@ final class CascadeCollector {
         for (ParentChange change : changes) {
             ParentChange.Key after = change.after();
             int image = after == null ? Ordinals.DELETED : Ordinals.BEFORE_UPDATE;
-            write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image), places, change.before());
+            write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image), keyIndexes, change.before());
             if (after != null) {
-                write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image + 1), places, after);
+                write(batch, offset, Ordinals.ofParentKey(change.sequence(), number, image + 1), keyIndexes, after);
             }
         }
         batch.endRow();
@@ -61,17 +61,17 @@ final class CascadeCollector {
 
     /** Returns why the child's rows cannot be found by the parent's key, if they cannot. */
     private Optional<String> obstacle(Cascade cascade, TableSchema parent, TableSchema copied) {
-        TableChanges followed = tables.get(cascade.parent());
-        ColumnSelection choice = followed == null ? ColumnSelection.ALL : followed.columnSelection();
-        ColumnRule rule = specs.rule(cascade.parent());
-        for (int place = 0; place < cascade.columns().size(); place++) {
-            String name = cascade.columns().get(place);
-            String referenced = cascade.parentColumns().get(place);
+        TableChanges parentChanges = tables.get(cascade.parent());
+        ColumnSelection selection = parentChanges == null ? ColumnSelection.ALL : parentChanges.columnSelection();
+        ColumnRule rule = evolver.rule(cascade.parent());
+        for (int index = 0; index < cascade.columns().size(); index++) {
+            String name = cascade.columns().get(index);
+            String referenced = cascade.parentColumns().get(index);
             Optional<ColumnType> type = copied.column(name).map(Column::type);
             if (type.isEmpty()) {
                 return Optional.of("its column " + name + " is not copied");
             }
-            if (choice.excluded().containsKey(referenced) || rule.keepsOut(referenced, choice)) {
+            if (selection.excluded().containsKey(referenced) || rule.keepsOut(referenced, selection)) {
                 return Optional.of("the column " + referenced + " of " + cascade.parent() + " is excluded");
             }
             if (!type.equals(parent.column(referenced).map(Column::type))) {
@@ -85,13 +85,13 @@ final class CascadeCollector {
      * Writes a parent's key to the foreign key's own columns. All other columns are NULL, including the delete flag,
      * so that no merge mistakes the row for a change.
      */
-    private static void write(BatchEncoder batch, long offset, long ordinal, int[] places, ParentChange.Key key) {
+    private static void write(BatchEncoder batch, long offset, long ordinal, int[] keyIndexes, ParentChange.Key key) {
         RowWriter row = batch.nextRow();
         row.writeLong(offset);
         row.writeLong(ordinal);
         batch.leaveNull();
-        for (int place : places) {
-            if (place < 0 || !key.write(place, row)) {
+        for (int index : keyIndexes) {
+            if (index < 0 || !key.write(index, row)) {
                 batch.leaveNull();
             }
         }

@@ -19,35 +19,36 @@ final class ChangeBuffer {
      *
      * @param stateChanges are applied in the same write that moves the checkpoint past these batches
      */
-    record Content(List<BatchEncoder> batches, List<UnaryOperator<ConnectorState>> news, Map<String, Long> counts) {}
+    record Content(
+            List<BatchEncoder> batches, List<UnaryOperator<ConnectorState>> stateChanges, Map<String, Long> counts) {}
 
     final CounterBuffer counts = new CounterBuffer();
     private final List<BatchEncoder> batches = new ArrayList<>();
-    private final List<UnaryOperator<ConnectorState>> news = new ArrayList<>();
+    private final List<UnaryOperator<ConnectorState>> stateChanges = new ArrayList<>();
 
     void add(BatchEncoder batch) {
         batches.add(batch);
     }
 
     /** Changes a table's state when the checkpoint passes this buffer, unless the generation has ended by then. */
-    void tell(Generation generation, UnaryOperator<TableState> change) {
-        news.add(state -> state.change(generation, change));
+    void defer(Generation generation, UnaryOperator<TableState> change) {
+        stateChanges.add(state -> state.change(generation, change));
     }
 
     /** Changes a table's state when the checkpoint passes this buffer, whichever generation the table has by then. */
-    void tell(TableId table, UnaryOperator<TableState> change) {
-        news.add(state -> state.change(table, change));
+    void defer(TableId table, UnaryOperator<TableState> change) {
+        stateChanges.add(state -> state.change(table, change));
     }
 
     /** Stores a column selection when the checkpoint passes this buffer, even if the table is no longer selected. */
-    void tellColumnSelection(TableId table, ColumnSelection choice) {
-        news.add(state -> state.withColumnSelection(table, choice));
+    void deferColumnSelection(TableId table, ColumnSelection selection) {
+        stateChanges.add(state -> state.withColumnSelection(table, selection));
     }
 
     Content drain() {
-        Content content = new Content(List.copyOf(batches), List.copyOf(news), counts.drain());
+        Content content = new Content(List.copyOf(batches), List.copyOf(stateChanges), counts.drain());
         batches.clear();
-        news.clear();
+        stateChanges.clear();
         return content;
     }
 }

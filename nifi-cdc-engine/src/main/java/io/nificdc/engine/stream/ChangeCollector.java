@@ -41,7 +41,7 @@ final class ChangeCollector implements ChangeSink {
     private final StateStore store;
     private final Reporter reporter;
     private final MemoryBudget memory;
-    private final DdlHandler ddlFollower;
+    private final DdlHandler ddlHandler;
     private final ChangeBuffer buffer;
     private final Map<TableId, TableChanges> tables = new LinkedHashMap<>();
     private final Set<TableId> changed = new HashSet<>();
@@ -55,14 +55,15 @@ final class ChangeCollector implements ChangeSink {
             ConnectorContext context,
             ConnectorState epochStart,
             ChangeBuffer buffer,
-            DdlHandler ddlFollower,
+            TableEvolver evolver,
+            DdlHandler ddlHandler,
             ValueLimit limit) {
         this.store = context.state();
         this.reporter = context.reporter();
         this.memory = context.memory();
         this.buffer = buffer;
-        this.ddlFollower = ddlFollower;
-        this.cascades = new CascadeCollector(tables, ddlFollower);
+        this.ddlHandler = ddlHandler;
+        this.cascades = new CascadeCollector(tables, evolver);
         this.timeline = epochStart.timeline();
         this.rewindOffset = epochStart.rewindOffset();
         epochStart
@@ -73,13 +74,13 @@ final class ChangeCollector implements ChangeSink {
     /**
      * Stops collecting for the tables that no longer replicate. A table that is added must wait for the next epoch.
      */
-    void follow(ConnectorState state) {
-        tables.values().forEach(changes -> changes.follow(state));
+    void dropStoppedTables(ConnectorState state) {
+        tables.values().forEach(changes -> changes.stopUnlessCapturing(state));
     }
 
     /** Applies changed column rules to each table. Call this before the epoch's first change. */
-    void followRules(ConnectorState epochStart) {
-        epochStart.tables().forEach((id, table) -> ddlFollower.followRules(table, requireNonNull(tables.get(id))));
+    void applyRules(ConnectorState epochStart, RuleChangeHandler handler) {
+        epochStart.tables().forEach((id, table) -> handler.apply(table, requireNonNull(tables.get(id))));
     }
 
     /** Returns whether the collected changes must be sent before more of the log is read. */
@@ -138,8 +139,8 @@ final class ChangeCollector implements ChangeSink {
         changed.add(table);
         try {
             bytes += work.applyAsLong(changes);
-        } catch (TableException trouble) {
-            follow(store.update(state -> state.stop(changes.generation(), trouble)));
+        } catch (TableException failure) {
+            dropStoppedTables(store.update(state -> state.stop(changes.generation(), failure)));
         }
     }
 
@@ -150,19 +151,19 @@ final class ChangeCollector implements ChangeSink {
     @Override
     public void reload(Predicate<TableId> affected, long sourceOffset, String reason) {
         long offset = timeline.place(sourceOffset);
-        Set<TableId> reached = new HashSet<>();
-        for (TableState table : concerned(store.read(), affected, offset)) {
+        Set<TableId> needSnapshot = new HashSet<>();
+        for (TableState table : affectedTables(store.read(), affected, offset)) {
             TableChanges changes = tables.get(table.table());
             if (changes != null && changes.replayedOver(offset).equals(Optional.of(Replay.Basis.CURRENT))) {
                 changes.voidUpTo(offset);
             } else {
-                reached.add(table.table());
+                needSnapshot.add(table.table());
             }
         }
-        follow(store.update(state -> {
+        dropStoppedTables(store.update(state -> {
             ConnectorState stopped = state;
             for (TableState table : state.tables().values()) {
-                if (table.phase() != TablePhase.NEW && offset > table.start() && reached.contains(table.table())) {
+                if (table.phase() != TablePhase.NEW && offset > table.start() && needSnapshot.contains(table.table())) {
                     stopped = stopped.stop(table, TableException.reload(table.table(), reason));
                 }
             }
@@ -174,7 +175,7 @@ final class ChangeCollector implements ChangeSink {
     public void compare(Predicate<TableId> affected, long sourceOffset, SuspectedDrift drift) {
         long offset = timeline.place(sourceOffset);
         if (!drift.repairs()) {
-            follow(store.update(state -> protectCopies(state, affected, offset, drift)));
+            dropStoppedTables(store.update(state -> protectCopies(state, affected, offset, drift)));
         }
         tables.forEach((table, changes) -> {
             if (affected.test(table)) {
@@ -190,7 +191,7 @@ final class ChangeCollector implements ChangeSink {
     private ConnectorState protectCopies(
             ConnectorState before, Predicate<TableId> affected, long offset, SuspectedDrift drift) {
         ConnectorState state = before;
-        for (TableState table : concerned(before, affected, offset)) {
+        for (TableState table : affectedTables(before, affected, offset)) {
             boolean isAtRisk = table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     ? offset >= table.start()
                     : table.notes().asOf() != null || table.notes().rows() != null;
@@ -209,20 +210,20 @@ final class ChangeCollector implements ChangeSink {
     public void ddl(Predicate<TableId> affected, long sourceOffset, Ddl ddl) {
         long offset = timeline.place(sourceOffset);
         ConnectorState state = store.read();
-        follow(state);
-        concerned(state, affected, offset)
-                .forEach(table -> ddlFollower.follow(table, tables.get(table.table()), offset, ddl));
+        dropStoppedTables(state);
+        affectedTables(state, affected, offset)
+                .forEach(table -> ddlHandler.apply(table, tables.get(table.table()), offset, ddl));
     }
 
     @Override
     public Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema today) {
         return Optional.ofNullable(tables.get(table))
                 .filter(TableChanges::isCapturing)
-                .flatMap(changes -> ddlFollower.expectedSchema(changes, today));
+                .flatMap(changes -> ddlHandler.expectedSchema(changes, today));
     }
 
     /** Returns the affected tables. Log that is read for the second time affects only the tables that replay it. */
-    private List<TableState> concerned(ConnectorState state, Predicate<TableId> affected, long offset) {
+    private List<TableState> affectedTables(ConnectorState state, Predicate<TableId> affected, long offset) {
         return state.followedTables().stream()
                 .filter(table -> offset
                                 > (table.replay() == null
@@ -234,7 +235,7 @@ final class ChangeCollector implements ChangeSink {
 
     /** Returns all that has been collected, and starts again with an empty buffer. */
     ChangeBuffer.Content drain() {
-        tables.values().forEach(TableChanges::seal);
+        tables.values().forEach(TableChanges::flush);
         changed.clear();
         bytes = 0;
         return buffer.drain();

@@ -40,16 +40,16 @@ final class CheckpointInitializer {
         CheckResult.requireAll(destination.check());
         InstallationCheck installation = new InstallationCheck(context.state(), destination);
         installation.takeOverIfAsked(fresh, settings.start().ingestion(), settings.source());
-        installation.audit(fresh).ifPresent(catalog -> begin(fresh, catalog));
+        installation.reconcile(fresh).ifPresent(controlState -> begin(fresh, controlState));
     }
 
-    private void begin(ConnectorState fresh, ControlState catalog) {
-        Position left = catalog.position();
-        Position start = left == null ? settings.source().log().begin(fresh.installation()) : left;
+    private void begin(ConnectorState fresh, ControlState controlState) {
+        Position lastMerged = controlState.position();
+        Position start = lastMerged == null ? settings.source().log().begin(fresh.installation()) : lastMerged;
         long addedAt = Math.max(
                 context.clock().instant().getEpochSecond(),
                 1
-                        + catalog.generations().stream()
+                        + controlState.generations().stream()
                                 .mapToLong(Generation::addedAt)
                                 .max()
                                 .orElse(0));
@@ -61,15 +61,16 @@ final class CheckpointInitializer {
                 .tables()
                 .ownedTables()
                 .forEach((table, shapedBy) -> inherited.add(DefectTransfer.restore(
-                        inherit(catalog, table, shapedBy, addedAt), defects.getOrDefault(table, KnownDefects.NONE))));
-        boolean isAtEarliest = left != null && settings.start().from() == StartSettings.From.EARLIEST;
+                        inherit(controlState, table, shapedBy, addedAt),
+                        defects.getOrDefault(table, KnownDefects.NONE))));
+        boolean isAtEarliest = lastMerged != null && settings.start().from() == StartSettings.From.EARLIEST;
         ConnectorState begun = context.state()
                 .update(state ->
                         state.checkpoint() != null || !state.installation().equals(fresh.installation())
                                 ? state
                                 : state.withCheckpoint(start)
                                         .withMerged(start)
-                                        .withMerges(catalog.merges())
+                                        .withMerges(controlState.merges())
                                         .inherit(inherited, addedAt)
                                         .withStream(stream -> stream.withSettingsBeforeLoss(
                                                         settings.recovery().identity())
@@ -77,10 +78,10 @@ final class CheckpointInitializer {
         inherited.stream()
                 .filter(table -> table.capturing() && !begun.isCapturing(table.generation()))
                 .forEach(table -> destination.staging().retire(table.generation()));
-        if (left == null && start.equals(begun.merged())) {
+        if (lastMerged == null && start.equals(begun.merged())) {
             // An empty merge records the position in the destination. Without one, a connector that reads another
             // server could not tell that it must not take this destination over.
-            destination.merges().commit(new Merge(fresh.installation(), catalog.merges(), start, List.of()));
+            destination.merges().commit(new Merge(fresh.installation(), controlState.merges(), start, List.of()));
         }
     }
 
@@ -88,27 +89,27 @@ final class CheckpointInitializer {
      * Returns the state of a table that the earlier connector owned. Obsolete journals are dropped before each merge,
      * so a generation that still has a watermark was current at the last merge and needs no snapshot.
      */
-    private TableState inherit(ControlState catalog, TableId table, int shapedBy, long addedAt) {
+    private TableState inherit(ControlState controlState, TableId table, int shapedBy, long addedAt) {
         TableState added = TableState.added(table, addedAt);
-        Generation shown = catalog.watermarks().keySet().stream()
-                .filter(generation ->
-                        generation.table().equals(table) && catalog.usable().contains(generation))
+        Generation current = controlState.watermarks().keySet().stream()
+                .filter(generation -> generation.table().equals(table)
+                        && controlState.usable().contains(generation))
                 .reduce((one, other) -> other.supersedes(one) ? other : one)
                 .orElse(null);
-        if (shown == null) {
+        if (current == null) {
             return added.loseCopy("the earlier connector was not replicating it at its last merge");
         }
         try {
-            ReplicationSpec spec = destination.control().spec(shown);
-            if (shapedBy > shown.number()) {
+            ReplicationSpec spec = destination.control().spec(current);
+            if (shapedBy > current.number()) {
                 return added.loseCopy("the earlier connector stopped in the middle of altering it");
             }
             Generation next =
-                    new Generation(table, addedAt, catalog.newest(shown).number() + 1);
-            destination.staging().renew(next, spec, OptionalLong.of(catalog.watermark()));
-            return added.claim(next, catalog.watermark()).inherit(spec);
-        } catch (TableException trouble) {
-            return added.loseCopy(trouble.reason());
+                    new Generation(table, addedAt, controlState.newest(current).number() + 1);
+            destination.staging().renew(next, spec, OptionalLong.of(controlState.watermark()));
+            return added.claim(next, controlState.watermark()).inherit(spec);
+        } catch (TableException failure) {
+            return added.loseCopy(failure.reason());
         }
     }
 }

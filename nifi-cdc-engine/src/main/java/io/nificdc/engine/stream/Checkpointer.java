@@ -17,10 +17,10 @@ import java.util.function.UnaryOperator;
  * its batches and those of all earlier buffers are durable. This class is thread-safe.
  */
 final class Checkpointer {
-    private record Sent(
+    private record SentBuffer(
             BatchGroup batchGroup,
             Position commit,
-            List<UnaryOperator<ConnectorState>> news,
+            List<UnaryOperator<ConnectorState>> stateChanges,
             Map<String, Long> counts) {}
 
     /**
@@ -33,7 +33,7 @@ final class Checkpointer {
 
     private final ConnectorContext context;
     private final long epoch;
-    private final Deque<Sent> pending = new ArrayDeque<>();
+    private final Deque<SentBuffer> pending = new ArrayDeque<>();
     private Instant nextWrite = Instant.MIN;
 
     Checkpointer(ConnectorContext context, long epoch) {
@@ -47,7 +47,7 @@ final class Checkpointer {
      */
     synchronized BatchGroup open(Position commit, ChangeBuffer.Content content) {
         BatchGroup batchGroup = new BatchGroup(state -> state.epoch() == epoch, this::advance);
-        pending.add(new Sent(batchGroup, commit, content.news(), content.counts()));
+        pending.add(new SentBuffer(batchGroup, commit, content.stateChanges(), content.counts()));
         return batchGroup;
     }
 
@@ -66,7 +66,7 @@ final class Checkpointer {
     }
 
     synchronized void advance() {
-        List<Sent> durable = pending.stream()
+        List<SentBuffer> durable = pending.stream()
                 .takeWhile(buffer -> buffer.batchGroup.isDurable())
                 .toList();
         if (!durable.isEmpty() && !context.clock().instant().isBefore(nextWrite)) {
@@ -81,15 +81,15 @@ final class Checkpointer {
         }
     }
 
-    private static ConnectorState pass(ConnectorState state, List<Sent> stretches) {
-        Position left = state.checkpoint();
-        ConnectorState passed = state.withCheckpoint(stretches.getLast().commit);
+    private static ConnectorState pass(ConnectorState state, List<SentBuffer> buffers) {
+        Position previous = state.checkpoint();
+        ConnectorState passed = state.withCheckpoint(buffers.getLast().commit);
         // A merge may end at a remembered checkpoint, but never inside a re-read, so none is remembered there.
-        if (left != null && !state.isRereading()) {
-            passed = passed.withStream(stream -> stream.recordCheckpoint(left, state.merged()));
+        if (previous != null && !state.isRereading()) {
+            passed = passed.withStream(stream -> stream.recordCheckpoint(previous, state.merged()));
         }
-        for (Sent buffer : stretches) {
-            for (UnaryOperator<ConnectorState> change : buffer.news) {
+        for (SentBuffer buffer : buffers) {
+            for (UnaryOperator<ConnectorState> change : buffer.stateChanges) {
                 passed = change.apply(passed);
             }
         }

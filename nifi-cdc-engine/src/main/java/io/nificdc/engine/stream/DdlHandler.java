@@ -1,29 +1,19 @@
 package io.nificdc.engine.stream;
 
-import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.TableException;
-import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.ColumnLineage;
 import io.nificdc.api.model.ColumnSelection;
-import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
-import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.model.SourceTableSchema;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.source.Ddl;
-import io.nificdc.api.source.Source;
-import io.nificdc.engine.rules.ColumnRule;
-import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.state.ConnectorState;
-import io.nificdc.engine.state.PendingSchemaChange;
 import io.nificdc.engine.state.Replay;
 import io.nificdc.engine.state.StateStore;
 import io.nificdc.engine.state.TablePhase;
 import io.nificdc.engine.state.TableState;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -36,33 +26,23 @@ import org.jspecify.annotations.Nullable;
  * replicating. Otherwise the table is sent back for a snapshot.
  */
 final class DdlHandler {
-    private static final String ALTERED_EARLY = "it was altered during its snapshot";
+    private static final String ALTERED_DURING_SNAPSHOT = "it was altered during its snapshot";
 
     private final StateStore store;
-    private final Source source;
-    private final Destination destination;
-    private final ColumnRules rules;
+    private final TableEvolver evolver;
     private final ChangeBuffer buffer;
-    private final long epoch;
-    private final boolean rereading;
     private final Supplier<Position> lastCommit;
     private final Set<TableId> dropped;
-    private final Map<Generation, ReplicationSpec> specs = new HashMap<>();
 
     DdlHandler(
             StateStore store,
-            LogReader.Settings settings,
-            ColumnRules rules,
+            TableEvolver evolver,
             ConnectorState epochStart,
             ChangeBuffer buffer,
             Supplier<Position> lastCommit) {
         this.store = store;
-        this.source = settings.source();
-        this.destination = settings.destination();
-        this.rules = rules;
+        this.evolver = evolver;
         this.buffer = buffer;
-        this.epoch = epochStart.epoch();
-        this.rereading = epochStart.isRereading();
         this.lastCommit = lastCommit;
         this.dropped = epochStart.tables().values().stream()
                 .filter(TableState::dropped)
@@ -75,10 +55,10 @@ final class DdlHandler {
      *
      * @param changes is null for a table that was added after the epoch began
      */
-    void follow(TableState table, @Nullable TableChanges changes, long offset, Ddl ddl) {
+    void apply(TableState table, @Nullable TableChanges changes, long offset, Ddl ddl) {
         if (table.phase() == TablePhase.FAILED && offset > table.start()) {
             store.update(state -> state.stop(
-                    table, TableException.reload(table.table(), "it had failed, and DDL may have mended it")));
+                    table, TableException.reload(table.table(), "it had failed, and DDL may have fixed it")));
         }
         if (changes == null || (table.capturing() && !changes.wants(offset))) {
             return;
@@ -86,11 +66,11 @@ final class DdlHandler {
         try {
             Optional<Replay.Basis> basis = changes.replayedOver(offset);
             if (basis.isPresent()) {
-                ReplayDdlHandler.follow(changes, basis.get(), () -> spec(changes), offset, ddl);
+                ReplayDdlHandler.apply(changes, basis.get(), () -> evolver.spec(changes), offset, ddl);
                 return;
             }
             switch (ddl) {
-                case Ddl.Harmless unused -> refreshWarnings(table, changes);
+                case Ddl.Harmless unused -> evolver.refreshWarnings(table, changes);
                 case Ddl.Truncate unused -> deleteAll(table, changes, offset);
                 case Ddl.Drop unused -> drop(table, changes, offset);
                 case Ddl.Create unused -> replace(table, "it was created again");
@@ -102,87 +82,16 @@ final class DdlHandler {
                 }
                 case Ddl.Alter alter -> alter(table, changes, offset, alter);
             }
-        } catch (TableException trouble) {
-            TableException placed = trouble.needsSnapshot()
+        } catch (TableException failure) {
+            TableException placed = failure.needsSnapshot()
                     ? TableException.reload(
                             table.table(),
-                            trouble.reason() + ", after " + lastCommit.get().label())
-                    : trouble;
+                            failure.reason() + ", after " + lastCommit.get().label())
+                    : failure;
             if (table.capturing()) {
-                changes.follow(store.update(state -> state.stop(changes.generation(), placed)));
+                changes.stopUnlessCapturing(store.update(state -> state.stop(changes.generation(), placed)));
             }
         }
-    }
-
-    /**
-     * Applies a changed column filter or key configuration. A column that is now excluded is dropped at the
-     * checkpoint, but one that is now included needs a snapshot to get its values.
-     */
-    void followRules(TableState table, TableChanges changes) {
-        ColumnRule rule = rules.of(table.table());
-        if (table.upgraded() && table.capturing()) {
-            followUpgrade(table, changes, rule.hasMade(table.columnSelection()));
-        }
-        if (table.phase() == TablePhase.NEW || rule.hasMade(table.columnSelection())) {
-            return;
-        }
-        String reason = "its column filter or key configuration has changed";
-        try {
-            if (!table.capturing()) {
-                throw TableException.reload(table.table(), reason);
-            }
-            ReplicationSpec present = spec(changes);
-            SourceTableSchema declared = present.source();
-            ColumnLineage unchanged = ColumnLineage.unchanged(declared.schema().names());
-            if (canInherit(table)) {
-                inherit(changes, lastCommit.get().offset(), unchanged, new Ddl.Altered(declared, Map.of(), Map.of()));
-                refreshWarnings(table, changes);
-                return;
-            }
-            ColumnSelection choice = rule.choose(unchanged.names(), changes.columnSelection());
-            if (!rule.define(declared, choice).schema().equals(present.schema())
-                    || !choice.outermostFields()
-                            .equals(present.columnSelection().outermostFields())) {
-                throw TableException.reload(table.table(), reason);
-            }
-            changes.choose(choice);
-        } catch (TableException trouble) {
-            changes.follow(store.update(state -> state.stop(table, trouble)));
-        }
-    }
-
-    /**
-     * Asks the source what the upgrade from an earlier release means for a table. A table without a key also moves to
-     * the completed source schema, because its merges find rows by that schema.
-     */
-    private void followUpgrade(TableState table, TableChanges changes, boolean keepsItsRule) {
-        long offset = lastCommit.get().offset();
-        try {
-            source.catalog()
-                    .upgrade(() -> spec(changes).source(), destination.valueRange())
-                    .ifPresent(upgrade -> {
-                        upgrade.drift()
-                                .ifPresent(drift -> buffer.tell(
-                                        table.table(),
-                                        doubtful -> doubtful.withVerification(
-                                                old -> old.suspecting(drift, Math.max(offset, table.start())))));
-                        if (!table.keyed() && keepsItsRule && canInherit(table)) {
-                            SourceTableSchema whole = upgrade.sourceSchema();
-                            inherit(
-                                    changes,
-                                    offset,
-                                    ColumnLineage.unchanged(whole.schema().names()),
-                                    new Ddl.Altered(whole, Map.of(), Map.of()));
-                        }
-                    });
-            buffer.tell(table.table(), done -> done.withUpgraded(false));
-        } catch (TableException trouble) {
-            changes.follow(store.update(state -> state.stop(table, trouble)));
-        }
-    }
-
-    private boolean canInherit(TableState table) {
-        return table.phase() == TablePhase.INCREMENTAL_REPLICATION && table.replay() == null && !rereading;
     }
 
     /**
@@ -191,7 +100,7 @@ final class DdlHandler {
      * change.
      */
     Optional<SourceTableSchema> expectedSchema(TableChanges changes, @Nullable SourceTableSchema today) {
-        if (today != null && changes.isDeclaredAs(today)) {
+        if (today != null && changes.hasSourceSchema(today)) {
             return Optional.of(today);
         }
         try {
@@ -200,18 +109,18 @@ final class DdlHandler {
                             .at(changes.generation())
                             .filter(table -> table.phase() == TablePhase.INCREMENTAL_REPLICATION)
                             .isEmpty()) {
-                throw TableException.reload(changes.generation().table(), ALTERED_EARLY);
+                throw TableException.reload(changes.generation().table(), ALTERED_DURING_SNAPSHOT);
             }
-            return Optional.of(spec(changes).source());
-        } catch (TableException trouble) {
-            changes.follow(store.update(state -> state.stop(changes.generation(), trouble)));
+            return Optional.of(evolver.spec(changes).source());
+        } catch (TableException failure) {
+            changes.stopUnlessCapturing(store.update(state -> state.stop(changes.generation(), failure)));
             return Optional.empty();
         }
     }
 
     private void deleteAll(TableState table, TableChanges changes, long offset) {
         if (table.capturing()) {
-            changes.deleteAll(spec(changes).schema(), offset);
+            changes.deleteAll(evolver.spec(changes).schema(), offset);
         }
     }
 
@@ -219,7 +128,7 @@ final class DdlHandler {
         if (!dropped.add(table.table())) {
             return;
         }
-        buffer.tell(table.table(), gone -> gone.withDropped(true));
+        buffer.defer(table.table(), gone -> gone.withDropped(true));
         if (table.phase() != TablePhase.INCREMENTAL_REPLICATION) {
             throw TableException.reload(table.table(), "it was dropped");
         }
@@ -231,7 +140,7 @@ final class DdlHandler {
             // This write cannot wait for the checkpoint, or a merge might empty the copy just before the snapshot
             // fills it again.
             store.update(state -> state.change(table.table(), back -> back.withDropped(false)));
-            buffer.tell(table.table(), back -> back.withDropped(false));
+            buffer.defer(table.table(), back -> back.withDropped(false));
         }
         throw TableException.reload(table.table(), reason);
     }
@@ -241,18 +150,18 @@ final class DdlHandler {
         List<String> before = earlier.columns();
         try {
             if (table.phase() != TablePhase.INCREMENTAL_REPLICATION) {
-                throw TableException.reload(table.table(), ALTERED_EARLY);
+                throw TableException.reload(table.table(), ALTERED_DURING_SNAPSHOT);
             }
-            SourceTableSchema declared = spec(changes).source();
-            before = earlier.rule() == 0 ? before : declared.schema().names();
-            Ddl.Altered altered = asked(table, () -> alter.applyTo(declared));
-            inherit(changes, offset, alter.lineage(declared.schema().names()), altered);
-            refreshWarnings(table, changes);
-        } catch (TableException trouble) {
+            SourceTableSchema sourceSchema = evolver.spec(changes).source();
+            before = earlier.rule() == 0 ? before : sourceSchema.schema().names();
+            Ddl.Altered altered = interpreting(table, () -> alter.applyTo(sourceSchema));
+            evolver.evolve(changes, offset, alter.lineage(sourceSchema.schema().names()), altered);
+            evolver.refreshWarnings(table, changes);
+        } catch (TableException failure) {
             if (!before.isEmpty()) {
-                followNames(table, changes, before, alter);
+                trackRenamedColumns(table, changes, before, alter);
             }
-            throw trouble;
+            throw failure;
         }
     }
 
@@ -260,83 +169,22 @@ final class DdlHandler {
      * Follows renamed columns of a table that goes back for a snapshot, so that the snapshot knows the excluded
      * columns under their new names.
      */
-    private void followNames(TableState table, TableChanges changes, List<String> before, Ddl.Alter alter) {
-        ColumnLineage lineage = asked(table, () -> alter.lineage(before));
+    private void trackRenamedColumns(TableState table, TableChanges changes, List<String> before, Ddl.Alter alter) {
+        ColumnLineage lineage = interpreting(table, () -> alter.lineage(before));
         // Columns that keep their names are left to the snapshot, which first checks that the filter fits.
         Predicate<String> isNewName = name -> lineage.names().contains(name)
                 && !name.equals(lineage.formerNames().get(name));
-        changes.choose(rules.of(table.table())
+        changes.selectColumns(evolver.rule(table.table())
                 .remember(lineage.names(), isNewName, changes.columnSelection().after(lineage))
                 .withFormerNames(lineage));
     }
 
     /** Interprets an ALTER statement, and asks for a snapshot if the statement does not fit the known columns. */
-    private static <T> T asked(TableState table, Supplier<T> question) {
+    private static <T> T interpreting(TableState table, Supplier<T> interpretation) {
         try {
-            return question.get();
+            return interpretation.get();
         } catch (IllegalArgumentException e) {
             throw TableException.reload(table.table(), String.valueOf(e.getMessage()));
-        }
-    }
-
-    /** Begins a generation that keeps the table's rows under a new spec, unless nothing has changed. */
-    private void inherit(TableChanges changes, long offset, ColumnLineage lineage, Ddl.Altered altered) {
-        TableId table = changes.generation().table();
-        ColumnRule rule = rules.of(table);
-        ColumnSelection choice = rule.choose(
-                        altered.sourceSchema().schema().names(),
-                        changes.columnSelection().after(lineage))
-                .withFormerNames(lineage);
-        SchemaEvolution evolution = new SchemaEvolution(
-                table, spec(changes), rule.define(altered.sourceSchema(), choice), lineage, altered);
-        evolution.requirePossible();
-        if (evolution.changesAnything()) {
-            ReplicationSpec heir = evolution.heir();
-            Generation next = prepare(changes.generation(), heir);
-            specs.remove(changes.generation());
-            specs.put(next, heir);
-            changes.alter(new PendingSchemaChange(next, lastCommit.get(), offset), heir);
-        }
-        changes.choose(choice);
-    }
-
-    /**
-     * Creates the next generation's journal. Its number is claimed in the state first, so that the staging cleaner
-     * does not mistake the new journal for an obsolete one.
-     */
-    private Generation prepare(Generation present, ReplicationSpec heir) {
-        ConnectorState claimed = store.update(state -> state.epoch() == epoch && state.isCapturing(present)
-                ? state.change(present, TableState::claimNext)
-                : state);
-        if (claimed.epoch() != epoch || !claimed.isCapturing(present)) {
-            throw new UnavailableException("The state changed while " + present.table()
-                    + " was being altered. The log is read again from the checkpoint");
-        }
-        Generation next = claimed.at(present).orElseThrow().newestClaim();
-        try {
-            destination.staging().prepare(next, heir);
-        } finally {
-            // If the table was stopped meanwhile, the staging cleaner may have run before the journal existed.
-            if (!store.read().isCapturing(next)) {
-                destination.staging().retire(next);
-            }
-        }
-        return next;
-    }
-
-    ReplicationSpec spec(TableChanges changes) {
-        return specs.computeIfAbsent(changes.generation(), destination.control()::spec);
-    }
-
-    ColumnRule rule(TableId table) {
-        return rules.of(table);
-    }
-
-    private void refreshWarnings(TableState table, TableChanges changes) {
-        if (table.capturing()) {
-            List<String> warnings = source.catalog()
-                    .warnings(table.table(), changes.columnSelection().key());
-            buffer.tell(table.table(), warned -> warned.withNotes(notes -> notes.withWarnings(warnings)));
         }
     }
 }

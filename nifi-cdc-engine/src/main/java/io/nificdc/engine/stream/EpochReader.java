@@ -20,9 +20,9 @@ import java.util.Map;
 /** Reads the log for one epoch: from the checkpoint until a newer epoch begins, a batch is lost or an error occurs. */
 final class EpochReader implements AutoCloseable {
     /** Changes are collected for at least this long before they are sent, unless the buffer is full first. */
-    private static final long SHORTEST_STRETCH_MILLIS = 200;
+    private static final long MIN_BUFFER_MILLIS = 200;
 
-    private static final long LONGEST_STRETCH_MILLIS = 1000;
+    private static final long MAX_BUFFER_MILLIS = 1000;
 
     /**
      * Each table's batch costs a FlowFile and a commit however small it is, so the reader collects for longer when
@@ -30,14 +30,14 @@ final class EpochReader implements AutoCloseable {
      */
     private static final long MILLIS_PER_BATCH = 50;
 
-    private static final int MAX_PENDING_STRETCHES = 6;
+    private static final int MAX_UNCONFIRMED_GROUPS = 6;
 
     enum Outcome {
         /** Nothing was read, because too many batches are waiting for the writer or the epoch is over. */
-        HELD_BACK,
-        SILENCE,
+        BLOCKED,
+        SILENT,
         /** The source has sent something short of a commit, which may be no more than its greeting. */
-        HEARD,
+        RECEIVED,
         /** The source has sent a commit, or has said that it has nothing more. */
         ADVANCED
     }
@@ -46,27 +46,32 @@ final class EpochReader implements AutoCloseable {
     private final ConnectorState start;
     private final ChangeStream stream;
     private final ChangeCollector collector;
+    private final RuleChangeHandler ruleChanges;
     private final Checkpointer checkpointer;
-    private final StartSettings startChoice;
-    private final ForeignKeyVisibility hiddenParents;
+    private final StartSettings startSettings;
+    private final ForeignKeyVisibility foreignKeys;
     private Position sent;
     private boolean hasOutdatedKeys;
 
     EpochReader(ConnectorContext context, LogReader.Settings settings, ConnectorState start) {
         this.context = context;
         this.start = start;
-        this.startChoice = settings.start();
-        this.hiddenParents = new ForeignKeyVisibility(context, settings.source());
+        this.startSettings = settings.start();
+        this.foreignKeys = new ForeignKeyVisibility(context, settings.source().catalog());
         this.sent = requireNonNull(start.checkpoint());
         this.checkpointer = new Checkpointer(context, start.epoch());
         ColumnRules rules = settings.rules().plus(start.privacy().remembered());
-        this.stream = settings.source().log().open(sent.inSource(), followed(start, rules));
+        this.stream = settings.source().log().open(sent.inSource(), followedTables(start, rules));
         ChangeBuffer buffer = new ChangeBuffer();
+        TableEvolver evolver =
+                new TableEvolver(context.state(), settings, rules, start.epoch(), buffer, this::lastCommit);
+        this.ruleChanges = new RuleChangeHandler(context.state(), settings, evolver, start, buffer, this::lastCommit);
         this.collector = new ChangeCollector(
                 context,
                 start,
                 buffer,
-                new DdlHandler(context.state(), settings, rules, start, buffer, this::lastCommit),
+                evolver,
+                new DdlHandler(context.state(), evolver, start, buffer, this::lastCommit),
                 settings.limit().with(settings.destination().valueRange()));
     }
 
@@ -74,7 +79,7 @@ final class EpochReader implements AutoCloseable {
      * Returns the tables to ask the source for, each with its excluded fields. A table that has never started is left
      * out, because a mistyped name might need rights that the login lacks.
      */
-    private static Map<TableId, List<String>> followed(ConnectorState state, ColumnRules rules) {
+    private static Map<TableId, List<String>> followedTables(ConnectorState state, ColumnRules rules) {
         return state.tables().values().stream()
                 .filter(table ->
                         table.phase() != TablePhase.NEW || table.generation().number() > 0)
@@ -85,8 +90,8 @@ final class EpochReader implements AutoCloseable {
     }
 
     /** Applies changed column rules. Call this before the first buffer is read. */
-    void followRules() {
-        collector.followRules(start);
+    void applyRules() {
+        collector.applyRules(start, ruleChanges);
     }
 
     boolean isOver(ConnectorState state) {
@@ -102,41 +107,40 @@ final class EpochReader implements AutoCloseable {
     }
 
     /** Fills one buffer from the log, and sends its batches. */
-    Outcome readStretch(BatchSink batchSink) {
+    Outcome readBuffer(BatchSink batchSink) {
         checkpointer.advance();
         ConnectorState state = context.state().read();
         // The source may discard its log up to the durable checkpoint, unless a table may still need to replay it.
-        if (state.epoch() == start.epoch() && !startChoice.mayGoBack(state)) {
+        if (state.epoch() == start.epoch() && !startSettings.mayGoBack(state)) {
             context.durable()
                     .upTo(requireNonNull(state.checkpoint()))
                     .ifPresent(durable -> stream.release(durable.inSource()));
         }
         stream.keepAlive();
-        hasOutdatedKeys |= hiddenParents.noticeChangedGrants(state);
-        if (hasOutdatedKeys || checkpointer.unconfirmedGroups() >= MAX_PENDING_STRETCHES) {
-            return Outcome.HELD_BACK;
+        hasOutdatedKeys |= foreignKeys.noticeChangedGrants(state);
+        if (hasOutdatedKeys || checkpointer.unconfirmedGroups() >= MAX_UNCONFIRMED_GROUPS) {
+            return Outcome.BLOCKED;
         }
-        collector.follow(state);
+        collector.dropStoppedTables(state);
         long began = context.clock().millis();
-        long left = SHORTEST_STRETCH_MILLIS;
-        boolean heard = false;
+        long remaining = MIN_BUFFER_MILLIS;
+        boolean received = false;
         try {
-            while (left > 0 && !collector.isFull() && stream.poll(collector, left)) {
-                heard = true;
-                left = stretchMillis() - Math.abs(context.clock().millis() - began);
+            while (remaining > 0 && !collector.isFull() && stream.poll(collector, remaining)) {
+                received = true;
+                remaining = bufferMillis() - Math.abs(context.clock().millis() - began);
             }
             Position commit = lastCommit();
             boolean advanced = commit.isAfter(sent) || stream.isDrained();
             send(commit, batchSink);
-            return !heard ? Outcome.SILENCE : advanced ? Outcome.ADVANCED : Outcome.HEARD;
+            return !received ? Outcome.SILENT : advanced ? Outcome.ADVANCED : Outcome.RECEIVED;
         } finally {
             collector.releaseMemory();
         }
     }
 
-    private long stretchMillis() {
-        return Math.clamp(
-                MILLIS_PER_BATCH * collector.changedTables(), SHORTEST_STRETCH_MILLIS, LONGEST_STRETCH_MILLIS);
+    private long bufferMillis() {
+        return Math.clamp(MILLIS_PER_BATCH * collector.changedTables(), MIN_BUFFER_MILLIS, MAX_BUFFER_MILLIS);
     }
 
     private Position lastCommit() {
@@ -145,9 +149,9 @@ final class EpochReader implements AutoCloseable {
 
     private void send(Position commit, BatchSink batchSink) {
         ChangeBuffer.Content content = collector.drain();
-        boolean hasNewLandmarks =
+        boolean hasNewResumeToken =
                 commit.offset() == sent.offset() && !commit.resumeToken().equals(sent.resumeToken());
-        if (content.news().isEmpty() && !commit.isAfter(sent) && !hasNewLandmarks) {
+        if (content.stateChanges().isEmpty() && !commit.isAfter(sent) && !hasNewResumeToken) {
             return;
         }
         sent = commit;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
-import io.nificdc.api.source.Source;
+import io.nificdc.api.source.SourceCatalog;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.TableState;
@@ -25,12 +25,12 @@ import java.util.Set;
 final class ForeignKeyVisibility {
     private static final Duration INTERVAL = Duration.ofMinutes(1);
     /** Tables without a warning are checked in rotation, so that thousands of them put no load on the source. */
-    private static final int OTHERS_PER_LOOK = 20;
+    private static final int OTHERS_PER_CHECK = 20;
 
     private static final SuspectedDrift MISSED = Cascade.driftBecause("the login could not see all keys on the way");
 
     private final ConnectorContext context;
-    private final Source source;
+    private final SourceCatalog catalog;
 
     /**
      * The first warning of a hidden parent that each table had in this epoch. It is kept here because DDL may replace
@@ -38,11 +38,11 @@ final class ForeignKeyVisibility {
      */
     private final Map<TableId, String> warned = new HashMap<>();
 
-    private Instant nextLook = Instant.EPOCH;
+    private Instant nextCheck = Instant.EPOCH;
 
-    ForeignKeyVisibility(ConnectorContext context, Source source) {
+    ForeignKeyVisibility(ConnectorContext context, SourceCatalog catalog) {
         this.context = context;
-        this.source = source;
+        this.catalog = catalog;
     }
 
     /**
@@ -51,18 +51,18 @@ final class ForeignKeyVisibility {
      */
     boolean noticeChangedGrants(ConnectorState state) {
         Instant now = context.clock().instant();
-        if (now.isBefore(nextLook)) {
+        if (now.isBefore(nextCheck)) {
             return false;
         }
         // Epochs begin often while tables are added, so an epoch's first check covers only the tables with a warning.
-        Set<TableId> others = nextLook.equals(Instant.EPOCH) ? Set.of() : inTurn(state, now);
-        nextLook = now.plus(INTERVAL);
+        Set<TableId> others = nextCheck.equals(Instant.EPOCH) ? Set.of() : inTurn(state, now);
+        nextCheck = now.plus(INTERVAL);
         boolean changed = false;
         for (TableState table : state.tables().values()) {
             Cascade.findHiddenKeysWarning(table.notes().warnings())
                     .ifPresent(warning -> warned.putIfAbsent(table.table(), warning));
             if (table.capturing() && (warned.containsKey(table.table()) || others.contains(table.table()))) {
-                changed |= look(table, requireNonNull(state.checkpoint()).offset());
+                changed |= checkTable(table, requireNonNull(state.checkpoint()).offset());
             }
         }
         return changed;
@@ -73,16 +73,16 @@ final class ForeignKeyVisibility {
      * again.
      */
     private static Set<TableId> inTurn(ConnectorState state, Instant now) {
-        int turns = Math.max(1, Math.ceilDiv(state.tables().size(), OTHERS_PER_LOOK));
+        int turns = Math.max(1, Math.ceilDiv(state.tables().size(), OTHERS_PER_CHECK));
         return state.tables().keySet().stream()
-                .skip(now.getEpochSecond() / INTERVAL.toSeconds() % turns * OTHERS_PER_LOOK)
-                .limit(OTHERS_PER_LOOK)
+                .skip(now.getEpochSecond() / INTERVAL.toSeconds() % turns * OTHERS_PER_CHECK)
+                .limit(OTHERS_PER_CHECK)
                 .collect(toSet());
     }
 
-    private boolean look(TableState table, long checkpoint) {
+    private boolean checkTable(TableState table, long checkpoint) {
         List<String> warnings =
-                source.catalog().warnings(table.table(), table.columnSelection().key());
+                catalog.warnings(table.table(), table.columnSelection().key());
         if (Cascade.findHiddenKeysWarning(warnings).equals(Optional.ofNullable(warned.get(table.table())))) {
             return false;
         }

@@ -41,7 +41,7 @@ public final class LogReader implements AutoCloseable {
             RecoverySettings recovery) {}
 
     /** After three missed heartbeats, the reader no longer claims to have caught up. */
-    private static final Duration FRESH_NEWS = Duration.ofSeconds(3);
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(3);
 
     private static final String AWAITS_REVIEW =
             "a changed filter has yet to be checked. Start Set Tables for Replication, with the same filter as the reader";
@@ -49,16 +49,16 @@ public final class LogReader implements AutoCloseable {
     private final ConnectorContext context;
     private final Settings settings;
     private final PositionRecovery recovery;
-    private final LogRewinder rereader;
+    private final LogRewinder rewinder;
     private @Nullable EpochReader epoch;
-    private @Nullable String trouble;
+    private @Nullable String lastError;
     private @Nullable Instant lastHeard;
 
     public LogReader(ConnectorContext context, Settings settings) {
         this.context = context;
         this.settings = settings;
         this.recovery = new PositionRecovery(context, settings);
-        this.rereader = new LogRewinder(context, settings);
+        this.rewinder = new LogRewinder(context, settings);
     }
 
     /**
@@ -66,22 +66,22 @@ public final class LogReader implements AutoCloseable {
      * merge.
      */
     public synchronized boolean step(BatchSink batchSink) {
-        boolean whole = false;
+        boolean succeeded = false;
         try {
             boolean read = read(batchSink);
-            whole = true;
+            succeeded = true;
             return read;
         } catch (DamagedLogException e) {
-            trouble = e.getMessage();
+            lastError = e.getMessage();
             throw recovery.noteDamage(e);
         } catch (RuntimeException e) {
-            trouble = e instanceof UnavailableException ? e.getMessage() : e.toString();
+            lastError = e instanceof UnavailableException ? e.getMessage() : e.toString();
             throw e;
         } finally {
-            if (!whole) {
+            if (!succeeded) {
                 context.counts().add(Counter.STREAM_RETRIES, 1);
                 context.health().noteReaderHeartbeat(new ReaderHeartbeat(lastHeard, null));
-                context.health().reader.failed(String.valueOf(trouble));
+                context.health().reader.failed(String.valueOf(lastError));
                 close();
             }
         }
@@ -90,10 +90,10 @@ public final class LogReader implements AutoCloseable {
     public synchronized StreamStatus status() {
         ConnectorState state = context.state().read();
         boolean inTouch = lastHeard != null
-                && lastHeard.plus(FRESH_NEWS).isAfter(context.clock().instant());
+                && lastHeard.plus(MAX_SILENCE).isAfter(context.clock().instant());
         return new StreamStatus(
                 state,
-                trouble,
+                lastError,
                 inTouch && epoch != null && epoch.hasCaughtUp(state),
                 lastHeard,
                 epoch == null ? Map.of() : epoch.facts());
@@ -101,7 +101,7 @@ public final class LogReader implements AutoCloseable {
 
     private boolean read(BatchSink batchSink) {
         ConnectorState state = context.state().read();
-        if (epoch == null || epoch.isOver(state) || rereader.isDue(state)) {
+        if (epoch == null || epoch.isOver(state) || rewinder.isDue(state)) {
             close();
             if (!canBegin(state)) {
                 return false;
@@ -109,12 +109,12 @@ public final class LogReader implements AutoCloseable {
             ConnectorState start = context.state()
                     .update(current -> current.nextEpoch().withStream(stream -> stream.awaitingMerge(false)));
             epoch = new EpochReader(context, settings, start);
-            epoch.followRules();
+            epoch.applyRules();
         }
-        EpochReader.Outcome outcome = epoch.readStretch(batchSink);
-        if (outcome == EpochReader.Outcome.HEARD || outcome == EpochReader.Outcome.ADVANCED) {
+        EpochReader.Outcome outcome = epoch.readBuffer(batchSink);
+        if (outcome == EpochReader.Outcome.RECEIVED || outcome == EpochReader.Outcome.ADVANCED) {
             lastHeard = context.clock().instant();
-            trouble = null;
+            lastError = null;
             context.health()
                     .noteReaderHeartbeat(
                             new ReaderHeartbeat(lastHeard, epoch.hasCaughtUp(state) ? state.checkpoint() : null));
@@ -123,7 +123,7 @@ public final class LogReader implements AutoCloseable {
         if (outcome == EpochReader.Outcome.ADVANCED) {
             recovery.noteProgress(state);
         }
-        return outcome != EpochReader.Outcome.HELD_BACK;
+        return outcome != EpochReader.Outcome.BLOCKED;
     }
 
     /**
@@ -131,7 +131,7 @@ public final class LogReader implements AutoCloseable {
      * false, and the next call checks again.
      */
     private boolean canBegin(ConnectorState seen) {
-        if (seen.stream().awaitsMerge() && !TimelineSwitcher.isSettled(seen)) {
+        if (seen.stream().awaitsMerge() && !TimelineSwitcher.isFullyMerged(seen)) {
             return false;
         }
         requireChecks(seen);
@@ -140,7 +140,7 @@ public final class LogReader implements AutoCloseable {
             return false;
         }
         if (!seen.privacy().recalled()) {
-            new InstallationCheck(context.state(), settings.destination()).recall(seen);
+            new InstallationCheck(context.state(), settings.destination()).loadRememberedRules(seen);
             return false;
         }
         if (!seen.privacy().remembered().has(settings.rules())) {
@@ -151,8 +151,8 @@ public final class LogReader implements AutoCloseable {
         if (!recovery.canRead(seen)) {
             return false;
         }
-        if (rereader.isDue(seen)) {
-            rereader.act(seen);
+        if (rewinder.isDue(seen)) {
+            rewinder.step(seen);
             return false;
         }
         return true;

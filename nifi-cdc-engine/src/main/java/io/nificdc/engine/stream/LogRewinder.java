@@ -22,17 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class LogRewinder {
     private final StateStore store;
     private final Source source;
-    private final StartSettings choice;
+    private final StartSettings startSettings;
     private final TableAdopter adopter;
-    private final TimelineSwitcher turns;
-    private TableAdopter.@Nullable Ready ready;
+    private final TimelineSwitcher timelines;
+    private TableAdopter.@Nullable PreparedTables prepared;
 
     LogRewinder(ConnectorContext context, LogReader.Settings settings) {
         this.store = context.state();
         this.source = settings.source();
-        this.choice = settings.start();
+        this.startSettings = settings.start();
         this.adopter = new TableAdopter(context, settings);
-        this.turns = new TimelineSwitcher(store, settings.destination());
+        this.timelines = new TimelineSwitcher(
+                store, settings.destination().control(), settings.destination().staging());
     }
 
     /**
@@ -40,27 +41,27 @@ final class LogRewinder {
      * been changed.
      */
     boolean isDue(ConnectorState state) {
-        if (choice.from() == StartSettings.From.EARLIEST
+        if (startSettings.from() == StartSettings.From.EARLIEST
                 && source.repeats()
                         .filter(log -> log.hasRepeatsAfter(
                                 requireNonNull(state.checkpoint()).inSource()))
                         .isPresent()) {
             return false;
         }
-        if (ready == null) {
-            ready = adopter.prepare(state).orElse(null);
+        if (prepared == null) {
+            prepared = adopter.prepare(state).orElse(null);
         }
-        return ready != null
-                || (choice.from() == StartSettings.From.EARLIEST)
+        return prepared != null
+                || (startSettings.from() == StartSettings.From.EARLIEST)
                         == (state.stream().rewind() == null);
     }
 
     /** Does one step of the work that {@link #isDue} has found. */
-    void act(ConnectorState state) {
-        TableAdopter.Ready adopted = ready;
-        if (adopted != null && !adopted.fits(state)) {
+    void step(ConnectorState state) {
+        TableAdopter.PreparedTables adopted = prepared;
+        if (adopted != null && !adopted.canStartIn(state)) {
             finishAdoption(adopted);
-        } else if (choice.from() == StartSettings.From.LATEST) {
+        } else if (startSettings.from() == StartSettings.From.LATEST) {
             store.update(current -> fromLatest(current, adopted));
             finishAdoption(adopted);
         } else if (adopted == null && state.tables().values().stream().noneMatch(this::isReplayed)) {
@@ -68,34 +69,34 @@ final class LogRewinder {
                     ? current
                     : current.withStream(stream -> stream.withRewind(current.checkpoint())));
         } else {
-            turns.settle(state).ifPresent(settled -> rewind(settled, adopted));
+            timelines.requestMerge(state).ifPresent(fullyMerged -> rewind(fullyMerged, adopted));
         }
     }
 
     /** Moves to the earliest position, unless the source has meanwhile purged its log past the checkpoint. */
-    private void rewind(ConnectorState settled, TableAdopter.@Nullable Ready adopted) {
-        Position checkpoint = requireNonNull(settled.checkpoint()).inSource();
+    private void rewind(ConnectorState fullyMerged, TableAdopter.@Nullable PreparedTables adopted) {
+        Position checkpoint = requireNonNull(fullyMerged.checkpoint()).inSource();
         Position earliest = source.log().locate(new StartPoint.Earliest(), checkpoint);
         if (source.log().trace(checkpoint) instanceof LogContinuity.Intact) {
-            turns.turn(settled, earliest, turned -> rewound(settled, turned, adopted));
+            timelines.switchTo(fullyMerged, earliest, switched -> rewound(fullyMerged, switched, adopted));
             finishAdoption(adopted);
         }
     }
 
-    private void finishAdoption(TableAdopter.@Nullable Ready adopted) {
-        ready = null;
+    private void finishAdoption(TableAdopter.@Nullable PreparedTables adopted) {
+        prepared = null;
         if (adopted != null) {
             adopter.retireUnused(adopted);
         }
     }
 
-    private static ConnectorState fromLatest(ConnectorState state, TableAdopter.@Nullable Ready adopted) {
+    private static ConnectorState fromLatest(ConnectorState state, TableAdopter.@Nullable PreparedTables adopted) {
         ConnectorState forward = cancel(
                         state,
                         table -> table.withNotes(notes -> notes.withPartialReason(
-                                "its re-read was cancelled, so it may lack changes. Backfill Tables mends that")))
+                                "its re-read was cancelled, so it may lack changes. Backfill Tables fixes that")))
                 .withStream(stream -> stream.withRewind(null));
-        return adopted == null || !adopted.fits(forward)
+        return adopted == null || !adopted.canStartIn(forward)
                 ? forward
                 : adopted.startAt(adopted.group().logEnd(), forward.nextEpoch());
     }
@@ -123,18 +124,19 @@ final class LogRewinder {
      * is applied twice would count twice.
      */
     private boolean isReplayed(TableState table) {
-        return choice.rereads() == StartSettings.Rereads.ANY_ACTIVE
+        return startSettings.rereads() == StartSettings.Rereads.ANY_ACTIVE
                 && table.phase() == TablePhase.INCREMENTAL_REPLICATION
                 && table.keyed();
     }
 
     /** Moves each table's offsets to the new timeline, and starts the replays. */
-    private ConnectorState rewound(ConnectorState before, ConnectorState turned, TableAdopter.@Nullable Ready adopted) {
-        Position earliest = requireNonNull(turned.checkpoint());
+    private ConnectorState rewound(
+            ConnectorState before, ConnectorState switched, TableAdopter.@Nullable PreparedTables adopted) {
+        Position earliest = requireNonNull(switched.checkpoint());
         Position rewind = requireNonNull(before.isRereading() ? before.stream().rewind() : before.checkpoint())
                 .on(earliest.timeline());
         long shift = earliest.timeline().shift() - before.timeline().shift();
-        ConnectorState state = turned.withStream(stream -> stream.withRewind(rewind))
+        ConnectorState state = switched.withStream(stream -> stream.withRewind(rewind))
                 .changeAll(table -> {
                     Replay unfinished = table.replay();
                     Replay replay = unfinished != null

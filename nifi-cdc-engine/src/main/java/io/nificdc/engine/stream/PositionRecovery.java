@@ -2,13 +2,13 @@ package io.nificdc.engine.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.Reporter;
 import io.nificdc.api.model.Position;
+import io.nificdc.api.source.ChangeLog;
 import io.nificdc.api.source.DamagedLogException;
 import io.nificdc.api.source.LogContinuity;
-import io.nificdc.api.source.Source;
 import io.nificdc.api.source.StartPoint;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
@@ -25,22 +25,22 @@ import org.jspecify.annotations.Nullable;
  * other server. If the position is lost, it reports that and applies the operator's Recovery Strategy.
  */
 final class PositionRecovery {
-    private static final String CHOICES =
+    private static final String ADVICE =
             "Restore the log, and reading goes on by itself. Or set Recovery Strategy to Next Available Position, Most Recent Position or Specific Position";
-    private static final String FRESH_CHOICES =
+    private static final String ADVICE_IF_SERVER_LACKS_CHANGES =
             "The copy may hold changes that this server lacks, so only a new choice skips ahead, and each table is first kept as <table>_ARCHIVE_<timestamp>."
                     + " Lead the URL to a server that has them, and reading goes on by itself. Or change Recovery Strategy to Next Available Position, Most Recent Position or Specific Position."
                     + " To choose the same again, apply Retry Current Position first";
 
     private final ConnectorContext context;
     private final StateStore store;
-    private final Source source;
-    private final Destination destination;
-    private final RecoverySettings choice;
-    private final TimelineSwitcher turns;
+    private final ChangeLog log;
+    private final TableAdmin admin;
+    private final RecoverySettings recovery;
+    private final TimelineSwitcher timelines;
 
     /** Set once the log has proved to be damaged. Tracing a position cannot show that, but only reading can. */
-    private LogContinuity.@Nullable Lost defects;
+    private LogContinuity.@Nullable Lost damage;
 
     /** The checkpoint after which the reader last met a damaged log. */
     private @Nullable Position damagedAfter;
@@ -48,10 +48,11 @@ final class PositionRecovery {
     PositionRecovery(ConnectorContext context, LogReader.Settings settings) {
         this.context = context;
         this.store = context.state();
-        this.source = settings.source();
-        this.destination = settings.destination();
-        this.choice = settings.recovery();
-        this.turns = new TimelineSwitcher(store, destination);
+        this.log = settings.source().log();
+        this.admin = settings.destination().admin();
+        this.recovery = settings.recovery();
+        this.timelines = new TimelineSwitcher(
+                store, settings.destination().control(), settings.destination().staging());
     }
 
     /**
@@ -60,15 +61,15 @@ final class PositionRecovery {
      */
     boolean canRead(ConnectorState state) {
         Position checkpoint = requireNonNull(state.checkpoint());
-        LogContinuity continuity = source.log().trace(checkpoint.inSource());
+        LogContinuity continuity = log.trace(checkpoint.inSource());
         if (continuity instanceof LogContinuity.Intact) {
-            if (defects == null || (choice.place(checkpoint).isEmpty() && !state.isRereading())) {
+            if (damage == null || (recovery.startPoint(checkpoint).isEmpty() && !state.isRereading())) {
                 return true;
             }
-            continuity = defects;
+            continuity = damage;
         }
         if (state.isRereading()) {
-            defects = null;
+            damage = null;
             store.update(current -> LogRewinder.cancel(
                     current, table -> table.backfill("the log went out of reach during its re-read", null)));
             context.reporter()
@@ -76,7 +77,9 @@ final class PositionRecovery {
                             Reporter.Level.WARNING,
                             "The re-read is given up, as the log cannot be followed from " + checkpoint.label());
         } else if (continuity instanceof LogContinuity.Elsewhere elsewhere) {
-            turns.settle(state).ifPresent(settled -> goOn(settled, elsewhere.position(), table -> table));
+            timelines
+                    .requestMerge(state)
+                    .ifPresent(fullyMerged -> continueAt(fullyMerged, elsewhere.position(), table -> table));
         } else if (continuity instanceof LogContinuity.Lost lost) {
             StreamState.Loss earlier = state.stream().loss();
             skip(
@@ -96,13 +99,13 @@ final class PositionRecovery {
             damagedAfter = checkpoint;
             return new UnavailableException(requireNonNull(cause.getMessage()), cause);
         }
-        defects = new LogContinuity.Lost(requireNonNull(cause.getMessage()), false);
-        return store.read().isRereading() ? new UnavailableException(defects.cause(), cause) : fail(defects, CHOICES);
+        damage = new LogContinuity.Lost(requireNonNull(cause.getMessage()), false);
+        return store.read().isRereading() ? new UnavailableException(damage.cause(), cause) : fail(damage, ADVICE);
     }
 
     /** Clears a recorded failure. Call this whenever the reader has reached a commit or the end of the log. */
     void noteProgress(ConnectorState seen) {
-        defects = null;
+        damage = null;
         damagedAfter = null;
         if (!running(seen).equals(seen)) {
             store.update(this::running);
@@ -111,61 +114,61 @@ final class PositionRecovery {
 
     private ConnectorState running(ConnectorState state) {
         return state.withStream(
-                stream -> stream.running(context.clock().instant()).withSettingsBeforeLoss(choice.identity()));
+                stream -> stream.running(context.clock().instant()).withSettingsBeforeLoss(recovery.identity()));
     }
 
     /** Skips the lost part of the log if Recovery Strategy allows that, and throws otherwise. */
     private void skip(ConnectorState state, LogContinuity.Lost lost) {
         Position checkpoint = requireNonNull(state.checkpoint());
-        StartPoint place = choice.place(checkpoint.inSource()).orElse(null);
-        if (place == null) {
-            store.update(current -> current.withStream(stream -> stream.withSettingsBeforeLoss(choice.identity())));
+        StartPoint startPoint = recovery.startPoint(checkpoint.inSource()).orElse(null);
+        if (startPoint == null) {
+            store.update(current -> current.withStream(stream -> stream.withSettingsBeforeLoss(recovery.identity())));
         }
-        if (place == null
+        if (startPoint == null
                 || (lost.mayLackChanges()
-                        && choice.identity().equals(state.stream().settingsBeforeLoss()))) {
-            throw fail(lost, lost.mayLackChanges() ? FRESH_CHOICES : CHOICES);
+                        && recovery.identity().equals(state.stream().settingsBeforeLoss()))) {
+            throw fail(lost, lost.mayLackChanges() ? ADVICE_IF_SERVER_LACKS_CHANGES : ADVICE);
         }
         Position start;
         try {
-            start = startAt(place, checkpoint.inSource(), lost);
+            start = startAt(startPoint, checkpoint.inSource(), lost);
         } catch (IllegalArgumentException | DamagedLogException e) {
             // Forgetting the damage lets the next step try the old position again.
-            defects = null;
+            damage = null;
             throw fail(lost, "Recovery Strategy cannot be followed: " + e.getMessage());
         }
-        record(lost, "Recovery is under way. If this stays, see the bulletins of the reader and of Merge Journal");
-        turns.settle(state).ifPresent(settled -> {
+        recordLoss(lost, "Recovery is under way. If this stays, see the bulletins of the reader and of Merge Journal");
+        timelines.requestMerge(state).ifPresent(fullyMerged -> {
             if (lost.mayLackChanges()) {
-                archive(settled);
+                archive(fullyMerged);
             }
             String gap = "the log between " + checkpoint.label() + " and " + start.label() + " was skipped";
-            if (choice.backfills()) {
+            if (recovery.backfills()) {
                 // The tables are stopped before the timeline is switched, so that none gets a new journal in vain.
-                store.update(current -> current.epoch() != settled.epoch()
+                store.update(current -> current.epoch() != fullyMerged.epoch()
                         ? current
                         : current.changeAll(
                                 table -> table.capturing() ? table.backfill(gap, current.merged()) : table));
             }
-            goOn(
-                    settled,
+            continueAt(
+                    fullyMerged,
                     start,
                     table -> table.capturing()
                             ? table.withNotes(notes -> notes.withPartialReason(
-                                    gap + ", so it may lack changes. Backfill Tables mends that"))
+                                    gap + ", so it may lack changes. Backfill Tables fixes that"))
                             : table);
         });
     }
 
     /** Returns the position to go on from, and refuses one from which changes would be applied a second time. */
-    private Position startAt(StartPoint place, Position lostAt, LogContinuity.Lost lost) {
-        Position start = source.log().locate(place, lostAt);
+    private Position startAt(StartPoint startPoint, Position lostAt, LogContinuity.Lost lost) {
+        Position start = log.locate(startPoint, lostAt);
         boolean sameLog = !lost.mayLackChanges() && start.timeline().equals(lostAt.timeline());
         if (sameLog && !start.isAfter(lostAt)) {
             throw new IllegalArgumentException(
                     "it leads to " + start.label() + ", which is not past " + lostAt.label());
         }
-        if (!sameLog && place instanceof StartPoint.After && !choice.backfills()) {
+        if (!sameLog && startPoint instanceof StartPoint.After && !recovery.backfills()) {
             throw new IllegalArgumentException(
                     "the oldest file of this log may hold changes that the copy has already. Choose another strategy, or set Backfill After Recovery to true");
         }
@@ -175,13 +178,13 @@ final class PositionRecovery {
     private void archive(ConnectorState state) {
         StreamState.Loss loss = state.stream().loss();
         Instant since = loss == null ? context.clock().instant() : Instant.ofEpochSecond(loss.since());
-        state.tables().values().forEach(table -> destination.admin().archive(table.generation(), since));
+        state.tables().values().forEach(table -> admin.archive(table.generation(), since));
     }
 
-    private void goOn(ConnectorState settled, Position start, UnaryOperator<TableState> treatment) {
-        turns.turn(settled, start, turned -> {
-            Position first = requireNonNull(turned.checkpoint());
-            return running(turned.changeAll(table -> treatment
+    private void continueAt(ConnectorState fullyMerged, Position start, UnaryOperator<TableState> changeTable) {
+        timelines.switchTo(fullyMerged, start, switched -> {
+            Position first = requireNonNull(switched.checkpoint());
+            return running(switched.changeAll(table -> changeTable
                             .apply(
                                     table.isYetToCatchUp()
                                             ? table.backfill("the log changed before it had caught up", null)
@@ -189,16 +192,16 @@ final class PositionRecovery {
                             .startingAt(first.offset()))
                     .withMerged(first));
         });
-        defects = null;
+        damage = null;
     }
 
     private UnavailableException fail(LogContinuity.Lost lost, String advice) {
-        String explanation = record(lost, "Nothing is skipped. " + advice);
+        String explanation = recordLoss(lost, "Nothing is skipped. " + advice);
         store.update(state -> state.withStream(stream -> stream.awaitingMerge(false)));
         return new UnavailableException(explanation);
     }
 
-    private String record(LogContinuity.Lost lost, String advice) {
+    private String recordLoss(LogContinuity.Lost lost, String advice) {
         String explanation = lost.cause() + ". " + advice;
         store.update(state -> state.withStream(stream ->
                 stream.lost(explanation, lost.mayLackChanges(), context.clock().instant())));

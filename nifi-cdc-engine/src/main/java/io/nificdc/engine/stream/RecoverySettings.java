@@ -22,7 +22,7 @@ public record RecoverySettings(Strategy strategy, String position, boolean backf
     }
 
     /** Returns where reading is to go on, or empty if nothing is to be skipped. */
-    Optional<StartPoint> place(Position lost) {
+    Optional<StartPoint> startPoint(Position lost) {
         return switch (strategy) {
             case RETRY_CURRENT_POSITION -> Optional.empty();
             case NEXT_AVAILABLE_POSITION -> Optional.of(new StartPoint.After(lost));

@@ -17,8 +17,7 @@ final class ReplayDdlHandler {
     /**
      * Applies one statement to one table. Throws {@link TableException} if only a snapshot can make the copy right.
      */
-    static void follow(
-            TableChanges changes, Replay.Basis basis, Supplier<ReplicationSpec> today, long offset, Ddl ddl) {
+    static void apply(TableChanges changes, Replay.Basis basis, Supplier<ReplicationSpec> today, long offset, Ddl ddl) {
         if (ddl instanceof Ddl.Harmless || ddl instanceof Ddl.CreateIfAbsent) {
             return;
         }

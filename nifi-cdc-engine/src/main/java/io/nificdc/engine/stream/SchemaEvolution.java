@@ -68,7 +68,7 @@ record SchemaEvolution(
     }
 
     /** Returns the next spec, with the former name or the default from which each column gets its values. */
-    ReplicationSpec heir() {
+    ReplicationSpec nextSpec() {
         return new ReplicationSpec(
                 next.schema(),
                 next.source(),

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamStatus(
         ConnectorState state,
-        @Nullable String trouble,
+        @Nullable String error,
         boolean caughtUp,
         @Nullable Instant lastHeard,
         Map<String, String> facts) {
@@ -39,7 +39,7 @@ public record StreamStatus(
     public Health health() {
         return state.stream().loss() != null
                 ? Health.FAILED_PERMANENTLY
-                : trouble != null ? Health.RETRYING : Health.RUNNING;
+                : error != null ? Health.RETRYING : Health.RUNNING;
     }
 
     /**
@@ -62,7 +62,7 @@ public record StreamStatus(
         entries.put(CAUGHT_UP_KEY, Boolean.toString(caughtUp));
         Optional.ofNullable(stream.loss())
                 .map(StreamState.Loss::explanation)
-                .or(() -> Optional.ofNullable(trouble))
+                .or(() -> Optional.ofNullable(error))
                 .ifPresent(text -> entries.put("stream.error", text));
         Optional.ofNullable(state.checkpoint()).ifPresent(position -> entries.put(checkpointKey, position.label()));
         Optional.ofNullable(stream.rewind()).ifPresent(position -> entries.put(rewindKey, position.label()));

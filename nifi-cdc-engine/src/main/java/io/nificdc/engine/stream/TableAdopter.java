@@ -36,12 +36,12 @@ final class TableAdopter {
      * @param until the end of the log after the tables were described
      * @param found the tables that the destination had already
      */
-    record Ready(TableInitializer.Group group, Position until, Set<TableId> found) {
+    record PreparedTables(TableInitializer.Group group, Position until, Set<TableId> found) {
         /**
          * Returns whether the tables can still start: the timeline is the same, and the checkpoint has not passed
          * {@code until}.
          */
-        boolean fits(ConnectorState state) {
+        boolean canStartIn(ConnectorState state) {
             return state.timeline().equals(until.timeline())
                     && !requireNonNull(state.checkpoint()).isAfter(until);
         }
@@ -84,26 +84,26 @@ final class TableAdopter {
                 source,
                 settings.destination(),
                 settings.rules(),
-                new WithoutSnapshot(settings.destination(), settings.start().ingestion(), found));
+                new AdoptionStrategy(settings.destination(), settings.start().ingestion(), found));
     }
 
-    Optional<Ready> prepare(ConnectorState state) {
+    Optional<PreparedTables> prepare(ConnectorState state) {
         found.clear();
         return initializer
                 .prepareGroup(state)
                 .filter(group -> group.logEnd().timeline().equals(state.timeline()))
-                .map(group -> new Ready(group, LogEnd.of(source, state), Set.copyOf(found)));
+                .map(group -> new PreparedTables(group, LogEnd.of(source, state), Set.copyOf(found)));
     }
 
-    void retireUnused(Ready ready) {
-        initializer.retireUnused(ready.group, context.state().read());
+    void retireUnused(PreparedTables prepared) {
+        initializer.retireUnused(prepared.group, context.state().read());
     }
 
     /** Prepares a table for adoption, and refuses one whose destination table cannot be used as it is. */
-    private record WithoutSnapshot(Destination destination, IngestionType ingestion, Set<TableId> found)
-            implements TableInitializer.Way {
+    private record AdoptionStrategy(Destination destination, IngestionType ingestion, Set<TableId> found)
+            implements TableInitializer.Strategy {
         @Override
-        public boolean takes(TableState table) {
+        public boolean appliesTo(TableState table) {
             return ingestion.adopts(table);
         }
 
@@ -122,16 +122,15 @@ final class TableAdopter {
             differences.ifPresent(unused -> found.add(table.table()));
             // A copy with other columns has missed some DDL, so the table fails and does not wait. If somebody altered
             // the copy by hand, it would seem to have the changes before that DDL too.
-            TableInitializer.mismatch(differences).ifPresent(why -> {
-                throw TableException.fail(table.table(), why);
-            });
+            TableInitializer.requireAdoptable(table.table(), differences.orElse(List.of()));
             return Optional.empty();
         }
 
         @Override
         public void prepare(Generation generation, ReplicationSpec spec) {
-            TableAdoption.in(destination, generation.table()).own(generation, spec);
-            TableAdoption.in(destination, generation.table()).adopt(generation, spec);
+            TableAdoption adoption = TableAdoption.in(destination, generation.table());
+            adoption.own(generation, spec);
+            adoption.adopt(generation, spec);
         }
     }
 }

@@ -43,15 +43,15 @@ final class TableChanges implements ChangeSink.Changes {
     private final boolean keyed;
     private Generation generation;
     private long fingerprint;
-    private long declared;
-    private ColumnSelection choice;
+    private long sourceFingerprint;
+    private ColumnSelection selection;
     private boolean capturing;
-    private @Nullable TableSchema logged;
+    private @Nullable TableSchema loggedSchema;
     private @Nullable TableSchema copied;
     private @Nullable BatchEncoder batch;
     private long offset;
     private long ordinal;
-    private long voided;
+    private long voidedUpTo;
     private @Nullable SuspectedDrift drift;
     private long driftOffset;
     private List<Cascade.Span> cascades = List.of();
@@ -76,8 +76,8 @@ final class TableChanges implements ChangeSink.Changes {
         this.start = Math.max(table.start(), replay == null ? rewindOffset : replay.from());
         this.generation = table.atCheckpoint();
         this.fingerprint = table.fingerprint();
-        this.declared = table.declared();
-        this.choice = table.columnSelection();
+        this.sourceFingerprint = table.declared();
+        this.selection = table.columnSelection();
         this.capturing = table.capturing();
     }
 
@@ -86,14 +86,14 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     ColumnSelection columnSelection() {
-        return choice;
+        return selection;
     }
 
     /**
      * Stops collecting for the rest of the epoch if the table no longer replicates in this generation. The state must
      * not be older than the generation.
      */
-    void follow(ConnectorState state) {
+    void stopUnlessCapturing(ConnectorState state) {
         if (capturing && !state.isCapturing(generation)) {
             capturing = false;
             batch = null;
@@ -106,8 +106,8 @@ final class TableChanges implements ChangeSink.Changes {
         return capturing;
     }
 
-    boolean isDeclaredAs(SourceTableSchema declaration) {
-        return declaration.fingerprint() == declared;
+    boolean hasSourceSchema(SourceTableSchema sourceSchema) {
+        return sourceSchema.fingerprint() == sourceFingerprint;
     }
 
     boolean wants(long changeOffset) {
@@ -123,7 +123,7 @@ final class TableChanges implements ChangeSink.Changes {
 
     /** Records during a replay that the copy reflects this offset, so that no earlier change is applied. */
     void voidUpTo(long changeOffset) {
-        voided = changeOffset;
+        voidedUpTo = changeOffset;
     }
 
     /**
@@ -158,30 +158,30 @@ final class TableChanges implements ChangeSink.Changes {
         return begin(schema, at);
     }
 
-    void choose(ColumnSelection chosen) {
-        if (!chosen.equals(choice)) {
-            choice = chosen;
-            logged = null;
-            buffer.tellColumnSelection(generation.table(), chosen);
+    void selectColumns(ColumnSelection chosen) {
+        if (!chosen.equals(selection)) {
+            selection = chosen;
+            loggedSchema = null;
+            buffer.deferColumnSelection(generation.table(), chosen);
         }
     }
 
     /** Finishes the open batch, and sends later changes to the journal of the new generation. */
-    void alter(PendingSchemaChange alteration, ReplicationSpec heir) {
-        seal();
+    void alter(PendingSchemaChange alteration, ReplicationSpec nextSpec) {
+        flush();
         generation = alteration.generation();
-        fingerprint = heir.schema().fingerprint();
-        declared = heir.source().fingerprint();
-        logged = null;
-        buffer.tell(generation, table -> table.altered(alteration, heir));
+        fingerprint = nextSpec.schema().fingerprint();
+        sourceFingerprint = nextSpec.source().fingerprint();
+        loggedSchema = null;
+        buffer.defer(generation, table -> table.altered(alteration, nextSpec));
     }
 
     /** Collects rows that have this schema in the log, and returns how many bytes they took. */
     long collect(TableSchema schema, long at, Consumer<ChangeSink.Changes> rows) {
-        if (!schema.equals(logged)) {
-            copied = choice.project(schema);
+        if (!schema.equals(loggedSchema)) {
+            copied = selection.project(schema);
             if (copied.fingerprint() != fingerprint) {
-                logged = null;
+                loggedSchema = null;
                 if (replayedOver(at)
                         .filter(basis -> basis != Replay.Basis.EMPTY)
                         .isPresent()) {
@@ -191,7 +191,7 @@ final class TableChanges implements ChangeSink.Changes {
                 throw TableException.reload(
                         generation.table(), "the log has rows with other columns or another key than the copy");
             }
-            logged = schema;
+            loggedSchema = schema;
         }
         BatchEncoder open = begin(copied(), at);
         long before = open.bytes();
@@ -205,7 +205,7 @@ final class TableChanges implements ChangeSink.Changes {
     void deleteAll(TableSchema schema, long at) {
         count(Counter.TRUNCATIONS);
         BatchEncoder open = begin(schema, at);
-        positioned();
+        nextPositionedRow();
         open.leaveRestOfRowNull();
     }
 
@@ -222,19 +222,19 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     /** Hands the open batch to the buffer, with the state changes and counts that belong to it. */
-    void seal() {
-        long past = voided;
-        voided = 0;
+    void flush() {
+        long past = voidedUpTo;
+        voidedUpTo = 0;
         if (past != 0) {
-            buffer.tell(generation, table -> table.voidUpTo(past));
+            buffer.defer(generation, table -> table.voidUpTo(past));
         }
         SuspectedDrift raised = drift;
         long raisedAt = driftOffset;
         drift = null;
         if (raised != null) {
-            buffer.tell(generation.table(), table -> table.withVerification(old -> old.suspecting(raised, raisedAt)));
+            buffer.defer(generation.table(), table -> table.withVerification(old -> old.suspecting(raised, raisedAt)));
         }
-        cascades.forEach(span -> buffer.tell(generation, table -> table.cascaded(span)));
+        cascades.forEach(span -> buffer.defer(generation, table -> table.cascaded(span)));
         cascades = List.of();
         BatchEncoder full = batch;
         long last = lastWritten;
@@ -252,7 +252,7 @@ final class TableChanges implements ChangeSink.Changes {
             buffer.add(full);
             buffer.counts.addSubstituted(generation.table(), full.nulled());
             buffer.counts.addSubstituted(generation.table(), full.replaced());
-            buffer.tell(
+            buffer.defer(
                     generation,
                     table -> table.plusBatch(sent, last)
                             .withNotes(notes -> notes.plusNulled(full.nulled()).plusReplaced(full.replaced())));
@@ -272,14 +272,14 @@ final class TableChanges implements ChangeSink.Changes {
 
     @Override
     public RowWriter upsert() {
-        RowWriter row = positioned();
+        RowWriter row = nextPositionedRow();
         row.writeBoolean(false);
         return row;
     }
 
     @Override
     public RowWriter delete() {
-        RowWriter row = positioned();
+        RowWriter row = nextPositionedRow();
         row.writeBoolean(true);
         return row;
     }
@@ -298,7 +298,7 @@ final class TableChanges implements ChangeSink.Changes {
         ordinal = keyed ? Math.max(ordinal, Ordinals.first(sequence)) : ordinal;
     }
 
-    private RowWriter positioned() {
+    private RowWriter nextPositionedRow() {
         RowWriter row = requireNonNull(batch).nextRow();
         lastWritten = offset;
         lastWrittenOrdinal = ordinal;

@@ -2,7 +2,8 @@ package io.nificdc.engine.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.Staging;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.Position;
@@ -24,15 +25,17 @@ import java.util.function.UnaryOperator;
  */
 final class TimelineSwitcher {
     private final StateStore store;
-    private final Destination destination;
+    private final ControlStore control;
+    private final Staging staging;
 
-    TimelineSwitcher(StateStore store, Destination destination) {
+    TimelineSwitcher(StateStore store, ControlStore control, Staging staging) {
         this.store = store;
-        this.destination = destination;
+        this.control = control;
+        this.staging = staging;
     }
 
     /** Returns whether the old journals hold nothing that still has to be merged. */
-    static boolean isSettled(ConnectorState state) {
+    static boolean isFullyMerged(ConnectorState state) {
         return state.isRereading()
                 || state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream()
                         .allMatch(table -> table.alterations().isEmpty()
@@ -43,10 +46,10 @@ final class TimelineSwitcher {
      * Freezes the checkpoint, and asks for a merge up to it. Returns the state once that merge is done, and empty
      * before then or if the checkpoint has moved since {@code seen}.
      */
-    Optional<ConnectorState> settle(ConnectorState seen) {
+    Optional<ConnectorState> requestMerge(ConnectorState seen) {
         ConnectorState held = store.update(state -> state.nextEpoch().withStream(stream -> stream.awaitingMerge(true)));
         return Optional.of(held)
-                .filter(state -> isSettled(state) && Objects.equals(state.checkpoint(), seen.checkpoint()));
+                .filter(state -> isFullyMerged(state) && Objects.equals(state.checkpoint(), seen.checkpoint()));
     }
 
     /**
@@ -56,13 +59,13 @@ final class TimelineSwitcher {
      * @param start the new position, with the source's own offset
      * @param then receives the state on the new timeline, and must set each table's offsets
      */
-    void turn(ConnectorState settled, Position start, UnaryOperator<ConnectorState> then) {
-        long epoch = settled.epoch();
+    void switchTo(ConnectorState fullyMerged, Position start, UnaryOperator<ConnectorState> then) {
+        long epoch = fullyMerged.epoch();
         ConnectorState claimed = store.update(state -> state.epoch() == epoch
                 ? state.changeAll(
                         table -> table.phase() == TablePhase.INCREMENTAL_REPLICATION ? table.claimNext() : table)
                 : state);
-        if (claimed.epoch() != epoch || !isSettled(claimed)) {
+        if (claimed.epoch() != epoch || !isFullyMerged(claimed)) {
             return;
         }
         Position end = requireNonNull(claimed.checkpoint());
@@ -80,22 +83,20 @@ final class TimelineSwitcher {
         } finally {
             // If a table was stopped meanwhile, the staging cleaner may have run before its new journal existed.
             ConnectorState now = store.read();
-            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(destination.staging()::retire);
+            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(staging::retire);
         }
     }
 
     private void renew(TableState table, Position end, Set<Generation> renewed) {
         try {
-            ReplicationSpec spec = destination.control().spec(table.generation());
+            ReplicationSpec spec = control.spec(table.generation());
             renewed.add(table.newestClaim());
-            destination
-                    .staging()
-                    .renew(
-                            table.newestClaim(),
-                            spec,
-                            table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));
-        } catch (TableException trouble) {
-            store.update(state -> state.stop(table.generation(), trouble));
+            staging.renew(
+                    table.newestClaim(),
+                    spec,
+                    table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));
+        } catch (TableException failure) {
+            store.update(state -> state.stop(table.generation(), failure));
         }
     }
 }

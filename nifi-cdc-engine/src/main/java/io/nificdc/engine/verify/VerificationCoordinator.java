@@ -25,7 +25,7 @@ import java.util.List;
  */
 public final class VerificationCoordinator {
     /** All tables share a merge, so a comparison that keeps making it fail is given up after this many tries. */
-    private static final int MOST_FAILED_MERGES = 3;
+    private static final int MAX_FAILED_MERGES = 3;
 
     private final ConnectorContext context;
     private int failedMerges;
@@ -49,15 +49,15 @@ public final class VerificationCoordinator {
             return step.keeping(kept, null);
         }
         SuspectedDrift drift = verification.drift();
-        ScanProgress.ConsistentScan whole = requireNonNullElse(
+        ScanProgress.ConsistentScan scan = requireNonNullElse(
                 attempt.progress().consistentScan(), new ScanProgress.ConsistentScan(0, attempt.start()));
         return step.keeping(
                 kept,
                 new ComparisonRequest(
                         verification.scanCount(),
-                        whole.offset(),
+                        scan.offset(),
                         attempt.progress().rows(),
-                        whole.id(),
+                        scan.id(),
                         attempt.repairs(),
                         verification.ranges(),
                         drift == null ? null : drift.truncated()));
@@ -136,18 +136,18 @@ public final class VerificationCoordinator {
      * Returns true if the error has cancelled the step's comparison, in which case the table keeps replicating. An
      * error that a snapshot fixes is not the comparison's fault, and is left to the caller.
      */
-    public boolean cancelsVerification(Merge.Step step, TableException trouble) {
-        boolean blamed = step.comparison() != null && (!trouble.needsSnapshot() || trouble.isHold());
-        if (blamed) {
-            giveUp(List.of(step), trouble.reason());
+    public boolean cancelsVerification(Merge.Step step, TableException failure) {
+        boolean cancels = step.comparison() != null && (!failure.needsSnapshot() || failure.isHold());
+        if (cancels) {
+            giveUp(List.of(step), failure.reason());
         }
-        return blamed;
+        return cancels;
     }
 
     public void mergeFailed(List<Merge.Step> steps, UnavailableException failure) {
         List<Merge.Step> comparing =
                 steps.stream().filter(step -> step.comparison() != null).toList();
-        if (!comparing.isEmpty() && ++failedMerges >= MOST_FAILED_MERGES) {
+        if (!comparing.isEmpty() && ++failedMerges >= MAX_FAILED_MERGES) {
             failedMerges = 0;
             giveUp(comparing, "its merge failed: " + failure.getMessage());
         }

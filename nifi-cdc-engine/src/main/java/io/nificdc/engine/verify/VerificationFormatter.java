@@ -48,7 +48,7 @@ public final class VerificationFormatter {
         VerificationResult comparisonResult = table.verification().lastResult();
         return attempt != null
                 ? attempt.progress().rows()
-                : comparisonResult != null && table.verification().asked() == null ? comparisonResult.compared() : 0;
+                : comparisonResult != null && !VerificationRuns.isPending(table) ? comparisonResult.compared() : 0;
     }
 
     private static String describe(TableState table) {
@@ -64,7 +64,7 @@ public final class VerificationFormatter {
                     + (attempt.progress().end() == null ? "" : ", and wait for a merge");
         }
         return last
-                + (verification.asked() != null
+                + (VerificationRuns.isPending(table)
                         ? "; it waits for its turn"
                         : verification.driftOffset() != 0
                                 ? "; another is due, as "

@@ -29,9 +29,9 @@ public final class VerificationRuns {
      * A table that is not replicating gets this long before the run gives up on it, as it may only be passing through
      * NEW.
      */
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration MAX_TIME_STUCK = Duration.ofSeconds(30);
 
-    private static final Duration PATIENCE_TO_BEGIN = Duration.ofMinutes(30);
+    private static final Duration MAX_TIME_TO_BEGIN = Duration.ofMinutes(30);
 
     private final ConnectorContext context;
     private final @Nullable CronWindow schedule;
@@ -47,6 +47,13 @@ public final class VerificationRuns {
     /** Starts a run if the schedule fires, and gives up on the tables that cannot be compared. */
     public void step() {
         Instant now = context.clock().instant();
+        startIfScheduled(now);
+        Set<TableId> hopeless = stuckForTooLong(now);
+        giveUpOnScansThatCannotBegin(now);
+        giveUpOn(hopeless, now);
+    }
+
+    private void startIfScheduled(Instant now) {
         ConnectorState seen = context.state().read();
         Optional<TableState> oldest =
                 seen.tables().values().stream().min(Comparator.comparing(VerificationRuns::lastCompared));
@@ -55,25 +62,34 @@ public final class VerificationRuns {
                     .update(state -> state.changeAll(table ->
                             isScheduled(table, now) ? table.withVerification(old -> old.schedule(action)) : table));
         }
+    }
+
+    private Set<TableId> stuckForTooLong(Instant now) {
         List<TableState> stuck = context.state().read().tables().values().stream()
-                .filter(table -> table.verification().asked() != null && isStuck(table))
+                .filter(table -> isPending(table) && isStuck(table))
                 .toList();
         stuckSince.keySet().retainAll(stuck.stream().map(TableState::table).collect(toSet()));
-        Set<TableId> hopeless = stuck.stream()
+        return stuck.stream()
                 .filter(table -> table.phase() == TablePhase.FAILED
                         || now.isAfter(stuckSince
                                 .computeIfAbsent(table.table(), unused -> now)
-                                .plus(PATIENCE)))
+                                .plus(MAX_TIME_STUCK)))
                 .map(TableState::table)
                 .collect(toSet());
+    }
+
+    private void giveUpOnScansThatCannotBegin(Instant now) {
         if (context.state().read().tables().values().stream().anyMatch(table -> cannotBegin(table, now))) {
             context.state()
                     .update(state -> state.changeAll(table -> cannotBegin(table, now)
                             ? table.withVerification(old -> old.giveUp(
-                                    "its reading could not begin. The log reader is behind, or a transaction that wrote to it is still open",
+                                    "its comparison could not begin. The log reader is behind, or a transaction that wrote to it is still open",
                                     now))
                             : table));
         }
+    }
+
+    private void giveUpOn(Set<TableId> hopeless, Instant now) {
         if (!hopeless.isEmpty()) {
             context.state()
                     .update(state -> state.changeAll(table -> hopeless.contains(table.table()) && isStuck(table)
@@ -103,7 +119,7 @@ public final class VerificationRuns {
         return attempt != null
                 && attempt.answers()
                 && attempt.progress().planned() == 0
-                && now.isAfter(Instant.ofEpochSecond(attempt.begunAt()).plus(PATIENCE_TO_BEGIN));
+                && now.isAfter(Instant.ofEpochSecond(attempt.begunAt()).plus(MAX_TIME_TO_BEGIN));
     }
 
     private static boolean isStuck(TableState table) {
@@ -116,19 +132,19 @@ public final class VerificationRuns {
      */
     public boolean start(VerificationState.Action chosen) {
         ConnectorState seen = context.state().read();
-        if (seen.tables().isEmpty() || isRequested(seen)) {
+        if (seen.tables().isEmpty() || hasOperatorRun(seen)) {
             return false;
         }
         context.state()
-                .update(state -> isRequested(state)
+                .update(state -> hasOperatorRun(state)
                         ? state
                         : state.changeAll(table -> table.withVerification(old -> old.ask(chosen))));
         return true;
     }
 
-    private static boolean isRequested(ConnectorState state) {
+    private static boolean hasOperatorRun(ConnectorState state) {
         return state.tables().values().stream()
-                .anyMatch(table -> isPending(table) && !table.verification().scheduled());
+                .anyMatch(table -> table.verification().isRequested());
     }
 
     public static boolean isRunning(ConnectorState state) {

@@ -20,7 +20,7 @@ import java.util.Map;
 /** Begins the scans for the comparisons that Verify Tables has requested, or that suspected drift calls for. */
 public final class VerificationStarter {
     /** A scan keeps its table's journal from being pruned, so only this many run at once. */
-    private static final int MOST_AT_ONCE = 16;
+    private static final int MAX_CONCURRENT_SCANS = 16;
 
     private static final String TOO_LARGE =
             "it is above Automatic Snapshot Size Limit, so the schedule skips it. Verify Now compares it";
@@ -96,7 +96,7 @@ public final class VerificationStarter {
         Map<Generation, Boolean> chosen = new HashMap<>();
         for (TableState table : seen.tables().values()) {
             VerificationState verification = table.verification();
-            if (!isDue(table, now) || scanning.size() + chosen.size() >= MOST_AT_ONCE) {
+            if (!isDue(table, now) || scanning.size() + chosen.size() >= MAX_CONCURRENT_SCANS) {
                 continue;
             }
             if (verification.isRequested()) {
