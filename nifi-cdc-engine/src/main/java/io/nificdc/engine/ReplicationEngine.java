@@ -27,8 +27,9 @@ import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connector on one node. It makes the engine's stages, and counts each as running in health from then on. NiFi's
- * processors, the tests and the simulation all get their stages here, and call their steps in turn.
+ * The engine of one connector on one NiFi node. It creates the stages, and from then on the health check counts each
+ * as running. NiFi's processors, the tests and the simulation all get their stages here. The caller drives a stage by
+ * calling its steps repeatedly.
  */
 public final class ReplicationEngine {
     private final ConnectorContext context;
@@ -44,43 +45,46 @@ public final class ReplicationEngine {
         health = context.health();
     }
 
-    /** What the stages share. */
+    /** Returns what the stages share. */
     public ConnectorContext context() {
         return context;
     }
 
-    /** The stage that follows the source's log and sends its changes on in batches. */
+    /** Creates the stage that reads the source's log and sends its changes on in batches. */
     public LogReader startReader(LogReader.Settings settings) {
         return started(health.reader, new LogReader(context, settings));
     }
 
-    /** The stage that finds the tables, and divides their snapshots and comparisons into chunks. */
+    /** Creates the stage that finds the tables, and divides their scans into chunks. */
     public SnapshotPlanner startPlanner(Source source, Destination destination, SnapshotPlanner.Settings settings) {
         return started(health.planner, new SnapshotPlanner(context, source, destination, settings));
     }
 
-    /** The stage that reads the rows of those chunks. */
+    /** Creates the stage that fetches the rows of the planned chunks. */
     public ChunkFetcher startFetcher(Source source, int fetchSize, ValueLimit limit, Throttle throttle) {
         return started(health.fetcher, new ChunkFetcher(context, source, fetchSize, limit, throttle));
     }
 
-    /** The stage that stores batches in journals, or in load tables. */
+    /** Creates a stage that stores batches in journals or in load tables, depending on the role. */
     public BatchWriter startWriter(Destination destination, StagingTable.Role role) {
         return started(health.writerOf(role), new BatchWriter(context, destination.staging(), role));
     }
 
-    /** The stage that moves staged rows into the replicated tables. A heartbeat of zero writes the status view only when it changes. */
+    /**
+     * Creates the stage that moves staged rows into the replicated tables. If {@code statusHeartbeat} is zero, it
+     * writes the status view only when that changes.
+     */
     public Merger startMerger(
             Destination destination, CronWindow window, DeleteRules deletes, Duration statusHeartbeat) {
         return started(health.merger, new Merger(context, destination, window, deletes, statusHeartbeat));
     }
 
-    /** The stage that asks for comparisons. Without a schedule, only the operator does. */
+    /** Creates the stage that requests comparisons. Without a schedule, only the operator starts them. */
     public VerificationRuns startVerifier(@Nullable CronWindow schedule, VerificationState.Action action) {
         return started(health.verifier, new VerificationRuns(context, schedule, action));
     }
 
-    /** The stage that reports lag and health. */
+    /** Creates the stage that reports lag and health. */
     public Monitor startMonitor(Source source, AcceptedConditions accepted) {
         return new Monitor(context, source, accepted);
     }

@@ -20,8 +20,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
- * Writes one type as stored JSON and reads it back. Each codec spells out its field names, so that renaming something in
- * Java cannot change what is stored.
+ * Writes one type as stored JSON and reads it back. Each codec spells out its field names, so that renaming something
+ * in Java cannot change what is stored.
  *
  * @param reader throws {@link IllegalArgumentException} if the JSON is damaged
  */
@@ -34,6 +34,7 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    /** Returns a codec that stores a value as a JSON object. */
     public static <T> JsonCodec<T> object(BiConsumer<T, JsonOutput> write, Function<JsonInput, T> read) {
         return new JsonCodec<>(
                 value -> {
@@ -44,7 +45,7 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
                 json -> read.apply(new JsonInput(json)));
     }
 
-    /** Takes the stored name of each constant. */
+    /** Returns a codec for an enum, given the stored name of every constant. */
     @SafeVarargs
     public static <E extends Enum<E>> JsonCodec<E> names(Map.Entry<String, E>... constants) {
         Map<String, E> byName = new HashMap<>();
@@ -80,7 +81,7 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
                 });
     }
 
-    /** An object with any field names, which keep their order. */
+    /** Returns a codec that stores a map as a JSON object, and keeps the order of its entries. */
     public JsonCodec<Map<String, T>> map() {
         return new JsonCodec<>(
                 values -> {

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON object that a {@link JsonCodec} reads. A number, flag, list or map that an older format lacks reads as 0, false or empty. */
+/**
+ * The JSON object that a {@link JsonCodec} reads. A number, flag, list or map that an older format lacks reads as 0,
+ * false or empty.
+ */
 public final class JsonInput {
     private final JsonNode object;
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON object that a {@link JsonCodec} writes. Its fields keep their order, which fingerprints depend on. */
+/** The JSON object that a {@link JsonCodec} writes. Fields keep their order, because fingerprints depend on it. */
 public final class JsonOutput {
     private final ObjectNode object;
 
@@ -22,12 +22,12 @@ public final class JsonOutput {
         return this;
     }
 
-    /** Leaves a null out. */
+    /** Writes the field unless the value is null. */
     public JsonOutput put(String name, @Nullable String value) {
         return put(name, value, JsonCodec.TEXT);
     }
 
-    /** Leaves a null out. */
+    /** Writes the field unless the value is null. */
     public <T> JsonOutput put(String name, @Nullable T value, JsonCodec<T> codec) {
         if (value != null) {
             object.set(name, codec.writer().apply(value));
@@ -35,7 +35,10 @@ public final class JsonOutput {
         return this;
     }
 
-    /** Leaves an empty list or map out, for a field that is newer than some stored fingerprints or that is usually empty. */
+    /**
+     * Writes a list or map unless it is empty. This saves room for a field that is usually empty, and lets a field be
+     * added without changing the fingerprints that are already stored.
+     */
     public <T> JsonOutput putUnlessEmpty(String name, T value, JsonCodec<T> codec) {
         JsonNode json = codec.writer().apply(value);
         if (!json.isEmpty()) {

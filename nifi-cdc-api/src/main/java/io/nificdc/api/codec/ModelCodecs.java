@@ -19,7 +19,10 @@ import io.nificdc.api.model.Timeline;
 import io.nificdc.api.model.ValueRange;
 import java.util.Set;
 
-/** The stored JSON of the value model, in the state and in the control tables. It reads every format that a release has written. */
+/**
+ * The codecs of the value model, for the state and the control tables. They read every format that a release has
+ * written. Stored field names never change, so some differ from the Java names.
+ */
 public final class ModelCodecs {
     public static final JsonCodec<TableId> TABLE_ID = JsonCodec.object(
             (value, out) -> out.put("schema", value.schema()).put("name", value.name()),

@@ -2,7 +2,7 @@ package io.nificdc.api.codec;
 
 import io.nificdc.api.error.UnavailableException;
 
-/** The rule that all stored formats share: each has a number, and a newer one is refused. */
+/** The rule that all stored formats share: each has a version number, and an unknown newer version is refused. */
 public final class StoredFormat {
     private StoredFormat() {}
 

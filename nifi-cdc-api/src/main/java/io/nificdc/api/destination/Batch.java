@@ -4,15 +4,15 @@ import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableSchema;
 import java.io.IOException;
 
-/** Rows for one table. */
+/** A group of rows for one table, which a destination stores with {@link Staging#append}. */
 public interface Batch {
-    /** A reader sends its rows once they pass this many bytes. */
+    /** The log reader and the scans send their rows on once they have collected this many bytes. */
     int TARGET_BYTES = 8 * 1024 * 1024;
 
     String id();
 
     TableSchema schema();
 
-    /** Reads the rows from the first. One reader must be closed before the next is opened. */
+    /** Opens a reader at the first row. A batch can be read repeatedly, but by only one open reader at a time. */
     RowReader open() throws IOException;
 }

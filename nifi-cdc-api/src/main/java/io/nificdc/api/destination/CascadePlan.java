@@ -5,9 +5,10 @@ import io.nificdc.api.model.TableId;
 import java.util.List;
 
 /**
- * The cascades that a merge carries out in the copies, before it applies their journals.
+ * The foreign key cascades that a merge carries out in the copies, before it applies their journals.
  *
- * @param spans also those that are merged already, if they fall into a comparison
+ * @param spans the ranges of the log that triggered cascades, including ranges that are already merged if a comparison
+ *     overlaps them
  */
 public record CascadePlan(List<Cascade.Span> spans, Listener listener) {
     public static final CascadePlan NONE = new CascadePlan(List.of(), new Listener() {
@@ -18,15 +19,16 @@ public record CascadePlan(List<Cascade.Span> spans, Listener listener) {
         public void failed(TableId table) {}
     });
 
-    /** Is told before the commit, so that no crash can lose what it hears. */
+    /** Learns of cascades that cannot be carried out. It is called before the commit, so a crash loses nothing. */
     public interface Listener {
-        /** The table may be wrong after this merge. */
+        /** Reports that the table may differ from its source after this merge, and why. */
         void suspectDrift(TableId table, String obstacle);
 
-        /** The merge is about to fail over the table's cascades. */
+        /** Reports that the merge is about to fail because of the table's cascades. */
         void failed(TableId table);
     }
 
+    /** Returns the spans whose cascades change the given child table. */
     public List<Cascade.Span> into(TableId child) {
         return spans.stream()
                 .filter(span -> span.cascade().child().equals(child))

@@ -8,15 +8,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a destination's control tables say.
+ * The content of a destination's control tables.
  *
- * @param merges how many merges have been committed; each moves it by compare-and-set
+ * @param installation the id of the connector installation that the destination belongs to
+ * @param merges how many merges have been committed. Each merge increments it by compare-and-set
  * @param watermark the offset of the last merge
- * @param position that of the last merge, if there has been one
- * @param generations all that are recorded
- * @param usable those that were prepared under the names that the settings give today
- * @param watermarks how far each published generation has been merged
- * @param mismatch why tables cannot be written as the settings now ask, and what to do
+ * @param position the position of the last merge, or null if there has been none
+ * @param generations all recorded generations
+ * @param usable the generations that were prepared under the table names that the current settings give
+ * @param watermarks the offset up to which each published generation has been merged
+ * @param mismatch why tables cannot be written as the current settings ask and what to do about it, or null
  */
 public record ControlState(
         String installation,
@@ -28,7 +29,7 @@ public record ControlState(
         Map<Generation, Long> watermarks,
         @Nullable String mismatch) {
 
-    /** The newest generation of a table, among the recorded ones and this one. */
+    /** Returns the newest generation of a table, among the recorded generations and the given one. */
     public Generation newest(Generation generation) {
         Generation last = generations.floor(new Generation(generation.table(), Long.MAX_VALUE, Integer.MAX_VALUE));
         return last != null && last.supersedes(generation) ? last : generation;

@@ -4,24 +4,30 @@ import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.ReplicationSpec;
 import java.util.Optional;
 
-/** The connector's own records in the destination: which installation it belongs to, and how far each table is merged. */
+/**
+ * The connector's own records in the destination, which say which installation the destination belongs to and how far
+ * each table is merged.
+ */
 public interface ControlStore {
-    /** Reads the control tables. Empty if there are none yet. */
+    /** Reads the control tables. Returns empty if there are none yet. */
     Optional<ControlState> read();
 
-    /** True if it is plain, without a query, that the destination is no longer there. */
+    /** Returns true if it is evident without a query that the destination is gone, as with a deleted file. */
     boolean hasVanished();
 
-    /** Whether every table that the control tables speak of has been dropped, so that nobody can miss them. */
+    /** Returns true if every table that the control tables name has been dropped, so that a takeover harms nobody. */
     boolean isAbandoned();
 
     /** Creates the control tables for an installation unless they exist, or takes them over if they are abandoned. */
     void install(String installation);
 
-    /** Gives an installation's tables to another, unless somebody has been quicker. The earlier one can merge no more. */
+    /**
+     * Transfers the tables of an earlier installation to a new one, by compare-and-set: nothing happens if a third has
+     * taken over first. From then on every merge of the earlier installation is refused.
+     */
     void takeOver(String earlier, String installation);
 
-    /** What a generation was prepared with. */
+    /** Returns the spec that a generation was prepared with. */
     ReplicationSpec spec(Generation generation);
 
     /** Stores the rules for {@link ReplicatedTables#storedRules}, unless another installation has taken over. */

@@ -1,15 +1,17 @@
 package io.nificdc.api.destination;
 
-/** What becomes of one table's rows that the source has deleted. */
+/** Says what happens to the rows of one copy when the source deletes them. */
 public record DeleteRule(Strategy strategy, OnTruncate onTruncate) {
+    /** The row stays in the copy and is flagged as deleted. */
     public static final DeleteRule DEFAULT = new DeleteRule(Strategy.SOFT, OnTruncate.DELETE_ROWS);
 
     public enum Strategy {
         SOFT,
+        /** The row is removed from the copy. */
         HARD
     }
 
-    /** For TRUNCATE and DROP TABLE. */
+    /** What happens to the copy's rows on TRUNCATE and DROP TABLE. */
     public enum OnTruncate {
         DELETE_ROWS,
         IGNORE

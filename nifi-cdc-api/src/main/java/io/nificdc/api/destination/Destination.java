@@ -6,18 +6,21 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Where the copies are kept. All of its parts are thread-safe, and each of their methods is safe to repeat. They throw
- * {@link UnavailableException} for a failure that passes, and {@link TableException} for one that concerns a single table.
- * Getting a part makes no query.
+ * A database that holds the copies of the source's tables. A new destination implements this interface with its five
+ * required parts, and adds the optional parts that it can support.
+ *
+ * <p>All parts are thread-safe, and each of their methods is safe to repeat. They throw {@link UnavailableException}
+ * for a transient error, and {@link TableException} for a permanent error that concerns one table. Getting a part
+ * makes no query.
  */
 public interface Destination extends AutoCloseable {
-    /** Says where the data goes, for provenance. It holds no secret. */
+    /** Returns a URI that says where the data goes, for provenance. It must hold no secret. */
     String uri();
 
-    /** Checks that the destination can be written. It reports faults rather than throwing them. */
+    /** Checks that the destination can be written. Failures are returned as results, not thrown. */
     List<CheckResult> check();
 
-    /** Says which values its types can hold. */
+    /** Returns the range of values that the destination's types can hold. */
     ValueRange valueRange();
 
     ControlStore control();
@@ -30,18 +33,22 @@ public interface Destination extends AutoCloseable {
 
     TableAdmin admin();
 
+    /** Returns empty if the destination can begin a table only with a snapshot. */
     default Optional<TableAdoption> adoption() {
         return Optional.empty();
     }
 
+    /** Returns empty if the destination has no status view. */
     default Optional<StatusSink> status() {
         return Optional.empty();
     }
 
+    /** Begins a dry run, or returns empty if the destination cannot preview its statements. */
     default Optional<DryRun> newDryRun() {
         return Optional.empty();
     }
 
+    /** Returns empty if the destination needs no upkeep between merges. */
     default Optional<Maintenance> maintenance() {
         return Optional.empty();
     }

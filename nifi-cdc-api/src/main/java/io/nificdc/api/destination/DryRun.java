@@ -4,11 +4,12 @@ import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.model.TableId;
 import java.util.List;
 
-/** Tells what a start would do to the destination, and changes nothing. One instance serves one preview. */
+/** Shows what starting the connector would do to the destination, and changes nothing. Each serves one preview. */
 public interface DryRun {
     /**
-     * Returns the statements that a table would begin with, and in comments what else would happen. Throws
-     * {@link TableException} if its name is taken, also by a table that this preview has been asked about before.
+     * Returns the statements that would create or adopt a table, with SQL comments for what else would happen.
+     *
+     * @throws TableException if the table's name is taken, which includes a table from earlier in this dry run
      */
     List<String> statements(TableId table, ReplicationSpec spec, boolean adopted);
 }

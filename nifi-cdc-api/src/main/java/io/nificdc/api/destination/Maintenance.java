@@ -1,7 +1,7 @@
 package io.nificdc.api.destination;
 
-/** For a destination that needs upkeep which would hold a merge up. */
+/** The optional part of a destination that needs upkeep which would delay a merge if it ran during one. */
 public interface Maintenance {
-    /** Is called after each merge, when the next one is furthest off. */
+    /** Does the upkeep. The engine calls it right after each merge, when the next merge is furthest away. */
     void run();
 }

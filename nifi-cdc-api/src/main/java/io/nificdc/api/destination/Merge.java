@@ -6,45 +6,63 @@ import io.nificdc.api.model.TableId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Brings tables up to one position. It holds only if the catalog's installation and merge count still do. */
+/**
+ * One transaction that brings tables up to a position of the log. The destination must commit it only if its
+ * {@link ControlState} still has this installation and this count of merges.
+ *
+ * @param mergesBefore the count of merges that the engine saw when it planned this one
+ * @param steps what to do for each table
+ */
 public record Merge(String installation, long mergesBefore, Position upTo, List<Step> steps, CascadePlan cascades) {
     public Merge(String installation, long mergesBefore, Position upTo, List<Step> steps) {
         this(installation, mergesBefore, upTo, steps, CascadePlan.NONE);
     }
-    /** What comes before a journal's changes. */
+    /** What a step does to the copy before it applies the journal's changes. */
     public sealed interface Opening {
-        /** Nothing: the generation has been merged before. */
+        /** Nothing comes first, because the generation has been merged before. */
         record None() implements Opening {}
 
         /**
-         * The load table is published.
+         * The load table is published: its rows become the content of the copy.
          *
-         * @param rows how many different rows it must hold at least
-         * @param scan for a table without a key, the one whose rows count
+         * @param rows the least number of distinct rows that the load table must hold
+         * @param scan for a table without a key, the id of the scan whose rows count
          */
         record Snapshot(long rows, long scan) implements Opening {}
 
-        /** The table, which holds all of the generation before, is altered as this one's definition says. */
+        /** The copy, which holds all changes of the previous generation, is altered as this generation's spec says. */
         record Alteration() implements Opening {}
 
-        /** The table has been dropped at the source while it had no journal. Its rows become deletes, and nothing follows. */
+        /**
+         * The table was dropped at the source while it had no journal. All rows of the copy are deleted, and no
+         * changes follow.
+         */
         record Dropped() implements Opening {}
     }
 
-    /** What a journal keeps for comparisons although it is merged: the readings from one on, and the changes above an offset. */
+    /**
+     * The rows that a merge must not prune from a journal, because comparisons still need them.
+     *
+     * @param oldestScan the rows of this scan and of later scans are kept
+     * @param changesAfter the changes above this offset are kept
+     */
     public record Kept(int oldestScan, long changesAfter) {
         public static final Kept NOTHING = new Kept(1, Long.MAX_VALUE);
     }
 
-    /** How many rows a journal has been sent, at least, above an offset and up to the table's last change. */
+    /**
+     * A lower bound for the rows that were sent to a journal above an offset and up to the table's last change. A
+     * journal that holds fewer has lost a batch.
+     */
     public record Sent(long after, long rows) {
         public static final Sent NOTHING = new Sent(Long.MAX_VALUE, 0);
     }
 
     /**
-     * Applies a journal's changes above {@code after}.
+     * One table's part of a merge: the opening, and then the journal's changes above {@code after}.
      *
-     * @param lastChange the offset of the newest change that the table's journals have been sent
+     * @param lastChange the offset of the newest change that was sent to any of the table's journals
+     * @param comparison the comparison to make in this merge, or null
      */
     public record Step(
             Generation generation,
@@ -75,7 +93,10 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
             return new Step(generation, opening, after, lastChange, rows, deletes, kept, comparison);
         }
 
-        /** Whether the journal must still have all that it was sent. A merge whose outcome was unknown may have pruned some. */
+        /**
+         * Returns true if the journal must still hold all rows in {@link #sent}. Otherwise an earlier merge whose
+         * outcome was unknown may have pruned some.
+         */
         public boolean canCountRows() {
             return sent.rows() > 0 && (!(opening instanceof Opening.None) || after <= sent.after());
         }
@@ -94,11 +115,12 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
     }
 
     /**
-     * What a step did.
+     * The outcome of one step.
      *
+     * @param published whether the step published a snapshot
      * @param changedKeys how many keys the journal changed
-     * @param rows how many live rows the table has now
-     * @param finding of its judgement, unless there was none or the reading was of no use
+     * @param rows how many live rows the copy has now
+     * @param finding the result of the step's comparison, or null if there was none or its scan was unusable
      */
     public record Result(
             TableId table,

@@ -5,7 +5,10 @@ import io.nificdc.api.error.UnavailableException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A merge has timed out, run out of memory or broken down, as one of its size may every time. */
+/**
+ * A merge has timed out, run out of memory or hit an internal error. A merge of the same size may fail every time, so
+ * the engine retries with a smaller one.
+ */
 public final class MergeTooLargeException extends UnavailableException {
     private static final long serialVersionUID = 1L;
 
@@ -17,7 +20,10 @@ public final class MergeTooLargeException extends UnavailableException {
         initCause(cause);
     }
 
-    /** How to stop the table that is at fault, should the smallest merge keep failing. Empty if no table is. */
+    /**
+     * Returns the error with which to stop a table if even the smallest merge keeps failing, or empty if no single
+     * table is at fault.
+     */
     public Optional<TableException> suspect() {
         return Optional.ofNullable(suspect);
     }

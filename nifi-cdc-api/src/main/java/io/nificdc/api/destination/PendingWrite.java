@@ -1,10 +1,11 @@
 package io.nificdc.api.destination;
 
-/** Stands for rows that the destination has been sent. Several can be on their way at once. */
+/** A write that has been sent to the destination but may not be durable yet. Several can be pending at once. */
 @FunctionalInterface
 public interface PendingWrite {
+    /** A write that was durable when {@link Staging#append} returned. */
     PendingWrite DURABLE = () -> {};
 
-    /** Returns once the rows are durable, or throws as {@link Destination#append} does. To be called once. */
+    /** Waits until the rows are durable, or throws as {@link Staging#append} does. It must be called only once. */
     void awaitDurable();
 }

@@ -4,11 +4,12 @@ import io.nificdc.api.model.TableId;
 import java.util.List;
 
 /**
- * What to erase from a table's copy and its archives. It holds only if the catalog's installation still does.
+ * Says what to erase from a table's copy and its archives. The destination must carry it out only if its
+ * {@link ControlState} still has this installation.
  *
- * @param columns by the names that {@link ReplicatedTables#storedColumns} gives
- * @param fields paths in its documents
- * @param deletedRows whether the rows go that are flagged as deleted
+ * @param columns the columns to erase, by the names that {@link ReplicatedTables#storedColumns} gives
+ * @param fields the paths to erase from the table's documents
+ * @param deletedRows whether to erase the rows that are flagged as deleted
  */
 public record PurgeRequest(
         String installation, TableId table, List<String> columns, List<String> fields, boolean deletedRows) {

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a destination holds of the source's tables, and what it remembers keeping out of them. Asking changes nothing. */
+/** Read-only queries about which source data a destination holds, and which privacy rules it remembers. */
 public interface ReplicatedTables {
-    /** For a destination that is not at hand. */
+    /** Stands in for a destination that cannot be asked, and holds nothing. */
     ReplicatedTables NONE = new ReplicatedTables() {
         @Override
         public Map<TableId, Integer> ownedTables() {
@@ -31,14 +31,21 @@ public interface ReplicatedTables {
         }
     };
 
-    /** The source tables that have, or were about to get, a table here. Each has the number of the generation that last shaped it, or 0. */
+    /**
+     * Returns the source tables that have a copy here or were about to get one. Each maps to the number of the
+     * generation that last set its columns, or to 0.
+     */
     Map<TableId, Integer> ownedTables();
 
-    /** The privacy rules as JSON, as the engine last stored them. Empty if there are none. */
+    /** Returns the JSON that was last given to {@link ControlStore#storeRules}, or empty if there is none. */
     Optional<String> storedRules();
 
+    /** Returns the columns of a table that the copy and its archives hold. */
     StoredColumns storedColumns(TableId table);
 
-    /** Those of the paths that some document in a collection's copy or archives has, or may have if there are too many to read. */
+    /**
+     * Returns those of the given paths that some document in a collection's copy or archives has. If there are too
+     * many documents to search, it also returns the paths that some document may have.
+     */
     List<String> storedFields(TableId table, List<String> paths);
 }

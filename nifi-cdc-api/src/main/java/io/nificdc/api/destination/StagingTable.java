@@ -4,18 +4,26 @@ import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 
-/** A generation's journal or load table. {@code schema} is that of its rows. */
+/**
+ * A generation's journal or load table.
+ *
+ * @param schema the schema of the staged rows: see {@link TableSchema#journal} and {@link TableSchema#load}
+ */
 public record StagingTable(Generation generation, Role role, TableSchema schema) {
     public enum Role {
+        /** The rows of a snapshot. */
         LOAD,
+        /** Changes from the log. */
         JOURNAL,
-        /** Rows to compare the table with. They travel as a snapshot's do, and lie in the journal. */
+        /** Scanned rows for a comparison. They take the route of a snapshot's rows, but are stored in the journal. */
         COMPARISON;
 
+        /** Returns the role of the writer that stores these rows. */
         public Role route() {
             return this == COMPARISON ? LOAD : this;
         }
 
+        /** Returns the role of the table that holds these rows. */
         public Role table() {
             return this == COMPARISON ? JOURNAL : this;
         }

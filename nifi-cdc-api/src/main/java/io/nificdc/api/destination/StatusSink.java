@@ -4,9 +4,9 @@ import io.nificdc.api.model.KnownDefects;
 import io.nificdc.api.model.TableId;
 import java.util.Map;
 
-/** For a destination with a status view. */
+/** The optional part of a destination that has a status view, in which users can query each table's health. */
 public interface StatusSink {
-    /** Stands for the view of a destination that has none. */
+    /** Stands in for a destination without a status view. */
     StatusSink NONE = new StatusSink() {
         @Override
         public void write(StatusUpdate status) {}
@@ -19,6 +19,9 @@ public interface StatusSink {
     /** Writes to the status view, unless another installation has taken over. */
     void write(StatusUpdate status);
 
-    /** What the last {@link #write} of each table said to be wrong with its copy, if anything. */
+    /**
+     * Returns the defects that the last {@link #write} of each table recorded. A connector that takes over inherits
+     * them.
+     */
     Map<TableId, KnownDefects> knownDefects();
 }

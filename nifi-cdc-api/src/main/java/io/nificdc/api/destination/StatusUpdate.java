@@ -9,9 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * News for the destination's status view.
+ * A change to the destination's status view.
  *
- * @param whole whether the rows replace all that it has
+ * @param whole whether these rows replace all rows of the view
  * @param heartbeat present if the replicating tables are known to be current without a merge
  */
 public record StatusUpdate(
@@ -21,11 +21,11 @@ public record StatusUpdate(
         Instant checkedAt,
         @Nullable Heartbeat heartbeat) {
     /**
-     * One table.
+     * The status of one table.
      *
-     * @param follows whether it shows the position of the last merge, and not its own
-     * @param error null once its cause is gone
-     * @param conditions its own and the whole connector's, without their details
+     * @param follows whether the view shows the position of the last merge for this table, instead of {@code position}
+     * @param error the table's error, or null once its cause is gone
+     * @param conditions the conditions of the table and of the whole connector, without their details
      */
     public record Row(
             TableId table,
@@ -37,6 +37,6 @@ public record StatusUpdate(
             List<Condition> conditions,
             KnownDefects defects) {}
 
-    /** The source had nothing after this position at this time. */
+    /** Says that the source had no change after this position at this time. */
     public record Heartbeat(Position position, Instant at) {}
 }

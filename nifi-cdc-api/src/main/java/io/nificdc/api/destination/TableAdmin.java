@@ -3,11 +3,14 @@ package io.nificdc.api.destination;
 import io.nificdc.api.model.Generation;
 import java.time.Instant;
 
-/** The changes to replicated tables that are no part of a merge. */
+/** The changes to copies that are made outside a merge. */
 public interface TableAdmin {
-    /** Erases what it can of a purge in a short time, and returns whether that was all. It leaves what a journal still feeds. */
+    /**
+     * Erases as much of a purge as it can in a short time, and returns true if nothing is left. It leaves data alone
+     * that a journal still writes to.
+     */
     boolean purge(PurgeRequest purge);
 
-    /** Keeps a copy of a destination table, if there is one, under a name with this time in it. */
+    /** Saves the destination table's content, if there is such a table, under a name that includes this time. */
     void archive(Generation generation, Instant time);
 }

@@ -24,7 +24,9 @@ public final class ErrorLog {
 
     private ErrorLog() {}
 
-    /** A failure that is retried fills no log: for ten minutes, its repeats are logged only at DEBUG. */
+    /**
+     * Logs a failure as a warning. Repeats within ten minutes are logged at DEBUG, so retries do not flood the log.
+     */
     public static void log(Class<?> owner, String event, Throwable failure) {
         Instant now = Instant.now();
         LOGGED_AT.values().removeIf(then -> then.plus(BETWEEN_REPEATS).isBefore(now));
@@ -34,7 +36,7 @@ public final class ErrorLog {
         log.atLevel(isNew ? Level.WARN : Level.DEBUG).setCause(safe).log("{}", event);
     }
 
-    /** Logs a failure, and returns what the operator may be told of it. */
+    /** Logs a failure, and returns a description of it that is safe to show to the operator. */
     public static String explain(Class<?> owner, String event, Throwable failure) {
         log(owner, event, failure);
         return failure instanceof UnavailableException
@@ -42,7 +44,7 @@ public final class ErrorLog {
                 : "Unexpected trouble: " + describe(failure) + ". NiFi's log has its stack trace";
     }
 
-    /** A copy that is safe to log. */
+    /** Returns a copy of a failure that is safe to log. */
     public static Throwable withoutValues(Throwable failure) {
         return copy(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
     }

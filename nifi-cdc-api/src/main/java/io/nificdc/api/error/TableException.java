@@ -7,13 +7,13 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import java.util.Map;
 
-/** Trouble with one table that a retry will not mend. The other tables carry on. */
+/** A permanent error of one table, which a retry will not fix. The other tables keep replicating. */
 public final class TableException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private enum Remedy {
         SNAPSHOT,
-        PATIENCE,
+        OPERATOR_ACTION,
         NONE
     }
 
@@ -33,12 +33,12 @@ public final class TableException extends RuntimeException {
         this.remedy = remedy;
     }
 
-    /** The table starts again from NEW, and waits there for as long as the reason holds. */
+    /** Returns an error that sends the table back to NEW for a snapshot. It waits there while the reason holds. */
     public static TableException reload(TableId table, String reason) {
         return new TableException(table, Remedy.SNAPSHOT, reason);
     }
 
-    /** The table starts again from NEW, and copies these columns as text from then on. */
+    /** Returns an error that sends the table back to NEW, and has these columns copied as text from then on. */
     public static TableException reloadAsText(TableId table, Map<String, ColumnType.Kind> columns) {
         String names = String.join(", ", columns.keySet());
         return new TableException(
@@ -52,12 +52,15 @@ public final class TableException extends RuntimeException {
                 columns);
     }
 
-    /** The destination needs an operator first. A snapshot that is ready is kept until then; any other table reloads. */
+    /**
+     * Returns an error that an operator must fix in the destination. A snapshot that is ready to be published is kept
+     * until then. A table in any other state is treated as by {@link #reload}.
+     */
     public static TableException hold(TableId table, String reason) {
-        return new TableException(table, Remedy.PATIENCE, reason);
+        return new TableException(table, Remedy.OPERATOR_ACTION, reason);
     }
 
-    /** The table becomes FAILED. */
+    /** Returns an error that makes the table FAILED. */
     public static TableException fail(TableId table, String reason) {
         return new TableException(table, Remedy.NONE, reason);
     }
@@ -71,14 +74,14 @@ public final class TableException extends RuntimeException {
     }
 
     public boolean isHold() {
-        return remedy == Remedy.PATIENCE;
+        return remedy == Remedy.OPERATOR_ACTION;
     }
 
     public String reason() {
         return requireNonNull(getMessage());
     }
 
-    /** See {@link ColumnSelection#textColumns}. */
+    /** Returns the columns that must be copied as text. See {@link ColumnSelection#textColumns}. */
     public Map<String, ColumnType.Kind> textColumns() {
         return textColumns;
     }

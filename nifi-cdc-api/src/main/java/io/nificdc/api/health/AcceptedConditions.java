@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The lasting conditions that the operator knows of, and that no longer count against the connector's health. */
+/** The permanent conditions that the operator has accepted, and that no longer count against health. */
 public final class AcceptedConditions {
     public static final String PARAMETER = "Accepted Conditions";
     public static final AcceptedConditions NONE = new AcceptedConditions(Set.of());
@@ -16,7 +16,7 @@ public final class AcceptedConditions {
     private static final List<Condition.Kind> KINDS =
             List.of(Condition.Kind.PARTIAL, Condition.Kind.FROZEN, Condition.Kind.VALUES_NULLED);
 
-    /** Without a table, it is for all. */
+    /** One accepted kind of condition. An entry without a table applies to all tables. */
     private record Entry(Condition.Kind kind, @Nullable TableId table) {}
 
     private final Set<Entry> entries;
@@ -25,7 +25,9 @@ public final class AcceptedConditions {
         this.entries = entries;
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses the parameter. Throws {@link IllegalArgumentException}, with a message for the user, if it is invalid.
+     */
     public static AcceptedConditions parse(@Nullable String typed) {
         return new AcceptedConditions(
                 TableSelection.entries(typed).map(AcceptedConditions::entry).collect(toSet()));
@@ -45,7 +47,7 @@ public final class AcceptedConditions {
                         : TableSelection.parseNames(words[1]).getFirst());
     }
 
-    /** The sentence that tells how to accept one condition. */
+    /** Returns the sentence that tells the user how to accept one condition. */
     public static String advice(Condition.Kind kind, TableId table) {
         return "To accept this, add " + kind + " " + TableSelection.asTyped(table) + " to " + PARAMETER;
     }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.api.error.UnavailableException;
 import java.util.List;
 
-/** One named step of a verification. A failed one says how to mend the fault. */
+/** The result of one step of a configuration check. The explanation of a failed step says how to fix it. */
 public record CheckResult(String step, boolean passed, String explanation) {
     public static CheckResult passed(String step, String explanation) {
         return new CheckResult(step, true, explanation);
@@ -15,13 +15,14 @@ public record CheckResult(String step, boolean passed, String explanation) {
         return new CheckResult(step, false, explanation);
     }
 
+    /** Throws an {@link UnavailableException} that lists the failed steps, if there are any. */
     public static void requireAll(List<CheckResult> checks) {
-        String faults = checks.stream()
+        String failures = checks.stream()
                 .filter(check -> !check.passed)
                 .map(check -> check.step + ": " + check.explanation)
                 .collect(joining("\n"));
-        if (!faults.isEmpty()) {
-            throw new UnavailableException(faults);
+        if (!failures.isEmpty()) {
+            throw new UnavailableException(failures);
         }
     }
 }

@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One reason why a connector is not healthy.
  *
- * @param table null if it concerns every table
- * @param message says what is wrong and what to do. It stays the same while the condition lasts, since each change rewrites the status view
- * @param detail what may differ at each check, such as a count or a driver's error. The status view leaves it out
+ * @param table the affected table, or null if the condition concerns every table
+ * @param message what is wrong and what to do. It must stay the same while the condition lasts, because each change
+ *     rewrites the status view
+ * @param detail text that may differ at each check, such as a count or a driver's error. The status view leaves it out
  */
 public record Condition(
         Kind kind,
@@ -19,7 +20,7 @@ public record Condition(
         String message,
         @Nullable String detail) {
 
-    /** The status view and Accepted Conditions use these names. The most pressing kinds come first. */
+    /** The kinds of condition, most urgent first. The status view and Accepted Conditions use these names. */
     public enum Kind {
         STREAM_FAILED(Counter.STREAM_FAILED, Reporter.Level.ERROR),
         TABLE_FAILED(Counter.FAILED, Reporter.Level.ERROR),
@@ -35,9 +36,9 @@ public record Condition(
         PARTIAL(Counter.INCOMPLETE, Reporter.Level.WARNING),
         VALUES_NULLED(Counter.INCOMPLETE, Reporter.Level.WARNING),
         LAGGING(Counter.BEHIND, Reporter.Level.WARNING),
-        /** It ends by itself, as a snapshot does, so it raises no bulletin. */
+        /** Work such as a snapshot is under way. This condition ends by itself, so it raises no bulletin. */
         CATCHING_UP(Counter.BEHIND, Reporter.Level.INFO),
-        /** The table was dropped or taken off the list on purpose, so only its own row of the status view tells. */
+        /** The table was dropped or deselected on purpose, so only its own row of the status view shows this. */
         STOPPED(Counter.INCOMPLETE, Reporter.Level.INFO);
 
         public final Counter counter;
@@ -48,7 +49,7 @@ public record Condition(
             this.level = level;
         }
 
-        /** Whether it tells of trouble, and not of work that is under way. */
+        /** Returns true if this kind reports a problem, as opposed to work that is under way. */
         public boolean isProblem() {
             return level != Reporter.Level.INFO;
         }
@@ -62,7 +63,7 @@ public record Condition(
         return new Condition(kind, table, message, null);
     }
 
-    /** The names of their kinds, each once, or null if there are none. */
+    /** Returns the distinct names of the conditions' kinds, separated by commas, or null if there are none. */
     public static @Nullable String names(List<Condition> conditions) {
         return conditions.isEmpty()
                 ? null
@@ -76,7 +77,7 @@ public record Condition(
         return new Condition(kind, table, message, text);
     }
 
-    /** One line for people. */
+    /** Returns the message and the detail as one line. */
     public String text() {
         return (detail == null ? message : message + ": " + detail).replaceAll("\\R", " ");
     }

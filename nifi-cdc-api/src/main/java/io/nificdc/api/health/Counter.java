@@ -2,7 +2,7 @@ package io.nificdc.api.health;
 
 import io.nificdc.api.model.TableId;
 
-/** What is counted for NiFi's Prometheus endpoint. Users' alert rules go by these titles. */
+/** The counters for NiFi's Prometheus endpoint. Users' alert rules refer to the titles, so those must not change. */
 public enum Counter {
     ROWS_SNAPSHOTTED("Rows snapshotted"),
     INSERTS("Inserts"),
@@ -14,7 +14,10 @@ public enum Counter {
     VALUES_SUBSTITUTED("Values substituted"),
     RECORDS_LOADED("Records loaded"),
     STREAM_RETRIES("Stream retries"),
-    /** NiFi 2.3 has no gauges. So a state is counted at each look, and this tells how many there were. */
+    /**
+     * The number of health checks. NiFi 2.3 has no gauges, so each of the following counters grows at every check that
+     * sees its state, and is meant to be divided by this one.
+     */
     CHECKS("Looks"),
     FAILED("Seen failed"),
     STREAM_FAILED("Stream seen failed"),

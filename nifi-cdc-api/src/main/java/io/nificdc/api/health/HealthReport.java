@@ -9,17 +9,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** All conditions at one moment. View State, the status view, the alerts, the bulletins and ./cdc status derive from it. */
+/**
+ * All conditions at one moment. View State, the status view, the alerts, the bulletins and {@code ./cdc status} are
+ * all derived from this report.
+ */
 public record HealthReport(List<Condition> conditions, Instant checkedAt) {
     public static final String HEALTH_KEY = "health";
     public static final String CHECKED_KEY = "health.checked.at";
     public static final String SHARED_KEY = "health.all.tables";
     public static final String HEALTHY = "OK";
 
-    /** Stands in View State for a number that cannot be seen. */
+    /** View State shows this text for a number that cannot be determined. */
     public static final String UNKNOWN = "unknown";
 
-    private static final int MOST_LINES = 20;
+    private static final int MAX_LINES = 20;
 
     public HealthReport {
         conditions = conditions.stream()
@@ -27,7 +30,7 @@ public record HealthReport(List<Condition> conditions, Instant checkedAt) {
                 .toList();
     }
 
-    /** What a processor leaves in its View State while it does not run. */
+    /** Returns the report that a processor leaves in its View State while it is not running. */
     public static HealthReport notRunning(String processor, Instant now) {
         return new HealthReport(List.of(unmonitored(processor)), now);
     }
@@ -36,7 +39,7 @@ public record HealthReport(List<Condition> conditions, Instant checkedAt) {
         return Condition.of(
                 Condition.Kind.UNMONITORED,
                 processor
-                        + " is not running, so the lag is unknown. Start it. If it is invalid, mend the parameter that its warning sign names");
+                        + " is not running, so the lag is unknown. Start it. If it is invalid, fix the parameter that its warning sign names");
     }
 
     public HealthReport without(AcceptedConditions accepted) {
@@ -47,7 +50,7 @@ public record HealthReport(List<Condition> conditions, Instant checkedAt) {
                 checkedAt);
     }
 
-    /** For View State. */
+    /** Returns the entries that View State shows for this report. */
     public Map<String, String> entries() {
         return Map.of(
                 HEALTH_KEY,
@@ -56,17 +59,17 @@ public record HealthReport(List<Condition> conditions, Instant checkedAt) {
                 checkedAt.truncatedTo(ChronoUnit.SECONDS).toString());
     }
 
-    /** For View State: the conditions that concern every table, each after the name of its kind. */
+    /** Returns the conditions that concern every table for View State, one a line, each after its kind. */
     public String shared() {
         return conditions.stream()
                 .filter(condition -> condition.table() == null)
-                .limit(MOST_LINES)
+                .limit(MAX_LINES)
                 .map(condition ->
                         condition.kind() + " " + condition.withDetail(null).text())
                 .collect(joining("\n"));
     }
 
-    /** Reads what {@link #shared} has written. */
+    /** Parses the text that {@link #shared} has written. */
     public static List<Condition> parseShared(String shared) {
         return shared.lines()
                 .map(line -> line.split(" ", 2))
@@ -74,13 +77,13 @@ public record HealthReport(List<Condition> conditions, Instant checkedAt) {
                 .toList();
     }
 
-    /** OK, or one line for each of the first conditions. */
+    /** Returns OK if there are no conditions, and otherwise one line for each, up to a limit. */
     public static String summary(List<Condition> conditions, Function<Condition, String> line) {
         return conditions.isEmpty()
                 ? HEALTHY
-                : conditions.stream().limit(MOST_LINES).map(line).collect(joining("\n"))
-                        + (conditions.size() > MOST_LINES
-                                ? "\nThere are " + (conditions.size() - MOST_LINES) + " more conditions"
+                : conditions.stream().limit(MAX_LINES).map(line).collect(joining("\n"))
+                        + (conditions.size() > MAX_LINES
+                                ? "\nThere are " + (conditions.size() - MAX_LINES) + " more conditions"
                                 : "");
     }
 }

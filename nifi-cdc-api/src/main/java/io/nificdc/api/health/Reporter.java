@@ -1,6 +1,6 @@
 package io.nificdc.api.health;
 
-/** Tells the operator. In NiFi, warnings and errors are bulletins. */
+/** Sends messages to the operator. In NiFi, warnings and errors become bulletins. */
 @FunctionalInterface
 public interface Reporter {
     enum Level {

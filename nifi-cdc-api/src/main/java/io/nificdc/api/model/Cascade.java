@@ -5,10 +5,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One action of a foreign key that the source carries out without logging the child's rows. Part of the stored format.
+ * One action of a foreign key that the source carries out without logging the changes of the child's rows. This record
+ * is part of the stored format.
  *
- * @param matches how the source compares each column with the parent's
- * @param version differs between two looks at the source's keys, as the action may not have existed between them
+ * @param columns the child's columns that refer to {@code parentColumns}
+ * @param matches how the source compares each of those columns with the parent's
+ * @param version differs between two queries of the source's foreign keys, because the action may not have existed
+ *     between them
  */
 public record Cascade(
         TableId parent,
@@ -19,8 +22,8 @@ public record Cascade(
         Trigger trigger,
         Effect effect,
         long version) {
-    /** The state keeps warnings as text, and this one is known by its beginning. */
-    private static final String HIDDEN = "cascades that pass through ";
+    /** The state keeps warnings as plain text, so the warning about hidden keys is recognised by this prefix. */
+    private static final String HIDDEN_KEYS_PREFIX = "cascades that pass through ";
 
     /** What happens to the parent's row. An update counts only if it changes a referenced column. */
     public enum Trigger {
@@ -28,21 +31,21 @@ public record Cascade(
         UPDATE
     }
 
-    /** What happens to the child's rows. An update hands down the columns that have changed. */
+    /** What happens to the child's rows. An update passes on the values of the columns that have changed. */
     public enum Effect {
         DELETE,
         SET_NULL,
         UPDATE
     }
 
-    /** For which values a destination can compare as the source does. */
+    /** The values for which a destination's comparison gives the same result as the source's. */
     public enum Match {
         ALL,
         /** Text that does not end with a space. */
         UNPADDED,
         /** Printable ASCII that does not end with a space. */
         ASCII,
-        /** The same, where letter case does not count. */
+        /** Printable ASCII that does not end with a space, compared without regard to letter case. */
         ASCII_IN_ANY_CASE,
         NONE;
 
@@ -52,12 +55,14 @@ public record Cascade(
     }
 
     /**
-     * The part of the log in which a cascade has been set off.
+     * The range of the log in which a cascade has been triggered.
      *
-     * @param direct whether the parent's changes were logged. Otherwise they come from another cascade
+     * @param direct true if the parent's changes were logged, and false if they come from another cascade
+     * @param first the offset of the first trigger
+     * @param last the offset of the last trigger
      */
     public record Span(Cascade cascade, boolean direct, long first, long last) {
-        /** The spans with this one among them, joined with any of the same cascade. */
+        /** Returns the given spans plus this one, which is joined with any span of the same cascade. */
         public List<Span> addTo(List<Span> spans) {
             List<Span> all = new ArrayList<>();
             Span joined = this;
@@ -77,22 +82,24 @@ public record Cascade(
         }
     }
 
-    /** Why a child is compared instead, given the obstacle. */
+    /** Returns the drift to suspect in a child table when an obstacle keeps a cascade from being carried out. */
     public static SuspectedDrift driftBecause(String obstacle) {
         return SuspectedDrift.missedChanges("a foreign key may have changed its rows, and " + obstacle);
     }
 
-    /** The warning for a child of a table whose own foreign keys the login may not see. */
+    /** Returns the warning for the child of a table whose own foreign keys the login may not see. */
     public static String hiddenKeysWarning(TableId parent, String remedy) {
-        return HIDDEN + parent + " are missed, as the login may not see its foreign keys. " + remedy;
+        return HIDDEN_KEYS_PREFIX + parent + " are missed, as the login may not see its foreign keys. " + remedy;
     }
 
-    /** Picks that warning out of a table's. */
+    /** Finds the {@link #hiddenKeysWarning} among a table's warnings. */
     public static Optional<String> findHiddenKeysWarning(List<String> warnings) {
-        return warnings.stream().filter(warning -> warning.startsWith(HIDDEN)).findAny();
+        return warnings.stream()
+                .filter(warning -> warning.startsWith(HIDDEN_KEYS_PREFIX))
+                .findAny();
     }
 
-    /** Tells its keys from those of other cascades in the child's journal. */
+    /** Returns the number that separates this cascade's parent keys from those of others in the child's journal. */
     public long number() {
         return Math.floorMod(
                 Fingerprints.of(

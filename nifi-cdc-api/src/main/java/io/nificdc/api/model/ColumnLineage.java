@@ -7,16 +7,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A table's columns after DDL.
+ * A table's columns after DDL, and where they came from.
  *
- * @param formerNames what each was called before. New columns have no entry
+ * @param formerNames maps each column to its name before the DDL. New columns have no entry
  */
 public record ColumnLineage(List<String> names, Map<String, String> formerNames) {
     public static ColumnLineage unchanged(List<String> names) {
         return new ColumnLineage(names, names.stream().collect(toMap(name -> name, name -> name)));
     }
 
-    /** Empty if the column has been dropped. */
+    /** Returns a column's name after the DDL, or empty if the column has been dropped. */
     public Optional<String> presentName(String formerName) {
         return names.stream()
                 .filter(name -> formerName.equals(formerNames.get(name)))

@@ -9,17 +9,19 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a table's column rule has made of a table. It lives in the state and follows the table through DDL.
+ * The result of applying the user's filters and key setting to one table. It is kept in the state and follows the
+ * table through DDL, so that an excluded column stays excluded under a new name.
  *
- * @param rule the fingerprint of the table's filters, or 0 for none
- * @param key the logical key, or empty for the table's own
- * @param columns all of the table's, in order, if any is excluded
- * @param excluded each column that is not copied, with the names for which it was kept out
+ * @param rule the fingerprint of the filters that made this selection, or 0 if there were none
+ * @param key the logical key, or empty if the table's own key is used
+ * @param columns all columns of the table in order, if any is excluded
+ * @param excluded each column that is not copied, with the names that caused its exclusion
  * @param excludedFields the paths inside documents that are not copied
- * @param namedKey the logical key as the setting names it
- * @param formerlyExcluded names that excluded columns have had. A column that takes one is excluded too
+ * @param namedKey the logical key as the setting names it, which may be before a rename
+ * @param formerlyExcluded names that excluded columns have had. A column that takes such a name is excluded too
  * @param letIn the columns and paths that the user has named in order to have them copied
- * @param textColumns those that have had a value out of range, each with its kind. They are text while they have that kind
+ * @param textColumns the columns that have had a value out of range, each with its kind at the source. They are copied
+ *     as text for as long as they have that kind
  */
 public record ColumnSelection(
         long rule,
@@ -35,15 +37,15 @@ public record ColumnSelection(
     public static final ColumnSelection ALL = new ColumnSelection(
             0, List.of(), List.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(), Map.of());
 
-    /** In place of a rule's fingerprint, it has the choice made again. */
+    /** Stands in for the fingerprint of the filters. It matches no filters, so the selection is made again. */
     private static final long OUTDATED = -1;
 
-    /** Whether two names of columns are equal but for letter case, or for the two ways to type an accented letter. */
+    /** Returns true if two column names differ only in letter case or in the Unicode form of accented letters. */
     public static boolean isSame(String name, String other) {
         return folded(name).equalsIgnoreCase(folded(other));
     }
 
-    /** A destination may put names in upper case, which turns ß into SS. */
+    /** Folds to upper case, because a destination may do so too, and that turns ß into SS. */
     private static String folded(String name) {
         return Normalizer.normalize(name, Normalizer.Form.NFC).toUpperCase(Locale.ROOT);
     }
@@ -52,7 +54,7 @@ public record ColumnSelection(
         return names.stream().anyMatch(name -> isSame(name, column));
     }
 
-    /** The copied columns, and the key that merges go by. */
+    /** Returns the copied columns of a source schema, with the key that merges use. */
     public TableSchema project(TableSchema source) {
         List<String> usedKey = !key.isEmpty()
                 ? key
@@ -96,7 +98,7 @@ public record ColumnSelection(
                 rule, key, columns, excluded, excludedFields, warnings, namedKey, formerlyExcluded, letIn, text);
     }
 
-    /** The paths that the source is to leave out. MongoDB refuses one that lies inside another. */
+    /** Returns the paths that lie inside no other. MongoDB refuses to exclude a path together with its parent. */
     public static List<String> outermost(List<String> paths) {
         return paths.stream()
                 .filter(path -> paths.stream().noneMatch(outer -> path.startsWith(outer + ".")))
@@ -107,7 +109,7 @@ public record ColumnSelection(
         return outermost(excludedFields);
     }
 
-    /** Every name under which a column has been kept out, in order. */
+    /** Returns every name under which a column has been excluded, sorted. */
     public Stream<String> rememberedColumns() {
         return everExcluded().distinct().sorted();
     }
@@ -128,7 +130,7 @@ public record ColumnSelection(
         return !(excluded.isEmpty() && formerlyExcluded.isEmpty() && excludedFields.isEmpty() && letIn.isEmpty());
     }
 
-    /** Remembers more columns and paths as kept out. If any is new, the choice has to be made again. */
+    /** Remembers more columns and paths as excluded. If any of them is new, the result is {@link #outdated}. */
     public ColumnSelection remembering(Collection<String> moreColumns, Collection<String> moreFields) {
         return moreColumns.stream().allMatch(this::remembers) && excludedFields.containsAll(moreFields)
                 ? this
@@ -145,7 +147,7 @@ public record ColumnSelection(
                         textColumns);
     }
 
-    /** The same, to be made again. */
+    /** Returns this selection, marked so that it will be made again from the filters. */
     public ColumnSelection outdated() {
         return new ColumnSelection(
                 OUTDATED,
@@ -164,7 +166,7 @@ public record ColumnSelection(
         return Stream.concat(one, other).distinct().sorted().toList();
     }
 
-    /** Gives each excluded column the name that it had before some DDL too, since the copy may hold it under that. */
+    /** Adds to each excluded column its name before some DDL, since the copy may hold its values under that name. */
     public ColumnSelection withFormerNames(ColumnLineage ddl) {
         Map<String, List<String>> all = new TreeMap<>(excluded);
         all.replaceAll((column, names) -> Stream.concat(
@@ -176,6 +178,7 @@ public record ColumnSelection(
                 rule, key, columns, all, excludedFields, warnings, namedKey, formerlyExcluded, letIn, textColumns);
     }
 
+    /** Returns this selection with the column names that result from some DDL. */
     public ColumnSelection after(ColumnLineage ddl) {
         Map<String, List<String>> renamed = new TreeMap<>();
         excluded.forEach((name, causes) -> ddl.presentName(name).ifPresent(present -> renamed.put(present, causes)));

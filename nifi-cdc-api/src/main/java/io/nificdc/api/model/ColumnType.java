@@ -1,15 +1,18 @@
 package io.nificdc.api.model;
 
-/** A type of the one value model. Precision and scale are 0 for all but DECIMAL and UNSIGNED_LONG. */
+/**
+ * A type of the value model, which every source maps to and every destination maps from. Precision and scale are 0 for
+ * all kinds but DECIMAL and UNSIGNED_LONG.
+ */
 public record ColumnType(Kind kind, int precision, int scale) {
     public static final int MAX_PRECISION = 38;
     /** The most decimal digits that always fit a long. */
     public static final int LONG_PRECISION = 18;
 
-    /** Stands for an infinite DATE, and negated for one infinitely long ago. */
+    /** The value of an infinite DATE. Its negation is a date infinitely long ago. */
     public static final long INFINITE_DAYS = Integer.MAX_VALUE;
 
-    /** The same for DATETIME and INSTANT. */
+    /** The value of an infinite DATETIME or INSTANT. Its negation is a time infinitely long ago. */
     public static final long INFINITE_MICROS = Long.MAX_VALUE;
 
     public static final long MICROS_PER_DAY = 86_400_000_000L;
@@ -31,7 +34,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
         BOOLEAN,
         INT,
         LONG,
-        /** Read and written as a decimal. */
+        /** An unsigned 64-bit integer, which is read and written as a decimal. */
         UNSIGNED_LONG,
         DOUBLE,
         DECIMAL,
@@ -58,7 +61,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
         return new ColumnType(Kind.DECIMAL, precision, scale);
     }
 
-    /** Whether a long of this type stands for an infinite date or time. */
+    /** Returns true if a value of this type stands for an infinite date or time. */
     public boolean isInfinite(long value) {
         return switch (kind) {
             case DATE -> Math.abs(value) == INFINITE_DAYS;
@@ -67,7 +70,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
         };
     }
 
-    /** Whether a column can become the other type in place, keeping every value. */
+    /** Returns true if a column of this type can be altered to the other type in place, keeping every value. */
     public boolean widensTo(ColumnType other) {
         if (precision > 0 && other.precision > 0) {
             return scale == other.scale && precision < other.precision;
@@ -75,7 +78,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
         return kind == Kind.INT && other.kind == Kind.LONG;
     }
 
-    /** Whether the other type can hold every value of this one. */
+    /** Returns true if the other type can hold every value of this one. */
     public boolean fitsInto(ColumnType other) {
         int wholeDigits = switch (kind) {
             case INT -> 10;

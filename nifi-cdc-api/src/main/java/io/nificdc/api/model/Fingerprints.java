@@ -2,7 +2,10 @@ package io.nificdc.api.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Numbers that stand for long texts in the state, which has no room for them. Part of the stored format. */
+/**
+ * 64-bit hashes that stand for long texts in the state, which has no room for them. The hash function is part of the
+ * stored format.
+ */
 public final class Fingerprints {
     private Fingerprints() {}
 

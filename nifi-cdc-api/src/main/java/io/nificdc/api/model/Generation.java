@@ -3,16 +3,18 @@ package io.nificdc.api.model;
 import java.util.Comparator;
 
 /**
- * A part of a table's life with one set of columns, begun by a snapshot or by DDL. It owns a journal, and is never used twice.
+ * A period of a table's replication with one set of columns, begun by a snapshot or by DDL. Each generation has its
+ * own journal and is never reused, so late writes for an old generation cannot reach a newer one.
  *
- * @param addedAt when the table was put on the list, in epoch seconds
+ * @param addedAt when the table was selected for replication, in epoch seconds
+ * @param number counts the generations since then
  */
 public record Generation(TableId table, long addedAt, int number) implements Comparable<Generation> {
     private static final Comparator<Generation> ORDER = Comparator.comparing(Generation::table)
             .thenComparingLong(Generation::addedAt)
             .thenComparingInt(Generation::number);
 
-    /** By table, and then from old to new. */
+    /** Orders by table, and then from old to new. */
     @Override
     public int compareTo(Generation other) {
         return ORDER.compare(this, other);

@@ -8,7 +8,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** Values as Java objects, for where rows cannot stay numbers and bytes. */
+/** Reads values as Java objects, for code that cannot work with plain numbers and bytes. */
 public final class JavaValues {
     private static final long NANOS_PER_MICRO = 1000;
     private static final long MICROS_PER_SECOND = 1_000_000;
@@ -16,8 +16,8 @@ public final class JavaValues {
     private JavaValues() {}
 
     /**
-     * Reads the next value. Text and binary values are bytes, and an instant is an {@link OffsetDateTime} in UTC. It is
-     * exact within {@link ValueRange#NARROW}, and gives the nearest value otherwise.
+     * Reads the next value. Text and binary values are byte arrays, and an instant is an {@link OffsetDateTime} in
+     * UTC. A date or time outside {@link ValueRange#NARROW} becomes the nearest value inside it.
      */
     public static @Nullable Object read(RowReader row, ColumnType type) throws IOException {
         if (row.nextIsNull()) {
@@ -36,7 +36,7 @@ public final class JavaValues {
         };
     }
 
-    /** Reads the next value if it is text or binary, and passes over any other. */
+    /** Reads the next value, and returns it if it is text or binary. Returns null for any other value. */
     public static byte @Nullable [] readOnlyBytes(RowReader row, ColumnType type) throws IOException {
         if (row.nextIsNull()) {
             return null;

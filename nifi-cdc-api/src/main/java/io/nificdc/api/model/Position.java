@@ -5,12 +5,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point between two transactions in a source's log.
+ * A point between two transactions in a source's log. A source creates positions on {@link Timeline#of}.
  *
+ * @param offset a number that grows along the log, by which positions are compared
  * @param label the position as the source's own tools print it
- * @param resumeOffset where a reader must begin in order to miss nothing after {@code offset}
+ * @param resumeOffset where a reader must begin in order to miss nothing after {@code offset}. It is earlier if a
+ *     transaction is still undecided
  * @param sourceMillis the source's clock at the last transaction, or 0 if none has been read
- * @param resumeToken what the source needs to know the place again, also on another server. Only it reads them
+ * @param resumeToken what the source needs to recognise this position again, also on another server. Only the source
+ *     interprets it
  */
 public record Position(
         Timeline timeline, long offset, String label, long resumeOffset, long sourceMillis, String resumeToken) {
@@ -22,18 +25,18 @@ public record Position(
         return other == null || offset > other.offset;
     }
 
-    /** The same place in the same log, as another timeline counts. */
+    /** Returns the same place in the same log, with the offsets of another timeline. */
     public Position on(Timeline other) {
         long by = other.shift() - timeline.shift();
         return new Position(other, Math.addExact(offset, by), label, resumeOffset + by, sourceMillis, resumeToken);
     }
 
-    /** As the source counts. */
+    /** Returns this position with the source's own offsets. */
     public Position inSource() {
         return on(Timeline.of(timeline.server()));
     }
 
-    /** A position that the source gave, as the first of a timeline that begins at this offset. */
+    /** Places a position from the source at the start of the next timeline, which begins at this position's offset. */
     public Position followedBy(Position start) {
         return start.on(new Timeline(timeline.number() + 1, start.timeline.server(), offset - start.offset));
     }

@@ -4,11 +4,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a generation copies.
+ * Says what a generation copies. The destination stores it when the generation is prepared.
  *
- * @param schema the copied columns, with the key that merges go by
- * @param columnSelection how {@code schema} came from {@code source}
- * @param inheritance how it takes over the rows of the generation before it, or null if a snapshot brings them
+ * @param schema the copied columns, with the key that merges use
+ * @param source the table as the source describes it
+ * @param columnSelection how {@code schema} was derived from {@code source}
+ * @param inheritance how the generation takes over the rows of the previous one, or null if a snapshot brings them
  */
 public record ReplicationSpec(
         TableSchema schema,
@@ -17,14 +18,15 @@ public record ReplicationSpec(
         @Nullable Inheritance inheritance) {
 
     /**
-     * Where the values of its columns come from.
+     * Says how the columns of a generation get their values from the previous generation.
      *
-     * @param formerNames what each column was called before. New columns have no entry
-     * @param defaults what old rows hold in new columns unless that is NULL: as SQL would cast it from text, and binary in hex
+     * @param formerNames maps each column to its previous name. New columns have no entry
+     * @param defaults the value that existing rows have in each new column, unless it is NULL. It is written as text
+     *     that SQL can cast, and a binary value in hex
      */
     public record Inheritance(Map<String, String> formerNames, Map<String, String> defaults) {}
 
-    /** All of a table, from a snapshot. */
+    /** Returns a spec that copies all columns of a table, beginning with a snapshot. */
     public static ReplicationSpec of(TableSchema schema) {
         return new ReplicationSpec(schema, new SourceTableSchema(schema, true, ""), ColumnSelection.ALL, null);
     }

@@ -9,12 +9,12 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows whose value in one column lies between two bounds, as those of a partition do. The source and every destination
- * must agree on which rows those are, so a range of text holds just one value. A list of ranges stands for the rows in any of
- * them, and an empty list for all rows.
+ * The rows whose value in one column lies between two bounds, such as the rows of a partition. The source and every
+ * destination must agree on which rows those are, so a range of text holds just one value. A list of ranges stands for
+ * the rows in any of them, and an empty list stands for all rows.
  *
- * @param from the lowest value, written as in {@link ReplicationSpec.Inheritance}. Null if there is no such bound
- * @param to the same for the upper bound
+ * @param from the lowest value, written as in {@link ReplicationSpec.Inheritance}, or null if there is no lower bound
+ * @param to the upper bound in the same form, or null if there is none
  */
 public record RowRange(
         String column,
@@ -27,7 +27,10 @@ public record RowRange(
         return new RowRange(column, type, value, value, true);
     }
 
-    /** The ranges if a table can be divided by them, and otherwise all rows. Outside its key, a copy may have values that compare in another way. */
+    /**
+     * Returns the ranges if they can select rows of the copy, and otherwise an empty list, which means all rows. In a
+     * table with a key, only key columns qualify, because a copy's other values may compare differently.
+     */
     public static List<RowRange> within(TableSchema copied, List<RowRange> ranges) {
         boolean usable = ranges.stream()
                 .allMatch(range -> copied.column(range.column)
@@ -36,12 +39,12 @@ public record RowRange(
         return usable ? ranges : List.of();
     }
 
-    /** A condition in SQL for a list of ranges. */
+    /** Returns an SQL condition that selects the rows in any of the ranges. */
     public static String anyOf(List<RowRange> ranges, Function<RowRange, String> condition) {
         return ranges.isEmpty() ? "TRUE" : ranges.stream().map(condition).collect(joining(" OR ", "(", ")"));
     }
 
-    /** A condition in SQL. {@code literal} turns a bound into SQL. */
+    /** Returns an SQL condition that selects the rows in this range. {@code literal} turns a bound into SQL. */
     public String condition(String columnInSql, UnaryOperator<String> literal) {
         if (from != null && from.equals(to) && includesTo) {
             return columnInSql + " = " + literal.apply(from);

@@ -4,7 +4,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
 
-/** Gives rows value by value. For each column in order, call {@link #nextIsNull} and then, if it is not, one read. */
+/**
+ * Reads rows value by value. After {@link #nextRow}, call {@link #nextIsNull} for each column in order, and unless the
+ * value is NULL, call the one read method that fits the column's {@link ColumnType.Kind}.
+ */
 public interface RowReader extends Closeable {
     boolean nextRow() throws IOException;
 

@@ -2,23 +2,31 @@ package io.nificdc.api.model;
 
 import java.math.BigInteger;
 
-/** Takes the values of one row: one call per column, in order. {@link ColumnType.Kind} gives the units. */
+/**
+ * Receives the values of one row, with one write call per column, in order. {@link ColumnType.Kind} gives the units.
+ */
 public interface RowWriter {
     void writeNull();
 
-    /** For what is no value of its type, such as a date that no calendar has. It becomes NULL and is counted; in a key it fails the table. */
+    /**
+     * Writes a value that is invalid for its type, such as a date that no calendar has. The value becomes NULL and is
+     * counted. In a key column it fails the table.
+     */
     void writeUnrepresentable();
 
-    /** For a valid value that its type in the model cannot hold. {@link ValueLimit#outOfRange} says what happens. */
+    /**
+     * Writes a valid value that its type in the model cannot hold. {@link ValueLimit#outOfRange} decides the effect.
+     */
     void writeOutOfRange();
 
     /**
-     * Whether the next column is copied as text. It takes every value as the source prints it, whatever the source's type.
-     * A source must ask for each type that can have a value out of range, in the model or in a {@link ValueRange}.
+     * Returns true if the next column is copied as text, in which case the source must write the value as it would
+     * print it, whatever its type at the source. A source must ask this for each type that can have a value out of
+     * range, whether of the model or of a {@link ValueRange}.
      */
     boolean wantsText();
 
-    /** For a value of at least this size that was left unread, being above the {@link ValueLimit}. */
+    /** Writes a value of at least this size, which was not fetched because it exceeds the {@link ValueLimit}. */
     void writeOversized(long size);
 
     void writeBoolean(boolean value);
@@ -33,7 +41,10 @@ public interface RowWriter {
 
     void writeBytes(byte[] bytes, int offset, int length);
 
-    /** For text in which some bytes were no character, and have been replaced. It is counted; in a key it fails the table. */
+    /**
+     * Writes text in which invalid bytes have been replaced. The value is counted, and in a key column it fails the
+     * table.
+     */
     void writeReplacedText(byte[] utf8, int offset, int length);
 
     default void writeBytes(byte[] bytes) {

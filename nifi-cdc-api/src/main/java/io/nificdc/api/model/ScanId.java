@@ -1,6 +1,6 @@
 package io.nificdc.api.model;
 
-/** Tells one scan of a source table from any other. A scan reads all rows, for a snapshot or for a comparison. */
+/** Identifies one scan of a source table. A scan reads a table's rows for a snapshot or for a comparison. */
 public sealed interface ScanId {
     TableId table();
 

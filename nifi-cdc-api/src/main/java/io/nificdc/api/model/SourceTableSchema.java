@@ -7,18 +7,19 @@ import java.util.Set;
  * A source table as its own database describes it.
  *
  * @param schema every column, copied or not, with the key that the source's log marks
- * @param primaryKey whether that key is declared as such, and is not just a unique index
- * @param details what the source needs in order to judge later DDL. Nothing else reads it
- * @param unlogged the columns whose old values the log never has. A deleted row without a key is found by the others
+ * @param primaryKey whether that key is a declared primary key, and not just a unique index
+ * @param details what the source needs in order to interpret later DDL. Only the source parses it
+ * @param unlogged the columns whose old values are never in the log. In a table without a key, a deleted row is found
+ *     by the other columns
  */
 public record SourceTableSchema(
         TableSchema schema, boolean primaryKey, String details, Set<Trait> traits, List<String> unlogged) {
     public enum Trait {
-        /** The log has no other values of a deleted row, so its copy keeps those that it had. */
+        /** The log has only the key of a deleted row, so the copy keeps the other values that it had. */
         DELETES_BY_KEY_ALONE,
-        /** The key is text of our own making, so no table that another tool has filled can be adopted. */
+        /** The key is text that this connector encodes, so a table that another tool has filled cannot be adopted. */
         ENCODED_KEY,
-        /** The log would not tell of DDL from just before this was read, so a snapshot must start after that. */
+        /** The log does not report DDL from just before this schema was read, so a snapshot must start after that. */
         UNLOGGED_DDL
     }
 

@@ -3,11 +3,11 @@ package io.nificdc.api.model;
 import java.util.List;
 
 /**
- * The columns that a destination holds of one source table. It may have changed the letter case of their names.
+ * The columns that a destination holds of one source table. The destination may have changed their letter case.
  *
- * @param published those that the copy was last given, in the source's order
- * @param key that of the copy
- * @param names all of which the copy or an archive has values, dropped ones too
+ * @param published the columns that the copy was last given, in the source's order
+ * @param key the key of the copy
+ * @param names all columns of which the copy or an archive has values, including dropped columns
  */
 public record StoredColumns(List<String> published, List<String> key, List<String> names) {
     public static final StoredColumns NONE = new StoredColumns(List.of(), List.of(), List.of());

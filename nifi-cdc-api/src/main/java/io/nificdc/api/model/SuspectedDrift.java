@@ -5,45 +5,49 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a copy may differ from its source although it has taken in the whole log.
+ * A reason why a copy may differ from its source although the whole log has been merged. It leads to a comparison.
  *
  * @param repairs whether differences are repaired without asking the operator
  * @param reason a clause such as "a foreign key may have changed its rows"
- * @param ranges the rows that may differ. Empty if any may
- * @param truncated the rows that were removed with a partition, which Truncate Strategy may keep. Null if none were, and empty if any may have been
+ * @param ranges the rows that may differ, or empty if any row may
+ * @param truncated the rows that were removed with a partition, which Truncate Strategy may keep in the copy. It is
+ *     null if none were removed, and empty if any row may have been
  */
 public record SuspectedDrift(
         boolean repairs,
         String reason,
         List<RowRange> ranges,
         @Nullable List<RowRange> truncated) {
-    /** The state holds them, and has little room. */
-    private static final int MOST_RANGES = 100;
+    /** The state has little room, so a longer list of ranges is widened to all rows. */
+    private static final int MAX_RANGES = 100;
 
     public SuspectedDrift {
-        ranges = ranges.size() > MOST_RANGES ? List.of() : ranges;
-        truncated = truncated != null && truncated.size() > MOST_RANGES ? List.of() : truncated;
+        ranges = ranges.size() > MAX_RANGES ? List.of() : ranges;
+        truncated = truncated != null && truncated.size() > MAX_RANGES ? List.of() : truncated;
     }
 
-    /** The source made changes that its log does not carry. The source is right, so the copy is repaired. */
+    /** Reports changes that the source's log does not carry. The source is right, so the copy is repaired. */
     public static SuspectedDrift missedChanges(String reason) {
         return new SuspectedDrift(true, reason, List.of(), null);
     }
 
-    /** The source may have lost commits. The copy may be all that is left of them, so the operator decides. */
+    /** Reports that the source may have lost commits. The copy may be their only record, so the operator decides. */
     public static SuspectedDrift lostCommits(String reason) {
         return new SuspectedDrift(false, reason, List.of(), null);
     }
 
-    /** Two doubts as one, about the rows of both. Waiting for the operator goes first, as a repair cannot be undone. */
+    /**
+     * Combines two suspicions into one that covers the rows of both. If either waits for the operator, so does the
+     * result, because a repair cannot be undone.
+     */
     public SuspectedDrift and(SuspectedDrift later) {
-        SuspectedDrift counting =
+        SuspectedDrift dominant =
                 (repairs && !later.repairs) || (repairs == later.repairs && !ranges.isEmpty() && later.ranges.isEmpty())
                         ? later
                         : this;
         return new SuspectedDrift(
-                counting.repairs,
-                counting.reason,
+                dominant.repairs,
+                dominant.reason,
                 union(ranges, later.ranges),
                 truncated == null
                         ? later.truncated
@@ -56,12 +60,12 @@ public record SuspectedDrift(
                 : Stream.concat(some.stream(), others.stream()).distinct().toList();
     }
 
-    /** The same doubt about only some rows. */
+    /** Returns this suspicion for only the given rows. */
     public SuspectedDrift within(List<RowRange> rows) {
         return new SuspectedDrift(repairs, reason, rows, truncated);
     }
 
-    /** The same doubt, about rows that a TRUNCATE or a DROP has removed. */
+    /** Returns this suspicion with its rows marked as removed by a TRUNCATE or a DROP. */
     public SuspectedDrift ofTruncation() {
         return new SuspectedDrift(repairs, reason, ranges, ranges);
     }

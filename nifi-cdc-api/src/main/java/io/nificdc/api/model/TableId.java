@@ -2,7 +2,7 @@ package io.nificdc.api.model;
 
 import java.util.Comparator;
 
-/** A table's name, letter for letter. The schema is what MySQL calls the database. */
+/** The exact name of a source table, in which letter case counts. The schema is what MySQL calls the database. */
 public record TableId(String schema, String name) implements Comparable<TableId> {
     private static final Comparator<TableId> ORDER =
             Comparator.comparing(TableId::schema).thenComparing(TableId::name);

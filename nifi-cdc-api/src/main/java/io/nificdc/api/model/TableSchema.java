@@ -12,14 +12,20 @@ import java.util.Optional;
  * @param sparse whether the log may leave out values that an update has not changed
  */
 public record TableSchema(List<Column> columns, boolean sparse) {
+    /** The journal column that holds a change's offset in the log. */
     public static final String OFFSET = "_CDC_OFFSET";
-    /** Orders the changes of one table that share an offset. */
+    /** The journal column that orders the changes of one table which share an offset. */
     public static final String ORDINAL = "_CDC_ORDINAL";
 
-    /** NULL, like all after it, in a change that deletes every row. */
+    /**
+     * The journal column that marks a delete. In a change that deletes every row, it and all later columns are NULL.
+     */
     public static final String IS_DELETE = "_CDC_IS_DELETE";
 
-    /** Last in a sparse journal: the places of the columns that keep their values, as in ",2,5,". NULL if there are none. */
+    /**
+     * The last column of a sparse journal. It lists the places of the columns that keep their values, as in ",2,5,",
+     * and is NULL if there are none.
+     */
     public static final String UNCHANGED = "_CDC_UNCHANGED";
 
     public TableSchema {
@@ -50,7 +56,10 @@ public record TableSchema(List<Column> columns, boolean sparse) {
         return columns.stream().anyMatch(Column::key);
     }
 
-    /** The schema of a snapshot's rows. Without a key, only their numbers tell a repeat from a twin. */
+    /**
+     * Returns the schema of a snapshot's rows. Rows without a key are numbered as in a journal, so that a resent row
+     * can be told from an identical source row.
+     */
     public TableSchema load() {
         return hasKey() ? this : journal();
     }
@@ -61,7 +70,7 @@ public record TableSchema(List<Column> columns, boolean sparse) {
                 .toList());
     }
 
-    /** The schema of this table's changes. */
+    /** Returns the schema of this table's journal. */
     public TableSchema journal() {
         List<Column> journal = new ArrayList<>();
         journal.add(new Column(OFFSET, ColumnType.LONG, false));
@@ -74,7 +83,9 @@ public record TableSchema(List<Column> columns, boolean sparse) {
         return new TableSchema(journal);
     }
 
-    /** Stands for the schema in the state, which has no room for the whole. Part of the stored format. */
+    /**
+     * Returns a hash that stands for the schema in the state, which has little room. It is part of the stored format.
+     */
     public long fingerprint() {
         String text = columns.stream()
                 .map(column -> column.name() + '\0' + column.type() + '\0' + column.key())

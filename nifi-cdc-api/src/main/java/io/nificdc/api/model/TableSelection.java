@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that the user asked for: a list of names, united with a pattern. */
+/** The tables that the user asked for: those in a list of names, and those that match a pattern. */
 public final class TableSelection {
     private static final String QUOTED = "`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|'(?:[^']|'')++'";
     private static final Pattern ENTRY = Pattern.compile("(?:" + QUOTED + "|[^,\\r\\n])++");
@@ -28,13 +28,15 @@ public final class TableSelection {
         this.pattern = pattern;
     }
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses both parameters. Throws {@link IllegalArgumentException}, with a message for the user, if one is invalid.
+     */
     public static TableSelection parse(@Nullable String names, @Nullable String regex) {
         return new TableSelection(
                 parseNames(names), regex == null || regex.isBlank() ? null : Pattern.compile(regex.strip()));
     }
 
-    /** Throws as {@link #parse} does. */
+    /** Parses a list of table names, and throws as {@link #parse} does. */
     public static List<TableId> parseNames(@Nullable String names) {
         return entries(names).map(TableSelection::parseName).distinct().toList();
     }
@@ -47,7 +49,7 @@ public final class TableSelection {
                 .filter(entry -> !entry.isEmpty());
     }
 
-    /** A name as it has to be typed into a list. */
+    /** Returns a table's name as it has to be typed into a list, with quotes where they are needed. */
     public static String asTyped(TableId table) {
         return Stream.of(table.schema(), table.name())
                 .map(part -> part.matches("[\\p{L}\\p{N}_$-]+") ? part : "`" + part.replace("`", "``") + "`")
@@ -84,7 +86,7 @@ public final class TableSelection {
                 || (pattern != null && pattern.matcher(table.toString()).matches());
     }
 
-    /** The listed tables, whether or not they exist, and the existing ones that match the pattern. */
+    /** Returns the listed tables, whether or not they exist, and the existing tables that match the pattern. */
     public Set<TableId> select(Collection<TableId> existing) {
         Set<TableId> selected = new TreeSet<>(names);
         if (pattern != null) {

@@ -1,10 +1,12 @@
 package io.nificdc.api.model;
 
 /**
- * Which values the copy takes, and what becomes of the others. The sizes are Snowflake's, for every destination.
+ * Says which values a copy accepts, and what happens to the others. The maximum sizes are Snowflake's, and apply to
+ * every destination.
  *
- * @param strategy for a value of more than {@code bytes}
- * @param outOfRange for a valid value that its column's type cannot hold
+ * @param strategy what happens to a value of more than {@code bytes}
+ * @param range the values that the destination's types can hold
+ * @param outOfRange what happens to a valid value that its column's type cannot hold
  */
 public record ValueLimit(long bytes, Strategy strategy, ValueRange range, OutOfRange outOfRange) {
     public static final long MEGABYTE = 1024 * 1024;

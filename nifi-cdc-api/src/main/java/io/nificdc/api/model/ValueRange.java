@@ -4,11 +4,11 @@ import java.time.LocalDate;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Which values of the model a destination's types hold. The names are part of the stored format. */
+/** The values of the model that a destination's types can hold. The names are part of the stored format. */
 public enum ValueRange {
-    /** Nothing is checked, for rows whose values have been checked already. */
+    /** Any value. This range is for rows whose values have been checked already. */
     ANY,
-    /** Every date and time of the model, the infinite ones too. JSON is kept as it is written. */
+    /** Every date and time of the model, including the infinite ones. JSON is kept as it is written. */
     WIDE,
     /** The years 1 to 9999, and times before 24:00. JSON is parsed, and its numbers become decimals or doubles. */
     NARROW;
@@ -16,7 +16,7 @@ public enum ValueRange {
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
-    /** The columns whose type the destination lacks. Snowflake's scale ends at 37. */
+    /** Returns the columns whose type the destination lacks. Snowflake allows a scale of at most 37. */
     public Map<String, ColumnType.Kind> unsupportedColumns(TableSchema schema) {
         Map<String, ColumnType.Kind> lacking = new TreeMap<>();
         schema.columns().stream()
@@ -25,7 +25,7 @@ public enum ValueRange {
         return lacking;
     }
 
-    /** The lowest long that a column of this kind holds. */
+    /** Returns the lowest long value that a column of this kind can hold. */
     public long least(ColumnType.Kind kind) {
         if (this != NARROW) {
             return Long.MIN_VALUE;

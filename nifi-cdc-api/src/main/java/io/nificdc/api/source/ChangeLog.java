@@ -7,33 +7,47 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A source's log of changes. It knows only its own offsets, not those of later timelines. */
+/**
+ * A source's log of changes. All positions here have the source's own offsets, which must only grow; the engine
+ * translates them to and from its timelines.
+ */
 public interface ChangeLog {
-    /** The end of the log. Every change that a query has seen is at or before it. */
+    /** Returns the end of the log. Every change that a query has seen must be at or before this position. */
     Position end();
 
-    /** Near the end of the log, for those who only watch. Asking writes nothing to it. */
+    /** Returns a position near the end of the log, for monitoring. Unlike {@link #end}, it never writes to the log. */
     default Position approximateEnd() {
         return end();
     }
 
-    /** Where a new connector begins. A source that keeps its log for each reader keeps it for this one from there on. */
+    /**
+     * Returns the position where a new connector begins. A source that retains its log separately for each reader, as
+     * with a replication slot, retains it for this installation from there on.
+     */
     Position begin(String installation);
 
     /**
-     * Opens the log after a position.
+     * Opens a stream of the changes after a position.
      *
-     * @param tables those that it must tell of, each with its excluded fields. It may tell of others too
+     * @param tables the tables whose changes the stream must deliver, each with its excluded fields. The stream may
+     *     deliver changes of other tables too
      */
     ChangeStream open(Position from, Map<TableId, List<String>> tables);
 
-    /** Whether the log goes on after a position, here or on the server that has taken its place. */
+    /** Finds out whether the log continues after a position, on the same server or on one that has replaced it. */
     LogContinuity trace(Position from);
 
-    /** Where a connector can go on instead. Throws {@link IllegalArgumentException}, with a message for the user, if there is no such position. */
+    /**
+     * Returns the position that the operator asks the connector to continue from, instead of its checkpoint.
+     *
+     * @throws IllegalArgumentException with a message for the user, if there is no such position
+     */
     Position locate(StartPoint place, Position checkpoint);
 
-    /** Asked while the checks fail: whether the fault lets tables change with nothing in the log after a position. */
+    /**
+     * Returns the drift to suspect if the source's present misconfiguration lets tables change after the checkpoint
+     * without a trace in the log. The engine asks only while {@link Source#check} fails.
+     */
     default Optional<SuspectedDrift> unloggedChanges(Position checkpoint) {
         return Optional.empty();
     }

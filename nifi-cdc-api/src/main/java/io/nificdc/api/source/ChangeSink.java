@@ -15,57 +15,85 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes what a log says. An offset is the same each time a change is read, lies after the commit before the change,
- * and is at most that of its own commit.
+ * Receives the content of a log from a {@link ChangeStream}. The engine implements this interface.
+ *
+ * <p>The stream gives each change an offset, which must be the same every time the change is read, greater than the
+ * offset of the previous commit, and no greater than the offset of the change's own commit.
  */
 public interface ChangeSink {
-    /** Whether changes to a table are worth decoding. */
+    /** Returns false if the engine would discard a change of this table, so that the stream need not decode it. */
     boolean wants(TableId table, long offset);
 
-    /** Runs {@code rows} if the table is wanted and has the expected schema. It may throw {@link TableException}. */
+    /**
+     * Lets the stream write changed rows. The sink runs {@code rows} only if the table is wanted and has the expected
+     * schema. {@code rows} may throw {@link TableException} to stop the table.
+     *
+     * @param schema the table's columns as the log has them
+     */
     void changes(TableId table, TableSchema schema, long offset, Consumer<Changes> rows);
 
-    /** Waits until there is memory for a large piece of the log, which is about to be read. */
+    /** Waits until there is memory for a large log event, which the stream is about to read. */
     void reserve(long bytes);
 
-    /** Says that tables may have changed in a way that the log does not carry. */
+    /** Reports that tables may have changed in a way that the log does not carry, so that they need a snapshot. */
     void reload(Predicate<TableId> tables, long offset, String reason);
 
-    /** Says that tables may differ from their copies from here on. Each is compared with its source, and goes on replicating meanwhile. */
+    /**
+     * Reports that tables may differ from their copies from this offset on. Each is compared with its source, and
+     * keeps replicating meanwhile.
+     */
     void compare(Predicate<TableId> tables, long offset, SuspectedDrift drift);
 
-    /** Says that logged changes of a parent, which has these columns, have changed the child's rows that referred to them. */
+    /**
+     * Reports logged changes of a parent table that have changed the child rows which referred to them.
+     *
+     * @param parent the parent table's columns
+     */
     void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes);
 
-    /** Says that the rows which a cascade has changed may have set off this one. */
+    /** Reports that the rows which another cascade has changed may have triggered this cascade in turn. */
     void cascadeFurther(Cascade cascade, long offset);
 
-    /** Takes a statement that is a commit of its own. After an {@link Ddl.Alter}, the stream's last commit must reach it at once. */
+    /**
+     * Reports a DDL statement, which is a commit of its own. After a {@link Ddl.Alter},
+     * {@link ChangeStream#lastCommit} must reach the statement's offset at once.
+     */
     void ddl(Predicate<TableId> tables, long offset, Ddl ddl);
 
     /**
-     * For a log without DDL: how the copy takes a table to be declared, or empty if its changes are not wanted.
+     * Returns the source schema that the copy expects a table to have, or empty if the table's changes are not wanted.
+     * A source whose log has no DDL uses this to detect schema changes.
      *
-     * @param today as the source describes it, which is returned if it is the same
+     * @param today the schema as the source describes it now, which is returned if it is the expected one
      */
     Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema today);
 
-    /** Each call begins one whole row, which ends with {@link TableSchema#UNCHANGED} if the schema is sparse. A changed key is a delete and a complete upsert, and so is any change of a row without one. */
+    /**
+     * Receives the changed rows of one table. Each call of {@link #upsert} or {@link #delete} begins a row, and the
+     * stream must then write all of its values, followed by {@link TableSchema#UNCHANGED} if the schema is sparse. An
+     * update that changes the key, and any update of a row without a key, is written as a delete and a complete
+     * upsert.
+     */
     interface Changes {
-        /** The columns to write, and the key. */
+        /** Returns the columns to write, and the key. */
         TableSchema copied();
 
-        /** Tells of one insert, update or delete at the source, whatever rows it has become. */
+        /** Counts one insert, update or delete at the source, however many rows were written for it. */
         void count(Counter kind);
 
         RowWriter upsert();
 
         RowWriter delete();
 
-        /** Stands for a row that an earlier reading may have had, so that those after it keep their places. */
+        /**
+         * Skips the ordinal of a row that an earlier read of the log may have written, so that the following rows keep
+         * their ordinals.
+         */
         void skip();
 
-        /** For a source with cascades, before each row of its log. See {@link Ordinals}. */
+        /**
+         * Moves to a row's sequence (see {@link Ordinals}). A source with cascades calls this before each logged row.
+         */
         default void skipTo(long sequence) {}
     }
 }

@@ -3,24 +3,28 @@ package io.nificdc.api.source;
 import io.nificdc.api.model.Position;
 import java.util.Map;
 
-/** An open log. It belongs to one thread at a time. */
+/** A log that is open for reading. Only one thread uses a stream at a time. */
 public interface ChangeStream extends AutoCloseable {
-    /** Passes a small piece of the log to the sink. Returns false if none came in time. May throw {@link DamagedLogException}. */
+    /**
+     * Passes a small part of the log to the sink. Returns false if nothing arrived within the waiting time.
+     *
+     * @throws DamagedLogException if the source cannot get past a part of the log
+     */
     boolean poll(ChangeSink sink, long waitMillis);
 
-    /** The latest position before which every change has been passed on. */
+    /** Returns the latest position up to which every change has been passed to the sink. */
     Position lastCommit();
 
-    /** Whether the last thing that the source said was that it has nothing more. */
+    /** Returns true if the source's last answer was that it has no more changes. */
     boolean isDrained();
 
-    /** Says that the log up to here will not be asked for again. */
+    /** Tells the source that the log up to this position will not be asked for again, so it may be discarded. */
     default void release(Position checkpoint) {}
 
-    /** It is called often, also while nothing is polled. */
+    /** Keeps the connection from timing out. The engine calls this often, also while it does not poll. */
     default void keepAlive() {}
 
-    /** What else the reader's View State is to show. */
+    /** Returns additional entries for the View State of the processor that reads the log. */
     default Map<String, String> facts() {
         return Map.of();
     }

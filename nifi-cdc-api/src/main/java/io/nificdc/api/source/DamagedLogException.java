@@ -1,6 +1,6 @@
 package io.nificdc.api.source;
 
-/** The log is there, but the source cannot get past a part of it. */
+/** The log exists, but a part of it is corrupt or otherwise unreadable, and the source cannot get past that part. */
 public final class DamagedLogException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

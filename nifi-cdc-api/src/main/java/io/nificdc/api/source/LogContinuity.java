@@ -2,18 +2,20 @@ package io.nificdc.api.source;
 
 import io.nificdc.api.model.Position;
 
-/** Whether a source can go on from a position. */
+/** The answer to whether a source can continue reading from a position. */
 public sealed interface LogContinuity {
+    /** The log continues from the position. */
     record Intact() implements LogContinuity {}
 
-    /** It can, without a gap, from a place in another log. */
+    /** Reading can continue without a gap from this position in another log, as after a failover. */
     record Elsewhere(Position position) implements LogContinuity {}
 
     /**
-     * It cannot.
+     * Reading cannot continue without a gap.
      *
-     * @param mayLackChanges whether the source may have lost changes that were read from it, as in a restore
-     * @param isOtherLog whether the source is known to have another log than the one that was read
+     * @param cause the explanation for the user
+     * @param mayLackChanges whether the source may have lost changes that were already read from it, as in a restore
+     * @param isOtherLog whether the source is known to have a different log from the one that was read
      */
     record Lost(String cause, boolean mayLackChanges, boolean isOtherLog) implements LogContinuity {
         public Lost(String cause, boolean mayLackChanges) {

@@ -14,10 +14,13 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads on in a log only to learn whether one table has changed. */
+/**
+ * Reads a log only to learn whether one table has changed. A source can use it to find the offset at which a scan of a
+ * table without a key is valid.
+ */
 public final class LogProbe implements AutoCloseable {
     private static final long POLL_MILLIS = 100;
-    private static final int MOST_SILENT_POLLS = 100;
+    private static final int MAX_SILENT_POLLS = 100;
 
     private final ChangeStream stream;
     private final TableId table;
@@ -29,18 +32,21 @@ public final class LogProbe implements AutoCloseable {
         this.table = table;
     }
 
-    /** Whether the log has no change of the table above one offset and up to another. Calls must not go back. */
+    /**
+     * Returns true if the log has no change of the table above {@code after} and up to {@code upTo}. The probe only
+     * reads forward, so a later call must not ask about earlier offsets.
+     */
     public boolean isQuiet(long after, long upTo) {
         for (int silent = 0; after < upTo && stream.lastCommit().offset() < upTo; ) {
             silent = poll() ? 0 : silent + 1;
-            if (silent > MOST_SILENT_POLLS) {
+            if (silent > MAX_SILENT_POLLS) {
                 throw new UnavailableException("The source does not send its log up to where it says that it ends");
             }
         }
         return lastChange <= after;
     }
 
-    /** What a damaged log means is for the reader to say. */
+    /** Treats a damaged log as a transient error, because the log reader decides how to recover from it. */
     private boolean poll() {
         try {
             return stream.poll(watcher, POLL_MILLIS) && !stream.isDrained();

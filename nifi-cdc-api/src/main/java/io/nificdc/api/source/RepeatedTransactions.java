@@ -2,8 +2,14 @@ package io.nificdc.api.source;
 
 import io.nificdc.api.model.Position;
 
-/** For a source whose log can hold transactions again that were read on another server, as after a failover in MySQL. */
+/**
+ * The optional part of a source whose log can repeat transactions that were already read from another server, as after
+ * a failover in MySQL.
+ */
 public interface RepeatedTransactions {
-    /** Whether transactions that were read on another server lie after a position. Only a reader from there passes over them. */
+    /**
+     * Returns true if the log after a position holds transactions that were already read from another server. Only a
+     * stream that is opened at that position skips them.
+     */
     boolean hasRepeatsAfter(Position position);
 }

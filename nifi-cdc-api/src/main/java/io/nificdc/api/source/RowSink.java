@@ -4,14 +4,17 @@ import io.nificdc.api.model.RowWriter;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.api.support.MemoryBudget;
 
-/** Takes the rows of a snapshot chunk. */
+/** Receives the rows of one chunk of a scan. The engine implements this interface. */
 public interface RowSink {
-    /** Begins one whole row. */
+    /** Begins a row. The caller must then write all of its values. */
     RowWriter nextRow();
 
-    /** Values above it need not be read: see {@link RowWriter#writeOversized}. */
+    /** Returns the limit above which a value need not be fetched. See {@link RowWriter#writeOversized}. */
     ValueLimit limit();
 
-    /** Returns once there is memory to hold this many bytes of rows at a time. Closing it sends on what has been read. */
+    /**
+     * Waits until there is memory to hold this many bytes of rows. Closing the lease sends the rows that have been
+     * written so far.
+     */
     MemoryBudget.Lease reserve(long bytes);
 }

@@ -10,24 +10,27 @@ import java.util.Optional;
  * {@link UnavailableException} when the connection fails. Getting a part makes no query.
  */
 public interface Source extends AutoCloseable {
-    /** Says where the data comes from, for provenance. It holds no secret. */
+    /** Returns a URI that says where the data comes from, for provenance. It must hold no secret. */
     String uri();
 
-    /** Checks the login, its rights and the server's settings. It reports faults rather than throwing them. */
+    /** Checks the login, its privileges and the server's settings. Failures are returned as results, not thrown. */
     List<CheckResult> check();
 
     SourceCatalog catalog();
 
     ChangeLog log();
 
+    /** Returns empty if a query always sees every transaction that is in the log. */
     default Optional<SnapshotBarrier> barrier() {
         return Optional.empty();
     }
 
+    /** Returns empty if the source cannot tell how much of its log it retains. */
     default Optional<LogRetention> retention() {
         return Optional.empty();
     }
 
+    /** Returns empty if the log never repeats transactions that were read from another server. */
     default Optional<RepeatedTransactions> repeats() {
         return Optional.empty();
     }

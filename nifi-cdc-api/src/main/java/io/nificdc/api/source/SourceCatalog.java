@@ -12,41 +12,53 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The tables of a source, as they are today. */
+/** Lists and describes the tables of a source as they are now, regardless of how far the log has been read. */
 public interface SourceCatalog {
     List<TableId> tables();
 
-    /** The table as it is now. Throws {@link TableException} if it cannot be copied. */
+    /** Describes a table as it is now. Throws {@link TableException} if the table cannot be copied. */
     SourceTable describe(TableId table);
 
-    /** What to tell a user whose parameters select nothing. */
+    /** Returns advice for a user whose parameters select no table. */
     String howToSelect();
 
-    /** What may make a table's copy differ without the log telling. {@code logicalKey} is empty if its own key is used. */
+    /**
+     * Returns warnings about what may make a table's copy differ without a trace in the log.
+     *
+     * @param logicalKey the key that the user has configured, or empty if the table's own key is used
+     */
     List<String> warnings(TableId table, List<String> logicalKey);
 
     /**
-     * The selected tables whose copies would lack rows that lie outside them, each with the reason and the remedy. They may
-     * include some that are not among {@link #tables}. It is asked again and again.
+     * Returns the selected tables that must be refused because their copies would lack rows which are stored in other
+     * tables, each with the reason and the remedy. The result may include tables that {@link #tables} does not list.
+     * The engine calls this method repeatedly.
      */
     default Map<TableId, String> refusals(Predicate<TableId> selected) {
         return Map.of();
     }
 
-    /** For Verify alone: what stands in the way of following these tables together, or for long. */
+    /**
+     * Checks what could prevent replicating these tables together or for a long time. It runs only when the user
+     * verifies the configuration.
+     */
     default List<CheckResult> advise(Set<TableId> tables) {
         return List.of();
     }
 
-    /** Asked once for each table that an earlier release has copied. Its declaration costs a query of the destination. */
+    /**
+     * Returns what must be done for a table that an earlier release has copied. The engine asks once for each table.
+     *
+     * @param stored supplies the stored schema, at the cost of a query of the destination
+     */
     default Optional<Upgrade> upgrade(Supplier<SourceTableSchema> stored, ValueRange range) {
         return Optional.empty();
     }
 
     /**
-     * What the upgrade from format 1 means for one table.
+     * The effect of the upgrade from stored format 1 on one table.
      *
-     * @param sourceSchema the stored one, with what that format lacks
+     * @param sourceSchema the stored schema, completed with what format 1 lacks
      * @param drift present if the earlier release may have copied wrong values
      */
     record Upgrade(SourceTableSchema sourceSchema, Optional<SuspectedDrift> drift) {}

@@ -3,59 +3,72 @@ package io.nificdc.api.source;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.SourceTableSchema;
+import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.model.Timeline;
 import io.nificdc.api.model.ValueLimit;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** A table, ready to be read. Keys are text that only the source understands and compares. */
+/** A source table that is ready to be scanned. Keys are passed as text that only the source parses and compares. */
 public interface SourceTable {
     String MAY_BE_OVERSIZED = "Oversized Value Strategy applies to a value above Oversized Value Limit";
     String MAY_BECOME_TEXT = "By default, such a value turns the column into text";
 
     SourceTableSchema sourceSchema();
 
-    /** Names the log of the server that holds this table. */
+    /** Returns the id of the log of the server that holds this table. See {@link Timeline#server}. */
     String serverId();
 
-    /** Roughly what it takes on the server. */
+    /** Returns roughly how many bytes the table takes on the server. */
     long bytes();
 
-    /** By the server's statistics. 0 if it has none. */
+    /** Returns the number of rows according to the server's statistics, or 0 if it has none. */
     long estimatedRows();
 
-    /** For each column that the copy cannot always hold as the source does: what happens, in words. */
+    /** Returns the columns whose values the copy cannot always hold exactly, each with a description for the user. */
     Map<String, String> losses();
 
-    /** The paths of the fields in a sample of its documents. No value leaves the server. */
+    /** Returns the paths of the fields in a sample of the table's documents. No value may leave the server. */
     default List<String> sampleFields() {
         return List.of();
     }
 
-    /** Reads only these columns, by this key. Throws {@link TableException} if that cannot serve as one. */
+    /**
+     * Prepares a scan of only the copied columns, by the key of {@code copied}.
+     *
+     * @throws TableException if those columns cannot serve as a key
+     */
     Rows rows(TableSchema copied, List<String> excludedFields);
 
+    /** Divides a table into chunks, and scans them. */
     interface Rows {
-        /** A range stays near 64 MB. */
+        /** Returns how many rows make a chunk of about 64 MB, but no more than {@code most}. */
         static int rowsPerChunk(long averageRowBytes, int most) {
             return Math.clamp(64 * ValueLimit.MEGABYTE / Math.max(1, averageRowBytes), 1, most);
         }
 
-        /** The first {@code rows} or so rows of a range. All of it if it has no more, or if the table has no index. */
+        /**
+         * Returns the part of a range that holds roughly its first {@code rows} rows. Returns the whole range if it
+         * has no more rows than that, or if the table has no usable index.
+         */
         KeyRange firstPart(KeyRange range, int rows);
 
-        /** Only the rows in some ranges. A source that never limits a doubt is never asked for fewer than all. */
+        /**
+         * Restricts the scan to the rows in some ranges. Only a source that reports {@link SuspectedDrift} with ranges
+         * needs to implement this, since no other is ever asked for fewer than all rows.
+         */
         default Rows within(List<RowRange> ranges) {
             return this;
         }
 
-        /** Reads a range without locks, at most {@code fetchSize} rows at a time. */
+        /** Scans a range without taking locks, and fetches at most {@code fetchSize} rows at a time. */
         void copy(KeyRange range, int fetchSize, RowSink rows);
 
         /**
-         * For a table without a key: reads all of it as it was at one offset of the log, and returns that offset. Empty,
-         * with nothing read, if the table was too busy for the offset to be told.
+         * Scans all rows of a table without a key as they were at one offset of the log, and returns that offset.
+         * Returns empty, having written no row, if the table was too busy for the offset to be determined.
          */
         OptionalLong scanAtOneOffset(int fetchSize, RowSink rows);
     }

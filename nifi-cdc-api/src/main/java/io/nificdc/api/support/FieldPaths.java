@@ -26,12 +26,12 @@ public final class FieldPaths {
         return List.of(path.split("\\.", -1));
     }
 
-    /** Whether a path is one of the others, or lies inside one. */
+    /** Returns true if a path is one of the others, or lies inside one. */
     public static boolean isWithin(String path, Collection<String> others) {
         return others.stream().anyMatch(outer -> path.equals(outer) || path.startsWith(outer + "."));
     }
 
-    /** Whether a path may be meant for another: misspelt, with an array's index, or at another depth. */
+    /** Returns true if a typed path may mean the actual one: misspelt, with an array index, or at another depth. */
     public static boolean isNearMiss(String typed, String actual) {
         List<String> meant =
                 steps(typed).stream().filter(step -> !step.matches("\\d+")).toList();

@@ -11,20 +11,23 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The heap that all tasks share for rows, in bytes. A task waits its turn until its part is free. */
+/** Limits the heap that all tasks together use for rows. Tasks wait for their share in order of arrival. */
 public final class MemoryBudget {
     private static final Duration LONG_WAIT = Duration.ofSeconds(30);
 
-    /** All connectors in a NiFi share its heap, and so this. The other half is NiFi's own and the collector's. */
+    /** The budget that all connectors in a NiFi share. Half of the heap is left for NiFi and the garbage collector. */
     public static final MemoryBudget HEAP =
             new MemoryBudget(Runtime.getRuntime().maxMemory() / 2, LONG_WAIT);
 
-    /** A value is in the heap up to this many times at once: as read, as taken out, as converted and in its batch. */
+    /** A value is in the heap up to this many times at once: as received, extracted, converted and in its batch. */
     private static final int COPIES = 4;
 
     private static final int UNIT_BYTES = 1024;
 
-    /** Must be closed by the thread that took it, and soon: all connectors queue behind a task that waits for it. */
+    /**
+     * Reserved memory. The thread that took a lease must close it, and soon, because all connectors queue behind a
+     * task that waits for the memory.
+     */
     public interface Lease extends AutoCloseable {
         Lease NONE = () -> {};
 
@@ -37,14 +40,17 @@ public final class MemoryBudget {
     private final Semaphore free;
     private final Set<Thread> holders = ConcurrentHashMap.newKeySet();
 
-    /** @param longWait a task that waits reports it each time that this has passed */
+    /** Creates a budget whose waiting tasks report a warning after every {@code longWait}. */
     MemoryBudget(long bytes, Duration longWait) {
         this.longWait = longWait;
         this.units = Math.clamp(bytes / UNIT_BYTES, 1, Integer.MAX_VALUE);
         this.free = new Semaphore(units, /* fair= */ true);
     }
 
-    /** Rows too large for the budget take all of it. A thread that has a lease never waits, as it might for itself. */
+    /**
+     * Waits until there is memory for rows of this size. Rows that exceed the budget take all of it. A thread that
+     * already holds a lease never waits, because it could be waiting for itself.
+     */
     public Lease reserve(long rowBytes, Reporter reporter) {
         Thread holder = Thread.currentThread();
         if (holders.contains(holder)) {
@@ -65,7 +71,9 @@ public final class MemoryBudget {
         };
     }
 
-    /** Another thread does the reporting, since a task that woke up for it would lose its place in the queue. */
+    /**
+     * Waits for the memory. Another thread reports long waits, since waking up would cost this one its queue place.
+     */
     private void acquire(int taken, Reporter reporter) throws InterruptedException {
         if (free.tryAcquire(taken, 0, TimeUnit.SECONDS)) {
             return;

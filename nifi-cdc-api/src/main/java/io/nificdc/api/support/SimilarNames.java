@@ -8,25 +8,25 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
-/** Tells which name somebody may have meant by a name that fits nothing. */
+/** Finds the name that a user may have meant by a name that matches nothing. */
 public final class SimilarNames {
     private static final Pattern NOT_LETTER_OR_DIGIT = Pattern.compile("[^\\p{L}\\p{N}]");
     private static final DamerauLevenshteinDistance EDITS = new DamerauLevenshteinDistance();
 
     private SimilarNames() {}
 
-    /** Whether two names differ only in letter case, accents or punctuation. */
+    /** Returns true if two names differ only in letter case, accents or punctuation. */
     public static boolean isVariant(String typed, String actual) {
         return plain(typed).equals(plain(actual));
     }
 
-    /** Whether two names differ by no more than a slip or two of the keyboard. Equal names count too. */
+    /** Returns true if two names are equal, or differ by no more than one or two typing errors. */
     public static boolean isNearMiss(String typed, String actual) {
         int length = Math.max(plain(typed).length(), plain(actual).length());
         return distance(typed, actual) <= (length < 3 ? 0 : length < 8 ? 1 : 2);
     }
 
-    /** The closest of the names that are near misses. */
+    /** Returns the closest of the names that are near misses. */
     public static Optional<String> nearest(String typed, Collection<String> names) {
         return names.stream()
                 .filter(name -> isNearMiss(typed, name))

@@ -5,7 +5,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** Text that is built as bytes. Unlike {@link ByteArrayOutputStream}, it takes no lock per byte and makes no copy. */
+/** Builds text as UTF-8 bytes. Unlike {@link ByteArrayOutputStream}, it takes no lock per byte and makes no copy. */
 public final class Utf8Buffer {
     private static final int KEPT_BYTES = 64 * 1024;
 
@@ -33,7 +33,7 @@ public final class Utf8Buffer {
         length += size;
     }
 
-    /** In quotes, with only what JSON requires escaped. */
+    /** Appends text as a JSON string in quotes, and escapes only what JSON requires. */
     public void appendJsonString(byte[] utf8, int from, int size) {
         int plainFrom = from;
         int end = from + size;
@@ -63,7 +63,7 @@ public final class Utf8Buffer {
         };
     }
 
-    /** Says that the text has a replacement for bytes that were no character. */
+    /** Records that invalid bytes in the text have been replaced. See {@link RowWriter#writeReplacedText}. */
     public void markReplaced() {
         hasReplacement = true;
     }
@@ -81,7 +81,7 @@ public final class Utf8Buffer {
                 row.writeBytes(bytes, 0, length);
             }
         } finally {
-            // The buffer serves other tables too, which go on when this value fails its own.
+            // Other tables share this buffer, and they keep replicating if this value fails its own table.
             clear();
         }
     }

@@ -24,7 +24,7 @@ class ErrorLogTest {
                         "NumberFormatException",
                         "IOException",
                         "Java heap space",
-                        "CausesTest.java")
+                        "ErrorLogTest.java")
                 .doesNotContain("planted");
     }
 

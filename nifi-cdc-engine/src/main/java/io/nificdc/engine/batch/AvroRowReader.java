@@ -7,7 +7,7 @@ import java.math.BigInteger;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
-/** Reads the values that follow each other in a block of a batch. */
+/** Reads consecutive values from one Avro block of a batch. */
 abstract class AvroRowReader implements RowReader {
     private BinaryDecoder block = DecoderFactory.get().binaryDecoder(new byte[0], null);
 

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
-/** The Avro schema of a batch. Avro refuses many column names, so the real ones travel as a field property. */
+/** Builds the Avro schema of a batch. Avro refuses many column names, so the real names are field properties. */
 final class AvroSchemas {
     static final String COLUMN_PROPERTY = "cdc.column";
     static final String FORMAT_PROPERTY = "cdc.format";
@@ -47,7 +47,7 @@ final class AvroSchemas {
                 LogicalTypes.decimal(type.precision(), type.scale()).addToSchema(Schema.create(Schema.Type.BYTES));
             case TEXT, JSON -> Schema.create(Schema.Type.STRING);
             case BINARY -> Schema.create(Schema.Type.BYTES);
-            // As a logical date it would pass through the JVM's zone and calendar in NiFi's records.
+            // A logical date would be converted by the JVM's time zone and calendar in NiFi's records.
             case DATE -> Schema.create(Schema.Type.INT);
         };
     }

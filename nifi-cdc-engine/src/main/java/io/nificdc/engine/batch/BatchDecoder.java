@@ -35,7 +35,10 @@ public final class BatchDecoder extends AvroRowReader {
         }
     }
 
-    /** What decides how the bytes are read. A record writer may add defaults or documentation without harm. */
+    /**
+     * Returns the field names and types, which decide how the bytes are read. The rest of the schema is not compared,
+     * because a NiFi record writer may add defaults or documentation without harm.
+     */
     private static List<Map.Entry<String, Schema>> mapping(Schema row) {
         return row.getType() != Schema.Type.RECORD
                 ? List.of()

@@ -26,13 +26,16 @@ import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Collects one table's rows as the blocks of an Avro container, with no object per row. */
+/**
+ * Encodes one table's rows as the blocks of an Avro container, without creating an object per row. It also checks each
+ * value against the {@link ValueLimit}.
+ */
 public final class BatchEncoder implements RowWriter {
     private static final int BLOCK_BYTES = 256 * 1024;
 
-    /** Room for the row that fills a block. */
+    /** The extra room in a block's buffer for the row that fills the block. */
     private static final int SLACK_BYTES = 16 * 1024;
-    /** Room for a union branch and the longest number or length. */
+    /** The most bytes that a union branch and a number or length take. */
     private static final int VALUE_OVERHEAD = 12;
 
     private static final byte NULL_BRANCH = 0;
@@ -51,7 +54,7 @@ public final class BatchEncoder implements RowWriter {
     private final Map<String, Long> nulled = new TreeMap<>();
     private final Map<String, Long> replaced = new TreeMap<>();
 
-    /** The columns that have to become text. That waits for the last row, so that one snapshot serves them all. */
+    /** The columns that must become text. They are reported after the last row, so one snapshot serves them all. */
     private final Map<String, ColumnType.Kind> needText = new TreeMap<>();
 
     private byte[] buffer = new byte[1024];
@@ -62,7 +65,9 @@ public final class BatchEncoder implements RowWriter {
     private int column;
     private int rowStart;
 
-    /** Why the present row fails its table. That waits for the row's end, since its key may come last. */
+    /**
+     * Why the current row fails its table. This is reported at the row's end, since the message needs the row's key.
+     */
     private @Nullable String oversized;
 
     public BatchEncoder(StagingTable table, ValueLimit limit) {
@@ -89,7 +94,11 @@ public final class BatchEncoder implements RowWriter {
         return this;
     }
 
-    /** To be called after the last row. Throws {@link TableException} if that has an oversized value, or if a column has to become text. */
+    /**
+     * Must be called after the last row.
+     *
+     * @throws TableException if that row has an oversized value, or if a column has to become text
+     */
     public void endRow() {
         failIfOversized();
         if (!needText.isEmpty()) {
@@ -116,12 +125,12 @@ public final class BatchEncoder implements RowWriter {
         return sealedBytes + length;
     }
 
-    /** How many values of each column became NULL. */
+    /** Returns how many values of each column became NULL. */
     public Map<String, Long> nulled() {
         return nulled;
     }
 
-    /** How many values of each column have a substitute other than NULL. */
+    /** Returns how many values of each column have a substitute other than NULL. */
     public Map<String, Long> replaced() {
         return replaced;
     }
@@ -134,7 +143,7 @@ public final class BatchEncoder implements RowWriter {
         beginValue(NULL_BRANCH, 0);
     }
 
-    /** For a row that is no change of one row, and so needs no key. */
+    /** Writes NULL even in a key column, for a journal row that is not a change of one row, such as a TRUNCATE. */
     public void leaveNull() {
         beginValue(NULL_BRANCH, 0);
     }
@@ -199,7 +208,7 @@ public final class BatchEncoder implements RowWriter {
         if (value >= least[column] && value <= greatest[column]) {
             append(value);
         } else if (columns[column].type().isInfinite(value) && !columns[column].key()) {
-            // In a key, the nearest value could be another row's.
+            // A key is never clamped, because the nearest value could be another row's key.
             replaced.merge(columns[column].name(), 1L, Long::sum);
             append(Math.clamp(value, least[column], greatest[column]));
         } else {
@@ -328,7 +337,7 @@ public final class BatchEncoder implements RowWriter {
         container.writeFixed(SYNC_MARKER);
     }
 
-    /** Reads the rows back where they lie. */
+    /** Returns a reader of the encoded rows, which does not copy the blocks. */
     public RowReader reader() {
         Iterator<Block> unread = Stream.concat(blocks.stream(), Stream.of(new Block(blockRows, buffer, length)))
                 .iterator();

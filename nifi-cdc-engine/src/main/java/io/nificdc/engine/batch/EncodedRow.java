@@ -13,13 +13,13 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One row, read back from its encoder in order to name it. */
+/** Reads one row back from its encoder, in order to name the row in an error message. */
 final class EncodedRow extends AvroRowReader {
     private static final int LONGEST_KEY_VALUE = 100;
 
     private EncodedRow() {}
 
-    /** The row's key for people, such as {@code id = 7}. */
+    /** Returns the row's key as readable text, such as {@code id = 7}. */
     static String key(TableSchema schema, byte[] bytes, int from, int end) {
         EncodedRow row = new EncodedRow();
         row.readFrom(bytes, from, end - from);

@@ -4,7 +4,7 @@ import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableSchema;
 
-/** Rows that go to a destination straight from their encoder. */
+/** A batch that a destination reads straight from its encoder, without an Avro container in between. */
 public record InMemoryBatch(BatchEncoder encoder) implements Batch {
     @Override
     public String id() {

@@ -8,10 +8,13 @@ import java.math.BigDecimal;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what valid JSON can hold and a destination's JSON type cannot. It sees every JSON value, so it only scans the bytes. */
+/**
+ * Finds what valid JSON can hold but a destination's JSON type cannot. It runs for every JSON value, so it scans the
+ * bytes instead of parsing them.
+ */
 final class JsonLimits {
     /** Snowflake documents no limit for the depth, so this one errs on the low side. */
-    private static final int MOST_DEPTH = 500;
+    private static final int MAX_DEPTH = 500;
 
     private static final int DIGITS_OF_DOUBLE = 17;
     private static final int UNICODE_ESCAPE_BYTES = 6;
@@ -19,8 +22,8 @@ final class JsonLimits {
     private JsonLimits() {}
 
     /**
-     * Doubles the backslash of each escape that is half of a surrogate pair, which JSON types refuse. The string then holds
-     * the six characters of the escape, so nothing is lost. Returns null if there is no such escape.
+     * Doubles the backslash of each escape that is half of a surrogate pair, which JSON types refuse. The string then
+     * holds the six characters of the escape, so nothing is lost. Returns null if there is no such escape.
      */
     static byte @Nullable [] withHalfPairsQuoted(byte[] json, int from, int end) {
         Utf8Buffer quoted = null;
@@ -51,17 +54,17 @@ final class JsonLimits {
         return quoted.toArray();
     }
 
-    /** The UTF-16 unit that the escape at this place gives in hex, or 0 if there is none. */
+    /** Returns the UTF-16 unit of the hexadecimal escape at this index, or 0 if there is no such escape. */
     private static char escapedUnit(byte[] json, int at, int end) {
         return at + UNICODE_ESCAPE_BYTES <= end && json[at] == '\\' && json[at + 1] == 'u'
                 ? (char) HexFormat.fromHexDigits(new String(json, at + 2, 4, US_ASCII))
                 : 0;
     }
 
-    /** Whether a destination that parses JSON takes this depth, and keeps every digit of these numbers. */
+    /** Returns true if a destination that parses JSON accepts this depth, and keeps every digit of the numbers. */
     static boolean survivesParsing(byte[] json, int from, int end) {
         int depth = 0;
-        for (int at = from; at < end && depth <= MOST_DEPTH; at++) {
+        for (int at = from; at < end && depth <= MAX_DEPTH; at++) {
             byte character = json[at];
             if (character == '"') {
                 at = closingQuote(json, at + 1, end);
@@ -82,7 +85,7 @@ final class JsonLimits {
                 }
             }
         }
-        return depth <= MOST_DEPTH;
+        return depth <= MAX_DEPTH;
     }
 
     private static int closingQuote(byte[] json, int from, int end) {
@@ -101,7 +104,7 @@ final class JsonLimits {
         return isDigit(character) || ".eE+-".indexOf(character) >= 0;
     }
 
-    /** A number becomes a decimal if it fits one and has no exponent, and a double otherwise. */
+    /** The destination parses a number as a decimal if it fits one and has no exponent, and otherwise as a double. */
     private static boolean keepsItsDigits(String text, boolean hasExponent) {
         try {
             BigDecimal number = new BigDecimal(text);

@@ -7,12 +7,12 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.ValueLimit;
 import java.util.Locale;
 
-/** Holds the values of each row against the {@link ValueLimit}, and the row against the most that one may have. */
+/** Checks each value against the {@link ValueLimit}, and each row against the maximum size of a row. */
 final class RowSizeCheck {
-    /** What any value may take that is neither text nor binary. */
+    /** The most bytes that a value takes which is neither text nor binary. */
     private static final int FIXED_VALUE_BYTES = 16;
 
-    /** A key cannot give way, so its room is kept free. */
+    /** The room that is reserved for the key, since a key value cannot be replaced with NULL. */
     private static final int KEY_BYTES = 16 * 1024;
 
     private final ValueLimit limit;
@@ -21,7 +21,8 @@ final class RowSizeCheck {
 
     RowSizeCheck(StagingTable table, ValueLimit limit) {
         this.limit = limit;
-        // A journal has as many columns of its own as a destination table, so snapshot and log agree to the byte.
+        // A journal adds as many columns as a destination table does. Counting them for snapshots too gives a row
+        // exactly the same room in the snapshot and in the log.
         int columns = (table.schema().column(TableSchema.OFFSET).isPresent()
                         ? table.schema()
                         : table.schema().journal())
@@ -34,7 +35,7 @@ final class RowSizeCheck {
         room = roomPerRow;
     }
 
-    /** Takes the room for a value, unless it is oversized. */
+    /** Takes the room for a value, or returns false if the value is oversized. */
     boolean admit(Column column, int size) {
         long needed = column.key() ? 0 : size;
         if (size > limit.bytesFor(column.type()) || needed > room) {
@@ -48,7 +49,7 @@ final class RowSizeCheck {
         return column.key() || limit.strategy() == ValueLimit.Strategy.FAIL_TABLE;
     }
 
-    /** What is wrong with an oversized value, and what to do. */
+    /** Returns a message that says why a value is oversized, and what to do. */
     String explain(Column column, long size) {
         String value = String.format(Locale.ROOT, "column %s has a value of %,d bytes", column.name(), size);
         String orSetNull = column.key() ? "" : ", or set Oversized Value Strategy to Set Null";

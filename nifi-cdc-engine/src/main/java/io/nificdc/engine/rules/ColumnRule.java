@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What {@link ColumnRules} say of one table. */
+/** The part of the {@link ColumnRules} that applies to one table. It makes that table's {@link ColumnSelection}. */
 public final class ColumnRule {
     private final TableId table;
     private final TableFilters filters;
@@ -44,17 +44,18 @@ public final class ColumnRule {
                 filters.stream().filter(filter -> filter.kind() == kind).toList());
     }
 
-    /** Stands for its filters. It is 0 if there are none. */
+    /** Returns the fingerprint of the table's filters, or 0 if there are none. */
     public long fingerprint() {
         return fingerprint;
     }
 
+    /** Returns true if a column selection was made from these filters and this logical key. */
     public boolean hasMade(ColumnSelection columnSelection) {
         return columnSelection.rule() == fingerprint
                 && columnSelection.namedKey().equals(logicalKey);
     }
 
-    /** The entries that select the table, remembered ones too. */
+    /** Returns the filters that select the table, including remembered ones. */
     public List<Filter> filters() {
         return filters.all();
     }
@@ -67,7 +68,7 @@ public final class ColumnRule {
         return filters.releases(name);
     }
 
-    /** Whether a column stays out under this name, whatever the table's other columns are. */
+    /** Returns true if a column with this name is excluded, whatever the table's other columns are. */
     public boolean keepsOut(String column, ColumnSelection earlier) {
         return keepsOut(columnFilters, column, earlier.remembers(column), earlier);
     }
@@ -80,7 +81,7 @@ public final class ColumnRule {
                         && !ColumnSelection.isAmong(name, earlier.letIn()));
     }
 
-    /** The paths that stay out of the table's documents, in order. */
+    /** Returns the paths that are excluded from the table's documents, sorted. */
     public List<String> excludedFields(ColumnSelection earlier) {
         return Stream.concat(
                         earlier.excludedFields().stream(),
@@ -92,16 +93,17 @@ public final class ColumnRule {
                 .toList();
     }
 
-    /** Chooses among a table's columns. What {@code earlier} kept out stays out until it is released. */
+    /** Selects among a table's columns. What {@code earlier} excluded stays excluded until a filter releases it. */
     public ColumnSelection choose(List<String> columns, ColumnSelection earlier) {
         return choose(columns, name -> true, filters::releases, earlier);
     }
 
     /**
-     * Adds to what is remembered of a table that copies nothing now. It releases nothing, since these columns may not be
-     * the ones that the user is looking at.
+     * Adds to the remembered exclusions of a table that is not being copied now. Nothing is released, because these
+     * columns may not be the ones that the user has in mind.
      *
-     * @param isCertain tells the columns and paths that are worth it. A mistyped rule, once corrected, must leave no trace
+     * @param isCertain tells which columns and paths to remember. A mistyped rule must leave no trace once it is
+     *     corrected
      */
     public ColumnSelection remember(List<String> columns, Predicate<String> isCertain, ColumnSelection earlier) {
         return choose(columns, isCertain, name -> false, earlier);
@@ -159,7 +161,7 @@ public final class ColumnRule {
                 .toList();
     }
 
-    /** Tells of what stays out although the parameter does not say so. */
+    /** Returns warnings about what stays excluded although the parameter does not say so. */
     private List<String> warnings(Map<String, List<String>> excluded, List<String> fields) {
         List<String> warnings = new ArrayList<>();
         List<String> remembered = new ArrayList<>();
@@ -188,12 +190,15 @@ public final class ColumnRule {
                         + ", list it under released in " + kind.parameter);
     }
 
-    /** Whether an entry of the parameter has this very name under excluded. */
+    /** Returns true if an active filter lists this very name under {@code excluded}. */
     public boolean excludesByName(String name) {
         return filters.excluding(name).anyMatch(filter -> filter.excludesByName(name));
     }
 
-    /** Why a table cannot be copied under a choice, if that leaves out a part of its key. A unique index with an excluded column is no key. */
+    /**
+     * Returns why a table cannot be copied if the column selection excludes a part of its key. A unique index with an
+     * excluded column is no obstacle, because it is then not used as a key.
+     */
     public Optional<String> excludedKey(SourceTableSchema source, ColumnSelection columnSelection) {
         return requiredKey(source, columnSelection).stream()
                 .filter(columnSelection.excluded()::containsKey)
@@ -214,7 +219,7 @@ public final class ColumnRule {
                 : columnSelection.key();
     }
 
-    /** What a snapshot copies under a choice. Throws {@link TableException} if the rule does not fit the table. */
+    /** Returns the spec for a snapshot. Throws {@link TableException} if this rule does not fit the table. */
     public ReplicationSpec define(SourceTableSchema source, ColumnSelection columnSelection) {
         for (String column : columnSelection.key()) {
             if (!source.schema().names().contains(column)) {

@@ -15,17 +15,22 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which columns and fields the user wants copied, and by which keys. */
+/** The user's settings for which columns and fields are copied, and by which keys. */
 public final class ColumnRules {
     public static final ColumnRules NONE = new ColumnRules(null, null, null);
 
     private final List<Filter> filters;
     private final TableRuleList<List<String>> keys;
 
-    /** A parameter that is empty may have been lost, whereas [] was typed. */
+    /**
+     * Whether both filter parameters are blank. A blank parameter may have been lost, whereas an empty array was typed
+     * on purpose.
+     */
     private final boolean isBlank;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses the parameters. Throws {@link IllegalArgumentException}, with a message for the user, if one is invalid.
+     */
     public ColumnRules(@Nullable String filterJson, @Nullable String keyJson) {
         this(filterJson, keyJson, null);
     }
@@ -48,7 +53,7 @@ public final class ColumnRules {
         return new ColumnRules(others, keys, isBlank);
     }
 
-    /** Rules with exactly these filters, for those who have no parameters of their own. */
+    /** Returns rules with exactly the remembered filters, for the stages that have no filter parameters. */
     public static ColumnRules of(RememberedRules remembered) {
         return NONE.with(remembered.filters());
     }
@@ -70,7 +75,10 @@ public final class ColumnRules {
         return filters;
     }
 
-    /** The configured rules together with the remembered ones. An entry replaces those that had the same schema and table. */
+    /**
+     * Returns the configured rules together with the remembered ones. A configured entry replaces the remembered
+     * entries that have the same schema and table.
+     */
     public ColumnRules plus(RememberedRules remembered) {
         Map<TableSelector, List<Filter>> earlier = remembered.filters().stream().collect(groupingBy(Filter::selector));
         Set<TableSelector> configured = filters.stream().map(Filter::selector).collect(toSet());
@@ -87,8 +95,8 @@ public final class ColumnRules {
     }
 
     /**
-     * The same, for the first filters that are seen after an upgrade. An exclusion counts as written before the upgrade
-     * unless a table that replicates shows it to be new.
+     * Marks the exclusions that predate an upgrade, in the first filters that are seen after it. An exclusion counts
+     * as written before the upgrade unless a replicating table shows that it is new.
      */
     public ColumnRules atUpgrade(Map<TableId, ColumnSelection> replicating) {
         return with(filters.stream()
@@ -100,8 +108,9 @@ public final class ColumnRules {
     }
 
     /**
-     * Whether a table proves that the earlier release never saw an exclusion: it had no filter, or it still copies that name.
-     * That release applied only one of several entries, so with several a copied name proves nothing.
+     * Returns true if a table proves that the earlier release never saw an exclusion, because the table had no filter
+     * or still copies that name. That release applied only one of several entries, so if there are several, a copied
+     * name proves nothing.
      */
     private boolean showsAsNew(Filter filter, String name, TableId table, ColumnSelection columnSelection) {
         boolean isCopied = filter.kind() == Filter.Kind.FIELD
@@ -125,7 +134,10 @@ public final class ColumnRules {
                 keys.find(table).map(TableRuleList.Entry::value).orElse(List.of()));
     }
 
-    /** Whether an entry that would spare a table's values seems to be meant for it, but selects none of the copied tables. */
+    /**
+     * Returns true if an entry that would keep a table's values from being erased seems to be meant for that table,
+     * but selects none of the copied tables.
+     */
     public boolean hasMistypedException(TableId table, Set<TableId> copied) {
         return filters.stream()
                 .filter(filter -> filter.isActive() && !filter.optional())

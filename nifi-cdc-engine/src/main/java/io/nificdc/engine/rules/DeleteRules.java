@@ -18,31 +18,32 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What becomes of rows that the source has deleted. */
+/** The user's settings for what happens to rows that the source has deleted. */
 public final class DeleteRules {
     public static final DeleteRules DEFAULT = new DeleteRules(null, null, OnTruncate.DELETE_ROWS);
     public static final String PARAMETER = "Table Delete Strategy JSON";
 
     private record Setting(boolean hard, boolean optional) {}
 
-    private final @Nullable Strategy usual;
+    private final @Nullable Strategy defaultStrategy;
     private final TableRuleList<Setting> byTable;
     private final OnTruncate onTruncate;
 
     /**
-     * Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read.
+     * Parses the parameters.
      *
-     * @param usual null if it is not set
+     * @param defaultStrategy the strategy for tables without an entry, or null if it is not set
+     * @throws IllegalArgumentException with a message for the user, if the JSON is invalid
      */
-    public DeleteRules(@Nullable Strategy usual, @Nullable String byTableJson, OnTruncate onTruncate) {
-        this.usual = usual;
+    public DeleteRules(@Nullable Strategy defaultStrategy, @Nullable String byTableJson, OnTruncate onTruncate) {
+        this.defaultStrategy = defaultStrategy;
         this.byTable = new TableRuleList<>(byTableJson, List.of("strategy", "optional"), DeleteRules::setting);
         this.onTruncate = onTruncate;
     }
 
     private static Setting setting(JsonEntry entry) {
         return new Setting(
-                entry.choice("strategy", "Soft", "Hard")
+                entry.isSecondOf("strategy", "Soft", "Hard")
                         .orElseThrow(() -> new IllegalArgumentException("give a strategy: Soft or Hard")),
                 entry.flag("optional").orElse(false));
     }
@@ -57,11 +58,11 @@ public final class DeleteRules {
 
     private boolean isHard(TableId table, HardDeletes remembered) {
         TableRuleList.Entry<Setting> entry = byTable.find(table).orElse(null);
-        if (entry == null ? usual == Strategy.HARD : entry.value().hard()) {
+        if (entry == null ? defaultStrategy == Strategy.HARD : entry.value().hard()) {
             return true;
         }
         int exactness = entry == null ? -1 : entry.selector().exactness();
-        boolean wasHard = (entry == null && usual == null && remembered.byDefault())
+        boolean wasHard = (entry == null && defaultStrategy == null && remembered.byDefault())
                 || remembered.entries().stream()
                         .anyMatch(hard -> hard.selects(table)
                                 && hard.exactness() >= exactness
@@ -69,14 +70,14 @@ public final class DeleteRules {
         return wasHard && !remembered.softened().contains(table);
     }
 
-    /** What these settings make of the remembered ones, for the given tables. */
+    /** Returns the Hard deletes to remember once these settings have been applied to the given tables. */
     public HardDeletes plus(HardDeletes earlier, Collection<TableId> tables) {
         Set<TableSelector> entries = new LinkedHashSet<>(earlier.entries());
         byTable.selectors().forEach(entries::remove);
         byTable.entries().stream()
                 .filter(entry -> entry.value().hard())
                 .forEach(entry -> entries.add(entry.selector()));
-        boolean byDefault = usual == null ? earlier.byDefault() : usual == Strategy.HARD;
+        boolean byDefault = defaultStrategy == null ? earlier.byDefault() : defaultStrategy == Strategy.HARD;
         List<TableId> softened = Stream.concat(earlier.softened().stream(), tables.stream())
                 .distinct()
                 .filter(table -> (byDefault || entries.stream().anyMatch(hard -> hard.selects(table)))
@@ -86,7 +87,7 @@ public final class DeleteRules {
         return new HardDeletes(byDefault, List.copyOf(entries), softened);
     }
 
-    /** Tells of Hard deletes that go on although the parameters no longer ask for them. */
+    /** Returns warnings about Hard deletes that continue although the parameters no longer ask for them. */
     public Stream<String> warnOfRemembered(HardDeletes present) {
         Set<TableSelector> configured = byTable.selectors().collect(toSet());
         String lost = present.entries().stream()
@@ -94,7 +95,7 @@ public final class DeleteRules {
                 .map(TableSelector::toString)
                 .collect(joining(", "));
         return Stream.concat(
-                usual == null && present.byDefault()
+                defaultStrategy == null && present.byDefault()
                         ? Stream.of(
                                 "Delete Strategy is empty, so deletes stay Hard. To keep deleted rows, set it to Soft.")
                         : Stream.empty(),
@@ -104,7 +105,10 @@ public final class DeleteRules {
                                 + " no longer has. To keep deleted rows, give such an entry the strategy Soft."));
     }
 
-    /** For Verify: the entries that match no table, and the copies that are about to lose their deleted rows. */
+    /**
+     * Checks the configuration for entries that match no table, and for copies that are about to lose their deleted
+     * rows.
+     */
     public List<CheckResult> check(Collection<TableId> listed, Set<TableId> copied, HardDeletes remembered) {
         List<CheckResult> checks = new ArrayList<>();
         warnOfUnused(listed, () -> copied).ifPresent(problem -> checks.add(CheckResult.failed("Rules", problem)));
@@ -121,7 +125,9 @@ public final class DeleteRules {
         return checks;
     }
 
-    /** Names the entries that match no table. One that has left the list but still has its copy counts as a match. */
+    /**
+     * Returns a warning about entries that match no table. A deselected table that still has a copy counts as a match.
+     */
     public Optional<String> warnOfUnused(Collection<TableId> listed, Supplier<Set<TableId>> copied) {
         List<TableSelector> unlisted = byTable.entries().stream()
                 .filter(entry -> !entry.value().optional() && listed.stream().noneMatch(entry.selector()::selects))

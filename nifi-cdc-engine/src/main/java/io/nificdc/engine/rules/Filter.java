@@ -11,12 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of Column Filter JSON or Field Filter JSON. Its names are columns or, for the second, paths in documents.
+ * One entry of Column Filter JSON, whose names are columns, or of Field Filter JSON, whose names are paths in
+ * documents.
  *
- * @param released names to copy although another entry, or an earlier one, keeps them out
+ * @param released the names to copy although another entry, or an earlier one, excludes them
  * @param purge whether values that were copied before are erased, or null if the entry does not say
- * @param optional whether it may be written ahead of its table or its columns
- * @param beforeUpgrade those of {@code excluded} that were written when excluding erased nothing
+ * @param optional whether the entry may be written before its table or its columns exist
+ * @param beforeUpgrade the names in {@code excluded} that were written under a release in which excluding erased
+ *     nothing
  */
 public record Filter(
         Kind kind,
@@ -43,19 +45,22 @@ public record Filter(
             this.noun = noun;
         }
 
-        /** Columns match in any letter case, so that a slip there lets no secret through. A document may have both spellings. */
+        /**
+         * Returns true if a name is in a list. Columns match in any letter case, so that a mistake in case exposes no
+         * secret. Paths match exactly, because a document may have both spellings.
+         */
         public boolean isAmong(String name, Collection<String> names) {
             return this == FIELD ? names.contains(name) : ColumnSelection.isAmong(name, names);
         }
     }
 
-    /** Entries are remembered, so that losing one exposes nothing. */
+    /** Says whether an entry is still configured. Entries are remembered, so that losing one exposes no data. */
     public enum Standing {
         /** The parameter has the entry. */
         SET,
-        /** The parameter is empty, and last had the entry. It counts in full. */
+        /** The parameter is blank, and had the entry before that. The entry still applies in full. */
         EMPTIED,
-        /** The parameter has other entries. This one still excludes, but releases nothing and holds no table. */
+        /** The parameter now has other entries. This entry still excludes, but releases nothing and stops no table. */
         REMOVED
     }
 
@@ -105,7 +110,7 @@ public record Filter(
         return excludesExplicitly(name) || (limitsColumns() && !includes(name) && !matches(includedPattern, name));
     }
 
-    /** Whether it excludes a name in so many words, and not only by leaving it out. */
+    /** Returns true if the entry excludes a name by listing it or by a pattern, and not just by not including it. */
     public boolean excludesExplicitly(String name) {
         return excludesByName(name) || matches(excludedPattern, name);
     }
@@ -130,7 +135,7 @@ public record Filter(
         return !included.isEmpty() || includedPattern != null;
     }
 
-    /** The names in it that its tables should have. */
+    /** Returns the names in this entry that its tables are expected to have. */
     public List<String> expectedNames() {
         return Stream.concat(excluded.stream(), included.stream()).toList();
     }
@@ -161,7 +166,7 @@ public record Filter(
         return with(present, beforeUpgrade::contains);
     }
 
-    /** How messages name it. */
+    /** Returns the phrase by which messages refer to this entry. */
     public String title() {
         return "the " + (standing == Standing.SET ? "" : "remembered ") + "entry for " + selector + " in "
                 + kind.parameter;

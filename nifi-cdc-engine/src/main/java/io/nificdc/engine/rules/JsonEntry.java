@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
-/** One object of a JSON parameter, whatever the letter case of its fields. A null or blank field counts as absent. */
+/** One object of a JSON parameter. Field names match in any letter case, and a null or blank field is absent. */
 final class JsonEntry {
     private final Map<String, JsonNode> fields = new TreeMap<>();
 
@@ -18,7 +18,7 @@ final class JsonEntry {
         }
         for (Map.Entry<String, JsonNode> field : object.properties()) {
             String name = known.stream()
-                    .filter(inOurWords(field.getKey().strip())::equalsIgnoreCase)
+                    .filter(withoutAliases(field.getKey().strip())::equalsIgnoreCase)
                     .findAny()
                     .orElseThrow(() -> new IllegalArgumentException(
                             field.getKey() + " is not one of the fields " + String.join(", ", known)));
@@ -31,7 +31,7 @@ final class JsonEntry {
         }
     }
 
-    private static String inOurWords(String field) {
+    private static String withoutAliases(String field) {
         return field.replaceFirst("(?i)^database", "schema").replaceFirst("(?i)^collection", "table");
     }
 
@@ -50,7 +50,7 @@ final class JsonEntry {
         return value.asText().strip();
     }
 
-    /** An array, or one name on its own. */
+    /** Returns the names in a field, which may hold an array or a single name. */
     List<String> names(String field) {
         JsonNode value = fields.get(field);
         if (value != null && value.isArray()) {
@@ -62,7 +62,7 @@ final class JsonEntry {
         return text(field).stream().toList();
     }
 
-    /** A regular expression that is known to compile. */
+    /** Returns a field's regular expression, after checking that it compiles. */
     Optional<String> pattern(String field) {
         try {
             return text(field).map(Pattern::compile).map(Pattern::pattern);
@@ -71,8 +71,8 @@ final class JsonEntry {
         }
     }
 
-    /** Whether the field has the second of its two values. Empty if it is absent. */
-    Optional<Boolean> choice(String field, String first, String second) {
+    /** Returns whether a field has the second of its two allowed values, or empty if the field is absent. */
+    Optional<Boolean> isSecondOf(String field, String first, String second) {
         return text(field).map(value -> {
             if (!value.equalsIgnoreCase(first) && !value.equalsIgnoreCase(second)) {
                 throw new IllegalArgumentException(field + " must be " + first + " or " + second);
@@ -82,6 +82,6 @@ final class JsonEntry {
     }
 
     Optional<Boolean> flag(String field) {
-        return choice(field, "false", "true");
+        return isSecondOf(field, "false", "true");
     }
 }

@@ -5,7 +5,10 @@ import java.util.List;
 
 /** A table's entry in Table Key Configuration JSON. It has no names if the table uses its own key. */
 record LogicalKey(List<String> names) {
-    /** The key among a table's present columns. It follows renames for as long as the entry names the same columns. */
+    /**
+     * Returns the key's columns among a table's current columns. The key follows renamed columns for as long as the
+     * entry itself is unchanged.
+     */
     List<String> among(List<String> columns, ColumnSelection earlier) {
         List<String> named = names.stream()
                 .map(name -> columns.stream()

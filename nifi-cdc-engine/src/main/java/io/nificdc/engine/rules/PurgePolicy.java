@@ -14,14 +14,16 @@ record PurgePolicy(
     enum Decision {
         ERASE,
         KEEP,
-        /** The user has yet to say. */
-        OPEN,
-        /** An included list may have a slip in the name of this very column. */
-        DOUBTFUL
+        /** The user has not yet said whether to erase the values. */
+        UNDECIDED,
+        /** The column may be excluded only because its name is mistyped in an {@code included} list. */
+        POSSIBLE_TYPO
     }
 
-    /** An active entry beats a removed one, and then the more exact one wins. In a tie, the values are kept. */
-    private static final Comparator<Filter> WEIGHT = Comparator.comparing(Filter::isActive)
+    /**
+     * Ranks filters: an active entry beats a removed one, then the more exact one wins, and a tie keeps the values.
+     */
+    private static final Comparator<Filter> PRECEDENCE = Comparator.comparing(Filter::isActive)
             .thenComparingInt(filter -> filter.selector().exactness())
             .thenComparing(filter -> Boolean.FALSE.equals(filter.purge()));
 
@@ -29,12 +31,15 @@ record PurgePolicy(
         String name = presentName(storedName);
         Boolean purge = decidingFilter(name).map(Filter::purge).orElse(null);
         if (purge == null) {
-            return erasesUnasked(name) ? Decision.ERASE : Decision.OPEN;
+            return erasesUnasked(name) ? Decision.ERASE : Decision.UNDECIDED;
         }
-        return !purge ? Decision.KEEP : mayBeMeantAsIncluded(name) ? Decision.DOUBTFUL : Decision.ERASE;
+        return !purge ? Decision.KEEP : mayBeMeantAsIncluded(name) ? Decision.POSSIBLE_TYPO : Decision.ERASE;
     }
 
-    /** A column may have been renamed at the source just as it was excluded, so that the copy has it under its old name. */
+    /**
+     * Returns a stored column's current name. A column may have been renamed at the source just as it was excluded, so
+     * that the copy has it under its old name.
+     */
     private String presentName(String storedName) {
         return filters.causes(storedName).findAny().isPresent()
                 ? storedName
@@ -47,8 +52,9 @@ record PurgePolicy(
     }
 
     /**
-     * An entry decides for what it excludes, and one that excludes nothing decides for its whole table. A column that is only
-     * remembered or held back has no such entry, so any entry for just its table decides.
+     * Finds the entry whose {@code purge} applies to a name. An entry decides for what it excludes, and an entry that
+     * excludes nothing decides for its whole table. A column that is only remembered or held back has no such entry,
+     * so any entry for just its table decides.
      */
     private Optional<Filter> decidingFilter(String name) {
         Stream<Filter> own =
@@ -60,10 +66,13 @@ record PurgePolicy(
     }
 
     private static Optional<Filter> strongest(Stream<Filter> candidates) {
-        return candidates.filter(filter -> filter.purge() != null).max(WEIGHT);
+        return candidates.filter(filter -> filter.purge() != null).max(PRECEDENCE);
     }
 
-    /** Erasing cannot be undone, so only a new exclusion by name does it unasked, and only where nothing speaks against it. */
+    /**
+     * Returns true if values are erased although no entry has {@code purge}. Erasing cannot be undone, so this takes a
+     * new exclusion by name, and no sign that the user wants the values kept.
+     */
     private boolean erasesUnasked(String name) {
         boolean wasToBeKept = filters.all().stream()
                 .anyMatch(filter -> Boolean.FALSE.equals(filter.purge()) && !filter.excludesAnything());

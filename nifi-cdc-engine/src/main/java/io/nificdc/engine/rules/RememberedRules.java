@@ -12,16 +12,17 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * The privacy rules that have been in force. They outlive the parameters, the list of tables and the connector itself.
+ * The privacy rules that have been in force. They outlive the parameters, the table list and the connector itself.
  *
- * @param upgraded whether the copy is older than this memory, and no filters have been seen since
+ * @param upgraded whether the copies were made by a release that remembered no rules, and no filters have been seen
+ *     since the upgrade
  */
 public record RememberedRules(List<Filter> filters, boolean upgraded, HardDeletes hardDeletes, List<Table> tables) {
     public static final RememberedRules NONE = new RememberedRules(List.of(), false, HardDeletes.NONE, List.of());
 
     public record Table(TableId id, ColumnSelection columnSelection) {}
 
-    /** Asks the destination. */
+    /** Reads the rules that a destination remembers. */
     public static RememberedRules in(ReplicatedTables destination) {
         Optional<String> json = destination.storedRules();
         try {
@@ -41,7 +42,10 @@ public record RememberedRules(List<Filter> filters, boolean upgraded, HardDelete
         return columnSelections;
     }
 
-    /** Choices that have nothing to remember are left out. So are text columns, which a table loses when it leaves the list. */
+    /**
+     * Replaces the remembered column selections. Selections with nothing to remember are left out, and so are text
+     * columns, which a table loses when it is deselected.
+     */
     public RememberedRules withColumnSelections(SortedMap<TableId, ColumnSelection> columnSelections) {
         return new RememberedRules(
                 filters,
@@ -53,13 +57,15 @@ public record RememberedRules(List<Filter> filters, boolean upgraded, HardDelete
                         .toList());
     }
 
-    /** With the configured filters added. {@code replicating} has the choice of each table that follows the log. */
+    /**
+     * Adds the configured filters. {@code replicating} has the column selection of each table that follows the log.
+     */
     public RememberedRules plus(ColumnRules configured, Map<TableId, ColumnSelection> replicating) {
         ColumnRules all = configured.plus(this);
         return new RememberedRules((upgraded ? all.atUpgrade(replicating) : all).filters(), false, hardDeletes, tables);
     }
 
-    /** Whether adding the configured filters would change nothing. */
+    /** Returns true if adding the configured filters would change nothing. */
     public boolean has(ColumnRules configured) {
         return configured.plus(this).filters().equals(filters);
     }

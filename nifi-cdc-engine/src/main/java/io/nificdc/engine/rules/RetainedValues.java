@@ -11,16 +11,19 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The excluded columns and fields of one table whose values the destination still holds, by what is to become of them. */
+/**
+ * The excluded columns and fields of one table whose values the destination still holds, each with the decision
+ * whether to erase them.
+ */
 public final class RetainedValues {
     private final Map<String, PurgePolicy.Decision> columns = new LinkedHashMap<>();
     private final Map<String, PurgePolicy.Decision> fields = new LinkedHashMap<>();
 
     /**
-     * Looks at what the destination holds.
+     * Decides for each excluded name that the destination holds.
      *
      * @param hasMistypedException see {@link ColumnRules#hasMistypedException}
-     * @param storedFields tells which of some paths the destination has
+     * @param storedFields returns those of the given paths that the destination holds
      */
     public RetainedValues(
             ColumnRule rule,
@@ -34,7 +37,7 @@ public final class RetainedValues {
                 .filter(column -> rule.keepsOut(column, columnSelection))
                 .forEach(column -> columns.put(column, ofColumns.decide(column)));
 
-        // Looking for a path reads documents, so those that are to stay are not looked for.
+        // Searching for a path reads documents, so paths whose values are to be kept are not searched for.
         PurgePolicy ofFields =
                 new PurgePolicy(rule.filters(Filter.Kind.FIELD), columnSelection, stored, hasMistypedException);
         List<String> paths = rule.excludedFields(columnSelection).stream()
@@ -51,24 +54,24 @@ public final class RetainedValues {
         return named(fields, PurgePolicy.Decision.ERASE).toList();
     }
 
-    /** The names of both, for a message. It is empty if nothing is erased. */
+    /** Lists the erased columns and fields for a message. The text is empty if nothing is erased. */
     public String erased() {
         return all(PurgePolicy.Decision.ERASE);
     }
 
-    /** What to tell the user of the values that are neither erased nor meant to stay. */
+    /** Returns a message about the values that are neither erased nor meant to be kept, if there are any. */
     public Optional<String> problem() {
-        String open = all(PurgePolicy.Decision.OPEN);
-        String doubtful = all(PurgePolicy.Decision.DOUBTFUL);
-        if (!doubtful.isEmpty()) {
+        String undecided = all(PurgePolicy.Decision.UNDECIDED);
+        String possibleTypos = all(PurgePolicy.Decision.POSSIBLE_TYPO);
+        if (!possibleTypos.isEmpty()) {
             return Optional.of(
-                    "the destination still holds values of " + doubtful
+                    "the destination still holds values of " + possibleTypos
                             + ", since included names a column that the copy lacks. Correct that name, or list what is to be erased under excluded");
         }
-        return open.isEmpty()
+        return undecided.isEmpty()
                 ? Optional.empty()
                 : Optional.of(
-                        "the destination still holds values of the excluded " + open
+                        "the destination still holds values of the excluded " + undecided
                                 + ". Give the table an entry with \"purge\": true to erase them, or \"purge\": false to keep them, or add that to the entry that excludes them");
     }
 

@@ -6,7 +6,7 @@ import static java.util.Map.entry;
 
 import io.nificdc.api.codec.JsonCodec;
 
-/** The stored JSON of the privacy rules, in the state and in the destination. */
+/** The codecs of the privacy rules, for the state and the destination. */
 public final class RuleCodecs {
     private static final JsonCodec<TableSelector> TABLE_SELECTOR = JsonCodec.object(
             (value, out) -> out.put("schema", value.schema())

@@ -9,12 +9,12 @@ record TableFilters(List<Filter> all) {
         return all.stream().filter(Filter::isActive);
     }
 
-    /** The active filters that exclude a name and that no release overrules. */
+    /** Returns the active filters that exclude a name and that no release overrules. */
     Stream<Filter> excluding(String name) {
         return active().filter(filter -> filter.excludes(name) && !isOverruled(filter, name));
     }
 
-    /** A release beats a less exact entry. Among equally exact ones, it beats all but an exclusion by name. */
+    /** A release overrules a less exact entry. It overrules an equally exact one unless that excludes by name. */
     private boolean isOverruled(Filter exclusion, String name) {
         int needed = exclusion.selector().exactness() + (exclusion.excludesByName(name) ? 1 : 0);
         return all.stream()
@@ -25,7 +25,7 @@ record TableFilters(List<Filter> all) {
         return all.stream().filter(filter -> !filter.isActive() && filter.excludes(name));
     }
 
-    /** The filters that keep a name out, active ones first. */
+    /** Returns the filters that exclude a name, active ones first. */
     Stream<Filter> causes(String name) {
         return Stream.concat(excluding(name), removedExcluding(name));
     }
@@ -34,7 +34,7 @@ record TableFilters(List<Filter> all) {
         return all.stream().anyMatch(filter -> filter.releases(name));
     }
 
-    /** Whether the user names it in order to have it copied. */
+    /** Returns true if the user lists a name in order to have it copied. */
     boolean letsIn(String name) {
         return excluding(name).findAny().isEmpty()
                 && (releases(name) || active().anyMatch(filter -> filter.includes(name)));

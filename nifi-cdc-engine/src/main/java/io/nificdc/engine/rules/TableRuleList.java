@@ -21,14 +21,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON parameter: an array of objects, each for the tables that its schema and table, or their patterns, select. */
+/** A JSON parameter that is an array of objects, each for the tables that its {@link TableSelector} selects. */
 final class TableRuleList<T> {
-    private static final int MOST_CHARACTERS = 1_000_000;
-    private static final int MOST_DEPTH = 8;
+    private static final int MAX_CHARACTERS = 1_000_000;
+    private static final int MAX_DEPTH = 8;
 
     private static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MOST_DEPTH)
+                            .maxNestingDepth(MAX_DEPTH)
                             .build())
                     .build())
             .enable(
@@ -45,7 +45,7 @@ final class TableRuleList<T> {
     private final List<Entry<T>> entries = new ArrayList<>();
     private final boolean isBlank;
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /** Parses a parameter. Throws {@link IllegalArgumentException}, with a message for the user, if it is invalid. */
     TableRuleList(@Nullable String json, List<String> fields, Function<JsonEntry, T> reader) {
         List<String> known =
                 Stream.concat(TableSelector.FIELDS.stream(), fields.stream()).toList();
@@ -62,7 +62,7 @@ final class TableRuleList<T> {
     }
 
     private static JsonNode parse(String json) {
-        if (json.length() > MOST_CHARACTERS) {
+        if (json.length() > MAX_CHARACTERS) {
             throw new IllegalArgumentException("it may have 1,000,000 characters. Select tables by patterns instead");
         }
         try {
@@ -77,7 +77,7 @@ final class TableRuleList<T> {
         }
     }
 
-    /** Whether the parameter has no JSON at all, not even []. */
+    /** Returns true if the parameter has no JSON at all, not even an empty array. */
     boolean isBlank() {
         return isBlank;
     }
@@ -94,14 +94,14 @@ final class TableRuleList<T> {
         return entries.stream().map(Entry::selector);
     }
 
-    /** For settings of which a table has only one: names beat patterns, and otherwise the last entry wins. */
+    /** Finds the one entry that applies to a table. Names beat patterns, and otherwise the last entry wins. */
     Optional<Entry<T>> find(TableId table) {
         return entries.stream()
                 .filter(entry -> entry.selector.selects(table))
                 .reduce((best, next) -> next.selector.exactness() >= best.selector.exactness() ? next : best);
     }
 
-    /** An entry with a slip in its table's name would do nothing, unnoticed. */
+    /** Returns a warning about entries that match no table, since a mistyped name would otherwise go unnoticed. */
     static Optional<String> warnOfUnused(
             String parameter, Stream<TableSelector> selectors, Collection<TableId> tables) {
         String unused = selectors

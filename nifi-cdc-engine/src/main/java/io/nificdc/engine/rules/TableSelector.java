@@ -4,7 +4,9 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.api.support.SimilarNames;
 import java.util.List;
 
-/** The tables that an entry of a JSON parameter is for. Its schema and its table are each a name or a regular expression. */
+/**
+ * The tables that an entry of a JSON parameter applies to. Schema and table are each a name or a regular expression.
+ */
 public record TableSelector(String schema, boolean schemaIsPattern, String table, boolean tableIsPattern) {
     static final List<String> FIELDS = List.of("schema", "schemaPattern", "table", "tablePattern");
 
@@ -25,7 +27,7 @@ public record TableSelector(String schema, boolean schemaIsPattern, String table
                 && (tableIsPattern ? id.name().matches(table) : id.name().equals(table));
     }
 
-    /** Whether it may be meant for a table but for a slip. A table's name counts in any schema. */
+    /** Returns true if this may be a mistyped selector for a table. A similar table name counts in any schema. */
     public boolean resembles(TableId id) {
         return SimilarNames.isVariant(table, id.toString())
                 || (resembles(table, tableIsPattern, id.name())
@@ -36,7 +38,7 @@ public record TableSelector(String schema, boolean schemaIsPattern, String table
         return SimilarNames.isNearMiss(typed, actual) || (isPattern && actual.matches("(?iu)" + typed));
     }
 
-    /** How many of its two parts are names. */
+    /** Returns how many of the two parts are names rather than patterns. */
     int exactness() {
         return (schemaIsPattern ? 0 : 1) + (tableIsPattern ? 0 : 1);
     }
@@ -45,7 +47,7 @@ public record TableSelector(String schema, boolean schemaIsPattern, String table
         return !schemaIsPattern && !tableIsPattern;
     }
 
-    /** A pattern stands between slashes. */
+    /** Returns the selector for messages, with each pattern between slashes. */
     @Override
     public String toString() {
         return (schemaIsPattern ? "/" + schema + "/" : schema) + "." + (tableIsPattern ? "/" + table + "/" : table);

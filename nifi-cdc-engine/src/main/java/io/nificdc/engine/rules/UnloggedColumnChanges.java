@@ -5,18 +5,21 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Tells which of a table's columns may be excluded ones, if the table has changed in ways that no log has told. */
+/**
+ * Finds the columns that may be excluded columns under another name, after a table has changed through DDL that the
+ * connector did not see in a log.
+ */
 final class UnloggedColumnChanges {
     private static final int NOWHERE = -1;
 
     private final ColumnSelection earlier;
 
-    /** For each present column, the place that its name had, and the other way round. */
+    /** {@code oldPlaces} has the earlier place of each current column's name, and {@code newPlaces} the reverse. */
     private final int[] oldPlaces;
 
     private final int[] newPlaces;
 
-    /** For each place then and now, how many of the names before it are in both lists. */
+    /** For each earlier and each current place, the number of names before it that are in both lists. */
     private final int[] oldRanks;
 
     private final int[] newRanks;
@@ -51,7 +54,10 @@ final class UnloggedColumnChanges {
         return ranks;
     }
 
-    /** Finds the excluded columns that the present column in this place is, or may be, and gives the names for which they were excluded. */
+    /**
+     * Finds the excluded columns that the current column at this place is or may be, and returns the names that caused
+     * their exclusion.
+     */
     Stream<String> causes(int place) {
         return IntStream.range(0, newPlaces.length)
                 .filter(old -> old == oldPlaces[place] || mayHaveBecome(old, place))
@@ -61,9 +67,10 @@ final class UnloggedColumnChanges {
     }
 
     /**
-     * Whether the column that was in one place may be the one that is now in another. If that has a new name, it may be
-     * any column that has gone, or the one whose place it has. If it has an old name, that name must have moved to where the
-     * first column stood, counting only the names that are in both lists.
+     * Returns true if the column that was at place {@code old} may be the one that is now at {@code place}. A column
+     * with a new name may be any column that has disappeared, or the one whose place it has. A column with an existing
+     * name qualifies only if that name has moved to where the old column stood, counting only the names that are in
+     * both lists.
      */
     private boolean mayHaveBecome(int old, int place) {
         int namesake = oldPlaces[place];

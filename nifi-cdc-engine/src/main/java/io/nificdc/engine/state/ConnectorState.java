@@ -30,18 +30,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the protocol remembers outside the destination. It changes as a whole, by compare-and-set.
+ * Everything that the protocol remembers outside the destination. It changes as a whole, by compare-and-set.
  *
- * @param installation a random id, shared with the destination's control table
- * @param epoch only the reader that holds it may move the checkpoint
- * @param checkpoint every change up to here is in a journal. Null until the reader has found its destination
- * @param merged every replicating table is current up to here
+ * @param installation a random id, which the destination's control tables hold too
+ * @param epoch the fencing token of the log reader: only the reader that holds it may move the checkpoint
+ * @param checkpoint every change up to this position is in a journal. It is null until the reader has reached its
+ *     destination
+ * @param merged every replicating table is current up to this position
  * @param merges the destination has committed at least this many merges
- * @param lastAddedAt keeps the generations of a table apart when it is removed and added within one second
- * @param nextWindow when the merge window opens after its last long pause, in epoch seconds, or 0
- * @param stopped may also name tables that have come back. See {@link #stoppedTables}
- * @param requests null until the first look at them
- * @param valueRange the destination's, for the readers of chunks, which have no destination. Null until the planner has run
+ * @param lastAddedAt the last {@link Generation#addedAt} that was given out. It keeps a table's generations distinct
+ *     if the table is removed and added again within one second
+ * @param nextWindow when the merge window opens after its latest long pause, in epoch seconds, or 0
+ * @param requests the operator's lists that were last acted on, or null until they are first read
+ * @param valueRange the destination's range, for the chunk fetchers, which cannot ask the destination. It is null
+ *     until the planner has run
+ * @param stopped the tables that have left replication, some of which may have come back. See {@link #stoppedTables}
  */
 @RecordBuilder
 public record ConnectorState(
@@ -84,7 +87,7 @@ public record ConnectorState(
         return tables.values().stream().filter(table -> table.phase() == phase).toList();
     }
 
-    /** The table, unless it has left or has moved on to another generation. */
+    /** Returns a generation's table, or empty if the table has left or has moved on to a later generation. */
     public Optional<TableState> at(Generation generation) {
         return Optional.ofNullable(tables.get(generation.table())).filter(table -> table.owns(generation));
     }
@@ -94,13 +97,13 @@ public record ConnectorState(
     }
 
     public Optional<ScanProgress.Chunk> openChunk(Generation generation, int index) {
-        return at(generation).map(TableState::scanProgress).flatMap(snapshot -> snapshot.openChunk(index));
+        return at(generation).map(TableState::scanProgress).flatMap(scan -> scan.openChunk(index));
     }
 
-    /** See {@link TableState#scanId}. */
-    public boolean isScanning(ScanId name) {
-        return Optional.ofNullable(tables.get(name.table()))
-                .filter(table -> table.scanProgress() != null && table.scanId().equals(name))
+    /** Returns true if this scan is under way. See {@link TableState#scanId}. */
+    public boolean isScanning(ScanId scan) {
+        return Optional.ofNullable(tables.get(scan.table()))
+                .filter(table -> table.scanProgress() != null && table.scanId().equals(scan))
                 .isPresent();
     }
 
@@ -108,17 +111,17 @@ public record ConnectorState(
         return requireNonNull(checkpoint).timeline();
     }
 
-    /** Whether the checkpoint has yet to get back to where a re-read began. */
+    /** Returns true if the checkpoint has yet to get back to where it was when a re-read began. */
     public boolean isRereading() {
         return stream.rewind() != null && stream.rewind().isAfter(checkpoint);
     }
 
-    /** The log up to this offset concerns only the tables that replay it. */
+    /** Returns the offset up to which the log concerns only the tables that replay it. */
     public long rewindOffset() {
         return stream.rewind() == null ? Long.MIN_VALUE : stream.rewind().offset();
     }
 
-    /** Fences the reader. */
+    /** Fences the log reader, which has to begin again from the checkpoint. */
     public ConnectorState nextEpoch() {
         return edit(state -> state.epoch(epoch + 1));
     }
@@ -155,7 +158,7 @@ public record ConnectorState(
         return edit(state -> state.privacy(change.apply(privacy)));
     }
 
-    /** The choice of columns of each table, and of each that has left the list with something to remember. */
+    /** Returns the column selection of each table, including deselected tables that have something to remember. */
     public SortedMap<TableId, ColumnSelection> columnSelections() {
         SortedMap<TableId, ColumnSelection> columnSelections =
                 privacy.remembered().columnSelections();
@@ -167,7 +170,10 @@ public record ConnectorState(
         return columnSelections().getOrDefault(table, ColumnSelection.ALL);
     }
 
-    /** The tables, and as NEW ones those off the list that have excluded columns. The reader follows the DDL of all. */
+    /**
+     * Returns the tables whose DDL the reader follows. These are the selected tables and, as NEW tables, the
+     * deselected ones that have excluded columns.
+     */
     public List<TableState> followedTables() {
         return Stream.concat(
                         tables.values().stream(),
@@ -179,7 +185,7 @@ public record ConnectorState(
                 .toList();
     }
 
-    /** For the reader. The table may be off the list. */
+    /** Sets the column selection of a table, which may be deselected. Only the log reader may call this method. */
     public ConnectorState withColumnSelection(TableId table, ColumnSelection columnSelection) {
         if (tables.containsKey(table)) {
             return change(table, listed -> listed.withColumnSelection(columnSelection));
@@ -189,7 +195,10 @@ public record ConnectorState(
         return withColumnSelections(columnSelections);
     }
 
-    /** For all others, by compare-and-set. The reader has a copy of each choice, so it has to begin anew. */
+    /**
+     * Replaces a column selection if it is still the one that the caller has seen. Every stage but the log reader uses
+     * this method. The reader has its own copy of each selection, so it is fenced.
+     */
     public ConnectorState replaceColumnSelection(TableId table, ColumnSelection seen, ColumnSelection columnSelection) {
         return columnSelection.equals(seen) || !columnSelectionOf(table).equals(seen)
                 ? this
@@ -204,7 +213,10 @@ public record ConnectorState(
                 .withPrivacy(old -> old.withRemembered(old.remembered().withColumnSelections(unlisted)));
     }
 
-    /** Takes in what the destination remembers, unless that has been done. A table's own choice follows the log, so it only gains names. */
+    /**
+     * Takes in the rules that the destination remembers, unless that has been done. A table's own column selection
+     * follows the log, so it is not replaced, and only gains excluded names.
+     */
     public ConnectorState recall(RememberedRules stored) {
         if (privacy.recalled()) {
             return this;
@@ -225,7 +237,7 @@ public record ConnectorState(
                 .nextEpoch();
     }
 
-    /** Adds the configured filters to the remembered ones. If that changes them, the reader has to begin anew. */
+    /** Adds the configured filters to the remembered ones, and fences the reader if that changes them. */
     public ConnectorState rememberFilters(ColumnRules configured) {
         RememberedRules all = privacy.remembered()
                 .plus(
@@ -238,7 +250,7 @@ public record ConnectorState(
                 : withPrivacy(old -> old.withRemembered(all)).nextEpoch();
     }
 
-    /** Adds and removes tables, so that exactly these are left. A table's choice of columns outlives its time on the list. */
+    /** Adds and removes tables so that exactly these are left. A removed table's column selection is remembered. */
     public ConnectorState select(Set<TableId> selected, Instant now) {
         if (selected.equals(tables.keySet())) {
             return this;
@@ -259,14 +271,14 @@ public record ConnectorState(
                 .withColumnSelections(columnSelections());
     }
 
-    /** The tables that have left, and whose copies stay. */
+    /** Returns the tables that have left replication, and whose copies remain in the destination. */
     public List<StoppedTable> stoppedTables() {
         return stopped.stream()
                 .filter(table -> !tables.containsKey(table.table()))
                 .toList();
     }
 
-    /** Notes which of the stopped tables the user still wants. */
+    /** Records which of the stopped tables the user still selects. */
     public ConnectorState stillSelecting(TableSelection selection) {
         Set<TableId> wanted =
                 selection.select(stopped.stream().map(StoppedTable::table).toList());
@@ -275,14 +287,14 @@ public record ConnectorState(
                 .toList()));
     }
 
-    /** Adds the tables of an earlier installation. They take the place of any with their names. */
+    /** Adds the tables of an earlier installation. They replace any tables with the same names. */
     public ConnectorState inherit(List<TableState> inherited, long addedAt) {
         SortedMap<TableId, TableState> all = new TreeMap<>(tables);
         inherited.forEach(table -> all.put(table.table(), table));
         return edit(state -> {
             state.lastAddedAt(Math.max(lastAddedAt, addedAt));
             state.tables(all);
-            // Each has a copy, which must keep its row in the status view if this installation does not select it.
+            // Each inherited table has a copy, which must stay in the status view even if it is not selected now.
             state.stopped(StoppedTable.plus(
                     stopped,
                     inherited.stream()
@@ -292,7 +304,10 @@ public record ConnectorState(
         });
     }
 
-    /** Acts on what is new in an operator's lists. A backfill that is listed at a reinstall has been done before it. */
+    /**
+     * Starts the snapshots that new entries in the operator's lists ask for. A backfill that is already listed at a
+     * reinstall counts as done by the earlier installation.
+     */
     public ConnectorState grant(SnapshotRequests asked) {
         SnapshotRequests earlier = requireNonNullElse(requests, SnapshotRequests.NONE);
         return asked.equals(requests)
@@ -313,7 +328,7 @@ public record ConnectorState(
         return requests != null && requests.excluded().contains(table);
     }
 
-    /** Changes a table, unless news of this generation comes too late. */
+    /** Changes a table, unless it has left or has moved past this generation. */
     public ConnectorState change(Generation generation, UnaryOperator<TableState> change) {
         return at(generation).map(change).map(this::with).orElse(this);
     }
@@ -332,19 +347,22 @@ public record ConnectorState(
         return edit(state -> state.tables(all));
     }
 
-    /** Stops a table for trouble with one of its journals or its load table, unless it has been stopped since. */
-    public ConnectorState stop(Generation generation, TableException trouble) {
-        return change(generation, table -> table.capturing() ? table.stop(trouble, merged) : table);
+    /** Stops a table after an error in its journal or load table, unless it has been stopped since. */
+    public ConnectorState stop(Generation generation, TableException error) {
+        return change(generation, table -> table.capturing() ? table.stop(error, merged) : table);
     }
 
-    /** Stops a table for trouble that was met in the given state of it, unless it has been stopped since. */
-    public ConnectorState stop(TableState seen, TableException trouble) {
+    /** Stops a table after an error that occurred while it was as {@code seen}, unless it has been stopped since. */
+    public ConnectorState stop(TableState seen, TableException error) {
         return change(
                 seen.generation(),
-                table -> table.phase() == seen.phase() || table.capturing() ? table.stop(trouble, merged) : table);
+                table -> table.phase() == seen.phase() || table.capturing() ? table.stop(error, merged) : table);
     }
 
-    /** Sends a table back to NEW because a filter does not fit it, unless it has been stopped since. Mending the filter asks for its snapshot. */
+    /**
+     * Sends a table back to NEW because a filter does not fit it, unless it has been stopped since. The snapshot that
+     * follows counts as requested, since the user has to fix the filter first.
+     */
     public ConnectorState hold(TableState seen, String why) {
         return change(
                 seen.generation(),
@@ -353,13 +371,16 @@ public record ConnectorState(
                         : table);
     }
 
-    /** Trouble with reading a table stops its snapshot, but only sets a comparison back, unless a column has to become text. */
-    public ConnectorState stopScan(TableState seen, TableException trouble, Instant now) {
-        if (seen.verification().attempt() == null || !trouble.textColumns().isEmpty()) {
-            return stop(seen, trouble);
+    /**
+     * Handles an error in a scan. The error stops a table that is in its snapshot. For a comparison it only counts as
+     * a failed attempt, unless a column has to become text.
+     */
+    public ConnectorState stopScan(TableState seen, TableException error, Instant now) {
+        if (seen.verification().attempt() == null || !error.textColumns().isEmpty()) {
+            return stop(seen, error);
         }
         return isScanning(seen.scanId())
-                ? change(seen.table(), table -> table.withVerification(old -> old.failedAttempt(trouble, now)))
+                ? change(seen.table(), table -> table.withVerification(old -> old.failedAttempt(error, now)))
                 : this;
     }
 

@@ -13,7 +13,7 @@ import io.nificdc.api.codec.JsonCodec;
 import java.util.List;
 import java.util.TreeMap;
 
-/** The stored JSON of the whole state. Format 1 has no privacy rules in it. */
+/** The codec of the whole state. Format 1 has no privacy rules in it. */
 final class ConnectorStateCodecs {
     private static final JsonCodec<StreamState.Loss> LOSS = JsonCodec.object(
             (value, out) -> out.put("explanation", value.explanation())

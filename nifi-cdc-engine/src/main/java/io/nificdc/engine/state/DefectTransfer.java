@@ -6,15 +6,17 @@ import io.nificdc.api.model.KnownDefects;
 import io.nificdc.api.model.SuspectedDrift;
 import java.util.List;
 
-/** Takes a copy's damage out of one installation's state, and puts it into that of the next. */
+/** Carries a copy's known defects from one installation's state to that of the next, by way of the destination. */
 public final class DefectTransfer {
-    /** Differences are repaired only when the operator asks, and a reinstall does not ask. */
+    /** Known differences are repaired only when the operator asks, and a reinstall is not such a request. */
     private static final SuspectedDrift FOUND_DIFFERENT =
             SuspectedDrift.lostCommits("an earlier connector found differences");
 
     private DefectTransfer() {}
 
-    /** It leaves out counts and ranges of rows, since each change rewrites a row of the status view. */
+    /**
+     * Returns a table's defects without counts and row ranges, since each change rewrites a row of the status view.
+     */
     public static KnownDefects of(TableState table) {
         SuspectedDrift drift = table.verification().drift();
         boolean differs =
@@ -25,7 +27,7 @@ public final class DefectTransfer {
                 List.copyOf(table.notes().nulled().keySet()));
     }
 
-    /** Each column counts as one value that became NULL. */
+    /** Adds known defects to an inherited table. The counts are lost, so each nulled column counts as one value. */
     public static TableState restore(TableState table, KnownDefects defects) {
         SuspectedDrift drift = defects.drift();
         return table.withNotes(notes -> notes.withPartialReason(defects.partialReason())

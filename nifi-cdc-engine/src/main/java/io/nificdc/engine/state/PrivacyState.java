@@ -1,5 +1,6 @@
 package io.nificdc.engine.state;
 
+import io.nificdc.api.health.Condition;
 import io.nificdc.api.model.TableId;
 import io.nificdc.engine.rules.RememberedRules;
 import java.util.Comparator;
@@ -10,12 +11,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The state's part in keeping data out of the destination.
+ * The part of the state that keeps excluded data out of the destination.
  *
- * @param recalled whether what the destination remembers has been read. Nothing is copied before that
- * @param remembered its tables are those that are off the list. The others have their choice in their own state
- * @param ruleProblems for each parameter, the entries that fit nothing
- * @param purged stands for the rules and tables that the destination was last purged for
+ * @param recalled whether the rules that the destination remembers have been read. Nothing is copied before that
+ * @param remembered the remembered rules. They list only deselected tables, since a selected table has its column
+ *     selection in its {@link TableState}
+ * @param ruleProblems for each parameter, messages about the entries that match nothing
+ * @param leftovers the tables of which the destination holds values that it should not
+ * @param purged the fingerprint of the rules and tables for which the destination was last purged
  */
 public record PrivacyState(
         boolean recalled,
@@ -25,7 +28,7 @@ public record PrivacyState(
         long purged) {
     static final PrivacyState UNKNOWN = new PrivacyState(false, RememberedRules.NONE, Map.of(), List.of(), 0);
 
-    /** Says that the destination holds something of a table that it should not. The table may be off the list. */
+    /** Says that the destination holds values of a table that it should not. The table may be deselected. */
     public record TableProblem(TableId table, String problem) {}
 
     public PrivacyState withRemembered(RememberedRules present) {
@@ -63,11 +66,19 @@ public record PrivacyState(
                 .findAny();
     }
 
-    /** All that needs an operator, in whole sentences. */
+    /** Returns a condition for each privacy problem that needs an operator. */
+    List<Condition> conditions() {
+        Stream<Condition> ofRules = ruleProblems.values().stream()
+                .flatMap(List::stream)
+                .map(problem -> Condition.of(Condition.Kind.PRIVACY, problem));
+        Stream<Condition> ofTables = leftovers.stream()
+                .map(left ->
+                        Condition.of(Condition.Kind.PRIVACY, left.table, "Table " + left.table + ": " + left.problem));
+        return Stream.concat(ofRules, ofTables).toList();
+    }
+
+    /** Returns the message of each privacy problem that needs an operator. */
     public List<String> problems() {
-        return Stream.concat(
-                        ruleProblems.values().stream().flatMap(List::stream),
-                        leftovers.stream().map(left -> "Table " + left.table + ": " + left.problem))
-                .toList();
+        return conditions().stream().map(Condition::message).toList();
     }
 }

@@ -1,17 +1,18 @@
 package io.nificdc.engine.state;
 
 /**
- * A table goes through log that its copy may reflect already. Nothing of it is merged before all of it is journaled.
+ * A table's pass through a range of the log that its copy may reflect already. None of the range is merged before all
+ * of it is in the journal, so the copy never goes back in time.
  *
- * @param from changes up to this offset are void
- * @param until the copy reflects nothing after this offset
+ * @param from changes up to this offset are ignored
+ * @param until the copy reflects no change after this offset
  */
 public record Replay(Basis basis, long from, long until) {
-    /** What the destination table holds. */
+    /** What the copy holds when the replay begins. */
     public enum Basis {
-        /** Everything up to {@code until}. */
+        /** The copy has every change up to {@code until}. */
         CURRENT,
-        /** Somebody else's copy, with today's columns, as of an unknown moment. */
+        /** The copy was made by somebody else. It has the current columns, and rows as of an unknown moment. */
         ADOPTED,
         EMPTY
     }

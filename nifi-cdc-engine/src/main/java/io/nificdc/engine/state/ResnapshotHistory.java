@@ -1,5 +1,6 @@
 package io.nificdc.engine.state;
 
+import io.nificdc.api.support.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -7,17 +8,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A table's snapshots that nobody asked for.
+ * The recent heals of a table, which are snapshots that the connector started by itself. After three in an hour,
+ * further heals are delayed, so that a recurring error cannot keep the source busy with snapshots.
  *
- * @param due whether the next snapshot is one
- * @param starts of those in the hour before the last, in epoch seconds
+ * @param due whether the next snapshot is a heal
+ * @param starts when the heals in the hour up to the latest one started, in epoch seconds
  */
 public record ResnapshotHistory(boolean due, List<Long> starts) {
     static final ResnapshotHistory NONE = new ResnapshotHistory(false, List.of());
-    private static final int AT_ONCE = 3;
-    private static final Duration MEMORY = Duration.ofHours(1);
-    private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
-    private static final int MOST_DOUBLINGS = 4;
+    private static final int UNDELAYED_HEALS = 3;
+    private static final Duration WINDOW = Duration.ofHours(1);
+    private static final Backoff DELAY = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(16));
 
     ResnapshotHistory needed() {
         return new ResnapshotHistory(true, starts);
@@ -32,17 +33,17 @@ public record ResnapshotHistory(boolean due, List<Long> starts) {
                 : this;
     }
 
-    /** When the next may start, unless that is now. */
+    /** Returns when the next snapshot may start, or empty if it may start now. */
     public Optional<Instant> pausedUntil(Instant now) {
-        long beyond = recent(now).count() - AT_ONCE;
+        long beyond = recent(now).count() - UNDELAYED_HEALS;
         if (!due || beyond < 0) {
             return Optional.empty();
         }
-        Duration pause = FIRST_PAUSE.multipliedBy(1L << Math.min(beyond, MOST_DOUBLINGS));
+        Duration pause = DELAY.after(beyond + 1);
         return Optional.of(Instant.ofEpochSecond(starts.getLast()).plus(pause)).filter(now::isBefore);
     }
 
     private Stream<Long> recent(Instant now) {
-        return starts.stream().filter(start -> start > now.minus(MEMORY).getEpochSecond());
+        return starts.stream().filter(start -> start > now.minus(WINDOW).getEpochSecond());
     }
 }

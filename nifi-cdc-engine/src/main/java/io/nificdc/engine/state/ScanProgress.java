@@ -8,12 +8,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a snapshot has come. Chunks are planned in key order, a few ahead of the readers, so this stays small.
+ * The progress of a scan. Chunks are planned in key order, only a few ahead of the fetchers, so this stays small.
  *
- * @param last the range that was planned last
+ * @param planned how many chunks have been planned
+ * @param last the key range that was planned last
  * @param open the planned chunks that are not yet durable
- * @param consistentScan of a table without a key, once that is durable
- * @param end the log's offset after the last chunk had finished
+ * @param rows how many rows the finished chunks had
+ * @param consistentScan for a table without a key, its scan once that is durable
+ * @param end the offset of the log's end after the last chunk had finished
  */
 public record ScanProgress(
         int planned,
@@ -24,17 +26,20 @@ public record ScanProgress(
         @Nullable Long end,
         @Nullable Estimate estimate) {
     /**
-     * For people.
+     * The data from which View State estimates the remaining time.
      *
-     * @param rows how many the source's statistics expect
-     * @param begunAt in epoch seconds
-     * @param seconds from then to the last finished chunk
+     * @param rows how many rows the source's statistics expect
+     * @param begunAt when the scan began, in epoch seconds
+     * @param seconds the time from then to the last finished chunk
      */
     public record Estimate(long rows, long begunAt, long seconds) {}
 
     public record Chunk(int index, KeyRange range) {}
 
-    /** All rows of a table as they were at one offset. In the load table they carry the id, as other readings may be there too. */
+    /**
+     * A scan of all rows of a table as they were at one offset. Its rows carry the id in the load table, because rows
+     * of other scans may be there too.
+     */
     public record ConsistentScan(long id, long offset) {}
 
     static final ScanProgress UNPLANNED = new ScanProgress(0, null, List.of(), 0, null, null, null);
@@ -51,7 +56,7 @@ public record ScanProgress(
         return open.stream().filter(chunk -> chunk.index == index).findAny();
     }
 
-    /** Does nothing if another planner has planned that chunk. */
+    /** Adds the next chunk. Does nothing if another planner has already planned a chunk with that index. */
     public ScanProgress plan(Chunk chunk) {
         if (chunk.index != planned) {
             return this;

@@ -7,23 +7,25 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lists of tables by which an operator asks for snapshots. The state keeps those that were last acted on.
+ * The lists of tables by which an operator asks for snapshots. The state keeps the lists that were last acted on.
  *
- * @param backfilled each is read again when it comes onto this list
- * @param backfillsAll the same, for every table
- * @param excluded each is kept out of replication, and read again when it leaves this list
+ * @param backfilled a table gets a snapshot when it is added to this list
+ * @param backfillsAll every table gets a snapshot when this becomes true
+ * @param excluded a table is not replicated while it is on this list, and gets a snapshot when it leaves it
  */
 public record SnapshotRequests(List<TableId> backfilled, boolean backfillsAll, List<TableId> excluded) {
     public static final SnapshotRequests NONE = new SnapshotRequests(List.of(), false, List.of());
 
-    /** Throws {@link IllegalArgumentException}, with a message for the user, on text that it cannot read. */
+    /**
+     * Parses both parameters. Throws {@link IllegalArgumentException}, with a message for the user, if one is invalid.
+     */
     public static SnapshotRequests parse(@Nullable String backfilled, @Nullable String excluded) {
         boolean all = backfilled != null && backfilled.strip().equals("*");
         return new SnapshotRequests(
                 TableSelection.parseNames(all ? null : backfilled), all, TableSelection.parseNames(excluded));
     }
 
-    /** Why these lists ask for a snapshot of the table that the earlier ones did not. */
+    /** Returns why these lists ask for a snapshot of a table, or empty if they ask nothing new of it. */
     Optional<String> reasonSince(SnapshotRequests earlier, TableId table) {
         if ((backfillsAll && !earlier.backfillsAll)
                 || (backfilled.contains(table) && !earlier.backfilled.contains(table))) {

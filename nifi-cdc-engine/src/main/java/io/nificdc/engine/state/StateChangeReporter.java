@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the log, and through bulletins the operator, what a change of the state has changed. */
+/** Reports the differences between two states to the log, and through bulletins to the operator. */
 final class StateChangeReporter {
     private StateChangeReporter() {}
 
@@ -67,17 +67,18 @@ final class StateChangeReporter {
         if (partialReason != null && !partialReason.equals(oldNotes.partialReason())) {
             reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + partialReason);
         }
-        VerificationResult comparisonResult = now.verification().lastResult();
-        if (comparisonResult != null
-                && comparisonResult.problem() != null
-                && (old == null || !comparisonResult.equals(old.verification().lastResult()))) {
+        VerificationResult result = now.verification().lastResult();
+        if (result != null
+                && result.problem() != null
+                && (old == null || !result.equals(old.verification().lastResult()))) {
             reporter.report(
                     Reporter.Level.WARNING,
-                    "Table " + now.table() + " could not be compared with its source: " + comparisonResult.problem());
+                    "Table " + now.table() + " could not be compared with its source: " + result.problem());
         }
-        List<String> heldBack = old == null ? List.of() : old.columnSelection().warnings();
+        List<String> oldWarnings =
+                old == null ? List.of() : old.columnSelection().warnings();
         now.columnSelection().warnings().stream()
-                .filter(warning -> !heldBack.contains(warning))
+                .filter(warning -> !oldWarnings.contains(warning))
                 .forEach(warning -> reporter.report(Reporter.Level.WARNING, "Table " + now.table() + ": " + warning));
         Stream.concat(
                         firstCounted(oldNotes.nulled(), now.notes().nulled())

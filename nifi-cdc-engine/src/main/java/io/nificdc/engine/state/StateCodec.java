@@ -20,8 +20,9 @@ import java.util.UUID;
 import java.util.zip.GZIPInputStream;
 
 /**
- * The stored form of the state: gzipped JSON in Base64 under {@code #state.<n>}, and for people one entry per table,
- * which is never read back. {@link ConnectorStateCodecs} has the fields of the JSON.
+ * Converts the state to and from the map that NiFi stores. The map has gzipped JSON in Base64 under
+ * {@code #state.<n>}, and one readable entry per table for View State, which is never read back.
+ * {@link ConnectorStateCodecs} defines the fields of the JSON.
  */
 public final class StateCodec {
     static final String REVISION = "#revision";
@@ -49,7 +50,7 @@ public final class StateCodec {
         return StateSizeLimit.fit(records, StateFormatter.entries(state));
     }
 
-    /** Empty if nothing has been stored yet. */
+    /** Decodes the state, or returns empty if nothing has been stored yet. */
     public static Optional<ConnectorState> decode(Map<String, String> entries) throws IOException {
         String format = entries.get(FORMAT_KEY);
         if (format == null) {
@@ -68,13 +69,13 @@ public final class StateCodec {
         }
     }
 
-    /** What format 1 knew to be wrong in a copy is compared and repaired. */
+    /** Upgrades a table from format 1. The defects that format 1 recorded lead to a comparison that repairs them. */
     private static TableState upgraded(TableState table) {
         if (!table.capturing()) {
             return table;
         }
         TableState upgraded = table.withUpgraded(true);
-        // Values out of range were counted among those that became NULL. A comparison has their columns become text.
+        // Format 1 counted values out of range as nulled. A comparison finds them, and makes their columns text.
         if (!table.notes().nulled().isEmpty()) {
             upgraded = suspecting(
                     upgraded, SuspectedDrift.missedChanges("an earlier release may have made valid values NULL"));

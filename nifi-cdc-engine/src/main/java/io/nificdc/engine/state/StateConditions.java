@@ -14,11 +14,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The conditions that the state alone shows. */
+/** Derives the health conditions that can be seen from the state alone. */
 public final class StateConditions {
     private StateConditions() {}
 
-    /** The tables in {@code longWaiting} have waited for too long to be merely on their way to a snapshot. */
+    /**
+     * Lists the conditions of a state.
+     *
+     * @param longWaiting the tables that have waited for a snapshot so long that they count as failed
+     */
     public static List<Condition> of(ConnectorState state, Set<TableId> longWaiting) {
         List<Condition> all = new ArrayList<>();
         StreamState.Loss loss = state.stream().loss();
@@ -30,11 +34,7 @@ public final class StateConditions {
             all.add(Condition.of(
                     Kind.CATCHING_UP, "The log is being read again, and nothing is merged until that is done"));
         }
-        PrivacyState privacy = state.privacy();
-        privacy.ruleProblems().values().stream()
-                .flatMap(List::stream)
-                .forEach(problem -> all.add(Condition.of(Kind.PRIVACY, problem)));
-        privacy.leftovers().forEach(left -> all.add(about(left.table(), Kind.PRIVACY, ": " + left.problem())));
+        all.addAll(state.privacy().conditions());
         for (TableState table : state.tables().values()) {
             if (!state.excludes(table.table())) {
                 progress(table, longWaiting.contains(table.table())).ifPresent(all::add);
@@ -51,10 +51,10 @@ public final class StateConditions {
                         table.table(),
                         Kind.FROZEN,
                         " was renamed, or the login no longer sees it, so its copy stays as it was. Bring it back, or leave it out of the pattern")
-                : about(table.table(), Kind.STOPPED, " is no longer replicated, and its copy stays as it was");
+                : tableCondition(table.table(), Kind.STOPPED, " is no longer replicated, and its copy stays as it was");
     }
 
-    /** Why a table does not follow the log. */
+    /** Returns the condition of a table whose copy is not following the log. */
     private static Optional<Condition> progress(TableState table, boolean hasWaitedLong) {
         TableId id = table.table();
         if (table.phase() == TablePhase.INCREMENTAL_REPLICATION) {
@@ -64,24 +64,24 @@ public final class StateConditions {
                             Kind.FROZEN,
                             " has been dropped at the source. Create it again, or take it off the list"))
                     : Optional.ofNullable(table.replay())
-                            .map(replay -> about(
+                            .map(replay -> tableCondition(
                                     id,
                                     Kind.CATCHING_UP,
                                     " is going through the log, and its copy stays as it is until that is done"));
         }
         TableNotes notes = table.notes();
-        String trouble = notes.problem();
+        String problem = notes.problem();
         boolean stuck = table.phase() == TablePhase.FAILED
                 || (table.phase() == TablePhase.NEW && notes.obstacle() != null)
                 || (table.phase() == TablePhase.NEW && table.generation().number() == 0)
                 || hasWaitedLong;
-        return Optional.of(about(
+        return Optional.of(tableCondition(
                 id,
-                stuck && trouble != null ? Kind.TABLE_FAILED : Kind.CATCHING_UP,
-                " is " + table.phase() + ": " + requireNonNullElse(trouble, "its rows have yet to be copied")));
+                stuck && problem != null ? Kind.TABLE_FAILED : Kind.CATCHING_UP,
+                " is " + table.phase() + ": " + requireNonNullElse(problem, "its rows have yet to be copied")));
     }
 
-    /** Why a table's rows may differ from the source's although the log has been merged. */
+    /** Returns the reasons why a table's copy may differ from its source although the log has been merged. */
     private static List<Condition> content(TableState table) {
         TableId id = table.table();
         List<Condition> all = new ArrayList<>();
@@ -101,12 +101,12 @@ public final class StateConditions {
                         && all.stream().noneMatch(other -> other.kind() == Kind.PARTIAL))
                 .ifPresent(warning -> all.add(acceptable(id, Kind.PARTIAL, ": " + warning)));
         if (!notes.nulled().isEmpty()) {
-            all.add(about(
+            all.add(tableCondition(
                             id,
                             Kind.VALUES_NULLED,
                             " has NULL in place of some values of "
                                     + String.join(", ", notes.nulled().keySet())
-                                    + ". Mend them at the source or change the setting that made them NULL, then name the table in Backfill Tables. "
+                                    + ". Fix them at the source or change the setting that made them NULL, then name the table in Backfill Tables. "
                                     + AcceptedConditions.advice(Kind.VALUES_NULLED, id))
                     .withDetail(notes.nulled().values().stream()
                                     .mapToLong(Long::longValue)
@@ -122,7 +122,7 @@ public final class StateConditions {
         SuspectedDrift drift = verification.drift();
         // A partial copy is expected to differ, and has a condition of its own that can be accepted.
         if (difference != null && (drift != null || !table.isPartial())) {
-            return Optional.of(about(
+            return Optional.of(tableCondition(
                     id,
                     Kind.DIFFERENT,
                     " differs from its source (" + difference + "). "
@@ -137,22 +137,22 @@ public final class StateConditions {
         }
         return Optional.of(
                 (verification.awaitsOperator() || table.isPartial()) && verification.driftOffset() == 0
-                        ? about(
+                        ? tableCondition(
                                 id,
                                 Kind.DIFFERENT,
                                 " may differ from its source, as " + drift.reason()
                                         + ", and could not be compared. Save what you need of its copy, then name it in Backfill Tables")
-                        : about(
+                        : tableCondition(
                                 id,
                                 Kind.CATCHING_UP,
                                 " may be behind its source until it has been compared, as " + drift.reason()));
     }
 
     private static Condition acceptable(TableId table, Kind kind, String predicate) {
-        return about(table, kind, predicate + ". " + AcceptedConditions.advice(kind, table));
+        return tableCondition(table, kind, predicate + ". " + AcceptedConditions.advice(kind, table));
     }
 
-    private static Condition about(TableId table, Kind kind, String predicate) {
+    private static Condition tableCondition(TableId table, Kind kind, String predicate) {
         return Condition.of(kind, table, "Table " + table + predicate);
     }
 }

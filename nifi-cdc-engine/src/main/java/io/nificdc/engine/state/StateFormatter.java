@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The state as people read it, in View State. */
+/** Formats the state as readable text for View State. */
 public final class StateFormatter {
     private static final String SUMMARY_KEY = "#tables";
     private static final String PRIVACY_KEY = "#privacy";
@@ -18,7 +18,7 @@ public final class StateFormatter {
 
     private StateFormatter() {}
 
-    /** Two tables can share a key, as a name may hold a dot. */
+    /** Returns the readable entries. A name may hold a dot, so two tables can share a key, and then share an entry. */
     static Map<String, String> entries(ConnectorState state) {
         Map<String, String> entries = new HashMap<>();
         state.tables()
@@ -35,7 +35,7 @@ public final class StateFormatter {
         return entries;
     }
 
-    /** View State shows only the first 500 entries, and this one is among them. */
+    /** Counts the tables in each phase. View State shows only the first 500 entries, and the summary is among them. */
     private static String summary(ConnectorState state) {
         List<String> counts = new ArrayList<>();
         for (TablePhase phase : TablePhase.values()) {
@@ -51,15 +51,15 @@ public final class StateFormatter {
     }
 
     private static String describe(TableState table, ConnectorState state) {
-        List<String> words = new ArrayList<>();
-        words.add(progress(table));
+        List<String> parts = new ArrayList<>();
+        parts.add(progress(table));
         if (state.stream().loss() != null && table.capturing()) {
-            words.addFirst("halted, as the stream has failed permanently");
+            parts.addFirst("halted, as the stream has failed permanently");
         }
-        words.addAll(remarks(table));
-        StateConditions.comparison(table).ifPresent(condition -> words.add("warning: " + condition.message()));
-        state.privacy().leftover(table.table()).ifPresent(problem -> words.add("warning: " + problem));
-        return table.phase() + " " + String.join("; ", words);
+        parts.addAll(remarks(table));
+        StateConditions.comparison(table).ifPresent(condition -> parts.add("warning: " + condition.message()));
+        state.privacy().leftover(table.table()).ifPresent(problem -> parts.add("warning: " + problem));
+        return table.phase() + " " + String.join("; ", parts);
     }
 
     private static String progress(TableState table) {
@@ -70,7 +70,7 @@ public final class StateFormatter {
                 table.replay() != null
                         ? "going through the log; the destination table stays as it is until that is done"
                         : rows(table) + (table.dropped() ? "; it has been dropped at the source" : "");
-            case FAILED -> "mend the cause, then name the table in Backfill Tables";
+            case FAILED -> "fix the cause, then name the table in Backfill Tables";
         };
     }
 
@@ -82,12 +82,12 @@ public final class StateFormatter {
     private static String progress(ScanProgress snapshot) {
         return count(snapshot.rows()) + " rows copied"
                 + (snapshot.end() == null
-                        ? " so far" + outlook(snapshot)
+                        ? " so far" + forecast(snapshot)
                         : ", waiting for the log reader and the merge");
     }
 
-    /** Nothing once the statistics have proved too low. */
-    private static String outlook(ScanProgress snapshot) {
+    /** Estimates the share done and the time left. Returns empty text once the statistics have proved too low. */
+    private static String forecast(ScanProgress snapshot) {
         ScanProgress.Estimate estimate = snapshot.estimate();
         if (estimate == null || estimate.rows() <= snapshot.rows()) {
             return "";
@@ -100,13 +100,14 @@ public final class StateFormatter {
                 : share + ", " + count((long) Math.ceil(secondsLeft / 60)) + " min to go";
     }
 
-    /** The reason, the age of the copy and the warnings. */
+    /** Returns the remarks on a table: the reason for its state, the age of its copy, and its warnings. */
     public static List<String> remarks(TableState table) {
         TableNotes notes = table.notes();
         List<String> remarks = new ArrayList<>();
         if (notes.reason() != null) {
-            remarks.add((table.phase() == TablePhase.INCREMENTAL_REPLICATION ? "last read again because " : "reason: ")
-                    + notes.reason());
+            remarks.add(
+                    (table.phase() == TablePhase.INCREMENTAL_REPLICATION ? "last snapshot taken because " : "reason: ")
+                            + notes.reason());
         }
         if (notes.obstacle() != null) {
             remarks.add("it waits: " + notes.obstacle());

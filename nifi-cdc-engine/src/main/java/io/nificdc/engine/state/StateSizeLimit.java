@@ -9,47 +9,50 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** What NiFi lets a component store: one ZooKeeper node or Kubernetes ConfigMap of 1 MiB. */
+/** Keeps the state within what NiFi lets a component store: one ZooKeeper node or Kubernetes ConfigMap of 1 MiB. */
 public final class StateSizeLimit {
     public static final int MOST_TABLES = 3000;
 
     public static final String ADVICE =
             "Select fewer tables, and give the others to a second connector (./cdc flow --name)";
 
-    /** The rest of the MiB is for the provider's own headers. */
-    private static final int BYTES = 1_000_000;
+    /** The bytes that the entries may take. The rest of the MiB is for the state provider's own headers. */
+    private static final int MAX_BYTES = 1_000_000;
 
-    /** The lengths or the punctuation around an entry. */
+    /** The overhead of one entry, for the stored lengths or the punctuation around it. */
     private static final int ENTRY_BYTES = 8;
 
-    /** Enough for the longest name of a state. */
-    private static final int SHORTEST_WORDS = 28;
+    /** A description is never cut below this length, which holds the longest name of a table phase. */
+    private static final int MIN_DESCRIPTION_LENGTH = 28;
 
     /** NiFi caps a value at 65,535 bytes, and a character may take three. */
-    private static final int LONGEST_WORDS = 21_000;
+    private static final int MAX_DESCRIPTION_LENGTH = 21_000;
 
     /** Kubernetes allows a key 253 characters, and NiFi writes keys in Base64. */
-    private static final int LONGEST_KEY_BYTES = 189;
+    private static final int MAX_KEY_BYTES = 189;
 
-    private static final String CUT = "...";
+    private static final String ELLIPSIS = "...";
 
     private StateSizeLimit() {}
 
-    /** A table's key in View State. A name that is too long is cut, and ends in its fingerprint so that it stays unique. */
+    /**
+     * Returns a table's key in View State. A name that is too long is cut, and ends in its fingerprint so that it
+     * stays unique.
+     */
     public static String key(TableId table) {
         String name = table.toString();
-        if (bytes(name) <= LONGEST_KEY_BYTES) {
+        if (bytes(name) <= MAX_KEY_BYTES) {
             return name;
         }
-        String end = CUT + Long.toHexString(Fingerprints.of(name));
+        String end = ELLIPSIS + Long.toHexString(Fingerprints.of(name));
         String start = name;
-        while (bytes(start + end) > LONGEST_KEY_BYTES) {
+        while (bytes(start + end) > MAX_KEY_BYTES) {
             start = start.substring(0, start.offsetByCodePoints(start.length(), -1));
         }
         return start + end;
     }
 
-    /** Why so many tables are refused, if they are. */
+    /** Returns the message that refuses this number of tables, or empty if the state can hold them. */
     public static Optional<String> refusal(int tables) {
         return Optional.of(tables)
                 .filter(count -> count > MOST_TABLES)
@@ -61,18 +64,21 @@ public final class StateSizeLimit {
                         ADVICE));
     }
 
-    /** The connector's own records, and as much of the words for people as there is room for. The longest are cut first. */
-    static Map<String, String> fit(Map<String, String> records, Map<String, String> words) throws IOException {
-        long room = BYTES - bytes(records);
-        int length = LONGEST_WORDS;
-        while (bytes(words, length) > room) {
-            if (length == SHORTEST_WORDS) {
+    /**
+     * Returns all of the connector's own records, and as much of the readable descriptions as there is room for. The
+     * longest descriptions are cut first.
+     */
+    static Map<String, String> fit(Map<String, String> records, Map<String, String> descriptions) throws IOException {
+        long room = MAX_BYTES - bytes(records);
+        int length = MAX_DESCRIPTION_LENGTH;
+        while (bytes(descriptions, length) > room) {
+            if (length == MIN_DESCRIPTION_LENGTH) {
                 throw new IOException("it is full, as NiFi allows it 1 MB. " + ADVICE);
             }
-            length = Math.max(SHORTEST_WORDS, length * 2 / 3);
+            length = Math.max(MIN_DESCRIPTION_LENGTH, length * 2 / 3);
         }
         Map<String, String> entries = new HashMap<>(records);
-        for (Map.Entry<String, String> entry : words.entrySet()) {
+        for (Map.Entry<String, String> entry : descriptions.entrySet()) {
             entries.put(entry.getKey(), cut(entry.getValue(), length));
         }
         return Collections.unmodifiableMap(entries);
@@ -88,7 +94,7 @@ public final class StateSizeLimit {
                 .sum();
     }
 
-    /** As ZooKeeper's provider writes text, which is never less than UTF-8. */
+    /** Counts bytes as ZooKeeper's state provider writes text, which is never fewer than in UTF-8. */
     private static long bytes(String text) {
         long bytes = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -99,6 +105,6 @@ public final class StateSizeLimit {
     }
 
     private static String cut(String text, int length) {
-        return text.length() <= length ? text : text.substring(0, length - CUT.length()) + CUT;
+        return text.length() <= length ? text : text.substring(0, length - ELLIPSIS.length()) + ELLIPSIS;
     }
 }

@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 
-/** One durable map that changes by compare-and-set. */
+/** A durable map that changes by compare-and-set. In NiFi it is the Table State Store. */
 @FunctionalInterface
 public interface StateStorage {
     Version read() throws IOException;
 
-    /** For how long after a write a power cut can still undo it. */
+    /** Returns for how long after a write a power cut can still undo that write. */
     default Duration syncDelay() {
         return Duration.ZERO;
     }
@@ -17,7 +17,10 @@ public interface StateStorage {
     interface Version {
         Map<String, String> entries();
 
-        /** False if the map has changed since this version was read. After an exception the outcome is unknown. */
+        /**
+         * Replaces the map, or returns false if it has changed since this version was read. After an exception the
+         * outcome is unknown.
+         */
         boolean replaceWith(Map<String, String> entries) throws IOException;
     }
 }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and changes the state, and announces what changed. Thread-safe. */
+/** Reads and changes the state, and reports each change to the operator. This class is thread-safe. */
 public final class StateStore {
     private final StateStorage storage;
     private final Reporter reporter;
@@ -21,7 +21,7 @@ public final class StateStore {
         this.reporter = reporter;
     }
 
-    /** The size of this node's last write. Each write replaces the whole state. */
+    /** Returns the size of this node's last write. Each write replaces the whole state. */
     public long writtenBytes() {
         return writtenBytes;
     }
@@ -30,7 +30,10 @@ public final class StateStore {
         return update(state -> state);
     }
 
-    /** Applies a pure function by compare-and-set, again and again until it wins. Returns the state that it made. */
+    /**
+     * Changes the state by compare-and-set, and returns the new state. The function must be pure, because it is
+     * applied again whenever another write comes first.
+     */
     public synchronized ConnectorState update(UnaryOperator<ConnectorState> change) {
         try {
             while (true) {

@@ -12,15 +12,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table that has left replication, and whose copy is still in the destination.
  *
- * @param asOf the position that the copy shows, if that is known
- * @param settled whether nobody misses it: it was dropped, or it stopped under an earlier installation
- * @param missing whether it is still selected, and has left only because the source no longer shows it
+ * @param asOf the position that the copy shows, or null if that is unknown
+ * @param settled whether the stop needs no warning, because the table was dropped or stopped under an earlier
+ *     installation
+ * @param missing whether the table is still selected, and has left only because the source no longer lists it
  */
 public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolean settled, boolean missing) {
-    /** The state has little room, so beyond this the oldest are forgotten. */
-    private static final int MOST = 1000;
+    /** The state has little room, so the oldest stopped tables beyond this number are forgotten. */
+    private static final int MAX_REMEMBERED = 1000;
 
-    /** Empty if it has never had a copy. */
+    /** Returns the record for a table that leaves replication, or empty if it has never had a copy. */
     static Optional<StoppedTable> of(TableState table, @Nullable Position merged) {
         TableNotes notes = table.backfill("", merged).notes();
         return notes.asOf() == null && notes.rows() == null
@@ -34,7 +35,9 @@ public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolea
             all.remove(stopped.table);
             all.put(stopped.table, stopped);
         });
-        return all.values().stream().skip(Math.max(0, all.size() - MOST)).toList();
+        return all.values().stream()
+                .skip(Math.max(0, all.size() - MAX_REMEMBERED))
+                .toList();
     }
 
     StoppedTable selected(boolean isSelected) {

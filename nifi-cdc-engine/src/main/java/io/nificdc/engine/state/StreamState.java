@@ -9,13 +9,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How reading stands, beyond the checkpoint.
+ * The state of the log reader, apart from the checkpoint.
  *
- * @param settingsBeforeLoss the recovery settings that were in force before the loss, if there is one
- * @param recoveredAt in epoch seconds, or 0
- * @param rewind where the checkpoint stood when Earliest was last acted on. Null under Latest
- * @param awaitsMerge whether the reader has stopped until everything is merged, to begin a new timeline
- * @param earlierCheckpoints some that the checkpoint has passed, oldest first. A merge that is too large may end at one
+ * @param loss why reading cannot continue, or null
+ * @param settingsBeforeLoss the recovery settings that are in force, or that were before the loss if there is one
+ * @param recoveredAt when the last loss ended, in epoch seconds, or 0
+ * @param rewind where the checkpoint was when the start setting Earliest was last acted on. It is null under Latest
+ * @param awaitsMerge whether the reader has stopped until everything is merged, in order to begin a new timeline
+ * @param earlierCheckpoints some unmerged earlier checkpoints, oldest first. A merge that is too large is retried up
+ *     to one of them
  */
 public record StreamState(
         @Nullable Loss loss,
@@ -26,14 +28,15 @@ public record StreamState(
         List<Position> earlierCheckpoints) {
     static final StreamState FRESH = new StreamState(null, "", 0, null, false, List.of());
 
-    private static final int MOST_CHECKPOINTS = 31;
+    private static final int MAX_CHECKPOINTS = 31;
 
     /**
-     * The stream cannot go on from the checkpoint.
+     * Records that the stream cannot continue from the checkpoint.
      *
-     * @param explanation the cause and the choices
-     * @param since in epoch seconds
-     * @param mayLackChanges once seen it is kept, as the evidence may be purged
+     * @param explanation the cause, and the operator's options
+     * @param since when the loss was first seen, in epoch seconds
+     * @param mayLackChanges whether the source may have lost changes. It stays true once seen, because the evidence
+     *     may be purged from the log
      */
     public record Loss(String explanation, long since, boolean mayLackChanges) {}
 
@@ -56,8 +59,8 @@ public record StreamState(
                         null, settingsBeforeLoss, now.getEpochSecond(), rewind, awaitsMerge, earlierCheckpoints);
     }
 
-    public StreamState withSettingsBeforeLoss(String choice) {
-        return new StreamState(loss, choice, recoveredAt, rewind, awaitsMerge, earlierCheckpoints);
+    public StreamState withSettingsBeforeLoss(String settings) {
+        return new StreamState(loss, settings, recoveredAt, rewind, awaitsMerge, earlierCheckpoints);
     }
 
     public StreamState withRewind(@Nullable Position position) {
@@ -68,7 +71,7 @@ public record StreamState(
         return new StreamState(loss, settingsBeforeLoss, recoveredAt, rewind, waits, earlierCheckpoints);
     }
 
-    /** The earlier checkpoints that lie between two positions. */
+    /** Returns the earlier checkpoints that lie between two positions. */
     public List<Position> checkpointsBetween(@Nullable Position merged, Position checkpoint) {
         return earlierCheckpoints.stream()
                 .filter(old -> old.isAfter(merged)
@@ -77,14 +80,14 @@ public record StreamState(
                 .toList();
     }
 
-    /** Keeps a checkpoint that is being passed, and forgets those that have been merged. */
+    /** Keeps a checkpoint that is about to be replaced, and forgets those that have been merged. */
     public StreamState recordCheckpoint(Position checkpoint, @Nullable Position merged) {
         List<Position> kept = new ArrayList<>(checkpointsBetween(merged, checkpoint));
         if (checkpoint.isAfter(merged)) {
             kept.add(checkpoint);
         }
-        if (kept.size() > MOST_CHECKPOINTS) {
-            // The one between the closest neighbours goes, so that the rest stay evenly spread.
+        if (kept.size() > MAX_CHECKPOINTS) {
+            // Remove the checkpoint whose neighbours are closest, so that the rest stay evenly spread.
             kept.remove((int) IntStream.range(1, kept.size() - 1)
                     .boxed()
                     .min(Comparator.comparingLong(index ->

@@ -10,13 +10,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What people are told about a table. Only the order of work, and the end of a run of Verify Tables, depend on it.
+ * What the operator is told about a table. The notes also affect the order of work and the end of a run of Verify
+ * Tables.
  *
- * @param reason why the table failed, waits or is being read again. Once it replicates, why it last was
- * @param obstacle what keeps its snapshot from going on
+ * @param reason why the table failed, waits or gets a new snapshot. Once it replicates, why it got its last one
+ * @param obstacle what keeps the table's snapshot from proceeding
  * @param partialReason why the copy may differ from the source until a snapshot is published
- * @param rows the live rows of the destination table at its last merge, if there has been one
- * @param asOf the position that the destination table shows while it is not replicating
+ * @param rows the live rows of the copy at its last merge, or null if there has been none
+ * @param asOf the position that the copy shows while the table is not replicating
  * @param nulled how many oversized or unrepresentable values became NULL, by column
  * @param replaced how many values have a substitute other than NULL, by column
  */
@@ -29,7 +30,7 @@ public record TableNotes(
         List<String> warnings,
         Map<String, Long> nulled,
         Map<String, Long> replaced) {
-    /** A position, as far as people need it. */
+    /** The parts of a position that are shown to the operator. */
     public record AsOf(String label, long sourceMillis) {
         public Optional<Instant> sourceTime() {
             return sourceMillis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(sourceMillis));
@@ -46,7 +47,7 @@ public record TableNotes(
     private static final int MAX_COUNTED_COLUMNS = 32;
     private static final String OTHER_COLUMNS = "(other columns)";
 
-    /** The more pressing of the obstacle and the reason. */
+    /** Returns the obstacle, which is more urgent, or else the reason. */
     public @Nullable String problem() {
         return obstacle != null ? obstacle : reason;
     }

@@ -20,23 +20,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's place in the state machine.
+ * One table's state, whose methods are the transitions of the table's state machine.
  *
- * @param generation the one that is being loaded, or that the destination table shows
- * @param claimed the highest generation number that has been given out. Readers take them for alterations
- * @param fingerprint of the copied columns at the checkpoint, or 0 if the generation has not started
- * @param declared the fingerprint of the source's declaration at the checkpoint
- * @param start the log up to this offset is covered by the snapshot
+ * @param generation the generation that is being loaded, or that the copy shows
+ * @param claimed the highest generation number that has been given out. The log reader claims numbers for schema
+ *     changes
+ * @param fingerprint the fingerprint of the copied columns at the checkpoint, or 0 if the generation has not started
+ * @param declared the fingerprint of the source's schema at the checkpoint
+ * @param start the snapshot covers the log up to this offset
  * @param lastChange the offset of the newest change in the journals
- * @param journaled for each journal that has rows which no merge has seen
- * @param snapshot present in SNAPSHOT_REPLICATION alone
- * @param alterations those up to the checkpoint, in order
+ * @param journaled the row count of each journal that has rows which no merge has seen
+ * @param snapshot the snapshot's progress, which is present only in SNAPSHOT_REPLICATION
+ * @param alterations the unmerged schema changes up to the checkpoint, in order
  * @param replay present from the start of a re-read or an adoption until the merge that ends it
- * @param adoptable whether nothing has happened yet that calls for a snapshot
+ * @param adoptable whether the table may still be adopted, because nothing has yet called for a snapshot
  * @param keyed whether the copy has a key
- * @param dropped whether the source has dropped it. Unless it is replicating, only until a merge has deleted its rows
- * @param cascades those that a merge has yet to carry out in it, or that its comparison has to allow for
- * @param upgraded whether an earlier release filled its copy, and the reader has yet to ask the source what that means
+ * @param dropped whether the source has dropped the table. For a table that is not replicating, it stays true only
+ *     until a merge has deleted the copy's rows
+ * @param cascades the cascades that a merge has yet to carry out in the copy, or that a comparison has to allow for
+ * @param upgraded whether an earlier release filled the copy, and the reader has yet to ask the source about the
+ *     consequences
  */
 @RecordBuilder
 public record TableState(
@@ -89,17 +92,17 @@ public record TableState(
         return generation.table();
     }
 
-    /** Whether its copy is known to lack changes that it was told to go without. */
+    /** Returns true if the copy is known to lack changes, because the operator's settings had them skipped. */
     public boolean isPartial() {
         return notes.partialReason() != null;
     }
 
-    /** Whether changes go to its journal. */
+    /** Returns true if the table's changes are written to its journal. */
     public boolean capturing() {
         return phase == TablePhase.SNAPSHOT_REPLICATION || phase == TablePhase.INCREMENTAL_REPLICATION;
     }
 
-    /** Whether a generation is its present one, or may come to follow that. */
+    /** Returns true if a generation is the table's current one, or has been claimed to follow it. */
     public boolean owns(Generation other) {
         return other.equals(generation) || (other.supersedes(generation) && !other.supersedes(newestClaim()));
     }
@@ -108,12 +111,15 @@ public record TableState(
         return new Generation(table(), generation.addedAt(), claimed);
     }
 
-    /** The generation whose journal takes the changes after the checkpoint. */
+    /** Returns the generation whose journal takes the changes after the checkpoint. */
     public Generation atCheckpoint() {
         return alterations.isEmpty() ? generation : alterations.getLast().generation();
     }
 
-    /** Whether its generation will never be used again. One that is only claimed is NEW too, but has its life ahead. */
+    /**
+     * Returns true if the generation will never be used again. A NEW table with fingerprint 0 has claimed its
+     * generation but not started it, so that generation's journal must be kept.
+     */
     public boolean isGenerationFinished() {
         return phase == TablePhase.FAILED || (phase == TablePhase.NEW && fingerprint != 0);
     }
@@ -122,12 +128,12 @@ public record TableState(
         return snapshot != null && snapshot.end() != null && snapshot.end() <= checkpoint.offset();
     }
 
-    /** Whether a merge up to here would end its snapshot or its replay. */
+    /** Returns true if a merge up to the checkpoint would end the table's snapshot or replay. */
     public boolean readyToJoin(Position checkpoint) {
         return readyToPublish(checkpoint) || (replay != null && replay.until() <= checkpoint.offset());
     }
 
-    /** Whether it was adopted, and no merge has brought it up to date since. */
+    /** Returns true if the table was adopted, and no merge has brought it up to date since. */
     public boolean isYetToCatchUp() {
         return replay != null && replay.basis() != Replay.Basis.CURRENT;
     }
@@ -142,7 +148,7 @@ public record TableState(
         });
     }
 
-    /** Reserves {@link #newestClaim} for an alteration. */
+    /** Reserves the next generation for a schema change. {@link #newestClaim} then returns it. */
     public TableState claimNext() {
         return edit(table -> table.claimed(claimed + 1));
     }
@@ -159,12 +165,12 @@ public record TableState(
         });
     }
 
-    /** Starts on what the destination holds. No snapshot covers any of the log. */
+    /** Starts replicating into whatever the destination holds. No snapshot covers any of the log. */
     public TableState adopt(ReplicationSpec spec, Replay catchUp) {
         return inherit(spec).startingAt(0).withReplay(catchUp);
     }
 
-    /** Goes on where an earlier installation stopped. */
+    /** Continues replicating where an earlier installation stopped. */
     public TableState inherit(ReplicationSpec spec) {
         return edit(table -> {
             begin(table, TablePhase.INCREMENTAL_REPLICATION, spec);
@@ -182,7 +188,7 @@ public record TableState(
         });
     }
 
-    /** What a new timeline does to a table that has no journal in it. */
+    /** Sends a capturing table back to NEW because it has no journal in the timeline that begins now. */
     public TableState interrupted(@Nullable Position merged) {
         return capturing() ? backfill("the reader has moved to another position", merged) : this;
     }
@@ -202,7 +208,7 @@ public record TableState(
         return replay == null ? this : withReplay(replay.voidUpTo(offset));
     }
 
-    /** How far its snapshot has come, or the reading that it is to be compared with. */
+    /** Returns the progress of the table's snapshot or of the scan for its comparison, or null if there is neither. */
     public @Nullable ScanProgress scanProgress() {
         VerificationState.Attempt attempt = verification.attempt();
         return attempt == null ? snapshot : attempt.progress();
@@ -226,17 +232,16 @@ public record TableState(
     }
 
     public Optional<JournalRowCount> journaledIn(Generation journal) {
-        return journaled.stream()
-                .filter(rows -> rows.generation() == journal.number())
-                .findAny();
+        return journaledIn(journal.number());
     }
 
-    /** Counts a stored batch whose newest change is at an offset, unless it brings nothing new. */
+    private Optional<JournalRowCount> journaledIn(int number) {
+        return journaled.stream().filter(rows -> rows.generation() == number).findAny();
+    }
+
+    /** Counts a stored batch whose newest change is at {@code offset}, unless the batch has been counted before. */
     public TableState plusBatch(JournalRowCount batch, long offset) {
-        JournalRowCount earlier = journaled.stream()
-                .filter(rows -> rows.generation() == batch.generation())
-                .findAny()
-                .orElse(null);
+        JournalRowCount earlier = journaledIn(batch.generation()).orElse(null);
         if (offset < lastChange
                 || (offset == lastChange && earlier != null && batch.lastOrdinal() <= earlier.lastOrdinal())) {
             return this;
@@ -248,7 +253,7 @@ public record TableState(
                         .toList()));
     }
 
-    /** Forgets the rows that a merge of a journal has looked for, and all of older journals. */
+    /** Subtracts the rows that a merge of a journal has checked for, and forgets the counts of older journals. */
     public TableState minusRows(Generation journal, long after, long rows, long upTo) {
         return edit(table -> table.journaled(journaled.stream()
                 .map(old -> old.generation() == journal.number() ? old.minus(after, rows, upTo) : old)
@@ -264,26 +269,29 @@ public record TableState(
         return capturing() ? edit(table -> table.cascades(span.addTo(cascades))) : this;
     }
 
-    /** The offset of the newest change that a merge has to make, be it in the journal or yet to be derived. */
+    /** Returns the offset of the newest change that a merge has to make, from the journal or from a cascade. */
     public long lastChangeOrCascade() {
         return cascades.stream().mapToLong(Cascade.Span::last).reduce(lastChange, Math::max);
     }
 
-    /** A write of the state whose outcome is unknown is made again. */
-    public TableState altered(PendingSchemaChange alteration, ReplicationSpec heir) {
+    /**
+     * Records a schema change. Recording it twice is harmless, since a state write with an unknown outcome is
+     * repeated.
+     */
+    public TableState altered(PendingSchemaChange alteration, ReplicationSpec newSpec) {
         return !capturing() || !alteration.generation().supersedes(atCheckpoint())
                 ? this
                 : edit(table -> {
                     table.alterations(Stream.concat(alterations.stream(), Stream.of(alteration))
                             .toList());
-                    table.fingerprint(heir.schema().fingerprint());
-                    table.declared(heir.source().fingerprint());
+                    table.fingerprint(newSpec.schema().fingerprint());
+                    table.declared(newSpec.source().fingerprint());
                     table.verification(verification.abandoned());
                 });
     }
 
-    public TableState withColumnSelection(ColumnSelection chosen) {
-        return edit(table -> table.columnSelection(chosen));
+    public TableState withColumnSelection(ColumnSelection selection) {
+        return edit(table -> table.columnSelection(selection));
     }
 
     public TableState withUpgraded(boolean pending) {
@@ -298,7 +306,10 @@ public record TableState(
         return edit(table -> table.notes(change.apply(notes)));
     }
 
-    /** Records a merge that took one of its generations in, or found it current. It may have stopped replicating since. */
+    /**
+     * Records a merge that applied one of the table's generations or found it current. If the table has stopped since,
+     * only the position of its copy is recorded.
+     */
     public TableState merged(Generation shown, Position position) {
         return !capturing()
                 ? withNotes(old -> old.withAsOf(position))
@@ -311,31 +322,33 @@ public record TableState(
                             .toList());
                     table.replay(null);
                     VerificationState.Attempt attempt = verification.attempt();
-                    long over = Math.min(position.offset(), attempt == null ? Long.MAX_VALUE : attempt.start());
-                    table.cascades(
-                            cascades.stream().filter(span -> span.last() > over).toList());
+                    long settledUpTo = Math.min(position.offset(), attempt == null ? Long.MAX_VALUE : attempt.start());
+                    table.cascades(cascades.stream()
+                            .filter(span -> span.last() > settledUpTo)
+                            .toList());
                     table.notes((snapshot == null ? notes : notes.withPartialReason(null)).replicating());
                 });
     }
 
-    /** Goes back to NEW, or to FAILED. The destination table stays as it was at {@code merged}. */
-    TableState stop(TableException trouble, @Nullable Position merged) {
-        // A snapshot that starts over for text columns has passed its limits, and each column makes it do so only once.
-        boolean startsOver = phase == TablePhase.SNAPSHOT_REPLICATION
-                && !trouble.textColumns().isEmpty();
+    /** Sends the table back to NEW, or to FAILED. The copy stays as it was at {@code merged}. */
+    TableState stop(TableException error, @Nullable Position merged) {
+        // A restart for text columns is no heal: the snapshot has already passed the limit on heals, and each column
+        // can cause only one restart.
+        boolean startsOver =
+                phase == TablePhase.SNAPSHOT_REPLICATION && !error.textColumns().isEmpty();
         return stopped(
-                        trouble.needsSnapshot() ? TablePhase.NEW : TablePhase.FAILED,
+                        error.needsSnapshot() ? TablePhase.NEW : TablePhase.FAILED,
                         capturing() && !startsOver ? resnapshots.needed() : resnapshots,
-                        explained(trouble.reason(), merged))
-                .withColumnSelection(columnSelection.plusText(trouble.textColumns()));
+                        explained(error.reason(), merged))
+                .withColumnSelection(columnSelection.plusText(error.textColumns()));
     }
 
-    /** Goes back to NEW, for a snapshot that nobody has asked for. */
+    /** Sends the table back to NEW for a heal, which {@link ResnapshotHistory} may delay. */
     public TableState heal(String reason, Position merged) {
         return stop(TableException.reload(table(), reason), merged);
     }
 
-    /** Goes back to NEW, for a snapshot that no limit holds up. */
+    /** Sends the table back to NEW for a snapshot that is not delayed as a heal would be. */
     public TableState backfill(String reason, @Nullable Position merged) {
         return stopped(TablePhase.NEW, ResnapshotHistory.NONE, explained(reason, merged));
     }
@@ -351,7 +364,7 @@ public record TableState(
         return edit(table -> table.adoptable(false));
     }
 
-    /** Goes back to NEW, knowing nothing of what the destination holds. */
+    /** Sends the table back to NEW, and forgets all that was known about its copy. */
     public TableState loseCopy(String reason) {
         return stopped(TablePhase.NEW, ResnapshotHistory.NONE, TableNotes.NONE.withReason(reason))
                 .withVerification(VerificationState::released);

@@ -12,7 +12,7 @@ import io.nificdc.api.codec.JsonCodec;
 import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.source.KeyRange;
 
-/** The stored JSON of one table's state. */
+/** The codecs of one table's state. Stored field names never change, so some differ from the Java names. */
 final class TableStateCodecs {
     /** Format 1 stores only the offset of a cascade, as cascadedAt. */
     private static final SuspectedDrift CASCADE_OF_FORMAT_1 =

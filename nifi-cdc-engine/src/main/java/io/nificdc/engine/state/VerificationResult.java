@@ -5,10 +5,10 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table's last comparison with its source has ended.
+ * The result of comparing a copy with its source.
  *
- * @param at in epoch seconds
- * @param problem why nothing was compared
+ * @param at when the comparison ended, in epoch seconds
+ * @param problem why nothing was compared, or null
  */
 public record VerificationResult(
         long at,

@@ -14,18 +14,20 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's comparisons with its source. Each reads the table as a snapshot does, but into its journal and while it goes on replicating.
+ * The state of a table's comparisons with its source. A comparison scans the table as a snapshot does, but into the
+ * journal and while the table keeps replicating. A run of Verify Tables or a suspected drift starts one.
  *
- * @param scanCount how many have been begun, and so the number of the last
- * @param asked what a run of Verify Tables is still waiting for
+ * @param scanCount how many scans have been begun, which is also the number of the latest
+ * @param asked the action that a run of Verify Tables is still waiting for
  * @param scheduled whether that run was started by the schedule, and not by the operator
- * @param drift stays until a comparison or a snapshot has shown or made the copy right
- * @param driftOffset the offset of the newest doubt that still calls for a comparison, or 0
- * @param pausedUntil a doubt begins no reading before this, in epoch seconds
- * @param failedAttempts how many readings in a row have come to nothing
- * @param lastResult of the last run, or why a reading was given up
- * @param difference the last verdict that was DIFFERENT, until the copy is known to be right again
- * @param needsPruning whether the journal keeps rows for a reading that is over
+ * @param drift the suspected drift, which stays until a comparison or a snapshot has shown or made the copy right
+ * @param driftOffset the offset of the newest suspected drift that still calls for a comparison, or 0
+ * @param pausedUntil suspected drift starts no scan before this time, in epoch seconds
+ * @param attempt the comparison that is under way, or null
+ * @param failedAttempts how many attempts in a row have failed
+ * @param needsPruning whether the journal still holds rows for a scan that is over
+ * @param lastResult the result of the last run, or why a comparison was given up
+ * @param difference the last result that was DIFFERENT, until the copy is known to be right again
  */
 @RecordBuilder
 public record VerificationState(
@@ -44,15 +46,15 @@ public record VerificationState(
     public static final VerificationState NONE =
             new VerificationState(0, null, false, null, 0, 0, null, 0, false, null, null);
 
-    private static final int MOST_FAILED_ATTEMPTS = 3;
-    private static final long SHORTEST_REST_SECONDS = 5;
-    /** So doubts keep a table's reading to about a tenth of the time. */
-    private static final int REST_PER_SCAN = 10;
+    private static final int MAX_FAILED_ATTEMPTS = 3;
+    private static final long MIN_PAUSE_SECONDS = 5;
+    /** The pause after a scan is this many times its length, so suspected drift takes about a tenth of the time. */
+    private static final int PAUSE_PER_SCAN = 10;
 
-    /** A reading may only seem long, as when the flow was stopped in the middle of it. */
-    private static final long LONGEST_REST_SECONDS = 3600;
+    /** The pause is capped because a scan may only seem long, as when the flow was stopped in the middle of it. */
+    private static final long MAX_PAUSE_SECONDS = 3600;
 
-    private static final long REST_AFTER_GIVING_UP_SECONDS = 600;
+    private static final long PAUSE_AFTER_GIVING_UP_SECONDS = 600;
 
     public VerificationState {
 
@@ -67,13 +69,15 @@ public record VerificationState(
     }
 
     /**
-     * The reading that is under way.
+     * A comparison that is under way.
      *
-     * @param start the journal keeps its changes above this offset, since their rows cannot be judged
-     * @param begunAt in epoch seconds
-     * @param seconds how long its chunks took
-     * @param answers whether a run had asked when it began
-     * @param paced whether its chunks are read one at a time, with pauses between them
+     * @param start the journal keeps the changes above this offset, because the rows that they touch cannot be
+     *     compared
+     * @param begunAt when the scan began, in epoch seconds
+     * @param seconds how long the scan's chunks took
+     * @param answers whether a run of Verify Tables was waiting when the scan began, and so gets its result
+     * @param repairs whether differences are repaired
+     * @param paced whether the chunks are fetched one at a time, with pauses between them
      */
     public record Attempt(
             long start,
@@ -89,14 +93,16 @@ public record VerificationState(
         }
     }
 
-    /** For the operator's own run, which does not wait for a paced reading. */
+    /**
+     * Records the operator's own request. A paced or scheduled scan is dropped, so that the operator need not wait.
+     */
     public VerificationState ask(Action action) {
-        return edit(draft -> {
-            draft.asked(action);
-            draft.scheduled(false);
-            draft.failedAttempts(0);
+        return edit(builder -> {
+            builder.asked(action);
+            builder.scheduled(false);
+            builder.failedAttempts(0);
             if (attempt != null && (attempt.paced || scheduled)) {
-                dropAttempt(draft);
+                dropAttempt(builder);
             }
         });
     }
@@ -104,52 +110,58 @@ public record VerificationState(
     public VerificationState schedule(Action action) {
         return asked != null
                 ? this
-                : edit(draft -> {
-                    draft.asked(action);
-                    draft.scheduled(true);
-                    draft.failedAttempts(0);
+                : edit(builder -> {
+                    builder.asked(action);
+                    builder.scheduled(true);
+                    builder.failedAttempts(0);
                 });
     }
 
-    /** Whether the operator's own run waits for it. */
+    /** Returns true if a run that the operator started is waiting for this table. */
     public boolean isRequested() {
         return asked != null && !scheduled;
     }
 
-    /** A reading of fewer rows than are in doubt now begins again. */
+    /**
+     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now, or if it
+     * would repair differences that now need the operator's decision.
+     */
     public VerificationState suspecting(SuspectedDrift raised, long offset) {
         SuspectedDrift both = drift == null ? raised : drift.and(raised);
-        return edit(draft -> {
-            draft.drift(both);
-            draft.driftOffset(Math.max(driftOffset, offset));
+        return edit(builder -> {
+            builder.drift(both);
+            builder.driftOffset(Math.max(driftOffset, offset));
             if ((attempt != null && attempt.repairs && !raised.repairs())
                     || !(ranges().isEmpty() || ranges().equals(both.ranges()))) {
-                dropAttempt(draft);
+                dropAttempt(builder);
             }
         });
     }
 
-    /** The rows that the present reading is of. Empty if it is of all. */
+    /** Returns the rows that the current scan covers, or an empty list if it covers all. */
     public List<RowRange> ranges() {
         return attempt == null || attempt.answers || drift == null || difference != null ? List.of() : drift.ranges();
     }
 
-    /** Whether the copy may hold commits that the source has lost, so that only the operator may have it overwritten. */
+    /**
+     * Returns true if the copy may hold commits that the source has lost, so that only the operator may have it
+     * overwritten.
+     */
     public boolean awaitsOperator() {
         return drift != null && !drift.repairs();
     }
 
-    /** For a copy that is gone, or that the operator has asked to have overwritten. */
+    /** Stops waiting for the operator, because the copy is gone or the operator has asked to overwrite it. */
     VerificationState released() {
         return !awaitsOperator()
                 ? this
-                : edit(draft -> {
-                    draft.drift(null);
-                    draft.driftOffset(0);
+                : edit(builder -> {
+                    builder.drift(null);
+                    builder.driftOffset(0);
                 });
     }
 
-    /** Whether changes are known to be missed, and comparing has failed. */
+    /** Returns true if changes are known to have been missed, and the comparison that would repair them has failed. */
     public boolean needsSnapshot() {
         return drift != null && drift.repairs() && driftOffset == 0 && attempt == null;
     }
@@ -162,16 +174,19 @@ public record VerificationState(
         return attempt == null && (asked != null || isDriftCheckDue(now));
     }
 
-    /** A copy that is {@code partial} has been left so by the operator's settings, so no doubt alone has it filled. */
+    /**
+     * Begins a comparison. A {@code partial} copy lacks rows because of the operator's settings, so suspected drift
+     * alone does not make the comparison repair it.
+     */
     public VerificationState begin(long start, boolean paced, boolean partial, Instant now) {
         boolean repairs = awaitsOperator()
                 ? asked == Action.REPAIR && !scheduled
                 : asked == Action.REPAIR || (drift != null && !partial);
-        return edit(draft -> {
-            draft.scanCount(scanCount + 1);
+        return edit(builder -> {
+            builder.scanCount(scanCount + 1);
             // An offset of an earlier timeline may lie ahead of the present log.
-            draft.driftOffset(Math.min(driftOffset, start));
-            draft.attempt(
+            builder.driftOffset(Math.min(driftOffset, start));
+            builder.attempt(
                     new Attempt(start, now.getEpochSecond(), 0, asked != null, repairs, paced, ScanProgress.UNPLANNED));
         });
     }
@@ -185,97 +200,100 @@ public record VerificationState(
     }
 
     private VerificationState with(Attempt changed) {
-        return edit(draft -> draft.attempt(changed));
+        return edit(builder -> builder.attempt(changed));
     }
 
-    /** Whether a merge up to here has passed every moment at which a row was read. */
+    /** Returns true if a merge up to this position includes every change that the scan may have seen. */
     public boolean isReadyAt(Position position) {
         Long end = attempt == null ? null : attempt.progress.end();
         return end != null && end <= position.offset();
     }
 
-    /** For a journal that is given up. What was asked for is read again later. */
+    /** Forgets the scan because its journal is given up. A requested comparison begins again later. */
     VerificationState abandoned() {
         return attempt == null
                 ? this
-                : edit(draft -> {
-                    draft.attempt(null);
-                    draft.needsPruning(false);
+                : edit(builder -> {
+                    builder.attempt(null);
+                    builder.needsPruning(false);
                 });
     }
 
-    /** Reads again, unless that has failed too often or cannot help. */
-    public VerificationState failedAttempt(TableException trouble, Instant now) {
-        return trouble.needsSnapshot() && !trouble.isHold() && failedAttempts + 1 < MOST_FAILED_ATTEMPTS
-                ? edit(draft -> {
-                    dropAttempt(draft);
-                    draft.failedAttempts(failedAttempts + 1);
+    /** Drops a failed scan so that it is tried again, unless it has failed too often or a retry cannot help. */
+    public VerificationState failedAttempt(TableException error, Instant now) {
+        return error.needsSnapshot() && !error.isHold() && failedAttempts + 1 < MAX_FAILED_ATTEMPTS
+                ? edit(builder -> {
+                    dropAttempt(builder);
+                    builder.failedAttempts(failedAttempts + 1);
                 })
-                : giveUp(trouble.reason(), now);
+                : giveUp(error.reason(), now);
     }
 
-    /** A doubt outlasts this. A paced reading is tried again after a rest, as its table may be too large for a snapshot. */
+    /**
+     * Gives the comparison up, but keeps any suspected drift. A paced scan is tried again after a pause, because its
+     * table may be too large for a snapshot.
+     */
     public VerificationState giveUp(String reason, Instant now) {
-        return edit(draft -> {
-            draft.asked(null);
-            draft.scheduled(false);
-            draft.failedAttempts(0);
-            draft.lastResult(VerificationResult.unchecked(reason, now));
+        return edit(builder -> {
+            builder.asked(null);
+            builder.scheduled(false);
+            builder.failedAttempts(0);
+            builder.lastResult(VerificationResult.unchecked(reason, now));
             if (attempt != null) {
-                draft.driftOffset(attempt.paced ? driftOffset : 0);
-                draft.pausedUntil(now.getEpochSecond()
-                        + Math.clamp(attempt.seconds, REST_AFTER_GIVING_UP_SECONDS, LONGEST_REST_SECONDS));
-                dropAttempt(draft);
+                builder.driftOffset(attempt.paced ? driftOffset : 0);
+                builder.pausedUntil(now.getEpochSecond()
+                        + Math.clamp(attempt.seconds, PAUSE_AFTER_GIVING_UP_SECONDS, MAX_PAUSE_SECONDS));
+                dropAttempt(builder);
             }
         });
     }
 
-    /** Rows that a {@code partial} copy lacks settle a doubt, as they are known to be missing. */
+    /**
+     * Records the result of the comparison. If a {@code partial} copy only lacks rows, the suspected drift is cleared,
+     * because those rows are known to be missing.
+     */
     public VerificationState compared(VerificationResult found, boolean partial) {
         Attempt done = requireNonNull(attempt);
         boolean differs = found.outcome() == VerificationResult.Outcome.DIFFERENT;
-        return edit(draft -> {
+        return edit(builder -> {
             if (done.answers) {
-                draft.asked(null);
-                draft.scheduled(false);
+                builder.asked(null);
+                builder.scheduled(false);
             }
             if (driftOffset <= done.start && (!differs || awaitsOperator() || partial)) {
-                draft.driftOffset(0);
-                draft.drift(!differs || (partial && found.differences() == found.missing()) ? null : drift);
+                builder.driftOffset(0);
+                builder.drift(!differs || (partial && found.differences() == found.missing()) ? null : drift);
             }
-            draft.pausedUntil(found.at()
-                    + Math.clamp(
-                            done.paced ? 0 : REST_PER_SCAN * done.seconds,
-                            SHORTEST_REST_SECONDS,
-                            LONGEST_REST_SECONDS));
-            draft.failedAttempts(0);
-            draft.lastResult(done.answers || differs || difference != null ? found : lastResult);
-            draft.difference(null);
-            dropAttempt(draft);
+            builder.pausedUntil(found.at()
+                    + Math.clamp(done.paced ? 0 : PAUSE_PER_SCAN * done.seconds, MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS));
+            builder.failedAttempts(0);
+            builder.lastResult(done.answers || differs || difference != null ? found : lastResult);
+            builder.difference(null);
+            dropAttempt(builder);
         });
     }
 
-    /** A snapshot makes the copy right, so nothing that was doubted or found before it counts. */
+    /** Clears suspected drift and known differences, because a snapshot makes the copy right. */
     VerificationState supersededBySnapshot(Instant now) {
-        return edit(draft -> {
-            draft.drift(null);
-            draft.driftOffset(0);
-            draft.difference(null);
-            draft.lastResult(
+        return edit(builder -> {
+            builder.drift(null);
+            builder.driftOffset(0);
+            builder.difference(null);
+            builder.lastResult(
                     difference == null
                             ? lastResult
-                            : VerificationResult.unchecked("it differed, and has been read again", now));
+                            : VerificationResult.unchecked("it differed, and has had a new snapshot", now));
         });
     }
 
-    /** The journal needs the rows of this reading and of later ones. */
+    /** Returns the number of the oldest scan whose rows the journal must keep. */
     public int oldestLiveScan() {
         return attempt == null ? scanCount + 1 : scanCount;
     }
 
-    /** After a merge that kept readings from this one on. */
+    /** Records a merge that has pruned the rows of all scans before this one. */
     public VerificationState prunedBefore(int scan) {
-        return needsPruning && scan >= oldestLiveScan() ? edit(draft -> draft.needsPruning(false)) : this;
+        return needsPruning && scan >= oldestLiveScan() ? edit(builder -> builder.needsPruning(false)) : this;
     }
 
     private VerificationState edit(Consumer<VerificationStateBuilder> change) {
@@ -284,7 +302,7 @@ public record VerificationState(
         return builder.build();
     }
 
-    private static void dropAttempt(VerificationStateBuilder draft) {
-        draft.attempt(null).needsPruning(true);
+    private static void dropAttempt(VerificationStateBuilder builder) {
+        builder.attempt(null).needsPruning(true);
     }
 }

@@ -35,7 +35,7 @@ class HealingTest extends MySqlPipelineTest {
         pipeline.runUntil(() -> pipeline.viewState("t").startsWith("SNAPSHOT_REPLICATION"));
         assertThat(pipeline.viewState("t")).contains(reason, "as of binlog.");
         pipeline.assertCopied("t");
-        assertThat(pipeline.viewState("t")).contains("last read again because", reason);
+        assertThat(pipeline.viewState("t")).contains("last snapshot taken because", reason);
         assertThat(pipeline.snapshots("t")).isEqualTo(2);
     }
 

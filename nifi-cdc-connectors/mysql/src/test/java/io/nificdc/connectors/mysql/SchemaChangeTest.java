@@ -116,7 +116,8 @@ class SchemaChangeTest extends MySqlPipelineTest {
         pipeline.execute("CREATE TABLE IF NOT EXISTS t (id INT PRIMARY KEY, v TEXT); INSERT INTO t VALUES (2, 'back')");
         pipeline.assertCopied();
         assertThat(pipeline.viewState("t"))
-                .startsWith("INCREMENTAL_REPLICATION 1 rows; last read again because it was dropped and created again");
+                .startsWith(
+                        "INCREMENTAL_REPLICATION 1 rows; last snapshot taken because it was dropped and created again");
     }
 
     @Test
