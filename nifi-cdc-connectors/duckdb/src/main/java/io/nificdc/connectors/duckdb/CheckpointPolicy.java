@@ -1,6 +1,7 @@
 package io.nificdc.connectors.duckdb;
 
-import io.nificdc.connectors.sql.warehouse.Slicing;
+import io.nificdc.connectors.duckdb.slice.Slicing;
+
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package io.nificdc.connectors.duckdb;
 
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
-import io.nificdc.connectors.sql.warehouse.Slicing;
+
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -15,10 +15,6 @@ final class DuckDbDialect implements Dialect, TableFormat {
 
     private static final Pattern ASCII_CAPITALS = Pattern.compile("[A-Z]+");
 
-    @Override
-    public boolean has(Trait trait) {
-        return trait == Trait.SLOW_UPDATES || trait == Trait.PROMOTES_LOADS;
-    }
 
     @Override
     public String name() {
@@ -53,10 +49,6 @@ final class DuckDbDialect implements Dialect, TableFormat {
         };
     }
 
-    @Override
-    public String copyOf(TableId table) {
-        return "AS SELECT * FROM " + table(table);
-    }
 
     @Override
     public String listTables(String schema, String like) {

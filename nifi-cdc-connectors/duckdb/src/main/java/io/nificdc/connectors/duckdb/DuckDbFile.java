@@ -1,10 +1,11 @@
 package io.nificdc.connectors.duckdb;
 
+import io.nificdc.api.error.UnavailableException;
+import io.nificdc.connectors.duckdb.slice.Slicing;
+import io.nificdc.connectors.jdbc.Session;
+
 import static java.util.Objects.requireNonNull;
 
-import io.nificdc.api.error.UnavailableException;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.warehouse.Slicing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,19 +1,28 @@
 package io.nificdc.connectors.duckdb;
 
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import io.nificdc.connectors.duckdb.slice.MergeSlicer;
+import io.nificdc.connectors.duckdb.slice.MeasuredTable;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
-import io.nificdc.connectors.sql.warehouse.Slicing;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +30,6 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
@@ -112,6 +120,31 @@ public final class DuckDbWarehouse implements Warehouse {
     }
 
     @Override
+    public ValueRange valueRange() {
+        return ValueRange.WIDE;
+    }
+
+    @Override
+    public TransactionRules transactions() {
+        return new DuckDbTransactions();
+    }
+
+    @Override
+    public UpsertStrategy upserts() {
+        return new DeleteInsertUpsert();
+    }
+
+    @Override
+    public SnapshotPublisher snapshots() {
+        return new LoadTablePromotion(this);
+    }
+
+    @Override
+    public LargeValueStrategy newLargeValueStrategy() {
+        return new MergeSlicer(this, file::slicing);
+    }
+
+    @Override
     public TableFormat format(Session session) {
         return dialect;
     }
@@ -145,9 +178,16 @@ public final class DuckDbWarehouse implements Warehouse {
         return String.valueOf(failure.getMessage()).startsWith("Catalog Error");
     }
 
+
     @Override
-    public Optional<Slicing> slicing() {
-        return file.slicing();
+    public void copyTable(Session session, TableId table, TableId copy) throws SQLException {
+        Slicing slicing = file.slicing().orElse(null);
+        if (slicing != null && columns(session, copy).isEmpty()) {
+            new MeasuredTable(session, this, slicing, table).copyTo(dialect, copy);
+        } else {
+            session.execute(
+                    "CREATE TABLE IF NOT EXISTS " + dialect.table(copy) + " AS SELECT * FROM " + dialect.table(table));
+        }
     }
 
     @Override
@@ -171,15 +211,10 @@ public final class DuckDbWarehouse implements Warehouse {
     }
 
     @Override
-    public void tidy() throws SQLException {
+    public void maintain() throws SQLException {
         file.checkpointIfDue();
     }
 
-    @Override
-    public long uncommittedBytes(Session session) throws SQLException {
-        return session.queryLong("SELECT sum(memory_usage_bytes + temporary_storage_bytes) FROM duckdb_memory()"
-                + " WHERE tag IN ('IN_MEMORY_TABLE', 'OVERFLOW_STRINGS', 'TRANSACTION', 'ALLOCATOR')");
-    }
 
     @Override
     public Fault classify(SQLException failure) {

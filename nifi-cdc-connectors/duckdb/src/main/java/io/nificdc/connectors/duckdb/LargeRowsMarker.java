@@ -1,10 +1,11 @@
 package io.nificdc.connectors.duckdb;
 
 import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
-import io.nificdc.connectors.sql.warehouse.Slicing;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;

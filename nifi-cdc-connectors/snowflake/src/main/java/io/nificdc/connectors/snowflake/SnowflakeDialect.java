@@ -16,13 +16,6 @@ record SnowflakeDialect(String database) implements Dialect {
 
     static final String LONGEST_BINARY = "BINARY(" + ValueLimit.MOST_BINARY_BYTES + ")";
 
-    @Override
-    public boolean has(Trait trait) {
-        return switch (trait) {
-            case DDL_COMMITS, READS_COMMITTED, SKIPS_PARTITIONS, HAS_POLICIES, HAS_GRANTS, NARROW_TYPES -> true;
-            case SLOW_UPDATES, PROMOTES_LOADS -> false;
-        };
-    }
 
     @Override
     public String schema(String schema) {
@@ -60,10 +53,10 @@ record SnowflakeDialect(String database) implements Dialect {
         };
     }
 
-    /** A clone takes no space at first, and keeps the policies. */
+
     @Override
-    public String copyOf(TableId table) {
-        return "CLONE " + table(table);
+    public String replaceView(TableId view) {
+        return Dialect.super.replaceView(view) + " COPY GRANTS";
     }
 
     @Override

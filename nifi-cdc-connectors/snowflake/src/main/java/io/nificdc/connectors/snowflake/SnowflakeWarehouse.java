@@ -1,6 +1,10 @@
 package io.nificdc.connectors.snowflake;
 
-import static java.util.stream.Collectors.joining;
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.PolicyGuard;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.health.CheckResult;
@@ -9,27 +13,24 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.connectors.snowflake.load.Literals;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.snowflake.policy.SnowflakePolicyGuard;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Appender;
-import io.nificdc.connectors.sql.warehouse.ColumnTags;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** A Snowflake database as the destination. */
@@ -70,6 +71,31 @@ public final class SnowflakeWarehouse implements Warehouse {
     @Override
     public Dialect dialect() {
         return dialect;
+    }
+
+    @Override
+    public ValueRange valueRange() {
+        return ValueRange.NARROW;
+    }
+
+    @Override
+    public TransactionRules transactions() {
+        return new SnowflakeTransactions();
+    }
+
+    @Override
+    public UpsertStrategy upserts() {
+        return new KeyRangeUpsert();
+    }
+
+    @Override
+    public SnapshotPublisher snapshots() {
+        return new KeyOrderPublisher();
+    }
+
+    @Override
+    public PolicyGuard policies() {
+        return new SnowflakePolicyGuard(this);
     }
 
     @Override
@@ -118,23 +144,18 @@ public final class SnowflakeWarehouse implements Warehouse {
                 .filter(owner -> !owner.equals(role) && !owner.equals(Quotes.name(role)));
     }
 
+
     @Override
-    public ColumnTags tags(Session session, TableId table) throws SQLException {
-        Map<String, Set<String>> byColumn = new HashMap<>();
-        List<String> levels = session.query(
-                "SELECT COLUMN_NAME, TAG_DATABASE, TAG_SCHEMA, TAG_NAME, LEVEL FROM TABLE("
-                        + dialect.schema("INFORMATION_SCHEMA") + ".TAG_REFERENCES_ALL_COLUMNS("
-                        + Literals.text(dialect.table(table)) + ", 'table'))",
-                row -> {
-                    if (row.getString(5).equals("COLUMN")) {
-                        byColumn.computeIfAbsent(row.getString(1), column -> new TreeSet<>())
-                                .add(Stream.of(row.getString(2), row.getString(3), row.getString(4))
-                                        .map(Quotes::name)
-                                        .collect(joining(".")));
-                    }
-                    return row.getString(5);
-                });
-        return new ColumnTags(byColumn, levels.contains("TABLE"));
+    public String grantAdvice(TableId controlTable) {
+        return " (the role needs USAGE and CREATE TABLE on the schema " + controlTable.schema()
+                + ", and SELECT, INSERT and DELETE on " + controlTable.name() + " if another role owns that table)";
+    }
+
+    /** A clone takes no space at first, and keeps the table's policies. */
+    @Override
+    public void copyTable(Session session, TableId table, TableId copy) throws SQLException {
+        session.execute("CREATE " + format(session).keyword() + " IF NOT EXISTS " + dialect.table(copy) + " CLONE "
+                + dialect.table(table));
     }
 
     @Override

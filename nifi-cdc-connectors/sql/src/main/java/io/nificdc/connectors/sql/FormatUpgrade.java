@@ -3,9 +3,12 @@ package io.nificdc.connectors.sql;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.status.StatusView;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
+
 import java.sql.SQLException;
 
 /** Brings a destination of format 1 to the present one. Each step is safe to repeat, and the number changes last. */
@@ -13,16 +16,16 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
     void runIfDue() throws SQLException {
         Dialect dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
-        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.isOutdated()) {
+        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.installation().isOutdated()) {
             return;
         }
-        for (TableMapping mapping : control.mappings()) {
+        for (TableMapping mapping : control.generations().mappings()) {
             move(mapping, StagingTable.Role.JOURNAL);
             move(mapping, StagingTable.Role.LOAD);
         }
         StatusView.upgrade(session, dialect);
-        KeptRows.create(session, dialect);
-        control.markUpToDate();
+        control.createIgnoredTruncations();
+        control.installation().markUpToDate();
     }
 
     /** Format 1 kept journals and load tables beside their table. */

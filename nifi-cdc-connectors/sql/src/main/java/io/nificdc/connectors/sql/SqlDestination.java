@@ -12,9 +12,17 @@ import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ValueRange;
-import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.control.SqlControlStore;
+import io.nificdc.connectors.sql.control.SqlExecutor;
 import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.merge.SqlMergeCommitter;
+import io.nificdc.connectors.sql.privacy.SqlReplicatedTables;
+import io.nificdc.connectors.sql.schema.SqlDryRun;
+import io.nificdc.connectors.sql.staging.SqlAdoption;
+import io.nificdc.connectors.sql.staging.SqlStaging;
+import io.nificdc.connectors.sql.status.SqlStatusSink;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
+
 import java.util.List;
 import java.util.Optional;
 
@@ -22,7 +30,7 @@ import java.util.Optional;
 public final class SqlDestination implements Destination {
     private final Warehouse warehouse;
     private final NameMapping naming;
-    private final SqlExecutor sql;
+    private final SqlExecutor executor;
     private final ControlStore control;
     private final SqlStaging staging;
     private final SqlMergeCommitter merges;
@@ -31,11 +39,11 @@ public final class SqlDestination implements Destination {
     public SqlDestination(Warehouse warehouse, NameMapping naming) {
         this.warehouse = warehouse;
         this.naming = naming;
-        sql = new SqlExecutor(warehouse);
-        control = new SqlControlStore(warehouse, sql, naming);
-        merges = new SqlMergeCommitter(warehouse, sql, naming);
-        tables = new SqlReplicatedTables(warehouse, sql, naming);
-        staging = new SqlStaging(warehouse, sql, naming, merges, tables);
+        executor = new SqlExecutor(warehouse, session -> new FormatUpgrade(session, warehouse).runIfDue());
+        control = new SqlControlStore(warehouse, executor, naming);
+        merges = new SqlMergeCommitter(warehouse, executor, naming);
+        tables = new SqlReplicatedTables(warehouse, executor, naming);
+        staging = new SqlStaging(warehouse, executor, naming, merges, tables);
     }
 
     @Override
@@ -50,11 +58,7 @@ public final class SqlDestination implements Destination {
 
     @Override
     public ValueRange valueRange() {
-        return valueRange(warehouse.dialect());
-    }
-
-    static ValueRange valueRange(Dialect dialect) {
-        return dialect.has(Dialect.Trait.NARROW_TYPES) ? ValueRange.NARROW : ValueRange.WIDE;
+        return warehouse.valueRange();
     }
 
     @Override
@@ -84,17 +88,17 @@ public final class SqlDestination implements Destination {
 
     @Override
     public Optional<TableAdoption> adoption() {
-        return Optional.of(new SqlAdoption(warehouse, sql, naming, staging));
+        return Optional.of(new SqlAdoption(warehouse, executor, naming, staging));
     }
 
     @Override
     public Optional<StatusSink> status() {
-        return Optional.of(new SqlStatusSink(warehouse, sql, naming));
+        return Optional.of(new SqlStatusSink(warehouse, executor, naming));
     }
 
     @Override
     public Optional<DryRun> newDryRun() {
-        return Optional.of(new SqlDryRun(warehouse, sql, naming));
+        return Optional.of(new SqlDryRun(warehouse, executor, naming));
     }
 
     @Override

@@ -1,12 +1,13 @@
 package io.nificdc.connectors.snowflake.load;
 
+import io.nificdc.api.support.Polling;
+
 import io.nificdc.api.topic.TopicTable;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 
@@ -73,7 +74,7 @@ final class ChannelAppender implements Appender {
             channel.sendRecords(part.rows(), Long.toString(part.lastOffset()));
         }
         long last = parts.getLast().lastOffset();
-        boolean committed = Polling.until(Instant.now().plus(patience), Duration.ofSeconds(1), () -> {
+        boolean committed = Polling.until(patience, StreamingLoader.COMMIT_POLLS, () -> {
             Channels.Progress progress = channel.progress();
             boolean isDone = Long.toString(last).equals(progress.token());
             if (isDone) {

@@ -1,12 +1,13 @@
 package io.nificdc.connectors.snowflake.load;
 
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
+
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
-import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -34,15 +35,15 @@ public final class Ingestion implements AutoCloseable {
 
     public Ingestion(SnowflakeLogin login, Dialect dialect, IngestionMethod method) {
         stagedFiles = new StagedFileLoader(login, dialect);
-        boolean hasKey = login.credential() instanceof KeyPairCredential;
+        boolean canUseClassic = ClassicLimits.supports(login);
         chosen = switch (method) {
-            case AUTOMATIC -> new StreamingLoader(hasKey ? new ClassicChannels(login) : new RestChannels(login));
+            case AUTOMATIC -> new StreamingLoader(canUseClassic ? new ClassicChannels(login) : new RestChannels(login));
             case SNOWPIPE_STREAMING_CLASSIC -> new StreamingLoader(new ClassicChannels(login));
             case SNOWPIPE_STREAMING -> new StreamingLoader(new RestChannels(login));
             case STAGED_FILES -> stagedFiles;
         };
         alternative =
-                method == IngestionMethod.AUTOMATIC && hasKey ? new StreamingLoader(new RestChannels(login)) : null;
+                method == IngestionMethod.AUTOMATIC && canUseClassic ? new StreamingLoader(new RestChannels(login)) : null;
     }
 
     public Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException {

@@ -1,5 +1,8 @@
 package io.nificdc.connectors.snowflake.load;
 
+import io.nificdc.api.support.Polling;
+import io.nificdc.api.support.Backoff;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,7 +21,7 @@ final class Pipe {
     /** The reports cover ten minutes. The history goes further back, but may be asked for only rarely. */
     private static final Duration BETWEEN_SCANS = Duration.ofMinutes(8);
 
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+    private static final Backoff POLLS = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(10));
     private static final Duration CLOCK_SLACK = Duration.ofMinutes(5);
 
     record Outcome(boolean loaded, long rows, String error) {}
@@ -27,7 +30,7 @@ final class Pipe {
     private final String path;
     private String mark = "";
     private Instant nextScan = Instant.MIN;
-    private @Nullable Outcome outcome;
+    
 
     /** @param name in full, as SQL */
     Pipe(StreamingApi api, String name) {
@@ -44,13 +47,17 @@ final class Pipe {
         Instant now = Instant.now();
         Instant since = requireNonNullElse(stagedAt, now).minus(CLOCK_SLACK);
         nextScan = stagedAt == null ? now.plus(BETWEEN_SCANS) : now;
-        outcome = null;
+        
         api.sendToAccount(
                 path + "insertFiles?requestId=" + UUID.randomUUID(),
                 StreamingApi.JSON.valueToTree(Map.of("files", List.of(Map.of("path", file)))));
-        Polling.until(now.plus(patience), LONGEST_PAUSE, () -> {
-            outcome = news(since)
-                    .path("files")
+        Duration left = Duration.between(Instant.now(), now.plus(patience));
+        return Polling.until(left, POLLS, () -> findOutcome(file, since), Optional::isPresent);
+    }
+
+    private Optional<Outcome> findOutcome(String file, Instant since) throws SQLException {
+        return news(since)
+.path("files")
                     .valueStream()
                     .filter(entry -> entry.path("path").asText().equals(file)
                             && !entry.path("status").asText().equals("LOAD_IN_PROGRESS"))
@@ -59,11 +66,7 @@ final class Pipe {
                             entry.path("rowsInserted").asLong(),
                             entry.path("firstError")
                                     .asText(entry.path("systemError").asText(""))))
-                    .findAny()
-                    .orElse(null);
-            return outcome != null;
-        });
-        return Optional.ofNullable(outcome);
+                    .findAny();
     }
 
     private JsonNode news(Instant since) throws SQLException {

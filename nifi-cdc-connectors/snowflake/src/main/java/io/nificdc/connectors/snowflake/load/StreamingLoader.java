@@ -1,5 +1,8 @@
 package io.nificdc.connectors.snowflake.load;
 
+import io.nificdc.api.support.Polling;
+import io.nificdc.api.support.Backoff;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -19,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class StreamingLoader implements Loader {
     private static final Duration IDLE_LIFE = Duration.ofMinutes(10);
     static final Duration COMMIT_PATIENCE = Duration.ofMinutes(5);
+    static final Backoff COMMIT_POLLS = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(1));
 
     /** Snowflake keeps a channel for 30 days and limits their number, so names are used again. */
     private record Slot(TableId table, int number) {}
@@ -75,7 +79,7 @@ final class StreamingLoader implements Loader {
 
     private void awaitCommit(Slot slot, Channels.Channel channel, String token, Instant deadline) throws SQLException {
         try {
-            if (!Polling.until(deadline, Duration.ofSeconds(1), () -> channel.hasCommitted(token))) {
+            if (!Polling.until(Duration.between(Instant.now(), deadline), COMMIT_POLLS, () -> channel.hasCommitted(token))) {
                 throw new SQLTimeoutException("rows for " + slot.table + " were not committed in "
                         + COMMIT_PATIENCE.toMinutes() + " minutes");
             }

@@ -1,11 +1,12 @@
 package io.nificdc.connectors.snowflake.load;
 
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
-import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Appender;
@@ -67,14 +68,12 @@ public final class TopicIngestion implements AutoCloseable {
     }
 
     private IngestionMethod choose(int icebergVersion) throws SQLException {
-        boolean classicWrites = icebergVersion < 3;
-        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC && !classicWrites) {
-            throw new SQLException(
-                    "Snowpipe Streaming Classic cannot write Iceberg version 3. Set Ingestion Method to Automatic");
+        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC) {
+            ClassicLimits.requireIceberg(icebergVersion);
         }
         return method != IngestionMethod.AUTOMATIC
                 ? method
-                : classicWrites && login.credential() instanceof KeyPairCredential
+                : ClassicLimits.supportsIceberg(icebergVersion) && ClassicLimits.supports(login)
                         ? IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
                         : IngestionMethod.SNOWPIPE_STREAMING;
     }

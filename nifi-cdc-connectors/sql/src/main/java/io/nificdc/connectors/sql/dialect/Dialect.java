@@ -7,35 +7,12 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
-import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.jdbc.Quotes;
 import java.util.List;
 import java.util.function.Function;
 
 /** Where the SQL of destinations differs. */
 public interface Dialect {
-    /** Ways of working that the shared statements must allow for. */
-    enum Trait {
-        /** DDL commits the open transaction. */
-        DDL_COMMITS,
-        /** Each statement sees what others have committed, also in the middle of a transaction. */
-        READS_COMMITTED,
-        /** Rows that were written in key order, and a constant key range, let a merge skip most of a table. */
-        SKIPS_PARTITIONS,
-        /** Users' policies may hide rows and values, from the connector too. */
-        HAS_POLICIES,
-        /** Users get rights by schema, so journals and load tables, whose values no policy masks, need a schema of their own. */
-        HAS_GRANTS,
-        /** Its types hold only {@link ValueRange#NARROW}. */
-        NARROW_TYPES,
-        /** Changing a row in place costs several times as much as deleting and inserting it. */
-        SLOW_UPDATES,
-        /** A load table has the types of a destination table, and can be renamed within a transaction. */
-        PROMOTES_LOADS
-    }
-
-    boolean has(Trait trait);
-
     /** The full, quoted name of a table. */
     default String table(TableId table) {
         return schema(table.schema()) + "." + Quotes.name(table.name());
@@ -52,8 +29,6 @@ public interface Dialect {
     /** A type in the connector's own tables: journals, load tables and control tables. */
     String type(ColumnType type);
 
-    /** What follows the name in a CREATE that copies a table. */
-    String copyOf(TableId table);
 
     /** A query whose column "name" has the tables of a schema that match a LIKE pattern, in any letter case. */
     String listTables(String schema, String like);
@@ -76,6 +51,11 @@ public interface Dialect {
     /** A parameter that holds a value as {@link ReplicationSpec.Inheritance} has it, in its {@link #type}. */
     default String parameter(ColumnType type) {
         return type.equals(ColumnType.BINARY) ? hexParameter() : "CAST(? AS " + type(type) + ")";
+    }
+
+    /** Returns a statement that creates or replaces a view, up to its AS. Users keep their access to the view. */
+    default String replaceView(TableId view) {
+        return "CREATE OR REPLACE VIEW " + table(view);
     }
 
     default String createSchema(String schema) {

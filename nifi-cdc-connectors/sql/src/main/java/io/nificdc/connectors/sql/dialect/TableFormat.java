@@ -25,6 +25,11 @@ public interface TableFormat {
                 + Dialect.specs(columns, column -> declared(column.type())) + options();
     }
 
+    /** Returns the start of a statement that alters a table, with a space after it. */
+    default String alter(String table) {
+        return "ALTER " + keyword() + " " + table + " ";
+    }
+
     String declared(ColumnType type);
 
     /** The type as {@link Warehouse#columns} reports it. Two declared types may look alike there. */

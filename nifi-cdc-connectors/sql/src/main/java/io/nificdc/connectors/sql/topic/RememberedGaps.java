@@ -7,7 +7,6 @@ import io.nificdc.api.topic.GapStore;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
@@ -68,12 +67,6 @@ final class RememberedGaps {
                 topicId);
     }
 
-    private String grantAdvice() {
-        return warehouse.dialect().has(Dialect.Trait.HAS_GRANTS)
-                ? " (the role needs USAGE and CREATE TABLE on the schema " + GAPS.schema()
-                        + ", and SELECT, INSERT and DELETE on " + GAPS.name() + " if another role owns that table)"
-                : "";
-    }
 
     void release(Partition partition) {
         known.remove(partition);
@@ -128,7 +121,7 @@ final class RememberedGaps {
                 // The row may be there all the same.
                 release(partition);
                 throw new UnavailableException(
-                        gap.reason() + ". This gap cannot be remembered yet" + grantAdvice() + ": "
+                        gap.reason() + ". This gap cannot be remembered yet" + warehouse.grantAdvice(GAPS) + ": "
                                 + (e instanceof SQLException failure ? warehouse.unavailable(failure) : e).getMessage(),
                         e);
             }

@@ -1,6 +1,6 @@
 package io.nificdc.connectors.sql.topic;
 
-import static java.util.stream.Collectors.joining;
+import io.nificdc.connectors.sql.control.ControlValues;
 
 import io.nificdc.api.health.Condition;
 import io.nificdc.api.health.HealthReport;
@@ -8,11 +8,14 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.api.topic.TopicStatusView;
-import io.nificdc.api.topic.TopicStatusView.Row;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.TopicStates;
 import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.status.TopicStates;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.topic.TopicStatusView.Row;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -130,7 +133,7 @@ record SqlTopicStatus(Warehouse warehouse, String group) implements TopicStatusV
         Dialect dialect = warehouse.dialect();
         String values = "(?, ?, " + dialect.parameter(ColumnType.INT) + ", ?, ?, ?, ?, ?, "
                 + dialect.parameter(ColumnType.DATETIME) + ", ?, ?, ?, " + dialect.parameter(ColumnType.DATETIME) + ")";
-        String now = TopicStates.inUtc(checkedAt);
+        String now = ControlValues.inUtc(checkedAt);
         List<@Nullable String> parameters = new ArrayList<>();
         for (Row row : rows) {
             Partition partition = row.partition();

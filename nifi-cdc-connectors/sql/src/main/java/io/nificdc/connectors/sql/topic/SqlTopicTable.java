@@ -295,7 +295,7 @@ public final class SqlTopicTable implements TopicTable {
                 List<Field> present = SqlTopicTable.this.fields(session, format);
                 for (Column column : columns) {
                     if (find(present, column.name()).isEmpty()) {
-                        session.execute("ALTER " + format.keyword() + " " + dialect.table(name) + " ADD COLUMN "
+                        session.execute(format.alter(dialect.table(name)) + "ADD COLUMN "
                                 + Quotes.name(column.name()) + " " + format.declared(column.type()));
                     }
                 }

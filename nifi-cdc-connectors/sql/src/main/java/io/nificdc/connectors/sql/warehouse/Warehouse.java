@@ -1,5 +1,9 @@
 package io.nificdc.connectors.sql.warehouse;
 
+import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.model.ValueRange;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
@@ -44,6 +48,23 @@ public interface Warehouse extends AutoCloseable {
 
     Dialect dialect();
 
+    ValueRange valueRange();
+
+    TransactionRules transactions();
+
+    UpsertStrategy upserts();
+
+    SnapshotPublisher snapshots();
+
+    default PolicyGuard policies() {
+        return PolicyGuard.NONE;
+    }
+
+    /** Returns a strategy for one destination, which keeps track of the rows that its merges have written ahead. */
+    default LargeValueStrategy newLargeValueStrategy() {
+        return LargeValueStrategy.NONE;
+    }
+
     /** The format that the settings ask for now. */
     TableFormat format(Session session) throws SQLException;
 
@@ -58,9 +79,14 @@ public interface Warehouse extends AutoCloseable {
         return Optional.empty();
     }
 
-    default ColumnTags tags(Session session, TableId table) throws SQLException {
-        return ColumnTags.NONE;
+
+    /** Returns the rights that writing to a control table needs, to be appended to a message. Empty if there are none. */
+    default String grantAdvice(TableId controlTable) {
+        return "";
     }
+
+    /** Copies a destination table under another name, unless a table has that name already. */
+    void copyTable(Session session, TableId table, TableId copy) throws SQLException;
 
     /** An {@link IOException} means that the batch cannot be read, and that none of it is stored. */
     Commit load(TableId table, Batch batch) throws SQLException, IOException;
@@ -71,18 +97,10 @@ public interface Warehouse extends AutoCloseable {
     /** The session serves only for opening it. */
     Appender appender(Session session, Appender.Request request) throws SQLException;
 
-    /** Present while the warehouse holds large values that need it. */
-    default Optional<Slicing> slicing() {
-        return Optional.empty();
-    }
 
     /** See {@link Maintenance#run}. */
-    default void tidy() throws SQLException {}
+    default void maintain() throws SQLException {}
 
-    /** The memory that changes take until they are written out. Only the difference of two answers has a meaning. */
-    default long uncommittedBytes(Session session) throws SQLException {
-        return 0;
-    }
 
     Fault classify(SQLException failure);
 

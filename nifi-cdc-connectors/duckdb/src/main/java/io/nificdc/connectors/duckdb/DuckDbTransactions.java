@@ -1,0 +1,23 @@
+package io.nificdc.connectors.duckdb;
+
+import java.sql.SQLException;
+
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import io.nificdc.connectors.jdbc.Session;
+
+/** A DuckDB transaction reads one snapshot, includes its DDL, and keeps its changes in memory. */
+final class DuckDbTransactions implements TransactionRules {
+    @Override
+    public void resumeAfterDdl(Session session) {}
+
+    @Override
+    public boolean mayHaveRows(Session session, String query) throws SQLException {
+        return session.queryLong("SELECT count(*) FROM (" + query + ")") > 0;
+    }
+
+    @Override
+    public long uncommittedBytes(Session session) throws SQLException {
+        return session.queryLong("SELECT sum(memory_usage_bytes + temporary_storage_bytes) FROM duckdb_memory()"
+                + " WHERE tag IN ('IN_MEMORY_TABLE', 'OVERFLOW_STRINGS', 'TRANSACTION', 'ALLOCATOR')");
+    }
+}

@@ -1,0 +1,28 @@
+package io.nificdc.connectors.snowflake.load.classic;
+
+import java.sql.SQLException;
+
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+
+/** Says where classic Snowpipe Streaming can be used, for the ingestion methods that choose it. */
+public final class ClassicLimits {
+    private ClassicLimits() {}
+
+    /** The ingest SDK logs in only with a key pair. */
+    public static boolean supports(SnowflakeLogin login) {
+        return login.credential() instanceof KeyPairCredential;
+    }
+
+    /** Iceberg version 0 stands for a standard table. */
+    public static boolean supportsIceberg(int version) {
+        return version < 3;
+    }
+
+    public static void requireIceberg(int version) throws SQLException {
+        if (!supportsIceberg(version)) {
+            throw new SQLException(
+                    "Snowpipe Streaming Classic cannot write Iceberg version 3. Set Ingestion Method to Automatic");
+        }
+    }
+}

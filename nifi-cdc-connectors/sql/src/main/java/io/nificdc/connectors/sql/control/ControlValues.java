@@ -1,0 +1,39 @@
+package io.nificdc.connectors.sql.control;
+
+import java.time.Instant;
+import java.sql.ResultSet;
+import java.time.temporal.ChronoUnit;
+import java.sql.SQLException;
+import java.time.format.DateTimeFormatter;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.api.model.TableId;
+import io.nificdc.api.codec.JsonCodec;
+
+
+/** Converts the values that the control tables hold. */
+public final class ControlValues {
+    private ControlValues() {}
+
+    public static @Nullable String inUtc(@Nullable Instant time) {
+        return time == null
+                ? null
+                : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+                        time.truncatedTo(ChronoUnit.MILLIS).atOffset(ZoneOffset.UTC));
+    }
+
+    static TableId name(ResultSet row, int firstColumn) throws SQLException {
+        return new TableId(row.getString(firstColumn), row.getString(firstColumn + 1));
+    }
+
+    public static <T> T fromJson(String json, JsonCodec<T> codec) throws SQLException {
+        try {
+            return codec.fromJson(json);
+        } catch (IOException e) {
+            throw new SQLException("a record in " + ConnectorSchemas.CONTROL + " is damaged", e);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.nificdc.connectors.sql.control;
+
+import io.nificdc.api.codec.ModelCodecs;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+
+/** The control table in which the destination remembers the privacy rules. A connector that starts afresh keeps it. */
+public record RuleTable(Session session, Warehouse warehouse) {
+    private static final TableId NAME = new TableId(ConnectorSchemas.CONTROL, "REMEMBERED_RULES");
+
+    public Optional<String> read() throws SQLException {
+        if (!warehouse.columns(session, NAME).isEmpty()) {
+            Optional<String> json = session.queryFirst("SELECT RULES FROM " + name(), row -> row.getString(1));
+            if (json.isPresent()) {
+                return json;
+            }
+        }
+        return warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()
+                ? Optional.empty()
+                : Optional.of(migrateFormat1());
+    }
+
+    /** Format 1 remembered only the choice of columns that each table was last given. */
+    private String migrateFormat1() throws SQLException {
+        Map<TableId, ColumnSelection> columnSelections = new ControlTables(session, warehouse.dialect()).owners().columnSelections();
+        ObjectNode rules = JsonNodeFactory.instance.objectNode().put("upgraded", !columnSelections.isEmpty());
+        rules.putObject("hardDeletes").put("byDefault", false);
+        ArrayNode tables = rules.putArray("tables");
+        columnSelections.forEach((table, selection) -> tables.addObject()
+                .<ObjectNode>set("id", ModelCodecs.TABLE_ID.writer().apply(table))
+                .set("choice", ModelCodecs.COLUMN_SELECTION.writer().apply(selection)));
+        return rules.toString();
+    }
+
+    /** Does nothing unless the destination is this installation's. */
+    void write(String installation, String json) throws SQLException {
+        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
+            return;
+        }
+        Dialect dialect = warehouse.dialect();
+        session.execute("CREATE TABLE IF NOT EXISTS " + name() + " (RULES " + dialect.type(ColumnType.TEXT) + ")");
+
+        String isOwner = "EXISTS (SELECT 1 FROM " + dialect.table(ControlTables.INSTALLATION) + " WHERE ID = ?)";
+        if (session.execute("UPDATE " + name() + " SET RULES = ? WHERE " + isOwner, json, installation) == 0) {
+            session.execute("INSERT INTO " + name() + " SELECT ? WHERE " + isOwner, json, installation);
+        }
+    }
+
+    private String name() {
+        return warehouse.dialect().table(NAME);
+    }
+}

@@ -1,0 +1,70 @@
+package io.nificdc.connectors.sql.control;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import java.sql.SQLException;
+
+/** Runs work on a session of the warehouse, and turns its errors into those that the engine knows. */
+public final class SqlExecutor {
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+
+    private final Session.Action formatUpgrade;
+    private volatile boolean isUpgraded;
+
+    public SqlExecutor(Warehouse warehouse, Session.Action formatUpgrade) {
+        this.warehouse = warehouse;
+        this.dialect = warehouse.dialect();
+        this.formatUpgrade = formatUpgrade;
+    }
+
+    /** Comes before the first write. Reading leaves an older format as it is, as the destination may be another connector's. */
+    public void upgrade() {
+        if (!isUpgraded) {
+            synchronized (this) {
+                run(formatUpgrade);
+                isUpgraded = true;
+            }
+        }
+    }
+
+    /** Upgrades an older format on a session that is open already. */
+    public void upgrade(Session session) throws SQLException {
+        formatUpgrade.run(session);
+    }
+
+    /** Snowflake's IF EXISTS does not excuse a missing schema. */
+    public void drop(Session session, TableId table) throws SQLException {
+        if (exists(session, table)) {
+            session.execute("DROP TABLE IF EXISTS " + dialect.table(table));
+        }
+    }
+
+    public boolean exists(Session session, TableId table) throws SQLException {
+        return !warehouse.columns(session, table).isEmpty();
+    }
+
+    public ControlTables control(Session session) {
+        return new ControlTables(session, dialect);
+    }
+
+    public TableException refused(TableId table, String what, SQLException failure) {
+        return TableException.fail(table, "the destination refused " + what + ": " + warehouse.explain(failure));
+    }
+
+    public void run(Session.Action action) {
+        call(Session.Action.asWork(action));
+    }
+
+    public <T> T call(Session.Work<T> work) {
+        try (Session session = warehouse.connect()) {
+            return work.run(session);
+        } catch (SQLException e) {
+            throw warehouse.unavailable(e);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.nificdc.connectors.sql.merge;
+
+import io.nificdc.api.codec.ModelCodecs;
+import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.ControlValues;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.statement.MergeSql;
+
+import static io.nificdc.connectors.sql.statement.MergeSql.UPDATED_AT;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that an ignored TRUNCATE has left in one table, during one merge. Comparisons and cascades pass over them. They
+ * are the rows that were last written at or before the truncation, in the whole table or within a partition's bounds.
+ */
+final class KeptRows {
+    private static final TableId NAME = ControlTables.IGNORED_TRUNCATIONS;
+    private static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
+
+    private static final int MOST_MARKS = 100;
+
+    /** The time of a truncation, and its rows. No ranges stand for all rows. */
+    private record Mark(String time, List<RowRange> ranges) {}
+
+    private final Session session;
+    private final Dialect dialect;
+    private final MergeSql sql;
+    private final TableId source;
+    private final boolean ignoresTruncations;
+
+    /** Null until they have been read. */
+    private @Nullable List<Mark> marks;
+
+    private boolean isChanged;
+
+    KeptRows(Session session, Dialect dialect, MergeSql sql, Merge.Step step) {
+        this.session = session;
+        this.dialect = dialect;
+        this.sql = sql;
+        this.source = step.generation().table();
+        this.ignoresTruncations = step.deletes().onTruncate() == DeleteRule.OnTruncate.IGNORE;
+    }
+
+
+    boolean ignoresTruncations() {
+        return ignoresTruncations;
+    }
+
+    /** A condition that is true of a kept row whose columns come after an alias such as "t.". Empty if no row is kept. */
+    Optional<String> condition(String alias) throws SQLException {
+        return !ignoresTruncations || marks().isEmpty()
+                ? Optional.empty()
+                : Optional.of(marks().stream()
+                        .map(mark -> alias + UPDATED_AT + " <= " + time(mark.time) + andWithin(mark.ranges, alias))
+                        .collect(joining(" OR ", "COALESCE(", ", FALSE)")));
+    }
+
+    private List<Mark> marks() throws SQLException {
+        if (marks == null) {
+            marks = session.query(
+                    "SELECT CAST(MERGED_AT AS VARCHAR), RANGES FROM " + dialect.table(NAME) + IS_SOURCE
+                            + " ORDER BY MERGED_AT",
+                    row -> new Mark(
+                            row.getString(1), ControlValues.fromJson(row.getString(2), ModelCodecs.ROW_RANGE.list())),
+                    source.schema(),
+                    source.name());
+        }
+        return marks;
+    }
+
+    private String andWithin(List<RowRange> ranges, String alias) {
+        return ranges.isEmpty() ? "" : " AND " + sql.isWithin(ranges, alias);
+    }
+
+    /** Keeps the rows that the table has within these ranges now. After many partitions, one mark covers the whole table. */
+    void keep(String target, List<RowRange> ranges) throws SQLException {
+        List<Mark> all = new ArrayList<>();
+        if (!ranges.isEmpty() && marks().size() < MOST_MARKS) {
+            marks().stream().filter(old -> !old.ranges.equals(ranges)).forEach(all::add);
+            all.add(new Mark(justBeforeNow(), ranges));
+        } else {
+            all.add(new Mark(justBeforeNow(), List.of()));
+        }
+        setMarks(all);
+        String time = time(all.getLast().time);
+        session.execute("UPDATE " + target + " SET " + UPDATED_AT + " = " + time + " WHERE " + UPDATED_AT + " > " + time
+                + andWithin(ranges, ""));
+    }
+
+    /** The time that a statement which rewrites every live row has to give it, so that the same rows stay kept. */
+    String timeOfRewrite() throws SQLException {
+        Optional<String> isKept = condition("");
+        if (isKept.isEmpty()) {
+            return dialect.now();
+        }
+        Mark moved = new Mark(justBeforeNow(), List.of());
+        setMarks(List.of(moved));
+        return "CASE WHEN " + isKept.get() + " THEN " + time(moved.time) + " ELSE " + dialect.now() + " END";
+    }
+
+    /** For a snapshot, which deletes the kept rows. */
+    void forget() {
+        setMarks(List.of());
+    }
+
+    /** To be called in the shared transaction, which is later than the statements of a merge in slices. */
+    void store() throws SQLException {
+        if (ignoresTruncations && isChanged) {
+            session.execute("DELETE FROM " + dialect.table(NAME) + IS_SOURCE, source.schema(), source.name());
+            for (Mark mark : marks()) {
+                session.execute(
+                        "INSERT INTO " + dialect.table(NAME) + " SELECT ?, ?, " + time(mark.time) + ", ?",
+                        source.schema(),
+                        source.name(),
+                        ModelCodecs.ROW_RANGE.list().toJson(mark.ranges));
+            }
+        }
+    }
+
+    /** DuckDB's clock stands still in a transaction, and a mark has to lie before what the merge writes next. */
+    private String justBeforeNow() throws SQLException {
+        String now = session.queryText("SELECT CAST(" + dialect.now() + " AS VARCHAR)");
+        return LocalDateTime.parse(now.replace(' ', 'T'))
+                .truncatedTo(ChronoUnit.MILLIS)
+                .minus(1, ChronoUnit.MILLIS)
+                .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+                .replace('T', ' ');
+    }
+
+    private void setMarks(List<Mark> changed) {
+        marks = changed;
+        isChanged = true;
+    }
+
+    private String time(String text) {
+        return "CAST(" + Quotes.text(text) + " AS " + dialect.type(ColumnType.DATETIME) + ")";
+    }
+}

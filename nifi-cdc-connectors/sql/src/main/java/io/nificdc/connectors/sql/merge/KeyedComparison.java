@@ -1,0 +1,118 @@
+package io.nificdc.connectors.sql.merge;
+
+import io.nificdc.api.destination.ComparisonRequest;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.statement.MergeSql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+
+/** The statements that compare the rows of a table with a key with those of a reading. */
+final class KeyedComparison {
+    private static final int SAMPLES = 10;
+    private static final int LONGEST_SAMPLE = 200;
+
+    private final Session session;
+    private final MergeSql sql;
+    private final List<String> key;
+    private final ComparisonRequest comparison;
+    private final String sameKey;
+    private final String differs;
+    private final String read;
+    private final Optional<String> kept;
+
+    /** @param differs conditions on t and s, each after an OR */
+    KeyedComparison(
+            Session session,
+            MergeSql sql,
+            List<String> key,
+            ComparisonRequest comparison,
+            String sameKey,
+            String differs,
+            Optional<String> kept) {
+        this.session = session;
+        this.sql = sql;
+        this.key = key;
+        this.comparison = comparison;
+        this.sameKey = sameKey;
+        this.differs = differs;
+        this.kept = kept;
+        read = sql.scan(comparison);
+    }
+
+    /** True of a row whose key the log has not touched since the reading began. */
+    String isQuiet(String alias) {
+        return "NOT EXISTS (SELECT 1 FROM " + sql.changes(comparison.start(), Long.MAX_VALUE) + " AS j WHERE "
+                + key.stream()
+                        .map(name -> "j." + name + " = " + alias + "." + name)
+                        .collect(joining(" AND ")) + ")";
+    }
+
+    /** True of a row t that the source does not have. One that was inserted by hand may lack its flag. */
+    String isExtra() {
+        return "t." + MergeSql.DELETED + " IS DISTINCT FROM TRUE AND "
+                + (comparison.ranges().isEmpty() ? "" : sql.isCompared(comparison) + " AND ") + isQuiet("t")
+                + " AND NOT "
+                + isRead() + kept.map(condition -> " AND NOT " + condition).orElse("");
+    }
+
+    private String isRead() {
+        return "EXISTS (SELECT 1 FROM " + read + " AS s WHERE " + sameKey + ")";
+    }
+
+    /** Empty if the reading is not whole. {@code rows} has it once for each key. */
+    Optional<ComparisonRequest.Finding> find(String rows) throws SQLException {
+        long compared = session.queryLong("SELECT count(*) FROM (SELECT DISTINCT " + sql.keys() + " FROM " + read + ")");
+        if (compared < comparison.rows()) {
+            return Optional.empty();
+        }
+        String live = "t." + MergeSql.DELETED;
+        String unequal = " FROM " + rows + " AS s LEFT JOIN " + sql.target() + " AS t ON " + sameKey + " AND NOT " + live
+                + " WHERE (" + live + " IS NULL" + differs + ") AND " + isQuiet("s");
+        String extra = " FROM " + sql.target() + " AS t WHERE " + isExtra();
+        String twins = " FROM (SELECT " + sql.keys() + ", count(*) - 1 AS " + MergeSql.ORDINAL + " FROM " + sql.target()
+                + " WHERE NOT " + MergeSql.DELETED + " GROUP BY " + sql.keys() + " HAVING count(*) > 1) AS t WHERE "
+                + isQuiet("t") + " AND " + isRead();
+        long[] counts = session.query("SELECT count(*), count(" + live + ")" + unequal, row ->
+                        new long[] {row.getLong(1) - row.getLong(2), row.getLong(2)})
+                .getFirst();
+        long strangers = session.queryLong("SELECT count(*)" + extra);
+        long repeats = session.queryLong("SELECT SUM(t." + MergeSql.ORDINAL + ")" + twins);
+        List<List<String>> extraKeys = new ArrayList<>(samples(strangers, "t", extra));
+        extraKeys.addAll(samples(repeats, "t", twins));
+        return Optional.of(new ComparisonRequest.Finding(
+                compared,
+                counts[0],
+                counts[1],
+                strangers + repeats,
+                Map.of(
+                        "missing", samples(counts[0], "s", unequal + " AND " + live + " IS NULL"),
+                        "changed", samples(counts[1], "s", unequal + " AND " + live + " IS NOT NULL"),
+                        "extra", extraKeys)));
+    }
+
+    private List<List<String>> samples(long count, String alias, String from) throws SQLException {
+        if (count == 0) {
+            return List.of();
+        }
+        return session.query(
+                "SELECT "
+                        + key.stream()
+                                .map(name -> "CAST(" + alias + "." + name + " AS VARCHAR)")
+                                .collect(joining(", ")) + from + " ORDER BY "
+                        + key.stream().map(name -> alias + "." + name).collect(joining(", ")) + " LIMIT " + SAMPLES,
+                row -> {
+                    List<String> values = new ArrayList<>();
+                    for (int column = 1; column <= key.size(); column++) {
+                        values.add(StringUtils.abbreviate(String.valueOf(row.getString(column)), LONGEST_SAMPLE));
+                    }
+                    return values;
+                });
+    }
+}

@@ -1,0 +1,76 @@
+package io.nificdc.connectors.sql.merge;
+
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.statement.MergeSql;
+
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Keeps the values that a stretch of a sparse journal leaves out. The merge passes over their columns, and each gets an update of its own. */
+final class UnchangedValues {
+    private static final String UNCHANGED = Quotes.name(TableSchema.UNCHANGED);
+
+    private final Session session;
+    private final TableMapping mapping;
+    private final MergeSql sql;
+    private final String changes;
+
+    /** The places of the columns that some change leaves out. */
+    private final Set<Integer> places = new TreeSet<>();
+
+    UnchangedValues(Session session, TableMapping mapping, MergeSql sql, String changes) throws SQLException {
+        this.session = session;
+        this.mapping = mapping;
+        this.sql = sql;
+        this.changes = changes;
+        if (mapping.spec().schema().sparse()) {
+            session.query(
+                            "SELECT DISTINCT " + UNCHANGED + " FROM " + changes + " WHERE " + UNCHANGED
+                                    + " IS NOT NULL",
+                            row -> row.getString(1))
+                    .forEach(list -> Arrays.stream(list.substring(1).split(","))
+                            .map(Integer::valueOf)
+                            .forEach(places::add));
+        }
+    }
+
+    List<String> columns() {
+        return places.stream().map(sql.columns()::get).toList();
+    }
+
+    /** To be called before the merge. A key with none but such changes has its values nowhere else than in the copy. */
+    void requireRows(String sameKey, Object[] range) throws SQLException {
+        if (!places.isEmpty()
+                && session.queryLong(
+                                "SELECT count(*) FROM (SELECT " + sql.keys() + " FROM " + changes + " GROUP BY "
+                                        + sql.keys() + " HAVING count(" + UNCHANGED + ") = count(*)) AS s LEFT JOIN "
+                                        + sql.target() + " AS t ON " + sameKey + " AND NOT t." + MergeSql.DELETED
+                                        + " WHERE t." + MergeSql.DELETED + " IS NULL",
+                                range)
+                        > 0) {
+            throw TableException.reload(
+                    mapping.source(), "the log leaves out a large value of a row that the copy does not have");
+        }
+    }
+
+    /** To be called after the merge. Gives each row the newest value that the changes do have. */
+    void writeKnown(String sameKey, Object[] range) throws SQLException {
+        for (int place : places) {
+            String known = changes + " WHERE NOT " + MergeSql.IS_DELETE + " AND (" + UNCHANGED + " IS NULL OR "
+                    + UNCHANGED + " NOT LIKE '%," + place + ",%')";
+            String column = sql.columns().get(place);
+            session.execute(
+                    "UPDATE " + sql.target() + " AS t SET " + column + " = s." + column + " FROM (SELECT " + sql.converted()
+                            + " FROM " + MergeSql.onePer(sql.keys(), known, MergeSql.NEWEST_FIRST) + ") AS s WHERE "
+                            + sameKey,
+                    range);
+        }
+    }
+}

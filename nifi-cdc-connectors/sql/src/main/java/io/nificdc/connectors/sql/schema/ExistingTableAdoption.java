@@ -1,0 +1,100 @@
+package io.nificdc.connectors.sql.schema;
+
+import io.nificdc.api.destination.Destination;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.OwnerTable;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Takes on a destination table that no snapshot of ours has filled. */
+public record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping mapping) {
+    /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
+    public Optional<List<String>> compare() throws SQLException {
+        return compare(List.of());
+    }
+
+    /** The same for a table of our own, which loses excluded columns without a snapshot. */
+    Optional<List<String>> compareCopiedColumns() throws SQLException {
+        return compare(mapping.spec().columnSelection().excluded().keySet());
+    }
+
+    private Optional<List<String>> compare(Collection<String> ignored) throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
+        if (existing.isEmpty()) {
+            return Optional.empty();
+        }
+        TableFormat format = warehouse.format(session);
+        List<String> differences = new ArrayList<>();
+        for (Column column : mapping.schema().columns()) {
+            ExistingColumn found = existing.get(column.name());
+            String wanted = format.described(column.type());
+            if (found == null) {
+                differences.add("it lacks column " + column.name());
+            } else if (!found.type().equals(wanted) && !found.isShorterThan(wanted)) {
+                differences.add("column " + column.name() + " is " + found.type() + ", not " + wanted);
+            }
+        }
+        Set<String> known = Stream.concat(mapping.targetColumns().stream(), Stream.of(TableMapping.ROW_ID))
+                .map(Column::name)
+                .collect(toSet());
+        existing.keySet().stream()
+                .filter(name -> !known.contains(name)
+                        && !ColumnSuffixes.isReserved(name)
+                        && !ColumnSelection.isAmong(name, ignored))
+                .forEach(name -> differences.add("it has a column " + name + " that is not replicated"));
+        return Optional.of(differences);
+    }
+
+    /** Only a table with the metadata columns is a connector's. Its key is not known, so a snapshot looks for repeated ones. */
+    public void own() throws SQLException {
+        Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
+        ControlTables control = new ControlTables(session, warehouse.dialect());
+        if (TargetTable.hasMetadata(existing) && control.owners().owner(mapping.target()).isEmpty()) {
+            control.owners().setOwner(
+                    mapping,
+                    new OwnerTable.Owner(
+                            mapping.source(), withExcluded(existing.keySet()).withoutKey(), 0));
+        }
+    }
+
+    /** The copied columns, and the excluded ones that the other connector has filled. Those must not pass for the user's own. */
+    private TableSchema withExcluded(Set<String> existing) {
+        List<String> copied = mapping.schema().names();
+        return new TableSchema(
+                mapping.resolution().apply(mapping.spec().source().schema()).columns().stream()
+                        .filter(column ->
+                                copied.contains(column.name()) || ColumnSelection.isAmong(column.name(), existing))
+                        .toList());
+    }
+
+    /** For a table whose journal has been prepared. */
+    public void fit(TargetTable target) throws SQLException {
+        new ControlTables(session, warehouse.dialect()).owners().setOwner(
+                        mapping,
+                        new OwnerTable.Owner(
+                                mapping.source(),
+                                mapping.schema(),
+                                mapping.generation().number()));
+        if (!target.exists()) {
+            new TargetColumns(session, warehouse, warehouse.format(session), mapping, Map.of()).createTable();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.nificdc.connectors.sql.schema;
+
+import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
+
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A destination table's columns while DDL changes them. None of this drops data. */
+public final class TargetColumns {
+    private final Session session;
+    private final Dialect dialect;
+    private final TableFormat format;
+    private final TableMapping mapping;
+    private final String alter;
+    private final ColumnPolicies policies;
+    private final Map<String, ExistingColumn> existing;
+
+    public TargetColumns(
+            Session session,
+            Warehouse warehouse,
+            TableFormat format,
+            TableMapping mapping,
+            Map<String, ExistingColumn> existing) {
+        this.session = session;
+        this.dialect = warehouse.dialect();
+        this.format = format;
+        this.mapping = mapping;
+        this.alter = format.alter(dialect.table(mapping.target()));
+        this.policies = warehouse.policies().columnPolicies(session, format, mapping);
+        this.existing = new LinkedHashMap<>(existing);
+    }
+
+    public ColumnPolicies policies() {
+        return policies;
+    }
+
+    public void createTable() throws SQLException {
+        session.execute(format.create(dialect.table(mapping.target()), mapping.targetColumns()));
+    }
+
+    /** The name as the table spells it. */
+    Optional<String> find(String name) {
+        return existing.keySet().stream().filter(other -> isSame(name, other)).findAny();
+    }
+
+    boolean isSame(String name, String other) {
+        return dialect.fold(name).equals(dialect.fold(other));
+    }
+
+    ExistingColumn get(String name) {
+        return requireNonNull(existing.get(find(name).orElseThrow()));
+    }
+
+    boolean hasType(String name, ColumnType type) {
+        return get(name).type().equals(format.described(type));
+    }
+
+    void add(String name, ColumnType type) throws SQLException {
+        session.execute(alter + "ADD COLUMN " + Quotes.name(name) + " " + format.declared(type));
+        existing.put(name, new ExistingColumn(format.described(type), false, false, null));
+        policies.invalidate();
+    }
+
+    void retype(String name, ColumnType type) throws SQLException {
+        session.execute(alter + "ALTER COLUMN " + Quotes.name(name) + " SET DATA TYPE " + format.declared(type));
+    }
+
+    void copy(String from, String to) throws SQLException {
+        session.execute(
+                "UPDATE " + dialect.table(mapping.target()) + " SET " + Quotes.name(to) + " = " + Quotes.name(from));
+    }
+
+    void rename(String from, String to) throws SQLException {
+        session.execute(alter + "RENAME COLUMN " + Quotes.name(from) + " TO " + Quotes.name(to));
+        existing.put(to, requireNonNull(existing.remove(from)));
+        policies.invalidate();
+    }
+
+    /** Renames a column, having set aside any that holds the name. */
+    void takeOver(String temporary, String name) throws SQLException {
+        setAside(name);
+        rename(temporary, name);
+    }
+
+    /** Keeps a column, if it is there, as a dropped one. */
+    void setAside(String wantedName) throws SQLException {
+        String name = find(wantedName).orElse(null);
+        if (name != null) {
+            String dropped = ColumnSuffixes.droppedName(name);
+            String free = dropped;
+            for (int number = 2; find(free).isPresent(); number++) {
+                free = dropped + "_" + number;
+            }
+            rename(name, free);
+        }
+    }
+
+    /** An alteration that was given up half way leaves columns under its numbered passing names. */
+    void setAsideLeftovers() throws SQLException {
+        for (String name : List.copyOf(existing.keySet())) {
+            if (name.startsWith(ColumnSuffixes.temporaryName(ColumnSuffixes.plainName(name)) + "_")) {
+                setAside(name);
+            }
+        }
+    }
+
+    /** The newest protected column that had this name before it was dropped, if any. */
+    List<String> protectedNamesake(String column) throws SQLException {
+        for (String name : List.copyOf(existing.keySet()).reversed()) {
+            if (ColumnSuffixes.isDropped(name)
+                    && ColumnSuffixes.plainName(name).equals(column)
+                    && policies.protectsAny(List.of(name))) {
+                return List.of(name);
+            }
+        }
+        return List.of();
+    }
+}

@@ -1,0 +1,198 @@
+package io.nificdc.connectors.sql.statement;
+
+import io.nificdc.api.destination.ComparisonRequest;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.model.Column;
+import io.nificdc.api.model.RowRange;
+import io.nificdc.api.model.TableSchema;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** The statements of a merge that need no key, and the parts of those that do. In them, t is the destination table and s the source of rows. */
+public final class MergeSql {
+    public static final String OFFSET = Quotes.name(TableSchema.OFFSET);
+    public static final String ORDINAL = Quotes.name(TableSchema.ORDINAL);
+    public static final String IS_DELETE = Quotes.name(TableSchema.IS_DELETE);
+    public static final String UPDATED_AT = Quotes.name(TableMapping.UPDATED_AT);
+    public static final String DELETED = Quotes.name(TableMapping.DELETED);
+
+    public static final String NEWEST_FIRST = OFFSET + " DESC, " + ORDINAL + " DESC";
+
+    private final String target;
+    private final String load;
+    private final String now;
+    private final List<String> columnNames;
+    private final String converted;
+    private final String insertInto;
+    private final String keys;
+    private final Dialect dialect;
+    private final TableFormat format;
+    private final TableMapping mapping;
+    private final String journal;
+
+    public MergeSql(Dialect dialect, TableFormat format, TableMapping mapping) {
+        this.dialect = dialect;
+        this.format = format;
+        this.mapping = mapping;
+        target = dialect.table(mapping.target());
+        journal = dialect.table(mapping.journal(dialect));
+        load = dialect.table(mapping.load(dialect));
+        now = dialect.now();
+        columnNames = quoted(mapping.schema().columns());
+        keys = String.join(", ", quoted(mapping.schema().keyColumns()));
+        converted = mapping.schema().columns().stream().map(this::convertedValue).collect(joining(", "));
+        insertInto = "(" + String.join(", ", quoted(mapping.targetColumns())) + ")";
+    }
+
+    public TableMapping mapping() {
+        return mapping;
+    }
+
+    /** Returns the quoted name of the destination table. */
+    public String target() {
+        return target;
+    }
+
+    /** Returns the quoted name of the load table. */
+    public String load() {
+        return load;
+    }
+
+    public String now() {
+        return now;
+    }
+
+    /** Returns the quoted names of the columns that come from the source. */
+    public List<String> columns() {
+        return columnNames;
+    }
+
+    /** Returns a select list of the source's columns, converted from their staged types to the table's. */
+    public String converted() {
+        return converted;
+    }
+
+    /** Returns the column list of an INSERT into the destination table, in parentheses. */
+    public String insertInto() {
+        return insertInto;
+    }
+
+    /** Returns the quoted names of the key columns, separated by commas. */
+    public String keys() {
+        return keys;
+    }
+
+    /** The journal's changes of single rows, above one offset and up to another. */
+    public String changes(long after, long upTo) {
+        return "(SELECT * FROM " + between(after, upTo) + " AND " + IS_DELETE + " IS NOT NULL)";
+    }
+
+    /** Gives the last offset, that of the last change that deletes every row, and then the two ends of each of some columns. */
+    public String extent(long after, long upTo, List<Column> rangeColumns) {
+        return "SELECT max(" + OFFSET + "), max(CASE WHEN " + IS_DELETE + " IS NULL AND " + ORDINAL + " >= 0 THEN "
+                + OFFSET + " END)"
+                + quoted(rangeColumns).stream()
+                        .map(key -> ", CAST(min(" + key + ") AS VARCHAR), CAST(max(" + key + ") AS VARCHAR)")
+                        .collect(joining())
+                + " FROM " + between(after, upTo);
+    }
+
+    private String between(long after, long upTo) {
+        return journal + " WHERE " + OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo;
+    }
+
+    public String pruneJournal(String watermark, long upTo, Merge.Kept kept) {
+        return "DELETE FROM " + journal + " WHERE " + OFFSET + " <= " + watermark + " AND " + OFFSET + " <= "
+                + Math.min(upTo, kept.changesAfter()) + " AND " + OFFSET + " NOT BETWEEN "
+                + ComparisonRequest.offsetOf(kept.oldestScan()) + " AND "
+                + ComparisonRequest.offsetOf(Integer.MAX_VALUE);
+    }
+
+    /** A chunk that was read twice is in it twice. */
+    public String scan(ComparisonRequest comparison) {
+        return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " = " + ComparisonRequest.offsetOf(comparison.scan())
+                + ")";
+    }
+
+    /** True of a row t that a reading is about. */
+    public String isCompared(ComparisonRequest comparison) {
+        return isWithin(comparison.ranges(), "t.");
+    }
+
+    /** True of a row in any of the ranges, whose columns come after an alias such as "t.". */
+    public String isWithin(List<RowRange> ranges, String alias) {
+        return RowRange.anyOf(
+                RowRange.within(mapping.spec().schema(), ranges),
+                range -> range.condition(
+                        alias + Quotes.name(mapping.resolution().apply(range.column())),
+                        bound -> format.convert(
+                                range.type(),
+                                "CAST(" + Quotes.text(bound) + " AS " + dialect.type(range.type()) + ")")));
+    }
+
+    public String countLoadedRows() {
+        return "SELECT count(*) FROM " + load;
+    }
+
+    public String repeatedKeys(String table) {
+        return "SELECT " + keys + " FROM " + table + " GROUP BY " + keys + " HAVING count(*) > 1";
+    }
+
+    public String countRows() {
+        return "SELECT count(*) FROM " + target;
+    }
+
+    /** This reads only partitions with deleted rows. */
+    public String countLiveRows() {
+        return "SELECT (" + countRows() + ") - (" + countRows() + " WHERE " + DELETED + ")";
+    }
+
+    /** A condition on t may follow. */
+    public String deleteLiveRows() {
+        return flagRows() + " WHERE NOT t." + DELETED;
+    }
+
+    public String flagRows() {
+        return "UPDATE " + target + " AS t SET " + DELETED + " = TRUE, " + UPDATED_AT + " = " + now;
+    }
+
+    public String removeDeletedRows() {
+        return "DELETE FROM " + target + " WHERE " + DELETED;
+    }
+
+    /** Takes one text for each column. */
+    public String fill(List<Column> columns, String updatedAt) {
+        return "UPDATE " + target + " SET "
+                + columns.stream()
+                        .map(column -> Quotes.name(column.name()) + " = "
+                                + format.convert(column.type(), dialect.parameter(column.type())) + ", ")
+                        .collect(joining())
+                + UPDATED_AT + " = " + updatedAt + " WHERE NOT " + DELETED;
+    }
+
+    /** The values of the source's columns and the metadata columns. */
+    public String insertedValues(String deleted) {
+        return columnNames.stream().map(column -> "s." + column + ", ").collect(joining()) + now + ", " + now + ", " + deleted;
+    }
+
+    public static String onePer(String columns, String rows, String order) {
+        return "(SELECT * FROM " + rows + " QUALIFY row_number() OVER (PARTITION BY " + columns + " ORDER BY " + order
+                + ") = 1)";
+    }
+
+    private String convertedValue(Column column) {
+        String name = Quotes.name(column.name());
+        String value = format.convert(column.type(), name);
+        return value.equals(name) ? name : value + " AS " + name;
+    }
+
+    public static List<String> quoted(List<Column> columns) {
+        return columns.stream().map(column -> Quotes.name(column.name())).toList();
+    }
+}

@@ -1,0 +1,167 @@
+package io.nificdc.connectors.sql.status;
+
+import io.nificdc.api.codec.ModelCodecs;
+import io.nificdc.api.destination.StatusUpdate;
+import io.nificdc.api.health.Condition;
+import io.nificdc.api.health.HealthReport;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.model.KnownDefects;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.ControlValues;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The view that tells analysts how each table stands, and the table behind it. */
+public final class StatusView {
+    private static final TableId VIEW = new TableId(ConnectorSchemas.CONTROL, "STATUS");
+    private static final TableId STATES = new TableId(ConnectorSchemas.CONTROL, "TABLE_STATES");
+    private static final int ROWS_AT_A_TIME = 100;
+
+    private final Session session;
+    private final Dialect dialect;
+    private final NameMapping naming;
+
+    private final ControlTables control;
+    private final String states;
+
+    StatusView(Session session, Dialect dialect, NameMapping naming) {
+        this.session = session;
+        this.dialect = dialect;
+        this.naming = naming;
+        this.control = new ControlTables(session, dialect);
+        this.states = dialect.table(STATES);
+    }
+
+    void write(StatusUpdate status) throws SQLException {
+        if (status.whole()) {
+            create();
+        }
+        session.transact(unused -> {
+            if (!control.installation().recordHeartbeat(status.installation(), status.heartbeat())) {
+                return;
+            }
+            if (status.whole()) {
+                session.execute("DELETE FROM " + states);
+            }
+            List<StatusUpdate.Row> rows = status.rows();
+            for (int from = 0; from < rows.size(); from += ROWS_AT_A_TIME) {
+                List<StatusUpdate.Row> some = rows.subList(from, Math.min(rows.size(), from + ROWS_AT_A_TIME));
+                if (!status.whole()) {
+                    delete(some);
+                }
+                insert(some, status.checkedAt());
+            }
+        });
+    }
+
+    /** Format 1 has none. */
+    static Map<TableId, KnownDefects> defects(Session session, Warehouse warehouse) throws SQLException {
+        if (!warehouse.columns(session, STATES).containsKey("DAMAGE")) {
+            return Map.of();
+        }
+        return session
+                .query(
+                        "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DAMAGE FROM "
+                                + warehouse.dialect().table(STATES) + " WHERE DAMAGE IS NOT NULL",
+                        row -> Map.entry(
+                                new TableId(row.getString(1), row.getString(2)),
+                                ControlValues.fromJson(row.getString(3), ModelCodecs.KNOWN_DEFECTS)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, repeated) -> one));
+    }
+
+    private void create() throws SQLException {
+        createTable(session, dialect);
+        // Until there are rows, the view may be missing, or have only the topics' half.
+        if (session.queryLong("SELECT COUNT(*) FROM " + states) == 0) {
+            replaceView(session, dialect);
+        }
+    }
+
+    /** Format 1 lacks the columns of health. The rows are all written again, and the view keeps its grants. */
+    public static void upgrade(Session session, Dialect dialect) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS " + dialect.table(STATES));
+        createTable(session, dialect);
+        replaceView(session, dialect);
+    }
+
+    private static void replaceView(Session session, Dialect dialect) throws SQLException {
+        session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(TopicStates.TABLE) + " ("
+                + TopicStates.columns(dialect) + ")");
+        session.execute(dialect.replaceView(VIEW) + " AS " + query() + " UNION ALL "
+                + TopicStates.QUERY);
+    }
+
+    private static void createTable(Session session, Dialect dialect) throws SQLException {
+        session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(STATES)
+                + " (SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, STATE %1$s, FOLLOWS_MERGES %2$s, SOURCE_POSITION %1$s, SOURCE_TIME %3$s, LAST_ERROR %1$s, HEALTH %1$s, CONDITIONS %1$s, CHECKED_AT %3$s, DAMAGE %1$s)"
+                        .formatted(
+                                dialect.type(ColumnType.TEXT),
+                                dialect.type(ColumnType.BOOLEAN),
+                                dialect.type(ColumnType.DATETIME)));
+    }
+
+    /** Each merge checks the conditions and updates the installation, so rows that stay the same take their position and times from there. */
+    private static String query() {
+        return "SELECT t.SOURCE_SCHEMA, t.SOURCE_TABLE, t.TARGET_SCHEMA, t.TARGET_TABLE, t.STATE,"
+                + " CASE WHEN t.FOLLOWS_MERGES THEN i.MERGED_POSITION ELSE t.SOURCE_POSITION END AS SOURCE_POSITION,"
+                + " CASE WHEN t.FOLLOWS_MERGES THEN i.SOURCE_TIME ELSE t.SOURCE_TIME END AS SOURCE_TIME,"
+                + " CASE WHEN t.FOLLOWS_MERGES THEN i.CURRENT_AT ELSE t.SOURCE_TIME END AS CURRENT_AT,"
+                + " t.LAST_ERROR, t.HEALTH, t.CONDITIONS,"
+                + " CASE WHEN i.CURRENT_AT > t.CHECKED_AT THEN i.CURRENT_AT ELSE t.CHECKED_AT END AS CHECKED_AT FROM "
+                + Dialect.inView(STATES) + " AS t, " + Dialect.inView(ControlTables.INSTALLATION) + " AS i";
+    }
+
+    private void delete(List<StatusUpdate.Row> rows) throws SQLException {
+        session.execute(
+                "DELETE FROM " + states + " WHERE (SOURCE_SCHEMA, SOURCE_TABLE) IN ("
+                        + String.join(", ", Collections.nCopies(rows.size(), "(?, ?)")) + ")",
+                rows.stream()
+                        .flatMap(row ->
+                                Stream.of(row.table().schema(), row.table().name()))
+                        .toArray());
+    }
+
+    private void insert(List<StatusUpdate.Row> rows, Instant checkedAt) throws SQLException {
+        String values = "(?, ?, ?, ?, ?, " + dialect.parameter(ColumnType.BOOLEAN) + ", ?, "
+                + dialect.parameter(ColumnType.DATETIME) + ", ?, ?, ?, " + dialect.parameter(ColumnType.DATETIME)
+                + ", ?)";
+        List<@Nullable String> parameters = new ArrayList<>();
+        for (StatusUpdate.Row row : rows) {
+            TableId target = naming.table(row.table());
+            parameters.addAll(List.of(
+                    row.table().schema(),
+                    row.table().name(),
+                    target.schema(),
+                    target.name(),
+                    row.state(),
+                    Boolean.toString(row.follows())));
+            parameters.add(row.position());
+            parameters.add(ControlValues.inUtc(row.sourceTime()));
+            parameters.add(row.error());
+            parameters.add(HealthReport.summary(row.conditions(), Condition::message));
+            parameters.add(Condition.names(row.conditions()));
+            parameters.add(ControlValues.inUtc(checkedAt));
+            parameters.add(
+                    row.defects().equals(KnownDefects.NONE) ? null : ModelCodecs.KNOWN_DEFECTS.toJson(row.defects()));
+        }
+        session.execute(
+                "INSERT INTO " + states + " VALUES " + String.join(", ", Collections.nCopies(rows.size(), values)),
+                parameters.toArray());
+    }
+}
