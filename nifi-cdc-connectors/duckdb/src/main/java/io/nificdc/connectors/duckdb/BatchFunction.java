@@ -30,7 +30,10 @@ import org.duckdb.DuckDBTableFunctionInitInfo;
 import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds batches to DuckDB a column vector at a time, through a table function. Its appender is four times slower. */
+/**
+ * Feeds batches to DuckDB a column vector at a time, through a table function. DuckDB's appender API is four times
+ * slower.
+ */
 final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boolean, Boolean> {
     private static final String NAME = "cdc_batch";
     private static final int MAX_VECTOR_BYTES = 4 * 1024 * 1024;
@@ -70,7 +73,7 @@ final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boo
         }
     }
 
-    /** Vectors take only numbers and text cheaply, so SQL makes the other types of them. */
+    /** Only numbers and text are cheap to write to a vector, so the other types are converted from them in SQL. */
     private static String toColumnType(ColumnType type, String vector) {
         return switch (type.kind()) {
             case BOOLEAN, INT, LONG, DOUBLE, UNSIGNED_LONG, DECIMAL, TEXT, JSON -> vector;
@@ -125,7 +128,7 @@ final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boo
         } catch (DuckDBFunctions.FunctionException refusedValue) {
             throw refusedValue;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            // It would reach the caller only as text inside an SQLException.
+            // DuckDB would pass the exception to the caller only as text inside an SQLException.
             scan.failure = e;
             throw e;
         }
@@ -143,8 +146,8 @@ final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boo
 
         private void rethrowFailure() throws IOException {
             Throwable thrown = failure;
-            if (thrown instanceof IOException damaged) {
-                throw damaged;
+            if (thrown instanceof IOException unreadable) {
+                throw unreadable;
             }
             if (thrown != null) {
                 throw new UnavailableException("A batch could not be read: " + thrown, thrown);
@@ -179,7 +182,7 @@ final class BatchFunction implements DuckDBTableFunction<BatchFunction.Scan, Boo
             return row;
         }
 
-        /** Sets a value in its vector, or returns it if it is text, which is set for all rows in one native call. */
+        /** Sets a value in its vector. Text is returned instead, because it is set for all rows in one native call. */
         private byte @Nullable [] readValue(ColumnType type, DuckDBWritableVector vector, int row) throws IOException {
             if (rows.nextIsNull()) {
                 vector.setNull(row);

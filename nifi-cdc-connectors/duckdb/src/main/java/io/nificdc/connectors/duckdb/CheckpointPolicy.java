@@ -1,18 +1,21 @@
 package io.nificdc.connectors.duckdb;
 
 import io.nificdc.connectors.duckdb.slice.Slicing;
-
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
 /**
- * When DuckDB's log is compressed into the file, which holds up all work meanwhile. Under steady traffic that is done in
- * small steps between merges. Bulk work puts it off, so that journal rows are pruned before they would be compressed.
+ * Decides when DuckDB takes a checkpoint, which compresses its write-ahead log into the file and blocks all other
+ * work. Under steady traffic checkpoints are small and fall between merges. Bulk work postpones them, so that journal
+ * rows are pruned before they would be compressed.
  */
 final class CheckpointPolicy {
-    /** A checkpoint rewrites a whole row group at once. This is half of DuckDB's own size, and more than a usual batch. */
+    /**
+     * A checkpoint rewrites a whole row group at once. This size is half of DuckDB's default, and more than a usual
+     * batch.
+     */
     static final int ROW_GROUP_ROWS = 61_440;
 
     private static final long STEP_BYTES = 8 * 1024 * 1024;
@@ -27,7 +30,7 @@ final class CheckpointPolicy {
         this.log = log.toFile();
     }
 
-    /** Whether the log is so long that even bulk work must wait. */
+    /** Returns whether the write-ahead log is so long that even bulk work must wait for a checkpoint. */
     boolean isOverdue(long memoryLimitBytes, Optional<Slicing> slicing) {
         return log.length() >= slicing.map(Slicing::bytes).orElse(memoryLimitBytes / 4);
     }
@@ -36,7 +39,7 @@ final class CheckpointPolicy {
         return log.length() > 0;
     }
 
-    /** To be asked once after each merge. */
+    /** Call this once after each merge, since it measures how much the log has grown between calls. */
     boolean isDue() {
         long bytes = log.length();
         boolean steady = Math.abs(bytes - bytesAtLastMerge) < STEP_BYTES;
@@ -44,12 +47,12 @@ final class CheckpointPolicy {
         return steady && bytes >= STEP_BYTES;
     }
 
-    /** How long a checkpoint keeps new sessions waiting for the open ones to close. */
+    /** Returns how long a checkpoint keeps new sessions waiting for the open ones to close. */
     Duration patience() {
         return patience;
     }
 
-    /** Each try of an overdue checkpoint waits twice as long as the last, so that in the end one outlasts any session. */
+    /** Doubles the wait of an overdue checkpoint, so that in the end an attempt outlasts any session. */
     void missedWhileOverdue() {
         patience = patience.multipliedBy(2);
     }

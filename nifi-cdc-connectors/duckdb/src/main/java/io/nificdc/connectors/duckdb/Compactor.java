@@ -14,18 +14,24 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * Joins small and half-empty row groups in a file with {@link LargeRowsMarker}, where DuckDB may not, as it goes by rows and not
- * by bytes. Their rows are deleted and inserted again, and the next checkpoint drops the empty groups.
+ * Joins the small and half-empty row groups of a file with large rows (see {@link LargeRowsMarker}). DuckDB's own
+ * vacuum is turned off in such a file, because it counts rows and not bytes. The rows of the chosen groups are deleted
+ * and inserted again, and the next checkpoint drops the empty groups.
  */
 final class Compactor {
     private static final int SMALL_GROUPS_WORTH_JOINING = 8;
 
-    /** All work waits meanwhile, so it rests this many times as long as it has worked. */
+    /** Compaction blocks all other work, so the compactor rests this many times as long as it has worked. */
     private static final int REST_FACTOR = 10;
 
     private static final Duration LONGEST_TURN = Duration.ofMillis(100);
 
-    /** {@code rows} counts deleted ones too. {@code bytes} is an upper bound for the text and binary values of the live ones. */
+    /**
+     * One row group of a table.
+     *
+     * @param rows counts deleted rows too
+     * @param bytes an upper bound for the text and binary values of the live rows
+     */
     private record RowGroup(long firstRowId, long rows, long liveRows, long bytes) {
         boolean isHalfEmpty() {
             return 2 * liveRows < rows;
@@ -35,7 +41,7 @@ final class Compactor {
     private final Deque<String> tablesLeft = new ArrayDeque<>();
     private long restsUntil = System.nanoTime();
 
-    /** No session may be open. */
+    /** Compacts tables for a short time, unless the compactor is resting. No other session may be open. */
     void takeTurn(Session session, long sliceBytes) throws SQLException {
         long began = System.nanoTime();
         if (began - restsUntil < 0) {
@@ -54,7 +60,9 @@ final class Compactor {
         }
     }
 
-    /** The connector's own and those that it fills. A column called rowid would hide the rows' places. */
+    /**
+     * Lists the connector's own tables and those that it fills, except any whose column "rowid" hides DuckDB's rowid.
+     */
     private static List<String> tables(Session session) throws SQLException {
         return session.query(
                 "SELECT schema_name, table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)"
@@ -66,13 +74,15 @@ final class Compactor {
                 TopicTable.METADATA);
     }
 
-    /** A table may have been dropped since it was listed, or have constraints of the user's. Its rows are right either way. */
+    /**
+     * A table may have been dropped since it was listed, or have a user's constraints. Its rows stay right either way.
+     */
     private static void compactIfPossible(Session session, String table, long sliceBytes) {
         try {
             compact(session, table, sliceBytes);
         } catch (SQLException e) {
             ErrorLog.log(Compactor.class, "A table cannot be compacted", e);
-            // Trouble with the file itself meets the checkpoint that follows.
+            // If the file itself is at fault, the checkpoint that follows fails too and reports it.
         }
     }
 
@@ -105,7 +115,7 @@ final class Compactor {
         }
     }
 
-    /** Those that have live rows, smallest first. */
+    /** Returns the row groups that have live rows, smallest first. */
     private static List<RowGroup> rowGroups(Session session, String table) throws SQLException {
         return session.query(
                 """

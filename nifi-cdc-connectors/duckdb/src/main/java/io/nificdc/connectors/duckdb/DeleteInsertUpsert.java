@@ -1,21 +1,19 @@
 package io.nificdc.connectors.duckdb;
 
-import java.util.function.Function;
-import java.util.List;
-import java.sql.SQLException;
-import static java.util.stream.Collectors.joining;
-
-import io.nificdc.connectors.jdbc.Quotes;
-import io.nificdc.connectors.sql.statement.MergeSql;
-import io.nificdc.connectors.sql.statement.KeyedSql;
-import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
-import io.nificdc.api.model.Column;
-import io.nificdc.connectors.jdbc.Session;
-
-
 import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
 import static io.nificdc.connectors.sql.statement.MergeSql.IS_DELETE;
 import static io.nificdc.connectors.sql.statement.MergeSql.UPDATED_AT;
+import static java.util.stream.Collectors.joining;
+
+import io.nificdc.api.model.Column;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.statement.KeyedSql;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
 
 /** Deletes a changed row and inserts it again, which in DuckDB is several times faster than an update. */
 final class DeleteInsertUpsert implements UpsertStrategy {
@@ -35,10 +33,11 @@ final class DeleteInsertUpsert implements UpsertStrategy {
         String written = updated.stream().map(column -> column + ", ").collect(joining()) + UPDATED_AT + ", " + DELETED;
         session.execute("CREATE OR REPLACE TEMPORARY TABLE " + KEPT + " AS SELECT t.* EXCLUDE (" + written + ") FROM "
                 + sql.target() + " AS t SEMI JOIN " + changes + " AS s ON " + sameKey);
-        long replaced = session.execute("DELETE FROM " + sql.target() + " AS t USING " + KEPT + " AS s WHERE " + sameKey);
-        Function<String, String> newestAmong = join ->
-                keyed.newest("(SELECT s.* FROM " + changes + " AS s " + join + " JOIN " + KEPT + " AS t ON " + sameKey + ")")
-                        + " AS s";
+        long replaced =
+                session.execute("DELETE FROM " + sql.target() + " AS t USING " + KEPT + " AS s WHERE " + sameKey);
+        Function<String, String> newestAmong = join -> keyed.newest(
+                        "(SELECT s.* FROM " + changes + " AS s " + join + " JOIN " + KEPT + " AS t ON " + sameKey + ")")
+                + " AS s";
         if (replaced > 0) {
             session.execute("INSERT INTO " + sql.target() + " BY NAME SELECT t.*, "
                     + updated.stream().map(column -> "s." + column + ", ").collect(joining()) + sql.now() + " AS "

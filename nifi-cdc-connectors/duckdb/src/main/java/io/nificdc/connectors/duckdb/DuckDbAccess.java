@@ -16,8 +16,8 @@ import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How processes take turns with a DuckDB file, which only one can hold. One that wants it keeps touching
- * {@code <file>.wanted}, and the connector lets go for as long as that marker is fresh.
+ * Lets processes take turns with a DuckDB file, which only one process can have open. A process that wants the file
+ * keeps touching {@code <file>.wanted}, and the connector releases the file for as long as that marker is fresh.
  */
 public final class DuckDbAccess {
     static final Duration POLL = Duration.ofMillis(20);
@@ -47,9 +47,9 @@ public final class DuckDbAccess {
             if (!readOnly) {
                 LargeRowsMarker.keepRowGroups(engine);
                 new PrivateFiles(real).prepareLog();
-                // The log that was just made would stay behind if the query wrote nothing, and the connector could not
-                // open it if it is another user's. DuckDB removes a log that it has written to, so this makes it write
-                // a change that leaves no trace.
+                // The log that was just created would stay behind if the query wrote nothing, and the connector cannot
+                // open a log that another user owns. DuckDB removes a log that it has written to, so this statement
+                // writes a change that leaves no trace.
                 execute(engine, "BEGIN; CREATE SCHEMA _nifi_cdc_query; DROP SCHEMA _nifi_cdc_query; COMMIT");
             }
             return engine;
@@ -61,7 +61,9 @@ public final class DuckDbAccess {
         }
     }
 
-    /** The connector's temporary folder is its user's alone, and a query may be another's. */
+    /**
+     * Queries get their own temporary folder, because the connector's is private and a query may run as another user.
+     */
     private static synchronized Path folderOfQueries() throws IOException {
         if (folderOfQueries == null) {
             folderOfQueries = Files.createTempDirectory("nifi-cdc-queries-");
@@ -83,19 +85,19 @@ public final class DuckDbAccess {
         return file.resolveSibling(file.getFileName() + ".wanted");
     }
 
-    /** An empty database in memory, to attach the file to. It downloads nothing. */
+    /** Opens an empty in-memory database to attach the file to. The database never downloads extensions. */
     static DuckDBConnection newEngine(Path temporaryFolder) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("temp_directory", temporaryFolder.toString());
-        // DuckDB must not choose the moment of a checkpoint, after which its log has to be made private again.
+        // DuckDB must not take checkpoints by itself, because its log has to be made private again after each one.
         settings.setProperty("checkpoint_threshold", "1000TB");
         Connection engine = new DuckDBDriver().connect("jdbc:duckdb:", settings);
         execute(engine, "SET GLOBAL TimeZone = 'UTC'");
         return engine.unwrap(DuckDBConnection.class);
     }
 
-    /** False if another process holds the file. */
+    /** Returns false if another process holds the file. */
     static boolean tryAttach(Connection engine, Path file, String options) throws SQLException {
         try {
             attach(engine, file, options);

@@ -5,16 +5,15 @@ import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
-
 import java.util.Locale;
 import java.util.regex.Pattern;
 
+/** DuckDB's SQL syntax, and its only table format. */
 final class DuckDbDialect implements Dialect, TableFormat {
     /** The file is attached under this name, so that its own name cannot be mistaken for a schema's. */
     static final String CATALOG = "_nifi_cdc_file";
 
     private static final Pattern ASCII_CAPITALS = Pattern.compile("[A-Z]+");
-
 
     @Override
     public String name() {
@@ -49,7 +48,6 @@ final class DuckDbDialect implements Dialect, TableFormat {
         };
     }
 
-
     @Override
     public String listTables(String schema, String like) {
         return "SELECT table_name AS name FROM duckdb_tables() WHERE database_name = " + Quotes.text(CATALOG)
@@ -62,7 +60,7 @@ final class DuckDbDialect implements Dialect, TableFormat {
         return "make_timestamp(epoch_us(now()))";
     }
 
-    /** DuckDB ignores the case of ASCII letters, even in quotes, and of no others. */
+    /** DuckDB ignores the case of ASCII letters, even in quoted names, but not the case of other letters. */
     @Override
     public String fold(String name) {
         return ASCII_CAPITALS

@@ -1,11 +1,10 @@
 package io.nificdc.connectors.duckdb;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Session;
-
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,25 +27,28 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** This process's hold on a DuckDB file: taken when there is work, let go when idle or asked for. */
+/**
+ * Holds a DuckDB file open for this process. The file is opened when there is work, and released when it is idle or
+ * another process asks for it.
+ */
 final class DuckDbFile {
     private static final Duration IDLE_BEFORE_RELEASE = Duration.ofMillis(1500);
-    /** A turn is at least this long, so that a stream of queries cannot starve replication. */
+    /** The file is held at least this long, so that a stream of queries cannot starve replication. */
     private static final Duration SHORTEST_TURN = Duration.ofMillis(500);
 
     private static final String OPTIONS = "READ_WRITE, ROW_GROUP_SIZE " + CheckpointPolicy.ROW_GROUP_ROWS;
 
-    /** The driver's own format would lock out every client that is older than it. */
+    /** The driver's default storage version would lock out every client that is older than the driver. */
     private static final String NEW_FILE = OPTIONS + ", STORAGE_VERSION 'v1.4.0'";
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
-    /** How long sessions may work after a checkpoint has given up, and how long if the log is overdue. */
+    /** Sessions may work this long after a checkpoint has given up. The shorter time applies if the log is overdue. */
     private static final Duration CHECKPOINT_RETRY = Duration.ofSeconds(10);
 
     private static final Duration OVERDUE_RETRY = Duration.ofMillis(200);
 
-    /** File locks are per process, so two holders in this one would not keep each other out. */
+    /** File locks are per process, so all users of a file in this JVM must share one instance. */
     private static final Map<Path, DuckDbFile> FILES = new ConcurrentHashMap<>();
 
     private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor(
@@ -142,7 +144,10 @@ final class DuckDbFile {
         }
     }
 
-    /** Waits for the sessions of all other threads. The caller's own commits nothing until the new log has been made. */
+    /**
+     * Takes a checkpoint once all other threads have closed their sessions. The caller's own session cannot commit
+     * anything before the new log has been created.
+     */
     private synchronized void checkpointWithinSession() throws SQLException {
         sliceWaits = true;
         try {
@@ -166,11 +171,11 @@ final class DuckDbFile {
 
     private void beforeCheckpoint(DuckDBConnection held) throws SQLException {
         LargeRowsMarker large = requireNonNull(largeRows);
-        if (large.hasNews()) {
+        if (large.hasUnstoredCount()) {
             prepareLog();
             large.store(held);
         }
-        // Compacting moves rows, and a merge in slices knows them by their places.
+        // Compaction changes rowids, on which a sliced merge relies, so it runs only while no session is open.
         if (large.arePresent() && sessions.isEmpty() && checkpoints.hasWork()) {
             compactor.takeTurn(new Session(held), large.sliceBytes());
         }
@@ -195,8 +200,8 @@ final class DuckDbFile {
     }
 
     /**
-     * A commit during or after a checkpoint would make DuckDB create a log that others can read, so no session may be
-     * open. One that takes long puts the checkpoint off, so that the others can work.
+     * Takes a checkpoint once no session is open, because a commit during or after it would make DuckDB create a log
+     * that other users can read. A session that takes long postpones the checkpoint, so that other sessions can work.
      */
     private void checkpoint(boolean overdue) throws SQLException {
         boolean tooSoon =
@@ -224,7 +229,7 @@ final class DuckDbFile {
         }
     }
 
-    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
+    @SuppressWarnings("WaitNotInLoop") // The callers loop.
     private void pause() throws SQLException {
         try {
             wait(DuckDbAccess.POLL.toMillis());
@@ -234,7 +239,7 @@ final class DuckDbFile {
         }
     }
 
-    /** After a fatal error DuckDB refuses everything until it is opened again. */
+    /** After a fatal error DuckDB refuses every statement until the file is opened again. */
     synchronized void reopenSoon() {
         broken = true;
     }
@@ -242,7 +247,7 @@ final class DuckDbFile {
     private boolean hold(long memoryLimitBytes) throws SQLException, IOException {
         releaseIfDue();
         if (engine != null) {
-            return !mustLetGo();
+            return !mustRelease();
         }
         return sharers > 0 && !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
     }
@@ -252,8 +257,8 @@ final class DuckDbFile {
         DuckDBConnection opened = DuckDbAccess.newEngine(files.temporaryFolder());
         try {
             DuckDbAccess.execute(opened, "SET memory_limit = '" + memoryLimitBytes + "B'");
-            // A caller spins while one of DuckDB's own threads has its work, which wastes a core that reading needs.
-            // The number counts the caller, so up to three cores DuckDB has none of its own.
+            // A calling thread spins while one of DuckDB's threads does its work, which wastes a core that the source
+            // needs. The setting counts the caller, so with up to three cores DuckDB starts no threads of its own.
             DuckDbAccess.execute(
                     opened, "SET threads = " + Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
             if (Files.notExists(path)) {
@@ -262,10 +267,10 @@ final class DuckDbFile {
             if (!DuckDbAccess.tryAttach(opened, path, OPTIONS)) {
                 return false;
             }
-            // DuckDB takes the name of a table that it does not find for a file's, if it ends like one.
+            // DuckDB would read a missing table's name as a file's path if the name ends like one.
             DuckDbAccess.execute(opened, "SET autoload_known_extensions = false; SET enable_external_access = false");
-            // This rewrite of QUALIFY row_number() can lose rows and change values in DuckDB 1.5, and every merge has
-            // that shape.
+            // This optimizer rewrites QUALIFY row_number(), which every merge uses. In DuckDB 1.5 it can lose rows and
+            // change values.
             DuckDbAccess.execute(opened, "SET GLOBAL disabled_optimizers = 'top_n_window_elimination'");
             boolean wasShortOfMemory = broken && largeRows != null && largeRows.arePresent();
             largeRows = new LargeRowsMarker(opened, memoryLimitBytes);
@@ -308,12 +313,12 @@ final class DuckDbFile {
     }
 
     private synchronized void releaseIfDue() {
-        if (engine != null && sessions.isEmpty() && (mustLetGo() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
+        if (engine != null && sessions.isEmpty() && (mustRelease() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
             release(engine);
         }
     }
 
-    private boolean mustLetGo() {
+    private boolean mustRelease() {
         boolean replaced = !Objects.equals(heldIdentity, identity());
         return sharers == 0
                 || broken
@@ -324,7 +329,7 @@ final class DuckDbFile {
     private void release(DuckDBConnection held) {
         requireNonNull(watch).cancel(false);
         try (held) {
-            // Closing takes a checkpoint.
+            // Closing the connection takes a checkpoint.
             if (!broken && Objects.equals(heldIdentity, identity())) {
                 beforeCheckpoint(held);
             }
@@ -336,7 +341,10 @@ final class DuckDbFile {
         }
     }
 
-    /** Changes when the file is deleted or replaced, after which writes to the open one would reach nobody. */
+    /**
+     * Returns a key that changes when the file is deleted or replaced, after which writes to the open file would be
+     * lost.
+     */
     private @Nullable Object identity() {
         try {
             return Files.readAttributes(path, BasicFileAttributes.class).fileKey();

@@ -1,9 +1,8 @@
 package io.nificdc.connectors.duckdb;
 
-import java.sql.SQLException;
-
-import io.nificdc.connectors.sql.warehouse.TransactionRules;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import java.sql.SQLException;
 
 /** A DuckDB transaction reads one snapshot, includes its DDL, and keeps its changes in memory. */
 final class DuckDbTransactions implements TransactionRules {

@@ -1,19 +1,14 @@
 package io.nificdc.connectors.duckdb;
 
-import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
-import io.nificdc.connectors.sql.warehouse.TransactionRules;
-import io.nificdc.api.model.ValueRange;
-import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
-import io.nificdc.connectors.duckdb.slice.MergeSlicer;
-import io.nificdc.connectors.duckdb.slice.MeasuredTable;
-
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueRange;
+import io.nificdc.connectors.duckdb.slice.MeasuredTable;
+import io.nificdc.connectors.duckdb.slice.MergeSlicer;
 import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
@@ -21,8 +16,11 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,15 +34,20 @@ import java.util.regex.Pattern;
 
 /** An embedded DuckDB file as the destination. */
 public final class DuckDbWarehouse implements Warehouse {
-    /** DuckDB's driver has no error codes, but each message begins with its class. These are about the statement. */
+    /**
+     * DuckDB's driver has no error codes, but each message begins with its class. These classes blame the statement.
+     */
     private static final Pattern PERMANENT = Pattern.compile(
             "^(Binder|Catalog|Constraint|Conversion|Dependency|Extension Autoloading|Invalid Input|Not implemented|Out of Range|Parser|Permission) Error");
 
-    /** These are about the file, the disk or another session. Messages without a class are the connector's own or the driver's. */
+    /**
+     * These classes blame the file, the disk or another session. A message without a class is the connector's own or
+     * the driver's.
+     */
     private static final Pattern TRANSIENT =
             Pattern.compile("^(IO|FATAL|Connection|INTERRUPT|TransactionContext) Error|^(?![\\w ]+ Error: )");
 
-    /** An error about a row quotes its value, so it is cut where that may begin. */
+    /** An error about a row quotes its value, so the message is cut where the value may begin. */
     private static final Pattern QUOTED_VALUE = Pattern.compile(
             "^(.*?(?:Constraint|Conversion|Invalid Input|Out of Range) Error: .*?)(?:['\"(]|(?<=value )[-\\d]).*");
 
@@ -154,7 +157,10 @@ public final class DuckDbWarehouse implements Warehouse {
         return file.connect(memoryLimitBytes);
     }
 
-    /** The information schema would list the columns of every table first, and DESCRIBE takes a missing table for a file. */
+    /**
+     * The information schema would list the columns of every table first, and DESCRIBE mistakes a missing table for a
+     * file.
+     */
     @Override
     public SequencedMap<String, ExistingColumn> columns(Session session, TableId table) throws SQLException {
         SequencedMap<String, ExistingColumn> columns = new LinkedHashMap<>();
@@ -178,7 +184,6 @@ public final class DuckDbWarehouse implements Warehouse {
         return String.valueOf(failure.getMessage()).startsWith("Catalog Error");
     }
 
-
     @Override
     public void copyTable(Session session, TableId table, TableId copy) throws SQLException {
         Slicing slicing = file.slicing().orElse(null);
@@ -201,20 +206,19 @@ public final class DuckDbWarehouse implements Warehouse {
 
     @Override
     public void prepareTopicTable(Session session, TableId table) throws SQLException {
-        OffsetTable.forget(session, table);
+        OffsetTableAppender.forget(session, table);
         session.execute(dialect.createSchema(table.schema()));
     }
 
     @Override
     public Appender appender(Session session, Appender.Request request) throws SQLException {
-        return new OffsetTable(this, session, request);
+        return new OffsetTableAppender(this, session, request);
     }
 
     @Override
     public void maintain() throws SQLException {
         file.checkpointIfDue();
     }
-
 
     @Override
     public Fault classify(SQLException failure) {

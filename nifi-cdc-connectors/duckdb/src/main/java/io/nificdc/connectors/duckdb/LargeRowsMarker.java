@@ -5,20 +5,20 @@ import io.nificdc.connectors.duckdb.slice.Slicing;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Whether a file holds large rows. DuckDB reads, commits and compresses 2,048 rows of a row group at once, whatever their
- * size. So such a file must have small row groups: each checkpoint ends one, and DuckDB may not join them again.
+ * Tracks whether a file holds large rows. DuckDB reads, commits and compresses 2,048 rows of a row group at once,
+ * whatever their size. A file with large rows therefore needs small row groups: each checkpoint ends one, and DuckDB
+ * is kept from joining them again.
  */
 final class LargeRowsMarker {
     /** A slice is in memory several times over, in a merge and in the loads that run beside it. */
     private static final int SLICES_IN_MEMORY = 32;
 
-    /** Each thread reads a row group of its own. */
+    /** Threads are limited because each of them holds a row group in memory. */
     private static final int MOST_THREADS = 4;
 
     private static final String SCHEMA = ConnectorSchemas.CONTROL;
@@ -29,7 +29,7 @@ final class LargeRowsMarker {
     private long storedBytes;
     private boolean isConfigured;
 
-    /** Reads what the file says, once it is attached. */
+    /** Reads the stored count of large bytes. The file must be attached already. */
     LargeRowsMarker(Connection engine, long memoryLimitBytes) throws SQLException {
         sliceBytes = memoryLimitBytes / SLICES_IN_MEMORY;
         storedBytes = stored(engine);
@@ -50,7 +50,7 @@ final class LargeRowsMarker {
         return session.queryLong("SELECT max(BYTES) FROM " + TABLE);
     }
 
-    /** For another process that may write to the file. */
+    /** Keeps another process that writes to the file from joining its small row groups. */
     static void keepRowGroups(Connection engine) throws SQLException {
         if (stored(engine) > 0) {
             DuckDbAccess.execute(engine, "SET max_vacuum_tasks = 0");
@@ -61,37 +61,40 @@ final class LargeRowsMarker {
         return sliceBytes;
     }
 
-    /** Thread-safe. */
+    /** Counts a loaded row if it is large. Thread-safe. */
     void noteRow(long rowBytes) {
         if (rowBytes > sliceBytes / Slicing.ROWS_AT_ONCE) {
             bytes.addAndGet(rowBytes);
         }
     }
 
-    /** An earlier version counted nothing, so running out of memory may be the first sign. Thread-safe. */
+    /**
+     * An earlier release did not count large rows, so running out of memory may be the first sign of them.
+     * Thread-safe.
+     */
     void noteOutOfMemory() {
         bytes.addAndGet(sliceBytes);
     }
 
-    /** Whether more of them have ever been loaded than one slice holds. Thread-safe. */
+    /** Returns whether more large rows have ever been loaded than one slice holds. Thread-safe. */
     boolean arePresent() {
         return bytes.get() >= sliceBytes;
     }
 
     void configure(Connection engine) throws SQLException {
         if (arePresent() && !isConfigured) {
-            // Operators would gather the few rows of many row groups until they had 2,048.
+            // Caching operators would gather the few rows of many row groups until they had 2,048.
             DuckDbAccess.execute(engine, "SET max_vacuum_tasks = 0; SET GLOBAL enable_caching_operators = false");
             DuckDbAccess.execute(engine, "SET threads = least(current_setting('threads'), " + MOST_THREADS + ")");
             isConfigured = true;
         }
     }
 
-    boolean hasNews() {
+    boolean hasUnstoredCount() {
         return bytes.get() > storedBytes;
     }
 
-    /** To be called before a checkpoint. */
+    /** Writes the count to the file. Call this before a checkpoint. */
     void store(Connection engine) throws SQLException {
         configure(engine);
         long counted = bytes.get();

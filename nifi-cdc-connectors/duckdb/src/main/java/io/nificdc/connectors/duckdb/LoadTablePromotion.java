@@ -1,28 +1,25 @@
 package io.nificdc.connectors.duckdb;
 
-import java.util.Optional;
-
-import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
-
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
-/** Makes a large first load the destination table by renaming it, where a copy would write every row again. */
+/** Turns a large load table into the destination table by renaming it, since a copy would write every row again. */
 record LoadTablePromotion(Warehouse warehouse) implements SnapshotPublisher {
-    /** Fewer rows are copied sooner than their table is altered. */
+    /** With fewer rows than this, copying is faster than altering the load table. */
     private static final int LEAST_ROWS = 100_000;
 
     /**
-     * Gives the load table the columns of the destination table. That commits before the merge begins, and so shuts out
-     * a late repeat of a batch, whose rows the merge would not see.
+     * Gives the load table the columns of the destination table. That commits before the merge begins, and so shuts
+     * out a late repeat of a batch, whose rows the merge would not see.
      */
     @Override
     public Optional<Session.Action> planRename(Session session, MergeSql sql, long rows) throws SQLException {
@@ -30,14 +27,15 @@ record LoadTablePromotion(Warehouse warehouse) implements SnapshotPublisher {
             return Optional.empty();
         }
         try {
-            return reshapeIfPossible(session, sql) && !warehouse.transactions().mayHaveRows(session, sql.repeatedKeys(sql.load()))
+            return reshapeIfPossible(session, sql)
+                            && !warehouse.transactions().mayHaveRows(session, sql.repeatedKeys(sql.load()))
                     ? Optional.of(inMerge -> rename(inMerge, sql))
                     : Optional.empty();
         } catch (SQLException e) {
             if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                 throw e;
             }
-            // Inside the merge, the same trouble stops only this table.
+            // The merge meets the same error when it copies the rows, and there the error stops only this table.
             return Optional.empty();
         }
     }
@@ -55,7 +53,7 @@ record LoadTablePromotion(Warehouse warehouse) implements SnapshotPublisher {
 
     private void reshape(Session session, MergeSql sql) throws SQLException {
         String alter = "ALTER TABLE " + sql.load();
-        // A default that is no constant would be written to every row by an update.
+        // The default is a constant, because DuckDB would write any other default to every row with an update.
         String now = "'" + session.queryText("SELECT CAST(" + sql.now() + " AS VARCHAR)") + "'";
         for (Column column : TableMapping.METADATA) {
             String name = Quotes.name(column.name());
@@ -69,7 +67,7 @@ record LoadTablePromotion(Warehouse warehouse) implements SnapshotPublisher {
         }
     }
 
-    /** In place of the empty table that the same transaction has created. */
+    /** Replaces the empty destination table, which the same transaction has created, with the load table. */
     private static void rename(Session session, MergeSql sql) throws SQLException {
         session.execute("DROP TABLE " + sql.target());
         session.execute("ALTER TABLE " + sql.load() + " RENAME TO "

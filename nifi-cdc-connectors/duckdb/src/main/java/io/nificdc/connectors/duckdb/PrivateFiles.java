@@ -11,8 +11,9 @@ import java.util.Set;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Keeps a DuckDB file, its log and its temporary folder from other users. DuckDB leaves modes to the umask, and whoever
- * has opened a file keeps it through a chmod. So each is made private here before DuckDB would create it.
+ * Keeps other users from reading a DuckDB file, its log and its temporary folder. DuckDB leaves file modes to the
+ * umask, and a process that has opened a file keeps its access after a chmod. So each of the three is created as
+ * private here, before DuckDB would create it.
  */
 final class PrivateFiles {
     private static final Set<PosixFilePermission> FILE_MODE = PosixFilePermissions.fromString("rw-------");
@@ -39,8 +40,9 @@ final class PrivateFiles {
     }
 
     /**
-     * The temporary folder stays, and so tells that the file has been made private once. Until then a mode that lets
-     * everybody read is taken for the umask's, and afterwards for the user's choice.
+     * Makes the file and its temporary folder private. The folder is never removed, and so shows that this has been
+     * done once. Before that, a world-readable mode is attributed to the umask; afterwards it is respected as the
+     * user's wish.
      */
     void prepare() throws IOException {
         if (Files.isDirectory(temporaryFolder) && !isReadableByAll(temporaryFolder)) {
@@ -56,7 +58,7 @@ final class PrivateFiles {
         }
     }
 
-    /** Puts a new database, which nobody else could open in the temporary folder, in the file's place. */
+    /** Moves a new database from the temporary folder, where nobody else could open it, to the file's path. */
     void moveIntoPlace(Path draft) throws IOException {
         restrict(draft, FILE_MODE);
         if (Files.notExists(file)) {
@@ -66,7 +68,9 @@ final class PrivateFiles {
         }
     }
 
-    /** DuckDB deletes its log when it opens the file and at each checkpoint, but appends to an empty one that it finds. */
+    /**
+     * DuckDB deletes its log when it opens the file and at each checkpoint, but appends to an empty one that it finds.
+     */
     void prepareLog() throws IOException {
         if (Files.notExists(log)) {
             Files.createFile(log, attributes(FILE_MODE));
@@ -75,7 +79,7 @@ final class PrivateFiles {
         }
     }
 
-    /** DuckDB leaves a log behind that it has never written to. To be called while the file is still held. */
+    /** DuckDB leaves behind a log that it has never written to. Call this while the file is still held. */
     void deleteEmptyLog() {
         if (log.toFile().length() == 0) {
             FileUtils.deleteQuietly(log.toFile());
@@ -96,7 +100,7 @@ final class PrivateFiles {
                 Files.setPosixFilePermissions(path, mode);
             }
         } catch (FileSystemException refused) {
-            // The mode is not ours to set on a mount that fixes it, such as FAT or SMB, or on another user's file.
+            // The mode cannot be set on a mount that fixes it, such as FAT or SMB, or on another user's file.
         }
     }
 }

@@ -4,11 +4,11 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.time.Duration;
 import javax.sql.DataSource;
 
-/** The connection pools of sources. */
+/** Creates the connection pools that sources use. */
 public final class ConnectionPools {
     private ConnectionPools() {}
 
-    /** Connects only when first used, and lets go of connections that have been idle for a minute. */
+    /** Returns a pool that connects only when first used, and closes connections that have been idle for a minute. */
     public static HikariDataSource lazy(DataSource connections) {
         HikariDataSource pool = new HikariDataSource();
         pool.setDataSource(connections);

@@ -1,6 +1,6 @@
 package io.nificdc.connectors.jdbc;
 
-/** Names and text in standard SQL. */
+/** Quotes identifiers and string literals in standard SQL. */
 public final class Quotes {
     private Quotes() {}
 
@@ -8,7 +8,7 @@ public final class Quotes {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** Not for Snowflake, where a backslash escapes. */
+    /** Do not use this for Snowflake, where a backslash in a literal is an escape. */
     public static String text(String text) {
         return "'" + text.replace("'", "''") + "'";
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A borrowed connection. */
+/** A thin wrapper of a borrowed JDBC connection. Closing the session gives the connection back. */
 public final class Session implements AutoCloseable {
     @FunctionalInterface
     public interface RowMapper<T> {

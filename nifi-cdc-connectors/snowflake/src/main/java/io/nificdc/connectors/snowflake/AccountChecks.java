@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what the login lacks, and names the statement that mends it. No check wakes the warehouse. */
+/**
+ * Finds the rights and settings that the login lacks, and names the statement that fixes each. No check resumes the
+ * virtual warehouse.
+ */
 final class AccountChecks {
     private final Session session;
     private final SnowflakeLogin login;
@@ -45,7 +48,7 @@ final class AccountChecks {
         if (!checks.getLast().passed()) {
             return checks;
         }
-        // Nothing but trying tells for sure what a role inherits. The connector needs this schema anyway.
+        // Only trying shows for sure which rights a role inherits. The connector needs this schema anyway.
         String database = Quotes.name(login.database());
         checks.add(tried(
                 "Create schemas",
@@ -55,7 +58,7 @@ final class AccountChecks {
         checks.add(defaults.checkPlain());
         if (format == StorageFormat.ICEBERG) {
             checks.add(defaults.checkIceberg());
-            String volume = defaults.externalVolume().map(Names::asSql).orElse(null);
+            String volume = defaults.externalVolume().map(ObjectNames::asSql).orElse(null);
             if (volume != null) {
                 checks.add(tried(
                         "External volume", "DESCRIBE EXTERNAL VOLUME " + volume, "USAGE ON EXTERNAL VOLUME " + volume));

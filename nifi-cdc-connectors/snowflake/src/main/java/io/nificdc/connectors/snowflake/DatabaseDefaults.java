@@ -21,11 +21,13 @@ record DatabaseDefaults(String database, Map<String, String> values) {
     private static final String VERSION = "ICEBERG_VERSION_DEFAULT";
     private static final String MANAGED_VOLUME = "SNOWFLAKE_MANAGED";
 
-    /** What Iceberg tables need, each with a value to suggest. */
+    /** The parameters that Iceberg tables need, each with a value to suggest. */
     private static final SortedMap<String, String> FOR_ICEBERG = new TreeMap<>(
             Map.of(VOLUME, "'" + MANAGED_VOLUME + "'", VERSION, "3", "STORAGE_SERIALIZATION_POLICY", "COMPATIBLE"));
 
-    /** A collation would merge distinct keys, and journals must be standard tables. */
+    /**
+     * These values are required, because a collation would merge distinct keys and journals must be standard tables.
+     */
     private static final SortedMap<String, String> MUST_BE = new TreeMap<>(Map.of(
             "DEFAULT_DDL_COLLATION",
             "",
@@ -34,7 +36,7 @@ record DatabaseDefaults(String database, Map<String, String> values) {
             "DEFAULT_METADATA_WRITE_FORMAT",
             "SNOWFLAKE"));
 
-    /** Takes those that somebody has set. Snowflake's own defaults have no level. */
+    /** Reads the parameters that somebody has set. Snowflake's own defaults are recognised by their empty level. */
     static DatabaseDefaults read(Session session, String database) throws SQLException {
         Map<String, String> values = new HashMap<>();
         session.query("SHOW PARAMETERS IN DATABASE " + Quotes.name(database), row -> {
@@ -75,7 +77,7 @@ record DatabaseDefaults(String database, Map<String, String> values) {
         return new IcebergFormat(Integer.parseInt(values.get(VERSION)));
     }
 
-    /** Empty if Snowflake stores the files itself. */
+    /** Returns nothing if Snowflake stores the files itself. */
     Optional<String> externalVolume() {
         return Optional.ofNullable(values.get(VOLUME)).filter(volume -> !volume.equalsIgnoreCase(MANAGED_VOLUME));
     }

@@ -3,7 +3,7 @@ package io.nificdc.connectors.snowflake;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 
-/** Iceberg tables in Snowflake's catalog. Their volume and serialization policy are the database's. */
+/** Iceberg tables in Snowflake's catalog. The tables take their volume and serialization policy from the database. */
 record IcebergFormat(int version) implements TableFormat {
     private static final TableFormat STANDARD = new StandardFormat();
 
@@ -31,7 +31,7 @@ record IcebergFormat(int version) implements TableFormat {
             case UNSIGNED_LONG, DECIMAL -> "DECIMAL(" + type.precision() + "," + type.scale() + ")";
             case TEXT -> "STRING";
             case JSON -> hasVariant() ? "VARIANT" : "STRING";
-            // With a length it would be Iceberg's fixed.
+            // With a length, BINARY would become Iceberg's type "fixed".
             case BINARY -> "BINARY";
             case BOOLEAN, DATE, TIME, DATETIME, INSTANT -> described(type);
         };

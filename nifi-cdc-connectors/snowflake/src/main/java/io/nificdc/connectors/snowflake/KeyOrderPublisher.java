@@ -1,12 +1,13 @@
 package io.nificdc.connectors.snowflake;
 
-import java.sql.SQLException;
-
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.statement.KeyedSql;
 import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
-import io.nificdc.connectors.jdbc.Session;
+import java.sql.SQLException;
 
-/** Writes a first snapshot in key order, so that {@link KeyRangeUpsert} finds a range of keys in few micro-partitions. */
+/**
+ * Writes a first snapshot in key order, so that {@link KeyRangeUpsert} finds a range of keys in few micro-partitions.
+ */
 final class KeyOrderPublisher implements SnapshotPublisher {
     @Override
     public void copyIntoEmptyTable(Session session, KeyedSql sql, String rows) throws SQLException {

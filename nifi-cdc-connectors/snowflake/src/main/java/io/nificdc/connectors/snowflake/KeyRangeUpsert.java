@@ -1,19 +1,20 @@
 package io.nificdc.connectors.snowflake;
 
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Set;
-
 import io.nificdc.api.model.Column;
-import io.nificdc.connectors.sql.statement.MergeSql;
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.connectors.sql.statement.KeyedSql;
-import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.statement.KeyedSql;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 
 /** Runs one MERGE with a constant range of keys, which lets Snowflake skip the micro-partitions outside that range. */
 final class KeyRangeUpsert implements UpsertStrategy {
-    /** The ends of a range travel as text. Values of these types do not come back from it unchanged, or have no order. */
+    /**
+     * The ends of a range travel as text. Values of these types do not come back from it unchanged, or have no order.
+     */
     private static final Set<ColumnType> UNBOUNDED = Set.of(ColumnType.DOUBLE, ColumnType.BOOLEAN, ColumnType.JSON);
 
     @Override

@@ -10,12 +10,14 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.util.HexFormat;
 
+/** Snowflake's SQL syntax, for the tables of one database. */
 record SnowflakeDialect(String database) implements Dialect {
-    /** A length costs nothing, and a binary column cannot grow later. */
+    /**
+     * Columns get the greatest length, since a declared length costs nothing and a binary column cannot grow later.
+     */
     static final String LONGEST_TEXT = "VARCHAR(" + ValueLimit.MOST_ROW_BYTES + ")";
 
     static final String LONGEST_BINARY = "BINARY(" + ValueLimit.MOST_BINARY_BYTES + ")";
-
 
     @Override
     public String schema(String schema) {
@@ -37,7 +39,7 @@ record SnowflakeDialect(String database) implements Dialect {
         return stagedType(type);
     }
 
-    /** JSON stays text until the merge, since each way of loading has its own idea of JSON null and of numbers. */
+    /** JSON stays text until the merge, since the ingestion methods differ in how they parse JSON null and numbers. */
     static String stagedType(ColumnType type) {
         return switch (type.kind()) {
             case BOOLEAN -> "BOOLEAN";
@@ -52,7 +54,6 @@ record SnowflakeDialect(String database) implements Dialect {
             case INSTANT -> "TIMESTAMP_TZ(9)";
         };
     }
-
 
     @Override
     public String replaceView(TableId view) {

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.Range;
 
-/** What Snowflake's errors mean. */
+/** Classifies Snowflake's errors, and explains them to users. */
 final class SnowflakeErrors {
     private static final int MISSING_OR_NOT_AUTHORIZED = 2003;
     private static final int NO_ACTIVE_WAREHOUSE = 606;
@@ -19,19 +19,28 @@ final class SnowflakeErrors {
     private static final int BAD_TOKEN = 390144;
     private static final Set<Integer> BAD_ROLE = Set.of(390186, 390189);
 
-    /** About the warehouse, such as a resource monitor's quota, though their state speaks of data. */
+    /**
+     * These errors concern the warehouse, such as a resource monitor's quota, although their SQL state suggests bad
+     * data.
+     */
     private static final Range<Integer> WAREHOUSE_CODES = Range.of(90_060, 90_099);
 
-    /** Unsupported, missing, bad data, a broken constraint, a bad statement, past a limit. */
+    /**
+     * These SQL states mean an unsupported feature, a missing object, bad data, a broken constraint, a bad statement
+     * or an exceeded limit.
+     */
     private static final Pattern PERMANENT_STATES = Pattern.compile("(0A|02|22|23|42|54)...");
 
-    /** The connection, the login, a transaction that was rolled back, or a statement that was cancelled or waited for a lock. */
+    /**
+     * These SQL states concern the connection, the login, a transaction that was rolled back, or a statement that was
+     * cancelled or waited for a lock.
+     */
     private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|28|40|57)...");
 
-    /** Numbers from here up are the driver's own and the session's. */
+    /** Codes from this one up come from the driver or concern the session. */
     private static final int FIRST_CLIENT_CODE = 200_000;
 
-    /** Errors in the data, whose messages quote it. */
+    /** These errors concern the data, and their messages quote it. */
     private static final Range<Integer> DATA_CODES = Range.of(100_000, 100_999);
 
     private SnowflakeErrors() {}
@@ -58,7 +67,7 @@ final class SnowflakeErrors {
         return passes ? Warehouse.Fault.TRANSIENT : Warehouse.Fault.TIMEOUT_OR_INTERNAL;
     }
 
-    /** Snowflake does not tell a missing object from one that the role may not see. */
+    /** Snowflake gives the same error for a missing object and for one that the role may not see. */
     static boolean isMissing(SQLException failure) {
         return failure.getErrorCode() == MISSING_OR_NOT_AUTHORIZED && !isAboutDatabase(failure);
     }

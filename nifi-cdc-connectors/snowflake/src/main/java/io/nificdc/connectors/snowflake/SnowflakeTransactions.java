@@ -1,9 +1,8 @@
 package io.nificdc.connectors.snowflake;
 
-import java.sql.SQLException;
-
-import io.nificdc.connectors.sql.warehouse.TransactionRules;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import java.sql.SQLException;
 
 /** Snowflake commits the open transaction at any DDL, and each statement sees what others have committed before it. */
 final class SnowflakeTransactions implements TransactionRules {

@@ -1,14 +1,9 @@
 package io.nificdc.connectors.snowflake;
 
-import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
-import io.nificdc.connectors.sql.warehouse.TransactionRules;
-import io.nificdc.api.model.ValueRange;
-import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
-import io.nificdc.connectors.sql.warehouse.PolicyGuard;
-
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
@@ -20,9 +15,11 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.PolicyGuard;
+import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.TransactionRules;
+import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -43,7 +40,7 @@ public final class SnowflakeWarehouse implements Warehouse {
     private final Ingestion ingestion;
     private final TopicIngestion topics;
 
-    /** Connects only when first used. */
+    /** The constructor opens no connection. */
     public SnowflakeWarehouse(
             SnowflakeLogin login, StorageFormat format, IngestionMethod method, TopicIngestion.Options options) {
         this.login = login;
@@ -110,7 +107,7 @@ public final class SnowflakeWarehouse implements Warehouse {
         return login.connect();
     }
 
-    /** Unlike the information schema, this needs no warehouse. */
+    /** Unlike the information schema, DESCRIBE needs no running virtual warehouse. */
     @Override
     public SequencedMap<String, ExistingColumn> columns(Session session, TableId table) throws SQLException {
         SequencedMap<String, ExistingColumn> columns = new LinkedHashMap<>();
@@ -134,7 +131,7 @@ public final class SnowflakeWarehouse implements Warehouse {
                 type[0],
                 type.length > 1,
                 row.getString("null?").equals("N") && StringUtils.isEmpty(row.getString("default")),
-                policy == null || policy.isEmpty() ? null : Names.asSql(policy));
+                policy == null || policy.isEmpty() ? null : ObjectNames.asSql(policy));
     }
 
     @Override
@@ -143,7 +140,6 @@ public final class SnowflakeWarehouse implements Warehouse {
         return session.queryFirst(dialect.listTables(table.schema(), table.name()), row -> row.getString("owner"))
                 .filter(owner -> !owner.equals(role) && !owner.equals(Quotes.name(role)));
     }
-
 
     @Override
     public String grantAdvice(TableId controlTable) {
@@ -163,7 +159,7 @@ public final class SnowflakeWarehouse implements Warehouse {
         return ingestion.load(table, batch);
     }
 
-    /** Even with IF NOT EXISTS, creating a schema needs a right that users of an existing one may lack. */
+    /** Even with IF NOT EXISTS, creating a schema needs a right that the user of an existing schema may lack. */
     @Override
     public void prepareTopicTable(Session session, TableId table) throws SQLException {
         try {

@@ -3,6 +3,7 @@ package io.nificdc.connectors.snowflake;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 
+/** Snowflake's standard tables, whose types are those of the journals except for JSON. */
 record StandardFormat() implements TableFormat {
     @Override
     public String name() {
@@ -14,7 +15,7 @@ record StandardFormat() implements TableFormat {
         return type.equals(ColumnType.JSON) ? "VARIANT" : SnowflakeDialect.stagedType(type);
     }
 
-    /** PostgreSQL's json may have a key twice, which Snowflake refuses unless it is told to keep the last. */
+    /** PostgreSQL's json may have a key twice, which Snowflake refuses unless 'd' tells it to keep the last. */
     @Override
     public String convert(ColumnType type, String staged) {
         return type.equals(ColumnType.JSON) ? "PARSE_JSON(" + staged + ", 'd')" : staged;
@@ -25,7 +26,7 @@ record StandardFormat() implements TableFormat {
         return "TO_JSON(" + column + ")";
     }
 
-    /** Integers have 38 digits already, so all that counts is the scale. */
+    /** Integer columns have 38 digits already, so only the scale matters. */
     @Override
     public boolean widens(ColumnType type, ColumnType wider) {
         return type.fitsInto(wider) && type.scale() == wider.scale();

@@ -8,15 +8,18 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.status.StatusView;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 
-/** Brings a destination of format 1 to the present one. Each step is safe to repeat, and the number changes last. */
+/**
+ * Upgrades a destination from format 1 to the current format. Each step is safe to repeat, and the stored format
+ * number changes last.
+ */
 record FormatUpgrade(Session session, Warehouse warehouse) {
     void runIfDue() throws SQLException {
         Dialect dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
-        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty() || !control.installation().isOutdated()) {
+        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()
+                || !control.installation().isOutdated()) {
             return;
         }
         for (TableMapping mapping : control.generations().mappings()) {
@@ -28,7 +31,7 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
         control.installation().markUpToDate();
     }
 
-    /** Format 1 kept journals and load tables beside their table. */
+    /** Format 1 kept journals and load tables in the schema of their table. */
     private void move(TableMapping mapping, StagingTable.Role role) throws SQLException {
         Dialect dialect = warehouse.dialect();
         TableId from = TableMapping.beside(mapping.target(), mapping.generation(), role);

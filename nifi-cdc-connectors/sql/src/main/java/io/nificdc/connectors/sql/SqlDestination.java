@@ -22,11 +22,10 @@ import io.nificdc.connectors.sql.staging.SqlAdoption;
 import io.nificdc.connectors.sql.staging.SqlStaging;
 import io.nificdc.connectors.sql.status.SqlStatusSink;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.util.List;
 import java.util.Optional;
 
-/** The destination protocol in SQL, for any {@link Warehouse}. */
+/** Implements the engine's {@link Destination} in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
     private final Warehouse warehouse;
     private final NameMapping naming;

@@ -1,15 +1,14 @@
 package io.nificdc.connectors.duckdb.slice;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -18,8 +17,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A DuckDB table whose values may be too large to join, sort or group. The queries here only scan them, which takes the
- * memory of one row group.
+ * A DuckDB table whose values may be too large to join, sort or group. The queries here only read through the values,
+ * which takes the memory of one row group.
  */
 public final class MeasuredTable {
     private static final Set<String> UNBOUNDED_TYPES = Set.of("VARCHAR", "JSON", "BLOB");
@@ -60,10 +59,6 @@ public final class MeasuredTable {
         return columns;
     }
 
-    Set<String> unboundedColumns() {
-        return longest.keySet();
-    }
-
     String type(String column) {
         return requireNonNull(existing.get(column)).type();
     }
@@ -72,17 +67,17 @@ public final class MeasuredTable {
         return longest.getOrDefault(column, 0L);
     }
 
-    /** No row has more bytes than this in these columns. */
+    /** Returns an upper bound for the bytes that one row has in these columns. */
     long width(Collection<String> among) {
         return among.stream().mapToLong(this::longest).sum();
     }
 
-    /** The table with its columns named by their places, so that none hides DuckDB's rowid. */
+    /** Returns the table for a FROM clause, with its columns renamed by position so that none hides DuckDB's rowid. */
     String from() {
         return name + columns.stream().map(this::value).collect(joining(", ", " AS t (", ")"));
     }
 
-    /** A column, as {@link #from} names it. */
+    /** Returns a column's name as {@link #from} gives it. */
     String value(String column) {
         return "c" + columns.indexOf(column);
     }
@@ -91,7 +86,7 @@ public final class MeasuredTable {
         return (type(column).equals("BLOB") ? "octet_length(" : "strlen(") + value(column) + ")";
     }
 
-    /** The bytes of a row in some columns. */
+    /** Returns an expression for the bytes that a row has in these columns. */
     String size(Collection<String> among) {
         return among.stream()
                 .filter(column -> longest(column) > 0)
@@ -99,7 +94,7 @@ public final class MeasuredTable {
                 .collect(joining("", "0", ""));
     }
 
-    /** The bytes of the large rows among those that meet a condition, as far as some columns go. */
+    /** Sums the bytes in these columns over the rows that meet a condition and are large in them. */
     long largeBytes(Collection<String> among, String condition) throws SQLException {
         return width(among) <= slicing.smallRowBytes()
                 ? 0
@@ -111,12 +106,15 @@ public final class MeasuredTable {
         return largeBytes(columns, condition);
     }
 
-    /** A list lets DuckDB skip row groups, and unlike a subquery never puts the table's rows into a hash table. */
+    /**
+     * A list of rowids lets DuckDB skip row groups, and unlike a subquery never puts the table's rows into a hash
+     * table.
+     */
     static String isAmong(List<Long> rowIds) {
         return rowIds.stream().map(String::valueOf).collect(joining(", ", "rowid IN (", ")"));
     }
 
-    /** Copies the table a slice at a time. The copy gets its name only once it is whole. */
+    /** Copies the table a slice at a time. The copy gets its name only once it is complete. */
     public void copyTo(Dialect dialect, TableId copy) throws SQLException {
         String draft = dialect.table(new TableId(copy.schema(), copy.name() + "_UNFINISHED"));
         session.execute("CREATE OR REPLACE TABLE " + draft + " AS SELECT * FROM " + name + " LIMIT 0");

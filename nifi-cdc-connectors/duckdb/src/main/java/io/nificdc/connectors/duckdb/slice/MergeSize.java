@@ -1,6 +1,7 @@
 package io.nificdc.connectors.duckdb.slice;
 
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.TableSchema;
@@ -8,19 +9,16 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells how many bytes of large values one table's part in a merge would move. */
+/** Measures how many bytes of large values one table's part in a merge would move. */
 final class MergeSize {
-    /** DuckDB hashes the side of a join that it takes to have fewer rows, and may be wrong by this factor. */
+    /** DuckDB hashes the side of a join that it estimates to have fewer rows, and may be wrong by this factor. */
     private static final int ERROR_OF_ESTIMATES = 10;
 
     final MeasuredTable target;
@@ -29,7 +27,7 @@ final class MergeSize {
 
     final Slicing slicing;
 
-    /** Counting stops past one slice. */
+    /** The bytes that the merge would move. Counting stops once they exceed one slice. */
     final long bytes;
 
     private final Session session;
@@ -38,8 +36,9 @@ final class MergeSize {
     private final MergeSql sql;
     private final long upTo;
 
-    /** To be made once the destination table has been fitted. */
-    MergeSize(Session session, Warehouse warehouse, Slicing slicing, LargeValueStrategy.Table table, long upTo) throws SQLException {
+    /** The merge's DDL must have run already. */
+    MergeSize(Session session, Warehouse warehouse, Slicing slicing, LargeValueStrategy.Table table, long upTo)
+            throws SQLException {
         this.session = session;
         this.slicing = slicing;
         this.step = table.step();
@@ -54,11 +53,11 @@ final class MergeSize {
         bytes = measure(table.renamesLoadTable());
     }
 
-    /** @param promotes whether the load table becomes the destination table by a rename, which moves no value */
-    private long measure(boolean promotes) throws SQLException {
-        MeasuredTable changed = promotes ? requireNonNull(load) : target;
+    /** @param renamesLoadTable whether the load table becomes the destination table by a rename, which moves no value */
+    private long measure(boolean renamesLoadTable) throws SQLException {
+        MeasuredTable changed = renamesLoadTable ? requireNonNull(load) : target;
         long bytes = journal.largeBytes(journalRows());
-        if (bytes <= slicing.bytes() && load != null && !promotes) {
+        if (bytes <= slicing.bytes() && load != null && !renamesLoadTable) {
             bytes += load.largeBytes("TRUE");
         }
         if (bytes <= slicing.bytes() && changed.width(changed.columns()) > slicing.smallRowBytes()) {
@@ -67,7 +66,7 @@ final class MergeSize {
         return bytes;
     }
 
-    /** A condition for all that the merge reads from the journal. */
+    /** Returns a condition that covers all the journal rows that the merge reads. */
     String journalRows() {
         return step.comparison() != null
                 ? "TRUE"
@@ -75,7 +74,7 @@ final class MergeSize {
                         + Math.min(step.after(), step.sent().after());
     }
 
-    /** Whether the merge asks which values are equal, beyond those of a key. */
+    /** Returns whether the merge compares values other than those of the key. */
     boolean comparesValues() throws SQLException {
         return step.comparison() != null
                 || (step.publishes() && session.queryLong(sql.countRows()) > 0)
@@ -86,7 +85,10 @@ final class MergeSize {
         return session.queryLong("SELECT count(*) FROM " + sql.changes(step.after(), upTo) + " WHERE " + condition) > 0;
     }
 
-    /** A changed row is written again, with the values that the journal does not have. Counting stops past one slice. */
+    /**
+     * Counts the bytes that changed rows keep: each is written again, with the values that the journal does not have.
+     * Counting stops once the bytes exceed one slice.
+     */
     private long keptBytes(MeasuredTable table) throws SQLException {
         List<String> kept = new ArrayList<>(table.columns());
         if (!mapping.schema().sparse() || !hasChanges(Quotes.name(TableSchema.UNCHANGED) + " IS NOT NULL")) {

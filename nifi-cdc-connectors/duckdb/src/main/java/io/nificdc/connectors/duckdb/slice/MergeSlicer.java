@@ -1,20 +1,20 @@
 package io.nificdc.connectors.duckdb.slice;
 
-import java.util.function.Supplier;
+import io.nificdc.api.destination.Merge;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.sql.SQLException;
 import java.util.Optional;
-import java.util.ArrayList;
+import java.util.function.Supplier;
 
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.api.destination.Merge;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.connectors.sql.mapping.TableMapping;
-
-
-/** Chooses the tables of a merge whose large values must be written in slices, and runs a {@link SlicedMerge} on each. */
+/**
+ * Chooses the tables of a merge whose large values must be written in slices, and runs a {@link SlicedMerge} on each.
+ */
 public final class MergeSlicer implements LargeValueStrategy {
     private final Warehouse warehouse;
     private final Supplier<Optional<Slicing>> slicing;
@@ -95,14 +95,17 @@ public final class MergeSlicer implements LargeValueStrategy {
             return sized;
         }
 
-        /** The shared transaction has room for one slice. The smallest tables get that room, and the rest are sliced. */
+        /**
+         * The shared transaction has room for one slice. The smallest tables get that room, and the rest are sliced.
+         */
         private List<SizedTable> choose(List<SizedTable> smallestFirst) throws SQLException {
             List<SizedTable> sliced = new ArrayList<>();
             long total = 0;
             for (SizedTable sized : smallestFirst) {
                 sized.table.markInProgress(/* alone= */ false);
                 total += sized.size.bytes;
-                if (total > sized.size.slicing.bytes() && SlicedMerge.isPossible(session, sized.mapping().target())) {
+                if (total > sized.size.slicing.bytes()
+                        && SlicedMerge.isPossible(session, sized.mapping().target())) {
                     sliced.add(sized);
                 }
             }

@@ -6,25 +6,24 @@ import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Removes the rows that a {@link SlicedMerge} has written and never put in force. Thread-safe. */
+/** Removes the rows that a {@link SlicedMerge} has written but never made visible. Thread-safe. */
 final class PendingRows {
-    /** Held while a merge has rows pending, so that no other thread takes them for leftovers. */
+    /** A merge holds this lock while it has rows pending, so that no other thread removes them as leftovers. */
     private final ReentrantLock lock = new ReentrantLock();
 
-    /** True at first, as the last run may have crashed. */
+    /** This is true at first, because the last run may have crashed. */
     private volatile boolean mayBeLeft = true;
 
-    /** To be called before the first slice is written. {@link #end} must follow on the same thread. */
+    /** Call this before the first slice is written. {@link #end} must follow on the same thread. */
     void begin() {
         lock.lock();
     }
 
-    /** Takes the tables whose merge has not been committed. No transaction may be open. */
+    /** Removes the pending rows of the tables whose merge has not been committed. No transaction may be open. */
     void end(Session session, Warehouse warehouse, List<TableMapping> unmerged) {
         try {
             remove(session, warehouse, unmerged);
@@ -42,12 +41,17 @@ final class PendingRows {
 
     void removeAll(Session session, Warehouse warehouse) throws SQLException {
         if (!warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
-            remove(session, warehouse, new ControlTables(session, warehouse.dialect()).generations().mappings());
+            remove(
+                    session,
+                    warehouse,
+                    new ControlTables(session, warehouse.dialect())
+                            .generations()
+                            .mappings());
         }
         mayBeLeft = false;
     }
 
-    /** A table that refuses for good, such as a view in its place, is passed over. */
+    /** A table that gives a permanent error, such as one that was replaced by a view, is skipped. */
     void remove(Session session, Warehouse warehouse, List<TableMapping> mappings) throws SQLException {
         lock.lock();
         try {

@@ -1,16 +1,15 @@
 package io.nificdc.connectors.duckdb.slice;
 
-import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.jdbc.Quotes;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.sql.mapping.TableMapping;
-
 import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
 import static io.nificdc.connectors.sql.statement.MergeSql.UPDATED_AT;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
@@ -26,27 +25,29 @@ import java.util.stream.IntStream;
  * Merges a DuckDB table whose large values do not fit one transaction.
  *
  * <p>The usual statements run on temporary copies of the table, its journal and its load table, in which a short
- * placeholder stands for each large value. The rows that they change are then written to the real table a slice at a time,
- * with their values, and flagged as deleted so that readers pass over them. The shared transaction has only to take the
- * flags off and to remove the old rows.
+ * placeholder stands for each large value. The rows that those statements change are then written to the real table a
+ * slice at a time, with their values, and flagged as deleted so that readers skip them. The shared transaction only
+ * has to clear the flags and remove the old rows.
  */
 final class SlicedMerge {
-    /** A row that is not in force yet has one of these as its time, by whether it is to be live or deleted. */
+    /**
+     * A pending row has one of these two values as its update time, which tells whether it is to be live or deleted.
+     */
     private static final String TO_BE_LIVE = "TIMESTAMP 'infinity'";
 
     private static final String TO_BE_DELETED = "TIMESTAMP '-infinity'";
     private static final String IS_PENDING = UPDATED_AT + " IN (" + TO_BE_LIVE + ", " + TO_BE_DELETED + ")";
 
-    /** A placeholder is hardly shorter than this. */
+    /** Shorter values are never replaced, since a placeholder is about this long. */
     private static final long SHORTEST_REPLACED = 128;
 
-    /** Values up to this size may be those of a foreign key, so equal ones always get equal placeholders. */
+    /** Values up to this size may belong to a foreign key, so equal values always get equal placeholders. */
     private static final long LONGEST_KEY = 4096;
 
-    /** The size of a value that has not been read. */
+    /** Stands for the size of a value that has not been read. */
     private static final long UNKNOWN = -1;
 
-    /** A row's place: its rowid times the number of tables, plus the index of its table. */
+    /** This column locates a row: its rowid times the number of tables, plus the index of its table. */
     private static final String ORIGIN = "_CDC_ORIGIN";
 
     private static final String SLICE = "_CDC_SLICE";
@@ -59,7 +60,7 @@ final class SlicedMerge {
     private final MeasuredTable target;
     private final List<MeasuredTable> tables;
 
-    /** Makes the temporary tables' names its own, and keeps placeholders apart from users' values. */
+    /** This id makes the temporary tables' names unique, and keeps placeholders apart from users' values. */
     private final String id = UUID.randomUUID().toString();
 
     private final long longestKept;
@@ -93,7 +94,7 @@ final class SlicedMerge {
         session.execute("DELETE FROM " + target + " WHERE " + IS_PENDING);
     }
 
-    /** A new row stands beside the old one for a while, which a unique index of the user's would refuse. */
+    /** A new row exists beside the old one for a while, which a user's unique index would refuse. */
     static boolean isPossible(Session session, TableId target) throws SQLException {
         return session.queryLong(
                         "SELECT count(*) FROM (SELECT schema_name, table_name FROM duckdb_indexes() WHERE is_unique UNION ALL"
@@ -104,15 +105,15 @@ final class SlicedMerge {
                 == 0;
     }
 
-    /** The same generation, with the temporary copies as its tables. */
+    /** Returns a mapping of the same generation whose tables are the temporary copies. */
     TableMapping copies() {
         return new TableMapping(
                 mapping.generation(), new TableId(Slicing.TEMPORARY_SCHEMA, id), mapping.resolution(), mapping.spec());
     }
 
-    /** Does all that can be done before the shared transaction. None may be open. */
+    /** Does all that can be done before the shared transaction. No transaction may be open. */
     <T> T prepare(Session.Work<T> mergeOfCopies) throws SQLException {
-        // Only the first checkpoint after a delete changes rowids.
+        // Only the first checkpoint after a delete changes rowids, so they are stable after this one.
         slicing.endSlice();
         copyTables();
         T result = session.inTransaction(mergeOfCopies);
@@ -130,11 +131,11 @@ final class SlicedMerge {
         return result;
     }
 
-    /** To be called in the shared transaction. */
+    /** Makes the pending rows visible and removes the old ones. Call this in the shared transaction. */
     void finish() throws SQLException {
         session.execute(
                 "DELETE FROM " + target.name + " AS t USING " + temporary("old") + " AS s WHERE " + same(identity()));
-        // Each row gets back its own time, which tells whether it is a kept one.
+        // Each row gets back its own update time, which tells whether an ignored TRUNCATE has kept it.
         String times = "(SELECT " + quoted(key()) + ", max(" + UPDATED_AT + ") AS " + UPDATED_AT + " FROM "
                 + temporary("changed") + " WHERE " + SLICE + " >= 0 GROUP BY ALL)";
         long switched = session.execute("UPDATE " + target.name + " AS t SET " + DELETED + " = (t." + UPDATED_AT + " = "
@@ -158,7 +159,7 @@ final class SlicedMerge {
         return mapping.schema().hasKey() ? mapping.schema().keyNames() : List.of(TableMapping.ROW_ID.name());
     }
 
-    /** Rows that agree in these columns fare alike in a merge. */
+    /** A merge treats rows alike if they agree in these columns. */
     private List<String> identity() {
         List<String> columns = new ArrayList<>(key());
         columns.addAll(List.of(TableMapping.UPDATED_AT, TableMapping.DELETED));
@@ -202,7 +203,10 @@ final class SlicedMerge {
         }
     }
 
-    /** A digest where values are compared, and else the value's place. That spares reading the table's own large values. */
+    /**
+     * The placeholder is a digest where the merge compares values. Otherwise it is the row's location, which avoids
+     * reading the table's own large values.
+     */
     private String placeholderAndSize(MeasuredTable table, String column, String origin, boolean compares) {
         String value = table.value(column);
         String length = table.length(column);
@@ -218,7 +222,10 @@ final class SlicedMerge {
                 + "CASE WHEN " + length + " > " + longestKept + " THEN " + length + " END AS " + bytes(column);
     }
 
-    /** Every statement of a merge that changes a row also sets its time. */
+    /**
+     * Every statement of a merge that changes a row also sets its update time, so that time identifies the changed
+     * rows.
+     */
     private void findChangedRows() throws SQLException {
         String untouched = "s." + ORIGIN + " = t." + ORIGIN + " AND s." + UPDATED_AT + " IS NOT DISTINCT FROM t."
                 + UPDATED_AT + " AND s." + DELETED + " IS NOT DISTINCT FROM t." + DELETED;
@@ -240,7 +247,8 @@ final class SlicedMerge {
             weight.append(" + coalesce(o" + column + ".bytes, 0)");
             first.append("o" + column + ".origin, ");
         }
-        // In the order in which the values are stored, so that a slice reads few row groups.
+        // Rows are assigned to slices in the order in which their values are stored, so that a slice reads few row
+        // groups.
         String place = "coalesce(" + first + "NULL::BIGINT)";
         create(
                 temporary("changed"),
@@ -262,7 +270,7 @@ final class SlicedMerge {
         }
     }
 
-    /** Finds the sizes of the table's own values, as far as changed rows keep them. */
+    /** Finds the sizes of those values of the table itself that changed rows keep. */
     private void measureUnread(int column) throws SQLException {
         String origins = temporary("origins" + column);
         String name = replaced.get(column);
@@ -341,7 +349,7 @@ final class SlicedMerge {
         return dialect.table(new TableId(Slicing.TEMPORARY_SCHEMA, id + name));
     }
 
-    /** Returns how many rows it has. */
+    /** Creates a temporary table from a query, and returns how many rows it has. */
     private long create(String name, String query) throws SQLException {
         session.execute("CREATE OR REPLACE TEMPORARY TABLE " + name + " AS " + query);
         return session.queryLong("SELECT count(*) FROM " + name);

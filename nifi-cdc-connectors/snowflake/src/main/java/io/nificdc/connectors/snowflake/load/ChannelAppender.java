@@ -1,7 +1,6 @@
 package io.nificdc.connectors.snowflake.load;
 
 import io.nificdc.api.support.Polling;
-
 import io.nificdc.api.topic.TopicTable;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import java.io.IOException;
@@ -11,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
-/** A partition's channel, whose token is the offset of its last record. */
+/** Appends a partition's rows through its own channel, whose offset token is the offset of its last record. */
 final class ChannelAppender implements Appender {
     private final Request request;
     private final Duration lag;
@@ -29,7 +28,8 @@ final class ChannelAppender implements Appender {
         channel = channels.open(request.table(), "NIFI_CDC_" + request.key());
         Channels.Progress progress = channel.progress();
         storedOffset = progress.token() == null ? TopicTable.NONE : Long.parseLong(progress.token());
-        // The count is the channel's own, so it also tells of rows that an earlier process sent before it died.
+        // The channel keeps the count of rejected rows, so it includes rows that an earlier process sent before it
+        // died.
         if (request.gaps().all().stream().anyMatch(gap -> gap.name().contains(":" + kindOfGap(progress)))) {
             rejected = progress.rejected();
         }
@@ -64,7 +64,7 @@ final class ChannelAppender implements Appender {
     }
 
     @Override
-    public boolean isOnlyWay() {
+    public boolean isOnlyMethod() {
         return false;
     }
 
@@ -89,7 +89,10 @@ final class ChannelAppender implements Appender {
         storedOffset = last;
     }
 
-    /** The channel stays open: while Snowflake is away, the SDK's close would block the JVM's common pool. */
+    /**
+     * The channel stays open, because the SDK's close would block the JVM's common pool while Snowflake is
+     * unreachable.
+     */
     @Override
     public void close() {
         afterClose.run();

@@ -3,9 +3,9 @@ package io.nificdc.connectors.snowflake.load;
 import io.nificdc.api.model.TableId;
 import java.sql.SQLException;
 
-/** Snowflake would not open a channel on a table, so nothing has been sent. */
+/** Snowflake has refused to open a channel on a table, so nothing has been sent. */
 public final class ChannelRefusedException extends SQLException {
-    /** The state with which Snowflake refuses a statement for want of a right. */
+    /** The SQL state with which Snowflake refuses a statement for a missing privilege. */
     public static final String STATE_OF_DENIAL = "42501";
 
     private static final long serialVersionUID = 1L;

@@ -1,13 +1,12 @@
 package io.nificdc.connectors.snowflake.load;
 
-import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
-
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -21,13 +20,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each batch to the first loader that the method allows and that can take it. */
+/** Gives each batch to the first loader that the ingestion method allows and that can take the batch. */
 public final class Ingestion implements AutoCloseable {
     private static final Duration REFUSAL_MEMORY = Duration.ofMinutes(10);
 
     private final Loader chosen;
 
-    /** For tables that the chosen one is refused on. */
+    /** The loader for tables on which Snowflake refuses the chosen one. */
     private final @Nullable Loader alternative;
 
     private final Loader stagedFiles;
@@ -42,8 +41,9 @@ public final class Ingestion implements AutoCloseable {
             case SNOWPIPE_STREAMING -> new StreamingLoader(new RestChannels(login));
             case STAGED_FILES -> stagedFiles;
         };
-        alternative =
-                method == IngestionMethod.AUTOMATIC && canUseClassic ? new StreamingLoader(new RestChannels(login)) : null;
+        alternative = method == IngestionMethod.AUTOMATIC && canUseClassic
+                ? new StreamingLoader(new RestChannels(login))
+                : null;
     }
 
     public Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException {
@@ -63,7 +63,7 @@ public final class Ingestion implements AutoCloseable {
         try {
             return orStagedFiles(requireNonNull(alternative), largest).load(table, batch);
         } catch (SQLException e) {
-            // The first refusal may have been only for the moment.
+            // The chosen loader gets another try, since its refusal may have been transient.
             refusedUntil.remove(table);
             throw e;
         }

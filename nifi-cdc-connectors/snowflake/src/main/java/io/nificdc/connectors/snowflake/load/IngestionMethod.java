@@ -1,6 +1,6 @@
 package io.nificdc.connectors.snowflake.load;
 
-/** How rows get into journals and load tables. */
+/** The ways in which rows can get into journals, load tables and topics' tables. */
 public enum IngestionMethod {
     AUTOMATIC,
     SNOWPIPE_STREAMING_CLASSIC,

@@ -32,7 +32,10 @@ final class JsonLines implements AutoCloseable {
         json = StreamingApi.JSON.createGenerator(line).setRootValueSeparator(null);
     }
 
-    /** The next line, good until the next call, or null at the end. Numbers go as text, so that no JSON parser rounds them. */
+    /**
+     * Returns the next line, which is valid until the next call, or null at the end. Numbers are written as strings,
+     * so that no JSON parser rounds them.
+     */
     @Nullable
     ByteArrayOutputStream next() throws IOException, SQLException {
         if (!rows.nextRow()) {

@@ -3,7 +3,7 @@ package io.nificdc.connectors.snowflake.load;
 import java.io.File;
 import java.nio.file.Path;
 
-/** Text for the places where Snowflake takes no parameter. */
+/** Quotes text for the places where Snowflake takes no bind parameter. */
 public final class Literals {
     private Literals() {}
 

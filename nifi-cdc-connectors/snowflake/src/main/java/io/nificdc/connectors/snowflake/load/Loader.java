@@ -8,7 +8,7 @@ import java.sql.SQLException;
 
 /** One way of getting rows into a table. Thread-safe. */
 interface Loader extends AutoCloseable {
-    /** Whether it takes rows of such a size. */
+    /** Returns whether this loader accepts rows of such a size. */
     boolean takes(RowSize largest);
 
     Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException;

@@ -32,15 +32,15 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's files and its pipe. The stage holds the offset, as the name of a small marker. A file is named for the
- * marker that it follows, so of two writers only one gets its file in; and the marker moves before the file goes, so a
- * late writer finds out.
+ * Appends a partition's rows as staged files that a pipe loads. The stage holds the offset, as the name of a small
+ * marker file. A data file is named after the marker that it follows, so only one of two writers can stage its file.
+ * The marker moves before the data file is removed, so a late writer notices that it was overtaken.
  */
 final class PipeAppender implements Appender {
     private static final String MARKER = ".offset";
     private static final String DATA = ".json.gz";
 
-    /** After 14 days a pipe would load a file again. */
+    /** A pipe forgets a file after 14 days, and would then load it again. */
     private static final Duration PIPES_MEMORY = Duration.ofDays(13);
 
     private record Extent(long rows, long lastOffset) {}
@@ -56,7 +56,7 @@ final class PipeAppender implements Appender {
     private final StageFolder folder;
     private final StageFolder failures;
     private final Pipe pipe;
-    /** The offset after the last that is stored, as the newest marker gives it. */
+    /** The offset after the last stored one, as the newest marker gives it. */
     private long next;
 
     PipeAppender(
@@ -91,7 +91,9 @@ final class PipeAppender implements Appender {
         return new TableId(table.schema(), "NIFI_CDC_STAGE_" + Appender.plainName(table.name(), ""));
     }
 
-    /** Returns an id that a stage of the same name never has again, since a pipe would remember the old one's files. */
+    /**
+     * Returns an id that a later stage of the same name never has, since a pipe would remember the old stage's files.
+     */
     private static String createStage(Session session, Dialect dialect, TableId table) throws SQLException {
         TableId stage = stageOf(table);
         session.execute("CREATE STAGE IF NOT EXISTS " + dialect.table(stage) + " COMMENT = "
@@ -104,7 +106,7 @@ final class PipeAppender implements Appender {
                         row -> row.getString("name").equals(stage.name()) ? row.getString("comment") : ""));
     }
 
-    /** Finishes what the last writer has left. */
+    /** Finishes the work that the last writer has left undone. */
     private void recover(Session session) throws SQLException {
         NavigableMap<String, Instant> files = folder.list(session);
         next = newestMarker(files);
@@ -155,7 +157,7 @@ final class PipeAppender implements Appender {
     }
 
     @Override
-    public boolean isOnlyWay() {
+    public boolean isOnlyMethod() {
         return false;
     }
 
@@ -194,8 +196,8 @@ final class PipeAppender implements Appender {
                 forgotten ? null : pipe.load(name, stagedAt, patience).orElse(null);
         long after = extent.lastOffset + 1;
         if (outcome != null && outcome.loaded() && outcome.rows() != extent.rows) {
-            // Uploads that meet can both succeed, and then the pipe has taken the other one. Both begin with the same
-            // rows.
+            // Two simultaneous uploads can both succeed, and here the pipe has loaded the other one. Both files begin
+            // with the same rows.
             if (stagedAt == null) {
                 throw overtaken();
             }

@@ -21,7 +21,7 @@ import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 /** Snowpipe Streaming's high-performance architecture, through its REST API and each table's default pipe. */
 final class RestChannels implements Channels {
     private static final int MOST_SENT_BYTES = 4_000_000;
-    /** Before compression, which can add a little. */
+    /** This limit applies before compression, which can add a little. */
     private static final int MOST_REQUEST_BYTES = 3_990_000;
 
     private static final Set<String> HEALTHY = Set.of("SUCCESS", "ACTIVE");
@@ -60,7 +60,10 @@ final class RestChannels implements Channels {
         return StreamingApi.encode(Quotes.name(name));
     }
 
-    /** Snowflake's reference and its client name this count differently. Without it, rows could be lost unnoticed. */
+    /**
+     * Snowflake's reference and its client name this count differently. Without the count, rows could be lost
+     * unnoticed.
+     */
     private static long rejectedRows(JsonNode status) throws SQLException {
         JsonNode count = status.has("rows_error_count") ? status.path("rows_error_count") : status.path("rows_errors");
         if (!count.isIntegralNumber()) {
@@ -84,7 +87,7 @@ final class RestChannels implements Channels {
 
         @Override
         public void send(Batch batch, String token) throws SQLException, IOException {
-            // This kind grows without copying.
+            // This kind of stream grows without copying its bytes.
             UnsynchronizedByteArrayOutputStream lines =
                     UnsynchronizedByteArrayOutputStream.builder().get();
             try (JsonLines rows = new JsonLines(batch, /* variants= */ false)) {

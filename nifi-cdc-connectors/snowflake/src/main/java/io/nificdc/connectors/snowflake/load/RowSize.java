@@ -11,19 +11,19 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * The most that any row of a batch takes.
+ * The size of a batch's largest row, in each of three measures.
  *
- * @param bytes in its text and binary values
- * @param binaryBytes in one binary value
- * @param jsonBytes as a line of JSON, or a little more
+ * @param bytes the sum of its text and binary values
+ * @param binaryBytes the largest single binary value
+ * @param jsonBytes an upper bound for the row as a line of JSON
  */
 public record RowSize(long bytes, long binaryBytes, long jsonBytes) {
-    /** The longest number or time, with its quotes and punctuation. */
+    /** The length of the longest number or time in JSON, with its quotes and punctuation. */
     private static final int FIELD_BYTES = 48;
 
     private static final int LONGEST_ESCAPE = 6;
 
-    /** Reads the whole batch, so that a damaged one is found before any of it is sent. */
+    /** Reads the whole batch, so that a corrupt batch is found before any of it is sent. */
     static RowSize largestOf(Batch batch) throws IOException {
         List<Column> columns = batch.schema().columns();
         long fields = columns.stream()

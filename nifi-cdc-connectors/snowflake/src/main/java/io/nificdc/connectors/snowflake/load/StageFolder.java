@@ -14,9 +14,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 
-/** A folder in a stage. Nothing here needs a warehouse. */
+/** A folder in a stage. None of these commands needs a running virtual warehouse. */
 record StageFolder(String stage, String folder) {
-    /** By name, with the time of their upload. */
+    /** Returns the files' names, each with the time of its upload. */
     NavigableMap<String, Instant> list(Session session) throws SQLException {
         NavigableMap<String, Instant> files = new TreeMap<>();
         session.query(
@@ -30,7 +30,7 @@ record StageFolder(String stage, String folder) {
         return files;
     }
 
-    /** False if the folder has a file of that name already, which then stays as it is. */
+    /** Returns false if the folder has a file of that name already, which then stays as it is. */
     boolean put(Session session, Path file) throws SQLException {
         String status = transfer(
                 session,
@@ -53,7 +53,7 @@ record StageFolder(String stage, String folder) {
         session.execute("REMOVE " + location(name));
     }
 
-    /** The driver takes these only as plain statements. */
+    /** Runs a PUT or GET, which the driver does not accept as a prepared statement, and returns its status. */
     static String transfer(Session session, String command) throws SQLException {
         try (Statement statement = session.connection().createStatement()) {
             statement.execute(command);

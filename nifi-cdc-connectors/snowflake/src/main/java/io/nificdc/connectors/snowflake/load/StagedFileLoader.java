@@ -26,9 +26,12 @@ import java.util.Base64;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
 
-/** Uploads a batch as a CSV file and copies it into the table. It takes rows of any size, and needs the warehouse. */
+/**
+ * Uploads a batch as a CSV file and copies it into the table. This loader takes rows of any size, but needs a running
+ * virtual warehouse.
+ */
 final class StagedFileLoader implements Loader {
-    /** In the session's database. */
+    /** The stage's name is relative to the session's database. */
     private static final String STAGE = ConnectorSchemas.CONTROL + ".BATCHES";
 
     /** Every value is in quotes, so only an empty field is NULL. */
@@ -51,7 +54,10 @@ final class StagedFileLoader implements Loader {
         return true;
     }
 
-    /** The driver would hold a stream in the heap, so it gets a file. Once that is written, the batch needs no memory. */
+    /**
+     * The driver would hold a whole stream in the heap, so it gets a file. Once the file is written, the batch needs
+     * no memory.
+     */
     @Override
     public Warehouse.Commit load(TableId table, Batch batch) throws SQLException {
         File file = null;
@@ -68,7 +74,7 @@ final class StagedFileLoader implements Loader {
                 }
             };
         } catch (IOException e) {
-            // The batch has been read once already, so this is about the disk.
+            // The batch has been read once already, so the error comes from the disk.
             throw new SQLTransientException("a file cannot be written in the temporary folder: " + e.getMessage(), e);
         } finally {
             FileUtils.deleteQuietly(file);
@@ -94,7 +100,7 @@ final class StagedFileLoader implements Loader {
         }
     }
 
-    /** Trouble with the stage is not the table's. */
+    /** An error of the stage is reported as transient, so that it does not fail the table. */
     private static void upload(Session session, Path file) throws SQLException {
         try {
             session.execute("CREATE STAGE IF NOT EXISTS " + STAGE);
@@ -129,7 +135,7 @@ final class StagedFileLoader implements Loader {
         return count;
     }
 
-    /** Straight from the bytes: a CSV library would first make a large value into text. */
+    /** Writes a value straight from its bytes, because a CSV library would first turn a large value into a string. */
     private static void write(ColumnType type, Object value, OutputStream out) throws IOException {
         if (!(value instanceof byte[] bytes)) {
             out.write(ValueText.of(value).getBytes(US_ASCII));
@@ -139,7 +145,7 @@ final class StagedFileLoader implements Loader {
             int from = 0;
             for (int at = 0; at < bytes.length; at++) {
                 if (bytes[at] == '"') {
-                    // The next stretch begins with the same quote, which doubles it.
+                    // The next write begins with the same quote, which doubles it.
                     out.write(bytes, from, at + 1 - from);
                     from = at;
                 }

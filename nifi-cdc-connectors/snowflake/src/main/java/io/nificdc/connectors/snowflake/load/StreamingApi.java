@@ -25,13 +25,13 @@ import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to the account's ingest host, with a token that is renewed in time. Thread-safe. */
+/** Sends requests to the account's ingest host, with a token that is renewed before it expires. Thread-safe. */
 final class StreamingApi implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-    /** Half of the hour that a token lasts. */
+    /** A token lasts an hour, and is renewed after half of that. */
     private static final Duration TOKEN_USE = Duration.ofMinutes(30);
 
     private static final int LONGEST_MESSAGE = 300;
@@ -42,7 +42,7 @@ final class StreamingApi implements AutoCloseable {
             .withMaxRetries(6)
             .build();
 
-    /** An answer that asking again would not change. */
+    /** An error response that repeating the request would not change. */
     static final class Refusal extends SQLTransientException {
         private static final long serialVersionUID = 1L;
 
@@ -77,7 +77,7 @@ final class StreamingApi implements AutoCloseable {
         }
     }
 
-    /** For Snowpipe, which lives at the account's own address. Without a body it is a GET. */
+    /** Sends a request to the account's own address, where Snowpipe's API is. A request without a body is a GET. */
     JsonNode sendToAccount(String path, @Nullable JsonNode body) throws SQLException {
         try {
             HttpRequest.Builder request =
@@ -96,7 +96,9 @@ final class StreamingApi implements AutoCloseable {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    /** A managed token is good for the ingest host as it is. */
+    /**
+     * A key pair's token must be exchanged for a scoped one, while the ingest host accepts a managed token as it is.
+     */
     private synchronized HttpRequest.Builder authorized(String path) throws IOException, SQLException {
         URI account = login.account().url();
         boolean exchanged = login.credential() instanceof KeyPairCredential;
@@ -126,7 +128,10 @@ final class StreamingApi implements AutoCloseable {
         return HttpRequest.newBuilder(url).timeout(TIMEOUT).header("Authorization", "Bearer " + token);
     }
 
-    /** Snowflake's reference shows these replies as JSON, and its own client reads them as plain text. */
+    /**
+     * Snowflake's reference shows these replies as JSON, but its own client reads them as plain text, so both are
+     * accepted.
+     */
     private static String field(String reply, String name) throws IOException {
         return reply.strip().startsWith("{") ? JSON.readTree(reply).path(name).asText() : reply.strip();
     }

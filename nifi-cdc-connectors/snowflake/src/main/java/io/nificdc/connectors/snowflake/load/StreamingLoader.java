@@ -1,10 +1,9 @@
 package io.nificdc.connectors.snowflake.load;
 
-import io.nificdc.api.support.Polling;
-import io.nificdc.api.support.Backoff;
-
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -18,20 +17,22 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Sends each batch on a channel of its own. After any trouble the channel is opened again, and the batch sent again. */
+/**
+ * Sends each batch on a channel of its own. After any error the channel is opened again, and the batch is sent again.
+ */
 final class StreamingLoader implements Loader {
     private static final Duration IDLE_LIFE = Duration.ofMinutes(10);
     static final Duration COMMIT_PATIENCE = Duration.ofMinutes(5);
     static final Backoff COMMIT_POLLS = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(1));
 
-    /** Snowflake keeps a channel for 30 days and limits their number, so names are used again. */
+    /** Snowflake keeps a channel for 30 days and limits their number, so channel names are reused. */
     private record Slot(TableId table, int number) {}
 
     private record Idle(Channels.Channel channel, Instant since) {}
 
     private final Channels channels;
 
-    /** Keeps the nodes of a cluster, and a restarted one, from fencing each other. */
+    /** The random prefix keeps the nodes of a cluster, and a restarted node, from fencing each other's channels. */
     private final String namePrefix =
             "NIFI_CDC_" + UUID.randomUUID().toString().replace('-', '_').toUpperCase(Locale.ROOT) + "_";
 
@@ -56,7 +57,8 @@ final class StreamingLoader implements Loader {
         try {
             Idle reused = idle.remove(slot);
             Channels.Channel channel = reused == null ? channels.open(table, namePrefix + slot.number) : reused.channel;
-            // An earlier attempt's token must not pass for this one's, whose rejected rows are still to be counted.
+            // Each attempt has its own token. An earlier attempt's token would confirm this one before its rejected
+            // rows are counted.
             String token = batch.id() + "/" + attempts.incrementAndGet();
             channel.send(batch, token);
             sent = true;
@@ -79,7 +81,8 @@ final class StreamingLoader implements Loader {
 
     private void awaitCommit(Slot slot, Channels.Channel channel, String token, Instant deadline) throws SQLException {
         try {
-            if (!Polling.until(Duration.between(Instant.now(), deadline), COMMIT_POLLS, () -> channel.hasCommitted(token))) {
+            if (!Polling.until(
+                    Duration.between(Instant.now(), deadline), COMMIT_POLLS, () -> channel.hasCommitted(token))) {
                 throw new SQLTimeoutException("rows for " + slot.table + " were not committed in "
                         + COMMIT_PATIENCE.toMinutes() + " minutes");
             }

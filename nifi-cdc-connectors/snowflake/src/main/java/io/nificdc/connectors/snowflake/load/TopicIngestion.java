@@ -1,12 +1,11 @@
 package io.nificdc.connectors.snowflake.load;
 
-import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Appender;
@@ -17,10 +16,10 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each partition of a topic the appender that the method asks for. Thread-safe. */
+/** Gives each partition of a topic the appender that the ingestion method asks for. Thread-safe. */
 public final class TopicIngestion implements AutoCloseable {
     /**
-     * What only topics go by.
+     * The settings that apply only to topics.
      *
      * @param lag how long the classic client may hold rows back, or null for the default of the table's format
      * @param filePatience how long Snowpipe may leave a file unconfirmed
@@ -78,7 +77,7 @@ public final class TopicIngestion implements AutoCloseable {
                         : IngestionMethod.SNOWPIPE_STREAMING;
     }
 
-    /** Channels go with their table by themselves, but a stage would keep its offsets. */
+    /** Snowflake drops channels together with their table, but a stage would keep its offsets. */
     public void forget(Session session, TableId table) throws SQLException {
         session.execute("DROP STAGE IF EXISTS " + dialect.table(PipeAppender.stageOf(table)));
     }

@@ -10,13 +10,13 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 
-/** Values as text that Snowflake reads exactly, whatever its session's formats. */
+/** Formats values as text that Snowflake reads exactly, whatever the formats of its session are. */
 public final class ValueText {
     private static final String MIDNIGHT = "00:00:00.000000";
 
     private ValueText() {}
 
-    /** For what {@link JavaValues#read} gives, except bytes. */
+    /** Formats any value that {@link JavaValues#read} returns, except bytes. */
     static String of(Object value) {
         return switch (value) {
             case BigDecimal number -> number.toPlainString();
@@ -28,19 +28,19 @@ public final class ValueText {
         };
     }
 
-    /** Always to the microsecond. A formatter takes several times as long. */
+    /** Formats a time to the microsecond. A DateTimeFormatter would take several times as long. */
     private static String time(LocalTime time) {
         String shortest = time.toString();
         return shortest + MIDNIGHT.substring(shortest.length());
     }
 
-    /** Refuses bytes that are not UTF-8, which would otherwise be replaced in silence. */
+    /** Refuses bytes that are not UTF-8, which would otherwise be replaced silently. */
     public static String decode(Column column, byte[] utf8) throws SQLDataException {
         return JsonValues.utf8(utf8)
                 .orElseThrow(() -> rejected("column " + column.name() + " holds text that is not valid UTF-8"));
     }
 
-    /** On one line, and with each key once, since Snowflake refuses an object that repeats one. */
+    /** Returns JSON on one line and with each key once, since Snowflake refuses an object that repeats a key. */
     public static String variant(Column column, byte[] json) throws SQLDataException {
         try {
             return decode(column, JsonValues.print(JsonValues.parsed(new JsonValues.Text(json))));
@@ -49,7 +49,7 @@ public final class ValueText {
         }
     }
 
-    /** Snowflake quotes the value that it refuses. */
+    /** Cuts an error message short, because Snowflake quotes the value that it refuses. */
     static String withoutValues(String message) {
         return message.replaceFirst("(?s)(['\"{\\[]|value:).*", "...");
     }

@@ -12,14 +12,17 @@ import java.util.regex.Pattern;
 /**
  * A Snowflake account and its address.
  *
- * @param name as logins and tokens give it: in upper case, without a region
+ * @param name the account as logins and tokens name it: in upper case, without a region
  */
 public record Account(String name, URI url) {
     private static final Pattern IDENTIFIER = Pattern.compile(
             "(?:https?://)?([\\w-]+(?:\\.[\\w-]+)*?)(\\.privatelink)?(?:\\.snowflakecomputing\\.com)?(?::443)?/?");
     private static final Pattern URL =
             Pattern.compile("(?:jdbc:snowflake://)?(https?://)?([a-z\\d_.-]+(?::\\d{1,5})?)/?");
-    /** A page of the console, under an organization and an account. One under a region has a hyphen or a dot there. */
+    /**
+     * Matches the address of a Snowsight page under an organization and an account. An address under a region has a
+     * hyphen or a dot in its first part, and does not match.
+     */
     private static final String SNOWSIGHT = "^(?:https://)?app\\.snowflake\\.com/([a-z\\d]+)/(\\w+)(?:[/#].*)?$";
 
     private static final int LONGEST = 255;
@@ -32,7 +35,8 @@ public record Account(String name, URI url) {
             throw new IllegalArgumentException(
                     "it must look like myorg-myaccount. This prints it: SELECT CURRENT_ORGANIZATION_NAME() || '-' || CURRENT_ACCOUNT_NAME()");
         }
-        // Snowsight copies it as organization.account. The region after a locator has a hyphen, or a third part.
+        // Snowsight copies an identifier as organization.account. A locator with a region differs from that by a
+        // hyphen or a third part.
         String host = parts.group(1).replaceFirst("^(\\w+)\\.(\\w+)$", "$1-$2");
         String link = privateConnectivity || parts.group(2) != null ? ".privatelink" : "";
         return new Account(
@@ -56,7 +60,10 @@ public record Account(String name, URI url) {
         return url;
     }
 
-    /** The address of a host that Snowflake has named. A proxy on loopback is no reason to reach another host by http. */
+    /**
+     * Returns the address of a host that Snowflake has named. Only a loopback host may use http, even if the account
+     * is reached through a proxy on loopback.
+     */
     public URI urlOf(String hostAndPort) {
         URI secure = URI.create("https://" + hostAndPort);
         return Loopback.is(secure.getHost()) ? URI.create(url.getScheme() + "://" + hostAndPort) : secure;

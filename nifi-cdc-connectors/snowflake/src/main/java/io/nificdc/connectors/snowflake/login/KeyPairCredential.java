@@ -15,7 +15,7 @@ import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.StringUtils;
 
-/** A user and its private key. Not a record, whose text would show the key. */
+/** A user and its private key. This is not a record, because a record's toString would show the key. */
 public final class KeyPairCredential implements Credential {
     private static final Duration TOKEN_LIFE = Duration.ofMinutes(59);
 
@@ -31,12 +31,12 @@ public final class KeyPairCredential implements Credential {
         return user;
     }
 
-    /** In the form that ALTER USER takes. */
+    /** Returns the public key in the form that ALTER USER takes. */
     public String publicKey() {
         return Base64.getEncoder().encodeToString(encodedPublicKey());
     }
 
-    /** In the form that the ingest SDK takes. */
+    /** Returns the private key in the form that the ingest SDK takes. */
     public String privateKey() {
         return Base64.getEncoder().encodeToString(key.getEncoded());
     }

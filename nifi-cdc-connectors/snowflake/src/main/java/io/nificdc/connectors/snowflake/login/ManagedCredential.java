@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** The token that Snowflake keeps fresh in a folder of an Openflow runtime. It is read anew for each use. */
+/** The token that Snowflake keeps fresh in a folder of an Openflow runtime. The file is read again for each use. */
 public record ManagedCredential(Path folder) implements Credential {
     public static final ManagedCredential OF_THIS_RUNTIME = new ManagedCredential(Path.of("/snowflake"));
 

@@ -73,7 +73,7 @@ public final class PrivateKeys {
                 return fields;
             }
         } catch (RuntimeException e) {
-            // The library has no one kind of exception for bytes that are missing or are no key.
+            // Bouncy Castle throws various exceptions for bytes that are incomplete or are not a key.
             throw notAKey();
         }
         throw notAKey();

@@ -12,13 +12,15 @@ import java.util.Properties;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 
 /**
- * Where and as whom to log in.
+ * Says where and as whom to log in.
  *
  * @param role empty for the user's default, as is {@code warehouse}
- * @param database letter for letter
+ * @param database the exact name, in which letter case counts
  */
 public record SnowflakeLogin(Account account, Credential credential, String role, String warehouse, String database) {
-    /** All that an account or a user could otherwise set so that our statements mean something else. */
+    /**
+     * Fixes every parameter that an account or a user could set to change the meaning of the connector's statements.
+     */
     private static final Map<String, String> SESSION = Map.ofEntries(
             Map.entry("QUERY_TAG", "{\"application\":\"nifi-cdc\"}"),
             Map.entry("AUTOCOMMIT", "true"),
@@ -46,7 +48,7 @@ public record SnowflakeLogin(Account account, Credential credential, String role
             Map.entry("CLIENT_TELEMETRY_ENABLED", "false"));
 
     private static final Map<String, String> DRIVER = Map.of(
-            // Both would probe the addresses of cloud metadata services.
+            // Without these two settings, the driver would probe the addresses of cloud metadata services.
             "disablePlatformDetection", "true",
             "disableGcsDefaultCredentials", "true",
             "application", "nifi_cdc",
@@ -54,7 +56,7 @@ public record SnowflakeLogin(Account account, Credential credential, String role
             "maxHttpRetries", "3");
 
     static {
-        // The driver passes over a property that it does not know, so this is said twice.
+        // The driver silently ignores a connection property that it does not know, so the system property is set too.
         System.setProperty("net.snowflake.jdbc.disablePlatformDetection", "true");
     }
 
@@ -62,7 +64,10 @@ public record SnowflakeLogin(Account account, Credential credential, String role
         return "snowflake://" + account.url().getAuthority() + "/" + database;
     }
 
-    /** Snowflake promises that a session sees another's commits only if it began after them, so none is reused. */
+    /**
+     * Opens a new session each time, because Snowflake only promises that a session sees the commits made before it
+     * began.
+     */
     public Session connect() throws SQLException {
         Map<String, Object> settings = new HashMap<>(DRIVER);
         try {
@@ -75,8 +80,8 @@ public record SnowflakeLogin(Account account, Credential credential, String role
         settings.values().removeIf(""::equals);
         Properties properties = new Properties();
         properties.putAll(SESSION);
-        // The driver lowers these names by the JVM's locale, and in Turkish would not know one that was raised
-        // otherwise.
+        // The driver lower-cases these names in the JVM's locale. In Turkish it recognises only names that were
+        // upper-cased in the same locale.
         settings.forEach((name, value) -> properties.put(name.toUpperCase(Locale.getDefault()), value));
         return new Session(new SnowflakeDriver().connect("jdbc:snowflake://" + account.url(), properties));
     }

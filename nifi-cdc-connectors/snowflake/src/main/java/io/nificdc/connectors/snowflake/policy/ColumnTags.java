@@ -1,27 +1,25 @@
 package io.nificdc.connectors.snowflake.policy;
 
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.snowflake.load.Literals;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-
-
+import io.nificdc.connectors.snowflake.load.Literals;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * The tags on a table. Any of them may stand for a masking policy.
+ * The tags on a table and its columns. Any tag may stand for a masking policy.
  *
- * @param byColumn those that are set on columns themselves, by their full names
- * @param onTable whether the table has one, which all its columns inherit
+ * @param byColumn the full names of the tags that are set on each column itself
+ * @param onTable whether the table has a tag, which all its columns inherit
  */
 record ColumnTags(Map<String, Set<String>> byColumn, boolean onTable) {
     static ColumnTags read(Session session, Dialect dialect, TableId table) throws SQLException {

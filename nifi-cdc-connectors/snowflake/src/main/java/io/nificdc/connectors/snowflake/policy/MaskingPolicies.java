@@ -1,14 +1,12 @@
 package io.nificdc.connectors.snowflake.policy;
 
-import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
-
 import io.nificdc.api.error.TableException;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -59,14 +57,16 @@ final class MaskingPolicies implements ColumnPolicies {
 
     /** Tags are left to the user, because a tag's policies may not cover the new type. */
     @Override
-    public void transfer(List<String> predecessors, String replacement, String finalName, boolean certain) throws SQLException {
+    public void transfer(List<String> predecessors, String replacement, String finalName, boolean certain)
+            throws SQLException {
         Protection now = protection();
         if (!protectsAny(predecessors) || (!certain && protectsAny(List.of(replacement)))) {
             return;
         }
         String alterReplacement = alterTable + "ALTER COLUMN " + Quotes.name(replacement);
         if (!certain) {
-            throw hold("its new column " + finalName + " may be a new name for one of " + String.join(", ", predecessors)
+            throw hold("its new column " + finalName + " may be a new name for one of "
+                    + String.join(", ", predecessors)
                     + ", which has a masking policy or a tag. Run: " + alterReplacement
                     + " SET MASKING POLICY <policy>. If it needs none, run: "
                     + alterTable + "RENAME COLUMN " + Quotes.name(replacement) + " TO " + Quotes.name(finalName));
@@ -108,7 +108,9 @@ final class MaskingPolicies implements ColumnPolicies {
 
     private Protection protection() throws SQLException {
         if (known == null) {
-            known = new Protection(warehouse.columns(session, mapping.target()), ColumnTags.read(session, warehouse.dialect(), mapping.target()));
+            known = new Protection(
+                    warehouse.columns(session, mapping.target()),
+                    ColumnTags.read(session, warehouse.dialect(), mapping.target()));
         }
         return known;
     }

@@ -1,35 +1,35 @@
 package io.nificdc.connectors.snowflake.policy;
 
-import java.math.BigDecimal;
-import java.util.function.Function;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.util.Map;
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.KeyedSql;
-import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
-import io.nificdc.api.error.TableException;
-import io.nificdc.connectors.sql.warehouse.ExistingColumn;
-import io.nificdc.api.model.Column;
-import io.nificdc.connectors.sql.warehouse.PolicyGuard;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
+import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
+import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.PolicyGuard;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds the masking policies, tags and row access policies that would hide values or rows from the connector. */
 public record SnowflakePolicyGuard(Warehouse warehouse) implements PolicyGuard {
     /**
-     * A policy that a schema's tag hands down masks journals too, and the masks would be copied for good. So a known row
-     * is written and looked for. Its offset is before any change, and the next prune takes it away.
+     * A policy that comes from a schema's tag masks journals too, and a merge would store the masks in place of the
+     * values. So this writes a known row and queries for it. The row's offset is before any change, and the next prune
+     * removes it.
      */
     @Override
     public void requireUnmaskedJournal(Session session, TableMapping mapping) throws SQLException {
@@ -81,8 +81,9 @@ public record SnowflakePolicyGuard(Warehouse warehouse) implements PolicyGuard {
     }
 
     private static String countHidden(KeyedSql sql, String written, String range) {
-        return "SELECT count(*) FROM " + written + " AS s LEFT JOIN " + sql.table().target() + " AS t ON " + sql.sameKey()
-                + range + " WHERE t." + MergeSql.DELETED + " IS NULL";
+        return "SELECT count(*) FROM " + written + " AS s LEFT JOIN "
+                + sql.table().target() + " AS t ON " + sql.sameKey() + range + " WHERE t." + MergeSql.DELETED
+                + " IS NULL";
     }
 
     /** A merge would insert a hidden row again each time that it fails to find it. */
@@ -104,13 +105,16 @@ public record SnowflakePolicyGuard(Warehouse warehouse) implements PolicyGuard {
         boolean collated = foreignKey.stream()
                 .map(column -> existing.get(column.name()))
                 .anyMatch(column -> column != null && column.collated());
-        return collated || columnPolicies(session, format, mapping).mayMaskAny(mapping.schema().names())
+        return collated
+                        || columnPolicies(session, format, mapping)
+                                .mayMaskAny(mapping.schema().names())
                 ? Optional.of("its copy has a collation, a masking policy or a tag")
                 : Optional.empty();
     }
 
     @Override
     public ColumnPolicies columnPolicies(Session session, TableFormat format, TableMapping mapping) {
-        return new MaskingPolicies(session, warehouse, mapping, format.alter(warehouse.dialect().table(mapping.target())));
+        return new MaskingPolicies(
+                session, warehouse, mapping, format.alter(warehouse.dialect().table(mapping.target())));
     }
 }

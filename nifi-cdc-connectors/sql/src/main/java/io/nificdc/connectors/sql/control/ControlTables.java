@@ -13,7 +13,6 @@ import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,14 +25,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The connector's own records in the destination: its installation, its generations and the tables that it owns. */
+/** Creates the control tables, hands out a class for each, and answers the questions that span several of them. */
 public final class ControlTables {
     private static final String SCHEMA = ConnectorSchemas.CONTROL;
     public static final TableId INSTALLATION = new TableId(SCHEMA, "INSTALLATION");
 
     public static final TableId IGNORED_TRUNCATIONS = new TableId(SCHEMA, "IGNORED_TRUNCATIONS");
     static final int FORMAT = 2;
-    static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
+    public static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
     private static final TableId GENERATIONS = new TableId(SCHEMA, "GENERATIONS");
     private static final TableId OWNED_TABLES = new TableId(SCHEMA, "OWNED_TABLES");
     private final Session session;
@@ -83,7 +82,7 @@ public final class ControlTables {
                 format.name());
     }
 
-    /** Starts afresh under another id, unless somebody else has been quicker. */
+    /** Resets an abandoned installation under another id, unless another connector has done so first. */
     void startAfresh(String abandoned, String id, TableFormat format) throws SQLException {
         if (session.execute(
                         "UPDATE " + installation
@@ -98,12 +97,10 @@ public final class ControlTables {
         }
     }
 
-
-
-
-
     public void createIgnoredTruncations() throws SQLException {
-        create(dialect.table(IGNORED_TRUNCATIONS), "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, MERGED_AT %3$s, RANGES %1$s");
+        create(
+                dialect.table(IGNORED_TRUNCATIONS),
+                "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, MERGED_AT %3$s, RANGES %1$s");
     }
 
     private void create(String table, String columns) throws SQLException {
@@ -117,7 +114,7 @@ public final class ControlTables {
         NavigableSet<Generation> recorded = new TreeSet<>();
         Set<Generation> usable = new HashSet<>();
         Map<Generation, Long> watermarks = new HashMap<>();
-        // The merge count is read first: if it still holds at the next merge, so do the watermarks.
+        // The merge count is read first: if it is unchanged at the next merge, so are the watermarks.
         List<ControlState> states = session.query("SELECT * FROM " + installation + " ORDER BY ID", row -> {
             StoredFormat.requireKnown("The control schema " + SCHEMA, row.getLong("FORMAT_VERSION"), FORMAT);
             String position = row.getString("RESUME_AT");
@@ -158,48 +155,24 @@ public final class ControlTables {
                         + " may stay. 4. Import the flow again, and start it with the new settings.";
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-    /** The tables whose existence shows that the installation is in use: the published ones, or before that the journals. */
-    List<TableId> vitalTables() throws SQLException {
-        List<TableId> vital = new ArrayList<>();
+    /**
+     * Returns the tables whose existence shows that the installation is in use: the published tables, or the journals
+     * if none has been published.
+     */
+    List<TableId> tablesInUse() throws SQLException {
+        List<TableId> inUse = new ArrayList<>();
         session.query(
                 "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + owners,
-                row -> !ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA).equals(TableMapping.NEVER_PUBLISHED)
-                        && vital.add(ControlValues.name(row, 1)));
-        if (vital.isEmpty()) {
+                row -> !ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA)
+                                .equals(TableMapping.NEVER_PUBLISHED)
+                        && inUse.add(ControlValues.name(row, 1)));
+        if (inUse.isEmpty()) {
             for (TableMapping mapping : generations().mappings()) {
-                vital.add(mapping.journal(dialect));
-                // That is where it is until format 1 has been upgraded.
-                vital.add(TableMapping.beside(mapping.target(), mapping.generation(), StagingTable.Role.JOURNAL));
+                inUse.add(mapping.journal(dialect));
+                // Format 1 keeps the journal here until it has been upgraded.
+                inUse.add(TableMapping.beside(mapping.target(), mapping.generation(), StagingTable.Role.JOURNAL));
             }
         }
-        return vital.stream().distinct().toList();
+        return inUse.stream().distinct().toList();
     }
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 }

@@ -1,18 +1,16 @@
 package io.nificdc.connectors.sql.control;
 
-import java.time.Instant;
-import java.sql.ResultSet;
-import java.time.temporal.ChronoUnit;
-import java.sql.SQLException;
-import java.time.format.DateTimeFormatter;
-import java.time.ZoneOffset;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
-import io.nificdc.api.model.TableId;
 import io.nificdc.api.codec.JsonCodec;
-
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Converts the values that the control tables hold. */
 public final class ControlValues {

@@ -1,22 +1,20 @@
 package io.nificdc.connectors.sql.control;
 
-import java.sql.ResultSet;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.sql.SQLTransientException;
-import java.util.Collections;
-import java.util.ArrayList;
-
-import io.nificdc.api.error.TableException;
-import io.nificdc.connectors.sql.mapping.NameMapping;
-import io.nificdc.api.model.Generation;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.api.destination.Merge;
-import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.api.codec.ModelCodecs;
-
+import io.nificdc.api.destination.Merge;
+import io.nificdc.api.error.TableException;
+import io.nificdc.api.model.Generation;
+import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 
 /** The control table with a row for each generation: its names in the destination, its spec and its watermark. */
 public final class GenerationTable {
@@ -79,7 +77,10 @@ public final class GenerationTable {
                         TableException.reload(generation.table(), "the destination has no record of its journal"));
     }
 
-    /** A destination may roll back a transaction that stalls, and run the rest one by one. So the claim must still stand. */
+    /**
+     * Advances the watermarks only if the merge's compare-and-set still holds. A warehouse may roll back a transaction
+     * that stalls, and then commit the remaining statements one by one.
+     */
     public void moveWatermarks(Merge merge, List<Generation> merged) throws SQLException {
         List<Object> parameters = new ArrayList<>(List.of(
                 merge.upTo().offset(),
@@ -98,7 +99,7 @@ public final class GenerationTable {
         }
     }
 
-    /** An expression whose parameters are a generation's {@link #key}. */
+    /** Returns an expression for the stored watermark, whose parameters are a generation's {@link #key}. */
     public String storedWatermark() {
         return "(SELECT max(WATERMARK) FROM " + generations + IS_GENERATION + ")";
     }
@@ -107,7 +108,7 @@ public final class GenerationTable {
         return mappingsWhere("");
     }
 
-    /** A table's generations that merges feed its copy from. */
+    /** Returns the generations of a table whose journals are being merged into its copy. */
     public List<TableMapping> mergedMappings(TableId source) throws SQLException {
         return mappingsWhere(ControlTables.IS_SOURCE + " AND WATERMARK IS NOT NULL", source.schema(), source.name());
     }
@@ -125,7 +126,9 @@ public final class GenerationTable {
     }
 
     public boolean hasGenerations(TableId source) throws SQLException {
-        return session.queryLong("SELECT count(*) FROM " + generations + ControlTables.IS_SOURCE, source.schema(), source.name()) > 0;
+        return session.queryLong(
+                        "SELECT count(*) FROM " + generations + ControlTables.IS_SOURCE, source.schema(), source.name())
+                > 0;
     }
 
     static Generation generation(ResultSet row) throws SQLException {

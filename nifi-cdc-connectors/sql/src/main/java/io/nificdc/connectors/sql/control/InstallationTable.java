@@ -1,15 +1,13 @@
 package io.nificdc.connectors.sql.control;
 
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-
-import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.api.destination.Merge;
-import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.codec.ModelCodecs;
+import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.StatusUpdate;
+import io.nificdc.api.model.ColumnType;
 import io.nificdc.connectors.jdbc.Session;
-
+import io.nificdc.connectors.sql.dialect.Dialect;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one row that says which connector owns the destination and how far it has merged. Every merge must win a
@@ -27,11 +25,16 @@ public final class InstallationTable {
     }
 
     public boolean isOutdated() throws SQLException {
-        return session.queryLong("SELECT count(*) FROM " + installation + " WHERE FORMAT_VERSION < ?", ControlTables.FORMAT) > 0;
+        return session.queryLong(
+                        "SELECT count(*) FROM " + installation + " WHERE FORMAT_VERSION < ?", ControlTables.FORMAT)
+                > 0;
     }
 
     public void markUpToDate() throws SQLException {
-        session.execute("UPDATE " + installation + " SET FORMAT_VERSION = ? WHERE FORMAT_VERSION < ?", ControlTables.FORMAT, ControlTables.FORMAT);
+        session.execute(
+                "UPDATE " + installation + " SET FORMAT_VERSION = ? WHERE FORMAT_VERSION < ?",
+                ControlTables.FORMAT,
+                ControlTables.FORMAT);
     }
 
     public boolean isOwnedBy(String id) throws SQLException {
@@ -51,7 +54,10 @@ public final class InstallationTable {
                 > 0;
     }
 
-    /** A commit succeeds even if its transaction has been rolled back meanwhile. */
+    /**
+     * Returns whether the merge has taken effect, since COMMIT succeeds even if the transaction was rolled back before
+     * it.
+     */
     public boolean showsCommitted(Merge merge) throws SQLException {
         return session.queryLong(
                         "SELECT count(*) FROM " + installation + " WHERE MERGES > ? AND WATERMARK >= ?",
@@ -60,7 +66,7 @@ public final class InstallationTable {
                 > 0;
     }
 
-    /** The compare-and-set that every merge must win. */
+    /** Runs the compare-and-set that every merge must win, and returns whether this merge has won it. */
     public boolean claim(Merge merge) throws SQLException {
         String sourceTime = ControlValues.inUtc(merge.upTo().sourceTime().orElse(null));
         String time = dialect.parameter(ColumnType.DATETIME);
@@ -82,7 +88,7 @@ public final class InstallationTable {
                 > 0;
     }
 
-    /** False if another installation has taken over, or a merge has passed the heartbeat. */
+    /** Returns false if another installation has taken over, or a merge has gone past the heartbeat's position. */
     public boolean recordHeartbeat(String id, StatusUpdate.@Nullable Heartbeat heartbeat) throws SQLException {
         if (heartbeat == null) {
             return isOwnedBy(id);

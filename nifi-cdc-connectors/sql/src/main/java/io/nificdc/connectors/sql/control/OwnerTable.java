@@ -1,21 +1,22 @@
 package io.nificdc.connectors.sql.control;
 
-import java.util.TreeMap;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.util.LinkedHashMap;
-import java.util.Map;
-
+import io.nificdc.api.codec.ModelCodecs;
+import io.nificdc.api.destination.ReplicatedTables;
+import io.nificdc.api.model.ColumnSelection;
+import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.api.model.ColumnSelection;
-import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.sql.mapping.TableMapping;
-import io.nificdc.api.codec.ModelCodecs;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 
-
-/** The control table that says which source table each destination table belongs to, and which columns it was given. */
+/**
+ * The control table that says which source table each destination table belongs to, and which columns it was given.
+ */
 public final class OwnerTable {
     private static final String IS_TARGET = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
 
@@ -40,12 +41,15 @@ public final class OwnerTable {
     public Optional<Owner> owner(TableId target) throws SQLException {
         return session.queryFirst(
                 "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DEFINITION, GENERATION FROM " + owners + IS_TARGET,
-                row -> new Owner(ControlValues.name(row, 1), ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA), row.getInt(4)),
+                row -> new Owner(
+                        ControlValues.name(row, 1),
+                        ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA),
+                        row.getInt(4)),
                 dialect.fold(target.schema()),
                 dialect.fold(target.name()));
     }
 
-    /** See {@link Copies#ownedTables}. */
+    /** See {@link ReplicatedTables#ownedTables}. */
     public Map<TableId, Integer> ownedTables() throws SQLException {
         Map<TableId, Integer> tables = new TreeMap<>();
         session.query(
@@ -54,23 +58,30 @@ public final class OwnerTable {
         return tables;
     }
 
-    /** The choice of columns under which each table's newest copy was last shaped. */
+    /** Returns the column selection that was last applied to each source table's newest copy. */
     Map<TableId, ColumnSelection> columnSelections() throws SQLException {
         Map<TableId, ColumnSelection> columnSelections = new TreeMap<>();
         session.query(
                         "SELECT SOURCE_SCHEMA, SOURCE_TABLE, COLUMN_CHOICE FROM " + owners + " ORDER BY GENERATION",
-                        row -> Map.entry(ControlValues.name(row, 1), ControlValues.fromJson(row.getString(3), ModelCodecs.COLUMN_SELECTION)))
+                        row -> Map.entry(
+                                ControlValues.name(row, 1),
+                                ControlValues.fromJson(row.getString(3), ModelCodecs.COLUMN_SELECTION)))
                 .forEach(table -> columnSelections.put(table.getKey(), table.getValue()));
         return columnSelections;
     }
 
-    /** The copies that a source table has been published to, newest first, each with the columns that it was last given. */
+    /**
+     * Returns the copies that a source table has been published to, newest first, each with the columns that it was
+     * last given.
+     */
     public Map<TableId, TableSchema> targets(TableId source) throws SQLException {
         Map<TableId, TableSchema> targets = new LinkedHashMap<>();
         session.query(
                         "SELECT TARGET_SCHEMA, TARGET_TABLE, DEFINITION FROM " + owners + ControlTables.IS_SOURCE
                                 + " ORDER BY GENERATION DESC",
-                        row -> Map.entry(ControlValues.name(row, 1), ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA)),
+                        row -> Map.entry(
+                                ControlValues.name(row, 1),
+                                ControlValues.fromJson(row.getString(3), ModelCodecs.TABLE_SCHEMA)),
                         source.schema(),
                         source.name())
                 .forEach(target -> targets.put(target.getKey(), target.getValue()));
@@ -94,7 +105,7 @@ public final class OwnerTable {
                 ModelCodecs.COLUMN_SELECTION.toJson(mapping.spec().columnSelection()));
     }
 
-    /** A compare-and-set: false if somebody else has recorded this alteration, or a later one. */
+    /** Records an alteration by compare-and-set, and returns false if another node has recorded it or a later one. */
     public boolean recordAlteration(TableMapping mapping) throws SQLException {
         return session.execute(
                         "UPDATE " + owners + " SET DEFINITION = ?, GENERATION = ?, COLUMN_CHOICE = ?" + IS_TARGET

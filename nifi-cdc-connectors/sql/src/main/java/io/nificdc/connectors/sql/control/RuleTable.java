@@ -1,5 +1,8 @@
 package io.nificdc.connectors.sql.control;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.ColumnType;
@@ -8,15 +11,11 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 
-/** The control table in which the destination remembers the privacy rules. A connector that starts afresh keeps it. */
+/** The control table that stores the privacy rules. The table is kept when a connector starts afresh. */
 public record RuleTable(Session session, Warehouse warehouse) {
     private static final TableId NAME = new TableId(ConnectorSchemas.CONTROL, "REMEMBERED_RULES");
 
@@ -32,9 +31,10 @@ public record RuleTable(Session session, Warehouse warehouse) {
                 : Optional.of(migrateFormat1());
     }
 
-    /** Format 1 remembered only the choice of columns that each table was last given. */
+    /** Format 1 stored only the column selection that each table was last given, so the rules are built from those. */
     private String migrateFormat1() throws SQLException {
-        Map<TableId, ColumnSelection> columnSelections = new ControlTables(session, warehouse.dialect()).owners().columnSelections();
+        Map<TableId, ColumnSelection> columnSelections =
+                new ControlTables(session, warehouse.dialect()).owners().columnSelections();
         ObjectNode rules = JsonNodeFactory.instance.objectNode().put("upgraded", !columnSelections.isEmpty());
         rules.putObject("hardDeletes").put("byDefault", false);
         ArrayNode tables = rules.putArray("tables");
@@ -44,7 +44,7 @@ public record RuleTable(Session session, Warehouse warehouse) {
         return rules.toString();
     }
 
-    /** Does nothing unless the destination is this installation's. */
+    /** Does nothing unless this installation owns the destination. */
     void write(String installation, String json) throws SQLException {
         if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
             return;

@@ -12,7 +12,6 @@ import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -53,14 +52,14 @@ public final class SqlControlStore implements ControlStore {
     }
 
     private boolean isAbandoned(Session session) throws SQLException {
-        List<TableId> vital = executor.control(session).vitalTables();
-        for (TableId table : vital) {
+        List<TableId> inUse = executor.control(session).tablesInUse();
+        for (TableId table : inUse) {
             if (executor.exists(session, table)) {
                 return false;
             }
         }
         Optional<String> owner =
-                vital.isEmpty() ? Optional.empty() : warehouse.otherOwner(session, ControlTables.INSTALLATION);
+                inUse.isEmpty() ? Optional.empty() : warehouse.otherOwner(session, ControlTables.INSTALLATION);
         if (owner.isPresent()) {
             throw new UnavailableException(
                     warehouse.uri() + " belongs to another connector, with the role " + owner.get()
@@ -81,7 +80,8 @@ public final class SqlControlStore implements ControlStore {
                 executor.upgrade(session);
                 RuleTable rules = new RuleTable(session, warehouse);
                 rules.write(earlier, rules.read().orElseThrow());
-                for (TableMapping mapping : executor.control(session).generations().mappings()) {
+                for (TableMapping mapping :
+                        executor.control(session).generations().mappings()) {
                     executor.drop(session, mapping.load(dialect));
                     executor.drop(session, mapping.journal(dialect));
                 }
@@ -97,8 +97,10 @@ public final class SqlControlStore implements ControlStore {
 
     @Override
     public ReplicationSpec spec(Generation generation) {
-        return executor.call(
-                session -> executor.control(session).generations().requireMapping(generation).spec());
+        return executor.call(session -> executor.control(session)
+                .generations()
+                .requireMapping(generation)
+                .spec());
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 
 /** Runs work on a session of the warehouse, and turns its errors into those that the engine knows. */
@@ -22,7 +21,10 @@ public final class SqlExecutor {
         this.formatUpgrade = formatUpgrade;
     }
 
-    /** Comes before the first write. Reading leaves an older format as it is, as the destination may be another connector's. */
+    /**
+     * Upgrades an older format once. Call this before any write, but not before a read, since the destination may
+     * belong to another connector.
+     */
     public void upgrade() {
         if (!isUpgraded) {
             synchronized (this) {
@@ -37,7 +39,7 @@ public final class SqlExecutor {
         formatUpgrade.run(session);
     }
 
-    /** Snowflake's IF EXISTS does not excuse a missing schema. */
+    /** Checks for the table first, because Snowflake's IF EXISTS still fails if the schema is missing. */
     public void drop(Session session, TableId table) throws SQLException {
         if (exists(session, table)) {
             session.execute("DROP TABLE IF EXISTS " + dialect.table(table));

@@ -11,14 +11,16 @@ import io.nificdc.connectors.jdbc.Quotes;
 import java.util.List;
 import java.util.function.Function;
 
-/** Where the SQL of destinations differs. */
+/**
+ * The names and the syntax in which the SQL of warehouses differs. Behaviour belongs to the warehouse's strategies.
+ */
 public interface Dialect {
-    /** The full, quoted name of a table. */
+    /** Returns the full, quoted name of a table. */
     default String table(TableId table) {
         return schema(table.schema()) + "." + Quotes.name(table.name());
     }
 
-    /** The full, quoted name of a schema. */
+    /** Returns the full, quoted name of a schema. */
     String schema(String schema);
 
     /** Returns the name of a journal or load table, given the name that it would have in its table's own schema. */
@@ -26,29 +28,33 @@ public interface Dialect {
         return besideTable;
     }
 
-    /** A type in the connector's own tables: journals, load tables and control tables. */
+    /** Returns the SQL type for a column of the connector's own tables: journals, load tables and control tables. */
     String type(ColumnType type);
 
-
-    /** A query whose column "name" has the tables of a schema that match a LIKE pattern, in any letter case. */
+    /**
+     * Returns a query whose column "name" lists the tables of a schema that match a LIKE pattern, in any letter case.
+     */
     String listTables(String schema, String like);
 
-    /** The present time in UTC, without a zone. */
+    /** Returns an expression for the current time in UTC, without a zone. */
     String now();
 
-    /** Gives one result for all names that the destination takes to be the same. */
+    /** Normalises a name, so that all names that the warehouse treats as the same give one result. */
     String fold(String name);
 
-    /** In characters. */
+    /** Returns how many characters a name may have. */
     int longestName();
 
-    /** A top-level member of the object in a JSON or text column, to be cast. */
+    /** Returns an expression for a top-level member of the object in a JSON or text column. The caller casts it. */
     String member(String column, ColumnType type, String name);
 
-    /** The bytes that a parameter holds in hex. */
+    /** Returns an expression for the bytes that a parameter holds in hex. */
     String hexParameter();
 
-    /** A parameter that holds a value as {@link ReplicationSpec.Inheritance} has it, in its {@link #type}. */
+    /**
+     * Returns an expression that converts a parameter, given as the text that {@link ReplicationSpec.Inheritance}
+     * holds, to its {@link #type}.
+     */
     default String parameter(ColumnType type) {
         return type.equals(ColumnType.BINARY) ? hexParameter() : "CAST(? AS " + type(type) + ")";
     }
@@ -62,12 +68,18 @@ public interface Dialect {
         return "CREATE SCHEMA IF NOT EXISTS " + schema(schema);
     }
 
-    /** A table's name in a view of its own schema, which others query under their own name for the database. */
+    /**
+     * Returns a table's name for a view in the same schema. The database is left out, because other clients may know
+     * it under another name.
+     */
     static String inView(TableId table) {
         return Quotes.name(table.schema()) + "." + Quotes.name(table.name());
     }
 
-    /** A loader that fails to match its values to the columns is found out by the offset, or else by the key. */
+    /**
+     * Returns the CREATE of a journal or load table. The offset, or else the key, is NOT NULL, which exposes a loader
+     * that fails to match its values to the columns.
+     */
     default String createOwnTable(TableId table, TableSchema schema) {
         List<Column> required = schema.column(TableSchema.OFFSET).map(List::of).orElse(schema.keyColumns());
         return "CREATE TABLE IF NOT EXISTS " + table(table)

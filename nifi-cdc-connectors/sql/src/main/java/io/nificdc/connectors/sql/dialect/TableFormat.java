@@ -2,20 +2,22 @@ package io.nificdc.connectors.sql.dialect;
 
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
 
-/** The kind of table that users get. */
+/** The kind of destination table that users get, such as a standard or an Iceberg table, and its column types. */
 public interface TableFormat {
-    /** For people, and for the control table. It must not change while the tables exist. */
+    /**
+     * Returns the name that messages show and the control table stores. The name must not change while the tables
+     * exist.
+     */
     String name();
 
-    /** What follows CREATE and ALTER. */
+    /** Returns the keyword that follows CREATE and ALTER. */
     default String keyword() {
         return "TABLE";
     }
 
-    /** What follows the columns in a CREATE, with a space before it. */
+    /** Returns the options that follow the columns in a CREATE, with a space before them. */
     default String options() {
         return "";
     }
@@ -32,22 +34,24 @@ public interface TableFormat {
 
     String declared(ColumnType type);
 
-    /** The type as {@link Warehouse#columns} reports it. Two declared types may look alike there. */
+    /**
+     * Returns the type as the warehouse reports it for an existing column. Two declared types may be reported alike.
+     */
     default String described(ColumnType type) {
         return declared(type);
     }
 
-    /** The expression that turns a value of {@link Dialect#type} into the declared type. */
+    /** Returns an expression that turns a value of {@link Dialect#type} into the declared type. */
     default String convert(ColumnType type, String staged) {
         return staged;
     }
 
-    /** The expression that gives the text of a JSON column. */
+    /** Returns an expression for the text of a JSON column. */
     default String jsonText(String column) {
         return "CAST(" + column + " AS VARCHAR)";
     }
 
-    /** Whether ALTER COLUMN can give a column the other type, keeping every value. */
+    /** Returns whether ALTER COLUMN can give a column the wider type and keep every value. */
     default boolean widens(ColumnType type, ColumnType wider) {
         return type.widensTo(wider);
     }

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How the source's names become the destination's. */
+/** Maps the source's schema, table and column names to the destination's. */
 public record NameMapping(String schemaPattern, Resolution resolution) {
     public static final String DEFAULT_SCHEMA_PATTERN = "${source.schema.name}";
 

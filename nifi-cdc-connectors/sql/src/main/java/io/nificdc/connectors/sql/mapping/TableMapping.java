@@ -26,7 +26,7 @@ public record TableMapping(
     public static final String UPDATED_AT = "_SNOWFLAKE_UPDATED_AT";
     public static final String DELETED = "_SNOWFLAKE_DELETED";
 
-    /** Tells equal rows apart in a table without a key. */
+    /** This column tells equal rows apart in a table without a key. */
     public static final Column ROW_ID = new Column("_CDC_ROW_ID", ColumnType.TEXT, false);
 
     public static final List<Column> METADATA = List.of(
@@ -39,7 +39,7 @@ public record TableMapping(
     /** The columns that are recorded for a table before its first snapshot is published. */
     public static final TableSchema NEVER_PUBLISHED = new TableSchema(List.of());
 
-    /** Where a journal or a load table is. In the schema that all tables share, its name ends with a hash of the table's schema. */
+    /** Returns the name of a journal or a load table. */
     public static TableId staging(Dialect dialect, TableId target, Generation generation, StagingTable.Role role) {
         return dialect.stagingName(beside(target, generation, role));
     }
@@ -86,7 +86,7 @@ public record TableMapping(
                 .toList();
     }
 
-    /** Throws {@link TableException} if a name is too long, or could be taken for another. */
+    /** Throws {@link TableException} if a name is too long, or collides with another name. */
     public void requireDistinctNames(Dialect dialect) {
         if (Stream.of(ConnectorSchemas.CONTROL, ConnectorSchemas.STAGING)
                 .anyMatch(own -> dialect.fold(own).equals(dialect.fold(target.schema())))) {

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql.merge;
 
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.destination.CascadePlan;
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.Merge;
@@ -9,13 +11,10 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.Ordinals;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.statement.MergeSql;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.stream.Collectors.joining;
-
 import io.nificdc.connectors.sql.merge.CascadeSql.Input;
 import io.nificdc.connectors.sql.merge.CascadeSql.Range;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,12 +26,15 @@ import java.util.SequencedSet;
 import java.util.stream.IntStream;
 
 /**
- * Writes to the children's journals the changes that cascades have made at the source, so that the merge applies them like
- * logged ones. A table's changes are derived afresh whenever those of a parent turn out otherwise, until nothing changes.
- * So tables may refer to themselves and to each other.
+ * Derives the changes that foreign-key cascades have made at the source, and writes them to the child tables'
+ * journals, so that the merge applies them like logged changes. A table's changes are derived again whenever those of
+ * a parent have changed, until nothing changes any more. Tables may therefore refer to themselves and to each other.
  */
 final class CascadeMerge {
-    /** Each change of one row takes a statement, and so does each level of a tree. Beyond this, comparing is quicker. */
+    /**
+     * Each successive change of a row takes a statement, and so does each level of a tree. Beyond this many
+     * statements, comparing the table with its source is faster.
+     */
     private static final int MOST_STATEMENTS_PER_TABLE = 200;
 
     private static final String PRINTABLE_ASCII =
@@ -53,7 +55,7 @@ final class CascadeMerge {
         this.upTo = merge.upTo().offset();
     }
 
-    /** Takes a table that is ready for its journal. */
+    /** Adds a table after {@link TableMerge#open}, and before its journal is applied. */
     void add(TableMerge table) throws SQLException {
         TableId id = table.mapping().source();
         List<Cascade.Span> spans = cascades.into(id).stream()
@@ -71,23 +73,23 @@ final class CascadeMerge {
         }
     }
 
-    /** To be called after all tables have been added, and before any journal is applied. */
+    /** Call this after all tables have been added, and before any journal is applied. */
     void derive() throws SQLException {
         SequencedSet<Child> due = new LinkedHashSet<>(children.values());
         while (!due.isEmpty()) {
             Child parent = due.removeFirst();
-            if (blaming(parent, unused -> parent.deriveAfresh())) {
+            if (attributingFailures(parent, unused -> parent.deriveAgain())) {
                 children.values().stream()
                         .filter(child -> child.follows(parent))
                         .forEach(due::add);
             }
         }
         for (Child child : children.values()) {
-            blaming(child, Session.Action.asWork(unused -> child.checkValues()));
+            attributingFailures(child, Session.Action.asWork(unused -> child.checkValues()));
         }
     }
 
-    private boolean blaming(Child child, Session.Work<Boolean> work) throws SQLException {
+    private boolean attributingFailures(Child child, Session.Work<Boolean> work) throws SQLException {
         try {
             return work.run(session);
         } catch (SQLException e) {
@@ -98,17 +100,20 @@ final class CascadeMerge {
         }
     }
 
-    /** To be called after a table's journal has been applied. */
+    /** Call this after a table's journal has been applied. */
     void checkRepair(TableMerge table, Merge.Result result) throws SQLException {
         ComparisonRequest comparison = table.step().comparison();
         ComparisonRequest.Finding finding = result.finding();
         if (comparison != null && finding != null) {
             MergeSql sql = table.sql();
-            new CascadesInRepair(session, table.mapping(), sql, comparison).check(cascades, finding, upTo);
+            new CascadeRepairCheck(session, table.mapping(), sql, comparison).check(cascades, finding, upTo);
         }
     }
 
-    /** Has the children compared instead, from the next merge on. Returns whether this one has derived anything. */
+    /**
+     * Has the child tables compared with their source instead, from the next merge on. Returns whether this merge had
+     * begun to derive any changes.
+     */
     boolean giveUp() {
         List<Child> begun =
                 children.values().stream().filter(child -> child.statements > 0).toList();
@@ -181,8 +186,11 @@ final class CascadeMerge {
             return sql.columns(names).stream().map(Column::type).toList();
         }
 
-        /** Returns whether its own children have to follow. */
-        boolean deriveAfresh() throws SQLException {
+        /**
+         * Returns whether the derived changes differ from the earlier ones, so that this table's children must be
+         * derived again.
+         */
+        boolean deriveAgain() throws SQLException {
             Range earlier = derived;
             Range fresh = new Range(earlier.to(), earlier.to());
             List<Input> inputs = inputs();
@@ -228,7 +236,7 @@ final class CascadeMerge {
                         .filter(Cascade.Match::needsAscii)
                         .map(match -> PRINTABLE_ASCII)
                         .toArray();
-                if (findsAny(sql.countOddText(input, derived), parameters)) {
+                if (findsAny(sql.countCollatedText(input, derived), parameters)) {
                     suspectDrift("its key has text that only the source's collation can compare");
                 }
                 if (findsAny(sql.countLossyJson(input))) {

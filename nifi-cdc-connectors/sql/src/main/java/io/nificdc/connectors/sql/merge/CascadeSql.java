@@ -1,5 +1,11 @@
 package io.nificdc.connectors.sql.merge;
 
+import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
+import static io.nificdc.connectors.sql.statement.MergeSql.IS_DELETE;
+import static io.nificdc.connectors.sql.statement.MergeSql.OFFSET;
+import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
@@ -10,13 +16,6 @@ import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.ExactEquality;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
-import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
-import static io.nificdc.connectors.sql.statement.MergeSql.IS_DELETE;
-import static io.nificdc.connectors.sql.statement.MergeSql.OFFSET;
-import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,18 +24,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The statements that write to one table's journal what cascades have done to its rows. A <em>version</em> is a live row
- * of the table or a row of its journal. Each version takes the first change of its parent that falls into its life.
- * In the statements, s is a version, p a parent's change, and m a version with the change that it takes.
+ * Builds the statements that write to one table's journal what cascades have done to its rows. A <em>version</em> is a
+ * live row of the table or a row of its journal. Each version takes the first change of its parent that happened while
+ * the version was current. In the statements, s is a version, p is a parent's change, and m is a version with the
+ * change that it takes.
  */
 final class CascadeSql {
-    /** The place of a version in the log, as one number. */
+    /** The position of a version in the log, as one number. */
     private static final String AT = Quotes.name("_CDC_AT");
 
-    /** The place of the next version with the same key. */
+    /** The position of the next version with the same key. */
     private static final String NEXT = Quotes.name("_CDC_NEXT");
 
-    /** The place after all that one logged row has set off. */
+    /** The position after all the changes that one logged row has caused. */
     private static final String END = Quotes.name("_CDC_END");
 
     private static final String RANK = Quotes.name("_CDC_RANK");
@@ -45,7 +45,9 @@ final class CascadeSql {
     private static final String IMAGE = Quotes.name("_CDC_IMAGE");
     private static final String ROW_ID = Quotes.name(TableMapping.ROW_ID.name());
 
-    /** Derived rows, by their ordinals within a sequence: from one up to, but without, another. */
+    /**
+     * A range of derived rows, by their ordinals within a sequence. It includes {@code from} and excludes {@code to}.
+     */
     record Range(long from, long to) {
         static final Range EMPTY = new Range(Ordinals.DERIVED, Ordinals.DERIVED);
 
@@ -58,7 +60,7 @@ final class CascadeSql {
         }
     }
 
-    /** A cascade, with the query for its parents' changes. */
+    /** A cascade, with the query for the changes of its parent rows. */
     record Input(Cascade cascade, String changes) {}
 
     private final Dialect dialect;
@@ -95,21 +97,21 @@ final class CascadeSql {
         return "MOD(" + ordinal + ", " + Ordinals.PER_CHANGE + ") = " + image;
     }
 
-    /** The columns that have these names at the source, without any that are not copied. */
+    /** Returns the columns that have these names at the source, leaving out any that are not replicated. */
     List<Column> columns(List<String> names) {
         return names.stream()
                 .flatMap(name -> mapping.schema().column(mapping.resolution().apply(name)).stream())
                 .toList();
     }
 
-    /** For the child: the parents' changes that the reader has put in its journal. */
+    /** Returns the parent's changes that the log reader has written to this child table's journal. */
     Input logged(Cascade.Span span) {
         String ordinal = "(-1 - " + ORDINAL + ")";
         long first = span.cascade().number() * Ordinals.PER_CHANGE;
         return input(span, span.cascade().columns(), ordinal, new Range(first, first + Ordinals.PER_CHANGE));
     }
 
-    /** For the parent: the changes that have been derived for it. */
+    /** Returns the changes that have been derived for this table, as the input of one of its children. */
     Input derived(Cascade.Span span, Range range) {
         return input(span, span.cascade().parentColumns(), ORDINAL, range);
     }
@@ -140,7 +142,7 @@ final class CascadeSql {
                 });
     }
 
-    /** Takes each version one change further. The new rows follow those that have been derived so far. */
+    /** Returns the INSERT that takes each version one change further. The new rows follow those derived so far. */
     String derive(List<Input> inputs, Range derived) {
         List<Column> updated = inputs.stream()
                 .filter(input -> input.cascade.effect() != Cascade.Effect.DELETE)
@@ -149,7 +151,7 @@ final class CascadeSql {
                 .toList();
         String matches = "(SELECT *, row_number() OVER (ORDER BY " + END + ") - 1 AS " + NUMBER + " FROM "
                 + matches(inputs, updated, derived) + ") AS m";
-        // Large values stay out of the sorts wherever a key can fetch them afterwards.
+        // A table with a key joins its large values in afterwards, which keeps them out of the sorts.
         String from = key.isEmpty()
                 ? matches
                 : versions(columns, derived, "") + " AS s JOIN " + matches + " ON s." + AT + " = m." + AT
@@ -181,13 +183,14 @@ final class CascadeSql {
         if (!key.isEmpty()) {
             return firsts;
         }
-        // Without a key no version has a known end. Of equal rows, a change finds as many as have come and not gone.
+        // Without a key it is unknown when a version ends. Among equal rows, a change affects as many as have been
+        // inserted and not deleted.
         String equal = "PARTITION BY " + ExactEquality.groups(columns) + ", " + END;
         return "(SELECT * FROM " + firsts + " QUALIFY row_number() OVER (" + equal + " ORDER BY " + AT
                 + ") <= SUM(CASE WHEN " + IS_DELETE + " THEN -1 ELSE 1 END) OVER (" + equal + "))";
     }
 
-    /** Each version with every change of one cascade that it could take. */
+    /** Returns a query that pairs each version with every change of one cascade that it could take. */
     private String candidates(Input input, int rank, List<Column> updated, Range derived) {
         Cascade cascade = input.cascade;
         List<Column> referring = columns(cascade.columns());
@@ -200,11 +203,11 @@ final class CascadeSql {
         String versions = versions(carried, derived, " AND " + refersTo(input));
         String alive = "";
         if (!key.isEmpty()) {
-            versions = "(SELECT *, lead(" + AT + ") OVER (PARTITION BY " + sql.keys() + " ORDER BY " + AT + ") AS " + NEXT
-                    + " FROM " + versions + ")";
+            versions = "(SELECT *, lead(" + AT + ") OVER (PARTITION BY " + sql.keys() + " ORDER BY " + AT + ") AS "
+                    + NEXT + " FROM " + versions + ")";
             alive = " AND NOT s." + IS_DELETE + " AND (s." + NEXT + " IS NULL OR p." + END + " <= s." + NEXT + ")";
         }
-        // Where letter case does not count, a version that has taken a new spelling still matches the old one.
+        // Under a case-insensitive collation, a version that has taken a new spelling still matches the old one.
         String changes = cascade.effect() != Cascade.Effect.UPDATE
                 ? ""
                 : referring.stream()
@@ -246,7 +249,10 @@ final class CascadeSql {
                 : one + " = " + other;
     }
 
-    /** The condition on s narrows down the table's rows. */
+    /**
+     * Returns a subquery of the versions. The condition on s filters only the rows of the table, not those of the
+     * journal.
+     */
     private String versions(List<Column> carried, Range derived, String condition) {
         return "(SELECT " + names(carried, "s.") + ", " + wide("0") + " AS " + AT + ", FALSE AS " + IS_DELETE
                 + (key.isEmpty() ? ", s." + ROW_ID : "") + " FROM " + sql.target() + " AS s WHERE " + isAtSource
@@ -257,7 +263,7 @@ final class CascadeSql {
                 + derived.has(ORDINAL) + "))";
     }
 
-    /** Counts the ways in which two ranges differ in some columns. */
+    /** Returns a query that counts the differences between two ranges in some columns. */
     String countDifferences(Range one, Range other, List<Column> compared) {
         String group = OFFSET + ", " + ORDINAL + " - " + withinSequence(ORDINAL) + ", MOD(" + ORDINAL + ", "
                 + Ordinals.PER_CHANGE + "), " + names(compared, "");
@@ -273,27 +279,33 @@ final class CascadeSql {
         return inMerge + " AND " + range.has(ORDINAL);
     }
 
-    /** Counts the text on both sides of a cascade that is not as its match demands. Each parameter is the printable ASCII characters. */
-    Optional<String> countOddText(Input input, Range derived) {
+    /**
+     * Returns a query that counts the text values, on both sides of a cascade, that only the source's collation can
+     * compare. Each parameter is the string of all printable ASCII characters.
+     */
+    Optional<String> countCollatedText(Input input, Range derived) {
         List<Column> referring = columns(input.cascade.columns());
-        List<String> odd = new ArrayList<>();
+        List<String> collated = new ArrayList<>();
         for (int i = 0; i < referring.size(); i++) {
             Cascade.Match match = input.cascade.matches().get(i);
             if (match != Cascade.Match.ALL) {
-                odd.add(name(referring.get(i)) + " LIKE '% '");
+                collated.add(name(referring.get(i)) + " LIKE '% '");
             }
             if (match.needsAscii()) {
-                odd.add("LTRIM(" + name(referring.get(i)) + ", ?) <> ''");
+                collated.add("LTRIM(" + name(referring.get(i)) + ", ?) <> ''");
             }
         }
         return Optional.of("SELECT count(*) FROM (SELECT " + names(referring, "") + " FROM "
                         + versions(referring, derived, "") + " UNION ALL SELECT "
                         + each(referring.size(), ", ", CascadeSql::old) + " FROM " + input.changes + ") WHERE ("
-                        + String.join(" OR ", odd) + ") AND EXISTS (SELECT 1 FROM " + input.changes + ")")
-                .filter(unused -> !odd.isEmpty());
+                        + String.join(" OR ", collated) + ") AND EXISTS (SELECT 1 FROM " + input.changes + ")")
+                .filter(unused -> !collated.isEmpty());
     }
 
-    /** Counts the versions that a cascade reaches whose JSON does not come back from text as it was. */
+    /**
+     * Returns a query that counts the versions that a cascade reaches and whose JSON would change on a round trip
+     * through text.
+     */
     Optional<String> countLossyJson(Input input) {
         List<Column> parsed = columns.stream()
                 .filter(column -> column.type().equals(ColumnType.JSON) && isConverted(column))
@@ -323,7 +335,7 @@ final class CascadeSql {
         return !converted(column).equals(name(column));
     }
 
-    /** From the table's type back to the journal's. */
+    /** Converts a value from the table's type back to the journal's. */
     private String staged(Column column, String value) {
         if (!isConverted(column)) {
             return value;

@@ -1,11 +1,9 @@
 package io.nificdc.connectors.sql.merge;
 
+import io.nificdc.api.model.TableId;
 import java.sql.SQLException;
 
-import io.nificdc.api.model.TableId;
-
-
-/** A journal lacks changes that it is known to have been sent. The changes may only not be visible yet. */
+/** A journal lacks changes that it is known to have been sent. The changes may be lost, or only not visible yet. */
 final class IncompleteJournalException extends SQLException {
     private static final long serialVersionUID = 1L;
 

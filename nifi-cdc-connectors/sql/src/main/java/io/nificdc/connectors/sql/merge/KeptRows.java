@@ -1,5 +1,8 @@
 package io.nificdc.connectors.sql.merge;
 
+import static io.nificdc.connectors.sql.statement.MergeSql.UPDATED_AT;
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.api.destination.Merge;
@@ -12,10 +15,6 @@ import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.control.ControlValues;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
-import static io.nificdc.connectors.sql.statement.MergeSql.UPDATED_AT;
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -26,16 +25,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that an ignored TRUNCATE has left in one table, during one merge. Comparisons and cascades pass over them. They
- * are the rows that were last written at or before the truncation, in the whole table or within a partition's bounds.
+ * Identifies, during one merge, the rows that an ignored TRUNCATE has left in a table. Comparisons and cascades skip
+ * these rows. A row is kept if it was last written at or before the truncation, and lies in the truncated table or
+ * partition.
  */
 final class KeptRows {
     private static final TableId NAME = ControlTables.IGNORED_TRUNCATIONS;
-    private static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
 
     private static final int MOST_MARKS = 100;
 
-    /** The time of a truncation, and its rows. No ranges stand for all rows. */
+    /** The time of a truncation, and the rows that it covered. An empty list of ranges stands for all rows. */
     private record Mark(String time, List<RowRange> ranges) {}
 
     private final Session session;
@@ -44,7 +43,7 @@ final class KeptRows {
     private final TableId source;
     private final boolean ignoresTruncations;
 
-    /** Null until they have been read. */
+    /** The marks are null until they have been read. */
     private @Nullable List<Mark> marks;
 
     private boolean isChanged;
@@ -57,12 +56,13 @@ final class KeptRows {
         this.ignoresTruncations = step.deletes().onTruncate() == DeleteRule.OnTruncate.IGNORE;
     }
 
-
     boolean ignoresTruncations() {
         return ignoresTruncations;
     }
 
-    /** A condition that is true of a kept row whose columns come after an alias such as "t.". Empty if no row is kept. */
+    /**
+     * Returns a condition that is true of a kept row, or nothing if no row is kept. The alias has a form such as "t.".
+     */
     Optional<String> condition(String alias) throws SQLException {
         return !ignoresTruncations || marks().isEmpty()
                 ? Optional.empty()
@@ -74,7 +74,7 @@ final class KeptRows {
     private List<Mark> marks() throws SQLException {
         if (marks == null) {
             marks = session.query(
-                    "SELECT CAST(MERGED_AT AS VARCHAR), RANGES FROM " + dialect.table(NAME) + IS_SOURCE
+                    "SELECT CAST(MERGED_AT AS VARCHAR), RANGES FROM " + dialect.table(NAME) + ControlTables.IS_SOURCE
                             + " ORDER BY MERGED_AT",
                     row -> new Mark(
                             row.getString(1), ControlValues.fromJson(row.getString(2), ModelCodecs.ROW_RANGE.list())),
@@ -88,7 +88,10 @@ final class KeptRows {
         return ranges.isEmpty() ? "" : " AND " + sql.isWithin(ranges, alias);
     }
 
-    /** Keeps the rows that the table has within these ranges now. After many partitions, one mark covers the whole table. */
+    /**
+     * Keeps the rows that the table now has within these ranges. After many partitions, one mark covers the whole
+     * table.
+     */
     void keep(String target, List<RowRange> ranges) throws SQLException {
         List<Mark> all = new ArrayList<>();
         if (!ranges.isEmpty() && marks().size() < MOST_MARKS) {
@@ -103,7 +106,7 @@ final class KeptRows {
                 + andWithin(ranges, ""));
     }
 
-    /** The time that a statement which rewrites every live row has to give it, so that the same rows stay kept. */
+    /** Returns the update time for a statement that rewrites every live row, such that the same rows stay kept. */
     String timeOfRewrite() throws SQLException {
         Optional<String> isKept = condition("");
         if (isKept.isEmpty()) {
@@ -114,15 +117,16 @@ final class KeptRows {
         return "CASE WHEN " + isKept.get() + " THEN " + time(moved.time) + " ELSE " + dialect.now() + " END";
     }
 
-    /** For a snapshot, which deletes the kept rows. */
+    /** Drops all marks, because a snapshot deletes the kept rows. */
     void forget() {
         setMarks(List.of());
     }
 
-    /** To be called in the shared transaction, which is later than the statements of a merge in slices. */
+    /** Stores the marks. Call this in the shared transaction, which comes after any rows that were written ahead. */
     void store() throws SQLException {
         if (ignoresTruncations && isChanged) {
-            session.execute("DELETE FROM " + dialect.table(NAME) + IS_SOURCE, source.schema(), source.name());
+            session.execute(
+                    "DELETE FROM " + dialect.table(NAME) + ControlTables.IS_SOURCE, source.schema(), source.name());
             for (Mark mark : marks()) {
                 session.execute(
                         "INSERT INTO " + dialect.table(NAME) + " SELECT ?, ?, " + time(mark.time) + ", ?",
@@ -133,7 +137,10 @@ final class KeptRows {
         }
     }
 
-    /** DuckDB's clock stands still in a transaction, and a mark has to lie before what the merge writes next. */
+    /**
+     * DuckDB's clock stands still in a transaction, and a mark must be earlier than the rows that the merge writes
+     * next.
+     */
     private String justBeforeNow() throws SQLException {
         String now = session.queryText("SELECT CAST(" + dialect.now() + " AS VARCHAR)");
         return LocalDateTime.parse(now.replace(' ', 'T'))

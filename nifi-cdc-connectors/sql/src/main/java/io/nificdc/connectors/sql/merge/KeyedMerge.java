@@ -1,7 +1,11 @@
 package io.nificdc.connectors.sql.merge;
 
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.connectors.sql.warehouse.PolicyGuard;
+import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
+import static io.nificdc.connectors.sql.statement.MergeSql.IS_DELETE;
+import static io.nificdc.connectors.sql.statement.MergeSql.NEWEST_FIRST;
+import static io.nificdc.connectors.sql.statement.MergeSql.OFFSET;
+import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
+import static java.util.function.Predicate.not;
 
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.Merge;
@@ -14,19 +18,13 @@ import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.statement.ExactEquality;
 import io.nificdc.connectors.sql.statement.KeyedSql;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
-import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
-import static io.nificdc.connectors.sql.statement.MergeSql.IS_DELETE;
-import static io.nificdc.connectors.sql.statement.MergeSql.NEWEST_FIRST;
-import static io.nificdc.connectors.sql.statement.MergeSql.OFFSET;
-import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
-import static java.util.function.Predicate.not;
-
+import io.nificdc.connectors.sql.warehouse.PolicyGuard;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Each key takes its newest change. A delete keeps the row's last values. */
+/** Merges a table that has a key. Each key takes its newest change, and a delete keeps the row's last values. */
 final class KeyedMerge implements RowMerge {
     private final Session session;
     private final Warehouse warehouse;
@@ -50,13 +48,15 @@ final class KeyedMerge implements RowMerge {
         this.sql = sql;
         key = mapping.schema().keyColumns();
         List<String> keyNames = MergeSql.quoted(key);
-        values = sql.columns().stream().filter(column -> !keyNames.contains(column)).toList();
+        values = sql.columns().stream()
+                .filter(column -> !keyNames.contains(column))
+                .toList();
         keys = sql.keys();
         deletesByKeyAlone = mapping.spec().source().has(SourceTableSchema.Trait.DELETES_BY_KEY_ALONE);
         keyed = new KeyedSql(warehouse.dialect(), sql, warehouse.upserts().rangeColumns(key));
         sameKey = keyed.sameKey();
         differs = ExactEquality.orDiffers(mapping.schema().columns().stream()
-                .filter(column -> !column.key() || ExactEquality.isLoose(column))
+                .filter(column -> !column.key() || ExactEquality.hasSignedZeros(column))
                 .toList());
         zeros = new SignedZeros(session, mapping, sql, sameKey);
     }
@@ -79,7 +79,7 @@ final class KeyedMerge implements RowMerge {
             warehouse.snapshots().copyIntoEmptyTable(session, keyed, rows);
         } else {
             if (before.hasOtherKeyThan(mapping)) {
-                // Under a new key, several old rows can share one value, and a merge would bring them all to life.
+                // Under a new key, several old rows can share one value, and the MERGE would make them all live.
                 session.execute(removeRepeatedKeys());
             }
             session.execute(sql.deleteLiveRows() + " AND NOT EXISTS (SELECT 1 FROM " + sql.load() + " AS s WHERE "
@@ -100,7 +100,9 @@ final class KeyedMerge implements RowMerge {
         }
     }
 
-    /** A chunk that was read twice leaves its keys twice. Asking is cheaper than always choosing one, unless a copy may arrive at any moment. */
+    /**
+     * A chunk that was scanned twice has its keys twice. Checking for that is cheaper than always removing duplicates.
+     */
     private boolean keysMayRepeat(String staged) throws SQLException {
         return warehouse.transactions().mayHaveRows(session, sql.repeatedKeys(staged));
     }
@@ -117,7 +119,8 @@ final class KeyedMerge implements RowMerge {
     }
 
     private String removeRepeatedKeys() {
-        return "DELETE FROM " + sql.target() + " AS t USING (" + sql.repeatedKeys(sql.target()) + ") AS s WHERE " + sameKey;
+        return "DELETE FROM " + sql.target() + " AS t USING (" + sql.repeatedKeys(sql.target()) + ") AS s WHERE "
+                + sameKey;
     }
 
     @Override
@@ -129,13 +132,17 @@ final class KeyedMerge implements RowMerge {
         Optional<ComparisonRequest.Finding> finding = differences.find(rows);
         if (comparison.repairs()
                 && finding.filter(found -> found.differences() > 0).isPresent()) {
-            String quiet = "(SELECT * FROM " + rows + " AS s WHERE " + differences.isQuiet("s") + ")";
-            session.execute(removeRepeatedKeys() + " AND " + differences.isQuiet("s"));
+            String unchangedRows = "(SELECT * FROM " + rows + " AS s WHERE " + differences.isUnchanged("s") + ")";
+            session.execute(removeRepeatedKeys() + " AND " + differences.isUnchanged("s"));
             session.execute(sql.flagRows() + " WHERE " + differences.isExtra());
-            zeros.clearOldZeros(quiet);
+            zeros.clearOldZeros(unchangedRows);
             session.execute(keyed.merge(
-                    quiet, values, "", " AND (t." + DELETED + " IS DISTINCT FROM FALSE" + differs + ")", "FALSE"));
-            policies.requireVisible(session, keyed, quiet);
+                    unchangedRows,
+                    values,
+                    "",
+                    " AND (t." + DELETED + " IS DISTINCT FROM FALSE" + differs + ")",
+                    "FALSE"));
+            policies.requireVisible(session, keyed, unchangedRows);
         }
         return finding;
     }
@@ -159,7 +166,8 @@ final class KeyedMerge implements RowMerge {
                                 "(SELECT " + keys + ", " + OFFSET + ", " + ORDINAL + ", " + IS_DELETE + " FROM "
                                         + changes + ")",
                                 NEWEST_FIRST)
-                        + " AS s WHERE s." + IS_DELETE + " AND NOT t." + DELETED + " AND " + sameKey + keyed.inKeyRange(),
+                        + " AS s WHERE s." + IS_DELETE + " AND NOT t." + DELETED + " AND " + sameKey
+                        + keyed.inKeyRange(),
                 range);
         return flagged == 0 || written == 0
                 ? flagged + written
@@ -175,8 +183,6 @@ final class KeyedMerge implements RowMerge {
         return warehouse.upserts().upsert(session, keyed, changes, updated, range);
     }
 
-
-
     @Override
     public long countLiveRows(String changes, Object[] range) throws SQLException {
         String hidden = policies.hiddenRowCount(keyed, withValues(changes));
@@ -189,8 +195,4 @@ final class KeyedMerge implements RowMerge {
                         range)
                 .getFirst();
     }
-
-
-
-
 }

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.sql.merge;
 
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
-
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.MergeTooLargeException;
 import io.nificdc.api.error.TableException;
@@ -12,9 +10,8 @@ import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
@@ -26,19 +23,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One merge: its DDL, then its compare-and-set, then every table's rows. */
+/** Runs one merge: first its DDL, then its compare-and-set, then every table's rows and watermarks, and the commit. */
 final class MergeTransaction {
-    /** What one merge leaves for the next. */
+    /** What earlier merges have found out, for the merges that follow. */
     static final class History {
-        /** The generations that have been merged since the start, and so need no second look. */
-        private final Map<Generation, TableMapping> fitted = new ConcurrentHashMap<>();
+        /** The generations that have been merged since the start, whose tables need not be inspected again. */
+        private final Map<Generation, TableMapping> inspected = new ConcurrentHashMap<>();
 
         private final AtomicInteger incompleteInARow = new AtomicInteger();
 
-        
-
         void forget(Generation generation) {
-            fitted.remove(generation);
+            inspected.remove(generation);
         }
     }
 
@@ -56,10 +51,16 @@ final class MergeTransaction {
     private final LargeValueStrategy.WriteAhead writeAhead;
     private @Nullable TableMerge inProgress;
 
-    /** Whether the table in progress has the memory to itself. */
+    /** Whether the table in progress is the only one whose changes take up memory. */
     private boolean isAlone;
 
-    MergeTransaction(Session session, Warehouse warehouse, NameMapping naming, Merge merge, History history, LargeValueStrategy largeValues) {
+    MergeTransaction(
+            Session session,
+            Warehouse warehouse,
+            NameMapping naming,
+            Merge merge,
+            History history,
+            LargeValueStrategy largeValues) {
         this.naming = naming;
         this.session = session;
         this.warehouse = warehouse;
@@ -83,7 +84,8 @@ final class MergeTransaction {
     private Optional<List<Merge.Result>> attempt() throws SQLException {
         try {
             plan();
-            // Asked after the tables were looked at, so that a stale node never fits them back to its own columns.
+            // This check follows the inspection of the tables, so that a stale node never alters them back to its own
+            // columns.
             if (!ddl.isEmpty() && !control.installation().isCurrent(merge)) {
                 return Optional.empty();
             }
@@ -93,11 +95,12 @@ final class MergeTransaction {
             }
             history.incompleteInARow.set(0);
             results.ifPresent(done -> withJournals()
-                    .forEach(table -> history.fitted.put(table.mapping().generation(), table.mapping())));
+                    .forEach(table -> history.inspected.put(table.mapping().generation(), table.mapping())));
             return results;
         } catch (SQLException e) {
             if (mayBeTooLarge(e)) {
-                // Cascades may be what is too large, and a comparison has room for any. So no table is a suspect yet.
+                // The cascades may be what is too large, and a comparison can replace any number of them. So no table
+                // is blamed until the merge has been tried without them.
                 throw cascades.giveUp()
                         ? new MergeTooLargeException(warehouse.uri() + ": " + warehouse.explain(e), null, e)
                         : tooLarge(e);
@@ -117,12 +120,12 @@ final class MergeTransaction {
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
         for (Merge.Step step : merge.steps()) {
-            TableMapping fitted =
-                    step.opening() instanceof Merge.Opening.None ? history.fitted.get(step.generation()) : null;
+            TableMapping inspected =
+                    step.opening() instanceof Merge.Opening.None ? history.inspected.get(step.generation()) : null;
             TableMerge table =
-                    new TableMerge(session, warehouse, format, step, fitted == null ? mapping(step) : fitted);
+                    new TableMerge(session, warehouse, format, step, inspected == null ? mapping(step) : inspected);
             tables.add(table);
-            if (fitted == null) {
+            if (inspected == null) {
                 inProgress = table;
                 ddl.put(table, table.planDdl());
                 inProgress = null;
@@ -140,7 +143,9 @@ final class MergeTransaction {
         return tables.stream().filter(TableMerge::hasJournal).toList();
     }
 
-    /** A snapshot that times out is held instead, as no smaller merge would publish it. */
+    /**
+     * A snapshot that times out does not count, since no smaller merge would publish it. Its table is held instead.
+     */
     private boolean mayBeTooLarge(SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
         return fault == Warehouse.Fault.OUT_OF_MEMORY
@@ -161,7 +166,10 @@ final class MergeTransaction {
         return new MergeTooLargeException(message, suspect == null ? null : diagnose(suspect, failure), failure);
     }
 
-    /** The table that meets the limit need not be the one that has used up the memory, so each is tried alone and rolled back. */
+    /**
+     * The table that hits the memory limit need not be the one that has used up the memory, so each table is merged
+     * alone and rolled back.
+     */
     private @Nullable TableMerge needsMostMemory() throws SQLException {
         if (tables.size() == 1) {
             return tables.getFirst();
@@ -196,7 +204,7 @@ final class MergeTransaction {
         }
     }
 
-    /** A destination that refuses a table may refuse the questions about it too. */
+    /** A destination that refuses a table's merge may also refuse the queries that look for the cause. */
     private TableException diagnose(TableMerge table, SQLException failure) {
         try {
             return table.diagnose(failure);
@@ -258,8 +266,6 @@ final class MergeTransaction {
         }
     }
 
-
-
     /** This merge as a {@link LargeValueStrategy} sees it. */
     private final class MergeView implements LargeValueStrategy.OpenMerge {
         @Override
@@ -269,7 +275,9 @@ final class MergeTransaction {
 
         @Override
         public List<LargeValueStrategy.Table> tables() {
-            return withJournals().stream().<LargeValueStrategy.Table>map(TableView::new).toList();
+            return withJournals().stream()
+                    .<LargeValueStrategy.Table>map(TableView::new)
+                    .toList();
         }
 
         @Override

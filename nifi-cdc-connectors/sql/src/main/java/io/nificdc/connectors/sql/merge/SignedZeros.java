@@ -1,19 +1,18 @@
 package io.nificdc.connectors.sql.merge;
 
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.model.Column;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.ExactEquality;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.util.List;
 
 /**
- * Readies a table with a key for rows in which a zero has changed its sign. A merge writes no key, and DuckDB passes over
- * an update to an equal value, so the old zero would stay. A table without doubles takes no statement.
+ * Prepares a table with a key for rows in which a zero has changed its sign. A merge never updates a key, and DuckDB
+ * skips an update to an equal value, so the old zero would stay. A table without doubles needs no statement.
  */
 final class SignedZeros {
     private final Session session;
@@ -26,21 +25,25 @@ final class SignedZeros {
         this.session = session;
         this.target = sql.target();
         this.sameKey = sameKey;
-        List<Column> loose = mapping.schema().columns().stream()
-                .filter(ExactEquality::isLoose)
+        List<Column> doubles = mapping.schema().columns().stream()
+                .filter(ExactEquality::hasSignedZeros)
                 .toList();
-        keys = MergeSql.quoted(loose.stream().filter(Column::key).toList());
-        values = MergeSql.quoted(loose.stream().filter(column -> !column.key()).toList());
+        keys = MergeSql.quoted(doubles.stream().filter(Column::key).toList());
+        values =
+                MergeSql.quoted(doubles.stream().filter(column -> !column.key()).toList());
     }
 
-    /** Removes the rows whose key has the other zero in {@code rows}, so that the merge inserts them anew. */
+    /** Removes the rows whose key has the other zero in {@code rows}, so that the merge inserts them again. */
     void removeOldKeys(String rows) throws SQLException {
         if (!keys.isEmpty()) {
             session.execute("DELETE FROM " + target + " AS t USING " + rows + whereZeroIsNew(keys));
         }
     }
 
-    /** The same for keys. A row that is to get a zero has its doubles set to 1, which the merge overwrites. NULL would not do, as DuckDB keeps the old number behind it. */
+    /**
+     * Does what {@link #removeOldKeys} does, and sets the doubles of a row that is to get a new zero to 1, which the
+     * merge overwrites. NULL would not work, because DuckDB keeps the old number behind a NULL.
+     */
     void clearOldZeros(String rows) throws SQLException {
         removeOldKeys(rows);
         if (!values.isEmpty()) {

@@ -1,24 +1,22 @@
 package io.nificdc.connectors.sql.merge;
 
-import java.time.Instant;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.util.Map;
-import java.time.Duration;
-
-import io.nificdc.connectors.sql.mapping.NameMapping;
-import io.nificdc.api.model.Generation;
 import io.nificdc.api.destination.Maintenance;
-import io.nificdc.api.destination.MergeCommitter;
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
-import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.api.destination.Merge;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import io.nificdc.connectors.sql.mapping.TableMapping;
-
+import io.nificdc.api.destination.MergeCommitter;
+import io.nificdc.api.model.Generation;
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.SqlExecutor;
+import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Commits each merge as one {@link MergeTransaction}, and does the maintenance between merges. */
 public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
@@ -42,7 +40,8 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
     public Optional<List<Merge.Result>> commit(Merge merge) {
         executor.upgrade();
         warehouse.policies().recheckInterval().ifPresent(interval -> expireChecks(merge, interval));
-        return executor.call(session -> new MergeTransaction(session, warehouse, naming, merge, history, largeValues).run());
+        return executor.call(
+                session -> new MergeTransaction(session, warehouse, naming, merge, history, largeValues).run());
     }
 
     /** Only a generation's first merge checks for policies, so forgetting the generation repeats the check. */

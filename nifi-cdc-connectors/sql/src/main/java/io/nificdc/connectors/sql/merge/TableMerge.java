@@ -1,6 +1,6 @@
 package io.nificdc.connectors.sql.merge;
 
-import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
+import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.DeleteRule;
@@ -23,10 +23,8 @@ import io.nificdc.connectors.sql.schema.TargetColumns;
 import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.statement.MergeSql;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
+import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.Objects.requireNonNull;
-
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -36,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's part in a merge. */
 final class TableMerge {
-    /** What a stretch of the journal holds. {@code truncation} is 0 if it has none. */
+    /**
+     * Summarises a range of the journal. {@code truncation} is the offset of its last TRUNCATE, or 0 if it has none.
+     */
     private record Extent(long last, long truncation, Object[] range) {}
 
     private final Session session;
@@ -48,17 +48,23 @@ final class TableMerge {
     private final TableMapping mapping;
     private final MergeSql sql;
     private final RowMerge rows;
-    
+
     private final KeptRows kept;
 
-    /** The table as it was before this merge's DDL. Null if a dropped table has no copy, or if it was not looked at. */
+    /**
+     * The table as it was before this merge's DDL. Null if a dropped table has no copy, or if the table was not
+     * inspected.
+     */
     private @Nullable TargetTable before;
 
     private boolean masked;
     /** The work that makes the load table the destination table. Null if a snapshot's rows are copied. */
     private Session.@Nullable Action renameLoadTable;
 
-    /** Present if the rows have been written ahead of the shared transaction, which has only to run this. What that adds to the journal is then not applied. */
+    /**
+     * The only work left for the shared transaction if the rows were written ahead of it, and otherwise null. Changes
+     * that the shared transaction adds to the journal are then not applied.
+     */
     private Session.@Nullable Work<Merge.Result> finishWriteAhead;
 
     TableMerge(Session session, Warehouse warehouse, TableFormat format, Merge.Step step, TableMapping mapping) {
@@ -89,9 +95,8 @@ final class TableMerge {
         this.rows = mapping.schema().hasKey()
                 ? new KeyedMerge(session, warehouse, mapping, sql)
                 : new KeylessMerge(session, mapping, sql, kept);
-        
+
         this.kept = kept;
-        
     }
 
     TableMapping mapping() {
@@ -130,7 +135,7 @@ final class TableMerge {
         return !(step.opening() instanceof Merge.Opening.Dropped);
     }
 
-    /** Looks at the table, outside the transaction, and returns the work that makes it fit. */
+    /** Inspects the table, outside the transaction, and returns the work that gives it the generation's columns. */
     Session.Action planDdl() throws SQLException {
         return switch (step.opening()) {
             case Merge.Opening.None unused -> {
@@ -145,8 +150,11 @@ final class TableMerge {
                 before = target;
                 renameLoadTable = target.exists()
                         ? null
-                        : warehouse.snapshots().planRename(session, sql, snapshot.rows()).orElse(null);
-                yield later -> readyForSnapshot(snapshot, target);
+                        : warehouse
+                                .snapshots()
+                                .planRename(session, sql, snapshot.rows())
+                                .orElse(null);
+                yield later -> prepareForSnapshot(snapshot, target);
             }
             case Merge.Opening.Alteration unused -> {
                 TargetTable target = TargetTable.inspect(session, warehouse, mapping);
@@ -156,7 +164,8 @@ final class TableMerge {
                 };
             }
             case Merge.Opening.Dropped unused -> {
-                boolean ours = control.owners().owner(mapping.target())
+                boolean ours = control.owners()
+                        .owner(mapping.target())
                         .filter(owner -> owner.source().equals(mapping.source()))
                         .isPresent();
                 before = ours ? TargetTable.inspect(session, warehouse, mapping) : null;
@@ -169,26 +178,24 @@ final class TableMerge {
         return new TargetColumns(session, warehouse, format, mapping, existing);
     }
 
-    private void readyForSnapshot(Merge.Opening.Snapshot snapshot, TargetTable target) throws SQLException {
+    private void prepareForSnapshot(Merge.Opening.Snapshot snapshot, TargetTable target) throws SQLException {
         if (session.queryLong(sql.countLoadedRows()) < snapshot.rows()) {
             throw TableException.reload(mapping.source(), "its load table in the destination has lost rows");
         }
         warehouse.policies().requireUnmaskedJournal(session, mapping);
         TargetColumns columns = columns(target.columns());
-        // DDL may outlive a merge that fails. The next try must know the table as ours, and its columns as fitted.
+        // DDL may outlive a merge that fails, so the next attempt must find the table recorded as ours, with these
+        // columns.
         if (target.exists()) {
             new ColumnAligner(format, mapping, columns).fit(target.owner().published());
             masked = columns.policies().mayMaskAny(mapping.schema().names());
-            record(target.hasOtherKeyThan(mapping) ? mapping.schema().withoutKey() : mapping.schema());
+            recordColumns(target.hasOtherKeyThan(mapping) ? mapping.schema().withoutKey() : mapping.schema());
         } else {
-            record(mapping.schema());
+            recordColumns(mapping.schema());
             columns.createTable();
         }
         Collations.requireNone(session, warehouse, mapping, rows.compared());
     }
-
-
-
 
     /** See {@link LargeValueStrategy.Table#mergeCopies}. */
     Merge.Result mergeCopies(TableMapping copies, long upTo) throws SQLException {
@@ -203,17 +210,17 @@ final class TableMerge {
         finishWriteAhead = work;
     }
 
-    /** To be called after {@link #open}. */
+    /** Applies the journal up to an offset. Call this after {@link #open}. */
     Merge.Result apply(long upTo) throws SQLException {
         Merge.Result result = finishWriteAhead == null ? mergeRows(upTo) : finishWriteAhead.run(session);
         kept.store();
         if (step.publishes()) {
-            record(mapping.schema());
+            recordColumns(mapping.schema());
         }
         return result;
     }
 
-    /** Does what comes before the journal, unless the slices have. */
+    /** Publishes the snapshot or fills in new columns' defaults, unless the rows were written ahead. */
     void open() throws SQLException {
         if (isWrittenAhead()) {
             return;
@@ -222,7 +229,7 @@ final class TableMerge {
             case Merge.Opening.None unused -> {}
             case Merge.Opening.Snapshot snapshot -> {
                 if (renameLoadTable != null) {
- renameLoadTable.run(session);
+                    renameLoadTable.run(session);
                 } else {
                     rows.publish(snapshot, requireNonNull(before), masked);
                 }
@@ -243,9 +250,8 @@ final class TableMerge {
     }
 
     boolean isTruncatedUpTo(long upTo) throws SQLException {
-        return wholeExtent(upTo).truncation != 0;
+        return completeExtent(upTo).truncation != 0;
     }
-
 
     private void fillDefaults() throws SQLException {
         Map<String, String> defaults = mapping.defaults();
@@ -259,8 +265,9 @@ final class TableMerge {
         }
     }
 
-    private Extent wholeExtent(long upTo) throws SQLException {
-        Extent extent = session.queryFirst(ifWhole(sql.extent(step.after(), upTo, rows.rangeColumns())), TableMerge::extent)
+    private Extent completeExtent(long upTo) throws SQLException {
+        Extent extent = session.queryFirst(
+                        ifComplete(sql.extent(step.after(), upTo, rows.rangeColumns())), TableMerge::extent)
                 .orElseThrow(() -> new IncompleteJournalException(mapping.journal(dialect)));
         if (step.lastChange() > step.after() && step.lastChange() <= upTo && extent.last < step.lastChange()) {
             throw new IncompleteJournalException(mapping.journal(dialect));
@@ -269,7 +276,7 @@ final class TableMerge {
     }
 
     private Merge.Result applyJournal(long upTo) throws SQLException {
-        Extent extent = wholeExtent(upTo);
+        Extent extent = completeExtent(upTo);
         long after = step.after();
         long changed = 0;
         if (extent.truncation != 0) {
@@ -286,8 +293,8 @@ final class TableMerge {
         return result(changed, rows.countLiveRows(sql.changes(step.after(), upTo), extent.range), finding);
     }
 
-    /** Makes a query give no row if the journal has fewer than it was sent. */
-    private String ifWhole(String query) {
+    /** Wraps a query so that it gives no row if the journal has fewer rows than it was sent. */
+    private String ifComplete(String query) {
         return step.canCountRows()
                 ? "SELECT * FROM (" + query + ") WHERE (SELECT count(*) FROM " + dialect.table(mapping.journal(dialect))
                         + " WHERE " + MergeSql.OFFSET + " > " + step.sent().after() + " AND " + MergeSql.OFFSET + " <= "
@@ -295,7 +302,7 @@ final class TableMerge {
                 : query;
     }
 
-    /** After a TRUNCATE, every row of a reading is in flight. */
+    /** Skips the comparison after a TRUNCATE, since every scanned row may then be stale. */
     private ComparisonRequest.@Nullable Finding compare(long upTo) throws SQLException {
         ComparisonRequest comparison = step.comparison();
         if (comparison == null
@@ -310,7 +317,7 @@ final class TableMerge {
         }
         ComparisonRequest.Finding finding =
                 rows.compare(comparison, upTo, kept.condition("t.")).orElse(null);
-        if (finding != null && !comparison.repairs() && mayComeOfMasks(finding)) {
+        if (finding != null && !comparison.repairs() && mayBeCausedByMasks(finding)) {
             throw TableException.hold(
                     mapping.source(),
                     "a masking policy or a tag may hide its values from the connector, and they read as other than the source's");
@@ -318,9 +325,14 @@ final class TableMerge {
         return finding;
     }
 
-    /** A masked value reads as a changed row, or in a key as one row that is missing and one that is extra. */
-    private boolean mayComeOfMasks(ComparisonRequest.Finding finding) throws SQLException {
-        return finding.differences() > 0 && finding.missing() == finding.extra() && warehouse.policies().columnPolicies(session, format, mapping).mayMaskAny(mapping.schema().names());
+    /** A masked value looks like a changed row, and a masked key like one missing and one extra row. */
+    private boolean mayBeCausedByMasks(ComparisonRequest.Finding finding) throws SQLException {
+        return finding.differences() > 0
+                && finding.missing() == finding.extra()
+                && warehouse
+                        .policies()
+                        .columnPolicies(session, format, mapping)
+                        .mayMaskAny(mapping.schema().names());
     }
 
     private static Extent extent(ResultSet row) throws SQLException {
@@ -333,7 +345,7 @@ final class TableMerge {
         return new Extent(last, truncation, ends);
     }
 
-    /** Hard deletes are soft ones that are removed before the commit. */
+    /** Hard deletes are applied as soft deletes, whose rows are removed here before the commit. */
     private Merge.Result result(long changed, long live, ComparisonRequest.@Nullable Finding finding)
             throws SQLException {
         if (step.deletes().strategy() == DeleteRule.Strategy.HARD) {
@@ -342,11 +354,12 @@ final class TableMerge {
         return new Merge.Result(mapping.source(), step.publishes(), changed, live, finding);
     }
 
-    private void record(TableSchema columns) throws SQLException {
-        control.owners().setOwner(
-                mapping,
-                new OwnerTable.Owner(
-                        mapping.source(), columns, mapping.generation().number()));
+    private void recordColumns(TableSchema columns) throws SQLException {
+        control.owners()
+                .setOwner(
+                        mapping,
+                        new OwnerTable.Owner(
+                                mapping.source(), columns, mapping.generation().number()));
     }
 
     void prune(long upTo) throws SQLException {
@@ -355,7 +368,10 @@ final class TableMerge {
                 GenerationTable.key(mapping.generation()));
     }
 
-    /** A snapshot mends tables and columns that somebody has dropped, and an alteration that was refused. Anything else would only fail again. */
+    /**
+     * Decides what a failure means for the table. A new snapshot fixes tables and columns that somebody has dropped,
+     * and an alteration that was refused. After any other failure a snapshot would only fail again.
+     */
     TableException diagnose(SQLException failure) throws SQLException {
         if (failure instanceof IncompleteJournalException) {
             return TableException.reload(mapping.source(), "its journal in the destination has lost changes");

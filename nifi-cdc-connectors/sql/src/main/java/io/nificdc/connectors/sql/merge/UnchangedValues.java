@@ -6,14 +6,16 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Keeps the values that a stretch of a sparse journal leaves out. The merge passes over their columns, and each gets an update of its own. */
+/**
+ * Preserves the values that the changes in a sparse journal leave out. The upsert skips such columns, and each of them
+ * gets an update of its own.
+ */
 final class UnchangedValues {
     private static final String UNCHANGED = Quotes.name(TableSchema.UNCHANGED);
 
@@ -22,8 +24,8 @@ final class UnchangedValues {
     private final MergeSql sql;
     private final String changes;
 
-    /** The places of the columns that some change leaves out. */
-    private final Set<Integer> places = new TreeSet<>();
+    /** The indexes of the columns that some change leaves out. */
+    private final Set<Integer> indexes = new TreeSet<>();
 
     UnchangedValues(Session session, TableMapping mapping, MergeSql sql, String changes) throws SQLException {
         this.session = session;
@@ -37,17 +39,20 @@ final class UnchangedValues {
                             row -> row.getString(1))
                     .forEach(list -> Arrays.stream(list.substring(1).split(","))
                             .map(Integer::valueOf)
-                            .forEach(places::add));
+                            .forEach(indexes::add));
         }
     }
 
     List<String> columns() {
-        return places.stream().map(sql.columns()::get).toList();
+        return indexes.stream().map(sql.columns()::get).toList();
     }
 
-    /** To be called before the merge. A key with none but such changes has its values nowhere else than in the copy. */
+    /**
+     * Call this before the upsert. If every change of a key leaves values out, only the copy can supply them, so the
+     * copy must have that row.
+     */
     void requireRows(String sameKey, Object[] range) throws SQLException {
-        if (!places.isEmpty()
+        if (!indexes.isEmpty()
                 && session.queryLong(
                                 "SELECT count(*) FROM (SELECT " + sql.keys() + " FROM " + changes + " GROUP BY "
                                         + sql.keys() + " HAVING count(" + UNCHANGED + ") = count(*)) AS s LEFT JOIN "
@@ -60,14 +65,15 @@ final class UnchangedValues {
         }
     }
 
-    /** To be called after the merge. Gives each row the newest value that the changes do have. */
+    /** Gives each row the newest value that its changes do have. Call this after the upsert. */
     void writeKnown(String sameKey, Object[] range) throws SQLException {
-        for (int place : places) {
+        for (int index : indexes) {
             String known = changes + " WHERE NOT " + MergeSql.IS_DELETE + " AND (" + UNCHANGED + " IS NULL OR "
-                    + UNCHANGED + " NOT LIKE '%," + place + ",%')";
-            String column = sql.columns().get(place);
+                    + UNCHANGED + " NOT LIKE '%," + index + ",%')";
+            String column = sql.columns().get(index);
             session.execute(
-                    "UPDATE " + sql.target() + " AS t SET " + column + " = s." + column + " FROM (SELECT " + sql.converted()
+                    "UPDATE " + sql.target() + " AS t SET " + column + " = s." + column + " FROM (SELECT "
+                            + sql.converted()
                             + " FROM " + MergeSql.onePer(sql.keys(), known, MergeSql.NEWEST_FIRST) + ") AS s WHERE "
                             + sameKey,
                     range);

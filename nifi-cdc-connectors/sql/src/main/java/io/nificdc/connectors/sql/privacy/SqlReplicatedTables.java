@@ -15,7 +15,6 @@ import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
@@ -23,12 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Looks into the replicated tables and their archives, erases excluded values from them, and archives them. */
+/** Inspects and archives the replicated tables, and erases excluded values from them and their archives. */
 public final class SqlReplicatedTables implements ReplicatedTables, TableAdmin {
     private final Warehouse warehouse;
     private final SqlExecutor executor;
     private final NameMapping naming;
-    /** How far each table's unfinished purge of documents has come. */
+    /** The progress of each table's unfinished purge of documents. */
     private final Map<TableId, Map<StoredCopies.PathIn, StoredDocuments.Cursor>> purges = new ConcurrentHashMap<>();
 
     public SqlReplicatedTables(Warehouse warehouse, SqlExecutor executor, NameMapping naming) {

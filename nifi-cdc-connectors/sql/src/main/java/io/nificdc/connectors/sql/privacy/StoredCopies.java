@@ -1,8 +1,7 @@
 package io.nificdc.connectors.sql.privacy;
 
-import io.nificdc.api.destination.Destination;
-
 import io.nificdc.api.destination.PurgeRequest;
+import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.model.StoredColumns;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
@@ -16,7 +15,6 @@ import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.statement.MergeSql;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,14 +24,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** The tables that hold one source table's rows for users: its copy, under every name that it has had, and the archives. */
+/**
+ * The tables that hold one source table's rows for users: its copy, under every name that it has had, and the
+ * archives.
+ */
 final class StoredCopies {
     /**
-     * One of them.
+     * One copy or archive.
      *
      * @param published the columns that the copy was last given
-     * @param columns those that came from the source. Users may have added others
-     * @param feeding the generations that still merge into it
+     * @param columns the columns that came from the source. Users may have added others
+     * @param feeding the generations that are still merged into the copy
      */
     record Copy(TableId name, TableSchema published, Map<String, ExistingColumn> columns, List<TableMapping> feeding) {}
 
@@ -50,7 +51,8 @@ final class StoredCopies {
         this.dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
         List<TableMapping> merged = control.generations().mergedMappings(source);
-        for (Map.Entry<TableId, TableSchema> target : control.owners().targets(source).entrySet()) {
+        for (Map.Entry<TableId, TableSchema> target :
+                control.owners().targets(source).entrySet()) {
             addWithArchives(target.getKey(), target.getValue(), merged);
         }
     }
@@ -97,7 +99,10 @@ final class StoredCopies {
                 TableId found = new TableId(target.schema(), name);
                 // A source table may have a name like an archive's.
                 if (archive.matcher(dialect.fold(name)).matches()
-                        && new ControlTables(session, dialect).owners().owner(found).isEmpty()) {
+                        && new ControlTables(session, dialect)
+                                .owners()
+                                .owner(found)
+                                .isEmpty()) {
                     archives.add(found);
                 }
             }
@@ -125,7 +130,7 @@ final class StoredCopies {
         List<String> found = new ArrayList<>();
         for (String path : paths) {
             for (Copy copy : copies) {
-                if (!found.contains(path) && documents(copy).have(path)) {
+                if (!found.contains(path) && documents(copy).anyHas(path)) {
                     found.add(path);
                 }
             }
@@ -133,7 +138,7 @@ final class StoredCopies {
         return found;
     }
 
-    /** See {@link Destination#purge}. {@code cursors} are those of the earlier calls for this purge. */
+    /** See {@link TableAdmin#purge}. The cursors come from the earlier calls for the same purge. */
     boolean purge(PurgeRequest purge, Map<PathIn, StoredDocuments.Cursor> cursors) throws SQLException {
         boolean whole = true;
         for (Copy copy : copies) {
@@ -158,7 +163,8 @@ final class StoredCopies {
         if (copy.feeding.stream().anyMatch(mapping -> has(mapping.schema(), column))) {
             return false;
         }
-        session.execute(warehouse.format(session).alter(dialect.table(copy.name)) + "DROP COLUMN " + Quotes.name(column));
+        session.execute(
+                warehouse.format(session).alter(dialect.table(copy.name)) + "DROP COLUMN " + Quotes.name(column));
         return true;
     }
 

@@ -1,13 +1,5 @@
 package io.nificdc.connectors.sql.privacy;
 
-import io.nificdc.api.model.ColumnType;
-import io.nificdc.api.support.FieldPaths;
-import io.nificdc.connectors.jdbc.Quotes;
-import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.sql.dialect.TableFormat;
-import io.nificdc.connectors.sql.statement.MergeSql;
-
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -15,6 +7,13 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.support.FieldPaths;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.statement.MergeSql;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.sql.SQLDataException;
@@ -28,14 +27,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds and removes a field in the documents of one copy or archive. The connector edits them itself, since no SQL that
- * the destinations share follows a path through arrays.
+ * Finds and removes a field in the documents of one copy or archive. The documents are edited in Java, since the
+ * warehouses share no SQL that follows a path through arrays.
  */
 final class StoredDocuments {
     private static final int ROWS_PER_PAGE = 500;
     private static final long CHARACTERS_PER_STATEMENT = 2_000_000;
 
-    /** Merges wait meanwhile. */
+    /** Merges wait during a call, so a call reads only a few pages. */
     private static final int PAGES_PER_CALL = 4;
 
     /** DuckDB keeps updated values in memory until its next checkpoint, which comes between two calls. */
@@ -48,13 +47,13 @@ final class StoredDocuments {
                     .build())
             .build();
 
-    /** How far the removal of a path has come. */
+    /** The progress of the removal of one path. */
     static final class Cursor {
         private @Nullable String lastId;
         private boolean isAtEnd;
     }
 
-    /** Takes documents by their ids, each without the field that it had, and returns whether to go on. */
+    /** Receives documents by their ids, each with the field removed, and returns whether to continue. */
     @FunctionalInterface
     private interface Visitor {
         boolean visit(Map<String, String> documents) throws SQLException;
@@ -78,31 +77,35 @@ final class StoredDocuments {
         this.text = format.jsonText(document);
     }
 
-    /** The answer is yes, too, if there are more documents that may have the path than one call reads. */
-    boolean have(String path) throws SQLException {
+    /**
+     * Returns whether some document has the path. The answer is also true if there are more candidates than one call
+     * reads.
+     */
+    boolean anyHas(String path) throws SQLException {
         return !scan(path, new Cursor(), documents -> false);
     }
 
-    /** Returns whether no document has it any more. */
+    /** Removes the path from some more documents, and returns whether no document has it any more. */
     boolean remove(String path, Cursor cursor) throws SQLException {
         AtomicInteger statements = new AtomicInteger();
         return scan(path, cursor, documents -> {
             List<Object> parameters = new ArrayList<>();
             documents.forEach((key, json) -> parameters.addAll(List.of(key, json)));
             parameters.addAll(documents.keySet());
-            String choice = "CASE " + id + " WHEN ? THEN ?".repeat(documents.size()) + " END";
+            String newDocument = "CASE " + id + " WHEN ? THEN ?".repeat(documents.size()) + " END";
             session.execute(
-                    "UPDATE " + table + " SET " + document + " = " + format.convert(ColumnType.JSON, choice) + " WHERE "
-                            + isAmong(documents.size()),
+                    "UPDATE " + table + " SET " + document + " = " + format.convert(ColumnType.JSON, newDocument)
+                            + " WHERE " + isAmong(documents.size()),
                     parameters.toArray());
             return statements.incrementAndGet() < STATEMENTS_PER_CALL;
         });
     }
 
-    /** Returns whether it has come to the end. */
+    /** Returns whether the last document has been reached. */
     private boolean scan(String path, Cursor cursor, Visitor visitor) throws SQLException {
         List<String> steps = FieldPaths.steps(path);
-        // Whatever JSON may escape is left to a wildcard, so the server returns all documents that may have the path.
+        // Characters that JSON may escape become wildcards, so the server returns all documents that may have the
+        // path.
         String like = steps.stream()
                 .map(step -> '"' + step.replaceAll("[^A-Za-z0-9]+", "%") + '"')
                 .collect(joining("%", "%", "%"));
@@ -127,7 +130,7 @@ final class StoredDocuments {
         return cursor.isAtEnd;
     }
 
-    /** A snapshot that left the path out has replaced or deleted every row. */
+    /** Live rows lack the path if a snapshot that excluded it has replaced or deleted every row. */
     private boolean liveRowsLack(String path) {
         return copy.feeding().stream()
                 .anyMatch(mapping -> FieldPaths.isWithin(
@@ -148,7 +151,7 @@ final class StoredDocuments {
         return groups;
     }
 
-    /** Those of some documents that have a path, each without it. */
+    /** Returns those of the given documents that have the path, each with the path removed. */
     private Map<String, String> without(List<String> steps, List<String> ids) throws SQLException {
         Map<String, String> changed = new LinkedHashMap<>();
         for (Map.Entry<String, String> row : session.query(
@@ -171,7 +174,7 @@ final class StoredDocuments {
         return changed;
     }
 
-    /** Copies one value, and returns whether it had the path. Numbers keep their text. */
+    /** Copies one JSON value without the path, and returns whether it had the path. Numbers keep their exact text. */
     private static boolean copyWithout(List<String> steps, JsonParser in, JsonGenerator out) throws IOException {
         if (in.currentToken().isNumeric()) {
             out.writeNumber(in.getText());

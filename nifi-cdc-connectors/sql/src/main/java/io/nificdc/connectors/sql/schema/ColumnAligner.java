@@ -1,7 +1,5 @@
 package io.nificdc.connectors.sql.schema;
 
-import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
-
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
@@ -10,7 +8,7 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
-
+import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +16,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fits a destination table to a snapshot's columns, knowing nothing of the DDL that led to them. Each step is safe to repeat. */
+/**
+ * Gives a destination table the columns of a snapshot, without knowing the DDL that led to them. Each step is safe to
+ * repeat.
+ */
 public final class ColumnAligner {
     private final TableFormat format;
     private final TableId source;
@@ -34,7 +35,10 @@ public final class ColumnAligner {
         this.policies = columns.policies();
     }
 
-    /** A column that has gone, or whose values may not fit its new type, is set aside. Columns that users added are left alone. */
+    /**
+     * A column that the source no longer has, or whose values may not fit its new type, is kept as a dropped column.
+     * Columns that users have added are left alone.
+     */
     public void fit(TableSchema published) throws SQLException {
         columns.setAsideLeftovers();
         List<String> gone = published.names().stream()
@@ -63,7 +67,10 @@ public final class ColumnAligner {
         }
     }
 
-    /** False if it waits under its passing name. A renamed column looks like a new one, where another has gone or in the place that another had. */
+    /**
+     * Adds a column, and returns false if it still has its temporary name. A renamed column looks like a new one, so
+     * the new column may need the policy of a column that is gone or that had its position.
+     */
     private boolean add(Column column, TableSchema published, List<String> gone, int addedInAll) throws SQLException {
         List<String> namesake = columns.protectedNamesake(column.name());
         List<String> predecessors = !namesake.isEmpty()
@@ -81,7 +88,9 @@ public final class ColumnAligner {
         return false;
     }
 
-    /** False if its replacement waits under the passing name. */
+    /**
+     * Adjusts an existing column, and returns false if a replacement has been added under the temporary name instead.
+     */
     private boolean keep(Column column, TableSchema published) throws SQLException {
         String name = columns.find(column.name()).orElseThrow();
         if (adjust(name, named(published, name).orElse(null), column)) {
@@ -136,7 +145,7 @@ public final class ColumnAligner {
         return true;
     }
 
-    /** One from an earlier try stays, with whatever policy it has been given since. */
+    /** A column from an earlier attempt is reused, with whatever policy the user has given it since. */
     private String addUnderTemporaryName(Column column) throws SQLException {
         String name = ColumnSuffixes.temporaryName(column.name());
         if (columns.find(name).isEmpty() || !columns.hasType(name, column.type())) {

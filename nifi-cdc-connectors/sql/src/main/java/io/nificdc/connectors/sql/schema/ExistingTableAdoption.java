@@ -1,6 +1,8 @@
 package io.nificdc.connectors.sql.schema;
 
-import io.nificdc.api.destination.Destination;
+import static java.util.stream.Collectors.toSet;
+
+import io.nificdc.api.destination.TableAdoption;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.TableSchema;
@@ -12,9 +14,6 @@ import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.stream.Collectors.toSet;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,14 +23,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Takes on a destination table that no snapshot of ours has filled. */
+/** Adopts a destination table that no snapshot of this connector has filled. */
 public record ExistingTableAdoption(Session session, Warehouse warehouse, TableMapping mapping) {
-    /** See {@link Destination#compare}. Dropped columns and shorter text are no differences. */
+    /** See {@link TableAdoption#compare}. Dropped columns and shorter text columns do not count as differences. */
     public Optional<List<String>> compare() throws SQLException {
         return compare(List.of());
     }
 
-    /** The same for a table of our own, which loses excluded columns without a snapshot. */
+    /**
+     * Compares a table that this connector owns. Excluded columns are ignored, since they are removed without a
+     * snapshot.
+     */
     Optional<List<String>> compareCopiedColumns() throws SQLException {
         return compare(mapping.spec().columnSelection().excluded().keySet());
     }
@@ -63,19 +65,29 @@ public record ExistingTableAdoption(Session session, Warehouse warehouse, TableM
         return Optional.of(differences);
     }
 
-    /** Only a table with the metadata columns is a connector's. Its key is not known, so a snapshot looks for repeated ones. */
+    /**
+     * Only a table with the metadata columns can be a connector's. It is recorded without a key, since its key is
+     * unknown, so the next snapshot checks for repeated keys.
+     */
     public void own() throws SQLException {
         Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
         ControlTables control = new ControlTables(session, warehouse.dialect());
-        if (TargetTable.hasMetadata(existing) && control.owners().owner(mapping.target()).isEmpty()) {
-            control.owners().setOwner(
-                    mapping,
-                    new OwnerTable.Owner(
-                            mapping.source(), withExcluded(existing.keySet()).withoutKey(), 0));
+        if (TargetTable.hasMetadata(existing)
+                && control.owners().owner(mapping.target()).isEmpty()) {
+            control.owners()
+                    .setOwner(
+                            mapping,
+                            new OwnerTable.Owner(
+                                    mapping.source(),
+                                    withExcluded(existing.keySet()).withoutKey(),
+                                    0));
         }
     }
 
-    /** The copied columns, and the excluded ones that the other connector has filled. Those must not pass for the user's own. */
+    /**
+     * Returns the replicated columns, and the excluded ones that the other connector has filled. The latter must not
+     * be mistaken for columns that the user has added.
+     */
     private TableSchema withExcluded(Set<String> existing) {
         List<String> copied = mapping.schema().names();
         return new TableSchema(
@@ -85,9 +97,11 @@ public record ExistingTableAdoption(Session session, Warehouse warehouse, TableM
                         .toList());
     }
 
-    /** For a table whose journal has been prepared. */
+    /** Records the table as ours, and creates it if it is missing. The journal must have been prepared. */
     public void fit(TargetTable target) throws SQLException {
-        new ControlTables(session, warehouse.dialect()).owners().setOwner(
+        new ControlTables(session, warehouse.dialect())
+                .owners()
+                .setOwner(
                         mapping,
                         new OwnerTable.Owner(
                                 mapping.source(),

@@ -12,7 +12,6 @@ import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -20,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What a start would do to the destination's tables, one after the other. */
+/** Lists the statements that a start would run for each of the destination's tables, without running them. */
 public final class SqlDryRun implements DryRun {
     private final SqlExecutor executor;
     private final NameMapping naming;

@@ -8,15 +8,14 @@ import io.nificdc.connectors.sql.control.OwnerTable;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Does to a destination table what DDL did at the source. Columns that move first go under passing names that are this
- * generation's alone, then the control table records that, and then they take their places. So a repeat knows how far
- * it had come, even where two columns trade names.
+ * Applies the source's DDL to a destination table. Columns that move first get temporary names that are unique to this
+ * generation. Then the control table records the alteration, and then the columns get their final names. A repeated
+ * attempt can therefore tell how far the last one came, even if two columns swap their names.
  */
 public final class TableAlterer {
     private final ControlTables control;

@@ -1,6 +1,6 @@
 package io.nificdc.connectors.sql.schema;
 
-import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
+import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.connectors.jdbc.Quotes;
@@ -9,18 +9,16 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.ColumnPolicies;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.Objects.requireNonNull;
-
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A destination table's columns while DDL changes them. None of this drops data. */
+/** Changes a destination table's columns, and keeps track of them meanwhile. No method here drops data. */
 public final class TargetColumns {
     private final Session session;
     private final Dialect dialect;
@@ -53,7 +51,7 @@ public final class TargetColumns {
         session.execute(format.create(dialect.table(mapping.target()), mapping.targetColumns()));
     }
 
-    /** The name as the table spells it. */
+    /** Returns the column's name as the table spells it. */
     Optional<String> find(String name) {
         return existing.keySet().stream().filter(other -> isSame(name, other)).findAny();
     }
@@ -91,13 +89,13 @@ public final class TargetColumns {
         policies.invalidate();
     }
 
-    /** Renames a column, having set aside any that holds the name. */
+    /** Gives a column its final name, after setting aside any column that has that name. */
     void takeOver(String temporary, String name) throws SQLException {
         setAside(name);
         rename(temporary, name);
     }
 
-    /** Keeps a column, if it is there, as a dropped one. */
+    /** Renames a column, if it exists, to the name of a dropped column, which keeps its values. */
     void setAside(String wantedName) throws SQLException {
         String name = find(wantedName).orElse(null);
         if (name != null) {
@@ -110,7 +108,7 @@ public final class TargetColumns {
         }
     }
 
-    /** An alteration that was given up half way leaves columns under its numbered passing names. */
+    /** An alteration that was given up half way leaves columns under its numbered temporary names. */
     void setAsideLeftovers() throws SQLException {
         for (String name : List.copyOf(existing.keySet())) {
             if (name.startsWith(ColumnSuffixes.temporaryName(ColumnSuffixes.plainName(name)) + "_")) {
@@ -119,7 +117,7 @@ public final class TargetColumns {
         }
     }
 
-    /** The newest protected column that had this name before it was dropped, if any. */
+    /** Returns the newest protected column that had this name before it was dropped, if there is one. */
     List<String> protectedNamesake(String column) throws SQLException {
         for (String name : List.copyOf(existing.keySet()).reversed()) {
             if (ColumnSuffixes.isDropped(name)

@@ -8,15 +8,16 @@ import io.nificdc.connectors.sql.control.OwnerTable;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
 
-/** A destination table as it is now, known to be ours to write. */
+/** The current state of a destination table that this connector may write to. */
 public record TargetTable(Map<String, ExistingColumn> columns, OwnerTable.Owner owner) {
 
-    /** Throws {@link TableException} if the name is taken by a table of the user's, or for another source table. */
+    /**
+     * Throws {@link TableException} if the name is taken by a user's table, or by the copy of another source table.
+     */
     public static TargetTable inspect(Session session, Warehouse warehouse, TableMapping mapping) throws SQLException {
         ControlTables control = new ControlTables(session, warehouse.dialect());
         Map<String, ExistingColumn> columns = warehouse.columns(session, mapping.target());

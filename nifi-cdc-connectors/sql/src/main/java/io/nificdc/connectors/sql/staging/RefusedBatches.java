@@ -1,18 +1,17 @@
 package io.nificdc.connectors.sql.staging;
 
 import io.nificdc.api.model.TableId;
-
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Tells one table's refused batches from trouble that all tables have. A batch that is sent again for ever holds the
- * checkpoint, and with it every table.
+ * Tells a table whose own batches are refused from an outage that affects all tables. A batch that is retried for ever
+ * holds back the checkpoint, and with it every table.
  */
 final class RefusedBatches {
     private static final int TRIES = 5;
 
-    /** Refusals in a row, and how many batches had been stored before the first and the last of them. */
+    /** A table's consecutive refusals, and how many batches had been stored before the first and the last of them. */
     private record Streak(int length, long storedAtFirst, long storedAtLast) {}
 
     private final Map<TableId, Streak> streaks = new HashMap<>();
@@ -23,7 +22,10 @@ final class RefusedBatches {
         stored++;
     }
 
-    /** Returns whether the table has to stop: it is refused again and again, while others get through or have not been refused. */
+    /**
+     * Returns whether the table has to stop, because it is refused repeatedly while other tables succeed or have not
+     * been refused.
+     */
     synchronized boolean noteRefused(TableId table) {
         Streak streak = streaks.merge(
                 table,

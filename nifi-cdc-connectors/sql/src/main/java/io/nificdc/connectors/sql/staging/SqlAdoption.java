@@ -9,11 +9,10 @@ import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.schema.Collations;
 import io.nificdc.connectors.sql.schema.ExistingTableAdoption;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.util.List;
 import java.util.Optional;
 
-/** Goes on with tables that no snapshot of this connector has filled. */
+/** Adopts existing tables that no snapshot of this connector has filled. */
 public final class SqlAdoption implements TableAdoption {
     private final Warehouse warehouse;
     private final SqlExecutor executor;
@@ -46,6 +45,7 @@ public final class SqlAdoption implements TableAdoption {
                 spec,
                 (session, mapping, target) -> new ExistingTableAdoption(session, warehouse, mapping).fit(target));
         TableMapping mapping = naming.mapping(generation, spec);
-        executor.run(session -> Collations.requireNone(session, warehouse, mapping, mapping.schema().keyColumns()));
+        executor.run(session -> Collations.requireNone(
+                session, warehouse, mapping, mapping.schema().keyColumns()));
     }
 }

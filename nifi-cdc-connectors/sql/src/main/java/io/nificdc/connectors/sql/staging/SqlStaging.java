@@ -20,7 +20,6 @@ import io.nificdc.connectors.sql.merge.SqlMergeCommitter;
 import io.nificdc.connectors.sql.privacy.SqlReplicatedTables;
 import io.nificdc.connectors.sql.schema.TargetTable;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -49,7 +48,6 @@ public final class SqlStaging implements Staging {
         this.merges = merges;
         this.tables = tables;
         this.dialect = warehouse.dialect();
-        
     }
 
     @Override
@@ -65,8 +63,7 @@ public final class SqlStaging implements Staging {
     void prepare(Generation generation, ReplicationSpec spec, ExtraSetup setup) {
         TableMapping mapping = naming.mapping(generation, spec);
         mapping.requireDistinctNames(dialect);
-        Map<String, ColumnType.Kind> unsupported =
-                warehouse.valueRange().unsupportedColumns(spec.schema());
+        Map<String, ColumnType.Kind> unsupported = warehouse.valueRange().unsupportedColumns(spec.schema());
         if (!unsupported.isEmpty()) {
             throw TableException.reloadAsText(generation.table(), unsupported);
         }
@@ -100,17 +97,19 @@ public final class SqlStaging implements Staging {
         });
     }
 
-    /** What a generation needs beyond its record and its journal. */
+    /** Creates what a generation needs besides its control row and its journal. */
     @FunctionalInterface
     interface ExtraSetup {
         void run(Session session, TableMapping mapping, TargetTable target) throws SQLException;
     }
 
-    /** The record comes first, so that no table is ever left without one. */
+    /** The control row is written first, so that no table is ever left without one. */
     private void create(Session session, TableMapping mapping, TargetTable target) throws SQLException {
         executor.control(session).generations().record(mapping);
-        // An owner that is right already stays: a merge may have published the table since it was inspected.
-        if (executor.control(session).owners().owner(mapping.target())
+        // A correct owner is left as it is, because a merge may have published the table since it was inspected.
+        if (executor.control(session)
+                .owners()
+                .owner(mapping.target())
                 .filter(owner -> owner.source().equals(mapping.source()))
                 .isEmpty()) {
             executor.control(session).owners().setOwner(mapping, target.owner());
@@ -132,8 +131,8 @@ public final class SqlStaging implements Staging {
                 table.generation(),
                 table.role().table());
         try {
-            Warehouse.Commit commit =
-                    warehouse.load(name, new Renamed(batch, naming.resolution().apply(batch.schema())));
+            Warehouse.Commit commit = warehouse.load(
+                    name, new RenamedBatch(batch, naming.resolution().apply(batch.schema())));
             return () -> {
                 try {
                     commit.await();
@@ -149,8 +148,8 @@ public final class SqlStaging implements Staging {
         }
     }
 
-    /** Some loaders match values to columns by name. */
-    private record Renamed(Batch batch, TableSchema schema) implements Batch {
+    /** A batch with the destination's column names, since some loaders match values to columns by name. */
+    private record RenamedBatch(Batch batch, TableSchema schema) implements Batch {
         @Override
         public String id() {
             return batch.id();
@@ -181,7 +180,8 @@ public final class SqlStaging implements Staging {
     public void dropLoadTable(Generation generation) {
         executor.upgrade();
         executor.run(session -> {
-            TableMapping mapping = executor.control(session).generations().mapping(generation).orElse(null);
+            TableMapping mapping =
+                    executor.control(session).generations().mapping(generation).orElse(null);
             if (mapping != null) {
                 dropStaging(session, mapping.source(), mapping.load(dialect));
             }
@@ -193,14 +193,15 @@ public final class SqlStaging implements Staging {
         merges.forget(generation);
         executor.upgrade();
         executor.run(session -> {
-            TableMapping mapping = executor.control(session).generations().mapping(generation).orElse(null);
+            TableMapping mapping =
+                    executor.control(session).generations().mapping(generation).orElse(null);
             if (mapping != null) {
                 merges.removeLeftovers(session, mapping);
                 try {
                     dropStaging(session, mapping.source(), mapping.load(dialect));
                     dropStaging(session, mapping.source(), mapping.journal(dialect));
                 } catch (TableException refusal) {
-                    // With a watermark it would pass for current, in a merge or a takeover.
+                    // With a watermark, a merge or a takeover would mistake the generation for a current one.
                     executor.control(session).generations().clearWatermark(generation);
                     throw refusal;
                 }

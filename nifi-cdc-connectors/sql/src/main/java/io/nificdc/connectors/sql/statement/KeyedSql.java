@@ -1,14 +1,15 @@
 package io.nificdc.connectors.sql.statement;
 
-import java.util.List;
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.api.model.Column;
+import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.sql.dialect.Dialect;
+import java.util.List;
 
-
-/** Builds the statements that find a destination table's rows by their key. The aliases are those of {@link MergeSql}. */
+/**
+ * Builds the statements that find a destination table's rows by their key. The aliases are those of {@link MergeSql}.
+ */
 public final class KeyedSql {
     private final MergeSql sql;
     private final String sameKey;
@@ -62,9 +63,11 @@ public final class KeyedSql {
      * @param deleted the expression for the flag of a deleted row
      */
     public String merge(String rows, List<String> updated, String range, String updateCondition, String deleted) {
-        String assignments = updated.stream().map(column -> column + " = s." + column + ", ").collect(joining());
+        String assignments =
+                updated.stream().map(column -> column + " = s." + column + ", ").collect(joining());
         return "MERGE INTO " + sql.target() + " AS t USING " + rows + " AS s ON " + sameKey + range
-                + " WHEN MATCHED" + updateCondition + " THEN UPDATE SET " + assignments + MergeSql.UPDATED_AT + " = " + sql.now()
+                + " WHEN MATCHED" + updateCondition + " THEN UPDATE SET " + assignments + MergeSql.UPDATED_AT + " = "
+                + sql.now()
                 + ", " + MergeSql.DELETED + " = " + deleted
                 + " WHEN NOT MATCHED THEN INSERT " + sql.insertInto() + " VALUES (" + sql.insertedValues(deleted) + ")";
     }

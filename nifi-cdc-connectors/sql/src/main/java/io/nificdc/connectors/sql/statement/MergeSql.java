@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql.statement;
 
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.Column;
@@ -9,12 +11,12 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.TableMapping;
-
-import static java.util.stream.Collectors.joining;
-
 import java.util.List;
 
-/** The statements of a merge that need no key, and the parts of those that do. In them, t is the destination table and s the source of rows. */
+/**
+ * Builds the statements of a merge that need no key, and the parts that all statements share. In the statements, t is
+ * the destination table and s is the source of rows.
+ */
 public final class MergeSql {
     public static final String OFFSET = Quotes.name(TableSchema.OFFSET);
     public static final String ORDINAL = Quotes.name(TableSchema.ORDINAL);
@@ -46,7 +48,8 @@ public final class MergeSql {
         now = dialect.now();
         columnNames = quoted(mapping.schema().columns());
         keys = String.join(", ", quoted(mapping.schema().keyColumns()));
-        converted = mapping.schema().columns().stream().map(this::convertedValue).collect(joining(", "));
+        converted =
+                mapping.schema().columns().stream().map(this::convertedValue).collect(joining(", "));
         insertInto = "(" + String.join(", ", quoted(mapping.targetColumns())) + ")";
     }
 
@@ -88,12 +91,15 @@ public final class MergeSql {
         return keys;
     }
 
-    /** The journal's changes of single rows, above one offset and up to another. */
+    /** Returns a subquery of the journal's changes of single rows, above one offset and up to another. */
     public String changes(long after, long upTo) {
         return "(SELECT * FROM " + between(after, upTo) + " AND " + IS_DELETE + " IS NOT NULL)";
     }
 
-    /** Gives the last offset, that of the last change that deletes every row, and then the two ends of each of some columns. */
+    /**
+     * Returns a query for the last offset, the offset of the last TRUNCATE, and the lowest and highest value of each
+     * range column.
+     */
     public String extent(long after, long upTo, List<Column> rangeColumns) {
         return "SELECT max(" + OFFSET + "), max(CASE WHEN " + IS_DELETE + " IS NULL AND " + ORDINAL + " >= 0 THEN "
                 + OFFSET + " END)"
@@ -114,18 +120,18 @@ public final class MergeSql {
                 + ComparisonRequest.offsetOf(Integer.MAX_VALUE);
     }
 
-    /** A chunk that was read twice is in it twice. */
+    /** Returns a subquery of a comparison's scanned rows. A chunk that was scanned twice appears twice. */
     public String scan(ComparisonRequest comparison) {
         return "(SELECT * FROM " + journal + " WHERE " + OFFSET + " = " + ComparisonRequest.offsetOf(comparison.scan())
                 + ")";
     }
 
-    /** True of a row t that a reading is about. */
+    /** Returns a condition that is true of a row t within the ranges that a comparison covers. */
     public String isCompared(ComparisonRequest comparison) {
         return isWithin(comparison.ranges(), "t.");
     }
 
-    /** True of a row in any of the ranges, whose columns come after an alias such as "t.". */
+    /** Returns a condition that is true of a row in any of the ranges. The alias has a form such as "t.". */
     public String isWithin(List<RowRange> ranges, String alias) {
         return RowRange.anyOf(
                 RowRange.within(mapping.spec().schema(), ranges),
@@ -148,12 +154,12 @@ public final class MergeSql {
         return "SELECT count(*) FROM " + target;
     }
 
-    /** This reads only partitions with deleted rows. */
+    /** The query subtracts deleted rows from all rows, so that it reads only the partitions that have deleted rows. */
     public String countLiveRows() {
         return "SELECT (" + countRows() + ") - (" + countRows() + " WHERE " + DELETED + ")";
     }
 
-    /** A condition on t may follow. */
+    /** Returns an UPDATE that flags live rows as deleted. A further condition on t may be appended. */
     public String deleteLiveRows() {
         return flagRows() + " WHERE NOT t." + DELETED;
     }
@@ -166,7 +172,7 @@ public final class MergeSql {
         return "DELETE FROM " + target + " WHERE " + DELETED;
     }
 
-    /** Takes one text for each column. */
+    /** Returns an UPDATE that sets these columns in all live rows. It takes one text parameter for each column. */
     public String fill(List<Column> columns, String updatedAt) {
         return "UPDATE " + target + " SET "
                 + columns.stream()
@@ -176,9 +182,10 @@ public final class MergeSql {
                 + UPDATED_AT + " = " + updatedAt + " WHERE NOT " + DELETED;
     }
 
-    /** The values of the source's columns and the metadata columns. */
+    /** Returns the values for an INSERT: the source's columns from s, and then the metadata columns. */
     public String insertedValues(String deleted) {
-        return columnNames.stream().map(column -> "s." + column + ", ").collect(joining()) + now + ", " + now + ", " + deleted;
+        return columnNames.stream().map(column -> "s." + column + ", ").collect(joining()) + now + ", " + now + ", "
+                + deleted;
     }
 
     public static String onePer(String columns, String rows, String order) {

@@ -8,10 +8,9 @@ import io.nificdc.connectors.sql.control.SqlExecutor;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
 import java.util.Map;
 
-/** Keeps the table behind the status view. */
+/** Writes the engine's status updates to the table behind the status view. */
 public final class SqlStatusSink implements StatusSink {
     private final Warehouse warehouse;
     private final SqlExecutor executor;

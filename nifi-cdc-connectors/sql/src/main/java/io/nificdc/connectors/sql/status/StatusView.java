@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql.status;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.destination.StatusUpdate;
 import io.nificdc.api.health.Condition;
@@ -14,9 +16,6 @@ import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.stream.Collectors.toMap;
-
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The view that tells analysts how each table stands, and the table behind it. */
+/** Creates the view that shows analysts the state of each table, and writes the table behind it. */
 public final class StatusView {
     private static final TableId VIEW = new TableId(ConnectorSchemas.CONTROL, "STATUS");
     private static final TableId STATES = new TableId(ConnectorSchemas.CONTROL, "TABLE_STATES");
@@ -69,7 +68,7 @@ public final class StatusView {
         });
     }
 
-    /** Format 1 has none. */
+    /** Returns nothing for format 1, which does not store known defects. */
     static Map<TableId, KnownDefects> defects(Session session, Warehouse warehouse) throws SQLException {
         if (!warehouse.columns(session, STATES).containsKey("DAMAGE")) {
             return Map.of();
@@ -93,7 +92,10 @@ public final class StatusView {
         }
     }
 
-    /** Format 1 lacks the columns of health. The rows are all written again, and the view keeps its grants. */
+    /**
+     * Format 1 lacks the health columns, so the table is created again and all rows are rewritten. The view keeps its
+     * grants.
+     */
     public static void upgrade(Session session, Dialect dialect) throws SQLException {
         session.execute("DROP TABLE IF EXISTS " + dialect.table(STATES));
         createTable(session, dialect);
@@ -103,8 +105,7 @@ public final class StatusView {
     private static void replaceView(Session session, Dialect dialect) throws SQLException {
         session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(TopicStates.TABLE) + " ("
                 + TopicStates.columns(dialect) + ")");
-        session.execute(dialect.replaceView(VIEW) + " AS " + query() + " UNION ALL "
-                + TopicStates.QUERY);
+        session.execute(dialect.replaceView(VIEW) + " AS " + query() + " UNION ALL " + TopicStates.QUERY);
     }
 
     private static void createTable(Session session, Dialect dialect) throws SQLException {
@@ -116,7 +117,10 @@ public final class StatusView {
                                 dialect.type(ColumnType.DATETIME)));
     }
 
-    /** Each merge checks the conditions and updates the installation, so rows that stay the same take their position and times from there. */
+    /**
+     * Each merge checks the conditions and updates the installation row, so unchanged rows take their position and
+     * times from that row.
+     */
     private static String query() {
         return "SELECT t.SOURCE_SCHEMA, t.SOURCE_TABLE, t.TARGET_SCHEMA, t.TARGET_TABLE, t.STATE,"
                 + " CASE WHEN t.FOLLOWS_MERGES THEN i.MERGED_POSITION ELSE t.SOURCE_POSITION END AS SOURCE_POSITION,"

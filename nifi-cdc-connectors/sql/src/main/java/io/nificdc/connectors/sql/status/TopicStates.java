@@ -5,17 +5,16 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
-
 import java.sql.SQLException;
 
 /**
- * The topics' half of {@link StatusView}. The connector of a database's tables creates both halves, and one that loads
- * topics creates a view of its own half only where there is none yet.
+ * The half of {@link StatusView} that shows topics. A connector for a database's tables creates both halves. A
+ * connector that loads topics creates a view of its own half, and only if there is no view yet.
  */
 public final class TopicStates {
     public static final TableId TABLE = new TableId(ConnectorSchemas.CONTROL, "TOPIC_STATES");
 
-    /** Its columns have the names and the order of the other half. */
+    /** The columns of this query have the same names and order as those of the other half. */
     static final String QUERY =
             "SELECT p.CONSUMER_GROUP AS SOURCE_SCHEMA, p.SOURCE_TABLE, p.TARGET_SCHEMA, p.TARGET_TABLE, p.STATE, p.SOURCE_POSITION,"
                     + " p.CURRENT_AT AS SOURCE_TIME, p.CURRENT_AT, p.LAST_ERROR, p.HEALTH, p.CONDITIONS, p.CHECKED_AT FROM "
@@ -33,5 +32,4 @@ public final class TopicStates {
         session.execute("CREATE VIEW IF NOT EXISTS " + dialect.table(new TableId(ConnectorSchemas.CONTROL, "STATUS"))
                 + " AS " + QUERY);
     }
-
 }

@@ -15,24 +15,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The gaps of one table. Rows are only added: one when a gap is found, and one when it is accepted. Thread-safe. */
+/**
+ * Stores the offset gaps of one table. Rows are only added: one when a gap is found, and one when it is accepted.
+ * Thread-safe.
+ */
 final class RememberedGaps {
     private static final int FORMAT = 1;
     private static final TableId GAPS = new TableId(ConnectorSchemas.CONTROL, "TOPIC_GAPS");
     private static final String IS_TABLE = " WHERE TARGET_SCHEMA = ? AND TARGET_TABLE = ?";
 
     private final Warehouse warehouse;
-    private final ControlTable control;
+    private final LazyControlTable control;
     private final String gaps;
     private final String schema;
     private final String table;
 
-    /** Asking the destination again at each retry would keep a warehouse awake, and only a partition's consumer adds to its gaps. */
+    /**
+     * Gaps are cached, since a query at each retry would keep a warehouse running. Only a partition's own consumer
+     * adds to its gaps.
+     */
     private final Map<Partition, OfPartition> known = new ConcurrentHashMap<>();
 
     RememberedGaps(Warehouse warehouse, TableId target) {
         this.warehouse = warehouse;
-        control = new ControlTable(
+        control = new LazyControlTable(
                 warehouse,
                 GAPS,
                 "gaps",
@@ -66,7 +72,6 @@ final class RememberedGaps {
                 partition.topic(),
                 topicId);
     }
-
 
     void release(Partition partition) {
         known.remove(partition);
@@ -118,7 +123,7 @@ final class RememberedGaps {
                         gap.name(),
                         gap.reason());
             } catch (SQLException | UnavailableException e) {
-                // The row may be there all the same.
+                // The row may have been stored despite the error, so the cached gaps are dropped.
                 release(partition);
                 throw new UnavailableException(
                         gap.reason() + ". This gap cannot be remembered yet" + warehouse.grantAdvice(GAPS) + ": "

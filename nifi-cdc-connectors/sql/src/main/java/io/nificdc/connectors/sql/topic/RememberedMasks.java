@@ -11,8 +11,8 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * The transforms under which each topic was last loaded. The destination holds them, so that they outlive NiFi's state and
- * settings, and the topic's table too. A destination that never had a mask has no such record.
+ * Stores the transforms under which each topic was last loaded. They are kept in the destination, so that they outlive
+ * NiFi's state and settings, and the topic's table too. A destination that never had a mask has no such table.
  */
 final class RememberedMasks {
     private static final int FORMAT = 1;
@@ -20,13 +20,13 @@ final class RememberedMasks {
 
     private record Row(String topic, String schema, String table, String lines) {}
 
-    private final ControlTable control;
+    private final LazyControlTable control;
     private final String transforms;
     private final String schema;
     private final String table;
 
     RememberedMasks(Warehouse warehouse, TableId target) {
-        control = new ControlTable(
+        control = new LazyControlTable(
                 warehouse,
                 TRANSFORMS,
                 "masks",
@@ -43,8 +43,9 @@ final class RememberedMasks {
     }
 
     /**
-     * A topic's masks follow it into any table. One that has no row yet is held to what the lines of its schema's other
-     * topics would have kept out of it. One that is new to its table is also held to the masks of the topics in there.
+     * A topic's masks follow it into any table. A topic that has no row yet must mask what the transforms of its
+     * schema's other topics would have kept out of it. A topic that is new to its table must also have the masks of
+     * the topics in that table.
      */
     private void check(List<Row> rows, String topic, Masks masks) {
         List<Row> own = rows.stream().filter(row -> row.topic.equals(topic)).toList();
@@ -61,7 +62,7 @@ final class RememberedMasks {
         return row.schema.equals(schema) && row.table.equals(table);
     }
 
-    /** The new row comes before the old ones go, so that a crash between them forgets nothing. */
+    /** The new row is inserted before the old ones are deleted, so that a crash in between forgets nothing. */
     void checkAndRemember(Session session, String topic, Masks masks) throws SQLException {
         List<Row> earlier = read(session, topic);
         check(earlier, topic, masks);
@@ -81,7 +82,7 @@ final class RememberedMasks {
         }
     }
 
-    /** The rows of the topic, and of all topics in this schema. */
+    /** Returns the rows of the topic, and of all topics in this schema. */
     private List<Row> read(Session session, String topic) throws SQLException {
         if (!control.exists(session)) {
             return List.of();

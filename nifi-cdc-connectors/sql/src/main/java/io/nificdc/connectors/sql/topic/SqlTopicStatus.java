@@ -1,6 +1,6 @@
 package io.nificdc.connectors.sql.topic;
 
-import io.nificdc.connectors.sql.control.ControlValues;
+import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.health.Condition;
 import io.nificdc.api.health.HealthReport;
@@ -8,14 +8,12 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.api.topic.TopicStatusView;
+import io.nificdc.api.topic.TopicStatusView.Row;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.ControlValues;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.status.TopicStates;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
-
-import static java.util.stream.Collectors.joining;
-
-import io.nificdc.api.topic.TopicStatusView.Row;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,15 +26,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer group's rows in the table behind the status view. */
+/** Writes one consumer group's rows in the table behind the status view. */
 record SqlTopicStatus(Warehouse warehouse, String group) implements TopicStatusView {
     private static final int ROWS_AT_A_TIME = 100;
     private static final String IS_GROUP = " WHERE CONSUMER_GROUP = ?";
 
     private record Shown(String topic, TableId table, boolean wasLoaded) {}
 
-    private ControlTable control() {
-        return new ControlTable(
+    private LazyControlTable control() {
+        return new LazyControlTable(
                 warehouse, TopicStates.TABLE, "the partitions' states", TopicStates.columns(warehouse.dialect()));
     }
 

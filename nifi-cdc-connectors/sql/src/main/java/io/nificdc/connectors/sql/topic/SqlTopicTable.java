@@ -37,9 +37,9 @@ public final class SqlTopicTable implements TopicTable {
     private final TableId name;
     private final List<String> required;
     private final TopicHistory history;
-    private final RememberedMasks remembered;
+    private final RememberedMasks rememberedMasks;
     private final RememberedGaps gaps;
-    /** Asking the destination again for each partition and retry would keep a warehouse awake. */
+    /** Checked topics are cached, since a query for each partition and retry would keep a warehouse running. */
     private final Set<String> topicsWithRememberedMasks = new HashSet<>();
 
     public SqlTopicTable(Warehouse warehouse, TableId name, boolean schematized) {
@@ -48,7 +48,7 @@ public final class SqlTopicTable implements TopicTable {
         this.name = name;
         required = schematized ? List.of(METADATA) : List.of(METADATA, CONTENT);
         history = new TopicHistory(dialect, name);
-        remembered = new RememberedMasks(warehouse, name);
+        rememberedMasks = new RememberedMasks(warehouse, name);
         gaps = new RememberedGaps(warehouse, name);
     }
 
@@ -102,7 +102,7 @@ public final class SqlTopicTable implements TopicTable {
     @Override
     public String preview(String topic, Masks masks) {
         try (Session session = warehouse.connect()) {
-            remembered.check(session, topic, masks);
+            rememberedMasks.check(session, topic, masks);
             return warehouse.columns(session, name).isEmpty()
                     ? create(warehouse.format(session))
                     : "-- " + name + " exists, and is appended to";
@@ -127,7 +127,7 @@ public final class SqlTopicTable implements TopicTable {
                 topicsWithRememberedMasks.clear();
             }
             if (!topicsWithRememberedMasks.contains(topic)) {
-                remembered.checkAndRemember(session, topic, masks);
+                rememberedMasks.checkAndRemember(session, topic, masks);
                 topicsWithRememberedMasks.add(topic);
             }
             if (missing) {
@@ -169,7 +169,7 @@ public final class SqlTopicTable implements TopicTable {
 
     private final class SqlPartitionAppender implements PartitionAppender {
         private final Appender.Request request;
-        private final TopicHistory.Past past;
+        private final TopicHistory.Progress progress;
         private final long lastBeforeCut;
         private volatile List<Field> fields;
         private volatile Appender appender;
@@ -178,13 +178,13 @@ public final class SqlTopicTable implements TopicTable {
                 Appender.Request request,
                 List<Field> fields,
                 Appender appender,
-                TopicHistory.Past past,
+                TopicHistory.Progress progress,
                 long lastBeforeCut) {
             this.lastBeforeCut = lastBeforeCut;
             this.request = request;
             this.fields = fields;
             this.appender = appender;
-            this.past = past;
+            this.progress = progress;
         }
 
         @Override
@@ -205,7 +205,7 @@ public final class SqlTopicTable implements TopicTable {
 
         @Override
         public long storedOffset() {
-            return Math.max(past.storedOffset(), lastBeforeCut);
+            return Math.max(progress.storedOffset(), lastBeforeCut);
         }
 
         @Override
@@ -239,17 +239,17 @@ public final class SqlTopicTable implements TopicTable {
 
         @Override
         public boolean hadTopic() {
-            return past.hadTopic();
+            return progress.hadTopic();
         }
 
         @Override
         public boolean hasEarlierTopic() {
-            return past.hasEarlierTopic();
+            return progress.hasEarlierTopic();
         }
 
         @Override
         public boolean hasTopic() {
-            return past.hasTopic();
+            return progress.hasTopic();
         }
 
         @Override
@@ -276,7 +276,10 @@ public final class SqlTopicTable implements TopicTable {
                     .isPresent();
         }
 
-        /** A channel knows only the columns that the table had when it was opened. */
+        /**
+         * The appender is opened again, because a channel knows only the columns that the table had when it was
+         * opened.
+         */
         private void add(List<Column> columns) throws SQLException {
             long expected = appender.storedOffset();
             try (Session session = warehouse.connect()) {
@@ -295,8 +298,8 @@ public final class SqlTopicTable implements TopicTable {
                 List<Field> present = SqlTopicTable.this.fields(session, format);
                 for (Column column : columns) {
                     if (find(present, column.name()).isEmpty()) {
-                        session.execute(format.alter(dialect.table(name)) + "ADD COLUMN "
-                                + Quotes.name(column.name()) + " " + format.declared(column.type()));
+                        session.execute(format.alter(dialect.table(name)) + "ADD COLUMN " + Quotes.name(column.name())
+                                + " " + format.declared(column.type()));
                     }
                 }
             }

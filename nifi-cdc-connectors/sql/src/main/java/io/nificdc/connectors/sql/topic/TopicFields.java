@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The columns of a topic's table, whoever has made it, in the terms of the value model. */
+/** Describes the columns of a topic's table in the types of the value model, whoever has created the table. */
 record TopicFields(TableFormat format) {
-    /** Where two look alike in a description, the earlier holds more. */
+    /** Where a warehouse describes two of these types alike, the earlier one holds more values. */
     private static final List<ColumnType> OUR_TYPES = List.of(
             ColumnType.decimal(ColumnType.MAX_PRECISION, 0),
             ColumnType.LONG,

@@ -23,26 +23,31 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** What a table's own rows say of how far its topics have been loaded. Asking scans the table, so partitions share an answer. Thread-safe. */
+/**
+ * Finds out from a table's own rows how far its topics have been loaded. The query reads the whole table, so
+ * partitions share its result. Thread-safe.
+ */
 final class TopicHistory {
     private static final Duration FRESH = Duration.ofSeconds(30);
-    /** Well within the 30 days after which a channel loses its offset. */
+    /** A result is reused for far less than the 30 days after which a channel loses its offset. */
     private static final Duration LONGEST_USE = Duration.ofDays(1);
 
     /** See {@link TopicTable.PartitionAppender}. */
-    record Past(long storedOffset, boolean hasTopic, boolean hadTopic, boolean hasEarlierTopic) {}
+    record Progress(long storedOffset, boolean hasTopic, boolean hadTopic, boolean hasEarlierTopic) {}
 
-    /** Rows of Snowflake's own connector have an empty id. */
-    private record Reach(String topic, String topicId, int partition, long offset, OptionalLong millis) {}
+    /**
+     * The last record that the table has of one partition. Rows of Snowflake's own connector have an empty topic id.
+     */
+    private record LastRecord(String topic, String topicId, int partition, long offset, OptionalLong millis) {}
 
     private final Dialect dialect;
     private final TableId table;
-    /** By the broker's id of each topic that has been looked for: whether the table had rows of it at the first look. */
+    /** Whether the table had rows of a topic when it was first queried for that topic, by the broker's topic id. */
     private final Map<String, Boolean> hadTopic = new HashMap<>();
 
     private final Set<String> seenKeys = new HashSet<>();
-    private List<Reach> reaches = List.of();
-    private Instant askedAt = Instant.EPOCH;
+    private List<LastRecord> lastRecords = List.of();
+    private Instant queriedAt = Instant.EPOCH;
 
     TopicHistory(Dialect dialect, TableId table) {
         this.dialect = dialect;
@@ -51,10 +56,10 @@ final class TopicHistory {
 
     synchronized void forget() {
         hadTopic.clear();
-        reaches = List.of();
+        lastRecords = List.of();
     }
 
-    /** Kafka's ids hold no plus sign. */
+    /** A plus sign is a safe separator, because Kafka's topic ids never contain one. */
     static String idAfterCuts(String topicId, int cuts) {
         return cuts == 0 ? topicId : topicId + "+" + cuts;
     }
@@ -63,85 +68,88 @@ final class TopicHistory {
         return StringUtils.substringBefore(idInRows, "+");
     }
 
-    /** An older answer serves where it skips nothing: the method does not change while this lives, so appenders know of all rows since. */
-    synchronized Past of(Session session, TopicTable.Field metadata, Appender.Request request, Appender appender)
+    /**
+     * An older result is reused where it cannot make the loader skip records. The ingestion method does not change
+     * during this object's life, so the appenders know of all rows written since.
+     */
+    synchronized Progress of(Session session, TopicTable.Field metadata, Appender.Request request, Appender appender)
             throws SQLException {
         boolean known = appender.storedOffset() != TopicTable.NONE;
-        if (known && appender.isOnlyWay()) {
-            return new Past(appender.storedOffset(), true, true, false);
+        if (known && appender.isOnlyMethod()) {
+            return new Progress(appender.storedOffset(), true, true, false);
         }
-        Duration age = Duration.between(askedAt, Instant.now());
-        Past remembered = recall(request, appender);
-        boolean harmless = remembered.storedOffset == appender.storedOffset()
+        Duration age = Duration.between(queriedAt, Instant.now());
+        Progress cached = fromCache(request, appender);
+        boolean skipsNothing = cached.storedOffset == appender.storedOffset()
                 && (known || (seenKeys.contains(request.key()) && age.compareTo(LONGEST_USE) < 0));
-        if (!hasLookedFor(request) || !(harmless || age.compareTo(FRESH) < 0)) {
-            look(session, metadata, request);
+        if (!hasQueriedFor(request) || !(skipsNothing || age.compareTo(FRESH) < 0)) {
+            refresh(session, metadata, request);
         }
         seenKeys.add(request.key());
-        return recall(request, appender);
+        return fromCache(request, appender);
     }
 
-    /** The timestamp of the partition's last record, if that has this offset. */
+    /** Returns the timestamp of the partition's last record, if that record has this offset. */
     synchronized OptionalLong millisAt(
             Session session, TopicTable.Field metadata, Appender.Request request, long offset) throws SQLException {
-        if (!hasLookedFor(request)) {
-            look(session, metadata, request);
+        if (!hasQueriedFor(request)) {
+            refresh(session, metadata, request);
         }
         return ofPartition(request)
-                .filter(reach -> reach.offset == offset)
-                .map(Reach::millis)
+                .filter(last -> last.offset == offset)
+                .map(LastRecord::millis)
                 .findAny()
                 .orElse(OptionalLong.empty());
     }
 
-    private boolean hasLookedFor(Appender.Request request) {
+    private boolean hasQueriedFor(Appender.Request request) {
         return hadTopic.containsKey(brokersId(request.topicId()));
     }
 
-    private void look(Session session, TopicTable.Field metadata, Appender.Request request) throws SQLException {
-        reaches = scan(session, metadata);
-        askedAt = Instant.now();
+    private void refresh(Session session, TopicTable.Field metadata, Appender.Request request) throws SQLException {
+        lastRecords = queryLastRecords(session, metadata);
+        queriedAt = Instant.now();
         hadTopic.putIfAbsent(
                 brokersId(request.topicId()), ofTopic(request).findAny().isPresent());
     }
 
-    private Past recall(Appender.Request request, Appender appender) {
-        return new Past(
-                ofPartition(request).mapToLong(Reach::offset).reduce(appender.storedOffset(), Math::max),
+    private Progress fromCache(Appender.Request request, Appender appender) {
+        return new Progress(
+                ofPartition(request).mapToLong(LastRecord::offset).reduce(appender.storedOffset(), Math::max),
                 appender.storedOffset() != TopicTable.NONE
                         || ofTopic(request).findAny().isPresent(),
                 hadTopic.getOrDefault(brokersId(request.topicId()), false),
                 hasEarlierTopic(request));
     }
 
-    private Stream<Reach> ofName(Appender.Request request) {
-        return reaches.stream()
-                .filter(reach -> reach.topic.equals(request.partition().topic()));
+    private Stream<LastRecord> ofName(Appender.Request request) {
+        return lastRecords.stream()
+                .filter(last -> last.topic.equals(request.partition().topic()));
     }
 
     private boolean hasEarlierTopic(Appender.Request request) {
         return ofName(request)
-                .anyMatch(reach ->
-                        !reach.topicId.isEmpty() && !brokersId(reach.topicId).equals(brokersId(request.topicId())));
+                .anyMatch(last ->
+                        !last.topicId.isEmpty() && !brokersId(last.topicId).equals(brokersId(request.topicId())));
     }
 
-    private Stream<Reach> ofTopic(Appender.Request request) {
+    private Stream<LastRecord> ofTopic(Appender.Request request) {
         boolean hasEarlierTopic = hasEarlierTopic(request);
         return ofName(request)
-                .filter(reach -> reach.topicId.isEmpty()
+                .filter(last -> last.topicId.isEmpty()
                         ? !hasEarlierTopic
-                        : brokersId(reach.topicId).equals(brokersId(request.topicId())));
+                        : brokersId(last.topicId).equals(brokersId(request.topicId())));
     }
 
-    /** Only the rows since the last cut. */
-    private Stream<Reach> ofPartition(Appender.Request request) {
+    /** Returns only the rows written since the partition's log was last cut back. */
+    private Stream<LastRecord> ofPartition(Appender.Request request) {
         return ofTopic(request)
-                .filter(reach -> reach.partition == request.partition().number())
-                .filter(reach -> request.topicId()
-                        .equals(reach.topicId.isEmpty() ? brokersId(request.topicId()) : reach.topicId));
+                .filter(last -> last.partition == request.partition().number())
+                .filter(last ->
+                        request.topicId().equals(last.topicId.isEmpty() ? brokersId(request.topicId()) : last.topicId));
     }
 
-    private List<Reach> scan(Session session, TopicTable.Field metadata) throws SQLException {
+    private List<LastRecord> queryLastRecords(Session session, TopicTable.Field metadata) throws SQLException {
         BiFunction<String, ColumnType, String> member = (name, type) ->
                 "CAST(" + dialect.member(Quotes.name(metadata.name()), requireNonNull(metadata.type()), name) + " AS "
                         + dialect.type(type) + ")";
@@ -153,7 +161,7 @@ final class TopicHistory {
                         + member.apply("LogAppendTime", ColumnType.LONG) + ", -1), "
                         + member.apply("offset", ColumnType.LONG) + ") FROM " + dialect.table(table)
                         + " WHERE " + member.apply("offset", ColumnType.LONG) + " IS NOT NULL GROUP BY 1, 2, 3",
-                row -> new Reach(
+                row -> new LastRecord(
                         Objects.toString(row.getString(1), ""),
                         Objects.toString(row.getString(2), ""),
                         row.getInt(3),

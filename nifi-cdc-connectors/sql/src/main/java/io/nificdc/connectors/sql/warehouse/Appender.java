@@ -15,15 +15,20 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
-/** Appends one partition's rows to a table, together with their offsets. Opening one fences any before it. Not thread-safe. */
+/**
+ * Appends one partition's rows to a table, together with their offsets. Opening an appender fences any earlier one for
+ * the same partition. Not thread-safe.
+ */
 public interface Appender extends AutoCloseable {
     /**
-     * What to append to.
+     * The table and the partition that an appender is opened for.
      *
-     * @param gaps is told of rows that the warehouse took and then did not store
+     * @param gaps is told of rows that the warehouse accepted and then did not store
      */
     record Request(TableId table, TableFormat format, Partition partition, String topicId, GapStore gaps) {
-        /** Stands for the partition in the names of objects. A topic that is created again has another. */
+        /**
+         * Identifies the partition in the names of channels and pipes. A topic that is created again gets another key.
+         */
         public String key() {
             return plainName(partition.topic(), topicId) + "_" + partition.number();
         }
@@ -34,30 +39,30 @@ public interface Appender extends AutoCloseable {
         }
     }
 
-    /** A name that needs no quotes, and differs wherever {@code text} or {@code salt} does. */
+    /** Returns a name that needs no quotes, and differs wherever {@code text} or {@code salt} does. */
     static String plainName(String text, String salt) {
         return (StringUtils.left(text, 60).replaceAll("\\W", "_") + "_"
                         + Long.toHexString(Fingerprints.of(text + "/" + salt)))
                 .toUpperCase(Locale.ROOT);
     }
 
-    /** That of the last record that went this way, or {@link TopicTable#NONE}. */
+    /** Returns the offset of the last record that this ingestion method has stored, or {@link TopicTable#NONE}. */
     long storedOffset();
 
-    /** False if rows may have reached the table by another method since. */
-    boolean isOnlyWay();
+    /** Returns false if rows may have reached the table by another ingestion method since the stored offset. */
+    boolean isOnlyMethod();
 
     /** See {@link TopicTable.PartitionAppender#runsStatements}. */
     default boolean runsStatements() {
         return false;
     }
 
-    /** How long it holds rows back on purpose. */
+    /** Returns how long the appender holds rows back on purpose. */
     default Duration lag() {
         return Duration.ZERO;
     }
 
-    /** Returns once they are durable. An {@link SQLDataException} means that some row is refused. */
+    /** Returns once the rows are durable. An {@link SQLDataException} means that some row is refused. */
     void append(List<TopicTable.Part> parts) throws SQLException, IOException;
 
     @Override

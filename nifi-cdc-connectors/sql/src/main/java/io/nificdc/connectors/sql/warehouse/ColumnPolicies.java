@@ -1,9 +1,8 @@
 package io.nificdc.connectors.sql.warehouse;
 
-import java.util.List;
-import java.sql.SQLException;
-
 import io.nificdc.api.error.TableException;
+import java.sql.SQLException;
+import java.util.List;
 
 /** The protection that users have put on one destination table's columns, which DDL must never take away. */
 public interface ColumnPolicies {

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as the destination describes it.
  *
- * @param collated whether it compares text otherwise than byte for byte
- * @param required whether it is NOT NULL and has no default
+ * @param collated whether the column compares text otherwise than byte for byte
+ * @param required whether the column is NOT NULL and has no default
  * @param maskingPolicy the policy that is set on the column itself, as SQL
  */
 public record ExistingColumn(
@@ -14,7 +14,7 @@ public record ExistingColumn(
         boolean collated,
         boolean required,
         @Nullable String maskingPolicy) {
-    /** Whether it is the given type with a smaller length. */
+    /** Returns whether the column has the given type, but with a smaller length. */
     public boolean isShorterThan(String other) {
         return !type.equals(other)
                 && other.matches("(VARCHAR|BINARY)\\(\\d+\\)")

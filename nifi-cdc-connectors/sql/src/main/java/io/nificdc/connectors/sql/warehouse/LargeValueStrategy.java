@@ -1,16 +1,15 @@
 package io.nificdc.connectors.sql.warehouse;
 
-import java.util.List;
-import java.sql.SQLException;
-
 import io.nificdc.api.destination.Merge;
-import io.nificdc.connectors.sql.statement.MergeSql;
-import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import java.sql.SQLException;
+import java.util.List;
 
 /**
- * For a warehouse whose transactions cannot hold any amount of large values. Such a warehouse writes a table's rows ahead
- * of the merge's shared transaction, which then only makes them visible. Thread-safe.
+ * Keeps large values out of a merge's shared transaction, in a warehouse whose transactions have limited room. The
+ * strategy writes a table's rows ahead of that transaction, which then only makes them visible. Thread-safe.
  */
 public interface LargeValueStrategy {
     /** Leaves all rows to the shared transaction. */
@@ -62,7 +61,9 @@ public interface LargeValueStrategy {
 
     WriteAhead newWriteAhead(Session session, OpenMerge merge);
 
-    /** Removes from all tables the rows that a failed merge or a crash has left. It connects only if there may be any. */
+    /**
+     * Removes from all tables the rows that a failed merge or a crash has left. It connects only if there may be any.
+     */
     default void removeLeftovers() throws SQLException {}
 
     /** Removes such rows from one table, before its generation is forgotten. */

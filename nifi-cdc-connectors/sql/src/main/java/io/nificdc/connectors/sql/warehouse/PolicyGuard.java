@@ -1,16 +1,15 @@
 package io.nificdc.connectors.sql.warehouse;
 
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.time.Duration;
-
-import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Column;
+import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.KeyedSql;
-import io.nificdc.connectors.jdbc.Session;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Keeps users' masking and row access policies from corrupting a table, since they can hide values and rows from the

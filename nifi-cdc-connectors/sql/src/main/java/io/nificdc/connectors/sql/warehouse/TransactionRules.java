@@ -1,8 +1,7 @@
 package io.nificdc.connectors.sql.warehouse;
 
-import java.sql.SQLException;
-
 import io.nificdc.connectors.jdbc.Session;
+import java.sql.SQLException;
 
 /** How a warehouse's transactions behave, where a merge has to allow for it. */
 public interface TransactionRules {

@@ -1,13 +1,12 @@
 package io.nificdc.connectors.sql.warehouse;
 
-import io.nificdc.api.destination.Maintenance;
-import io.nificdc.api.destination.ControlStore;
-import io.nificdc.api.model.ValueRange;
-
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.Maintenance;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
@@ -17,21 +16,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 
-/** What replicated tables and topics need of a system: connections, a dialect and a loader. */
+/**
+ * What replicated tables and topics need of a SQL destination: sessions, a dialect, a loader, and strategies for the
+ * parts of a merge that warehouses do differently.
+ */
 public interface Warehouse extends AutoCloseable {
-    /** What a failure means for the next try. */
+    /** What a failure means for the next attempt. */
     enum Fault {
         TRANSIENT,
-        /** It passes only if other work had taken the memory. */
+        /** Another attempt can succeed only if other work had taken the memory. */
         OUT_OF_MEMORY,
-        /** The statement timed out, broke down or met an error that is not known, as it may every time. */
+        /** The statement timed out, hit an internal error or gave an unknown error, as it may do on every attempt. */
         TIMEOUT_OR_INTERNAL,
-        /** It passes once somebody grants a right. */
+        /** Another attempt succeeds once somebody grants a right. */
         DENIED,
         PERMANENT
     }
 
-    /** Rows that have been sent. It must be waited for, once. */
+    /** Stands for rows that have been sent but may not be durable yet. The caller must wait for it exactly once. */
     @FunctionalInterface
     interface Commit {
         Commit DONE = () -> {};
@@ -65,22 +67,29 @@ public interface Warehouse extends AutoCloseable {
         return LargeValueStrategy.NONE;
     }
 
-    /** The format that the settings ask for now. */
+    /** Returns the table format that the settings ask for now. */
     TableFormat format(Session session) throws SQLException;
 
-    /** A session that sees all that has been committed. */
+    /** Opens a session that sees all that has been committed. */
     Session connect() throws SQLException;
 
-    /** A table's columns, in order. Empty if it does not exist, in which case no transaction may be open. */
+    /**
+     * Returns a table's columns in order, or none if the table does not exist. No transaction may be open if the table
+     * may be missing.
+     */
     SequencedMap<String, ExistingColumn> columns(Session session, TableId table) throws SQLException;
 
-    /** The role that owns a table, unless that is the session's own. Tables of such a role may be hidden from this one. */
+    /**
+     * Returns the role that owns a table, unless that is the session's own. That role's tables may be hidden from this
+     * session.
+     */
     default Optional<String> otherOwner(Session session, TableId table) throws SQLException {
         return Optional.empty();
     }
 
-
-    /** Returns the rights that writing to a control table needs, to be appended to a message. Empty if there are none. */
+    /**
+     * Returns the rights that writing to a control table needs, to be appended to a message. Empty if there are none.
+     */
     default String grantAdvice(TableId controlTable) {
         return "";
     }
@@ -88,23 +97,24 @@ public interface Warehouse extends AutoCloseable {
     /** Copies a destination table under another name, unless a table has that name already. */
     void copyTable(Session session, TableId table, TableId copy) throws SQLException;
 
-    /** An {@link IOException} means that the batch cannot be read, and that none of it is stored. */
+    /**
+     * Sends a batch to a journal or load table. An {@link IOException} means that the batch cannot be read, and that
+     * none of it is stored.
+     */
     Commit load(TableId table, Batch batch) throws SQLException, IOException;
 
-    /** Comes before a topic's table is created: makes its schema, and forgets the offsets of any table that had its name. */
+    /** Creates the schema for a topic's new table, and forgets the offsets of any earlier table with the same name. */
     void prepareTopicTable(Session session, TableId table) throws SQLException;
 
-    /** The session serves only for opening it. */
+    /** Opens an appender, which does not use the session afterwards. */
     Appender appender(Session session, Appender.Request request) throws SQLException;
-
 
     /** See {@link Maintenance#run}. */
     default void maintain() throws SQLException {}
 
-
     Fault classify(SQLException failure);
 
-    /** The failure in a few words for the operator. */
+    /** Describes a failure in a few words for the operator. */
     String explain(SQLException failure);
 
     default UnavailableException unavailable(SQLException failure) {

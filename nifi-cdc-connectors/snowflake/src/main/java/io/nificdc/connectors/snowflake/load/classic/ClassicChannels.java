@@ -46,7 +46,7 @@ public final class ClassicChannels implements Channels {
     private static final long MOST_ROW_BYTES = 16 * ValueLimit.MEGABYTE;
     private static final long MOST_BINARY_BYTES = 8 * ValueLimit.MEGABYTE;
 
-    /** The SDK wants a map for each row, so few exist at a time. */
+    /** The SDK needs a map for each row, so rows are handed over in small groups to bound the memory. */
     private static final int VALUES_PER_INSERT = 20_000;
 
     private static final Set<String> BAD_ROW = Stream.of(
@@ -55,10 +55,11 @@ public final class ClassicChannels implements Channels {
             .collect(toSet());
 
     private static final Map<String, Object> SDK_SETTINGS = Map.of(
-            // The SDK counts garbage as used heap, and sleeps until a collection that its sleep puts off.
+            // The SDK's throttle counts garbage as used heap, and sleeps until a collection that its own sleep
+            // postpones.
             ParameterProvider.INSERT_THROTTLE_THRESHOLD_IN_PERCENTAGE,
             0,
-            // Its default, gzip, takes several times as long.
+            // The SDK's default, gzip, takes several times as long.
             ParameterProvider.BDEC_PARQUET_COMPRESSION_ALGORITHM,
             "ZSTD");
 
@@ -109,7 +110,7 @@ public final class ClassicChannels implements Channels {
 
     private synchronized SnowflakeStreamingIngestClient client() {
         if (client == null) {
-            // The driver inside the SDK would report to a host of Snowflake's outside the account.
+            // The JDBC driver inside the SDK would send telemetry to a Snowflake host outside the account.
             TelemetryService.disableOOBTelemetry();
             Properties properties = new Properties();
             properties.putAll(Map.of(
@@ -130,7 +131,7 @@ public final class ClassicChannels implements Channels {
         return client;
     }
 
-    /** The SDK quotes a value in its reason for refusing it. */
+    /** The SDK quotes a value in its reason for refusing it, so the reason is cut off. */
     private static SQLException translate(SFException failure) {
         return BAD_ROW.contains(failure.getVendorCode())
                 ? ValueText.rejected(String.valueOf(failure.getMessage()).replaceFirst("(?s)(, )?reason:.*", ""))
@@ -221,7 +222,7 @@ public final class ClassicChannels implements Channels {
         @SuppressWarnings("FutureReturnValueIgnored") // A flush that fails invalidates the channel.
         public boolean hasCommitted(String token) throws SQLException {
             try {
-                // Only now, so that batches that were sent together share one upload.
+                // The flush comes only now, so that batches that were sent together share one upload.
                 if (!flushed) {
                     flushed = true;
                     client.flush();
@@ -233,7 +234,7 @@ public final class ClassicChannels implements Channels {
         }
 
         @Override
-        @SuppressWarnings("FutureReturnValueIgnored") // All its rows are committed.
+        @SuppressWarnings("FutureReturnValueIgnored") // All of the channel's rows are committed.
         public void release() {
             if (channel.isValid()) {
                 channel.close();

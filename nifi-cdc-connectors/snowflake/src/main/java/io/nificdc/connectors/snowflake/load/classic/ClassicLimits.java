@@ -1,9 +1,8 @@
 package io.nificdc.connectors.snowflake.load.classic;
 
-import java.sql.SQLException;
-
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import java.sql.SQLException;
 
 /** Says where classic Snowpipe Streaming can be used, for the ingestion methods that choose it. */
 public final class ClassicLimits {

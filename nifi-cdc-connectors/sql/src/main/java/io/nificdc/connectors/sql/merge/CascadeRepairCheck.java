@@ -1,5 +1,10 @@
 package io.nificdc.connectors.sql.merge;
 
+import static io.nificdc.connectors.sql.merge.CascadeSql.each;
+import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
+import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
+import static java.util.stream.Collectors.joining;
+
 import io.nificdc.api.destination.CascadePlan;
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.model.Cascade;
@@ -9,35 +14,30 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.statement.ExactEquality;
 import io.nificdc.connectors.sql.statement.MergeSql;
-
-import static io.nificdc.connectors.sql.merge.CascadeSql.each;
-import static io.nificdc.connectors.sql.statement.MergeSql.DELETED;
-import static io.nificdc.connectors.sql.statement.MergeSql.ORDINAL;
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /**
- * Tells whether a repair has left a table right although cascades reached it during its reading. A logged change makes
- * its row right, so a comparison leaves that row out. A derived change is only as right as the copy that it came from.
+ * Decides whether a repair has left a table correct although cascades changed it during the scan. A logged change
+ * makes its row correct, so a comparison can leave that row out. A derived change is only as correct as the copy that
+ * it was derived from.
  */
-final class CascadesInRepair {
+final class CascadeRepairCheck {
     private final Session session;
     private final TableMapping mapping;
     private final MergeSql sql;
     private final ComparisonRequest comparison;
 
-    CascadesInRepair(Session session, TableMapping mapping, MergeSql sql, ComparisonRequest comparison) {
+    CascadeRepairCheck(Session session, TableMapping mapping, MergeSql sql, ComparisonRequest comparison) {
         this.session = session;
         this.mapping = mapping;
         this.sql = sql;
         this.comparison = comparison;
     }
 
-    /** Has the table compared once more unless it is right. */
+    /** Has the table compared once more unless it is known to be correct. */
     void check(CascadePlan cascades, ComparisonRequest.Finding finding, long upTo) throws SQLException {
         List<Cascade.Span> spans = cascades.into(mapping.source()).stream()
                 .filter(span -> span.overlaps(comparison.start(), upTo))
@@ -48,17 +48,18 @@ final class CascadesInRepair {
     }
 
     private boolean mayBeWrong(List<Cascade.Span> spans, ComparisonRequest.Finding finding) throws SQLException {
-        // Without a key, the reading shows one moment. Only a copy that differed from it can have misled a cascade.
+        // Without a key, the scan shows one point in time. Only a copy that differed from the scan can have misled a
+        // cascade.
         if (!mapping.schema().hasKey()) {
             return finding.differences() > 0;
         }
-        // A row that the repair has written may have been read before its cascade.
+        // A row that the repair has written may have been scanned before its cascade.
         if (finding.missing() + finding.changed() > 0) {
             return true;
         }
         for (Cascade.Span span : spans) {
             Cascade cascade = span.cascade();
-            // Such a row may have moved past the reading.
+            // A row whose key a cascade has changed may have moved into a range that had been scanned already.
             boolean movesRows = cascade.effect() == Cascade.Effect.UPDATE
                     && cascade.columns().stream()
                             .map(mapping.resolution()::apply)
@@ -71,7 +72,7 @@ final class CascadesInRepair {
         return session.queryLong(countUnconfirmed()) > 0;
     }
 
-    /** A cascade stops short at a row that the copy lacks, and leaves that row's children behind. */
+    /** A derived cascade stops at a row that the copy lacks, and leaves that row's children behind. */
     private boolean hasOrphans(Cascade cascade) throws SQLException {
         if (!Stream.concat(cascade.columns().stream(), cascade.parentColumns().stream())
                 .map(mapping.resolution()::apply)
@@ -93,7 +94,9 @@ final class CascadesInRepair {
                 > 0;
     }
 
-    /** Counts the keys with only derived changes, of which the reading shows no stage. */
+    /**
+     * Returns a query that counts the keys that have only derived changes, none of whose results the scan confirms.
+     */
     private String countUnconfirmed() {
         List<String> key = MergeSql.quoted(mapping.schema().keyColumns());
         String ordinal = "t." + ORDINAL;

@@ -21,8 +21,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** Appends a partition's rows in the transaction that moves its offset, by compare-and-set. */
-final class OffsetTable implements Appender {
+/** Appends a partition's rows in the same transaction that advances its stored offset by compare-and-set. */
+final class OffsetTableAppender implements Appender {
     private static final int FORMAT = 1;
     private static final DuckDbDialect DIALECT = new DuckDbDialect();
     private static final String OFFSETS = DIALECT.table(new TableId(ConnectorSchemas.CONTROL, "TOPIC_OFFSETS"));
@@ -36,7 +36,7 @@ final class OffsetTable implements Appender {
     private final Object[] key;
     private long storedOffset;
 
-    OffsetTable(DuckDbWarehouse warehouse, Session session, Request request) throws SQLException {
+    OffsetTableAppender(DuckDbWarehouse warehouse, Session session, Request request) throws SQLException {
         this.warehouse = warehouse;
         table = request.table();
         key = new Object[] {
@@ -86,7 +86,7 @@ final class OffsetTable implements Appender {
     }
 
     @Override
-    public boolean isOnlyWay() {
+    public boolean isOnlyMethod() {
         return true;
     }
 

@@ -9,18 +9,19 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 
 /**
- * A table of ours that is created when it gets its first row, so that most roles need no right to the control schema.
+ * A control table that is created only when it gets its first row, so that most roles need no right to the control
+ * schema.
  *
- * @param content what it remembers, for messages
+ * @param content what the table stores, for messages
  * @param columns with %1$s for the type of text, %2$s for that of a small number and %3$s for that of an offset
  */
-record ControlTable(Warehouse warehouse, TableId name, String content, String columns) {
-    /** Needs no running warehouse. */
+record LazyControlTable(Warehouse warehouse, TableId name, String content, String columns) {
+    /** This check needs no running virtual warehouse. */
     boolean exists(Session session) throws SQLException {
         return !warehouse.columns(session, name).isEmpty();
     }
 
-    /** Even with IF NOT EXISTS, creating a schema needs a right that the user of an existing one may lack. */
+    /** Even with IF NOT EXISTS, creating a schema needs a right that the user of an existing schema may lack. */
     void install(Session session) throws SQLException {
         if (exists(session)) {
             return;
