@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param written the databases that the server says the statement wrote to, or empty if it does not say
  * @param timeZone the session's time zone, or null unless the statement needed it
  * @param explicitTimestamps whether a TIMESTAMP column gets no attribute that is not written out
- * @param outcomeUncertain whether the statement may not have done what it says: it failed half way, used a temporary table, or
- *     is logged in two phases
+ * @param outcomeUncertain whether the statement may not have done what it says: it failed half way, used a temporary
+ *     table, or is logged in two phases
  */
 public record LoggedStatement(
         String sql,
