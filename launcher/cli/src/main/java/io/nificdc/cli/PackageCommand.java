@@ -30,7 +30,7 @@ final class PackageCommand implements Callable<Integer> {
     private static final int EXECUTABLE = 0b111_101_101;
     private static final int PLAIN = 0b110_100_100;
 
-    /** By their paths in the archive. */
+    /** The files to pack, by their paths in the archive. */
     private final Map<String, Path> files = new TreeMap<>();
 
     @Option(names = "--output", paramLabel = "FOLDER", description = "Where it goes. By default, target.")
@@ -70,7 +70,7 @@ final class PackageCommand implements Callable<Integer> {
         }
     }
 
-    /** The launcher takes those jars out of the NAR, which halves the archive. */
+    /** The packaged {@code ./cdc} extracts these jars from the NAR, so leaving them out halves the archive. */
     private void leaveOutWhatTheNarHas() throws IOException {
         try (ZipFile nar = new ZipFile(Checkout.NAR.toFile())) {
             nar.stream()

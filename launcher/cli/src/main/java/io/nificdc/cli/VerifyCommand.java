@@ -37,7 +37,7 @@ final class VerifyCommand implements Callable<Integer> {
         RunFolder.Running found = options.runFolder().running();
         if (!(found.description().source() instanceof SourceKind)) {
             throw new IllegalArgumentException(
-                    "Only the tables of a database can be verified, and this one loads Kafka topics.");
+                    "Only the tables of a database can be verified, and this run loads Kafka topics.");
         }
         DeployedFlow flow = found.flow();
         start(flow);
@@ -57,7 +57,8 @@ final class VerifyCommand implements Callable<Integer> {
     private void start(DeployedFlow flow) throws InterruptedException {
         String request = (repair ? "Repair " : "Report ") + Instant.now();
         flow.setParameters(Map.of(VerifyTables.REQUEST.getName(), request));
-        System.out.println("Waiting for the run to start. That takes a table, and the end of any run that is going.");
+        System.out.println(
+                "Waiting for the comparison to start. It needs at least one table, and any earlier comparison must end first.");
         while (!request.equals(flow.viewState(FlowDescription.VERIFY_TABLES).get(VerifyTables.REQUEST_KEY))) {
             Thread.sleep(Duration.ofMillis(200));
         }
@@ -67,13 +68,13 @@ final class VerifyCommand implements Callable<Integer> {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "RESULT", "")));
         boolean equal = true;
         for (TableState table : state.tables().values()) {
-            VerificationResult comparisonResult = table.verification().lastResult();
-            if (comparisonResult != null) {
+            VerificationResult result = table.verification().lastResult();
+            if (result != null) {
                 rows.add(List.of(
                         table.table().toString(),
-                        comparisonResult.outcome().name(),
-                        requireNonNullElse(comparisonResult.problem(), comparisonResult.counts())));
-                equal &= comparisonResult.outcome() == VerificationResult.Outcome.EQUAL;
+                        result.outcome().name(),
+                        requireNonNullElse(result.problem(), result.counts())));
+                equal &= result.outcome() == VerificationResult.Outcome.EQUAL;
             }
         }
         TextTable.align(rows).forEach(System.out::println);

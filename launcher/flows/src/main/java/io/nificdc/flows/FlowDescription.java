@@ -34,7 +34,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
             "fetch-rows",
             "Fetch Table Rows",
             new FetchTableRows(),
-            "2. Reads several key ranges at once,\nwithout locks, while the source goes on\ntaking writes.");
+            "2. Scans several key ranges at once,\nwithout locks, while the source goes on\ntaking writes.");
     public static final Step LOAD_ROWS = new Step(
             "load-rows",
             "Load Rows",
@@ -189,7 +189,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
                 3. Right-click the canvas, Start.
 
                 %s
-                If something is wrong, a bulletin says how to mend it: see the note icon at the top right.""".formatted(name(), source.purpose(), source.names().getName(), source.viewStateHint());
+                If something is wrong, a bulletin says how to fix it: see the note icon at the top right.""".formatted(name(), source.purpose(), source.names().getName(), source.viewStateHint());
     }
 
     boolean isParameter(PropertyDescriptor property) {
