@@ -23,7 +23,6 @@ final class ReplayDdlHandler {
         }
         if (basis == Replay.Basis.CURRENT) {
             changes.voidUpTo(offset); // The copy reflects the DDL.
-
             return;
         }
         TableId table = changes.generation().table();

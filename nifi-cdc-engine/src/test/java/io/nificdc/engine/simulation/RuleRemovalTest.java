@@ -34,21 +34,21 @@ class RuleRemovalTest {
             lost chunks are asked for again | engine/snapshot/SnapshotPlanner | now.plus(reminder.interval) | Instant.MAX
             batches of finished chunks are dropped | engine/runtime/BatchWriter | !ticket.batchGroup().isWanted(state) | (ticket.table().role() == StagingTable.Role.JOURNAL && !ticket.batchGroup().isWanted(state))
             publishing waits for the checkpoint to pass the end | engine/state/TableState | snapshot.end() <= checkpoint.offset() | true
-            a published snapshot is not published again | engine/merge/MergePlan | !catalog.watermarks().containsKey(shown) | table.snapshot() != null
-            watermarks move only forward | engine/merge/Merger | catalog.watermark() > plan.upTo().offset() | false
-            an unlogged change snapshots the table again | engine/stream/ChangeCollector | reached.contains(table.table()) | false
+            a published snapshot is not published again | engine/merge/MergePlan | !controlState.watermarks().containsKey(current) | table.snapshot() != null
+            watermarks move only forward | engine/merge/Merger | controlState.watermark() > plan.upTo().offset() | false
+            an unlogged change snapshots the table again | engine/stream/ChangeCollector | needSnapshot.contains(table.table()) | false
             a merge ends before an alteration | engine/merge/MergePlan | one.isAfter(other) ? other : one | one
             an alteration waits for the old journal | engine/merge/MergePlan | <= watermark() | >= 0
-            an alteration is not applied again | engine/merge/MergePlan | catalog.watermarks().containsKey(alteration.generation()) | false
+            an alteration is not applied again | engine/merge/MergePlan | controlState.watermarks().containsKey(alteration.generation()) | false
             a timeline ends only once it is merged | engine/stream/TimelineSwitcher | return state.isRereading() | return true
             a new timeline has new journals | engine/stream/TimelineSwitcher | table.renewed() | table
             merges wait for a re-read | engine/merge/Merger | state.isRereading() | false
             a cancelled re-read is void | engine/stream/LogRewinder | : table.voidUpTo(rewind.offset()) | : table
-            a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.voidUpTo(offset); // The copy is past it. | ;
-            skipped log is backfilled | engine/stream/PositionRecovery | if (choice.backfills()) | if (false)
+            a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.voidUpTo(offset); // The copy reflects the DDL. | ;
+            skipped log is backfilled | engine/stream/PositionRecovery | if (recovery.backfills()) | if (false)
             a reading is judged once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
             the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
-            the destination remembers the privacy rules | engine/privacy/RulePersister | destination.control().storeRules(state.installation(), all.toJson()); | ;
+            the destination remembers the privacy rules | engine/privacy/RulePersister | control.storeRules(state.installation(), all.toJson()); | ;
             a cascade needs its parent's current copy | engine/merge/CascadePlanner | suspectDrift(cascade.child(), obstacle.get()); | ;
             a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().drift() != null | false
             a doubt outlasts a reading that began before it | engine/state/VerificationState | driftOffset <= done.start && | true &&
