@@ -72,7 +72,10 @@ final class AdvertisedBrokers {
         }
     }
 
-    /** NetworkClient and this factory are not part of Kafka's public API, so any upgrade of kafka-clients may change them. */
+    /**
+     * NetworkClient and its factory are not part of Kafka's public API, so any upgrade of kafka-clients may change
+     * them.
+     */
     private static NetworkClient newClient(AdminClientConfig config, List<String> servers, Metrics metrics) {
         return ClientUtils.createNetworkClient(
                 config,

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.kafka;
 
+import net.snowflake.ingest.internal.org.apache.parquet.format.Type;
+
 import io.nificdc.connectors.kafka.ClientSettings.Mechanism;
 import io.nificdc.connectors.kafka.ClientSettings.Protocol;
 import io.nificdc.connectors.tls.Loopback;
@@ -19,7 +21,10 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the user's parameters into {@link ClientSettings}. Its methods throw {@link IllegalArgumentException}, with a message for the user. */
+/**
+ * Builds {@link ClientSettings} from the user's parameters. Its methods throw {@link IllegalArgumentException}, with a
+ * message for the user.
+ */
 public final class ClientSettingsBuilder {
     /**
      * The properties that users may not set, because exactly-once loading depends on them, each with the advice to

@@ -1,7 +1,6 @@
 package io.nificdc.connectors.kafka;
 
 import io.nificdc.api.health.AcceptedConditions;
-import io.nificdc.api.model.ValueLimit;
 import io.nificdc.api.topic.Broker;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.TopicSelection;
@@ -65,9 +64,14 @@ record Parameters(Map<String, String> values) {
                                                 ChronoUnit.HOURS)
                                         .get(flushTime[1])),
                         Integer.parseInt(text("Buffer Flush Records", "10000")),
-                        20 * ValueLimit.MEGABYTE),
+                        bytes(text("Buffer Flush Size", "20 MB"))),
                 OffsetGap.parseNames(text("Kafka Accepted Gaps", "")),
                 AcceptedConditions.parse(text("Accepted Conditions", "")));
+    }
+
+    private static long bytes(String size) {
+        String[] parts = size.split(" ");
+        return Long.parseLong(parts[0]) * Map.of("KB", 1024L, "MB", 1024L * 1024).get(parts[1]);
     }
 
     private String text(String name, String usual) {
