@@ -115,7 +115,7 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
         } catch (UnavailableException e) {
             getLogger().warn("Waiting, and will try again: {}", ErrorLog.explain(getClass(), "Will try again", e));
         } catch (RuntimeException e) {
-            getLogger().error("Unexpected trouble; will try again", ErrorLog.withoutValues(e));
+            getLogger().error("Unexpected error; will try again", ErrorLog.withoutValues(e));
         } finally {
             if (!committed) {
                 session.rollback();

@@ -41,7 +41,7 @@ public final class ErrorLog {
         log(owner, event, failure);
         return failure instanceof UnavailableException
                 ? String.valueOf(failure.getMessage())
-                : "Unexpected trouble: " + describe(failure) + ". NiFi's log has its stack trace";
+                : "Unexpected error: " + describe(failure) + ". NiFi's log has its stack trace";
     }
 
     /** Returns a copy of a failure that is safe to log. */

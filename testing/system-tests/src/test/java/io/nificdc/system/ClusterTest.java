@@ -64,7 +64,7 @@ class ClusterTest {
             assertThat(canvas.flow.state().orElseThrow().tables().values())
                     .as("no second snapshot")
                     .allMatch(table -> table.generation().number() == 1);
-            assertThat(cluster.logs()).doesNotContain("Unexpected trouble");
+            assertThat(cluster.logs()).doesNotContain("Unexpected error");
         }
     }
 

@@ -65,7 +65,7 @@ class HugeTransactionTest {
                         file, "count(DISTINCT id) FILTER (body = repeat(md5(id::VARCHAR), " + ROW_BYTES / 32 + "))"))
                 .isEqualTo(ROWS);
         assertThat(Files.readString(Path.of(file + ".nifi/logs/nifi-app.log")))
-                .doesNotContain("OutOfMemoryError", "Unexpected trouble", "cannot be read after")
+                .doesNotContain("OutOfMemoryError", "Unexpected error", "cannot be read after")
                 .containsOnlyOnce("to SNAPSHOT_REPLICATION");
     }
 

@@ -151,8 +151,7 @@ class KafkaSystemTest {
                                 .isLessThan(500_000L * (life + 1));
                     } else {
                         assertLoadedOnce(copy, 1_000_000);
-                        assertThat(Files.readString(nifi.log()))
-                                .doesNotContain("Unexpected trouble", "OutOfMemoryError");
+                        assertThat(Files.readString(nifi.log())).doesNotContain("Unexpected error", "OutOfMemoryError");
                         nifi.kill();
                     }
                 }

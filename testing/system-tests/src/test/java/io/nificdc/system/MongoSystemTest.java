@@ -49,7 +49,7 @@ class MongoSystemTest {
             assertThat(Files.readString(canvas.nifi.log()) + canvas.flow.tableStates())
                     .contains("Replication state for table " + bank.tables().getFirst()
                             + " changed from SNAPSHOT_REPLICATION to INCREMENTAL_REPLICATION")
-                    .doesNotContain(MONGO.password(), "Unexpected trouble");
+                    .doesNotContain(MONGO.password(), "Unexpected error");
         }
     }
 

@@ -151,7 +151,7 @@ class MySqlRecoverySystemTest {
         canvas.assertCopyIsEqual(List.of(table));
 
         assertThat(snapshots()).isEqualTo(3);
-        assertThat(logged("Unexpected trouble") + logged("belongs to another connector"))
+        assertThat(logged("Unexpected error") + logged("belongs to another connector"))
                 .isZero();
     }
 

@@ -97,7 +97,7 @@ class MySqlSystemTest {
                 .contains(
                         bank.named(
                                 "Replication state for table $.savings changed from SNAPSHOT_REPLICATION to INCREMENTAL_REPLICATION"))
-                .doesNotContain(MYSQL.password(), "Unexpected trouble");
+                .doesNotContain(MYSQL.password(), "Unexpected error");
         assertThat(canvas.flow.tableStates().toString()).doesNotContain(MYSQL.password());
 
         assertThat(provenance("Read MySQL CDC Stream", "RECEIVE").toString())

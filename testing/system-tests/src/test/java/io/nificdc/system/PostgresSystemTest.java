@@ -59,7 +59,7 @@ class PostgresSystemTest {
                     .containsEntry(
                             "replication.slot",
                             POSTGRES.query("SELECT string_agg(slot_name, ' ') FROM pg_replication_slots"));
-            assertThat(Files.readString(canvas.nifi.log())).doesNotContain(POSTGRES.password(), "Unexpected trouble");
+            assertThat(Files.readString(canvas.nifi.log())).doesNotContain(POSTGRES.password(), "Unexpected error");
         }
     }
 

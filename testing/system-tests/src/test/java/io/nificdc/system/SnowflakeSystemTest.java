@@ -44,8 +44,7 @@ class SnowflakeSystemTest {
             }
             assertThat(Files.readString(canvas.nifi.log()) + canvas.flow.tableStates())
                     .doesNotContain(
-                            standIn.parameters().get("Snowflake Private Key").substring(100, 140),
-                            "Unexpected trouble");
+                            standIn.parameters().get("Snowflake Private Key").substring(100, 140), "Unexpected error");
         }
     }
 }

@@ -107,7 +107,7 @@ class UpgradeTest {
                 assertThat(second.flow.parameters()).containsEntry("Snapshot Chunk Rows", "25000");
                 assertThat(second.flow.state().orElseThrow().tables()).containsOnlyKeys(savings);
                 assertThat(Files.readString(first.nifi.log()))
-                        .doesNotContain(SharedMySql.SERVER.password(), "Unexpected trouble");
+                        .doesNotContain(SharedMySql.SERVER.password(), "Unexpected error");
             }
         }
     }

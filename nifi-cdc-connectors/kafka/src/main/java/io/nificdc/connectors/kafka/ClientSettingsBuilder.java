@@ -1,7 +1,5 @@
 package io.nificdc.connectors.kafka;
 
-import net.snowflake.ingest.internal.org.apache.parquet.format.Type;
-
 import io.nificdc.connectors.kafka.ClientSettings.Mechanism;
 import io.nificdc.connectors.kafka.ClientSettings.Protocol;
 import io.nificdc.connectors.tls.Loopback;

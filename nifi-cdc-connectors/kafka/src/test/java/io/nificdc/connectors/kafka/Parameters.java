@@ -71,7 +71,8 @@ record Parameters(Map<String, String> values) {
 
     private static long bytes(String size) {
         String[] parts = size.split(" ");
-        return Long.parseLong(parts[0]) * Map.of("KB", 1024L, "MB", 1024L * 1024).get(parts[1]);
+        return Long.parseLong(parts[0])
+                * Map.of("KB", 1024L, "MB", 1024L * 1024).get(parts[1]);
     }
 
     private String text(String name, String usual) {
