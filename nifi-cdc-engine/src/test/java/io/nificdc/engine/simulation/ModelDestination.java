@@ -79,6 +79,7 @@ final class ModelDestination
     boolean hasUnreportedDrift;
 
     private final Map<TableId, KnownDefects> defects = new HashMap<>();
+    private final Map<TableId, Set<Long>> leftToTheNextMerge = new HashMap<>();
     private final Map<String, Integer> events = new TreeMap<>();
 
     private Optional<String> rules = Optional.empty();
@@ -121,6 +122,11 @@ final class ModelDestination
 
     Map<String, Integer> events() {
         return events;
+    }
+
+    /** The keys that a repair has left to a change which waits in the journal, and so are right only after the next merge. */
+    Set<Long> leftToTheNextMerge(TableId table) {
+        return leftToTheNextMerge.computeIfAbsent(table, unused -> new TreeSet<>());
     }
 
     Set<Long> edited(TableId table) {
@@ -406,6 +412,7 @@ final class ModelDestination
         TableId table = step.generation().table();
         ModelJournal journal = journals.get(step.generation());
         merged.changes.forEach(change -> edited(table).remove(change.key()));
+        merged.changes.forEach(change -> leftToTheNextMerge(table).remove(change.key()));
         merged.derived().forEach(journal::add);
         events.merge("rows deleted by cascades", merged.derived().size(), Integer::sum);
         ComparisonRequest.Finding finding = step.comparison() == null ? null : compare(step, merged.rows);
@@ -434,6 +441,7 @@ final class ModelDestination
         Set<Long> spoiled = edited(step.generation().table());
         List<Long> changed = spoiled.stream().filter(isCompared).toList();
         if (comparison.repairs()) {
+            leftToTheNextMerge(step.generation().table()).addAll(journal.keysChangedAfter(watermark));
             changed.forEach(spoiled::remove);
             differing.forEach(key -> rows.compute(key, (same, old) -> read.get(key)));
             events.merge("repaired rows", differing.size(), Integer::sum);
