@@ -59,5 +59,17 @@
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-mock</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-record-serialization-services</artifactId>
+      <version>${nifi.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-schema-registry-service-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

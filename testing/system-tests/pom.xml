@@ -58,18 +58,6 @@
       <artifactId>nifi-mock</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-record-serialization-services</artifactId>
-      <version>${nifi.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-schema-registry-service-api</artifactId>
-      <version>${nifi.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
       <version>3.9.3</version>

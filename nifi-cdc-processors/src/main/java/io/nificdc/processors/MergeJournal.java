@@ -120,6 +120,10 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
 
     @Override
     void afterStop(ProcessContext context) {
+        if (merger == null) {
+            // Its first start has failed.
+            return;
+        }
         try {
             merger.recordPosition();
         } catch (UnavailableException e) {

@@ -1,7 +1,7 @@
 package io.nificdc.servers.process;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 
@@ -10,13 +10,15 @@ public final class Waiting {
     private Waiting() {}
 
     public static void until(String what, Duration patience, Callable<Boolean> condition) {
-        RetryPolicy<Boolean> polling = RetryPolicy.<Boolean>builder()
-                .handleIf((met, failure) -> Boolean.FALSE.equals(met))
-                .withDelay(Duration.ofMillis(100))
-                .withMaxDuration(patience)
-                .withMaxRetries(-1)
-                .build();
-        if (!Failsafe.with(polling).get(condition::call)) {
+        boolean isMet;
+        try {
+            isMet = Polling.until(patience, Backoff.fixed(Duration.ofMillis(100)), condition::call);
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new IllegalStateException("Waiting for " + what + " has failed: " + e.getMessage(), e);
+        }
+        if (!isMet) {
             throw new IllegalStateException("Gave up waiting for " + what + " after " + patience.toSeconds() + " s");
         }
     }

@@ -1,4 +1,4 @@
-package io.nificdc.system;
+package io.nificdc.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
