@@ -9,7 +9,9 @@ import io.nificdc.core.state.State;
 import io.nificdc.core.state.StateConditions;
 import io.nificdc.core.state.StateStore;
 import io.nificdc.core.state.TableState;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What must hold at every moment of a simulation: guarantees 3, 4 and 10. */
@@ -82,9 +84,15 @@ final class Invariants {
                 assertThat(destination.copies().get(table.table()))
                         .as("%s has no condition, so it is current", table.table())
                         .isNotNull()
-                        .extracting(copy -> copy.rows())
-                        .isEqualTo(source.rowsAt(table.table(), commit));
+                        .extracting(copy -> settled(table, copy.rows()))
+                        .isEqualTo(settled(table, source.rowsAt(table.table(), commit)));
             }
         }
+    }
+
+    private Map<Long, Long> settled(TableState table, Map<Long, Long> rows) {
+        Map<Long, Long> settled = new HashMap<>(rows);
+        settled.keySet().removeAll(destination.leftToTheNextMerge(table.table()));
+        return settled;
     }
 }

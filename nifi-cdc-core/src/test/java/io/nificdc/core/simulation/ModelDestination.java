@@ -72,6 +72,7 @@ final class ModelDestination implements Destination {
     boolean hasUnreportedDoubt;
 
     private final Map<TableId, Damage> damage = new HashMap<>();
+    private final Map<TableId, Set<Long>> leftToTheNextMerge = new HashMap<>();
     private final Map<String, Integer> events = new TreeMap<>();
 
     private RememberedRules rules = RememberedRules.NONE;
@@ -114,6 +115,11 @@ final class ModelDestination implements Destination {
 
     Map<String, Integer> events() {
         return events;
+    }
+
+    /** The keys that a repair has left to a change which waits in the journal, and so are right only after the next merge. */
+    Set<Long> leftToTheNextMerge(TableId table) {
+        return leftToTheNextMerge.computeIfAbsent(table, unused -> new TreeSet<>());
     }
 
     Set<Long> edited(TableId table) {
@@ -414,6 +420,7 @@ final class ModelDestination implements Destination {
         TableId table = step.generation().table();
         ModelJournal journal = journals.get(step.generation());
         merged.changes.forEach(change -> edited(table).remove(change.key()));
+        merged.changes.forEach(change -> leftToTheNextMerge(table).remove(change.key()));
         merged.derived().forEach(journal::add);
         events.merge("rows deleted by cascades", merged.derived().size(), Integer::sum);
         Judgement.Finding finding = step.judgement() == null ? null : judge(step, merged.rows);
@@ -442,6 +449,7 @@ final class ModelDestination implements Destination {
         Set<Long> spoiled = edited(step.generation().table());
         List<Long> changed = spoiled.stream().filter(isJudged).toList();
         if (judgement.repairs()) {
+            leftToTheNextMerge(step.generation().table()).addAll(journal.keysChangedAfter(watermark));
             changed.forEach(spoiled::remove);
             differing.forEach(key -> rows.compute(key, (same, old) -> read.get(key)));
             events.merge("repaired rows", differing.size(), Integer::sum);

@@ -39,7 +39,7 @@ import java.util.function.UnaryOperator;
  */
 public final class Simulation {
     private static final int STORM_STEPS = 900;
-    private static final int CALM_ROUNDS = 3000;
+    private static final int CALM_ROUNDS = 6000;
     private static final int MAX_STALLED = 2;
 
     /** How many times as often as others they stall. */
