@@ -47,7 +47,7 @@ public final class ValueLimitProperties {
     }
 
     private static long bytes(String typed) {
-        return PropertyValues.bytes(typed, 1024, ValueLimit.MOST_ROW_BYTES, "from 1 KB to 128 MB, such as 16 MB");
+        return PropertyValues.bytes(typed, 1024, ValueLimit.MAX_ROW_BYTES, "from 1 KB to 128 MB, such as 16 MB");
     }
 
     private static ValueLimit.Strategy strategy(String typed) {

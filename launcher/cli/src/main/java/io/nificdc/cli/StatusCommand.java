@@ -118,7 +118,7 @@ final class StatusCommand implements Callable<Integer> {
                 .toList();
         ArrayNode tables = report.putArray("tables");
         for (StatusUpdate.Row row : StatusRows.of(state, conditions).values()) {
-            Position merged = row.follows() ? state.merged() : null;
+            Position merged = row.showsMergePosition() ? state.merged() : null;
             String position = merged == null ? row.position() : merged.label();
             String time = Objects.toString(
                     merged == null ? row.sourceTime() : merged.sourceTime().orElse(null), null);
@@ -135,7 +135,7 @@ final class StatusCommand implements Callable<Integer> {
                     row.state(),
                     Objects.toString(position, "-"),
                     Objects.toString(time, "-"),
-                    !row.follows() ? "-" : lag == null ? HealthReport.UNKNOWN : lag + " s",
+                    !row.showsMergePosition() ? "-" : lag == null ? HealthReport.UNKNOWN : lag + " s",
                     Objects.toString(row.error(), "")));
         }
     }

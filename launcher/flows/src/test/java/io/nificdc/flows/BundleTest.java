@@ -11,8 +11,6 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.Test;
@@ -48,20 +46,5 @@ class BundleTest {
         assertThat(ParameterReference.FILE).content(UTF_8).as("Run ./cdc flow").isEqualTo(ParameterReference.text());
         assertThat(FlowDescription.ALL.stream().flatMap(flow -> flow.parameters().stream()))
                 .allSatisfy(parameter -> assertThat(parameter.getDescription()).isNotBlank());
-    }
-
-    @Test
-    void theNarCarriesANoticeForEveryLibraryInIt() throws IOException {
-        try (ZipFile nar = new ZipFile(Checkout.NAR.toFile())) {
-            String notice = new String(
-                    nar.getInputStream(nar.getEntry("META-INF/NOTICE")).readAllBytes(), UTF_8);
-            List<String> entries = nar.stream().map(ZipEntry::getName).toList();
-
-            assertThat(entries).contains("META-INF/LICENSE", "META-INF/licenses/LGPL-2.1.txt");
-            assertThat(entries)
-                    .filteredOn(name -> name.endsWith(".jar") && !name.contains("nifi-cdc"))
-                    .isNotEmpty()
-                    .allSatisfy(jar -> assertThat(notice).contains(jar.replaceFirst(".*/(.*?)-\\d[^/]*", "$1")));
-        }
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param watermark the offset of the last merge
  * @param position the position of the last merge, or null if there has been none
  * @param generations all recorded generations
- * @param usable the generations that were prepared under the table names that the current settings give
+ * @param matchingGenerations the generations that were prepared under the table names that the current settings give
  * @param watermarks the offset up to which each published generation has been merged
  * @param mismatch why tables cannot be written as the current settings ask and what to do about it, or null
  */
@@ -25,7 +25,7 @@ public record ControlState(
         long watermark,
         @Nullable Position position,
         NavigableSet<Generation> generations,
-        Set<Generation> usable,
+        Set<Generation> matchingGenerations,
         Map<Generation, Long> watermarks,
         @Nullable String mismatch) {
 

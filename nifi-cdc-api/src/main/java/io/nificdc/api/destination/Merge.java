@@ -18,9 +18,9 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
         this(installation, mergesBefore, upTo, steps, CascadePlan.NONE);
     }
     /** What a step does to the copy before it applies the journal's changes. */
-    public sealed interface Opening {
+    public sealed interface Preparation {
         /** Nothing comes first, because the generation has been merged before. */
-        record None() implements Opening {}
+        record None() implements Preparation {}
 
         /**
          * The load table is published: its rows become the content of the copy.
@@ -28,16 +28,16 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
          * @param rows the least number of distinct rows that the load table must hold
          * @param scan for a table without a key, the id of the scan whose rows count
          */
-        record Snapshot(long rows, long scan) implements Opening {}
+        record Snapshot(long rows, long scan) implements Preparation {}
 
         /** The copy, which holds all changes of the previous generation, is altered as this generation's spec says. */
-        record Alteration() implements Opening {}
+        record Alteration() implements Preparation {}
 
         /**
          * The table was dropped at the source while it had no journal. All rows of the copy are deleted, and no
          * changes follow.
          */
-        record Dropped() implements Opening {}
+        record Dropped() implements Preparation {}
     }
 
     /**
@@ -46,16 +46,16 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
      * @param oldestScan the rows of this scan and of later scans are kept
      * @param changesAfter the changes above this offset are kept
      */
-    public record Kept(int oldestScan, long changesAfter) {
-        public static final Kept NOTHING = new Kept(1, Long.MAX_VALUE);
+    public record RetainedRows(int oldestScan, long changesAfter) {
+        public static final RetainedRows NOTHING = new RetainedRows(1, Long.MAX_VALUE);
     }
 
     /**
      * A lower bound for the rows that were sent to a journal above an offset and up to the table's last change. A
      * journal that holds fewer has lost a batch.
      */
-    public record Sent(long after, long rows) {
-        public static final Sent NOTHING = new Sent(Long.MAX_VALUE, 0);
+    public record ExpectedRows(long after, long rows) {
+        public static final ExpectedRows NOTHING = new ExpectedRows(Long.MAX_VALUE, 0);
     }
 
     /**
@@ -66,31 +66,39 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
      */
     public record Step(
             Generation generation,
-            Opening opening,
+            Preparation preparation,
             long after,
             long lastChange,
-            Sent sent,
+            ExpectedRows sent,
             DeleteRule deletes,
-            Kept kept,
+            RetainedRows kept,
             @Nullable ComparisonRequest comparison) {
-        public Step(Generation generation, Opening opening, long after) {
-            this(generation, opening, after, 0, Sent.NOTHING, DeleteRule.DEFAULT, Kept.NOTHING, null);
+        public Step(Generation generation, Preparation preparation, long after) {
+            this(
+                    generation,
+                    preparation,
+                    after,
+                    0,
+                    ExpectedRows.NOTHING,
+                    DeleteRule.DEFAULT,
+                    RetainedRows.NOTHING,
+                    null);
         }
 
         public static Step journal(Generation generation, long watermark) {
-            return new Step(generation, new Opening.None(), watermark);
+            return new Step(generation, new Preparation.None(), watermark);
         }
 
         public static Step snapshot(Generation generation, long start, long loadedRows) {
-            return new Step(generation, new Opening.Snapshot(loadedRows, 0), start);
+            return new Step(generation, new Preparation.Snapshot(loadedRows, 0), start);
         }
 
         public Step changedAt(long offset) {
-            return new Step(generation, opening, after, offset, sent, deletes, kept, comparison);
+            return new Step(generation, preparation, after, offset, sent, deletes, kept, comparison);
         }
 
-        public Step expecting(Sent rows) {
-            return new Step(generation, opening, after, lastChange, rows, deletes, kept, comparison);
+        public Step expecting(ExpectedRows rows) {
+            return new Step(generation, preparation, after, lastChange, rows, deletes, kept, comparison);
         }
 
         /**
@@ -98,19 +106,19 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
          * outcome was unknown may have pruned some.
          */
         public boolean canCountRows() {
-            return sent.rows() > 0 && (!(opening instanceof Opening.None) || after <= sent.after());
+            return sent.rows() > 0 && (!(preparation instanceof Preparation.None) || after <= sent.after());
         }
 
         public Step deleting(DeleteRule rule) {
-            return new Step(generation, opening, after, lastChange, sent, rule, kept, comparison);
+            return new Step(generation, preparation, after, lastChange, sent, rule, kept, comparison);
         }
 
-        public Step keeping(Kept rows, @Nullable ComparisonRequest due) {
-            return new Step(generation, opening, after, lastChange, sent, deletes, rows, due);
+        public Step keeping(RetainedRows rows, @Nullable ComparisonRequest due) {
+            return new Step(generation, preparation, after, lastChange, sent, deletes, rows, due);
         }
 
         public boolean publishes() {
-            return opening instanceof Opening.Snapshot;
+            return preparation instanceof Preparation.Snapshot;
         }
     }
 

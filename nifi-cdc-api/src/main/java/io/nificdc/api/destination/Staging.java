@@ -18,7 +18,7 @@ public interface Staging {
      * Prepares a generation that continues with the copy as it is, without a snapshot. If a watermark is given, the
      * copy counts as merged up to that offset.
      */
-    void renew(Generation generation, ReplicationSpec spec, OptionalLong watermark);
+    void prepareWithoutSnapshot(Generation generation, ReplicationSpec spec, OptionalLong watermark);
 
     /**
      * Sends rows to be stored. After an exception some rows may have been stored, so storing a row twice must be
@@ -32,5 +32,5 @@ public interface Staging {
     void dropLoadTable(Generation generation);
 
     /** Drops the load table and journal of a generation and forgets it. The destination table stays. */
-    void retire(Generation generation);
+    void dropGeneration(Generation generation);
 }

@@ -11,26 +11,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A change to the destination's status view.
  *
- * @param whole whether these rows replace all rows of the view
+ * @param replacesAll whether these rows replace all rows of the view
  * @param heartbeat present if the replicating tables are known to be current without a merge
  */
 public record StatusUpdate(
         String installation,
-        boolean whole,
+        boolean replacesAll,
         List<Row> rows,
         Instant checkedAt,
         @Nullable Heartbeat heartbeat) {
     /**
      * The status of one table.
      *
-     * @param follows whether the view shows the position of the last merge for this table, instead of {@code position}
+     * @param showsMergePosition whether the view shows the position of the last merge for this table, instead of {@code position}
      * @param error the table's error, or null once its cause is gone
      * @param conditions the conditions of the table and of the whole connector, without their details
      */
     public record Row(
             TableId table,
             String state,
-            boolean follows,
+            boolean showsMergePosition,
             @Nullable String position,
             @Nullable Instant sourceTime,
             @Nullable String error,

@@ -7,7 +7,7 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import java.util.Map;
 
-/** A permanent error of one table, which a retry will not fix. The other tables keep replicating. */
+/** An error that stops one table, as a retry would not fix it. The other tables keep replicating. */
 public final class TableException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -101,9 +101,19 @@ public record Cascade(
 
     /** Returns the number that separates this cascade's parent keys from those of others in the child's journal. */
     public long number() {
+        // Journals store the number, so the names are spelled out.
+        String when = switch (trigger) {
+            case DELETE -> "DELETE";
+            case UPDATE -> "UPDATE";
+        };
+        String what = switch (effect) {
+            case DELETE -> "DELETE";
+            case SET_NULL -> "SET_NULL";
+            case UPDATE -> "UPDATE";
+        };
         return Math.floorMod(
                 Fingerprints.of(
-                        List.of(parent, parentColumns, columns, trigger, effect).toString()),
+                        List.of(parent, parentColumns, columns, when, what).toString()),
                 Ordinals.CASCADE_NUMBERS);
     }
 }

@@ -96,6 +96,21 @@ public record ColumnType(Kind kind, int precision, int scale) {
 
     @Override
     public String toString() {
-        return kind == Kind.DECIMAL ? "DECIMAL(" + precision + "," + scale + ")" : kind.name();
+        // Stored fingerprints hash this text, so the names are spelled out.
+        return switch (kind) {
+            case BOOLEAN -> "BOOLEAN";
+            case INT -> "INT";
+            case LONG -> "LONG";
+            case UNSIGNED_LONG -> "UNSIGNED_LONG";
+            case DOUBLE -> "DOUBLE";
+            case DECIMAL -> "DECIMAL(" + precision + "," + scale + ")";
+            case TEXT -> "TEXT";
+            case JSON -> "JSON";
+            case BINARY -> "BINARY";
+            case DATE -> "DATE";
+            case TIME -> "TIME";
+            case DATETIME -> "DATETIME";
+            case INSTANT -> "INSTANT";
+        };
     }
 }

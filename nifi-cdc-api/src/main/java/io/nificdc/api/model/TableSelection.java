@@ -2,7 +2,6 @@ package io.nificdc.api.model;
 
 import static java.util.stream.Collectors.joining;
 
-import io.nificdc.api.source.Source;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -71,10 +70,6 @@ public final class TableSelection {
         }
         String quote = part.substring(0, 1);
         return part.substring(1, part.length() - 1).replace(quote + quote, quote);
-    }
-
-    public static String nothingSelected(Source source) {
-        return "No table is selected. " + source.catalog().howToSelect();
     }
 
     public boolean isEmpty() {

@@ -10,8 +10,8 @@ package io.nificdc.api.model;
  */
 public record ValueLimit(long bytes, Strategy strategy, ValueRange range, OutOfRange outOfRange) {
     public static final long MEGABYTE = 1024 * 1024;
-    public static final long MOST_ROW_BYTES = 128 * MEGABYTE;
-    public static final long MOST_BINARY_BYTES = 64 * MEGABYTE;
+    public static final long MAX_ROW_BYTES = 128 * MEGABYTE;
+    public static final long MAX_BINARY_BYTES = 64 * MEGABYTE;
     public static final ValueLimit DEFAULT = new ValueLimit(16 * MEGABYTE, Strategy.FAIL_TABLE);
 
     public enum Strategy {
@@ -38,6 +38,6 @@ public record ValueLimit(long bytes, Strategy strategy, ValueRange range, OutOfR
     }
 
     public long bytesFor(ColumnType type) {
-        return type.kind() == ColumnType.Kind.BINARY ? Math.min(bytes, MOST_BINARY_BYTES) : bytes;
+        return type.kind() == ColumnType.Kind.BINARY ? Math.min(bytes, MAX_BINARY_BYTES) : bytes;
     }
 }

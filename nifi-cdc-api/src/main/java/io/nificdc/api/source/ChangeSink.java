@@ -52,7 +52,7 @@ public interface ChangeSink {
     void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes);
 
     /** Reports that the rows which another cascade has changed may have triggered this cascade in turn. */
-    void cascadeFurther(Cascade cascade, long offset);
+    void indirectCascade(Cascade cascade, long offset);
 
     /**
      * Reports a DDL statement, which is a commit of its own. After a {@link Ddl.Alter},
@@ -64,9 +64,9 @@ public interface ChangeSink {
      * Returns the source schema that the copy expects a table to have, or empty if the table's changes are not wanted.
      * A source whose log has no DDL uses this to detect schema changes.
      *
-     * @param today the schema as the source describes it now, which is returned if it is the expected one
+     * @param current the schema as the source describes it now, which is returned if it is the expected one
      */
-    Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema today);
+    Optional<SourceTableSchema> expectedSchema(TableId table, @Nullable SourceTableSchema current);
 
     /**
      * Receives the changed rows of one table. Each call of {@link #upsert} or {@link #delete} begins a row, and the

@@ -25,7 +25,7 @@ public interface ChangeStream extends AutoCloseable {
     default void keepAlive() {}
 
     /** Returns additional entries for the View State of the processor that reads the log. */
-    default Map<String, String> facts() {
+    default Map<String, String> viewStateEntries() {
         return Map.of();
     }
 

@@ -84,11 +84,11 @@ public final class LogProbe implements AutoCloseable {
 
         @Override
         public void cascade(Cascade cascade, TableSchema parent, long offset, List<ParentChange> changes) {
-            cascadeFurther(cascade, offset);
+            indirectCascade(cascade, offset);
         }
 
         @Override
-        public void cascadeFurther(Cascade cascade, long offset) {
+        public void indirectCascade(Cascade cascade, long offset) {
             note(cascade.child()::equals, offset);
         }
 

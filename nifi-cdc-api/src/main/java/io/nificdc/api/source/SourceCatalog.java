@@ -62,4 +62,9 @@ public interface SourceCatalog {
      * @param drift present if the earlier release may have copied wrong values
      */
     record Upgrade(SourceTableSchema sourceSchema, Optional<SuspectedDrift> drift) {}
+
+    /** Returns whether foreign keys can change rows without the log telling. Then {@link #warnings} are polled. */
+    default boolean hasUnloggedCascades() {
+        return false;
+    }
 }

@@ -77,7 +77,7 @@ public interface TopicTable {
          * Returns whether the table already had rows of this topic when this node first checked, which means that the
          * topic is not being loaded for the first time.
          */
-        boolean hadTopic();
+        boolean wasLoadedBefore();
 
         /**
          * Adds any new columns, appends the rows, and returns once they are durable. It fails if another appender has

@@ -28,7 +28,7 @@ final class RowSizeCheck {
                         : table.schema().journal())
                 .columns()
                 .size();
-        this.roomPerRow = ValueLimit.MOST_ROW_BYTES - KEY_BYTES - (long) columns * FIXED_VALUE_BYTES;
+        this.roomPerRow = ValueLimit.MAX_ROW_BYTES - KEY_BYTES - (long) columns * FIXED_VALUE_BYTES;
     }
 
     void beginRow() {
@@ -53,7 +53,7 @@ final class RowSizeCheck {
     String explain(Column column, long size) {
         String value = String.format(Locale.ROOT, "column %s has a value of %,d bytes", column.name(), size);
         String orSetNull = column.key() ? "" : ", or set Oversized Value Strategy to Set Null";
-        if (column.type().equals(ColumnType.BINARY) && size > ValueLimit.MOST_BINARY_BYTES) {
+        if (column.type().equals(ColumnType.BINARY) && size > ValueLimit.MAX_BINARY_BYTES) {
             return value + ", and a binary value may have 64 MB. Shorten it" + orSetNull;
         }
         if (size > room) {

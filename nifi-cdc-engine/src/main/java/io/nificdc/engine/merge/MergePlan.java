@@ -83,10 +83,10 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
                     : Math.max(replay.from(), controlState.watermarks().getOrDefault(current, 0L));
         }
 
-        Merge.Sent sentTo(Generation journal) {
+        Merge.ExpectedRows sentTo(Generation journal) {
             return table.journaledIn(journal)
-                    .map(rows -> new Merge.Sent(rows.after(), rows.rows()))
-                    .orElse(Merge.Sent.NOTHING);
+                    .map(rows -> new Merge.ExpectedRows(rows.after(), rows.rows()))
+                    .orElse(Merge.ExpectedRows.NOTHING);
         }
 
         /** Returns the position before the first schema change that this merge cannot apply. */
@@ -100,11 +100,11 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
         Optional<Merge.Step> step(Position upTo, Position checkpoint) {
             if (!table.capturing()) {
                 // A newer generation means that the dropped table exists again, and that this state is out of date.
-                return Optional.of(new Merge.Step(current, new Merge.Opening.Dropped(), 0))
+                return Optional.of(new Merge.Step(current, new Merge.Preparation.Dropped(), 0))
                         .filter(step -> upTo.equals(checkpoint)
                                 && controlState.newest(current).equals(current));
             }
-            if (table.replay() != null && !table.readyToJoin(upTo)) {
+            if (table.replay() != null && !table.isReadyForFirstMerge(upTo)) {
                 return Optional.empty();
             }
             if (table.replay() == null && !controlState.watermarks().containsKey(current)) {
@@ -113,14 +113,14 @@ record MergePlan(Position upTo, List<Merge.Step> steps) {
             }
             return applicableChange()
                     .filter(next -> next.offset() <= upTo.offset())
-                    .map(next -> new Merge.Step(next.generation(), new Merge.Opening.Alteration(), watermark()))
+                    .map(next -> new Merge.Step(next.generation(), new Merge.Preparation.Alteration(), watermark()))
                     .or(() -> Optional.of(Merge.Step.journal(current, watermark())));
         }
 
         private Merge.Step publication(ScanProgress snapshot) {
             ScanProgress.ConsistentScan scan =
                     requireNonNullElse(snapshot.consistentScan(), new ScanProgress.ConsistentScan(0, table.start()));
-            return new Merge.Step(current, new Merge.Opening.Snapshot(snapshot.rows(), scan.id()), scan.offset());
+            return new Merge.Step(current, new Merge.Preparation.Snapshot(snapshot.rows(), scan.id()), scan.offset());
         }
     }
 }

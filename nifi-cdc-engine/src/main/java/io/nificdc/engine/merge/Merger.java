@@ -115,7 +115,7 @@ public final class Merger {
             maintainedAfter = -1;
             return Optional.empty();
         }
-        if (!state.privacy().recalled()) {
+        if (!state.privacy().rulesRestored()) {
             installation.loadRememberedRules(state);
             return Optional.empty();
         }
@@ -141,7 +141,7 @@ public final class Merger {
         if (!due.isEmpty()
                 && (open
                         || state.stream().awaitsMerge()
-                        || due.stream().anyMatch(table -> table.readyToJoin(checkpoint)))) {
+                        || due.stream().anyMatch(table -> table.isReadyForFirstMerge(checkpoint)))) {
             Optional<MergeReport> report = reconcile(state).flatMap(controlState -> merge(state, controlState, due));
             report.ifPresent(done -> purgeAfterMerge());
             return report;
@@ -225,7 +225,7 @@ public final class Merger {
             return table.dropped() && deletes.onTruncate() == DeleteRule.OnTruncate.DELETE_ROWS;
         }
         if (table.phase() != TablePhase.INCREMENTAL_REPLICATION || table.replay() != null) {
-            return table.readyToJoin(checkpoint);
+            return table.isReadyForFirstMerge(checkpoint);
         }
         return merged == null
                 || !table.alterations().isEmpty()
@@ -303,7 +303,7 @@ public final class Merger {
      */
     private void excludeFromMerges(Merge.Step step, TableException failure) {
         Generation generation = step.generation();
-        if (step.opening() instanceof Merge.Opening.Dropped) {
+        if (step.preparation() instanceof Merge.Preparation.Dropped) {
             context.reporter()
                     .report(
                             Reporter.Level.ERROR,
@@ -357,7 +357,7 @@ public final class Merger {
     }
 
     private static TableState merged(TableState table, Merge.Step step, Position position, long rows) {
-        boolean emptied = step.opening() instanceof Merge.Opening.Dropped;
+        boolean emptied = step.preparation() instanceof Merge.Preparation.Dropped;
         if (emptied && table.capturing()) {
             // The dropped table has been created again meanwhile, and its snapshot has yet to be published.
             return table;

@@ -92,7 +92,7 @@ final class StagingCleaner {
         for (Generation generation : controlState.generations()) {
             TableState table = state.at(generation).orElse(null);
             if (table == null || table.isGenerationFinished()) {
-                attempt(() -> staging.retire(generation));
+                attempt(() -> staging.dropGeneration(generation));
             } else if (table.phase() == TablePhase.INCREMENTAL_REPLICATION
                     && table.generation().equals(generation)
                     && (cleaned == null || cleaned.get(generation) != table.phase())) {

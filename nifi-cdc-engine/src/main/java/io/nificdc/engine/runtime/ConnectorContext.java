@@ -30,10 +30,6 @@ public record ConnectorContext(
 
         HealthCheck health,
         MemoryBudget memory) {
-    /** Uses the memory budget that all connectors in this JVM share. */
-    public ConnectorContext(StateStorage storage, Reporter reporter, InstantSource clock) {
-        this(storage, reporter, clock, MemoryBudget.HEAP);
-    }
 
     public ConnectorContext(StateStorage storage, Reporter reporter, InstantSource clock, MemoryBudget memory) {
         this(
@@ -42,7 +38,7 @@ public record ConnectorContext(
                 new InFlightBatches(clock),
                 reporter,
                 clock,
-                new LinkedBlockingQueue<>(StateSizeLimit.MOST_TABLES),
+                new LinkedBlockingQueue<>(StateSizeLimit.MAX_TABLES),
                 new CounterBuffer(),
                 new HealthCheck(clock),
                 memory);

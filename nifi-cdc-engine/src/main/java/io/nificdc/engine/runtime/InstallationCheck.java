@@ -181,11 +181,11 @@ public final class InstallationCheck {
      * installation.
      */
     public ConnectorState loadRememberedRules(ConnectorState seen) {
-        if (seen.privacy().recalled()) {
+        if (seen.privacy().rulesRestored()) {
             return seen;
         }
         RememberedRules stored = RememberedRules.in(destination.tables());
-        return store.update(state -> state.recall(stored));
+        return store.update(state -> state.restoreRules(stored));
     }
 
     private ControlState install(ConnectorState state) {
@@ -198,7 +198,7 @@ public final class InstallationCheck {
 
     private static boolean hasTable(ControlState controlState, TableState table) {
         Generation generation = table.generation();
-        return controlState.usable().contains(generation)
+        return controlState.matchingGenerations().contains(generation)
                 && table.owns(controlState.newest(generation))
                 && (table.phase() != TablePhase.INCREMENTAL_REPLICATION
                         || table.isYetToCatchUp()

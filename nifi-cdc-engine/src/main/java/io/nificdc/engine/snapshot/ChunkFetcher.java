@@ -98,7 +98,7 @@ public final class ChunkFetcher {
     static ScannedTable describe(Source source, ConnectorState state, TableState table) {
         SourceTable described = source.catalog().describe(table.table());
         LogEnd.requireServer(source, described.serverId(), state);
-        if (described.sourceSchema().fingerprint() != table.declared()) {
+        if (described.sourceSchema().fingerprint() != table.sourceFingerprint()) {
             throw TableException.reload(table.table(), "its columns or its key changed while it was read");
         }
         TableSchema copied =

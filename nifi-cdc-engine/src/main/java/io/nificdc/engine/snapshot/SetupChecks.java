@@ -34,7 +34,7 @@ public record SetupChecks(
                     (table, spec) -> writable ? statements(dryRun, table, spec) : List.of();
             ConnectorState state = context.state().read();
             checks.addAll(
-                    state.tables().isEmpty() && !state.privacy().recalled()
+                    state.tables().isEmpty() && !state.privacy().rulesRestored()
                             ? preview.check(copies, statements)
                             : preview.check(copies, rememberedAfterStart(state, copies), statements));
         }
@@ -43,7 +43,7 @@ public record SetupChecks(
     }
 
     private RememberedRules rememberedAfterStart(ConnectorState seen, ReplicatedTables copies) {
-        ConnectorState state = (seen.privacy().recalled() ? seen : seen.recall(RememberedRules.in(copies)))
+        ConnectorState state = (seen.privacy().rulesRestored() ? seen : seen.restoreRules(RememberedRules.in(copies)))
                 .rememberFilters(settings.rules());
         return state.privacy().remembered().withColumnSelections(state.columnSelections());
     }

@@ -236,7 +236,7 @@ public final class SnapshotPlanner {
             Instant now = context.clock().instant();
             context.state()
                     .update(state -> state.changeAll(table -> Optional.ofNullable(changes.get(table.scanId()))
-                            .map(change -> table.withScanProgress(change).withVerification(old -> old.readUntil(now)))
+                            .map(change -> table.withScanProgress(change).withVerification(old -> old.scanEndedAt(now)))
                             .orElse(table)));
         }
     }

@@ -61,7 +61,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
         FilterCheck filters =
                 new FilterCheck(new TableLookups(source.catalog(), copies), all, selected, columnSelections);
         Optional<String> refusal = selected.isEmpty()
-                ? Optional.of(TableSelection.nothingSelected(source))
+                ? Optional.of(TableDiscovery.nothingSelected(source))
                 : StateSizeLimit.refusal(selected.size());
         List<CheckResult> checks = new ArrayList<>(refusal.map(why -> List.of(CheckResult.failed("Tables", why)))
                 .orElseGet(() -> selected.stream()

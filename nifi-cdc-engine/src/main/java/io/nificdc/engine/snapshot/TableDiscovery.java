@@ -77,7 +77,7 @@ final class TableDiscovery {
         Set<TableId> older = requireNonNullElse(previousTables, existing);
         context.state()
                 .update(state -> state.select(kept, now)
-                        .grant(requests)
+                        .applySnapshotRequests(requests)
                         .stillSelecting(selection)
                         .changeAll(table ->
                                 table.adoptable() && !older.contains(table.table()) ? table.needingSnapshot() : table));
@@ -123,15 +123,14 @@ final class TableDiscovery {
         context.health()
                 .noteSelection(
                         wanted.isEmpty()
-                                ? List.of(Condition.of(
-                                        Condition.Kind.NOT_REPLICATED, TableSelection.nothingSelected(source)))
+                                ? List.of(Condition.of(Condition.Kind.NOT_REPLICATED, nothingSelected(source)))
                                 : refused);
         return surplus;
     }
 
     private List<String> warnings(Set<TableId> selected) {
         if (selected.isEmpty()) {
-            return List.of(TableSelection.nothingSelected(source));
+            return List.of(nothingSelected(source));
         }
         return Stream.concat(
                         rules.warnOfUnusedKeys(selected).stream(),
@@ -154,5 +153,9 @@ final class TableDiscovery {
 
     private void warn(String message) {
         context.reporter().report(Reporter.Level.WARNING, message);
+    }
+
+    static String nothingSelected(Source source) {
+        return "No table is selected. " + source.catalog().howToSelect();
     }
 }

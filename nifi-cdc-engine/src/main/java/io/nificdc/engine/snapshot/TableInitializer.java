@@ -167,7 +167,7 @@ public final class TableInitializer {
     public void retireUnused(Group group, ConnectorState started) {
         group.tables.keySet().stream()
                 .filter(generation -> started.at(generation).isEmpty())
-                .forEach(destination.staging()::retire);
+                .forEach(destination.staging()::dropGeneration);
     }
 
     /** Returns the spec that a table will start with, or empty if the table has to wait. */

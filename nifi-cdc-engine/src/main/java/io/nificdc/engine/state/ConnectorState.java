@@ -217,8 +217,8 @@ public record ConnectorState(
      * Takes in the rules that the destination remembers, unless that has been done. A table's own column selection
      * follows the log, so it is not replaced, and only gains excluded names.
      */
-    public ConnectorState recall(RememberedRules stored) {
-        if (privacy.recalled()) {
+    public ConnectorState restoreRules(RememberedRules stored) {
+        if (privacy.rulesRestored()) {
             return this;
         }
         SortedMap<TableId, ColumnSelection> columnSelections = columnSelections();
@@ -232,7 +232,7 @@ public record ConnectorState(
                             ? own.remembering(remembered.rememberedColumns().toList(), remembered.excludedFields())
                             : remembered);
         });
-        return withPrivacy(old -> old.recall(stored))
+        return withPrivacy(old -> old.restoreRules(stored))
                 .withColumnSelections(columnSelections)
                 .nextEpoch();
     }
@@ -308,7 +308,7 @@ public record ConnectorState(
      * Starts the snapshots that new entries in the operator's lists ask for. A backfill that is already listed at a
      * reinstall counts as done by the earlier installation.
      */
-    public ConnectorState grant(SnapshotRequests asked) {
+    public ConnectorState applySnapshotRequests(SnapshotRequests asked) {
         SnapshotRequests earlier = requireNonNullElse(requests, SnapshotRequests.NONE);
         return asked.equals(requests)
                 ? this

@@ -48,7 +48,7 @@ final class ConnectorStateCodecs {
             in -> new PrivacyState.TableProblem(in.required("table", TABLE_ID), in.text("problem")));
 
     private static final JsonCodec<PrivacyState> PRIVACY_STATE = JsonCodec.object(
-            (value, out) -> out.put("recalled", value.recalled())
+            (value, out) -> out.put("recalled", value.rulesRestored())
                     .put("remembered", value.remembered(), REMEMBERED_RULES)
                     .put("ruleProblems", value.ruleProblems(), JsonCodec.TEXTS.map())
                     .put("leftovers", value.leftovers(), TABLE_PROBLEM.list())
@@ -63,7 +63,7 @@ final class ConnectorStateCodecs {
     private static final JsonCodec<StoppedTable> STOPPED_TABLE = JsonCodec.object(
             (value, out) -> out.put("table", value.table(), TABLE_ID)
                     .put("asOf", value.asOf(), AS_OF)
-                    .put("settled", value.settled())
+                    .put("settled", value.needsNoWarning())
                     .put("missing", value.missing()),
             in -> new StoppedTable(
                     in.required("table", TABLE_ID),

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /**
  * The part of the state that keeps excluded data out of the destination.
  *
- * @param recalled whether the rules that the destination remembers have been read. Nothing is copied before that
+ * @param rulesRestored whether the rules that the destination remembers have been read. Nothing is copied before that
  * @param remembered the remembered rules. They list only deselected tables, since a selected table has its column
  *     selection in its {@link TableState}
  * @param ruleProblems for each parameter, messages about the entries that match nothing
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param purged the fingerprint of the rules and tables for which the destination was last purged
  */
 public record PrivacyState(
-        boolean recalled,
+        boolean rulesRestored,
         RememberedRules remembered,
         Map<String, List<String>> ruleProblems,
         List<TableProblem> leftovers,
@@ -32,10 +32,10 @@ public record PrivacyState(
     public record TableProblem(TableId table, String problem) {}
 
     public PrivacyState withRemembered(RememberedRules present) {
-        return new PrivacyState(recalled, present, ruleProblems, leftovers, purged);
+        return new PrivacyState(rulesRestored, present, ruleProblems, leftovers, purged);
     }
 
-    PrivacyState recall(RememberedRules stored) {
+    PrivacyState restoreRules(RememberedRules stored) {
         return new PrivacyState(true, stored, ruleProblems, leftovers, purged);
     }
 
@@ -43,7 +43,7 @@ public record PrivacyState(
         Map<String, List<String>> all = new TreeMap<>(ruleProblems);
         all.put(parameter, problems);
         all.values().removeIf(List::isEmpty);
-        return new PrivacyState(recalled, remembered, all, leftovers, purged);
+        return new PrivacyState(rulesRestored, remembered, all, leftovers, purged);
     }
 
     public PrivacyState withLeftover(TableId table, Optional<String> problem) {
@@ -52,11 +52,11 @@ public record PrivacyState(
                         problem.map(text -> new TableProblem(table, text)).stream())
                 .sorted(Comparator.comparing(TableProblem::table))
                 .toList();
-        return new PrivacyState(recalled, remembered, ruleProblems, all, purged);
+        return new PrivacyState(rulesRestored, remembered, ruleProblems, all, purged);
     }
 
     public PrivacyState withPurged(long fingerprint) {
-        return new PrivacyState(recalled, remembered, ruleProblems, leftovers, fingerprint);
+        return new PrivacyState(rulesRestored, remembered, ruleProblems, leftovers, fingerprint);
     }
 
     public Optional<String> leftover(TableId table) {

@@ -17,7 +17,7 @@ public record Replay(Basis basis, long from, long until) {
         EMPTY
     }
 
-    public Replay voidUpTo(long offset) {
+    public Replay discardUpTo(long offset) {
         return new Replay(basis, Math.max(from, offset), until);
     }
 }

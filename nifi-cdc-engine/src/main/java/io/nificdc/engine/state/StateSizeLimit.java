@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** Keeps the state within what NiFi lets a component store: one ZooKeeper node or Kubernetes ConfigMap of 1 MiB. */
 public final class StateSizeLimit {
-    public static final int MOST_TABLES = 3000;
+    public static final int MAX_TABLES = 3000;
 
     public static final String ADVICE =
             "Select fewer tables, and give the others to a second connector (./cdc flow --name)";
@@ -55,12 +55,12 @@ public final class StateSizeLimit {
     /** Returns the message that refuses this number of tables, or empty if the state can hold them. */
     public static Optional<String> refusal(int tables) {
         return Optional.of(tables)
-                .filter(count -> count > MOST_TABLES)
+                .filter(count -> count > MAX_TABLES)
                 .map(count -> String.format(
                         Locale.ROOT,
                         "%,d tables are selected, and the Table State Store holds %,d. %s",
                         count,
-                        MOST_TABLES,
+                        MAX_TABLES,
                         ADVICE));
     }
 

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * A table that has left replication, and whose copy is still in the destination.
  *
  * @param asOf the position that the copy shows, or null if that is unknown
- * @param settled whether the stop needs no warning, because the table was dropped or stopped under an earlier
+ * @param needsNoWarning whether the stop needs no warning, because the table was dropped or stopped under an earlier
  *     installation
  * @param missing whether the table is still selected, and has left only because the source no longer lists it
  */
-public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolean settled, boolean missing) {
+public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolean needsNoWarning, boolean missing) {
     /** The state has little room, so the oldest stopped tables beyond this number are forgotten. */
     private static final int MAX_REMEMBERED = 1000;
 
@@ -41,6 +41,6 @@ public record StoppedTable(TableId table, TableNotes.@Nullable AsOf asOf, boolea
     }
 
     StoppedTable selected(boolean isSelected) {
-        return new StoppedTable(table, asOf, settled, isSelected && !settled);
+        return new StoppedTable(table, asOf, needsNoWarning, isSelected && !needsNoWarning);
     }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param claimed the highest generation number that has been given out. The log reader claims numbers for schema
  *     changes
  * @param fingerprint the fingerprint of the copied columns at the checkpoint, or 0 if the generation has not started
- * @param declared the fingerprint of the source's schema at the checkpoint
+ * @param sourceFingerprint the fingerprint of the source's schema at the checkpoint
  * @param start the snapshot covers the log up to this offset
  * @param lastChange the offset of the newest change in the journals
  * @param journaled the row count of each journal that has rows which no merge has seen
@@ -47,7 +47,7 @@ public record TableState(
         int claimed,
         TablePhase phase,
         long fingerprint,
-        long declared,
+        long sourceFingerprint,
         long start,
         long lastChange,
         List<JournalRowCount> journaled,
@@ -129,7 +129,7 @@ public record TableState(
     }
 
     /** Returns true if a merge up to the checkpoint would end the table's snapshot or replay. */
-    public boolean readyToJoin(Position checkpoint) {
+    public boolean isReadyForFirstMerge(Position checkpoint) {
         return readyToPublish(checkpoint) || (replay != null && replay.until() <= checkpoint.offset());
     }
 
@@ -204,8 +204,8 @@ public record TableState(
         });
     }
 
-    public TableState voidUpTo(long offset) {
-        return replay == null ? this : withReplay(replay.voidUpTo(offset));
+    public TableState discardUpTo(long offset) {
+        return replay == null ? this : withReplay(replay.discardUpTo(offset));
     }
 
     /** Returns the progress of the table's snapshot or of the scan for its comparison, or null if there is neither. */
@@ -285,7 +285,7 @@ public record TableState(
                     table.alterations(Stream.concat(alterations.stream(), Stream.of(alteration))
                             .toList());
                     table.fingerprint(newSpec.schema().fingerprint());
-                    table.declared(newSpec.source().fingerprint());
+                    table.sourceFingerprint(newSpec.source().fingerprint());
                     table.verification(verification.abandoned());
                 });
     }
@@ -396,7 +396,7 @@ public record TableState(
     private static void begin(TableStateBuilder table, TablePhase first, ReplicationSpec spec) {
         table.phase(first)
                 .fingerprint(spec.schema().fingerprint())
-                .declared(spec.source().fingerprint())
+                .sourceFingerprint(spec.source().fingerprint())
                 .columnSelection(spec.columnSelection())
                 .keyed(spec.schema().hasKey())
                 .adoptable(false)

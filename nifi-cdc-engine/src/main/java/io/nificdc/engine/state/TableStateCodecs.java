@@ -96,7 +96,7 @@ final class TableStateCodecs {
             (value, out) -> out.put("start", value.start())
                     .put("begunAt", value.begunAt())
                     .put("seconds", value.seconds())
-                    .put("answers", value.answers())
+                    .put("answers", value.servesRequest())
                     .put("repairs", value.repairs())
                     .put("paced", value.paced())
                     .put("progress", value.progress(), SCAN_PROGRESS),
@@ -128,7 +128,7 @@ final class TableStateCodecs {
 
     private static final JsonCodec<VerificationState> VERIFICATION_STATE = JsonCodec.object(
             (value, out) -> out.put("readings", value.scanCount())
-                    .put("asked", value.asked(), ACTION)
+                    .put("asked", value.requestedAction(), ACTION)
                     .put("scheduled", value.scheduled())
                     .put("doubt", value.drift(), SUSPECTED_DRIFT)
                     .put("doubtAt", value.driftOffset())
@@ -179,7 +179,7 @@ final class TableStateCodecs {
                     .put("claimed", value.claimed())
                     .put("phase", value.phase(), TABLE_PHASE)
                     .put("fingerprint", value.fingerprint())
-                    .put("declared", value.declared())
+                    .put("declared", value.sourceFingerprint())
                     .put("start", value.start())
                     .put("lastChange", value.lastChange())
                     .put("journaled", value.journaled(), JOURNAL_ROW_COUNT.list())

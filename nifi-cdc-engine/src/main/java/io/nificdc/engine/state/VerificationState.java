@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * journal and while the table keeps replicating. A run of Verify Tables or a suspected drift starts one.
  *
  * @param scanCount how many scans have been begun, which is also the number of the latest
- * @param asked the action that a run of Verify Tables is still waiting for
+ * @param requestedAction the action that a run of Verify Tables is still waiting for
  * @param scheduled whether that run was started by the schedule, and not by the operator
  * @param drift the suspected drift, which stays until a comparison or a snapshot has shown or made the copy right
  * @param driftOffset the offset of the newest suspected drift that still calls for a comparison, or 0
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record VerificationState(
         int scanCount,
-        @Nullable Action asked,
+        @Nullable Action requestedAction,
         boolean scheduled,
         @Nullable SuspectedDrift drift,
         long driftOffset,
@@ -75,7 +75,7 @@ public record VerificationState(
      *     compared
      * @param begunAt when the scan began, in epoch seconds
      * @param seconds how long the scan's chunks took
-     * @param answers whether a run of Verify Tables was waiting when the scan began, and so gets its result
+     * @param servesRequest whether a run of Verify Tables was waiting when the scan began, and so gets its result
      * @param repairs whether differences are repaired
      * @param paced whether the chunks are fetched one at a time, with pauses between them
      */
@@ -83,13 +83,13 @@ public record VerificationState(
             long start,
             long begunAt,
             long seconds,
-            boolean answers,
+            boolean servesRequest,
             boolean repairs,
             boolean paced,
             ScanProgress progress) {
 
         private Attempt with(long took, ScanProgress reached) {
-            return new Attempt(start, begunAt, took, answers, repairs, paced, reached);
+            return new Attempt(start, begunAt, took, servesRequest, repairs, paced, reached);
         }
     }
 
@@ -98,7 +98,7 @@ public record VerificationState(
      */
     public VerificationState ask(Action action) {
         return edit(builder -> {
-            builder.asked(action);
+            builder.requestedAction(action);
             builder.scheduled(false);
             builder.failedAttempts(0);
             if (attempt != null && (attempt.paced || scheduled)) {
@@ -108,10 +108,10 @@ public record VerificationState(
     }
 
     public VerificationState schedule(Action action) {
-        return asked != null
+        return requestedAction != null
                 ? this
                 : edit(builder -> {
-                    builder.asked(action);
+                    builder.requestedAction(action);
                     builder.scheduled(true);
                     builder.failedAttempts(0);
                 });
@@ -119,7 +119,7 @@ public record VerificationState(
 
     /** Returns true if a run that the operator started is waiting for this table. */
     public boolean isRequested() {
-        return asked != null && !scheduled;
+        return requestedAction != null && !scheduled;
     }
 
     /**
@@ -140,7 +140,9 @@ public record VerificationState(
 
     /** Returns the rows that the current scan covers, or an empty list if it covers all. */
     public List<RowRange> ranges() {
-        return attempt == null || attempt.answers || drift == null || difference != null ? List.of() : drift.ranges();
+        return attempt == null || attempt.servesRequest || drift == null || difference != null
+                ? List.of()
+                : drift.ranges();
     }
 
     /**
@@ -171,7 +173,7 @@ public record VerificationState(
     }
 
     public boolean isDue(Instant now) {
-        return attempt == null && (asked != null || isDriftCheckDue(now));
+        return attempt == null && (requestedAction != null || isDriftCheckDue(now));
     }
 
     /**
@@ -180,14 +182,14 @@ public record VerificationState(
      */
     public VerificationState begin(long start, boolean paced, boolean partial, Instant now) {
         boolean repairs = awaitsOperator()
-                ? asked == Action.REPAIR && !scheduled
-                : asked == Action.REPAIR || (drift != null && !partial);
+                ? requestedAction == Action.REPAIR && !scheduled
+                : requestedAction == Action.REPAIR || (drift != null && !partial);
         return edit(builder -> {
             builder.scanCount(scanCount + 1);
             // An offset of an earlier timeline may lie ahead of the present log.
             builder.driftOffset(Math.min(driftOffset, start));
-            builder.attempt(
-                    new Attempt(start, now.getEpochSecond(), 0, asked != null, repairs, paced, ScanProgress.UNPLANNED));
+            builder.attempt(new Attempt(
+                    start, now.getEpochSecond(), 0, requestedAction != null, repairs, paced, ScanProgress.UNPLANNED));
         });
     }
 
@@ -195,7 +197,7 @@ public record VerificationState(
         return attempt == null ? this : with(attempt.with(attempt.seconds, change.apply(attempt.progress)));
     }
 
-    public VerificationState readUntil(Instant now) {
+    public VerificationState scanEndedAt(Instant now) {
         return attempt == null ? this : with(attempt.with(now.getEpochSecond() - attempt.begunAt, attempt.progress));
     }
 
@@ -235,7 +237,7 @@ public record VerificationState(
      */
     public VerificationState giveUp(String reason, Instant now) {
         return edit(builder -> {
-            builder.asked(null);
+            builder.requestedAction(null);
             builder.scheduled(false);
             builder.failedAttempts(0);
             builder.lastResult(VerificationResult.unchecked(reason, now));
@@ -256,8 +258,8 @@ public record VerificationState(
         Attempt done = requireNonNull(attempt);
         boolean differs = found.outcome() == VerificationResult.Outcome.DIFFERENT;
         return edit(builder -> {
-            if (done.answers) {
-                builder.asked(null);
+            if (done.servesRequest) {
+                builder.requestedAction(null);
                 builder.scheduled(false);
             }
             if (driftOffset <= done.start && (!differs || awaitsOperator() || partial)) {
@@ -267,7 +269,7 @@ public record VerificationState(
             builder.pausedUntil(found.at()
                     + Math.clamp(done.paced ? 0 : PAUSE_PER_SCAN * done.seconds, MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS));
             builder.failedAttempts(0);
-            builder.lastResult(done.answers || differs || difference != null ? found : lastResult);
+            builder.lastResult(done.servesRequest || differs || difference != null ? found : lastResult);
             builder.difference(null);
             dropAttempt(builder);
         });

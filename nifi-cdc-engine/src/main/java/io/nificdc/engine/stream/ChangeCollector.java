@@ -123,7 +123,7 @@ final class ChangeCollector implements ChangeSink {
     }
 
     @Override
-    public void cascadeFurther(Cascade cascade, long offset) {
+    public void indirectCascade(Cascade cascade, long offset) {
         if (wants(cascade.child(), offset)) {
             long at = timeline.place(offset);
             requireNonNull(tables.get(cascade.child())).cascade(new Cascade.Span(cascade, false, at, at));
@@ -155,7 +155,7 @@ final class ChangeCollector implements ChangeSink {
         for (TableState table : affectedTables(store.read(), affected, offset)) {
             TableChanges changes = tables.get(table.table());
             if (changes != null && changes.replayedOver(offset).equals(Optional.of(Replay.Basis.CURRENT))) {
-                changes.voidUpTo(offset);
+                changes.discardUpTo(offset);
             } else {
                 needSnapshot.add(table.table());
             }

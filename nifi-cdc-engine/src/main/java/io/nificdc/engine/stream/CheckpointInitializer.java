@@ -77,7 +77,7 @@ final class CheckpointInitializer {
                                                 .withRewind(isAtEarliest ? start : null)));
         inherited.stream()
                 .filter(table -> table.capturing() && !begun.isCapturing(table.generation()))
-                .forEach(table -> destination.staging().retire(table.generation()));
+                .forEach(table -> destination.staging().dropGeneration(table.generation()));
         if (lastMerged == null && start.equals(begun.merged())) {
             // An empty merge records the position in the destination. Without one, a connector that reads another
             // server could not tell that it must not take this destination over.
@@ -93,7 +93,7 @@ final class CheckpointInitializer {
         TableState added = TableState.added(table, addedAt);
         Generation current = controlState.watermarks().keySet().stream()
                 .filter(generation -> generation.table().equals(table)
-                        && controlState.usable().contains(generation))
+                        && controlState.matchingGenerations().contains(generation))
                 .reduce((one, other) -> other.supersedes(one) ? other : one)
                 .orElse(null);
         if (current == null) {
@@ -106,7 +106,7 @@ final class CheckpointInitializer {
             }
             Generation next =
                     new Generation(table, addedAt, controlState.newest(current).number() + 1);
-            destination.staging().renew(next, spec, OptionalLong.of(controlState.watermark()));
+            destination.staging().prepareWithoutSnapshot(next, spec, OptionalLong.of(controlState.watermark()));
             return added.claim(next, controlState.watermark()).inherit(spec);
         } catch (TableException failure) {
             return added.loseCopy(failure.reason());

@@ -102,8 +102,8 @@ final class EpochReader implements AutoCloseable {
         return stream.isDrained() && !sent.isAfter(state.checkpoint());
     }
 
-    Map<String, String> facts() {
-        return stream.facts();
+    Map<String, String> viewStateEntries() {
+        return stream.viewStateEntries();
     }
 
     /** Fills one buffer from the log, and sends its batches. */

@@ -55,7 +55,8 @@ final class ForeignKeyVisibility {
             return false;
         }
         // Epochs begin often while tables are added, so an epoch's first check covers only the tables with a warning.
-        Set<TableId> others = nextCheck.equals(Instant.EPOCH) ? Set.of() : inTurn(state, now);
+        Set<TableId> others =
+                nextCheck.equals(Instant.EPOCH) || !catalog.hasUnloggedCascades() ? Set.of() : inTurn(state, now);
         nextCheck = now.plus(INTERVAL);
         boolean changed = false;
         for (TableState table : state.tables().values()) {

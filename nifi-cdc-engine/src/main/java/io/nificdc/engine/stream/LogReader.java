@@ -96,7 +96,7 @@ public final class LogReader implements AutoCloseable {
                 lastError,
                 inTouch && epoch != null && epoch.hasCaughtUp(state),
                 lastHeard,
-                epoch == null ? Map.of() : epoch.facts());
+                epoch == null ? Map.of() : epoch.viewStateEntries());
     }
 
     private boolean read(BatchSink batchSink) {
@@ -139,7 +139,7 @@ public final class LogReader implements AutoCloseable {
             new CheckpointInitializer(context, settings).run(seen);
             return false;
         }
-        if (!seen.privacy().recalled()) {
+        if (!seen.privacy().rulesRestored()) {
             new InstallationCheck(context.state(), settings.destination()).loadRememberedRules(seen);
             return false;
         }

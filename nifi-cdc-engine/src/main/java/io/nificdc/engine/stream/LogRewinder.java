@@ -115,8 +115,8 @@ final class LogRewinder {
         return state.nextEpoch()
                 .withCheckpoint(rewind)
                 .changeAll(table -> table.isYetToCatchUp()
-                        ? unlessCurrent.apply(table.voidUpTo(rewind.offset()))
-                        : table.voidUpTo(rewind.offset()));
+                        ? unlessCurrent.apply(table.discardUpTo(rewind.offset()))
+                        : table.discardUpTo(rewind.offset()));
     }
 
     /**

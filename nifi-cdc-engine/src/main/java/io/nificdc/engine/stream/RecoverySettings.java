@@ -31,11 +31,13 @@ public record RecoverySettings(Strategy strategy, String position, boolean backf
         };
     }
 
-    /**
-     * Returns a text that changes only when the operator makes a new decision. The state stores it, so the strategies
-     * must keep their names.
-     */
+    /** Returns a text that changes whenever these settings do. The state stores it, so the names are spelled out. */
     String identity() {
-        return strategy == Strategy.SPECIFIC_POSITION ? strategy + " " + Fingerprints.of(position) : strategy.name();
+        return switch (strategy) {
+            case RETRY_CURRENT_POSITION -> "RETRY_CURRENT_POSITION";
+            case NEXT_AVAILABLE_POSITION -> "NEXT_AVAILABLE_POSITION";
+            case MOST_RECENT_POSITION -> "MOST_RECENT_POSITION";
+            case SPECIFIC_POSITION -> "SPECIFIC_POSITION " + Fingerprints.of(position);
+        };
     }
 }

@@ -22,7 +22,7 @@ final class ReplayDdlHandler {
             return;
         }
         if (basis == Replay.Basis.CURRENT) {
-            changes.voidUpTo(offset); // The copy reflects the DDL.
+            changes.discardUpTo(offset); // The copy reflects the DDL.
             return;
         }
         TableId table = changes.generation().table();
@@ -43,7 +43,7 @@ final class ReplayDdlHandler {
                     throw TableException.reload(
                             table, "the log alters it, and nothing tells whether its copy reflects that");
                 }
-                changes.voidUpTo(offset);
+                changes.discardUpTo(offset);
             }
             case Ddl.Harmless unused -> {}
             case Ddl.CreateIfAbsent unused -> {}

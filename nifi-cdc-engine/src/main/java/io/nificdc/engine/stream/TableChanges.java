@@ -76,7 +76,7 @@ final class TableChanges implements ChangeSink.Changes {
         this.start = Math.max(table.start(), replay == null ? rewindOffset : replay.from());
         this.generation = table.atCheckpoint();
         this.fingerprint = table.fingerprint();
-        this.sourceFingerprint = table.declared();
+        this.sourceFingerprint = table.sourceFingerprint();
         this.selection = table.columnSelection();
         this.capturing = table.capturing();
     }
@@ -122,7 +122,7 @@ final class TableChanges implements ChangeSink.Changes {
     }
 
     /** Records during a replay that the copy reflects this offset, so that no earlier change is applied. */
-    void voidUpTo(long changeOffset) {
+    void discardUpTo(long changeOffset) {
         voidedUpTo = changeOffset;
     }
 
@@ -185,7 +185,7 @@ final class TableChanges implements ChangeSink.Changes {
                 if (replayedOver(at)
                         .filter(basis -> basis != Replay.Basis.EMPTY)
                         .isPresent()) {
-                    voidUpTo(at);
+                    discardUpTo(at);
                     return 0;
                 }
                 throw TableException.reload(
@@ -226,7 +226,7 @@ final class TableChanges implements ChangeSink.Changes {
         long past = voidedUpTo;
         voidedUpTo = 0;
         if (past != 0) {
-            buffer.defer(generation, table -> table.voidUpTo(past));
+            buffer.defer(generation, table -> table.discardUpTo(past));
         }
         SuspectedDrift raised = drift;
         long raisedAt = driftOffset;

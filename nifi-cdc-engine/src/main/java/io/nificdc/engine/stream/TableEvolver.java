@@ -93,7 +93,7 @@ final class TableEvolver {
         } finally {
             // If the table was stopped meanwhile, the staging cleaner may have run before the journal existed.
             if (!store.read().isCapturing(next)) {
-                staging.retire(next);
+                staging.dropGeneration(next);
             }
         }
         return next;

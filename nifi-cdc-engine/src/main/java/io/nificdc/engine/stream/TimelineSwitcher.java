@@ -83,7 +83,7 @@ final class TimelineSwitcher {
         } finally {
             // If a table was stopped meanwhile, the staging cleaner may have run before its new journal existed.
             ConnectorState now = store.read();
-            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(staging::retire);
+            renewed.stream().filter(generation -> !now.isCapturing(generation)).forEach(staging::dropGeneration);
         }
     }
 
@@ -91,7 +91,7 @@ final class TimelineSwitcher {
         try {
             ReplicationSpec spec = control.spec(table.generation());
             renewed.add(table.newestClaim());
-            staging.renew(
+            staging.prepareWithoutSnapshot(
                     table.newestClaim(),
                     spec,
                     table.isYetToCatchUp() ? OptionalLong.empty() : OptionalLong.of(end.offset()));

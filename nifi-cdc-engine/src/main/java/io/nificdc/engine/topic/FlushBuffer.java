@@ -21,8 +21,7 @@ final class FlushBuffer {
     private static final int PART_BYTES = 2 * 1024 * 1024;
 
     /** The encoder needs no limit of its own, because {@link RowSchema} has already checked the size of each value. */
-    private static final ValueLimit NO_LIMIT =
-            new ValueLimit(ValueLimit.MOST_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE);
+    private static final ValueLimit NO_LIMIT = new ValueLimit(ValueLimit.MAX_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE);
 
     private final TableId table;
     private final List<TopicTable.Part> sealed = new ArrayList<>();

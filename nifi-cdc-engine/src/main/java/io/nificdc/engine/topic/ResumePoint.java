@@ -49,7 +49,7 @@ record ResumePoint(LastStoredRecord last, long offset, Broker.Bounds bounds, boo
      */
     private static long start(
             TopicTable.PartitionAppender appender, Broker.Bounds bounds, TopicSettings.OffsetReset reset) {
-        if (appender.hasEarlierTopic() || appender.hadTopic()) {
+        if (appender.hasEarlierTopic() || appender.wasLoadedBefore()) {
             return 0;
         }
         return switch (reset) {

@@ -41,8 +41,8 @@ public final class VerificationCoordinator {
     public Merge.Step plan(Merge.Step step, TableState table, Position upTo) {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
-        Merge.Kept kept =
-                new Merge.Kept(verification.oldestLiveScan(), attempt == null ? Long.MAX_VALUE : attempt.start());
+        Merge.RetainedRows kept = new Merge.RetainedRows(
+                verification.oldestLiveScan(), attempt == null ? Long.MAX_VALUE : attempt.start());
         if (attempt == null
                 || !verification.isReadyAt(upTo)
                 || !context.state().read().isScanning(table.scanId())) {
@@ -115,7 +115,7 @@ public final class VerificationCoordinator {
         if (comparison != null && finding != null) {
             VerificationResult comparisonResult = comparisonResult(comparison, finding, now);
             boolean alarming = comparisonResult.differences() > 0
-                    && (requireNonNull(before.verification().attempt()).answers() || !comparison.repairs());
+                    && (requireNonNull(before.verification().attempt()).servesRequest() || !comparison.repairs());
             SuspectedDrift drift = before.verification().drift();
             context.reporter()
                     .report(

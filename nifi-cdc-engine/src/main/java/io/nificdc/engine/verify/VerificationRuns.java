@@ -117,7 +117,7 @@ public final class VerificationRuns {
     private static boolean cannotBegin(TableState table, Instant now) {
         VerificationState.Attempt attempt = table.verification().attempt();
         return attempt != null
-                && attempt.answers()
+                && attempt.servesRequest()
                 && attempt.progress().planned() == 0
                 && now.isAfter(Instant.ofEpochSecond(attempt.begunAt()).plus(MAX_TIME_TO_BEGIN));
     }
@@ -152,6 +152,6 @@ public final class VerificationRuns {
     }
 
     static boolean isPending(TableState table) {
-        return table.verification().asked() != null;
+        return table.verification().requestedAction() != null;
     }
 }

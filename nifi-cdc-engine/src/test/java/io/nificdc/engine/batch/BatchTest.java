@@ -128,9 +128,9 @@ class BatchTest {
                 new StagingTable(new Generation(new TableId("shop", "t"), 1, 1), StagingTable.Role.LOAD, schema);
         byte[] value = new byte[(64 << 20) + 1];
         BatchEncoder nulling =
-                new BatchEncoder(table, new ValueLimit(ValueLimit.MOST_ROW_BYTES, ValueLimit.Strategy.SET_NULL));
+                new BatchEncoder(table, new ValueLimit(ValueLimit.MAX_ROW_BYTES, ValueLimit.Strategy.SET_NULL));
         BatchEncoder failing =
-                new BatchEncoder(table, new ValueLimit(ValueLimit.MOST_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE));
+                new BatchEncoder(table, new ValueLimit(ValueLimit.MAX_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE));
         for (BatchEncoder batch : List.of(nulling, failing)) {
             RowWriter row = batch.nextRow();
             row.writeBytes(value, 0, batch.equals(nulling) ? value.length : 0);

@@ -8,7 +8,7 @@ import io.nificdc.api.model.Position;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.Timeline;
 import io.nificdc.engine.MemoryStorage;
-import io.nificdc.engine.runtime.ConnectorContext;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.StateStore;
 import java.time.Instant;
@@ -26,7 +26,9 @@ class MergeSizeLimitTest {
     @Test
     void aNewMergerTriesSmallerMergesOfABacklogBeforeItStopsATable() {
         MemoryStorage storage = new MemoryStorage();
-        StateStore before = new ConnectorContext(storage, (level, message) -> {}, Instant::now).state();
+        StateStore before = new ReplicationEngine(storage, (level, message) -> {}, Instant::now)
+                .context()
+                .state();
         for (int offset = 1; offset < 8; offset++) {
             Position left = at(offset);
             before.update(state -> state.withCheckpoint(at(left.offset() + 1))
@@ -34,7 +36,8 @@ class MergeSizeLimitTest {
         }
 
         MergeSizeLimit limit = new MergeSizeLimit();
-        ConnectorState state = new ConnectorContext(storage, (level, message) -> {}, Instant::now)
+        ConnectorState state = new ReplicationEngine(storage, (level, message) -> {}, Instant::now)
+                .context()
                 .state()
                 .read();
         MergeTooLargeException strain =

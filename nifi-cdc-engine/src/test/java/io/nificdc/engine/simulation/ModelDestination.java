@@ -54,7 +54,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The destination contract in memory. It does as it is told, and guards nothing that the core must guard. */
+/** The destination contract in memory. It does as it is told, and guards nothing that the engine must guard. */
 final class ModelDestination
         implements Destination, ControlStore, Staging, MergeCommitter, ReplicatedTables, TableAdmin, StatusSink {
     /** A destination table's live rows, and the position that it was last merged to. */
@@ -66,7 +66,7 @@ final class ModelDestination
     private final Map<TableId, Copy> copies = new HashMap<>();
     private final Map<Generation, ReplicationSpec> everPrepared = new HashMap<>();
     private final Map<TableId, Integer> owned = new TreeMap<>();
-    /** Keys whose rows somebody has edited by hand. A change or a repair that writes the row mends it. */
+    /** Keys whose rows somebody has edited by hand. A change or a repair that writes the row corrects it. */
     private final Map<TableId, Set<Long>> edited = new HashMap<>();
 
     /** Whether every table must be copied under a filter, and with Hard deletes. */
@@ -75,7 +75,7 @@ final class ModelDestination
     /** Whether a copy can differ from its source without an edit, as the log lacks some changes. */
     boolean expectsDifferences;
 
-    /** Whether a merge has raised a doubt itself since the status view was last written. */
+    /** Whether a merge has suspected drift itself since the status view was last written. */
     boolean hasUnreportedDrift;
 
     private final Map<TableId, KnownDefects> defects = new HashMap<>();
@@ -251,7 +251,7 @@ final class ModelDestination
     }
 
     @Override
-    public void renew(Generation generation, ReplicationSpec spec, OptionalLong current) {
+    public void prepareWithoutSnapshot(Generation generation, ReplicationSpec spec, OptionalLong current) {
         calls++;
         if (!copies.containsKey(generation.table())) {
             throw TableException.reload(generation.table(), "its table is gone");
@@ -328,7 +328,7 @@ final class ModelDestination
         merge.steps().stream()
                 .sorted(Comparator.comparing(step -> step.generation().table()))
                 .forEach(step -> merged.put(step.generation().table(), merge(step, merge, merged)));
-        // Other tasks may have run while a doubt was stored.
+        // Other tasks may have run while the suspected drift was stored.
         if (!isExpected(merge)
                 || !journals.keySet()
                         .containsAll(merge.steps().stream()
@@ -360,7 +360,7 @@ final class ModelDestination
         checkStep(step, journal);
         Map<Long, Long> rows =
                 new HashMap<>(step.publishes() ? existing(loads, step.generation()) : copies.get(table).rows);
-        if (step.opening() instanceof Merge.Opening.Alteration) {
+        if (step.preparation() instanceof Merge.Preparation.Alteration) {
             rows.replaceAll((key, old) -> Long.valueOf(
                     everPrepared.get(step.generation()).inheritance().defaults().get("v")));
         }
@@ -397,7 +397,7 @@ final class ModelDestination
         assertThat(step.deletes().strategy() == DeleteRule.Strategy.HARD)
                 .as("Hard deletes are never forgotten")
                 .isEqualTo(expectsPrivacyRules);
-        assertThat(step.opening() instanceof Merge.Opening.None)
+        assertThat(step.preparation() instanceof Merge.Preparation.None)
                 .as("a snapshot or an alteration is applied once")
                 .isEqualTo(hasPublished(step.generation()));
     }
@@ -454,7 +454,7 @@ final class ModelDestination
     public void write(StatusUpdate status) {
         calls++;
         if (status.installation().equals(installation)) {
-            if (status.whole()) {
+            if (status.replacesAll()) {
                 defects.clear();
             }
             status.rows().forEach(row -> defects.put(row.table(), row.defects()));
@@ -465,7 +465,7 @@ final class ModelDestination
     @Override
     public Map<TableId, KnownDefects> knownDefects() {
         if (defects.values().stream().anyMatch(known -> known.drift() != null)) {
-            events.merge("doubts handed on", 1, Integer::sum);
+            events.merge("suspected drifts handed on", 1, Integer::sum);
         }
         return Map.copyOf(defects);
     }
@@ -477,7 +477,7 @@ final class ModelDestination
     }
 
     @Override
-    public void retire(Generation generation) {
+    public void dropGeneration(Generation generation) {
         calls++;
         Stream.of(journals, loads, watermarks).forEach(tables -> tables.remove(generation));
     }

@@ -87,7 +87,7 @@ final class ModelJournal {
                 .collect(toSet());
     }
 
-    void prune(Merge.Kept kept, long upTo) {
+    void prune(Merge.RetainedRows kept, long upTo) {
         changes.removeIf(change -> change.offset < 0
                 ? change.offset < ComparisonRequest.offsetOf(kept.oldestScan())
                 : change.offset <= Math.min(upTo, kept.changesAfter()));

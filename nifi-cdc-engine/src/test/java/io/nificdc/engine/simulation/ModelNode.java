@@ -40,7 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** One life of a NiFi node: the real core classes, wired as the flow wires them. */
+/** One life of a NiFi node: the real engine classes, wired as the flow wires them. */
 final class ModelNode {
     /** The first tasks: the planner, the reader and the merger. */
     static final int PRIMARY_ONLY_TASKS = 3;
@@ -60,7 +60,7 @@ final class ModelNode {
         }
     }
 
-    /** Unwinds a dead node's tasks. No catch in the core takes it for trouble to be handled. */
+    /** Unwinds a dead node's tasks. No catch in the engine takes it for a failure to be handled. */
     static final class Crash extends Error {
         private static final long serialVersionUID = 1L;
 

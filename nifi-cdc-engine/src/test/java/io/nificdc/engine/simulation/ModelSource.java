@@ -496,7 +496,7 @@ final class ModelSource {
                         return true;
                     };
                     sink.cascade(CASCADES.getFirst(), SCHEMA, offset, List.of(new ParentChange(0, key, null)));
-                    sink.cascadeFurther(CASCADES.getLast(), offset);
+                    sink.indirectCascade(CASCADES.getLast(), offset);
                 }
                 case MISSED_CHANGE -> {
                     RowRange keys = new RowRange(

@@ -17,10 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Shows that the simulation has teeth: with any one rule cut out of the engine's source, some seed fails. */
+/** Cuts one rule at a time out of the engine's source, and expects some seed of the simulation to fail. */
 @Tag("long")
 class RuleRemovalTest {
-    private static final int MOST_SEEDS = 4000;
+    private static final int MAX_SEEDS = 4000;
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,17 +43,17 @@ class RuleRemovalTest {
             a timeline ends only once it is merged | engine/stream/TimelineSwitcher | return state.isRereading() | return true
             a new timeline has new journals | engine/stream/TimelineSwitcher | table.renewed() | table
             merges wait for a re-read | engine/merge/Merger | state.isRereading() | false
-            a cancelled re-read is void | engine/stream/LogRewinder | : table.voidUpTo(rewind.offset()) | : table
-            a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.voidUpTo(offset); // The copy reflects the DDL. | ;
+            a cancelled re-read is void | engine/stream/LogRewinder | : table.discardUpTo(rewind.offset()) | : table
+            a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.discardUpTo(offset); // The copy reflects the DDL. | ;
             skipped log is backfilled | engine/stream/PositionRecovery | if (recovery.backfills()) | if (false)
-            a reading is judged once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
+            a scan is compared once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true
             the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE
             the destination remembers the privacy rules | engine/privacy/RulePersister | control.storeRules(state.installation(), all.toJson()); | ;
             a cascade needs its parent's current copy | engine/merge/CascadePlanner | suspectDrift(cascade.child(), obstacle.get()); | ;
-            a doubt about a parent reaches its child | engine/merge/CascadePlanner | table.verification().drift() != null | false
-            a doubt outlasts a reading that began before it | engine/state/VerificationState | driftOffset <= done.start && | true &&
-            a reading of ranges covers all in doubt | api/model/SuspectedDrift | union(ranges, later.ranges) | ranges
-            a reinstall inherits the doubts | engine/state/DefectTransfer | drift == null ? old | true ? old
+            suspected drift of a parent reaches its child | engine/merge/CascadePlanner | table.verification().drift() != null | false
+            suspected drift outlasts a scan that began before it | engine/state/VerificationState | driftOffset <= done.start && | true &&
+            a scan of ranges covers all suspected rows | api/model/SuspectedDrift | union(ranges, later.ranges) | ranges
+            a reinstall inherits suspected drift | engine/state/DefectTransfer | drift == null ? old | true ? old
             a deleted destination is noticed while idle | engine/merge/Merger | destination.control().hasVanished() | false
             """)
     void theSimulationFailsWithout(String rule, String file, String original, String replacement, @TempDir Path folder)
@@ -85,7 +85,7 @@ class RuleRemovalTest {
                 new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
             assertThatThrownBy(() -> {
-                        for (long seed = 0; seed < MOST_SEEDS; seed++) {
+                        for (long seed = 0; seed < MAX_SEEDS; seed++) {
                             run.invoke(null, seed);
                         }
                     })

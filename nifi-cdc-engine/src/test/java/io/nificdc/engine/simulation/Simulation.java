@@ -34,7 +34,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
- * Two nodes run the real core classes through a storm of faults, and then one runs in peace. There is one thread: at
+ * Two nodes run the real engine classes while faults are injected (the "storm"), and then one runs without faults. There is one thread: at
  * any call to the outside, a task may fail, crash, or stall while other tasks run inside that call.
  */
 public final class Simulation {
@@ -242,7 +242,7 @@ public final class Simulation {
                 count("purged logs");
             }
             case 3 -> {
-                // A doubt that a merge raises reaches the status view one step later. Until then only the state has it.
+                // Drift that a merge suspects reaches the status view one step later. Until then only the state has it.
                 if (!destination.hasUnreportedDrift) {
                     reinstall();
                 }
@@ -279,7 +279,7 @@ public final class Simulation {
             case 0 -> {
                 // Nothing could remember a rule that the parameters, the state and the destination have all lost.
                 if (hasPrivacyRules == destination.expectsPrivacyRules
-                        || observer.read().privacy().recalled()) {
+                        || observer.read().privacy().rulesRestored()) {
                     destination.wipe();
                     count("deleted destinations");
                 }

@@ -45,7 +45,11 @@ class SimulationTest {
         assertThat(events.get("merges in the storm")).isGreaterThan(SEEDS);
         assertThat(events.get("values out of range")).isGreaterThan(SEEDS / 10);
         assertThat(events.get("comparisons in the storm")).isGreaterThan(SEEDS / 20);
-        assertThat(List.of("rows deleted by cascades", "repaired rows", "comparisons of ranges", "doubts handed on"))
+        assertThat(List.of(
+                        "rows deleted by cascades",
+                        "repaired rows",
+                        "comparisons of ranges",
+                        "suspected drifts handed on"))
                 .allSatisfy(event -> assertThat(events.get(event)).isGreaterThan(SEEDS / 100));
     }
 

@@ -139,7 +139,7 @@ class StateStoreTest {
                         random.ints(nameLength, 0, letters.length())
                                 .mapToObj(i -> letters.substring(i, i + 1))
                                 .collect(joining())))
-                .limit(StateSizeLimit.MOST_TABLES)
+                .limit(StateSizeLimit.MAX_TABLES)
                 .collect(toSet());
         return empty.select(tables, NOW)
                 .withCheckpoint(POSITION)

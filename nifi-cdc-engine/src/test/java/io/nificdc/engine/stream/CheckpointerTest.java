@@ -7,6 +7,7 @@ import io.nificdc.api.model.Position;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.Timeline;
 import io.nificdc.engine.MemoryStorage;
+import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.StateSizeLimit;
@@ -21,9 +22,10 @@ class CheckpointerTest {
 
     private final MemoryStorage storage = new MemoryStorage();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private final ConnectorContext context = new ConnectorContext(storage, (level, message) -> {}, () -> now);
+    private final ConnectorContext context =
+            new ReplicationEngine(storage, (level, message) -> {}, () -> now).context();
 
-    /** Passes five stretches a second, as a busy reader does, and returns how often the state was written. */
+    /** Passes five batch groups a second, as a busy reader does, and returns how often the state was written. */
     private int writesWith(int tables) {
         Set<TableId> selected = IntStream.range(0, tables)
                 .mapToObj(number -> new TableId("shop", "table_with_an_ordinary_name_" + number))
@@ -54,7 +56,7 @@ class CheckpointerTest {
 
     @Test
     void aLargeStateIsWrittenAtAboutHalfAMegabyteASecond() {
-        int writes = writesWith(StateSizeLimit.MOST_TABLES);
+        int writes = writesWith(StateSizeLimit.MAX_TABLES);
 
         assertThat(context.state().writtenBytes()).isGreaterThan(200_000);
         assertThat(writes * context.state().writtenBytes() / SECONDS).isBetween(250_000L, 650_000L);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.Binlogs;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that another connector filled, and that have no watermarks. */
-class AdoptionTest extends MySqlPipelineTest {
+class AdoptionTest extends MySqlTestBase {
     private static final String METADATA =
             ", _SNOWFLAKE_INSERTED_AT TIMESTAMP_NTZ(9), _SNOWFLAKE_UPDATED_AT TIMESTAMP_NTZ(9), _SNOWFLAKE_DELETED BOOLEAN";
     private static final String AB = "`id` NUMBER(38,0) NOT NULL, `a` VARCHAR(16777216), `b` VARCHAR(16777216)";

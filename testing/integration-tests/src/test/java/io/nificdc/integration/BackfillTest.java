@@ -3,14 +3,14 @@ package io.nificdc.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.api.model.ValueLimit;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
 import io.nificdc.engine.stream.StartSettings;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class BackfillTest extends MySqlPipelineTest {
+class BackfillTest extends MySqlTestBase {
     private void ask(String backfilled, String excluded) {
         pipeline.restart();
         pipeline.requests = SnapshotRequests.parse(

@@ -2,7 +2,7 @@ package io.nificdc.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DestinationLossTest extends MySqlPipelineTest {
+class DestinationLossTest extends MySqlTestBase {
     @Test
     void aFileThatIsDeletedWhileItIsOpenIsLoadedAgain() throws Exception {
         replicateSmallTable();

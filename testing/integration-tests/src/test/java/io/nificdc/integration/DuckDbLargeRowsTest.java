@@ -2,7 +2,7 @@ package io.nificdc.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.servers.copy.DuckDbCopy;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Tag;
@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Gigabytes of large values reach DuckDB under its default memory limit. */
 @Tag("long")
-class DuckDbLargeRowsTest extends MySqlPipelineTest {
+class DuckDbLargeRowsTest extends MySqlTestBase {
     @Timeout(1200)
     @ParameterizedTest
     @CsvSource({"12000, 100000, true", "600, 1000000, true", "2500, 1000000, false"})

@@ -7,7 +7,7 @@ import io.nificdc.api.health.AcceptedConditions;
 import io.nificdc.api.health.Condition;
 import io.nificdc.api.health.HealthReport;
 import io.nificdc.api.model.SuspectedDrift;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.connectors.mysql.server.MySqlLogin;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.runtime.ProcessorActivity;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each cause of a copy that is behind, partial or different shows in health, the status view and the counters, for as long as it lasts. */
-class HealthTest extends MySqlPipelineTest {
+class HealthTest extends MySqlTestBase {
 
     private String health() {
         return pipeline.look().get("health");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.connectors.kafka.ClientSettings;
-import io.nificdc.connectors.kafka.TopicTest;
+import io.nificdc.connectors.kafka.TopicTestBase;
 import io.nificdc.processors.LoadKafkaTopics;
 import io.nificdc.processors.TopicProperties;
 import io.nificdc.services.DuckDbDestinationService;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The processor's properties and its FlowFiles, with NiFi's real record readers. */
-class KafkaProcessorTest extends TopicTest {
+class KafkaProcessorTest extends TopicTestBase {
     private final TestRunner runner = TestRunners.newTestRunner(new LoadKafkaTopics());
     private final KafkaSourceService kafka = new KafkaSourceService();
 

@@ -3,7 +3,7 @@ package io.nificdc.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.api.model.ValueLimit;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.StandInRequests;
 import io.nificdc.testkit.source.SharedMySql;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What operators and analysts see of a connector, beyond {@link SourceContract}. */
-class MonitoringTest extends MySqlPipelineTest {
+class MonitoringTest extends MySqlTestBase {
     private List<String> status(String columns) throws Exception {
         return pipeline.select("SELECT " + columns + " FROM _NIFI_CDC.STATUS ORDER BY SOURCE_TABLE");
     }

@@ -7,7 +7,7 @@ import io.nificdc.api.destination.Destination;
 import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.connectors.sql.SqlDestination;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.runtime.IngestionType;
@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A table t of people whose ssn is a secret, and the ways to look for that everywhere. */
-abstract class PrivacyFixture extends MySqlPipelineTest {
+abstract class PrivacyFixture extends MySqlTestBase {
     static final String SECRET = "s3cr3t";
 
     final List<String> batches = new ArrayList<>();

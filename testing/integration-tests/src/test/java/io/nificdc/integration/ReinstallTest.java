@@ -6,7 +6,7 @@ import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.connectors.mysql.Binlogs;
 import io.nificdc.connectors.mysql.MySqlPipeline;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A new connector goes on from what an earlier one left in the destination. */
-class ReinstallTest extends MySqlPipelineTest {
+class ReinstallTest extends MySqlTestBase {
     private static final String SWAP = "ALTER TABLE t RENAME COLUMN id TO v, RENAME COLUMN v TO id;";
 
     @Override

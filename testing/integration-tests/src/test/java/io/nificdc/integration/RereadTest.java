@@ -3,7 +3,7 @@ package io.nificdc.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.mysql.Binlogs;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
 import io.nificdc.engine.stream.StartSettings;
@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class RereadTest extends MySqlPipelineTest {
+class RereadTest extends MySqlTestBase {
     @Override
     public LocalMySql server() {
         return SharedMySql.withDisposableLog();

@@ -2,7 +2,7 @@ package io.nificdc.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.state.VerificationResult;
 import io.nificdc.engine.state.VerificationState;
 import io.nificdc.engine.verify.VerificationRuns;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The comparisons that the schedule starts. */
-class ScheduledComparisonTest extends MySqlPipelineTest {
+class ScheduledComparisonTest extends MySqlTestBase {
 
     @BeforeEach
     void replicateTwoTablesOfSeveralChunks() throws Exception {

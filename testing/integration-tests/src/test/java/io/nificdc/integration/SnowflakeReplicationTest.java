@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.engine.runtime.ReaderHeartbeat;
 import io.nificdc.standin.Settings;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real MySQL into the stand-in. */
-class SnowflakeReplicationTest extends MySqlPipelineTest {
+class SnowflakeReplicationTest extends MySqlTestBase {
     /** MySQL's type, a value, and the type in a standard table, in Iceberg version 3 and in version 2. */
     private static final List<String[]> TYPES =
             """

@@ -3,7 +3,7 @@ package io.nificdc.integration;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.snapshot.Throttle;
 import io.nificdc.engine.state.StateSizeLimit;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TableLifeTest extends MySqlPipelineTest {
+class TableLifeTest extends MySqlTestBase {
     private static final String TABLES =
             "SELECT table_name FROM information_schema.tables WHERE table_schema = '$' ORDER BY 1";
 
@@ -181,7 +181,7 @@ class TableLifeTest extends MySqlPipelineTest {
     @Test
     void tablesBeyondTheLimitAreRefusedWhileTheOthersCarryOn() throws Exception {
         replicateSmallTable();
-        pipeline.names = IntStream.range(0, StateSizeLimit.MOST_TABLES)
+        pipeline.names = IntStream.range(0, StateSizeLimit.MAX_TABLES)
                 .mapToObj(i -> "other.t" + i)
                 .collect(joining(","));
         pipeline.execute("INSERT INTO t VALUES (3, 30)");

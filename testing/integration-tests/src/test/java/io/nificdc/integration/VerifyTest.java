@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.api.destination.DeleteRule;
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.engine.rules.DeleteRules;
 import io.nificdc.engine.state.VerificationResult;
 import io.nificdc.engine.state.VerificationState;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Verify Tables on MySQL, where the log can be switched off. */
-class VerifyTest extends MySqlPipelineTest {
+class VerifyTest extends MySqlTestBase {
     private static final int ROWS = 1000;
 
     /** Each column, with an expression for another value in the source and in the copy. */

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The Snowflake flow on two real nodes, into the stand-in, while money moves and an auditor reads. */
+/** The Snowflake flow on two real nodes, into the stand-in, during concurrent transfers, while a checker reads the copy. */
 @Tag("long")
 class ClusterTest {
     private Cluster cluster;

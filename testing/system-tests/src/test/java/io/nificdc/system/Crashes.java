@@ -15,7 +15,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 
-/** Empties every queue, kills NiFi three times and deletes its repositories, while money moves and an auditor reads. */
+/** Empties every queue, kills NiFi three times and deletes its repositories, during concurrent transfers, while a checker reads the copy. */
 record Crashes(Canvas canvas, Accounts bank) {
     void survive() throws Exception {
         canvas.flow.setParameters(Map.of(

@@ -23,8 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A destination takes nothing for a while, under traffic and in a real NiFi. */
 @Tag("long")
 class DestinationOutageTest {
-    /** The reader sends six stretches of the log ahead, each with a batch for each of the two tables. */
-    private static final int MOST_QUEUED = 12;
+    /** The reader sends six batch groups ahead, each with a batch for each of the two tables. */
+    private static final int MAX_QUEUED = 12;
 
     @TempDir
     Path folder;
@@ -61,7 +61,7 @@ class DestinationOutageTest {
                 eventually().until(() -> traffic.transactions() > transfers + 1000);
 
                 assertThat(canvas.queues().length(FlowDescription.WRITE_JOURNAL))
-                        .isBetween(1, MOST_QUEUED);
+                        .isBetween(1, MAX_QUEUED);
                 assertThat(canvas.flow.state().orElseThrow().checkpoint()).isEqualTo(held);
             }
 

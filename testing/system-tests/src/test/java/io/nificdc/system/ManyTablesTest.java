@@ -25,7 +25,7 @@ class ManyTablesTest {
     @Test
     void theMostTablesReplicateAndOneMoreIsRefused(@TempDir Path folder) throws Exception {
         String database = SharedMySql.newDatabase();
-        List<TableId> tables = IntStream.range(0, StateSizeLimit.MOST_TABLES)
+        List<TableId> tables = IntStream.range(0, StateSizeLimit.MAX_TABLES)
                 .mapToObj(i -> new TableId(database, "table_" + i))
                 .toList();
         MYSQL.execute(tables.stream()

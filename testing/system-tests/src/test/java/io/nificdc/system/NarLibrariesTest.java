@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -186,5 +188,20 @@ class NarLibrariesTest {
 
         @Override
         public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
+    }
+
+    @Test
+    void theNarCarriesANoticeForEveryLibraryInIt() throws IOException {
+        try (ZipFile nar = new ZipFile(Checkout.NAR.toFile())) {
+            String notice = new String(
+                    nar.getInputStream(nar.getEntry("META-INF/NOTICE")).readAllBytes(), UTF_8);
+            List<String> entries = nar.stream().map(ZipEntry::getName).toList();
+
+            assertThat(entries).contains("META-INF/LICENSE", "META-INF/licenses/LGPL-2.1.txt");
+            assertThat(entries)
+                    .filteredOn(name -> name.endsWith(".jar") && !name.contains("nifi-cdc"))
+                    .isNotEmpty()
+                    .allSatisfy(jar -> assertThat(notice).contains(jar.replaceFirst(".*/(.*?)-\\d[^/]*", "$1")));
+        }
     }
 }

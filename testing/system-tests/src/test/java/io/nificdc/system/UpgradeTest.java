@@ -30,7 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Connectors of an older release are upgraded in a real NiFi, while money moves. */
+/** Connectors of an older release are upgraded in a real NiFi, during concurrent transfers. */
 @Tag("long")
 class UpgradeTest {
     private static final FlowDescription FLOW = FlowDescription.MYSQL_TO_DUCKDB;

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Writes from a thread of its own, one transaction after another, until it is closed. */
 public final class Traffic implements AutoCloseable {
     public interface Writer extends AutoCloseable {
-        /** False after passing trouble, such as a conflict or a restart. */
+        /** Returns false after a transient failure, such as a conflict or a restart. */
         boolean commit(Random random) throws SQLException, InterruptedException;
 
         @Override

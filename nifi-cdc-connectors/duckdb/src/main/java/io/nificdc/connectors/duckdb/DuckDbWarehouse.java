@@ -18,6 +18,7 @@ import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.TopicSupport;
 import io.nificdc.connectors.sql.warehouse.TransactionRules;
 import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -33,7 +34,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 
 /** An embedded DuckDB file as the destination. */
-public final class DuckDbWarehouse implements Warehouse {
+public final class DuckDbWarehouse implements Warehouse, TopicSupport {
     /**
      * DuckDB's driver has no error codes, but each message begins with its class. These classes blame the statement.
      */
@@ -196,12 +197,17 @@ public final class DuckDbWarehouse implements Warehouse {
     }
 
     @Override
-    public Commit load(TableId table, Batch batch) throws SQLException, IOException {
+    public PendingLoad load(TableId table, Batch batch) throws SQLException, IOException {
         try (Session session = connect();
                 RowReader rows = batch.open()) {
             BatchFunction.insert(session, dialect.table(table), batch.schema(), rows);
         }
-        return Commit.DONE;
+        return PendingLoad.DONE;
+    }
+
+    @Override
+    public TopicSupport topics() {
+        return this;
     }
 
     @Override

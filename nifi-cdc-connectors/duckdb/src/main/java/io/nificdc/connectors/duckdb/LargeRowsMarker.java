@@ -19,7 +19,7 @@ final class LargeRowsMarker {
     private static final int SLICES_IN_MEMORY = 32;
 
     /** Threads are limited because each of them holds a row group in memory. */
-    private static final int MOST_THREADS = 4;
+    private static final int MAX_THREADS = 4;
 
     private static final String SCHEMA = ConnectorSchemas.CONTROL;
     private static final String TABLE = new DuckDbDialect().table(new TableId(SCHEMA, "LARGE_ROWS"));
@@ -85,7 +85,7 @@ final class LargeRowsMarker {
         if (arePresent() && !isConfigured) {
             // Caching operators would gather the few rows of many row groups until they had 2,048.
             DuckDbAccess.execute(engine, "SET max_vacuum_tasks = 0; SET GLOBAL enable_caching_operators = false");
-            DuckDbAccess.execute(engine, "SET threads = least(current_setting('threads'), " + MOST_THREADS + ")");
+            DuckDbAccess.execute(engine, "SET threads = least(current_setting('threads'), " + MAX_THREADS + ")");
             isConfigured = true;
         }
     }

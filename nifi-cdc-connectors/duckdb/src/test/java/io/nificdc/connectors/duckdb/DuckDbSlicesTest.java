@@ -130,7 +130,7 @@ class DuckDbSlicesTest {
                 9,
                 Merge.Step.journal(a, 8)
                         .deleting(ignore)
-                        .keeping(Merge.Kept.NOTHING, new ComparisonRequest(1, 8, 0, 0, true)));
+                        .keeping(Merge.RetainedRows.NOTHING, new ComparisonRequest(1, 8, 0, 0, true)));
 
         assertThat(summary(INTACT)).containsExactly("false true 100", "true true 260");
     }
@@ -153,7 +153,7 @@ class DuckDbSlicesTest {
         ComparisonRequest.Finding finding = bench.merge(
                         6,
                         Merge.Step.journal(a, 5)
-                                .keeping(Merge.Kept.NOTHING, new ComparisonRequest(1, 5, ROWS, 0, true)))
+                                .keeping(Merge.RetainedRows.NOTHING, new ComparisonRequest(1, 5, ROWS, 0, true)))
                 .orElseThrow()
                 .getFirst()
                 .finding();
@@ -213,7 +213,7 @@ class DuckDbSlicesTest {
                                         Map.of("rowid", "rowid", "m", "n"), Map.of("w", "new"))));
         send(next, StagingTable.Role.JOURNAL, altered, i -> row(6, i, false, i / 2, 1, text(0)));
 
-        bench.merge(6, new Merge.Step(next, new Merge.Opening.Alteration(), 5));
+        bench.merge(6, new Merge.Step(next, new Merge.Preparation.Alteration(), 5));
 
         assertThat(summary("m, strlen(w), " + INTACT.replace("v =", "v__SNOWFLAKE_DELETED =")))
                 .containsExactly("false 0 3 true 180", "false 1 200000 true 180");
@@ -325,7 +325,7 @@ class DuckDbSlicesTest {
 
         bench.destination.control().read();
         if (retires) {
-            bench.destination.staging().retire(a);
+            bench.destination.staging().dropGeneration(a);
         } else {
             bench.destination.maintenance().orElseThrow().run();
         }

@@ -41,8 +41,8 @@ class UnloggedColumnsTest {
             bench.journal(a, KEYLESS, row(scan, 0, false, 1, 2), row(scan, 1, false, 2, 4));
             bench.journal(a, KEYLESS, row(7, 0, true, 2, null), row(7, 1, false, 3, 6));
 
-            Merge.Step step =
-                    Merge.Step.journal(a, 5).keeping(Merge.Kept.NOTHING, new ComparisonRequest(1, 6, 2, 0, false));
+            Merge.Step step = Merge.Step.journal(a, 5)
+                    .keeping(Merge.RetainedRows.NOTHING, new ComparisonRequest(1, 6, 2, 0, false));
 
             assertThat(bench.merge(7, step).orElseThrow().getFirst().finding().differences())
                     .isEqualTo(differences);

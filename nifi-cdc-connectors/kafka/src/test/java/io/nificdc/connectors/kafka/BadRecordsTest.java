@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BadRecordsTest extends TopicTest {
+class BadRecordsTest extends TopicTestBase {
     private void tolerate() throws Exception {
         KAFKA.createTopic(topic + "-dead", 1);
         start("Error Tolerance", "ALL", "Dead Letter Topic", topic + "-dead");

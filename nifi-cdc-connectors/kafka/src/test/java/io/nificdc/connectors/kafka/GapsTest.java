@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A partition that has lost records stops until the operator accepts that one gap. */
-class GapsTest extends TopicTest {
+class GapsTest extends TopicTestBase {
     private static final long START = System.currentTimeMillis();
 
     private void loadAndStop(String... values) throws Exception {

@@ -220,7 +220,7 @@ class KafkaLoginTest {
             orders.write(10);
             Copy copy = new DuckDbCopy(folder.resolve("copy.duckdb"));
             try (RunningLoader loading = new RunningLoader(scram, copy.warehouse())) {
-                TopicTest.eventually().until(() -> LocalKafka.isLoaded(kafka.ends("orders"), loading.status));
+                TopicTestBase.eventually().until(() -> LocalKafka.isLoaded(kafka.ends("orders"), loading.status));
             }
             assertThat(orders.compare(copy).differences()).isEmpty();
         }

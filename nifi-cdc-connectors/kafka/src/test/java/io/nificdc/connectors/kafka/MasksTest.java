@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a transform has kept out stays out, on a real broker. */
-class MasksTest extends TopicTest {
+class MasksTest extends TopicTestBase {
     private static final String TRANSFORMS = "Kafka Transforms";
     private static final String CLEAR = "{\"card\":\"4111\",\"email\":\"a@b\"}";
     private static final String MASKED = "{\"card\":\"\",\"email\":\"a@b\"}";

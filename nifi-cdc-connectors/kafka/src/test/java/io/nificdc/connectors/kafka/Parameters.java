@@ -41,10 +41,10 @@ record Parameters(Map<String, String> values) {
     }
 
     TopicSettings settings() {
-        String[] flushTime = text("Buffer Flush Time", "").split(" ");
+        String[] flushTime = text("Buffer Flush Time", "10 sec").split(" ");
         return new TopicSettings(
                 TopicSelection.parse(text("Kafka Topics", "")),
-                text("Kafka Consumer Group ID", ""),
+                text("Kafka Consumer Group ID", "nifi-cdc-test"),
                 option("Kafka Auto Offset Reset", TopicSettings.OffsetReset.EARLIEST),
                 new TopicNaming(text("Destination Schema", "KAFKA"), text("Kafka Topic To Table Map", "")),
                 Boolean.parseBoolean(text("Enable Schematization", "false")),

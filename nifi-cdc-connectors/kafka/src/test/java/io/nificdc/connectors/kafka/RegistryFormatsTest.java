@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Avro and Protobuf, against a stand-in of the registry. */
-class RegistryFormatsTest extends TopicTest {
+class RegistryFormatsTest extends TopicTestBase {
     private static final String PLACE =
             "{'type':'record','name':'Place','fields':[{'name':'city','type':'string'}]}".replace('\'', '"');
     private static final String ORDER = """

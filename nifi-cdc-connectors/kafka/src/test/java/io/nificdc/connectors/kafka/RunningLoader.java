@@ -65,7 +65,7 @@ public final class RunningLoader implements AutoCloseable {
     }
 
     public void awaitReport(String... parts) {
-        TopicTest.eventually()
+        TopicTestBase.eventually()
                 .untilAsserted(() -> assertThat(reports)
                         .anySatisfy(report -> assertThat(report).contains(parts)));
     }

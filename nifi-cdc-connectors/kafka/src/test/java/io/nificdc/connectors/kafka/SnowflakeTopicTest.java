@@ -14,8 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What only Snowflake's ways in can do, against the stand-in. */
-class SnowflakeTopicTest extends TopicTest {
+/** Tests what is particular to Snowflake's ingestion methods for topics. */
+class SnowflakeTopicTest extends TopicTestBase {
     @Test
     void theMethodCanChangeBackAndForth() throws Exception {
         List<String> methods = List.of(

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What holds for every destination and every method. */
-class TopicContractTest extends TopicTest {
+class TopicContractTest extends TopicTestBase {
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
     @CsvSource({"DUCKDB, 0", "SNOWPIPE_STREAMING_CLASSIC, 0", "SNOWPIPE_STREAMING, 0", "STAGED_FILES, 0"})

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** View State, the counters, the bulletins and the status view tell the same, for as long as it lasts. */
-class TopicHealthTest extends TopicTest {
+class TopicHealthTest extends TopicTestBase {
     private List<String> view(String expression) throws Exception {
         try (Warehouse warehouse = copy.warehouse();
                 Session session = warehouse.connect()) {

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where reading begins and goes on, and when it flushes. */
-class TopicOffsetsTest extends TopicTest {
+class TopicOffsetsTest extends TopicTestBase {
     private final TopicPartition first = new TopicPartition(topic, 0);
 
     @Test

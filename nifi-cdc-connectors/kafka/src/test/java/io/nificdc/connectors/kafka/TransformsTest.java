@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class TransformsTest extends TopicTest {
+class TransformsTest extends TopicTestBase {
     @Test
     void kafkasOwnTransformsAndPredicatesApplyInOrder() throws Exception {
         execute("CREATE TABLE $t (RECORD_METADATA JSON, PRICE VARCHAR)");

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Field Filter JSON on MongoDB. */
-class FieldFilterTest extends MongoPipelineTest {
+class FieldFilterTest extends MongoTestBase {
     private static final String USER =
             "n: 1.50, email: 's3cr3t', cards: [{number: 's3cr3t', kind: 'k'}, 7], old: {number: 1}}";
 

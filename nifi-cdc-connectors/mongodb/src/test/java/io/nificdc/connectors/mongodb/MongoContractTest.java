@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Losing the oplog takes a small one, which the other tests would overrun. */
+/** The test of a lost oplog has a server of its own, as the other tests would overrun its small oplog. */
 class MongoContractTest extends SourceContract {
     private MongoPipeline own;
 

@@ -22,7 +22,7 @@ import org.bson.Document;
 import org.junit.jupiter.api.Test;
 
 /** Logins, rights and TLS, and what Verify says when they are wrong. */
-class MongoLoginTest extends MongoPipelineTest {
+class MongoLoginTest extends MongoTestBase {
     private static String faults(MongoLogin login) {
         try (Source source = new MongoDbSource(login)) {
             return source.check().stream()

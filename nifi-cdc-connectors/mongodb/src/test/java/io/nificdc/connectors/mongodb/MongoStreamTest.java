@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Change events that are easy to get wrong. */
-class MongoStreamTest extends MongoPipelineTest {
+class MongoStreamTest extends MongoTestBase {
     private static final int CURSOR_NOT_FOUND = 43;
     private static final int MEGABYTE = 1024 * 1024;
 

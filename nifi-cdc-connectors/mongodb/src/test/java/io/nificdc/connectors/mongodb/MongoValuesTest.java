@@ -10,7 +10,7 @@ import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
 
 /** What becomes of each BSON value, in data and in id, by way of the snapshot and of the stream. */
-class MongoValuesTest extends MongoPipelineTest {
+class MongoValuesTest extends MongoTestBase {
     /** Canonical Extended JSON, and after the arrow what the copy has if that differs. */
     private static final List<String> VALUES = """
         {"$numberInt":"-2147483648"} => -2147483648

@@ -83,7 +83,7 @@ enum Hosting {
                 "This is an Aurora reader, and only the writer has the log. Use the cluster endpoint, whose name has .cluster- and not .cluster-ro-";
             case CLOUD_SQL ->
                 "It is off. Turn on point-in-time recovery, or run: gcloud sql instances patch <instance> --enable-bin-log";
-            case AZURE -> "It is off. Lead the URL to the primary of a Flexible Server, where it is always on.";
+            case AZURE -> "It is off. Point the URL at the primary of a Flexible Server, where it is always on.";
         };
     }
 }

@@ -98,6 +98,11 @@ final class MySqlCatalog implements SourceCatalog {
     }
 
     @Override
+    public boolean hasUnloggedCascades() {
+        return true;
+    }
+
+    @Override
     public String howToSelect() {
         return "Set Included Table Names, or an Included Table Regex that matches the whole of database.table."
                 + " The login sees only the tables that it may read: GRANT SELECT ON <database>.* TO <user>";

@@ -84,7 +84,7 @@ final class ServerChecks {
 
     private static String howToLog(UnloggedReplication found, Hosting hosting, boolean mariaDb) {
         if (hosting != Hosting.OWN) {
-            return "Lead the URL to its primary";
+            return "Point the URL at its primary";
         }
         if (!mariaDb) {
             return "Run: SET PERSIST_ONLY log_replica_updates = ON; RESTART";

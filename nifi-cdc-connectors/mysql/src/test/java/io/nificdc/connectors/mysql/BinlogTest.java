@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BinlogTest extends MySqlPipelineTest {
+class BinlogTest extends MySqlTestBase {
     private void assertCopiedThroughTheLog() throws Exception {
         pipeline.assertCopied("t");
         assertThat(pipeline.snapshots("t")).isOne();

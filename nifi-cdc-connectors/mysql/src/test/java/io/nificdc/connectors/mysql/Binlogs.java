@@ -38,7 +38,7 @@ public final class Binlogs {
         });
     }
 
-    /** Changes the header of the last event in a closed file that holds a text, and mends its checksum. */
+    /** Changes the header of the last event in a closed file that holds a text, and corrects its checksum. */
     public static void forge(Path file, String text, Consumer<ByteBuffer> change) throws IOException {
         byte[] log = Files.readAllBytes(file);
         int mark = new String(log, ISO_8859_1).lastIndexOf(text);

@@ -18,8 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random foreign keys and writes, with the server as the judge. Few keys are used, so that rows often come, go and move. */
-class CascadePropertyTest extends MySqlPipelineTest {
+/** Random foreign keys and writes, compared with the server. Few keys are used, so that rows often come, go and move. */
+class CascadePropertyTest extends MySqlTestBase {
     private static final List<String> TABLES = List.of("t0", "t1", "t2", "t3", "t4");
     private static final int WRITES_PER_ROUND = 150;
 

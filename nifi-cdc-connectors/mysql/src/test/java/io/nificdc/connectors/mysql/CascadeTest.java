@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What foreign keys do without the log telling. */
-class CascadeTest extends MySqlPipelineTest {
+class CascadeTest extends MySqlTestBase {
     @BeforeEach
     void createFamily() throws SQLException {
         pipeline.execute("""

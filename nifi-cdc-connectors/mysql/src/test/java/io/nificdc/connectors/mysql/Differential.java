@@ -26,7 +26,7 @@ final class Differential {
     private static final int TABLES = 10;
     private static final int STATEMENTS_PER_ROUND = 90;
     private static final int ROUNDS_PER_SNAPSHOT = 5;
-    private static final int MOST_COLUMNS = 9;
+    private static final int MAX_COLUMNS = 9;
 
     private record Field(String name, String type, boolean key) {}
 
@@ -218,7 +218,7 @@ final class Differential {
         String alike = any.key
                 ? sql.oneOf("BIGINT NOT NULL", "INT UNSIGNED NOT NULL", "VARCHAR(20) NOT NULL")
                 : sql.definition(sql.typeLike(any.type));
-        return switch (random.nextInt(fields.size() < MOST_COLUMNS ? 0 : 6, 18)) {
+        return switch (random.nextInt(fields.size() < MAX_COLUMNS ? 0 : 6, 18)) {
             case 0, 1, 2, 3, 4, 5 -> "ADD c" + random.nextInt(12) + " " + sql.definition(sql.anyType()) + place;
             case 6, 7, 8 -> "DROP " + (any.key && random.nextInt(5) > 0 ? "c0" : any.name);
             case 9 -> "RENAME COLUMN " + any.name + " TO " + fresh;

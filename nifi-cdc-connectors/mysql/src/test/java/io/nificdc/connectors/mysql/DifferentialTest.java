@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-class DifferentialTest extends MySqlPipelineTest {
+class DifferentialTest extends MySqlTestBase {
     @Test
     void randomTablesEndEqualOnBothPaths() throws Exception {
         assertEqualAfter(10, Into.DUCKDB);

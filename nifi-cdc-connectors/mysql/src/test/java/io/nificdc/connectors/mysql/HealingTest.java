@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HealingTest extends MySqlPipelineTest {
+class HealingTest extends MySqlTestBase {
     private static final String REWRITE = "ALTER TABLE t MODIFY v DECIMAL(9, 1); ALTER TABLE t MODIFY v INT";
 
     @ParameterizedTest

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-class LoginChecksTest extends MySqlPipelineTest {
+class LoginChecksTest extends MySqlTestBase {
     private static final Pattern STATEMENT = Pattern.compile("[Rr]un: (.*)");
 
     private static List<String> faults(MySqlLogin login, String tables) {

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("long")
 @ParameterizedClass
 @EnumSource(value = LocalMySql.Kind.class, names = "MYSQL_8_4", mode = EnumSource.Mode.EXCLUDE)
-class OtherServersTest extends MySqlPipelineTest {
+class OtherServersTest extends MySqlTestBase {
     private final LocalMySql.Kind kind;
 
     OtherServersTest(LocalMySql.Kind kind) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A valid value that its column's type cannot hold turns the column into text. */
-class OutOfRangeTest extends MySqlPipelineTest {
+class OutOfRangeTest extends MySqlTestBase {
     private static final String TABLE =
             "CREATE TABLE t (id INT PRIMARY KEY, a TIME(2), b TIME); INSERT INTO t VALUES (1, '01:00:00', '02:00:00');";
     private static final String TOO_LATE = "INSERT INTO t VALUES (2, '25:00:00', NULL);";

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OversizedValuesTest extends MySqlPipelineTest {
+class OversizedValuesTest extends MySqlTestBase {
     private static final long LIMIT = 2 * ValueLimit.MEGABYTE;
 
     @ParameterizedTest

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The log is purged, damaged or reset under the reader. */
-class RecoveryTest extends MySqlPipelineTest {
+class RecoveryTest extends MySqlTestBase {
     private static final String FAILED = "FAILED_PERMANENTLY";
 
     @Override

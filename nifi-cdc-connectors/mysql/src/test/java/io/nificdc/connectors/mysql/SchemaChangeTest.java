@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SchemaChangeTest extends MySqlPipelineTest {
+class SchemaChangeTest extends MySqlTestBase {
     private static final String ROWS = "SELECT `id`, `v`, CAST(_SNOWFLAKE_DELETED AS VARCHAR) FROM $t ORDER BY 1";
 
     private void runUntilMerged() throws Exception {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ValuesTest extends MySqlPipelineTest {
+class ValuesTest extends MySqlTestBase {
     @Test
     void eachTypeHasItsStatedTypeAndValueOnBothPaths() throws Exception {
         List<String[]> columns = """
@@ -116,7 +116,7 @@ class ValuesTest extends MySqlPipelineTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ucs2, D83D", "cp1250, 81"})
+    @CsvSource({"ucs2, D83D", "cp1250, 81", "gb18030, FE39FE39"})
     void bytesThatAreNoUnicodeAreCountedAndFailAKey(String charset, String bytes) throws Exception {
         String column = "VARCHAR(5) CHARACTER SET " + charset;
         String value = "_" + charset + " x'" + bytes + "'";
@@ -130,6 +130,14 @@ class ValuesTest extends MySqlPipelineTest {
                 .containsExactly(Map.entry("v", 2L));
         assertThat(pipeline.viewState("k")).startsWith("FAILED").contains("no Unicode text");
         assertThat(pipeline.select("SELECT `v` FROM $t WHERE `id` = 4")).containsExactly("a");
+    }
+
+    @Test
+    void aByteOrderMarkAtTheStartIsText() throws Exception {
+        onBothPaths(
+                pipeline,
+                ", a TEXT CHARACTER SET utf32, b TEXT CHARACTER SET utf16",
+                List.of(", _utf32 x'0000FEFF00000041', _utf16 x'FEFF0041'"));
     }
 
     static void assertEveryCharacterSetIsCopied(MySqlPipeline pipeline) throws Exception {

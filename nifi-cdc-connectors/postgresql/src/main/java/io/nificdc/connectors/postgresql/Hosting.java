@@ -49,7 +49,7 @@ enum Hosting {
     }
 
     String howToReachPrimary() {
-        return "Lead the URL to the primary."
+        return "Point the URL at the primary."
                 + (this == RDS
                         ? " On Aurora that is the cluster endpoint, whose name has .cluster- and not .cluster-ro-"
                         : "");

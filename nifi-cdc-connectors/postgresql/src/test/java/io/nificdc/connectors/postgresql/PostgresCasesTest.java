@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs scripts whose "before" goes through the snapshot and whose "after" goes through the log. */
-class PostgresCasesTest extends PostgresPipelineTest {
+class PostgresCasesTest extends PostgresTestBase {
     private LocalPostgres ownServer;
 
     /** Its head may give settings of the "server", the database's "encoding", options of the "publication", and why it "May heal". */

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Generated columns that the log lacks, and that are looked up. */
-class PostgresGeneratedTest extends PostgresPipelineTest {
+class PostgresGeneratedTest extends PostgresTestBase {
 
     /** Every lookup meets a row that has changed again. */
     @Test

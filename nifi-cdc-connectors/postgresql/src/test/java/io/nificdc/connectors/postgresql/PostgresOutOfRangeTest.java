@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.NullSource;
 
 /** PostgreSQL's values that a destination's types do not hold. */
-class PostgresOutOfRangeTest extends PostgresPipelineTest {
+class PostgresOutOfRangeTest extends PostgresTestBase {
     private List<String> printed(String... columns) throws Exception {
         pipeline.catchUp(pipeline.allTables());
         return pipeline.select(Stream.of(columns)

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Partitions come and go without a snapshot, and at the cost of their own rows. */
-class PostgresPartitionsTest extends PostgresPipelineTest {
+class PostgresPartitionsTest extends PostgresTestBase {
 
     /** January, February and March have 100 rows each. The table is too large for a snapshot that nobody asked for. */
     private void replicateMonths(String ending, boolean viaRoot) throws Exception {
@@ -112,6 +112,9 @@ class PostgresPartitionsTest extends PostgresPipelineTest {
                 .containsOnly(1L);
         assertThat(pipeline.select("SELECT `v`, count(*) FROM $t WHERE NOT _SNOWFLAKE_DELETED GROUP BY 1 ORDER BY 1"))
                 .containsExactly("a 297", "b 3", "c 1");
+        assertThat(pipeline.select("SELECT count(*) FROM _NIFI_CDC.IGNORED_TRUNCATIONS"))
+                .as("adjacent partitions share a mark")
+                .containsExactly("1");
         assertThat(pipeline.snapshotted()).isEmpty();
     }
 

@@ -7,7 +7,7 @@ import io.nificdc.testkit.source.SharedPostgres;
 import org.junit.jupiter.api.Test;
 
 /** Tables whose copies would lack rows wait, and say why. */
-class PostgresRefusalsTest extends PostgresPipelineTest {
+class PostgresRefusalsTest extends PostgresTestBase {
 
     private void awaitRefusal(String table, String reason) throws Exception {
         pipeline.runUntil(() -> pipeline.viewState(table).startsWith("NEW")

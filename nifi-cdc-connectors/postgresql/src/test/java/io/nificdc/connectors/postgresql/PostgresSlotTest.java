@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PostgresSlotTest extends PostgresPipelineTest {
+class PostgresSlotTest extends PostgresTestBase {
     private String ofSlot(String column) throws SQLException {
         return pipeline.postgres.query("SELECT " + column + " FROM pg_replication_slots");
     }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kinds of table, and what DDL does to them. */
-class PostgresTablesTest extends PostgresPipelineTest {
+class PostgresTablesTest extends PostgresTestBase {
     private static final String PARTITIONED =
             "CREATE TABLE t (id int PRIMARY KEY, v int, note text) PARTITION BY RANGE (id);"
                     + " CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (10); CREATE TABLE t2 (note text, v int, id int NOT NULL);"

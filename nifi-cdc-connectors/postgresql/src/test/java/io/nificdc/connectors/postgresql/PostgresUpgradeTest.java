@@ -8,7 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The first release computed generated values anew, and did not store which columns the log lacks. */
-class PostgresUpgradeTest extends PostgresPipelineTest {
+class PostgresUpgradeTest extends PostgresTestBase {
     @Test
     void generatedValuesAreRepairedOnceAndATableWithoutAKeyTakesDeletes() throws Exception {
         pipeline.close();

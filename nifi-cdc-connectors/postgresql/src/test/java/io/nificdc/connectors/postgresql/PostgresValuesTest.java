@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PostgresValuesTest extends PostgresPipelineTest {
+class PostgresValuesTest extends PostgresTestBase {
     /** Each value goes through the snapshot and through the log. */
     @Test
     void everyTypeEndsEqualOnBothPaths() throws Exception {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PostgresVerifyTest extends PostgresPipelineTest {
+class PostgresVerifyTest extends PostgresTestBase {
     /** Runs what Verify says, until it has no more to say. */
     private List<String> mend() throws SQLException {
         List<String> advice = new ArrayList<>();

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.NullSource;
 
 /** 0 and -0 differ, although every destination calls them equal. */
-class SignedZeroTest extends PostgresPipelineTest {
+class SignedZeroTest extends PostgresTestBase {
     @ParameterizedTest
     @NullSource
     @EnumSource(names = "SNOWPIPE_STREAMING")

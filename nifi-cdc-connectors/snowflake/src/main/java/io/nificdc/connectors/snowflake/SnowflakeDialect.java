@@ -15,9 +15,9 @@ record SnowflakeDialect(String database) implements Dialect {
     /**
      * Columns get the greatest length, since a declared length costs nothing and a binary column cannot grow later.
      */
-    static final String LONGEST_TEXT = "VARCHAR(" + ValueLimit.MOST_ROW_BYTES + ")";
+    static final String LONGEST_TEXT = "VARCHAR(" + ValueLimit.MAX_ROW_BYTES + ")";
 
-    static final String LONGEST_BINARY = "BINARY(" + ValueLimit.MOST_BINARY_BYTES + ")";
+    static final String LONGEST_BINARY = "BINARY(" + ValueLimit.MAX_BINARY_BYTES + ")";
 
     @Override
     public String schema(String schema) {

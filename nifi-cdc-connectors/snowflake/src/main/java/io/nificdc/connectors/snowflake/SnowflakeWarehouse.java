@@ -17,6 +17,7 @@ import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.PolicyGuard;
 import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.TopicSupport;
 import io.nificdc.connectors.sql.warehouse.TransactionRules;
 import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -31,7 +32,7 @@ import java.util.SequencedMap;
 import org.apache.commons.lang3.StringUtils;
 
 /** A Snowflake database as the destination. */
-public final class SnowflakeWarehouse implements Warehouse {
+public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     private static final String COLLATE = " COLLATE ";
 
     private final SnowflakeLogin login;
@@ -155,11 +156,16 @@ public final class SnowflakeWarehouse implements Warehouse {
     }
 
     @Override
-    public Commit load(TableId table, Batch batch) throws SQLException, IOException {
+    public PendingLoad load(TableId table, Batch batch) throws SQLException, IOException {
         return ingestion.load(table, batch);
     }
 
     /** Even with IF NOT EXISTS, creating a schema needs a right that the user of an existing schema may lack. */
+    @Override
+    public TopicSupport topics() {
+        return this;
+    }
+
     @Override
     public void prepareTopicTable(Session session, TableId table) throws SQLException {
         try {

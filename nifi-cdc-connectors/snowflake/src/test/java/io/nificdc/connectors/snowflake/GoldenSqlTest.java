@@ -72,7 +72,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Keeps every kind of statement that goes to Snowflake in a file, for people and for sqlglot to read. */
-class GoldenSqlTest extends StandInTest {
+class GoldenSqlTest extends StandInTestBase {
     private static final Path GOLDEN = Path.of("src/test/resources/golden");
     private static final TableSchema EVERY_TYPE = new TableSchema(Stream.concat(
                     Stream.of(key("k")),
@@ -181,7 +181,7 @@ class GoldenSqlTest extends StandInTest {
         });
         bench.execute("DROP TABLE IF EXISTS $b");
         golden("retire-and-take-over", () -> {
-            bench.destination.staging().retire(new Generation(A, 9, 1));
+            bench.destination.staging().dropGeneration(new Generation(A, 9, 1));
             bench.destination.control().install("another");
         });
     }
@@ -248,7 +248,7 @@ class GoldenSqlTest extends StandInTest {
         DeleteRule hard = new DeleteRule(DeleteRule.Strategy.HARD, DeleteRule.OnTruncate.DELETE_ROWS);
         golden(
                 "alteration",
-                () -> bench.merge(7, new Merge.Step(next, new Merge.Opening.Alteration(), 5).deleting(hard)));
+                () -> bench.merge(7, new Merge.Step(next, new Merge.Preparation.Alteration(), 5).deleting(hard)));
     }
 
     @Test
@@ -256,9 +256,9 @@ class GoldenSqlTest extends StandInTest {
         connect(0);
         Generation a = bench.published(A, 1, schema(key("k"), value("secret")), row(1, 1));
         bench.destination.admin().archive(a, Instant.ofEpochSecond(10));
-        bench.destination.staging().retire(a);
+        bench.destination.staging().dropGeneration(a);
         TableSchema documents = schema(new Column("id", ColumnType.TEXT, true), value("data", ColumnType.JSON));
-        bench.destination.staging().retire(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
+        bench.destination.staging().dropGeneration(bench.published(B, 1, documents, row("1", "{\"pin\":1}")));
         golden("remember-and-purge", () -> {
             bench.destination.control().storeRules(INSTALLATION, RememberedRules.NONE.toJson());
             RememberedRules.in(bench.destination.tables());
@@ -273,7 +273,9 @@ class GoldenSqlTest extends StandInTest {
         Generation first = new Generation(A, 9, 1);
         golden("adoption-and-recovery", () -> {
             bench.destination.adoption().orElseThrow().adopt(first, ReplicationSpec.of(SCHEMA));
-            bench.destination.staging().renew(first.next(), ReplicationSpec.of(SCHEMA), OptionalLong.of(5));
+            bench.destination
+                    .staging()
+                    .prepareWithoutSnapshot(first.next(), ReplicationSpec.of(SCHEMA), OptionalLong.of(5));
             bench.destination.admin().archive(first, Instant.ofEpochSecond(10));
             bench.destination.control().takeOver(INSTALLATION, "another");
             bench.destination.tables().ownedTables();
@@ -310,7 +312,7 @@ class GoldenSqlTest extends StandInTest {
             for (int number = 1; number <= 2; number++) {
                 Generation a = bench.loaded(A, number, schema, row(-1, 0, false, 1, "[]"));
                 bench.journal(a, schema, row(6, 0, true, 1, "[]"));
-                bench.merge(7, new Merge.Step(a, new Merge.Opening.Snapshot(1, -1), 0));
+                bench.merge(7, new Merge.Step(a, new Merge.Preparation.Snapshot(1, -1), 0));
             }
             sent.removeIf(statement -> statement.contains("_JOURNAL_9_2"));
         });
@@ -353,7 +355,7 @@ class GoldenSqlTest extends StandInTest {
                         new Cascade.Span(deletes.apply(B, "k"), false, 6, 6)),
                 CascadePlan.NONE.listener());
         List<Merge.Step> steps = List.of(
-                Merge.Step.journal(a, 5).keeping(new Merge.Kept(1, 5), new ComparisonRequest(1, 5, 1, 0, true)),
+                Merge.Step.journal(a, 5).keeping(new Merge.RetainedRows(1, 5), new ComparisonRequest(1, 5, 1, 0, true)),
                 Merge.Step.journal(b, 5));
         goldenForTable("cascades", () -> {
             bench.destination
@@ -409,7 +411,7 @@ class GoldenSqlTest extends StandInTest {
                 () -> bench.merge(
                         7,
                         Merge.Step.journal(a, 5)
-                                .keeping(new Merge.Kept(1, 5), new ComparisonRequest(1, 5, 2, 0, true))));
+                                .keeping(new Merge.RetainedRows(1, 5), new ComparisonRequest(1, 5, 2, 0, true))));
     }
 
     @Test

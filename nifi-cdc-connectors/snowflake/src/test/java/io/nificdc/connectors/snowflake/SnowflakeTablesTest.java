@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What users build on destination tables survives every change to them. */
-class SnowflakeTablesTest extends StandInTest {
+class SnowflakeTablesTest extends StandInTestBase {
     private static final String HIDE = "GOV.POLICIES.HIDE";
     private static final TableSchema LOBS =
             schema(key("k"), value("text", ColumnType.TEXT), value("bytes", ColumnType.BINARY));

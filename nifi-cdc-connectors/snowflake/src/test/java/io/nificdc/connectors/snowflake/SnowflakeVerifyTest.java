@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SnowflakeVerifyTest extends StandInTest {
+class SnowflakeVerifyTest extends StandInTestBase {
     private static List<String> faults(SnowflakeLogin login) {
         try (Warehouse warehouse = iceberg(login)) {
             return warehouse.check().stream()

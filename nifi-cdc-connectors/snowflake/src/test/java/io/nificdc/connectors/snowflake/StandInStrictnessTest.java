@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The stand-in proves something only if it refuses what Snowflake would. */
-class StandInStrictnessTest extends StandInTest {
+class StandInStrictnessTest extends StandInTestBase {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             0 | CREATE OR REPLACE TABLE $a (k INT)                                  | does not know

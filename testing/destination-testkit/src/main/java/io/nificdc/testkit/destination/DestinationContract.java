@@ -483,7 +483,9 @@ public abstract class DestinationContract {
         assertThat(bench.destination.tables().ownedTables()).isEqualTo(Map.of(A, 1));
 
         Generation next = new Generation(A, 10, 2);
-        bench.destination.staging().renew(next, bench.destination.control().spec(old), OptionalLong.of(5));
+        bench.destination
+                .staging()
+                .prepareWithoutSnapshot(next, bench.destination.control().spec(old), OptionalLong.of(5));
         assertThat(bench.catalog().watermarks()).containsEntry(next, 5L);
         bench.journal(next, SCHEMA, row(6, 0, false, 2, 20));
         assertThat(bench.destination
@@ -541,7 +543,7 @@ public abstract class DestinationContract {
 
         assertThat(bench.destination.admin().purge(purge)).isFalse();
         assertThat(bench.destination.tables().storedColumns(A).names()).containsExactly("id", "pin", "data");
-        bench.destination.staging().retire(a);
+        bench.destination.staging().dropGeneration(a);
         assertThat(bench.destination.admin().purge(purge)).isTrue();
 
         assertThat(bench.destination.tables().storedColumns(A).names()).containsExactly("id", "data");

@@ -45,14 +45,13 @@ import java.util.SequencedMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A destination, driven as the core drives it, and queried as a user would. In SQL, $a is the table shop.a. */
+/** A destination, driven as the engine drives it, and queried as a user would. In SQL, $a is the table shop.a. */
 public final class DestinationFixture implements AutoCloseable {
     public static final String INSTALLATION = "contract-suite";
     public static final TableId A = new TableId("shop", "a");
     public static final TableId B = new TableId("shop", "b");
     public static final TableSchema SCHEMA = schema(key("k"), value("v"));
-    private static final ValueLimit NO_LIMIT =
-            new ValueLimit(ValueLimit.MOST_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE);
+    private static final ValueLimit NO_LIMIT = new ValueLimit(ValueLimit.MAX_ROW_BYTES, ValueLimit.Strategy.FAIL_TABLE);
 
     public final Warehouse warehouse;
     public final Destination destination;

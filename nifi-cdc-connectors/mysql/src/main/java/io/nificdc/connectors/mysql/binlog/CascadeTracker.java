@@ -137,7 +137,7 @@ final class CascadeTracker {
                 sink.cascade(cascade, parent, offset, direct.get(cascade));
             }
             if (further.contains(cascade)) {
-                sink.cascadeFurther(cascade, offset);
+                sink.indirectCascade(cascade, offset);
             }
         }
     }

@@ -2,7 +2,6 @@ package io.nificdc.connectors.mysql.server;
 
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.mysql.value.TextDecoder;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -24,7 +23,7 @@ public final class Charsets {
             "ucs2", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
             "utf16", new TextDecoder.Standard(StandardCharsets.UTF_16BE),
             "utf16le", new TextDecoder.Standard(StandardCharsets.UTF_16LE),
-            "utf32", new TextDecoder.Standard(Charset.forName("UTF-32BE")),
+            "utf32", new TextDecoder.Utf32(),
             "gb18030", new TextDecoder.Gb18030());
 
     /**

@@ -82,7 +82,7 @@ final class ChunkQuery {
                 session,
                 values + " FROM " + from,
                 1,
-                Math.min(largest.get(), ValueLimit.MOST_ROW_BYTES),
+                Math.min(largest.get(), ValueLimit.MAX_ROW_BYTES),
                 this::copyNextLargeRow);
     }
 
@@ -193,7 +193,7 @@ final class ChunkQuery {
         private LargeRow(String from, Map<SnapshotColumnDecoder, Long> sizes) {
             this.from = from;
             this.sizes = sizes;
-            long room = ValueLimit.MOST_ROW_BYTES;
+            long room = ValueLimit.MAX_ROW_BYTES;
             for (SnapshotColumnDecoder column : wide) {
                 long least = size(column) / column.shrinkage();
                 if (least > Math.min(room, rows.limit().bytesFor(column.type()))) {

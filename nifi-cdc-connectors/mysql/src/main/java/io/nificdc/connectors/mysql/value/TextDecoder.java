@@ -36,18 +36,42 @@ public sealed interface TextDecoder {
         }
     }
 
-    /** Decodes the Unicode encodings with Java's charsets, which agree with MySQL on them. */
+    /** Decodes UTF-16 and ucs2 with Java's charsets, which agree with MySQL on them. */
     record Standard(Charset charset) implements TextDecoder {
         @Override
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
-            byte[] utf8 = new String(bytes, from, size, charset).getBytes(UTF_8);
+            byte[] utf8 = decode(bytes, from, size, charset, text).getBytes(UTF_8);
             text.append(utf8, 0, utf8.length);
-            // Half of a surrogate pair, which ucs2 can hold, does not survive the round trip.
-            byte[] again = new String(utf8, UTF_8).getBytes(charset);
-            if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
-                text.markReplaced();
-            }
         }
+    }
+
+    /** Decodes code point by code point, as Java's own decoder would drop a U+FEFF at the start. */
+    record Utf32() implements TextDecoder {
+        @Override
+        public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
+            StringBuilder decoded = new StringBuilder(size / Integer.BYTES);
+            for (int at = from; at + Integer.BYTES <= from + size; at += Integer.BYTES) {
+                int codePoint = (int) ByteCursor.bigEndian(bytes, at, Integer.BYTES);
+                if (Character.isValidCodePoint(codePoint) && Character.getType(codePoint) != Character.SURROGATE) {
+                    decoded.appendCodePoint(codePoint);
+                } else {
+                    decoded.append('\ufffd');
+                    text.markReplaced();
+                }
+            }
+            byte[] utf8 = decoded.toString().getBytes(UTF_8);
+            text.append(utf8, 0, utf8.length);
+        }
+    }
+
+    /** Marks the text if the bytes do not survive a round trip, as half of a surrogate pair in ucs2 does not. */
+    private static String decode(byte[] bytes, int from, int size, Charset charset, Utf8Buffer text) {
+        String decoded = new String(bytes, from, size, charset);
+        byte[] again = decoded.getBytes(charset);
+        if (!Arrays.equals(bytes, from, from + size, again, 0, again.length)) {
+            text.markReplaced();
+        }
+        return decoded;
     }
 
     /**
@@ -62,7 +86,7 @@ public sealed interface TextDecoder {
 
         @Override
         public void append(byte[] bytes, int from, int size, Utf8Buffer text) {
-            char[] characters = new String(bytes, from, size, CHARSET).toCharArray();
+            char[] characters = decode(bytes, from, size, CHARSET, text).toCharArray();
             for (int i = 0; i < characters.length; i++) {
                 int swapped = SWAPPED.indexOf(characters[i]);
                 characters[i] = swapped < 0 ? characters[i] : SWAPPED.charAt(swapped ^ 1);

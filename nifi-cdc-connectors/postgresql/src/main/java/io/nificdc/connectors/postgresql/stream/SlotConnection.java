@@ -210,7 +210,7 @@ final class SlotConnection implements AutoCloseable {
         return present;
     }
 
-    Map<String, String> facts() {
+    Map<String, String> viewStateEntries() {
         return facts;
     }
 

@@ -308,8 +308,8 @@ public final class WalStream implements ChangeStream {
     }
 
     @Override
-    public Map<String, String> facts() {
-        return connection.facts();
+    public Map<String, String> viewStateEntries() {
+        return connection.viewStateEntries();
     }
 
     @Override

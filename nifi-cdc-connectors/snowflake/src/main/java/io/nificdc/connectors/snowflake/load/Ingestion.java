@@ -46,7 +46,7 @@ public final class Ingestion implements AutoCloseable {
                 : null;
     }
 
-    public Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException {
+    public Warehouse.PendingLoad load(TableId table, Batch batch) throws SQLException, IOException {
         RowSize largest = RowSize.largestOf(batch);
         refusedUntil.values().removeIf(Instant.now()::isAfter);
         if (alternative == null || !refusedUntil.containsKey(table)) {

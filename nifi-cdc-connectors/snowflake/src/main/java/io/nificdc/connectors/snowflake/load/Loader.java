@@ -11,7 +11,7 @@ interface Loader extends AutoCloseable {
     /** Returns whether this loader accepts rows of such a size. */
     boolean takes(RowSize largest);
 
-    Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException;
+    Warehouse.PendingLoad load(TableId table, Batch batch) throws SQLException, IOException;
 
     @Override
     void close();

@@ -20,9 +20,9 @@ import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 
 /** Snowpipe Streaming's high-performance architecture, through its REST API and each table's default pipe. */
 final class RestChannels implements Channels {
-    private static final int MOST_SENT_BYTES = 4_000_000;
+    private static final int MAX_SENT_BYTES = 4_000_000;
     /** This limit applies before compression, which can add a little. */
-    private static final int MOST_REQUEST_BYTES = 3_990_000;
+    private static final int MAX_REQUEST_BYTES = 3_990_000;
 
     private static final Set<String> HEALTHY = Set.of("SUCCESS", "ACTIVE");
 
@@ -36,7 +36,7 @@ final class RestChannels implements Channels {
 
     @Override
     public boolean takes(RowSize largest) {
-        return largest.jsonBytes() <= MOST_REQUEST_BYTES;
+        return largest.jsonBytes() <= MAX_REQUEST_BYTES;
     }
 
     @Override
@@ -92,7 +92,7 @@ final class RestChannels implements Channels {
                     UnsynchronizedByteArrayOutputStream.builder().get();
             try (JsonLines rows = new JsonLines(batch, /* variants= */ false)) {
                 for (ByteArrayOutputStream line = rows.next(); line != null; line = rows.next()) {
-                    if (lines.size() + line.size() > MOST_REQUEST_BYTES) {
+                    if (lines.size() + line.size() > MAX_REQUEST_BYTES) {
                         post(lines, "part of " + token);
                     }
                     line.writeTo(lines);
@@ -117,7 +117,7 @@ final class RestChannels implements Channels {
                 lines.writeTo(gzip);
             }
             lines.reset();
-            if (body.size() > MOST_SENT_BYTES) {
+            if (body.size() > MAX_SENT_BYTES) {
                 throw ValueText.rejected(
                         "it has more than 4 MB after compression, which needs another Ingestion Method");
             }

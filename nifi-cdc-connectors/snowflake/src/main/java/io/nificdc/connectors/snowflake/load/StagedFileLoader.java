@@ -59,7 +59,7 @@ final class StagedFileLoader implements Loader {
      * no memory.
      */
     @Override
-    public Warehouse.Commit load(TableId table, Batch batch) throws SQLException {
+    public Warehouse.PendingLoad load(TableId table, Batch batch) throws SQLException {
         File file = null;
         try {
             file = Files.createTempFile("nifi-cdc-", ".csv.gz").toFile();

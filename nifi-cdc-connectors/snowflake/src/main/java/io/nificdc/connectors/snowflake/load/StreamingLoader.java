@@ -50,7 +50,7 @@ final class StreamingLoader implements Loader {
     }
 
     @Override
-    public Warehouse.Commit load(TableId table, Batch batch) throws SQLException, IOException {
+    public Warehouse.PendingLoad load(TableId table, Batch batch) throws SQLException, IOException {
         releaseUnusedChannels();
         Slot slot = claimSlot(table);
         boolean sent = false;

@@ -26,7 +26,7 @@ import org.bouncycastle.pkcs.PKCSException;
 
 /** Reads an RSA private key in any of the forms that OpenSSL writes, however it was pasted. */
 public final class PrivateKeys {
-    private static final int MOST_BYTES = 64 * 1024;
+    private static final int MAX_BYTES = 64 * 1024;
     private static final int PKCS1_FIELDS = 9;
     private static final Pattern BLOCK = Pattern.compile("(?s).*?BEGIN[A-Z\\s]*?PRIVATE\\s+KEY(.*?)-+\\s*END\\s.*");
     private static final String MAKE_ONE = "openssl genrsa 2048 | openssl pkcs8 -topk8 -nocrypt -out rsa_key.p8";
@@ -35,7 +35,7 @@ public final class PrivateKeys {
 
     public static RSAPrivateCrtKey read(Path file, String password) {
         try (InputStream in = Files.newInputStream(file)) {
-            return parse(new String(in.readNBytes(MOST_BYTES + 1), ISO_8859_1), password);
+            return parse(new String(in.readNBytes(MAX_BYTES + 1), ISO_8859_1), password);
         } catch (IOException e) {
             // Neither the path nor the cause is shown: the key itself may have been pasted in its place.
             throw new IllegalArgumentException(
@@ -45,7 +45,7 @@ public final class PrivateKeys {
 
     /** Throws {@link IllegalArgumentException}, with a message for the user that holds nothing of the key. */
     public static RSAPrivateCrtKey parse(String pasted, String password) {
-        if (pasted.length() > MOST_BYTES) {
+        if (pasted.length() > MAX_BYTES) {
             throw new IllegalArgumentException("it is over 64 KB, which no key is");
         }
         String text = pasted.replaceAll("\\\\+[nr]", "\n");

@@ -45,8 +45,13 @@ public record TableMapping(
     }
 
     public static TableId beside(TableId target, Generation generation, StagingTable.Role role) {
+        String storedName = switch (role) {
+            case LOAD -> "LOAD";
+            case JOURNAL, COMPARISON -> "JOURNAL";
+        };
         return new TableId(
-                target.schema(), target.name() + "_" + role + "_" + generation.addedAt() + "_" + generation.number());
+                target.schema(),
+                target.name() + "_" + storedName + "_" + generation.addedAt() + "_" + generation.number());
     }
 
     public TableId source() {

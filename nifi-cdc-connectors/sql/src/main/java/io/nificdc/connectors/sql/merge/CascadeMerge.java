@@ -35,7 +35,7 @@ final class CascadeMerge {
      * Each successive change of a row takes a statement, and so does each level of a tree. Beyond this many
      * statements, comparing the table with its source is faster.
      */
-    private static final int MOST_STATEMENTS_PER_TABLE = 200;
+    private static final int MAX_STATEMENTS_PER_TABLE = 200;
 
     private static final String PRINTABLE_ASCII =
             IntStream.rangeClosed(' ', '~').mapToObj(Character::toString).collect(joining());
@@ -197,7 +197,7 @@ final class CascadeMerge {
             boolean onlyDeletes =
                     inputs.stream().allMatch(input -> input.cascade().effect() == Cascade.Effect.DELETE);
             for (boolean more = !inputs.isEmpty(); more; ) {
-                if (++statements > MOST_STATEMENTS_PER_TABLE) {
+                if (++statements > MAX_STATEMENTS_PER_TABLE) {
                     suspectDrift("there were too many cascades upon each other");
                     discard(fresh);
                     return false;

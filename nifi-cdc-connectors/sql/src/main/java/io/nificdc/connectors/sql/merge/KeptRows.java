@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class KeptRows {
     private static final TableId NAME = ControlTables.IGNORED_TRUNCATIONS;
 
-    private static final int MOST_MARKS = 100;
+    private static final int MAX_MARKS = 100;
 
     /** The time of a truncation, and the rows that it covered. An empty list of ranges stands for all rows. */
     private record Mark(String time, List<RowRange> ranges) {}
@@ -94,9 +94,17 @@ final class KeptRows {
      */
     void keep(String target, List<RowRange> ranges) throws SQLException {
         List<Mark> all = new ArrayList<>();
-        if (!ranges.isEmpty() && marks().size() < MOST_MARKS) {
-            marks().stream().filter(old -> !old.ranges.equals(ranges)).forEach(all::add);
-            all.add(new Mark(justBeforeNow(), ranges));
+        if (!ranges.isEmpty() && marks().size() < MAX_MARKS) {
+            List<RowRange> joined = ranges;
+            for (Mark old : marks()) {
+                Optional<RowRange> both = joinIfAdjacent(old.ranges, joined);
+                if (both.isPresent()) {
+                    joined = List.of(both.get());
+                } else if (!old.ranges.equals(ranges)) {
+                    all.add(old);
+                }
+            }
+            all.add(new Mark(justBeforeNow(), joined));
         } else {
             all.add(new Mark(justBeforeNow(), List.of()));
         }
@@ -104,6 +112,20 @@ final class KeptRows {
         String time = time(all.getLast().time);
         session.execute("UPDATE " + target + " SET " + UPDATED_AT + " = " + time + " WHERE " + UPDATED_AT + " > " + time
                 + andWithin(ranges, ""));
+    }
+
+    /** Old partitions usually go one after another, so one mark can cover them all. */
+    private static Optional<RowRange> joinIfAdjacent(List<RowRange> earlier, List<RowRange> later) {
+        if (earlier.size() != 1 || later.size() != 1) {
+            return Optional.empty();
+        }
+        RowRange lower = earlier.getFirst();
+        RowRange upper = later.getFirst();
+        return lower.column().equals(upper.column())
+                        && lower.to() != null
+                        && lower.to().equals(upper.from())
+                ? Optional.of(new RowRange(lower.column(), lower.type(), lower.from(), upper.to(), upper.includesTo()))
+                : Optional.empty();
     }
 
     /** Returns the update time for a statement that rewrites every live row, such that the same rows stay kept. */

@@ -72,7 +72,7 @@ final class KeyedMerge implements RowMerge {
     }
 
     @Override
-    public void publish(Merge.Opening.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
+    public void publish(Merge.Preparation.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
         boolean keysRepeat = keysMayRepeat(sql.load());
         String rows = converted(sql.load(), keysRepeat);
         if (session.queryLong(sql.countRows()) == 0) {

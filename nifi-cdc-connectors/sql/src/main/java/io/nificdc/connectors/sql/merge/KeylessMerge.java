@@ -72,7 +72,7 @@ final class KeylessMerge implements RowMerge {
     }
 
     @Override
-    public void publish(Merge.Opening.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
+    public void publish(Merge.Preparation.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
         String loaded = deduplicated(sql.load(), OFFSET + " = " + snapshot.scan());
         if (masked || session.queryLong(sql.countRows()) == 0) {
             session.execute(sql.deleteLiveRows());

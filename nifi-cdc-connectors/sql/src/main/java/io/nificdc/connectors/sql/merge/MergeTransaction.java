@@ -120,8 +120,9 @@ final class MergeTransaction {
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
         for (Merge.Step step : merge.steps()) {
-            TableMapping inspected =
-                    step.opening() instanceof Merge.Opening.None ? history.inspected.get(step.generation()) : null;
+            TableMapping inspected = step.preparation() instanceof Merge.Preparation.None
+                    ? history.inspected.get(step.generation())
+                    : null;
             TableMerge table =
                     new TableMerge(session, warehouse, format, step, inspected == null ? mapping(step) : inspected);
             tables.add(table);
@@ -134,7 +135,7 @@ final class MergeTransaction {
     }
 
     private TableMapping mapping(Merge.Step step) throws SQLException {
-        return step.opening() instanceof Merge.Opening.Dropped
+        return step.preparation() instanceof Merge.Preparation.Dropped
                 ? naming.mappingWithoutColumns(step.generation())
                 : control.generations().requireMapping(step.generation());
     }

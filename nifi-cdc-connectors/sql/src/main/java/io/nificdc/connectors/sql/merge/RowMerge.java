@@ -21,7 +21,7 @@ interface RowMerge {
      * Makes the live rows those of the load table. Equal rows stay untouched, unless the table is {@code masked},
      * since masks can make different rows look equal.
      */
-    void publish(Merge.Opening.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException;
+    void publish(Merge.Preparation.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException;
 
     /** Applies the changes, and returns how many rows they touched. */
     long apply(String changes, Object[] range) throws SQLException;

@@ -132,20 +132,20 @@ final class TableMerge {
     }
 
     boolean hasJournal() {
-        return !(step.opening() instanceof Merge.Opening.Dropped);
+        return !(step.preparation() instanceof Merge.Preparation.Dropped);
     }
 
     /** Inspects the table, outside the transaction, and returns the work that gives it the generation's columns. */
     Session.Action planDdl() throws SQLException {
-        return switch (step.opening()) {
-            case Merge.Opening.None unused -> {
+        return switch (step.preparation()) {
+            case Merge.Preparation.None unused -> {
                 TargetColumns columns = columns(warehouse.columns(session, mapping.target()));
                 yield later -> {
                     warehouse.policies().requireUnmaskedJournal(session, mapping);
                     new ColumnAligner(format, mapping, columns).widen();
                 };
             }
-            case Merge.Opening.Snapshot snapshot -> {
+            case Merge.Preparation.Snapshot snapshot -> {
                 TargetTable target = TargetTable.inspect(session, warehouse, mapping);
                 before = target;
                 renameLoadTable = target.exists()
@@ -156,14 +156,14 @@ final class TableMerge {
                                 .orElse(null);
                 yield later -> prepareForSnapshot(snapshot, target);
             }
-            case Merge.Opening.Alteration unused -> {
+            case Merge.Preparation.Alteration unused -> {
                 TargetTable target = TargetTable.inspect(session, warehouse, mapping);
                 yield later -> {
                     warehouse.policies().requireUnmaskedJournal(session, mapping);
                     new TableAlterer(control, format, mapping, columns(target.columns())).alter(target.owner());
                 };
             }
-            case Merge.Opening.Dropped unused -> {
+            case Merge.Preparation.Dropped unused -> {
                 boolean ours = control.owners()
                         .owner(mapping.target())
                         .filter(owner -> owner.source().equals(mapping.source()))
@@ -178,7 +178,7 @@ final class TableMerge {
         return new TargetColumns(session, warehouse, format, mapping, existing);
     }
 
-    private void prepareForSnapshot(Merge.Opening.Snapshot snapshot, TargetTable target) throws SQLException {
+    private void prepareForSnapshot(Merge.Preparation.Snapshot snapshot, TargetTable target) throws SQLException {
         if (session.queryLong(sql.countLoadedRows()) < snapshot.rows()) {
             throw TableException.reload(mapping.source(), "its load table in the destination has lost rows");
         }
@@ -225,9 +225,9 @@ final class TableMerge {
         if (isWrittenAhead()) {
             return;
         }
-        switch (step.opening()) {
-            case Merge.Opening.None unused -> {}
-            case Merge.Opening.Snapshot snapshot -> {
+        switch (step.preparation()) {
+            case Merge.Preparation.None unused -> {}
+            case Merge.Preparation.Snapshot snapshot -> {
                 if (renameLoadTable != null) {
                     renameLoadTable.run(session);
                 } else {
@@ -235,8 +235,8 @@ final class TableMerge {
                 }
                 kept.forget();
             }
-            case Merge.Opening.Alteration unused -> fillDefaults();
-            case Merge.Opening.Dropped unused -> {}
+            case Merge.Preparation.Alteration unused -> fillDefaults();
+            case Merge.Preparation.Dropped unused -> {}
         }
     }
 
@@ -377,7 +377,7 @@ final class TableMerge {
             return TableException.reload(mapping.source(), "its journal in the destination has lost changes");
         }
         String reason = "the destination refused its merge: " + warehouse.explain(failure);
-        if (!hasJournal() || step.opening() instanceof Merge.Opening.Alteration) {
+        if (!hasJournal() || step.preparation() instanceof Merge.Preparation.Alteration) {
             return TableException.reload(mapping.source(), reason);
         }
         boolean intact = has(mapping.journal(dialect), mapping.schema().columns())

@@ -86,7 +86,7 @@ public final class SqlStaging implements Staging {
     }
 
     @Override
-    public void renew(Generation generation, ReplicationSpec spec, OptionalLong watermark) {
+    public void prepareWithoutSnapshot(Generation generation, ReplicationSpec spec, OptionalLong watermark) {
         prepare(generation, spec, (session, mapping, target) -> {
             if (!target.exists()) {
                 throw TableException.reload(generation.table(), "its table in the destination is gone");
@@ -131,7 +131,7 @@ public final class SqlStaging implements Staging {
                 table.generation(),
                 table.role().table());
         try {
-            Warehouse.Commit commit = warehouse.load(
+            Warehouse.PendingLoad commit = warehouse.load(
                     name, new RenamedBatch(batch, naming.resolution().apply(batch.schema())));
             return () -> {
                 try {
@@ -189,7 +189,7 @@ public final class SqlStaging implements Staging {
     }
 
     @Override
-    public void retire(Generation generation) {
+    public void dropGeneration(Generation generation) {
         merges.forget(generation);
         executor.upgrade();
         executor.run(session -> {

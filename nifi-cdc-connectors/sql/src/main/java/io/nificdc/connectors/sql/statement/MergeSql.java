@@ -113,7 +113,7 @@ public final class MergeSql {
         return journal + " WHERE " + OFFSET + " > " + after + " AND " + OFFSET + " <= " + upTo;
     }
 
-    public String pruneJournal(String watermark, long upTo, Merge.Kept kept) {
+    public String pruneJournal(String watermark, long upTo, Merge.RetainedRows kept) {
         return "DELETE FROM " + journal + " WHERE " + OFFSET + " <= " + watermark + " AND " + OFFSET + " <= "
                 + Math.min(upTo, kept.changesAfter()) + " AND " + OFFSET + " NOT BETWEEN "
                 + ComparisonRequest.offsetOf(kept.oldestScan()) + " AND "

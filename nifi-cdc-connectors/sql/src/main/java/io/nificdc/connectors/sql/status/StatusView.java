@@ -47,20 +47,20 @@ public final class StatusView {
     }
 
     void write(StatusUpdate status) throws SQLException {
-        if (status.whole()) {
+        if (status.replacesAll()) {
             create();
         }
         session.transact(unused -> {
             if (!control.installation().recordHeartbeat(status.installation(), status.heartbeat())) {
                 return;
             }
-            if (status.whole()) {
+            if (status.replacesAll()) {
                 session.execute("DELETE FROM " + states);
             }
             List<StatusUpdate.Row> rows = status.rows();
             for (int from = 0; from < rows.size(); from += ROWS_AT_A_TIME) {
                 List<StatusUpdate.Row> some = rows.subList(from, Math.min(rows.size(), from + ROWS_AT_A_TIME));
-                if (!status.whole()) {
+                if (!status.replacesAll()) {
                     delete(some);
                 }
                 insert(some, status.checkedAt());
@@ -154,7 +154,7 @@ public final class StatusView {
                     target.schema(),
                     target.name(),
                     row.state(),
-                    Boolean.toString(row.follows())));
+                    Boolean.toString(row.showsMergePosition())));
             parameters.add(row.position());
             parameters.add(ControlValues.inUtc(row.sourceTime()));
             parameters.add(row.error());

@@ -77,7 +77,7 @@ public final class SqlTopicTable implements TopicTable {
                     .toList();
             Appender.Request request = new Appender.Request(
                     name, format, partition, TopicHistory.idAfterCuts(topicId, cuts.size()), ofPartition);
-            Appender appender = warehouse.appender(session, request);
+            Appender appender = warehouse.topics().appender(session, request);
             try {
                 return new SqlPartitionAppender(
                         request,
@@ -133,7 +133,7 @@ public final class SqlTopicTable implements TopicTable {
             if (missing) {
                 history.forget();
                 gaps.forget(session);
-                warehouse.prepareTopicTable(session, name);
+                warehouse.topics().prepareTopicTable(session, name);
                 session.execute(create(format));
             }
         }
@@ -238,8 +238,8 @@ public final class SqlTopicTable implements TopicTable {
         }
 
         @Override
-        public boolean hadTopic() {
-            return progress.hadTopic();
+        public boolean wasLoadedBefore() {
+            return progress.wasLoadedBefore();
         }
 
         @Override
@@ -285,7 +285,7 @@ public final class SqlTopicTable implements TopicTable {
             try (Session session = warehouse.connect()) {
                 addMissing(session, columns);
                 appender.close();
-                appender = warehouse.appender(session, request);
+                appender = warehouse.topics().appender(session, request);
             }
             if (appender.storedOffset() != expected || !columns.stream().allMatch(this::has)) {
                 throw new SQLTransientException("another writer has changed " + name + " while columns were added");

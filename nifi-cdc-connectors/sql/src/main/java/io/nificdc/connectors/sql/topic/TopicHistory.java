@@ -33,7 +33,7 @@ final class TopicHistory {
     private static final Duration LONGEST_USE = Duration.ofDays(1);
 
     /** See {@link TopicTable.PartitionAppender}. */
-    record Progress(long storedOffset, boolean hasTopic, boolean hadTopic, boolean hasEarlierTopic) {}
+    record Progress(long storedOffset, boolean hasTopic, boolean wasLoadedBefore, boolean hasEarlierTopic) {}
 
     /**
      * The last record that the table has of one partition. Rows of Snowflake's own connector have an empty topic id.
@@ -43,7 +43,7 @@ final class TopicHistory {
     private final Dialect dialect;
     private final TableId table;
     /** Whether the table had rows of a topic when it was first queried for that topic, by the broker's topic id. */
-    private final Map<String, Boolean> hadTopic = new HashMap<>();
+    private final Map<String, Boolean> wasLoadedBefore = new HashMap<>();
 
     private final Set<String> seenKeys = new HashSet<>();
     private List<LastRecord> lastRecords = List.of();
@@ -55,7 +55,7 @@ final class TopicHistory {
     }
 
     synchronized void forget() {
-        hadTopic.clear();
+        wasLoadedBefore.clear();
         lastRecords = List.of();
     }
 
@@ -103,13 +103,13 @@ final class TopicHistory {
     }
 
     private boolean hasQueriedFor(Appender.Request request) {
-        return hadTopic.containsKey(brokersId(request.topicId()));
+        return wasLoadedBefore.containsKey(brokersId(request.topicId()));
     }
 
     private void refresh(Session session, TopicTable.Field metadata, Appender.Request request) throws SQLException {
         lastRecords = queryLastRecords(session, metadata);
         queriedAt = Instant.now();
-        hadTopic.putIfAbsent(
+        wasLoadedBefore.putIfAbsent(
                 brokersId(request.topicId()), ofTopic(request).findAny().isPresent());
     }
 
@@ -118,7 +118,7 @@ final class TopicHistory {
                 ofPartition(request).mapToLong(LastRecord::offset).reduce(appender.storedOffset(), Math::max),
                 appender.storedOffset() != TopicTable.NONE
                         || ofTopic(request).findAny().isPresent(),
-                hadTopic.getOrDefault(brokersId(request.topicId()), false),
+                wasLoadedBefore.getOrDefault(brokersId(request.topicId()), false),
                 hasEarlierTopic(request));
     }
 

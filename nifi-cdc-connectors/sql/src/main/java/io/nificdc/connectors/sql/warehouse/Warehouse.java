@@ -35,8 +35,8 @@ public interface Warehouse extends AutoCloseable {
 
     /** Stands for rows that have been sent but may not be durable yet. The caller must wait for it exactly once. */
     @FunctionalInterface
-    interface Commit {
-        Commit DONE = () -> {};
+    interface PendingLoad {
+        PendingLoad DONE = () -> {};
 
         void await() throws SQLException;
     }
@@ -101,13 +101,12 @@ public interface Warehouse extends AutoCloseable {
      * Sends a batch to a journal or load table. An {@link IOException} means that the batch cannot be read, and that
      * none of it is stored.
      */
-    Commit load(TableId table, Batch batch) throws SQLException, IOException;
+    PendingLoad load(TableId table, Batch batch) throws SQLException, IOException;
 
-    /** Creates the schema for a topic's new table, and forgets the offsets of any earlier table with the same name. */
-    void prepareTopicTable(Session session, TableId table) throws SQLException;
-
-    /** Opens an appender, which does not use the session afterwards. */
-    Appender appender(Session session, Appender.Request request) throws SQLException;
+    /** Throws {@link UnavailableException} for a warehouse that takes only replicated tables. */
+    default TopicSupport topics() {
+        throw new UnavailableException(uri() + " cannot load Kafka topics. Choose another destination");
+    }
 
     /** See {@link Maintenance#run}. */
     default void maintain() throws SQLException {}

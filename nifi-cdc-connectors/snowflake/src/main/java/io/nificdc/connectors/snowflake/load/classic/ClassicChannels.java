@@ -43,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Snowpipe Streaming's classic architecture, through the ingest SDK. */
 public final class ClassicChannels implements Channels {
-    private static final long MOST_ROW_BYTES = 16 * ValueLimit.MEGABYTE;
-    private static final long MOST_BINARY_BYTES = 8 * ValueLimit.MEGABYTE;
+    private static final long MAX_ROW_BYTES = 16 * ValueLimit.MEGABYTE;
+    private static final long MAX_BINARY_BYTES = 8 * ValueLimit.MEGABYTE;
 
     /** The SDK needs a map for each row, so rows are handed over in small groups to bound the memory. */
     private static final int VALUES_PER_INSERT = 20_000;
@@ -85,7 +85,7 @@ public final class ClassicChannels implements Channels {
 
     @Override
     public boolean takes(RowSize largest) {
-        return largest.bytes() <= MOST_ROW_BYTES && largest.binaryBytes() <= MOST_BINARY_BYTES;
+        return largest.bytes() <= MAX_ROW_BYTES && largest.binaryBytes() <= MAX_BINARY_BYTES;
     }
 
     @Override

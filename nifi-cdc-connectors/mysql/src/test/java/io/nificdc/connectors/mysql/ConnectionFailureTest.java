@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Connections to the source that fall silent, break or are taken away. */
-class ConnectionTroubleTest extends MySqlPipelineTest {
+class ConnectionFailureTest extends MySqlTestBase {
     private static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
 
     private FaultyProxy proxy;

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a database of its own on the shared server. */
 @Tag("integration")
-public abstract class MySqlPipelineTest {
+public abstract class MySqlTestBase {
     @TempDir
     public Path folder;
 

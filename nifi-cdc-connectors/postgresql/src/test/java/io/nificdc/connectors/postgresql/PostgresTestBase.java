@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a schema of its own on the shared server. */
 @Tag("integration")
-abstract class PostgresPipelineTest {
+abstract class PostgresTestBase {
     /** SQL for text that the server stores apart from its row, as it is long and does not compress. */
     static final String LARGE = "(SELECT string_agg(md5(random()::text), '') FROM generate_series(1, 200))";
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A filter that does not fit holds back what it may have meant, and nothing else. */
-class FilterFitTest extends PrivacyFixture {
+class FilterMismatchTest extends PrivacyFixture {
     private void createTables() throws Exception {
         createPeople();
         pipeline.execute("CREATE TABLE orders (k INT PRIMARY KEY, total INT); INSERT INTO orders VALUES (1, 1)");

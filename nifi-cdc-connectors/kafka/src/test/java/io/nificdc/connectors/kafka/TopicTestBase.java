@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A topic on the real broker, and a destination for it: DuckDB, unless a test chooses another. */
 @Tag("integration")
-public abstract class TopicTest {
+public abstract class TopicTestBase {
     public static final LocalKafka KAFKA = SharedKafka.BROKER;
 
     @TempDir

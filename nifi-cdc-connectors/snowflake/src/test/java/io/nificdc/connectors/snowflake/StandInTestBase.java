@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a stand-in of its own. */
 @Tag("integration")
-abstract class StandInTest {
+abstract class StandInTestBase {
     StandIn standIn;
     DestinationFixture bench;
 

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Trouble passes as an {@link UnavailableException}, fails no table, and loses no row. */
-class SnowflakeTroubleTest extends StandInTest {
+class SnowflakeFailureTest extends StandInTestBase {
     private static final String CLASSIC_WRITE = "/write/blobs";
     private static final String REST_WRITE = "/rows";
 

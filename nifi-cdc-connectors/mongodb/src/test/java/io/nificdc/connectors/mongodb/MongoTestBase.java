@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline, with a database of its own on the shared replica set. */
 @Tag("integration")
-abstract class MongoPipelineTest {
+abstract class MongoTestBase {
     @TempDir
     Path folder;
 

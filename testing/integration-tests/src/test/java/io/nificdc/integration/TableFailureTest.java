@@ -2,7 +2,7 @@ package io.nificdc.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.connectors.mysql.MySqlPipelineTest;
+import io.nificdc.connectors.mysql.MySqlTestBase;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.standin.Settings.Failure;
 import java.time.Duration;
@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Whatever the destination holds against the table bad, the table t goes on. */
-class TableTroubleTest extends MySqlPipelineTest {
+/** One table's failure in the destination does not stop the others. */
+class TableFailureTest extends MySqlTestBase {
     @BeforeEach
     void createTables() throws Exception {
         intoStandIn(IngestionMethod.STAGED_FILES, 0);

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only tables whose changes all reach the log are copied. */
-class EnginesTest extends MySqlPipelineTest {
+class StorageEnginesTest extends MySqlTestBase {
     private static final String COLUMNS = " (id INT NOT NULL, v INT NOT NULL, PRIMARY KEY (id))";
 
     @Test
