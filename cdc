@@ -127,14 +127,17 @@ test_everything() {
 }
 
 # A connector's tests are those of its module, and with --all also the system tests whose names begin with its name.
-test_connector() {
-  local connector=$1 all=$2 prefix
-  local tests="**/connectors/$connector/**/*Test" goal=(test --projects "nifi-cdc-connectors/$connector" --also-make)
-  if [[ -n $all ]]; then
-    case $connector in
-      mysql) prefix=MySql ;; postgresql) prefix=Postgres ;; mongodb) prefix=Mongo ;;
-      kafka) prefix=Kafka ;; snowflake) prefix=Snowflake ;; duckdb) prefix=DuckDb ;;
-    esac
+test_part() {
+  local part=$1 all=$2 prefix module=nifi-cdc-connectors/$1 tests="**/connectors/$1/**/*Test"
+  case $part in
+    mysql) prefix=MySql ;; postgresql) prefix=Postgres ;; mongodb) prefix=Mongo ;;
+    kafka) prefix=Kafka ;; snowflake) prefix=Snowflake ;; duckdb) prefix=DuckDb ;;
+    engine) module=testing/integration-tests tests='**/engine/**/*Test,**/integration/*Test' ;;
+  esac
+  local goal=(test --activate-profiles all --projects "$module" --also-make)
+  if [[ -z $all ]]; then
+    goal=(test --activate-profiles integration --projects "$module" --also-make)
+  elif [[ $part != engine ]]; then
     tests+=",**/integration/$prefix*Test,**/system/$prefix*Test"
     goal=(verify --activate-profiles all)
   fi
@@ -148,7 +151,7 @@ test_on_snowflake() {
 }
 
 run_tests() {
-  local tier='' connector='' word
+  local tier='' part='' word
   while (($#)); do
     word=$(tr '[:upper:]' '[:lower:]' <<<"$1")
     case $word in
@@ -158,20 +161,20 @@ run_tests() {
         ;;
       -*) break ;;
       *)
-        [[ -z $connector && $word =~ ^(mysql|postgresql|mongodb|kafka|snowflake|duckdb)$ ]] ||
-          { say "./cdc test takes the name of one connector: mysql, postgresql, mongodb, kafka, snowflake or duckdb." && return 2; }
-        connector=$word
+        [[ -z $part && $word =~ ^(mysql|postgresql|mongodb|kafka|snowflake|duckdb|engine)$ ]] ||
+          { say "./cdc test takes one of these names: mysql, postgresql, mongodb, kafka, snowflake, duckdb or engine." && return 2; }
+        part=$word
         ;;
     esac
     shift
   done
-  case $tier,$connector in
+  case $tier,$part in
     ,) test_everything "$@" ;;
     --all,) test_everything --activate-profiles all "$@" ;;
     --fast,) maven_tests test --activate-profiles fast --projects nifi-cdc-processors --also-make "$@" ;;
     --snowflake,) test_on_snowflake "$@" ;;
-    ,* | --all,*) test_connector "$connector" "$tier" "$@" ;;
-    *) say "$tier takes no connector's name." && return 2 ;;
+    ,* | --all,*) test_part "$part" "$tier" "$@" ;;
+    *) say "$tier takes no name." && return 2 ;;
   esac
 }
 

@@ -58,7 +58,8 @@
     <test.forks>2</test.forks>
     <!-- Keeps the optimising compiler and the collector's threads from competing with short-lived JVMs for the cores. -->
     <quick.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</quick.jvm>
-    <test.tags>!long &amp; !snowflake</test.tags>
+    <!-- Of the tests that need a server, each build runs the essential ones. ./cdc test with a name runs the others. -->
+    <test.tags>(!integration | essential) &amp; !long &amp; !snowflake</test.tags>
     <!-- An awkward zone, locale and charset: no result may depend on them. -->
     <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</test.options>
   </properties>
@@ -434,6 +435,13 @@
       <properties>
         <test.tags>!integration &amp; !long</test.tags>
         <test.forks>1</test.forks>
+      </properties>
+    </profile>
+    <profile>
+      <id>integration</id>
+      <properties>
+        <test.tags>!long &amp; !snowflake</test.tags>
+        <test.forks>3</test.forks>
       </properties>
     </profile>
     <profile>

@@ -6,6 +6,7 @@ import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.stream.RecoverySettings;
 import io.nificdc.testkit.source.StoredSample;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
  * was always excluded and has been renamed, and the table has left the list. The third, open, had no filter, and a
  * logical key that has been renamed.
  */
+@Tag("essential")
 class FilterUpgradeTest extends PrivacyFixture {
     private static final String KEY = "{schema: '$', table: 'open', logicalKey: ['code']}";
 

@@ -21,11 +21,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each cause of a copy that is behind, partial or different shows in health, the status view and the counters, for as long as it lasts. */
+@Tag("essential")
 class HealthTest extends MySqlTestBase {
 
     private String health() {

@@ -7,12 +7,14 @@ import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.engine.runtime.IngestionType;
 import io.nificdc.engine.state.SnapshotRequests;
 import io.nificdc.engine.stream.StartSettings;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Excluding a column removes what the destination has of it. */
+@Tag("essential")
 class PurgeTest extends PrivacyFixture {
     private String copyCheck() {
         return pipeline.checks().stream()

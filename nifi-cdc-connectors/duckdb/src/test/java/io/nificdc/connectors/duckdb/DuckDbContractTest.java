@@ -30,11 +30,13 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("essential")
 class DuckDbContractTest extends DestinationContract {
     private static final long MEMORY_LIMIT = 512 * ValueLimit.MEGABYTE;
 

@@ -12,11 +12,13 @@ import io.nificdc.standin.Settings;
 import io.nificdc.testkit.source.SharedKafka;
 import io.nificdc.testkit.source.StoredSample;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a transform has kept out stays out, on a real broker. */
+@Tag("essential")
 class MasksTest extends TopicTestBase {
     private static final String TRANSFORMS = "Kafka Transforms";
     private static final String CLEAR = "{\"card\":\"4111\",\"email\":\"a@b\"}";

@@ -11,10 +11,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What holds for every destination and every method. */
+@Tag("essential")
 class TopicContractTest extends TopicTestBase {
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest

@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("essential")
 class HardCasesTest extends MySqlTestBase {
     static List<HardCase> cases() throws IOException {
         return HardCase.on(LocalMySql.Kind.MYSQL_8_4);

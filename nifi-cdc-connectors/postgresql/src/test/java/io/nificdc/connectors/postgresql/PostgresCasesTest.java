@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs scripts whose "before" goes through the snapshot and whose "after" goes through the log. */
+@Tag("essential")
 class PostgresCasesTest extends PostgresTestBase {
     private LocalPostgres ownServer;
 

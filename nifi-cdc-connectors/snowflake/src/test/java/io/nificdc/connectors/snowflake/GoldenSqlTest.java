@@ -66,12 +66,14 @@ import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Keeps every kind of statement that goes to Snowflake in a file, for people and for sqlglot to read. */
+@Tag("essential")
 class GoldenSqlTest extends StandInTestBase {
     private static final Path GOLDEN = Path.of("src/test/resources/golden");
     private static final TableSchema EVERY_TYPE = new TableSchema(Stream.concat(

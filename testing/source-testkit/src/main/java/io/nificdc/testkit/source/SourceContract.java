@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What every source must do, on tables whose rows have a number for a key and another for a value. */
 @Tag("integration")
+@Tag("essential")
 public abstract class SourceContract {
     public static final String LOSES_LOG = "loses-log";
 
