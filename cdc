@@ -112,7 +112,7 @@ use_package() {
 
 # Runs Maven, and ends with the count of tests in all modules.
 maven_tests() {
-  maven --threads 2 --fail-at-end "$@" 2>&1 | awk -F '[:,] *' '
+  maven --threads 3 --fail-at-end "$@" 2>&1 | awk -F '[:,] *' '
     { print; fflush() }
     /Tests run: .*Skipped: [0-9]+$/ { run += $2; failures += $4; errors += $6; skipped += $8 }
     END { printf "Total: %d passed, %d failed, %d skipped\n", run - failures - errors - skipped, failures + errors, skipped }'

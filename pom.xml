@@ -23,10 +23,10 @@
     <module>nifi-cdc-connectors/sql</module>
     <module>nifi-cdc-connectors/duckdb</module>
     <module>nifi-cdc-connectors/snowflake</module>
+    <module>nifi-cdc-connectors/kafka</module>
     <module>nifi-cdc-connectors/mysql</module>
     <module>nifi-cdc-connectors/postgresql</module>
     <module>nifi-cdc-connectors/mongodb</module>
-    <module>nifi-cdc-connectors/kafka</module>
     <module>nifi-cdc-services</module>
     <module>nifi-cdc-processors</module>
     <module>nifi-cdc-nar</module>

@@ -12,11 +12,6 @@
   <artifactId>nifi-cdc-system-tests</artifactId>
   <description>Tests of the NAR, the flows and ./cdc in a real NiFi</description>
 
-  <properties>
-    <!-- One after another, so that no NiFi competes with a second for the cores. -->
-    <test.forks>1</test.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
