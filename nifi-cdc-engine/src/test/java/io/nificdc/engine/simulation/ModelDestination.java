@@ -107,6 +107,10 @@ final class ModelDestination
         return journals.keySet();
     }
 
+    boolean isEmpty(Generation journal) {
+        return journals.get(journal).between(Long.MIN_VALUE, Long.MAX_VALUE).isEmpty();
+    }
+
     Set<Generation> loadTables() {
         return loads.keySet();
     }

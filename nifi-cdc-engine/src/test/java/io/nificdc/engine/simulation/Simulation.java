@@ -372,7 +372,9 @@ public final class Simulation {
         calmUntil(
                 "staging tables are dropped",
                 () -> destination.loadTables().isEmpty()
-                        && destination.journals().equals(live));
+                        && destination.journals().containsAll(live)
+                        && destination.journals().stream()
+                                .allMatch(journal -> live.contains(journal) || isUnusedClaim(journal)));
         assertThat(log.stream()
                         .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
                         .count())
@@ -391,6 +393,11 @@ public final class Simulation {
             source.revealOneCommit();
             nodes[0].tasks.forEach(task -> run(nodes[0], task));
         }
+    }
+
+    /** An interrupted switch of timelines may leave an empty journal, which stays until the table's next generation. */
+    private boolean isUnusedClaim(Generation journal) {
+        return observer.read().at(journal).isPresent() && destination.isEmpty(journal);
     }
 
     private void repairAnEdit() {

@@ -217,6 +217,9 @@ class KafkaSystemTest {
                 "-p",
                 "Buffer Flush Time=1 hour")) {
             run.awaitOutput("(?s)(/\\d +LOADING +0 +10 .*){6}");
+            assertThat(new Command(folder, environment, "status").awaitExit(0))
+                    .containsPattern("/5 +LOADING +0 +10 ")
+                    .contains("Healthy");
             run.askToStop();
             run.awaitExit(0);
         }
