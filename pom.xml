@@ -448,6 +448,7 @@
       <id>all</id>
       <properties>
         <test.tags>!snowflake</test.tags>
+        <test.forks>3</test.forks>
       </properties>
     </profile>
     <profile>

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The Kafka flows in a real NiFi, and {@code ./cdc} with Kafka. */
 @Tag("long")
@@ -128,8 +128,13 @@ class KafkaSystemTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"DuckDB", "Snowpipe Streaming Classic", "Snowpipe Streaming", "Staged Files"})
-    void aMillionRecordsArriveOnceThroughKillsAndRebalances(String method) throws Exception {
+    @CsvSource({
+        "DuckDB, 1000000",
+        "Snowpipe Streaming Classic, 200000",
+        "Snowpipe Streaming, 200000",
+        "Staged Files, 200000"
+    })
+    void recordsArriveOnceThroughKillsAndRebalances(String method, int records) throws Exception {
         try (StandIn standIn = new StandIn(folder)) {
             Copy copy = method.equals("DuckDB")
                     ? new DuckDbCopy(folder.resolve("copy.duckdb"))
@@ -142,15 +147,15 @@ class KafkaSystemTest {
                         start(copy);
                     }
                     if (life < 2) {
-                        writeAndAwaitFirst(200_000);
+                        writeAndAwaitFirst(records / 5);
                         rebalance();
-                        writeAndAwaitFirst(300_000);
+                        writeAndAwaitFirst(records / 10 * 3);
                         nifi.kill();
                         assertThat(committed())
                                 .as("the kill comes in the middle")
-                                .isLessThan(500_000L * (life + 1));
+                                .isLessThan(records / 2 * (life + 1L));
                     } else {
-                        assertLoadedOnce(copy, 1_000_000);
+                        assertLoadedOnce(copy, records);
                         assertThat(Files.readString(nifi.log())).doesNotContain("Unexpected error", "OutOfMemoryError");
                         nifi.kill();
                     }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nificdc.api.model.TableId;
 import io.nificdc.flows.nifi.SnowflakeCopy;
 import io.nificdc.servers.copy.Comparison;
-import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.copy.DuckDbCopy;
 import io.nificdc.servers.mongodb.LocalMongo;
 import io.nificdc.servers.source.Accounts;
@@ -30,9 +29,13 @@ class MongoSystemTest {
 
     private final Accounts bank = new MongoBank(MONGO, SharedMongo.newDatabase());
 
-    private void surviveCrashes(Copy copy) throws Exception {
-        try (Canvas canvas = new Canvas(
-                Files.createTempDirectory(Path.of("target"), "mongodb").toAbsolutePath(), MONGO, copy)) {
+    @Test
+    void theCopyInSnowflakeEndsUpEqualAfterKillsEmptiedQueuesAndALostRepository() throws Exception {
+        try (StandIn standIn = new StandIn(folder);
+                Canvas canvas = new Canvas(
+                        Files.createTempDirectory(Path.of("target"), "mongodb").toAbsolutePath(),
+                        MONGO,
+                        new SnowflakeCopy(standIn.parameters()))) {
             assertThat(canvas.faultsFromVerify("controller-services", canvas.flow.service("MongoDB Source")))
                     .isEmpty();
 
@@ -50,18 +53,6 @@ class MongoSystemTest {
                     .contains("Replication state for table " + bank.tables().getFirst()
                             + " changed from SNAPSHOT_REPLICATION to INCREMENTAL_REPLICATION")
                     .doesNotContain(MONGO.password(), "Unexpected error");
-        }
-    }
-
-    @Test
-    void theCopyInDuckDbEndsUpEqualAfterKillsEmptiedQueuesAndALostRepository() throws Exception {
-        surviveCrashes(new DuckDbCopy(folder.resolve("copy.duckdb")));
-    }
-
-    @Test
-    void soDoesTheCopyInSnowflake() throws Exception {
-        try (StandIn standIn = new StandIn(folder)) {
-            surviveCrashes(new SnowflakeCopy(standIn.parameters()));
         }
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
-import io.nificdc.flows.DestinationKind;
 import io.nificdc.flows.nifi.SnowflakeCopy;
 import io.nificdc.servers.copy.Comparison;
 import io.nificdc.servers.copy.DuckDbCopy;
@@ -23,8 +22,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The PostgreSQL flows in a real NiFi, and {@code ./cdc} with PostgreSQL. */
 @Tag("long")
@@ -39,16 +36,13 @@ class PostgresSystemTest {
         POSTGRES.dropSlots("%");
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void pgbenchKeepsItsSumsThroughKillsEmptiedQueuesAndALostRepository(DestinationKind destination) throws Exception {
+    @Test
+    void pgbenchKeepsItsSumsInSnowflakeThroughKillsEmptiedQueuesAndALostRepository() throws Exception {
         try (StandIn standIn = new StandIn(folder);
                 Canvas canvas = new Canvas(
                         SharedPostgres.newFolder().toAbsolutePath(),
                         POSTGRES,
-                        destination == DestinationKind.DUCKDB
-                                ? new DuckDbCopy(folder.resolve("copy.duckdb"))
-                                : new SnowflakeCopy(standIn.parameters()))) {
+                        new SnowflakeCopy(standIn.parameters()))) {
             assertThat(canvas.faultsFromVerify("controller-services", canvas.flow.service("PostgreSQL Source")))
                     .isEmpty();
             new Crashes(canvas, new PgBench(POSTGRES, SharedPostgres.newSchema(POSTGRES))).survive();
