@@ -128,20 +128,19 @@ test_everything() {
 
 # A connector's tests are those of its module, and with --all also the system tests whose names begin with its name.
 test_part() {
-  local part=$1 all=$2 prefix module=nifi-cdc-connectors/$1 tests="**/connectors/$1/**/*Test"
+  local part=$1 all=${2#--} prefix goal module=nifi-cdc-connectors/$1 tests="**/connectors/$1/**/*Test"
   case $part in
     mysql) prefix=MySql ;; postgresql) prefix=Postgres ;; mongodb) prefix=Mongo ;;
     kafka) prefix=Kafka ;; snowflake) prefix=Snowflake ;; duckdb) prefix=DuckDb ;;
     engine) module=testing/integration-tests tests='**/engine/**/*Test,**/integration/*Test' ;;
   esac
-  local goal=(test --activate-profiles all --projects "$module" --also-make)
-  if [[ -z $all ]]; then
-    goal=(test --activate-profiles integration --projects "$module" --also-make)
-  elif [[ $part != engine ]]; then
+  if [[ -n $all && $part != engine ]]; then
     tests+=",**/integration/$prefix*Test,**/system/$prefix*Test"
-    goal=(verify --activate-profiles all)
+    goal=(verify)
+  else
+    goal=(test --projects "$module" --also-make)
   fi
-  maven_tests "${goal[@]}" "-Dtest=$tests" -Dsurefire.failIfNoSpecifiedTests=false "${@:3}"
+  maven_tests "${goal[@]}" --activate-profiles "${all:-integration}" "-Dtest=$tests" -Dsurefire.failIfNoSpecifiedTests=false "${@:3}"
 }
 
 test_on_snowflake() {

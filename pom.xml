@@ -27,6 +27,7 @@
     <module>nifi-cdc-connectors/mysql</module>
     <module>nifi-cdc-connectors/postgresql</module>
     <module>nifi-cdc-connectors/mongodb</module>
+    <module>nifi-cdc-services-api</module>
     <module>nifi-cdc-services</module>
     <module>nifi-cdc-processors</module>
     <module>nifi-cdc-nar</module>

@@ -17,6 +17,11 @@
       <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-processors</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-services</artifactId>
+      <version>${project.version}</version>
       <exclusions>
         <!-- The ingest SDK contains the same classes under the same names, which NarLibrariesTest checks. -->
         <exclusion>

@@ -14,13 +14,14 @@
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
-      <artifactId>nifi-cdc-engine</artifactId>
+      <artifactId>nifi-cdc-services-api</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-services</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>

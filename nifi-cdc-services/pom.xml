@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>nifi-cdc-services</artifactId>
-  <description>NiFi controller services and their interfaces</description>
+  <description>NiFi controller services</description>
 
   <dependencies>
     <dependency>
       <groupId>io.nificdc</groupId>
-      <artifactId>nifi-cdc-engine</artifactId>
+      <artifactId>nifi-cdc-services-api</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

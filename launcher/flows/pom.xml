@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-services</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-servers</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -27,6 +27,12 @@
     </dependency>
     <dependency>
       <groupId>io.nificdc</groupId>
+      <artifactId>nifi-cdc-services</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.nificdc</groupId>
       <artifactId>nifi-cdc-mysql</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -1,6 +1,5 @@
 package io.nificdc.cli;
 
-import dev.failsafe.FailsafeException;
 import io.nificdc.flows.FlowDescription;
 import io.nificdc.servers.process.Checkout;
 import java.nio.file.FileSystemException;
@@ -49,13 +48,10 @@ public final class Cdc {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    Throwable cause = failure instanceof FailsafeException && failure.getCause() != null
-                            ? failure.getCause()
-                            : failure;
                     System.err.println(
-                            cause instanceof FileSystemException || cause.getMessage() == null
-                                    ? cause
-                                    : cause.getMessage());
+                            failure instanceof FileSystemException || failure.getMessage() == null
+                                    ? failure
+                                    : failure.getMessage());
                     return 1;
                 });
         commands.getCommandSpec().version("nifi-cdc " + Checkout.VERSION);

@@ -26,10 +26,18 @@ import java.util.function.Function;
  * @param reader throws {@link IllegalArgumentException} if the JSON is damaged
  */
 public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> reader) {
-    public static final JsonCodec<String> TEXT = new JsonCodec<>(TextNode::valueOf, JsonNode::asText);
-    public static final JsonCodec<Long> LONG = new JsonCodec<>(LongNode::valueOf, JsonNode::asLong);
-    public static final JsonCodec<Integer> INT = new JsonCodec<>(IntNode::valueOf, JsonNode::asInt);
-    public static final JsonCodec<Boolean> BOOLEAN = new JsonCodec<>(BooleanNode::valueOf, JsonNode::asBoolean);
+    public static final JsonCodec<String> TEXT = new JsonCodec<>(
+            TextNode::valueOf, json -> require(json, json.isTextual(), "text").textValue());
+    public static final JsonCodec<Long> LONG = new JsonCodec<>(
+            LongNode::valueOf,
+            json -> require(json, json.isInt() || json.isLong(), "a whole number")
+                    .longValue());
+    public static final JsonCodec<Integer> INT = new JsonCodec<>(
+            IntNode::valueOf,
+            json -> require(json, json.isInt(), "a whole number of 32 bits").intValue());
+    public static final JsonCodec<Boolean> BOOLEAN = new JsonCodec<>(
+            BooleanNode::valueOf,
+            json -> require(json, json.isBoolean(), "true or false").booleanValue());
     public static final JsonCodec<List<String>> TEXTS = TEXT.list();
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -42,7 +50,7 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
                     write.accept(value, new JsonOutput(object));
                     return object;
                 },
-                json -> read.apply(new JsonInput(json)));
+                json -> read.apply(new JsonInput(require(json, json.isObject(), "an object"))));
     }
 
     /** Returns a codec for an enum, given the stored name of every constant. */
@@ -76,7 +84,7 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
                 },
                 json -> {
                     List<T> values = new ArrayList<>(json.size());
-                    json.forEach(element -> values.add(reader.apply(element)));
+                    require(json, json.isArray(), "a list").forEach(element -> values.add(reader.apply(element)));
                     return Collections.unmodifiableList(values);
                 });
     }
@@ -91,7 +99,9 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
                 },
                 json -> {
                     Map<String, T> values = new LinkedHashMap<>();
-                    json.properties().forEach(field -> values.put(field.getKey(), reader.apply(field.getValue())));
+                    require(json, json.isObject(), "an object")
+                            .properties()
+                            .forEach(field -> values.put(field.getKey(), reader.apply(field.getValue())));
                     return Collections.unmodifiableMap(values);
                 });
     }
@@ -106,5 +116,13 @@ public record JsonCodec<T>(Function<T, JsonNode> writer, Function<JsonNode, T> r
         } catch (IllegalArgumentException e) {
             throw new IOException("stored JSON is damaged: " + e.getMessage(), e);
         }
+    }
+
+    /** Jackson's accessors turn a value of another type into 0, false or nothing, which would hide the damage. */
+    private static JsonNode require(JsonNode json, boolean hasType, String expected) {
+        if (!hasType) {
+            throw new IllegalArgumentException("expected " + expected + ", but found another value");
+        }
+        return json;
     }
 }

@@ -1,5 +1,7 @@
 package io.nificdc.api.codec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
@@ -7,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JSON object that a {@link JsonCodec} reads. A number, flag, list or map that an older format lacks reads as 0,
- * false or empty.
+ * false or empty. A value of the wrong type is refused.
  */
 public final class JsonInput {
     private final JsonNode object;
@@ -17,15 +19,15 @@ public final class JsonInput {
     }
 
     public long number(String name) {
-        return object.path(name).asLong();
+        return requireNonNullElse(optional(name, JsonCodec.LONG), 0L);
     }
 
     public int integer(String name) {
-        return object.path(name).asInt();
+        return requireNonNullElse(optional(name, JsonCodec.INT), 0);
     }
 
     public boolean flag(String name) {
-        return object.path(name).asBoolean();
+        return requireNonNullElse(optional(name, JsonCodec.BOOLEAN), false);
     }
 
     public String text(String name) {
@@ -33,11 +35,11 @@ public final class JsonInput {
     }
 
     public <T> List<T> list(String name, JsonCodec<T> element) {
-        return element.list().reader().apply(object.path(name));
+        return requireNonNullElse(optional(name, element.list()), List.of());
     }
 
     public <T> Map<String, T> map(String name, JsonCodec<T> value) {
-        return value.map().reader().apply(object.path(name));
+        return requireNonNullElse(optional(name, value.map()), Map.of());
     }
 
     public <T> T required(String name, JsonCodec<T> codec) {
@@ -49,6 +51,10 @@ public final class JsonInput {
     }
 
     public <T> @Nullable T optional(String name, JsonCodec<T> codec) {
-        return object.hasNonNull(name) ? codec.reader().apply(object.get(name)) : null;
+        try {
+            return object.hasNonNull(name) ? codec.reader().apply(object.get(name)) : null;
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(name + ": " + e.getMessage(), e);
+        }
     }
 }

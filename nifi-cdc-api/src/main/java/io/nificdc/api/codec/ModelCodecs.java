@@ -108,7 +108,7 @@ public final class ModelCodecs {
                     in.list("unlogged", JsonCodec.TEXT)));
 
     public static final JsonCodec<ColumnSelection> COLUMN_SELECTION = JsonCodec.object(
-            (value, out) -> out.put("rule", value.rule())
+            (value, out) -> out.put("rule", value.fingerprint())
                     .put("key", value.key(), JsonCodec.TEXTS)
                     .put("columns", value.columns(), JsonCodec.TEXTS)
                     .put("excluded", value.excluded(), JsonCodec.TEXTS.map())
@@ -116,7 +116,7 @@ public final class ModelCodecs {
                     .put("warnings", value.warnings(), JsonCodec.TEXTS)
                     .put("namedKey", value.namedKey(), JsonCodec.TEXTS)
                     .put("formerlyExcluded", value.formerlyExcluded(), JsonCodec.TEXTS)
-                    .put("letIn", value.letIn(), JsonCodec.TEXTS)
+                    .put("letIn", value.explicitlyIncluded(), JsonCodec.TEXTS)
                     .putUnlessEmpty("textColumns", value.textColumns(), TYPE_KIND.map()),
             in -> new ColumnSelection(
                     in.number("rule"),

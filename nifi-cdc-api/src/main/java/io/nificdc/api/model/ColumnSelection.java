@@ -12,19 +12,19 @@ import java.util.stream.Stream;
  * The result of applying the user's filters and key setting to one table. It is kept in the state and follows the
  * table through DDL, so that an excluded column stays excluded under a new name.
  *
- * @param rule the fingerprint of the filters that made this selection, or 0 if there were none
+ * @param fingerprint identifies the filters that made this selection, or 0 if there were none
  * @param key the logical key, or empty if the table's own key is used
  * @param columns all columns of the table in order, if any is excluded
  * @param excluded each column that is not copied, with the names that caused its exclusion
  * @param excludedFields the paths inside documents that are not copied
  * @param namedKey the logical key as the setting names it, which may be before a rename
  * @param formerlyExcluded names that excluded columns have had. A column that takes such a name is excluded too
- * @param letIn the columns and paths that the user has named in order to have them copied
+ * @param explicitlyIncluded the columns and paths that the user has named in order to have them copied
  * @param textColumns the columns that have had a value out of range, each with its kind at the source. They are copied
  *     as text for as long as they have that kind
  */
 public record ColumnSelection(
-        long rule,
+        long fingerprint,
         List<String> key,
         List<String> columns,
         Map<String, List<String>> excluded,
@@ -32,7 +32,7 @@ public record ColumnSelection(
         List<String> warnings,
         List<String> namedKey,
         List<String> formerlyExcluded,
-        List<String> letIn,
+        List<String> explicitlyIncluded,
         Map<String, ColumnType.Kind> textColumns) {
     public static final ColumnSelection ALL = new ColumnSelection(
             0, List.of(), List.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), List.of(), Map.of());
@@ -95,7 +95,16 @@ public record ColumnSelection(
 
     private ColumnSelection withText(Map<String, ColumnType.Kind> text) {
         return new ColumnSelection(
-                rule, key, columns, excluded, excludedFields, warnings, namedKey, formerlyExcluded, letIn, text);
+                fingerprint,
+                key,
+                columns,
+                excluded,
+                excludedFields,
+                warnings,
+                namedKey,
+                formerlyExcluded,
+                explicitlyIncluded,
+                text);
     }
 
     /** Returns the paths that lie inside no other. MongoDB refuses to exclude a path together with its parent. */
@@ -127,7 +136,10 @@ public record ColumnSelection(
     }
 
     public boolean remembersAnything() {
-        return !(excluded.isEmpty() && formerlyExcluded.isEmpty() && excludedFields.isEmpty() && letIn.isEmpty());
+        return !(excluded.isEmpty()
+                && formerlyExcluded.isEmpty()
+                && excludedFields.isEmpty()
+                && explicitlyIncluded.isEmpty());
     }
 
     /** Remembers more columns and paths as excluded. If any of them is new, the result is {@link #outdated}. */
@@ -143,7 +155,7 @@ public record ColumnSelection(
                         warnings,
                         namedKey,
                         union(formerlyExcluded.stream(), moreColumns.stream().filter(name -> !remembers(name))),
-                        letIn,
+                        explicitlyIncluded,
                         textColumns);
     }
 
@@ -158,7 +170,7 @@ public record ColumnSelection(
                 warnings,
                 namedKey,
                 formerlyExcluded,
-                letIn,
+                explicitlyIncluded,
                 textColumns);
     }
 
@@ -175,7 +187,16 @@ public record ColumnSelection(
                 .distinct()
                 .toList());
         return new ColumnSelection(
-                rule, key, columns, all, excludedFields, warnings, namedKey, formerlyExcluded, letIn, textColumns);
+                fingerprint,
+                key,
+                columns,
+                all,
+                excludedFields,
+                warnings,
+                namedKey,
+                formerlyExcluded,
+                explicitlyIncluded,
+                textColumns);
     }
 
     /** Returns this selection with the column names that result from some DDL. */
@@ -185,7 +206,7 @@ public record ColumnSelection(
         Map<String, ColumnType.Kind> text = new TreeMap<>();
         textColumns.forEach((name, kind) -> ddl.presentName(name).ifPresent(present -> text.put(present, kind)));
         return new ColumnSelection(
-                rule,
+                fingerprint,
                 key.stream().map(name -> ddl.presentName(name).orElse(name)).toList(),
                 ddl.names(),
                 renamed,
@@ -193,7 +214,7 @@ public record ColumnSelection(
                 warnings,
                 namedKey,
                 rememberedColumns().filter(name -> !renamed.containsKey(name)).toList(),
-                letIn,
+                explicitlyIncluded,
                 text);
     }
 }

@@ -10,13 +10,13 @@ public enum ValueRange {
     ANY,
     /** Every date and time of the model, including the infinite ones. JSON is kept as it is written. */
     WIDE,
-    /** The years 1 to 9999, and times before 24:00. JSON is parsed, and its numbers become decimals or doubles. */
+    /** The years 1 to 9999, times before 24:00, and decimals with a scale of at most 37. JSON is parsed, and its numbers become decimals or doubles. */
     NARROW;
 
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
-    /** Returns the columns whose type the destination lacks. Snowflake allows a scale of at most 37. */
+    /** Returns the columns whose type the destination lacks. */
     public Map<String, ColumnType.Kind> unsupportedColumns(TableSchema schema) {
         Map<String, ColumnType.Kind> lacking = new TreeMap<>();
         schema.columns().stream()

@@ -167,7 +167,7 @@ public final class FilterCheck {
     private Optional<String> misnamedColumn(TableId table, Filter filter, String name) {
         ColumnSelection selection = columnSelectionOf(table);
         if (selection.remembers(name)
-                || ColumnSelection.isAmong(name, selection.letIn())
+                || ColumnSelection.isAmong(name, selection.explicitlyIncluded())
                 || lookups.names(table, filter.kind()).isEmpty()) {
             return Optional.empty();
         }
@@ -237,7 +237,7 @@ public final class FilterCheck {
                                     .filter(table -> filter.selector().selects(table.getKey()))
                                     .anyMatch(table -> table.getValue().remembers(name)
                                             || ColumnSelection.isAmong(
-                                                    name, table.getValue().letIn())))
+                                                    name, table.getValue().explicitlyIncluded())))
                     || tablesOf(filter)
                             .anyMatch(table -> filter.kind().isAmong(name, lookups.names(table, filter.kind())))
                     || (ofColumns

@@ -214,7 +214,7 @@ public final class Purger {
     private static boolean isReady(@Nullable TableState table, ColumnRule rule) {
         return table == null
                 || !table.capturing()
-                || (table.columnSelection().rule() == rule.fingerprint()
+                || (table.columnSelection().fingerprint() == rule.fingerprint()
                         && table.alterations().isEmpty()
                         && (table.snapshot() == null
                                 || table.columnSelection().excludedFields().isEmpty()));

@@ -51,7 +51,7 @@ public final class ColumnRule {
 
     /** Returns true if a column selection was made from these filters and this logical key. */
     public boolean hasMade(ColumnSelection columnSelection) {
-        return columnSelection.rule() == fingerprint
+        return columnSelection.fingerprint() == fingerprint
                 && columnSelection.namedKey().equals(logicalKey);
     }
 
@@ -78,7 +78,7 @@ public final class ColumnRule {
                 || (remembered && !filters.releases(name))
                 || (filters.removedExcluding(name).findAny().isPresent()
                         && !filters.letsIn(name)
-                        && !ColumnSelection.isAmong(name, earlier.letIn()));
+                        && !ColumnSelection.isAmong(name, earlier.explicitlyIncluded()));
     }
 
     /** Returns the paths that are excluded from the table's documents, sorted. */
@@ -147,15 +147,15 @@ public final class ColumnRule {
                                                 .findAny()
                                                 .isPresent()))
                         .toList(),
-                letIn(columns, earlier),
+                explicitlyIncluded(columns, earlier),
                 earlier.textColumns());
     }
 
-    private List<String> letIn(List<String> columns, ColumnSelection earlier) {
+    private List<String> explicitlyIncluded(List<String> columns, ColumnSelection earlier) {
         Stream<String> named = Stream.concat(
                         columns.stream(), fieldFilters.active().flatMap(filter -> filter.released().stream()))
                 .filter(filters::letsIn);
-        return Stream.concat(earlier.letIn().stream(), named)
+        return Stream.concat(earlier.explicitlyIncluded().stream(), named)
                 .distinct()
                 .sorted()
                 .toList();

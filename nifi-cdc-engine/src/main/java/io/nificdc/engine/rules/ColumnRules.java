@@ -121,7 +121,7 @@ public final class ColumnRules {
                                 || (filter.selector().namesOneTable()
                                         && columnSelection.warnings().isEmpty()));
         return filter.selector().selects(table)
-                && (columnSelection.rule() == 0
+                && (columnSelection.fingerprint() == 0
                         || (isCopied && of(table).filters().size() == 1));
     }
 

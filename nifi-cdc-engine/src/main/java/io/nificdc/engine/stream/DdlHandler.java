@@ -153,7 +153,7 @@ final class DdlHandler {
                 throw TableException.reload(table.table(), ALTERED_DURING_SNAPSHOT);
             }
             SourceTableSchema sourceSchema = evolver.spec(changes).source();
-            before = earlier.rule() == 0 ? before : sourceSchema.schema().names();
+            before = earlier.fingerprint() == 0 ? before : sourceSchema.schema().names();
             Ddl.Altered altered = interpreting(table, () -> alter.applyTo(sourceSchema));
             evolver.evolve(changes, offset, alter.lineage(sourceSchema.schema().names()), altered);
             evolver.refreshWarnings(table, changes);

@@ -196,7 +196,7 @@ final class ModelDestination
         assertThat(everPrepared.put(generation, spec))
                 .as("a generation is never reused")
                 .isNull();
-        assertThat(spec.columnSelection().rule() != 0)
+        assertThat(spec.columnSelection().fingerprint() != 0)
                 .as("a filter is never forgotten")
                 .isEqualTo(expectsPrivacyRules);
         journals.put(generation, new ModelJournal());

@@ -3,44 +3,23 @@ package io.nificdc.engine.simulation;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nificdc.api.error.UnavailableException;
-import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.Cascade;
 import io.nificdc.api.model.Column;
-import io.nificdc.api.model.ColumnLineage;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.RowRange;
 import io.nificdc.api.model.RowWriter;
-import io.nificdc.api.model.ScanId;
-import io.nificdc.api.model.SourceTableSchema;
-import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.Timeline;
-import io.nificdc.api.source.ChangeLog;
-import io.nificdc.api.source.ChangeSink;
-import io.nificdc.api.source.ChangeStream;
-import io.nificdc.api.source.Ddl;
-import io.nificdc.api.source.KeyRange;
-import io.nificdc.api.source.LogContinuity;
-import io.nificdc.api.source.ParentChange;
-import io.nificdc.api.source.RowSink;
-import io.nificdc.api.source.SnapshotBarrier;
 import io.nificdc.api.source.Source;
-import io.nificdc.api.source.SourceCatalog;
-import io.nificdc.api.source.SourceTable;
-import io.nificdc.api.source.StartPoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -53,12 +32,12 @@ final class ModelSource {
             Stream.of("a", "b", "c").map(name -> new TableId("db", name)).toList();
     static final TableId UNLISTED = new TableId("db", "unlisted");
 
-    private static final int KEYS = 12;
+    static final int KEYS = 12;
 
     /** The key of each table refers to that of the one before it. */
-    private static final List<Cascade> CASCADES = List.of(cascade(0, 1), cascade(1, 2));
+    static final List<Cascade> CASCADES = List.of(cascade(0, 1), cascade(1, 2));
 
-    private enum Kind {
+    enum Kind {
         UPSERT,
         DELETE,
         DELETE_THAT_CASCADES,
@@ -70,7 +49,7 @@ final class ModelSource {
     }
 
     /** Entry n of the log ends at n + 1. */
-    private record Entry(Kind kind, TableId table, long key, long value) {}
+    record Entry(Kind kind, TableId table, long key, long value) {}
 
     private final Random random;
     private final List<Entry> log = new ArrayList<>();
@@ -214,18 +193,6 @@ final class ModelSource {
         });
     }
 
-    private record NewValues(long fill) implements Ddl.Alter {
-        @Override
-        public ColumnLineage lineage(List<String> columns) {
-            return new ColumnLineage(columns, Map.of("k", "k"));
-        }
-
-        @Override
-        public Ddl.Altered applyTo(SourceTableSchema before) {
-            return new Ddl.Altered(before, Map.of("v", Long.toString(fill)), Map.of());
-        }
-    }
-
     private void transaction(Consumer<Map<TableId, NavigableMap<Long, Long>>> work) {
         Map<TableId, NavigableMap<Long, Long>> tables = new HashMap<>();
         history.lastEntry().getValue().forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
@@ -239,6 +206,31 @@ final class ModelSource {
 
     void revealOneCommit() {
         visible = Objects.requireNonNullElse(history.higherKey(visible), visible);
+    }
+
+    void revealAll() {
+        visible = end();
+    }
+
+    NavigableMap<Long, Long> visibleRows(TableId table) {
+        return history.get(visible).get(table);
+    }
+
+    Entry entry(long number) {
+        return log.get((int) number);
+    }
+
+    long lastCommitUpTo(long entries) {
+        return history.floorKey(entries);
+    }
+
+    boolean fallsSilent() {
+        return random.nextInt(silence) == 0;
+    }
+
+    /** The number of entries that have been purged. */
+    long oldest() {
+        return oldest;
     }
 
     /** Another server, with the same transactions at other offsets, takes over. */
@@ -259,7 +251,7 @@ final class ModelSource {
         return entriesBefore(position) < oldest;
     }
 
-    private Position position(long entries) {
+    Position position(long entries) {
         return new Position(Timeline.of(server()), base + entries, "log/" + entries, base + entries, 0, "");
     }
 
@@ -269,180 +261,10 @@ final class ModelSource {
     }
 
     Source connect(FaultPoints seams) {
-        return seams.around(Source.class, new Connection(seams));
+        return seams.around(Source.class, new ModelConnection(this, seams));
     }
 
-    private final class Connection implements Source, SourceCatalog, ChangeLog, SnapshotBarrier {
-        private final FaultPoints seams;
-
-        Connection(FaultPoints seams) {
-            this.seams = seams;
-        }
-
-        @Override
-        public SourceCatalog catalog() {
-            return this;
-        }
-
-        @Override
-        public ChangeLog log() {
-            return this;
-        }
-
-        @Override
-        public Optional<SnapshotBarrier> barrier() {
-            return Optional.of(this);
-        }
-
-        @Override
-        public String uri() {
-            return "model";
-        }
-
-        @Override
-        public List<CheckResult> check() {
-            return List.of();
-        }
-
-        @Override
-        public List<TableId> tables() {
-            return TABLES;
-        }
-
-        @Override
-        public String howToSelect() {
-            return "Name one.";
-        }
-
-        @Override
-        public SourceTable describe(TableId table) {
-            return seams.around(SourceTable.class, new Table(table, seams, List.of()));
-        }
-
-        @Override
-        public List<String> warnings(TableId table, List<String> logicalKey) {
-            return List.of();
-        }
-
-        @Override
-        public Position end() {
-            return position(ModelSource.this.end());
-        }
-
-        @Override
-        public Map<ScanId, String> awaitVisible(Set<ScanId> snapshots) {
-            visible = ModelSource.this.end();
-            return Map.of();
-        }
-
-        @Override
-        public LogContinuity trace(Position from) {
-            Position here = position(entriesBefore(from));
-            return hasPurged(from)
-                    ? new LogContinuity.Lost("purged", false)
-                    : here.equals(from) ? new LogContinuity.Intact() : new LogContinuity.Elsewhere(here);
-        }
-
-        @Override
-        public Position begin(String installation) {
-            return position(ModelSource.this.end());
-        }
-
-        @Override
-        public Position locate(StartPoint place, Position checkpoint) {
-            return position(place instanceof StartPoint.Earliest ? oldest : ModelSource.this.end());
-        }
-
-        @Override
-        public ChangeStream open(Position from, Map<TableId, List<String>> tables) {
-            return seams.around(ChangeStream.class, new LogStream(from));
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    private final class Table implements SourceTable, SourceTable.Rows {
-        private final TableId table;
-        private final FaultPoints seams;
-        private final List<RowRange> ranges;
-
-        Table(TableId table, FaultPoints seams, List<RowRange> ranges) {
-            this.ranges = ranges;
-            this.seams = seams;
-            this.table = table;
-        }
-
-        @Override
-        public SourceTableSchema sourceSchema() {
-            return new SourceTableSchema(SCHEMA, true, "");
-        }
-
-        @Override
-        public String serverId() {
-            return server();
-        }
-
-        @Override
-        public long estimatedRows() {
-            return KEYS;
-        }
-
-        @Override
-        public Map<String, String> losses() {
-            return Map.of();
-        }
-
-        @Override
-        public long bytes() {
-            return 0;
-        }
-
-        @Override
-        public Rows rows(TableSchema copied, List<String> excludedFields) {
-            return seams.around(Rows.class, this);
-        }
-
-        @Override
-        public Rows within(List<RowRange> some) {
-            return seams.around(Rows.class, new Table(table, seams, some));
-        }
-
-        @Override
-        public OptionalLong scanAtOneOffset(int fetchSize, RowSink rows) {
-            throw new AssertionError("every table has a key");
-        }
-
-        @Override
-        public KeyRange firstPart(KeyRange range, int rows) {
-            return new KeyRange(
-                    range.after(),
-                    rowsIn(range).keySet().stream()
-                            .skip(rows - 1L)
-                            .findFirst()
-                            .map(String::valueOf)
-                            .orElse(range.upTo()));
-        }
-
-        @Override
-        public void copy(KeyRange range, int fetchSize, RowSink rows) {
-            rowsIn(range).forEach((key, value) -> write(rows.nextRow(), key, value));
-        }
-
-        private Map<Long, Long> rowsIn(KeyRange range) {
-            Map<Long, Long> rows = new TreeMap<>(history.get(visible)
-                    .get(table)
-                    .subMap(
-                            range.after() == null ? -1 : Long.parseLong(range.after()),
-                            false,
-                            range.upTo() == null ? KEYS : Long.parseLong(range.upTo()),
-                            true));
-            rows.keySet().removeIf(key -> !isWithin(ranges, key));
-            return rows;
-        }
-    }
-
-    private void write(RowWriter row, long key, long value) {
+    void write(RowWriter row, long key, long value) {
         row.writeLong(key);
         if (row.wantsText()) {
             row.writeBytes(Long.toString(value).getBytes(US_ASCII));
@@ -452,77 +274,5 @@ final class ModelSource {
         } else {
             row.writeLong(value);
         }
-    }
-
-    private final class LogStream implements ChangeStream {
-        private final Position from;
-        private final long shift;
-        private long passed;
-
-        LogStream(Position from) {
-            this.from = from;
-            this.passed = entriesBefore(from);
-            this.shift = from.offset() - passed;
-        }
-
-        @Override
-        public boolean isDrained() {
-            return passed == end();
-        }
-
-        /** It often falls silent, also in the middle of a transaction. */
-        @Override
-        public boolean poll(ChangeSink sink, long waitMillis) {
-            if (passed < oldest || !from.timeline().server().equals(server())) {
-                throw new UnavailableException("the log is gone");
-            }
-            if (passed == end() || random.nextInt(silence) == 0) {
-                return false;
-            }
-            Entry entry = log.get((int) passed);
-            long offset = shift + passed + 1;
-            switch (entry.kind) {
-                case UPSERT ->
-                    sink.changes(
-                            entry.table, SCHEMA, offset, changes -> write(changes.upsert(), entry.key, entry.value));
-                case DELETE ->
-                    sink.changes(
-                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
-                case DELETE_THAT_CASCADES -> {
-                    sink.changes(
-                            entry.table, SCHEMA, offset, changes -> write(changes.delete(), entry.key, entry.value));
-                    ParentChange.Key key = (place, row) -> {
-                        row.writeLong(entry.key);
-                        return true;
-                    };
-                    sink.cascade(CASCADES.getFirst(), SCHEMA, offset, List.of(new ParentChange(0, key, null)));
-                    sink.indirectCascade(CASCADES.getLast(), offset);
-                }
-                case MISSED_CHANGE -> {
-                    RowRange keys = new RowRange(
-                            "k", ColumnType.LONG, Long.toString(entry.key), Long.toString(entry.value), true);
-                    sink.compare(
-                            entry.table::equals,
-                            offset,
-                            SuspectedDrift.missedChanges("a range was exchanged")
-                                    .within(List.of(keys)));
-                }
-                case UNLOGGED_CHANGE -> sink.reload(entry.table::equals, offset, "DDL");
-                case TRUNCATE -> sink.ddl(entry.table::equals, offset, new Ddl.Truncate());
-                case ALTER -> sink.ddl(entry.table::equals, offset, new NewValues(entry.value));
-                case COMMIT -> {}
-            }
-            passed++;
-            return true;
-        }
-
-        @Override
-        public Position lastCommit() {
-            long commit = history.floorKey(passed);
-            return new Position(from.timeline(), shift + commit, "log/" + commit, shift + commit, 0, "");
-        }
-
-        @Override
-        public void close() {}
     }
 }

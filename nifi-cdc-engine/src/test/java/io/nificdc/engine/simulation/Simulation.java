@@ -1,21 +1,15 @@
 package io.nificdc.engine.simulation;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.api.destination.MergeTooLargeException;
 import io.nificdc.api.error.UnavailableException;
-import io.nificdc.api.health.HealthReport;
-import io.nificdc.api.model.Generation;
-import io.nificdc.api.model.SuspectedDrift;
 import io.nificdc.api.model.TableId;
 import io.nificdc.engine.MemoryStorage;
-import io.nificdc.engine.monitor.Monitor;
 import io.nificdc.engine.snapshot.ChunkRequest;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.StateStore;
 import io.nificdc.engine.state.TablePhase;
-import io.nificdc.engine.state.TableState;
 import io.nificdc.engine.state.VerificationState;
 import io.nificdc.engine.stream.StartSettings;
 import io.nificdc.engine.verify.VerificationRuns;
@@ -46,6 +40,7 @@ public final class Simulation {
     private static final Map<String, Integer> SLOW_CALLS = Map.of("copy", 40, "read", 6);
 
     final MemoryStorage storage = new MemoryStorage();
+    final StateStore observer = new StateStore(storage, (level, message) -> {});
     final ModelDestination destination = new ModelDestination();
     final Set<TableId> listed = new TreeSet<>(ModelSource.TABLES);
     final List<String> log = new ArrayList<>();
@@ -58,7 +53,6 @@ public final class Simulation {
 
     private final Random random;
     private final Invariants invariants;
-    private final StateStore observer = new StateStore(storage, (level, message) -> {});
     private final ModelNode[] nodes = new ModelNode[2];
     private final Map<String, Integer> events = new TreeMap<>();
     /** Per thousand calls. Each seed has its own weather, since some bugs need calm to show. */
@@ -106,17 +100,18 @@ public final class Simulation {
     /** Throws an {@link AssertionError} if a guarantee is broken. Returns how often each kind of event happened. */
     public static Map<String, Integer> run(long seed) {
         Simulation simulation = new Simulation(seed);
+        CalmChecks checks = new CalmChecks(simulation);
         try {
             simulation.weatherTheStorm();
-            simulation.recover();
+            checks.recover();
             // Once more in peace, where no other fault can make up for a missing rule.
             simulation.giveReasonToSnapshot();
             simulation.repairWhileChanging();
-            simulation.recover();
-            simulation.repairAnEdit();
-            simulation.suspectAnEdit();
-            simulation.hangOneTask();
-            simulation.stayIdle();
+            checks.recover();
+            checks.repairAnEdit();
+            checks.suspectAnEdit();
+            checks.hangOneTask();
+            checks.stayIdle();
         } catch (AssertionError e) {
             throw new AssertionError("Seed " + seed + ": " + e.getMessage(), e);
         }
@@ -126,6 +121,25 @@ public final class Simulation {
 
     Instant now() {
         return now;
+    }
+
+    void skip(Duration time) {
+        now = now.plus(time);
+    }
+
+    /** The node that runs outside the storm. */
+    ModelNode primary() {
+        return nodes[0];
+    }
+
+    /** Runs each task of the primary node once. */
+    void runRound() {
+        nodes[0].tasks.forEach(task -> run(nodes[0], task));
+    }
+
+    /** The most snapshots that the faults so far can justify. */
+    int reasonsToSnapshot() {
+        return reasonsToSnapshot;
     }
 
     boolean hasCheckpoint() {
@@ -209,7 +223,7 @@ public final class Simulation {
         }
     }
 
-    private static void changeVerifications(ModelNode changing, UnaryOperator<VerificationState> change) {
+    static void changeVerifications(ModelNode changing, UnaryOperator<VerificationState> change) {
         changing.context.state().update(state -> state.changeAll(table -> table.withVerification(change)));
     }
 
@@ -346,42 +360,6 @@ public final class Simulation {
         invariants.check();
     }
 
-    private String health() {
-        return nodes[0].monitor.check().get(HealthReport.HEALTH_KEY);
-    }
-
-    private void awaitHealthy() {
-        calmUntil("the copy is current", () -> isCurrent() && suspectsNoDrift());
-        // The model sends no heartbeats, so a change to another table stands for one.
-        source.commitChanges(List.of(ModelSource.UNLISTED));
-        calmUntil("the source is heard", this::isCurrent);
-        if (!listed.isEmpty()) {
-            assertThat(health()).isEqualTo(HealthReport.HEALTHY);
-        }
-    }
-
-    /** Guarantees 1 and 2: whatever was lost or repeated, the copy ends up equal. */
-    private void recover() {
-        source.commitChanges(ModelSource.TABLES);
-        calmUntil("the copy catches up", () -> isCurrent() && suspectsNoDrift());
-        listed.forEach(table ->
-                assertThat(destination.copies().get(table).rows()).isEqualTo(source.rowsAt(table, source.end())));
-        Set<Generation> live = observer.read().tables().values().stream()
-                .map(TableState::generation)
-                .collect(toSet());
-        calmUntil(
-                "staging tables are dropped",
-                () -> destination.loadTables().isEmpty()
-                        && destination.journals().containsAll(live)
-                        && destination.journals().stream()
-                                .allMatch(journal -> live.contains(journal) || isUnusedClaim(journal)));
-        assertThat(log.stream()
-                        .filter(line -> line.endsWith("to SNAPSHOT_REPLICATION"))
-                        .count())
-                .as("no fault makes a snapshot start over")
-                .isLessThanOrEqualTo(reasonsToSnapshot + source.valuesOutOfRange());
-    }
-
     /** Few comparisons come to their end in a storm, so here they meet changes that the log lacks without one. */
     private void repairWhileChanging() {
         for (int round = 0; destination.expectsDifferences && round < 100; round++) {
@@ -391,92 +369,11 @@ public final class Simulation {
                 changeWithoutLogging();
             }
             source.revealOneCommit();
-            nodes[0].tasks.forEach(task -> run(nodes[0], task));
+            runRound();
         }
     }
 
-    /** An interrupted switch of timelines may leave an empty journal, which stays until the table's next generation. */
-    private boolean isUnusedClaim(Generation journal) {
-        return observer.read().at(journal).isPresent() && destination.isEmpty(journal);
-    }
-
-    private void repairAnEdit() {
-        listed.forEach(table -> destination.edited(table).add(0L));
-        nodes[0].runs.start(VerificationState.Action.REPAIR);
-        calmUntil("the run ends", this::isCurrent);
-        for (TableId table : listed) {
-            assertThat(observer.read()
-                            .tables()
-                            .get(table)
-                            .verification()
-                            .lastResult()
-                            .counts())
-                    .endsWith("0 missing, 1 changed, 0 extra, 1 repaired");
-            assertThat(destination.edited(table)).isEmpty();
-        }
-    }
-
-    /** Missed changes are repaired unasked, but not once the source may have lost commits. */
-    private void suspectAnEdit() {
-        SuspectedDrift missed = SuspectedDrift.missedChanges("missed");
-        List<SuspectedDrift> drifts = oneOf(List.of(missed), List.of(SuspectedDrift.lostCommits("lost"), missed));
-        listed.forEach(table -> destination.edited(table).add(0L));
-        for (SuspectedDrift drift : drifts) {
-            long offset = observer.read().checkpoint().offset();
-            changeVerifications(nodes[0], old -> old.suspecting(drift, offset));
-            listed.forEach(table -> assertThat(health()).contains("Table " + table));
-            calmUntil("the doubt is looked into", this::suspectsNoDrift);
-        }
-        if (drifts.size() > 1) {
-            for (TableId table : listed) {
-                assertThat(destination.edited(table))
-                        .as("the copy may be the only survivor")
-                        .isNotEmpty();
-                assertThat(health()).contains("Table " + table + " differs");
-            }
-            nodes[0].runs.start(VerificationState.Action.REPAIR);
-        }
-        awaitHealthy();
-        listed.forEach(table -> assertThat(destination.edited(table)).isEmpty());
-    }
-
-    /** Guarantee 10, for a reader or a merger that hangs while changes wait. */
-    private void hangOneTask() {
-        if (listed.isEmpty()) {
-            return;
-        }
-        ModelNode.Task hanging = nodes[0].tasks.get(oneOf(1, 2));
-        hanging.running = true;
-        source.truncate(listed.iterator().next());
-        for (int round = 0; round < 4; round++) {
-            nodes[0].tasks.forEach(task -> run(nodes[0], task));
-            health();
-            now = now.plusSeconds(20);
-        }
-        assertThat(health()).contains("Changes have waited for over a minute");
-        assertThat(Long.parseLong(nodes[0].monitor.check().get(Monitor.LAG_KEY)))
-                .isGreaterThanOrEqualTo(80);
-        hanging.running = false;
-        awaitHealthy();
-    }
-
-    /** Guarantee 8. */
-    private void stayIdle() {
-        Instant settled = now.plusSeconds(15);
-        calmUntil("time passes", () -> now.isAfter(settled));
-        assertThat(destination.isTidy()).as("tidied after the last merge").isTrue();
-        int calls = destination.calls();
-        source.commitChanges(List.of(ModelSource.UNLISTED));
-        calmUntil("the checkpoint passes other tables' changes", this::isCurrent);
-        assertThat(destination.calls()).as("queries while idle").isEqualTo(calls);
-    }
-
-    private boolean suspectsNoDrift() {
-        return observer.read().tables().values().stream()
-                .allMatch(table -> table.verification().driftOffset() == 0);
-    }
-
-    private boolean isCurrent() {
+    boolean isCurrent() {
         ConnectorState state = observer.read();
         return state.merged() != null
                 && state.merged().equals(state.checkpoint())
@@ -492,7 +389,7 @@ public final class Simulation {
                                 && destination.hasPublished(table.generation()));
     }
 
-    private void calmUntil(String what, BooleanSupplier condition) {
+    void calmUntil(String what, BooleanSupplier condition) {
         for (int round = 0; !condition.getAsBoolean(); round++) {
             assertThat(round)
                     .as(() -> "rounds until " + what + ": " + observer.read() + " "
@@ -506,7 +403,7 @@ public final class Simulation {
                                     && table.verification().pausedUntil() > now.getEpochSecond() + 10);
             now = now.plusMillis(paused ? 10_000 : 250);
             source.revealOneCommit();
-            nodes[0].tasks.forEach(task -> run(nodes[0], task));
+            runRound();
         }
     }
 
@@ -515,7 +412,7 @@ public final class Simulation {
     }
 
     @SafeVarargs
-    private <T> T oneOf(T... choices) {
+    final <T> T oneOf(T... choices) {
         return choices[random.nextInt(choices.length)];
     }
 }

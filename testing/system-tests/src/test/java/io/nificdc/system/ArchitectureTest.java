@@ -1,6 +1,5 @@
 package io.nificdc.system;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -13,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("io.nificdc.api", "io.nificdc.engine", "io.nificdc.processors", "io.nificdc.services.api");
+            .importPackages("io.nificdc.api", "io.nificdc.engine");
 
     @Test
     void theApiAndTheEngineHaveNoCyclesAndNoSql() {
@@ -26,30 +25,5 @@ class ArchitectureTest {
                 .check(PRODUCT);
         slices().matching("io.nificdc.api.(*)..").should().beFreeOfCycles().check(PRODUCT);
         slices().matching("io.nificdc.engine.(*)..").should().beFreeOfCycles().check(PRODUCT);
-    }
-
-    @Test
-    void processorsKnowOnlyTheEngineAndTheServiceInterfaces() {
-        classes()
-                .that()
-                .resideInAPackage("io.nificdc.processors..")
-                .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(
-                        "io.nificdc.processors..",
-                        "io.nificdc.api..",
-                        "io.nificdc.engine..",
-                        "io.nificdc.services.api",
-                        "org.apache.nifi..",
-                        "org.jspecify..",
-                        "java..")
-                .check(PRODUCT);
-        noClasses()
-                .that()
-                .resideInAPackage("io.nificdc.services.api")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("io.nificdc.connectors..")
-                .check(PRODUCT);
     }
 }

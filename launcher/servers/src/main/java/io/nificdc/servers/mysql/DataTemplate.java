@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import org.apache.commons.io.FileUtils;
 
-/** A data folder that is initialised once and then copied, as that takes a tenth of the time. */
+/** A data folder that is initialised once and then copied, which is quicker than initialising each. */
 final class DataTemplate {
     @FunctionalInterface
     interface Initializer {
