@@ -1,5 +1,6 @@
 package io.nificdc.cli;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.nificdc.lab.bench.BenchEnvironment;
 import io.nificdc.lab.bench.BenchResult;
 import io.nificdc.lab.bench.Benchmark;
@@ -11,10 +12,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +39,7 @@ final class BenchCommand implements Callable<Integer> {
             names = "--only",
             paramLabel = "LIST",
             description =
-                    "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables, idle, verify, mongodb-snapshot, mongodb-stream, postgresql-snapshot, postgresql-backlog and kafka. By default, all.")
+                    "Some of snapshot, backlog, transactions, latency, snowflake, scale, tables, idle, verify, mongodb-snapshot, mongodb-stream, postgresql-snapshot, postgresql-backlog, kafka and warehouse. The parts of warehouse are warehouse-100, warehouse-1000, warehouse-rates and warehouse-credits. By default, all.")
     private String only = "";
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often each benchmark runs. By default 3.")
@@ -55,6 +60,22 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--chart", paramLabel = "FILE", description = "Draws the rates into an SVG file.")
     private @Nullable Path chart;
 
+    @Option(names = "--json", paramLabel = "FILE", description = "Writes the figures of warehouse into a JSON file.")
+    private @Nullable Path json;
+
+    @Option(
+            names = "--latency-factor",
+            paramLabel = "F",
+            description =
+                    "For warehouse: multiplies the modelled delays, such as 0.1 for a quicker and rougher run. By default 1.")
+    private double latencyFactor = 1;
+
+    @Option(
+            names = "--merge-statements",
+            paramLabel = "N",
+            description = "For warehouse: the value of Concurrent Merge Statements. By default 8.")
+    private int mergeStatements = 8;
+
     @Option(
             names = "--profile",
             paramLabel = "FOLDER",
@@ -70,13 +91,15 @@ final class BenchCommand implements Callable<Integer> {
         if (rows < ROW_STEP || rows > MAX_ROWS || rows % ROW_STEP != 0) {
             throw new IllegalArgumentException("--rows must be a multiple of 10000, up to 10000000.");
         }
-        if (chart != null) {
-            FileUtils.createParentDirectories(chart.toFile());
+        for (Path output : Stream.of(chart, json).filter(Objects::nonNull).toList()) {
+            FileUtils.createParentDirectories(output.toFile());
         }
         BenchEnvironment.Settings settings = new BenchEnvironment.Settings(
                 rows,
                 rounds,
                 Duration.ofSeconds(seconds),
+                LatencyOptions.withFactor(latencyFactor),
+                mergeStatements,
                 recordings == null ? null : Files.createDirectories(recordings).toAbsolutePath());
         Path folder = Files.createTempDirectory("nifi-cdc-bench");
         Interrupts.install(() -> FileUtils.deleteQuietly(folder.toFile()));
@@ -95,6 +118,11 @@ final class BenchCommand implements Callable<Integer> {
         if (chart != null) {
             Files.writeString(chart, Chart.of(results));
         }
+        if (json != null) {
+            Map<String, Double> figures = new LinkedHashMap<>();
+            results.forEach(result -> figures.putAll(result.keyed()));
+            new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), figures);
+        }
         FileUtils.deleteDirectory(folder.toFile());
         System.out.println("\nEvery copy equals its source.");
         return 0;
@@ -103,6 +131,10 @@ final class BenchCommand implements Callable<Integer> {
     private Set<Benchmark> benchmarks() {
         Set<Benchmark> benchmarks = EnumSet.noneOf(Benchmark.class);
         for (String typed : StringUtils.split(only, ", \t\r\n")) {
+            if (typed.equalsIgnoreCase("warehouse")) {
+                benchmarks.addAll(Benchmark.WAREHOUSE);
+                continue;
+            }
             benchmarks.add(PropertyValues.option(
                     Benchmark.class,
                     typed,

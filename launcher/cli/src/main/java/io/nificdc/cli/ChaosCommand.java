@@ -3,16 +3,19 @@ package io.nificdc.cli;
 import io.nificdc.lab.chaos.Chaos;
 import io.nificdc.lab.chaos.Fault;
 import io.nificdc.servers.copy.Comparison;
+import io.nificdc.standin.Latency;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -33,11 +36,14 @@ final class ChaosCommand implements Callable<Integer> {
     @Option(names = "--destination", description = "duckdb, the default, or snowflake-stand-in.")
     private String destination = LocalDestination.DUCKDB.name();
 
+    @Mixin
+    private LatencyOptions latencyOptions;
+
     private final List<Chaos.Recovery> recoveries = new ArrayList<>();
 
     @Override
     public Integer call() throws Exception {
-        boolean toStandIn = LocalDestination.parse(destination) == LocalDestination.SNOWFLAKE_STAND_IN;
+        Optional<Latency> standInLatency = latencyOptions.ofStandIn(LocalDestination.parse(destination));
         if (faults < 1) {
             throw new IllegalArgumentException("--faults must be at least 1.");
         }
@@ -46,7 +52,7 @@ final class ChaosCommand implements Callable<Integer> {
         System.out.println("Seed " + seed + ". Starting MySQL and NiFi in " + folder);
         Chaos.Result result;
         try {
-            result = Chaos.run(folder, toStandIn, faults, seed, this::report);
+            result = Chaos.run(folder, standInLatency, faults, seed, this::report);
         } catch (IllegalStateException e) {
             System.out.println(
                     "FAILED after " + recoveries.size() + " faults. " + e.getMessage() + "\nThe logs are in " + folder);

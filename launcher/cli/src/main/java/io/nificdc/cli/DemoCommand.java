@@ -22,6 +22,7 @@ import io.nificdc.servers.postgresql.LocalPostgres;
 import io.nificdc.servers.process.Waiting;
 import io.nificdc.servers.source.LocalSource;
 import io.nificdc.servers.source.Traffic;
+import io.nificdc.standin.Latency;
 import io.nificdc.standin.StandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
@@ -63,10 +65,14 @@ final class DemoCommand implements Callable<Integer> {
     @Mixin
     private LiveViewOptions viewOptions;
 
+    @Mixin
+    private LatencyOptions latencyOptions;
+
     @Override
     public Integer call() throws Exception {
 
-        boolean toStandIn = LocalDestination.parse(destination) == LocalDestination.SNOWFLAKE_STAND_IN;
+        Optional<Latency> latency = latencyOptions.ofStandIn(LocalDestination.parse(destination));
+        boolean toStandIn = latency.isPresent();
         DemoSource demoSource =
                 EnumOption.parse("--source", DemoSource.class, sourceName, "mysql, mongodb, postgresql or kafka");
         Path folder = Files.createTempDirectory("nifi-cdc-demo");
@@ -76,7 +82,7 @@ final class DemoCommand implements Callable<Integer> {
         List<Comparison> comparisons;
         try (LocalNiFi nifi = new LocalNiFi(
                         servers.resolve("nifi"), viewOptions.choosePort(), LocalNiFi.OnStart.STAY_STOPPED);
-                StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in")) : null) {
+                StandIn standIn = toStandIn ? new StandIn(servers.resolve("stand-in"), latency.orElseThrow()) : null) {
             Copy copy = standIn == null ? new DuckDbCopy(file) : new SnowflakeCopy(standIn.parameters());
             if (standIn == null) {
                 LastDemo.remember(file);

@@ -1,14 +1,15 @@
 package io.nificdc.standin;
 
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A streaming channel. Rows are committed when the status is polled, and only the following poll reports that, so a
- * client has to wait as it does in Snowflake.
+ * A streaming channel. Rows are committed when the status is polled, once their delay has passed. Without delays, only
+ * the following poll reports that, so a client still has to wait as it does in Snowflake.
  */
 final class Channel {
     @FunctionalInterface
@@ -19,9 +20,10 @@ final class Channel {
 
     record Status(long writer, long requests, @Nullable String committedToken, long rejected, String lastError) {}
 
-    private record Sent(String token, Insert insert) {}
+    private record Sent(String token, Insert insert, Instant due) {}
 
     final Table table;
+    private final Settings settings;
     private final List<Sent> uncommitted = new ArrayList<>();
     private long writer;
     private long requests;
@@ -30,7 +32,8 @@ final class Channel {
     private String lastError = "";
     private boolean invalid;
 
-    Channel(Table table) {
+    Channel(Table table, Settings settings) {
+        this.settings = settings;
         this.table = table;
     }
 
@@ -58,14 +61,20 @@ final class Channel {
             return false;
         }
         requests++;
-        return uncommitted.add(new Sent(token, insert));
+        return uncommitted.add(
+                new Sent(token, insert, Instant.now().plus(settings.latency.of(Latency.Step.STREAMING_COMMIT))));
     }
 
-    /** Commits the pending rows and returns the status from before that, or empty if the channel must be reopened. */
+    /** Commits the rows that are due and returns the status, or empty if the channel must be reopened. */
     synchronized Optional<Status> poll() {
         Status before = status();
+        return commit(Instant.now()) ? Optional.of(settings.latency.isNone() ? before : status()) : Optional.empty();
+    }
+
+    /** Commits the rows that are due by a time. Returns false if the channel must be reopened. */
+    synchronized boolean commit(Instant dueBy) {
         try {
-            while (!uncommitted.isEmpty()) {
+            while (!uncommitted.isEmpty() && !uncommitted.getFirst().due.isAfter(dueBy)) {
                 Sent sent = uncommitted.removeFirst();
                 List<String> errors = sent.insert.run();
                 rejected += errors.size();
@@ -75,7 +84,7 @@ final class Channel {
         } catch (SQLException tableChanged) {
             invalidate();
         }
-        return invalid ? Optional.empty() : Optional.of(before);
+        return !invalid;
     }
 
     private Status status() {

@@ -28,7 +28,7 @@ final class Channels {
         if (channels.size() >= MAX_PER_TABLE) {
             throw SnowflakeError.invalid("the table has too many channels");
         }
-        return channels.computeIfAbsent(name.toUpperCase(Locale.ROOT), unused -> new Channel(found));
+        return channels.computeIfAbsent(name.toUpperCase(Locale.ROOT), unused -> new Channel(found, database.settings));
     }
 
     Optional<Channel> find(TableId table, String name) {

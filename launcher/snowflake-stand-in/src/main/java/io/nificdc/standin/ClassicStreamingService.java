@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -171,8 +172,7 @@ final class ClassicStreamingService {
         Map<Channel, JsonNode> senders = new LinkedHashMap<>();
         for (JsonNode sent : chunk.path("channels")) {
             find(chunk, sent)
-                    .filter(channel ->
-                            chunk.path("channels").size() == 1 || channel.poll().isPresent())
+                    .filter(channel -> chunk.path("channels").size() == 1 || channel.commit(Instant.MAX))
                     .filter(channel -> channel.expects(
                             sent.path("client_sequencer").asLong(),
                             sent.path("row_sequencer").asLong() - 1))
@@ -193,7 +193,7 @@ final class ClassicStreamingService {
                     return List.of();
                 }));
         if (senders.size() > 1) {
-            senders.keySet().forEach(Channel::poll);
+            senders.keySet().forEach(channel -> channel.commit(Instant.MAX));
         }
         return true;
     }

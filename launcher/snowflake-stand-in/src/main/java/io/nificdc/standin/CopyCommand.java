@@ -32,7 +32,7 @@ record CopyCommand(Database database, SqlTokens sql) {
                 database.stage.resolve(Path.of(sql.take(SqlTokens.Kind.TEXT)).getFileName());
         sql.expect(") " + OPTIONS);
         sql.expectEnd();
-        database.useWarehouse();
+
         try {
             List<List<@Nullable String>> rows = read(file);
             rows.stream()

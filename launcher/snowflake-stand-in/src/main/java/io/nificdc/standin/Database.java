@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +15,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -25,22 +24,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The account's only database, and its warehouse. This class is thread-safe. */
 final class Database implements AutoCloseable {
-    private static final Duration AUTO_SUSPEND = Duration.ofMinutes(1);
 
     final Settings settings;
     final Path stage;
     final Set<String> schemas = ConcurrentHashMap.newKeySet();
     final Map<TableId, Table> tables = new ConcurrentHashMap<>();
-    final WriteLock writeLock = new WriteLock();
+    final TableLocks locks = new TableLocks();
+    final VirtualWarehouse warehouse;
+    final LongAdder loadedRows = new LongAdder();
     final Stages stages = new Stages(this);
     final PipeService pipes = new PipeService(this);
     final AtomicBoolean hasStage = new AtomicBoolean();
     private final DuckDBConnection engine;
-    private Instant suspendsAt = Instant.MIN;
-    private int wakeUps;
 
     Database(Settings settings, Path folder) throws SQLException, IOException {
         this.settings = settings;
+        this.warehouse = new VirtualWarehouse(settings);
         this.stage = Files.createDirectories(folder.resolve("stage"));
         Properties options = new Properties();
         options.putAll(Map.of(
@@ -91,17 +90,9 @@ final class Database implements AutoCloseable {
                 .orElseThrow(() -> SnowflakeError.missing("Table", String.join(".", name)));
     }
 
-    synchronized void useWarehouse() {
-        if (!settings.has(Settings.Grant.USAGE_ON_WAREHOUSE) || !settings.autoResume) {
-            throw new SnowflakeError(606, "57P03", "No active warehouse selected in the current session.");
-        }
-        Instant now = settings.clock.instant();
-        wakeUps += now.isAfter(suspendsAt) ? 1 : 0;
-        suspendsAt = now.plus(AUTO_SUSPEND);
-    }
-
-    synchronized int wakeUps() {
-        return wakeUps;
+    void drop(Session session, Table table) throws SQLException {
+        session.execute((table.isView() ? "DROP VIEW " : "DROP TABLE ") + table.inDuckDb);
+        tables.remove(table.id);
     }
 
     /** Returns why a row of text cannot go into the given columns, or empty if it can. */
@@ -142,6 +133,7 @@ final class Database implements AutoCloseable {
                             + " AS " + field.inDuckDb())
                     .collect(joining(", ", "INSERT INTO " + table.inDuckDb + " BY NAME SELECT ", " FROM loaded")));
         }
+        loadedRows.add(rows.size());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.nificdc.standin;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.TableId;
@@ -24,7 +25,7 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
             String schema = schemaName();
             for (Table table : database.tables.values()) {
                 if (table.id.schema().equals(schema)) {
-                    drop(table);
+                    database.drop(engine, table);
                 }
             }
             database.schemas.remove(schema);
@@ -72,21 +73,21 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
         sql.expectEnd();
         Table table = database.tables.get(database.resolve(name));
         if (table != null) {
-            drop(table);
+            database.drop(engine, table);
         }
     }
 
-    private void drop(Table table) throws SQLException {
-        engine.execute((table.isView() ? "DROP VIEW " : "DROP TABLE ") + table.inDuckDb);
-        database.tables.remove(table.id);
+    /** The session drops the table when it ends. Unlike in Snowflake, other sessions can see it until then. */
+    Table createTemporary() throws SQLException {
+        return requireNonNull(database.tables.get(create(false)));
     }
 
-    private void create(boolean iceberg) throws SQLException {
+    private TableId create(boolean iceberg) throws SQLException {
         sql.expect("IF NOT EXISTS");
         TableId name = database.resolve(sql.dottedName());
         if (sql.accept("CLONE")) {
             createClone(name, table(iceberg));
-            return;
+            return name;
         }
         Table table = new Table(name, iceberg ? statedIcebergVersion() : 0);
         sql.expect("(");
@@ -105,6 +106,7 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
                     .collect(joining(", ", "CREATE TABLE " + table.inDuckDb + " (", ")")));
             database.tables.put(table.id, table);
         }
+        return name;
     }
 
     private void createView(boolean replaces) throws SQLException {

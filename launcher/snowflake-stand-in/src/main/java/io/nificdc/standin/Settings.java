@@ -49,6 +49,18 @@ public final class Settings {
         UNHEARD_OF
     }
 
+    /** What happens to DML that runs beside another statement of its transaction. Only a real account can tell. */
+    public enum ConcurrentWrites {
+        OVERLAP,
+        ONE_AT_A_TIME,
+        /** It commits by itself, and so survives a rollback. */
+        COMMIT_ALONE
+    }
+
+    public volatile ConcurrentWrites concurrentWrites = ConcurrentWrites.OVERLAP;
+
+    public volatile Latency latency = Latency.NONE;
+
     public final Set<Grant> grants = new CopyOnWriteArraySet<>(EnumSet.allOf(Grant.class));
     public final Map<String, String> databaseParameters = new ConcurrentHashMap<>();
 

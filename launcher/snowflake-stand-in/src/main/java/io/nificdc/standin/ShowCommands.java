@@ -1,5 +1,6 @@
 package io.nificdc.standin;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,13 +27,13 @@ record ShowCommands(Database database, SqlTokens sql) {
             "SNOWFLAKE");
 
     /** Returns empty if the statement is of another kind. */
-    Optional<StatementResult> answer(boolean hasWarehouse) {
+    Optional<StatementResult> answer(boolean hasWarehouse) throws SQLException {
         Optional<StatementResult> answer = Optional.ofNullable(describe(hasWarehouse));
         answer.ifPresent(unused -> sql.expectEnd());
         return answer;
     }
 
-    private @Nullable StatementResult describe(boolean hasWarehouse) {
+    private @Nullable StatementResult describe(boolean hasWarehouse) throws SQLException {
         Settings settings = database.settings;
         if (sql.accept("SELECT CURRENT_ROLE(), CURRENT_WAREHOUSE()")) {
             return StatementResult.texts(
@@ -110,17 +111,19 @@ record ShowCommands(Database database, SqlTokens sql) {
                         .map(table -> List.of(table.id.name(), database.settings.owner)));
     }
 
-    private StatementResult tags() {
+    private StatementResult tags() throws SQLException {
         database.requireDatabase(sql.name());
         sql.expect(".\"INFORMATION_SCHEMA\".TAG_REFERENCES_ALL_COLUMNS(");
         Table table = database.table(new SqlTokens(sql.take(SqlTokens.Kind.TEXT), List.of()).dottedName());
         sql.expect(", 'table'))");
-        database.useWarehouse();
-        return shown(
-                List.of("COLUMN_NAME", "TAG_DATABASE", "TAG_SCHEMA", "TAG_NAME", "LEVEL"),
-                table.fields.stream()
-                        .flatMap(field -> field.tags.stream()
-                                .map(tag -> List.of(field.name, tag.get(0), tag.get(1), tag.get(2), "COLUMN"))));
+        return database.warehouse.run(() -> {
+            database.settings.latency.await(Latency.Step.SELECT);
+            return shown(
+                    List.of("COLUMN_NAME", "TAG_DATABASE", "TAG_SCHEMA", "TAG_NAME", "LEVEL"),
+                    table.fields.stream()
+                            .flatMap(field -> field.tags.stream()
+                                    .map(tag -> List.of(field.name, tag.get(0), tag.get(1), tag.get(2), "COLUMN"))));
+        });
     }
 
     private StatementResult like(boolean visible, List<String> names, List<@Nullable String> row) {

@@ -37,6 +37,10 @@ final class SnowflakeError extends RuntimeException {
         return new SnowflakeError(603, "XX000", "SQL execution internal error:\n" + what);
     }
 
+    static SnowflakeError stopping() {
+        return internal("the stand-in is stopping");
+    }
+
     String message() {
         return String.valueOf(getMessage());
     }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -22,6 +23,9 @@ final class SqlService {
     static final String QUERY = "/queries/v1/query-request";
     private static final int SESSION_GONE = 390111;
     private static final int SESSION_EXPIRED = 390112;
+
+    final LongAdder logins = new LongAdder();
+    final LongAdder statements = new LongAdder();
 
     private final Database database;
     private final TokenCheck tokenCheck;
@@ -70,6 +74,8 @@ final class SqlService {
     }
 
     private Object logIn(Exchange request) throws IOException, SQLException {
+        logins.increment();
+        database.settings.latency.await(Latency.Step.LOGIN);
         JsonNode login = request.json().path("data");
         String token = login.path("TOKEN").asText();
         Settings settings = database.settings;
@@ -145,6 +151,7 @@ final class SqlService {
         if (!request.token().equals(sessionToken(master(request)))) {
             throw new SnowflakeError(SESSION_EXPIRED, "08001", "Your session has expired. Please login again.");
         }
+        statements.increment();
         JsonNode query = request.json();
         database.settings.refuseIfFailing(query.path("sqlText").asText());
         SqlTokens sql = new SqlTokens(query.path("sqlText").asText(), parameters(query.path("bindings")));

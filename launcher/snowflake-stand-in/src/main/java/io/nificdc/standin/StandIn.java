@@ -15,6 +15,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.interfaces.RSAPublicKey;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -67,8 +68,13 @@ public final class StandIn implements AutoCloseable {
     private final RestStreamingService rest;
     private volatile HttpServer server = bind(0);
 
-    /** Starts the server. The folder holds its stages, and its tables are in memory. */
     public StandIn(Path folder) throws IOException, SQLException {
+        this(folder, Latency.NONE);
+    }
+
+    /** Starts the server. The folder holds its stages, and its tables are in memory. */
+    public StandIn(Path folder, Latency latency) throws IOException, SQLException {
+        settings.latency = latency;
         tokenCheck = new TokenCheck((RSAPublicKey) KEYS.getPublic());
         database = new Database(settings, folder.toAbsolutePath());
         sql = new SqlService(database, tokenCheck);
@@ -122,16 +128,25 @@ public final class StandIn implements AutoCloseable {
         return "127.0.0.1:" + server.getAddress().getPort();
     }
 
-    /** Returns the parameters that connect a flow to this stand-in. */
+    /** Returns the parameters that connect a flow to this stand-in. Merges cost nothing here, so they need not pause. */
     public Map<String, String> parameters() {
         return Map.of(
-                "Snowflake URL Override", url(),
-                "Snowflake Account Identifier", Settings.ACCOUNT,
-                "Snowflake Username", Settings.USER,
-                "Snowflake Private Key", privateKey(),
-                "Snowflake Role", Settings.ROLE.toLowerCase(Locale.ROOT),
-                "Snowflake Warehouse", Settings.WAREHOUSE,
-                "Destination Database", Settings.DATABASE);
+                "Snowflake URL Override",
+                url(),
+                "Snowflake Account Identifier",
+                Settings.ACCOUNT,
+                "Snowflake Username",
+                Settings.USER,
+                "Snowflake Private Key",
+                privateKey(),
+                "Snowflake Role",
+                Settings.ROLE.toLowerCase(Locale.ROOT),
+                "Snowflake Warehouse",
+                Settings.WAREHOUSE,
+                "Destination Database",
+                Settings.DATABASE,
+                "Minimum Merge Interval",
+                "0 sec");
     }
 
     public void interfere(Interference interference) {
@@ -160,7 +175,20 @@ public final class StandIn implements AutoCloseable {
 
     /** Returns how often the warehouse has resumed. It suspends after a minute without work. */
     public int wakeUps() {
-        return database.wakeUps();
+        return database.warehouse.wakeUps();
+    }
+
+    /**
+     * What the account has been used for since the start.
+     *
+     * @param billed how long the warehouse has been up
+     * @param loadedRows the rows that were committed by any ingestion method but the classic one
+     */
+    public record Usage(long logins, long statements, Duration billed, long loadedRows) {}
+
+    public Usage usage() {
+        return new Usage(
+                sql.logins.sum(), sql.statements.sum(), database.warehouse.billed(), database.loadedRows.sum());
     }
 
     /**
@@ -206,6 +234,11 @@ public final class StandIn implements AutoCloseable {
     }
 
     private Exchange.Reply route(Exchange request) throws IOException, SQLException, GeneralSecurityException {
+        if (request.path().matches("/v\\d/.*")) {
+            boolean opensChannel =
+                    request.method().equals("PUT") || request.path().endsWith("/channels/open/");
+            settings.latency.await(opensChannel ? Latency.Step.CHANNEL_OPEN : Latency.Step.APPEND_OR_STATUS);
+        }
         return switch (request.path().split("/")[1]) {
             case "v1" ->
                 request.path().startsWith("/v1/data/")

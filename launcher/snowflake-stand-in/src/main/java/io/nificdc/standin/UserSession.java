@@ -1,46 +1,40 @@
 package io.nificdc.standin;
 
 import io.nificdc.connectors.jdbc.Session;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Runs the statements of one login, and holds its transaction. */
+/** Runs the statements of one login, each with its delay. Several can run at once. */
 final class UserSession implements AutoCloseable {
+    private static final Set<String> CONTROL = Set.of("BEGIN", "COMMIT", "ROLLBACK");
     private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP");
     private static final Set<String> LOCKING = Set.of("UPDATE", "DELETE", "MERGE");
 
     final String queryTag;
+
     private final Database database;
-    private final Session engine;
+    private final SessionTransaction transaction;
     private final boolean hasWarehouse;
-    private final ReentrantLock running = new ReentrantLock();
-    private boolean inTransaction;
-
-    /** DuckDB's transaction begins only at the first write, so that it sees what was committed until then. */
-    private boolean writing;
-
-    private Instant lastActive = Instant.now();
+    private final List<Table> temporaryTables = new CopyOnWriteArrayList<>();
+    private final Object oneWriteAtATime = new Object();
 
     UserSession(Database database, boolean hasWarehouse, String queryTag) throws SQLException {
         this.database = database;
-        this.engine = database.connect();
+        this.transaction = new SessionTransaction(database);
         this.hasWarehouse = hasWarehouse;
         this.queryTag = queryTag;
     }
 
     StatementResult run(SqlTokens sql) {
-        running.lock();
+        String verb = sql.peek(0).text();
+        boolean controlsTransaction =
+                CONTROL.contains(verb) || (verb.equals("ALTER") && sql.peek(1).is("SESSION"));
+        transaction.enter(controlsTransaction, DDL.contains(verb));
         try {
-            return answer(sql);
+            return controlsTransaction ? control(sql) : answer(verb, sql);
         } catch (SQLException e) {
             String message = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
             throw message.matches("(Binder|Catalog|Parser) Error.*")
@@ -49,31 +43,44 @@ final class UserSession implements AutoCloseable {
                             ? SnowflakeError.badData(message)
                             : SnowflakeError.internal(message);
         } finally {
-            lastActive = Instant.now();
-            running.unlock();
+            transaction.leave();
         }
     }
 
-    private StatementResult answer(SqlTokens sql) throws SQLException {
-        String verb = sql.peek(0).text();
-        if (sql.accept("BEGIN") || sql.accept("COMMIT") || sql.accept("ROLLBACK")) {
-            sql.expectEnd();
-            if (verb.equals("BEGIN")) {
-                inTransaction = true;
-            } else {
-                end(verb);
-            }
-            return StatementResult.DONE;
+    private StatementResult control(SqlTokens sql) throws SQLException {
+        if (sql.accept("BEGIN")) {
+            latency().await(Latency.Step.METADATA);
+            transaction.begin();
+        } else if (sql.accept("ALTER SESSION SET AUTOCOMMIT =")) {
+            latency().await(Latency.Step.METADATA);
+            transaction.setAutocommit(sql.next().is("TRUE"));
+        } else if (sql.peek(0).is("ALTER")) {
+            throw sql.unexpected();
+        } else {
+            latency().await(Latency.Step.COMMIT_OR_DDL);
+            transaction.end(sql.next().text());
         }
+        sql.expectEnd();
+        return StatementResult.DONE;
+    }
+
+    private StatementResult answer(String verb, SqlTokens sql) throws SQLException {
         if (DDL.contains(verb)) {
-            end("COMMIT");
-            synchronized (database.tables) {
-                new DdlCommands(database, engine, sql).run();
-            }
-            return StatementResult.DONE;
+            latency().await(Latency.Step.COMMIT_OR_DDL);
+            transaction.end("COMMIT");
+            return define(sql);
         }
         if (sql.accept("COPY INTO")) {
-            return new CopyCommand(database, sql).run();
+            return database.warehouse.run(() -> {
+                latency().await(Latency.Step.DML);
+                return new CopyCommand(database, sql).run();
+            });
+        }
+        if (verb.equals("INSERT") || LOCKING.contains(verb)) {
+            return write(verb, new DuckDbTranslation(sql, database));
+        }
+        if (!verb.equals("SELECT")) {
+            latency().await(Latency.Step.METADATA);
         }
         if (sql.accept("REMOVE")) {
             return database.stages.remove(sql);
@@ -82,110 +89,91 @@ final class UserSession implements AutoCloseable {
         if (described.isPresent()) {
             return described.get();
         }
-        if (!verb.equals("SELECT") && !verb.equals("INSERT") && !LOCKING.contains(verb)) {
+        if (!verb.equals("SELECT")) {
             throw sql.unexpected();
         }
-        DuckDbTranslation translation = new DuckDbTranslation(sql, database);
-        database.useWarehouse();
-        return verb.equals("SELECT")
-                ? select(translation.text())
-                : StatementResult.count(StatementResult.MERGE, "number of rows", write(verb, translation));
+        return select(new DuckDbTranslation(sql, database));
     }
 
-    private StatementResult select(String query) throws SQLException {
-        try (Statement statement = engine.connection().createStatement();
-                ResultSet result = statement.executeQuery(query)) {
-            ResultSetMetaData columns = result.getMetaData();
-            List<StatementResult.Heading> headings = new ArrayList<>();
-            for (int i = 1; i <= columns.getColumnCount(); i++) {
-                boolean whole = columns.getColumnTypeName(i).matches("INTEGER|BIGINT|HUGEINT|DECIMAL\\(\\d+,0\\)");
-                headings.add(new StatementResult.Heading(
-                        columns.getColumnLabel(i).replaceAll("\\^(.)", "$1"), whole ? "fixed" : "text"));
-            }
-            List<List<@Nullable String>> rows = new ArrayList<>();
-            while (result.next()) {
-                rows.add(new ArrayList<>());
-                for (int i = 1; i <= headings.size(); i++) {
-                    rows.getLast().add(result.getString(i));
+    private StatementResult define(SqlTokens sql) throws SQLException {
+        return transaction.read(engine -> {
+            synchronized (database.tables) {
+                DdlCommands ddl = new DdlCommands(database, engine, sql);
+                if (sql.accept("CREATE TEMPORARY TABLE")) {
+                    temporaryTables.add(ddl.createTemporary());
+                } else {
+                    ddl.run();
                 }
             }
-            return new StatementResult(StatementResult.SELECT, headings, rows);
-        }
+            return StatementResult.DONE;
+        });
     }
 
-    private long write(String verb, DuckDbTranslation statement) throws SQLException {
-        if (LOCKING.contains(verb)) {
-            database.writeLock.acquire(this);
-        }
-        if (!writing) {
-            engine.execute("BEGIN");
-            writing = true;
-        }
-        String outcome = "ROLLBACK";
-        try {
-            if (verb.equals("MERGE")
-                    && !engine.query(statement.ambiguousMatches(), row -> true).isEmpty()) {
-                throw new SnowflakeError(100090, "42P18", "Duplicate row detected during DML action");
-            }
-            long changed = engine.execute(statement.text());
-            requireLengths(statement.tables.getFirst());
-            outcome = "COMMIT";
-            return changed;
-        } finally {
-            if (!inTransaction) {
-                end(outcome);
-            }
-        }
+    private StatementResult select(DuckDbTranslation query) throws SQLException {
+        return database.warehouse.run(() -> {
+            long began = System.nanoTime();
+            StatementResult result = transaction.read(engine -> new DuckDbStatements(engine).select(query.text()));
+            long furtherTables = query.tables.stream().distinct().skip(1).count();
+            Latency.await(
+                    began,
+                    latency()
+                            .of(Latency.Step.SELECT)
+                            .plus(latency().of(Latency.Step.FURTHER_TABLE_IN_SELECT, furtherTables)));
+            return result;
+        });
     }
 
-    private void requireLengths(Table table) throws SQLException {
-        for (Table.Field field : table.fields) {
-            String length = switch (field.type.family()) {
-                case VARCHAR -> field.type.size() < DataType.MAX_TEXT_LENGTH ? "length" : "";
-                case BINARY -> field.type.size() < DataType.MAX_BINARY_LENGTH ? "octet_length" : "";
-                default -> "";
-            };
-            if (!length.isEmpty()
-                    && engine.queryLong("SELECT count(*) FROM " + table.inDuckDb + " WHERE " + length + "("
-                                    + field.inDuckDb() + ") > " + field.type.size())
-                            > 0) {
-                throw SnowflakeError.badData("A value for " + field.name + " is too long and would be truncated");
-            }
-        }
-    }
-
-    private void end(String outcome) throws SQLException {
-        inTransaction = false;
-        try {
-            if (writing) {
-                writing = false;
-                engine.execute(outcome);
-            }
-        } finally {
-            database.writeLock.release(this);
-        }
-    }
-
-    /** Rolls back an idle transaction. The client is not told, and its later statements commit one by one. */
-    void rollBackIfIdle() throws SQLException {
-        if (running.tryLock()) {
-            try {
-                if (Instant.now().isAfter(lastActive.plus(database.settings.idleBeforeRollback))) {
-                    end("ROLLBACK");
-                }
+    private StatementResult write(String verb, DuckDbTranslation statement) throws SQLException {
+        if (!transaction.takesWrite()) {
+            TableLocks.Holder alone = new TableLocks.Holder() {};
+            try (Session own = database.connect()) {
+                return write(verb, statement, alone, own::inTransaction);
             } finally {
-                running.unlock();
+                database.locks.releaseAll(alone);
             }
         }
+        if (database.settings.concurrentWrites == Settings.ConcurrentWrites.ONE_AT_A_TIME) {
+            synchronized (oneWriteAtATime) {
+                return write(verb, statement, transaction, transaction::write);
+            }
+        }
+        return write(verb, statement, transaction, transaction::write);
+    }
+
+    /** The DuckDB transaction that a write runs in. */
+    @FunctionalInterface
+    private interface Scope {
+        long run(Session.Work<Long> work) throws SQLException;
+    }
+
+    private StatementResult write(String verb, DuckDbTranslation statement, TableLocks.Holder holder, Scope scope)
+            throws SQLException {
+        if (LOCKING.contains(verb)) {
+            database.locks.acquire(statement.tables.getFirst(), holder);
+        }
+        return database.warehouse.run(() -> {
+            long began = System.nanoTime();
+            long changed = scope.run(engine -> new DuckDbStatements(engine).write(verb, statement));
+            Latency.await(
+                    began,
+                    verb.equals("MERGE")
+                            ? latency().of(Latency.Step.MERGE).plus(latency().of(Latency.Step.MERGED_ROW, changed))
+                            : latency().of(Latency.Step.DML));
+            return StatementResult.count(StatementResult.MERGE, "number of rows", changed);
+        });
+    }
+
+    private Latency latency() {
+        return database.settings.latency;
     }
 
     @Override
     public void close() throws SQLException {
-        running.lock();
-        try (engine) {
-            end("ROLLBACK");
-        } finally {
-            running.unlock();
+        transaction.close();
+        for (Table table : temporaryTables) {
+            try (Session engine = database.connect()) {
+                database.drop(engine, table);
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.servers.process.Checkout;
 import io.nificdc.servers.process.PrivateFolders;
 import io.nificdc.servers.source.LocalSource;
+import io.nificdc.standin.Latency;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,12 +45,16 @@ public final class BenchEnvironment implements AutoCloseable {
      * The options of {@code ./cdc bench}.
      *
      * @param traffic how long each measurement of latency or idleness lasts
+     * @param latency the stand-in's delays in the warehouse benchmarks
+     * @param mergeStatements their value of Concurrent Merge Statements
      * @param recordings the folder for a flight recording of each run of NiFi
      */
     public record Settings(
             int rows,
             int rounds,
             Duration traffic,
+            Latency latency,
+            int mergeStatements,
             @Nullable Path recordings) {}
 
     public BenchEnvironment(Path folder, Settings settings) throws IOException, InterruptedException {
@@ -114,10 +119,15 @@ public final class BenchEnvironment implements AutoCloseable {
 
     TimedFlow resume(LocalSource server, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
+        return resume(server, duckDb, parameters, javaOptions);
+    }
+
+    TimedFlow resume(LocalSource server, Copy copy, Map<String, String> parameters, String... javaOptions)
+            throws IOException, InterruptedException {
         clear();
         copyState(savedState(), home);
         return launch(
-                FlowDescription.between(server, duckDb), duckDb, withSourceParameters(server, parameters), javaOptions);
+                FlowDescription.between(server, copy), copy, withSourceParameters(server, parameters), javaOptions);
     }
 
     private Path savedState() {
@@ -150,8 +160,8 @@ public final class BenchEnvironment implements AutoCloseable {
 
     private TimedFlow launch(FlowDescription flow, Copy copy, Map<String, String> parameters, String... javaOptions)
             throws IOException, InterruptedException {
-        Map<String, String> all = new HashMap<>(parameters);
-        all.putAll(copy.parameters());
+        Map<String, String> all = new HashMap<>(copy.parameters());
+        all.putAll(parameters);
         LocalNiFi nifi = new LocalNiFi(
                 home,
                 0,

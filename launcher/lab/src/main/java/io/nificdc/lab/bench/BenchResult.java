@@ -30,6 +30,7 @@ public final class BenchResult {
     private final String title;
     private final Map<Figure, List<Double>> samples = new LinkedHashMap<>();
     private final List<String> targetOutcomes = new ArrayList<>();
+    private final Map<String, Double> keyed = new LinkedHashMap<>();
 
     BenchResult(String title, Object... numbers) {
         this.title = String.format(Locale.ROOT, title, numbers);
@@ -81,6 +82,12 @@ public final class BenchResult {
         addTargetOutcome(what, value, "at most " + format(target), value <= target);
     }
 
+    /** Records a figure for {@code --json}, and returns it. */
+    double withKey(String key, double value) {
+        keyed.put(key, value);
+        return value;
+    }
+
     private void addTargetOutcome(String what, double value, String target, boolean met) {
         targetOutcomes.add(
                 what + ": " + format(value) + ". The target of " + target + " is " + (met ? "met." : "MISSED."));
@@ -108,5 +115,9 @@ public final class BenchResult {
 
     public List<String> targetOutcomes() {
         return targetOutcomes;
+    }
+
+    public Map<String, Double> keyed() {
+        return keyed;
     }
 }

@@ -1,5 +1,7 @@
 package io.nificdc.lab.bench;
 
+import java.util.Set;
+
 /** The benchmarks of {@code ./cdc bench}. Each creates its own tables. */
 public enum Benchmark {
     SNAPSHOT,
@@ -15,7 +17,14 @@ public enum Benchmark {
     MONGODB_STREAM,
     POSTGRESQL_SNAPSHOT,
     POSTGRESQL_BACKLOG,
-    KAFKA;
+    KAFKA,
+    WAREHOUSE_100,
+    WAREHOUSE_1000,
+    WAREHOUSE_RATES,
+    WAREHOUSE_CREDITS;
+
+    public static final Set<Benchmark> WAREHOUSE =
+            Set.of(WAREHOUSE_100, WAREHOUSE_1000, WAREHOUSE_RATES, WAREHOUSE_CREDITS);
 
     public BenchResult run(BenchEnvironment bench) throws Exception {
         return switch (this) {
@@ -33,6 +42,10 @@ public enum Benchmark {
             case POSTGRESQL_SNAPSHOT -> PostgresBenchmarks.snapshot(bench);
             case POSTGRESQL_BACKLOG -> PostgresBenchmarks.backlog(bench);
             case KAFKA -> KafkaBenchmark.backlog(bench);
+            case WAREHOUSE_100 -> WarehouseBenchmarks.hundredTables(bench);
+            case WAREHOUSE_1000 -> WarehouseBenchmarks.thousandTables(bench);
+            case WAREHOUSE_RATES -> WarehouseBenchmarks.rates(bench);
+            case WAREHOUSE_CREDITS -> WarehouseBenchmarks.credits(bench);
         };
     }
 }

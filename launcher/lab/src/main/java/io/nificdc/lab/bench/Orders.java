@@ -95,6 +95,11 @@ final class Orders {
         return "BEGIN; " + nextChanges(CHANGES) + "; COMMIT";
     }
 
+    /** Returns a statement that changes one row. */
+    String nextUpdate() {
+        return "UPDATE " + id + " SET quantity = quantity + 1" + where(transactions++ % rows + 1, 1);
+    }
+
     /** Returns the next changes with one transaction for each row. */
     String nextSingleRows() {
         return nextChanges(1);

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The flow in a freshly started NiFi, ready to be started and timed. */
 final class TimedFlow implements AutoCloseable {
-    private static final Duration TIMEOUT = Duration.ofHours(1);
+    private static final Duration TIMEOUT = Duration.ofHours(4);
     private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
 
     private static final Pattern POSITION = Pattern.compile("([^,}]+)[,}]");
@@ -138,14 +138,31 @@ final class TimedFlow implements AutoCloseable {
                                 .isPresent());
     }
 
-    private ResourceUsage timed(String what, Callable<Boolean> isDone) throws IOException {
-        double cpuBefore = ResourceUsage.cpuSeconds(process());
-        long began = System.nanoTime();
+    void start() {
         flow.startProcessors();
+    }
+
+    void setParameters(Map<String, String> values) {
+        flow.setParameters(values);
+    }
+
+    void stop() {
+        flow.stop();
+    }
+
+    /** Waits for a condition, and throws if NiFi dies meanwhile. */
+    void await(String what, Callable<Boolean> isDone) {
         Waiting.until(what, TIMEOUT, () -> {
             nifi.requireAlive();
             return isDone.call();
         });
+    }
+
+    private ResourceUsage timed(String what, Callable<Boolean> isDone) throws IOException {
+        double cpuBefore = ResourceUsage.cpuSeconds(process());
+        long began = System.nanoTime();
+        start();
+        await(what, isDone);
         return new ResourceUsage(
                 (System.nanoTime() - began) / 1e9,
                 ResourceUsage.cpuSeconds(process()) - cpuBefore,

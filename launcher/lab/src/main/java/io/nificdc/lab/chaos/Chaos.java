@@ -7,12 +7,14 @@ import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.servers.copy.Comparison;
 import io.nificdc.servers.process.Waiting;
 import io.nificdc.servers.source.Traffic;
+import io.nificdc.standin.Latency;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 
@@ -32,12 +34,13 @@ public final class Chaos {
 
     /**
      * Throws if the copy shows a wrong state, if health does not report a fault that persists, or if the connector
-     * does not recover.
+     * does not recover. The destination is DuckDB unless a latency for the stand-in is given.
      */
-    public static Result run(Path folder, boolean toStandIn, int faults, long seed, Consumer<Recovery> progress)
+    public static Result run(
+            Path folder, Optional<Latency> standInLatency, int faults, long seed, Consumer<Recovery> progress)
             throws Exception {
         Random random = new Random(seed);
-        try (ChaosEnvironment environment = new ChaosEnvironment(folder, toStandIn)) {
+        try (ChaosEnvironment environment = new ChaosEnvironment(folder, standInLatency)) {
             List<TableId> tables = new ArrayList<>(environment.bank.tables);
             ConsistencyChecker checker = new ConsistencyChecker(environment.bank, environment.copy);
             Traffic traffic = environment.bank.transfers(seed);

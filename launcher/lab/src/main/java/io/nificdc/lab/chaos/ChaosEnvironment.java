@@ -14,6 +14,7 @@ import io.nificdc.servers.mysql.LocalMySql;
 import io.nificdc.servers.process.FaultyProxy;
 import io.nificdc.servers.process.Waiting;
 import io.nificdc.services.MySqlSourceService;
+import io.nificdc.standin.Latency;
 import io.nificdc.standin.StandIn;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +40,14 @@ final class ChaosEnvironment implements AutoCloseable {
     private LocalNiFi nifi;
     private Queues queues;
 
-    ChaosEnvironment(Path folder, boolean toStandIn) throws Exception {
+    ChaosEnvironment(Path folder, Optional<Latency> standInLatency) throws Exception {
         home = folder.resolve("nifi");
         nifi = new LocalNiFi(home, 0, LocalNiFi.OnStart.RESUME);
         mysql = new LocalMySql(folder.resolve("mysql"));
         proxy = new FaultyProxy(mysql.port());
         mysql.execute("CREATE DATABASE bank");
         bank = new Bank(mysql, "bank");
-        standIn = toStandIn ? new StandIn(folder.resolve("stand-in")) : null;
+        standIn = standInLatency.isPresent() ? new StandIn(folder.resolve("stand-in"), standInLatency.get()) : null;
         copy = standIn == null
                 ? new DuckDbCopy(folder.resolve("copy.duckdb"))
                 : new SnowflakeCopy(standIn.parameters());
