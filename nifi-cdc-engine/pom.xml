@@ -49,4 +49,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>all</id>
+      <properties>
+        <!-- The long simulation runs for minutes, so the optimising compiler pays for itself. -->
+        <quick.jvm>-XX:+UseParallelGC</quick.jvm>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -203,10 +203,13 @@ public abstract class CdcProcessor extends AbstractSessionFactoryProcessor {
                 .source();
     }
 
+    static DestinationService destinationService(PropertyContext context) {
+        return context.getProperty(DESTINATION).asControllerService(DestinationService.class);
+    }
+
     static Destination destination(PropertyContext context) {
-        return context.getProperty(DESTINATION)
-                .asControllerService(DestinationService.class)
-                .destination();
+        return destinationService(context)
+                .destination(connector(context).state().read().installedControlSchema());
     }
 
     static FlowFile jsonFlowFile(ProcessSession session, String json) {

@@ -10,7 +10,6 @@ import io.nificdc.engine.topic.TopicPreview;
 import io.nificdc.engine.topic.TopicSettings;
 import io.nificdc.services.api.BrokerService;
 import io.nificdc.services.api.Bulletins;
-import io.nificdc.services.api.DestinationService;
 import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
 import java.time.Duration;
@@ -19,6 +18,7 @@ import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -108,9 +108,7 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
     }
 
     private static TopicDestination topicDestination(PropertyContext context) {
-        return context.getProperty(DESTINATION)
-                .asControllerService(DestinationService.class)
-                .topics();
+        return destinationService(context).topics();
     }
 
     @Override
@@ -184,7 +182,13 @@ public class LoadKafkaTopics extends CdcProcessor implements VerifiableProcessor
                         Attributes.RECORD_COUNT,
                         Integer.toString(flush.records())));
         session.getProvenanceReporter().receive(flowFile, broker(context).uri() + "/" + flush.partition());
-        session.getProvenanceReporter().send(flowFile, destination(context).uri() + "/" + flush.table(), false);
+        session.getProvenanceReporter()
+                .send(
+                        flowFile,
+                        destinationService(context)
+                                        .destination(Optional.empty())
+                                        .uri() + "/" + flush.table(),
+                        false);
         session.adjustCounter(Counter.RECORDS_LOADED.titleFor(flush.table()), flush.records(), false);
         session.transfer(flowFile, SUCCESS);
     }

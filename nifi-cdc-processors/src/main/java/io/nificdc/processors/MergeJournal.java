@@ -101,7 +101,10 @@ public class MergeJournal extends CdcProcessor implements VerifiableProcessor {
         merger = engine(context)
                 .startMerger(
                         destination(context),
-                        new CronWindow(context.getProperty(SCHEDULE).getValue(), Instant.now()),
+                        new CronWindow(
+                                context.getProperty(SCHEDULE).getValue(),
+                                destinationService(context).minimumMergeInterval(),
+                                Instant.now()),
                         DeleteRuleProperties.read(context),
                         heartbeat(context.getProperty(HEARTBEAT).getValue()));
     }

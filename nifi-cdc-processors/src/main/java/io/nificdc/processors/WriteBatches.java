@@ -1,11 +1,12 @@
 package io.nificdc.processors;
 
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.error.UnavailableException;
 import io.nificdc.engine.runtime.BatchWriter;
 import io.nificdc.engine.runtime.ProcessorActivity;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.nificdc.engine.runtime.WritePipeline;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,14 +32,13 @@ public abstract class WriteBatches extends CdcProcessor {
     public static final Relationship FAILURE =
             relationship("failure", "Batches that failed their table, and FlowFiles that are no batches.");
 
-    /** Snowpipe Streaming takes seconds to commit, so batches are sent together and then waited for together. */
+    /** One trigger takes at most this many batches, so that NiFi can stop the processor in between. */
     private static final int MAX_BATCHES = 100;
-
-    /** A batch that is being written. Each has a session of its own, so that its failure rolls back no other batch. */
-    private record PendingWrite(ProcessSession session, FlowFile flowFile, BatchWriter.Write write) {}
 
     private final StagingTable.Role role;
     private volatile BatchWriter writer;
+    private volatile WritePipeline pipeline;
+    private volatile String destinationUri;
 
     WriteBatches(StagingTable.Role role) {
         this.role = role;
@@ -56,7 +56,23 @@ public abstract class WriteBatches extends CdcProcessor {
 
     @OnScheduled
     public void onScheduled(ProcessContext context) {
-        writer = engine(context).startWriter(destination(context), role);
+        Destination destination = destination(context);
+        destinationUri = destination.uri();
+        writer = engine(context).startWriter(destination, role);
+        pipeline = new WritePipeline(destination.writePacing());
+    }
+
+    @Override
+    void afterStop(ProcessContext context) {
+        if (pipeline == null) {
+            // Its first start has failed.
+            return;
+        }
+        try {
+            pipeline.close();
+        } catch (UnavailableException e) {
+            getLogger().info("Some batches stay in the queue: {}", e.getMessage());
+        }
     }
 
     @Override
@@ -70,41 +86,28 @@ public abstract class WriteBatches extends CdcProcessor {
 
     @Override
     boolean work(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        return activity(context).step(() -> store(context, session, sessions));
+        return activity(context).step(() -> store(session, sessions));
     }
 
-    private boolean store(ProcessContext context, ProcessSession session, ProcessSessionFactory sessions) {
-        Deque<PendingWrite> sent = new ArrayDeque<>();
-        try {
-            long bytes = 0;
-            while (sent.size() < MAX_BATCHES
-                    && bytes < Batch.TARGET_BYTES
-                    && sendNext(sessions.createSession(), sent)) {
-                bytes += sent.getLast().flowFile.getSize();
+    private boolean store(ProcessSession session, ProcessSessionFactory sessions) {
+        int taken = 0;
+        for (long bytes = 0; taken < MAX_BATCHES && bytes < Batch.TARGET_BYTES; taken++) {
+            ProcessSession own = sessions.createSession();
+            FlowFile flowFile = own.get();
+            if (flowFile == null) {
+                own.rollback();
+                break;
             }
-            // A queue that returns no FlowFile may still hold penalized ones.
-            if (sent.isEmpty() && session.getQueueSize().getObjectCount() == 0) {
-                writer.queueIsEmpty();
-            }
-            return !sent.isEmpty();
-        } finally {
-            finishAll(context, sent);
+            bytes += flowFile.getSize();
+            pipeline.submit(() -> begin(own, flowFile), new Router(own, flowFile, destinationUri));
+            pipeline.deliverEnded();
         }
-    }
-
-    private boolean sendNext(ProcessSession session, Deque<PendingWrite> sent) {
-        int before = sent.size();
-        try {
-            FlowFile flowFile = session.get();
-            if (flowFile != null) {
-                sent.add(new PendingWrite(session, flowFile, begin(session, flowFile)));
-            }
-            return flowFile != null;
-        } finally {
-            if (sent.size() == before) {
-                session.rollback();
-            }
+        pipeline.settle();
+        // A queue that returns no FlowFile may still hold penalized ones.
+        if (taken == 0 && pipeline.isIdle() && session.getQueueSize().getObjectCount() == 0) {
+            writer.queueIsEmpty();
         }
+        return taken > 0;
     }
 
     private BatchWriter.Write begin(ProcessSession session, FlowFile flowFile) {
@@ -118,37 +121,30 @@ public abstract class WriteBatches extends CdcProcessor {
         return writer.begin(batchId, () -> session.read(flowFile));
     }
 
-    /**
-     * Finishes the writes in order. It continues after a failure, because every write that has begun must be finished.
-     */
-    private void finishAll(ProcessContext context, Deque<PendingWrite> sent) {
-        PendingWrite next = sent.poll();
-        if (next == null) {
-            return;
-        }
-        boolean committed = false;
-        try {
-            route(context, next);
-            next.session.commitAsync();
-            committed = true;
-        } finally {
-            if (!committed) {
-                next.session.rollback();
+    /** Routes a batch once its write has ended. Each batch has a session of its own, so that its failure rolls back no other. */
+    private record Router(ProcessSession session, FlowFile flowFile, String destinationUri)
+            implements WritePipeline.Listener {
+        @Override
+        public void finished(BatchWriter.Outcome outcome) {
+            try {
+                switch (outcome) {
+                    case STORED -> {
+                        session.getProvenanceReporter().send(flowFile, destinationUri);
+                        session.transfer(flowFile, SUCCESS);
+                    }
+                    case OBSOLETE -> session.remove(flowFile);
+                    case FAILED -> session.transfer(flowFile, FAILURE);
+                }
+                session.commitAsync();
+            } catch (RuntimeException e) {
+                session.rollback();
+                throw e;
             }
-            finishAll(context, sent);
         }
-    }
 
-    private static void route(ProcessContext context, PendingWrite sent) {
-        switch (sent.write.finish()) {
-            case STORED -> {
-                sent.session
-                        .getProvenanceReporter()
-                        .send(sent.flowFile, destination(context).uri());
-                sent.session.transfer(sent.flowFile, SUCCESS);
-            }
-            case OBSOLETE -> sent.session.remove(sent.flowFile);
-            case FAILED -> sent.session.transfer(sent.flowFile, FAILURE);
+        @Override
+        public void returnToQueue() {
+            session.rollback();
         }
     }
 }

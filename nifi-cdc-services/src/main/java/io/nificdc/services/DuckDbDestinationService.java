@@ -39,9 +39,16 @@ public class DuckDbDestinationService extends AbstractDestinationService {
             .addValidator(PropertyChecks.parsedBy(DuckDbDestinationService::memoryLimit))
             .build();
 
+    public static final PropertyDescriptor MINIMUM_MERGE_INTERVAL = mergeIntervalProperty("0 sec");
+
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(FILE, MEMORY_LIMIT, NamingProperties.SCHEMA_PATTERN, NamingProperties.RESOLUTION);
+        return List.of(
+                FILE,
+                MEMORY_LIMIT,
+                MINIMUM_MERGE_INTERVAL,
+                NamingProperties.SCHEMA_PATTERN,
+                NamingProperties.RESOLUTION);
     }
 
     @Override

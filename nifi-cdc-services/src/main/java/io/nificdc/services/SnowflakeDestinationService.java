@@ -1,9 +1,11 @@
 package io.nificdc.services;
 
+import io.nificdc.connectors.snowflake.SnowflakeSettings;
 import io.nificdc.connectors.snowflake.SnowflakeWarehouse;
 import io.nificdc.connectors.snowflake.StorageFormat;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.services.api.PropertyChecks;
 import io.nificdc.services.api.PropertyValues;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 @Tags({"cdc", "snowflake", "iceberg", "destination"})
 @CapabilityDescription("""
         Keeps the replicated tables in a Snowflake database, as standard or Iceberg tables. The drivers are included. \
-        Verify checks the account's grants and settings, and creates the connector's own schema, _NIFI_CDC.""")
+        Verify checks the account's grants and settings, and loads a row into a schema that it drops again.""")
 public class SnowflakeDestinationService extends AbstractDestinationService {
     public static final PropertyDescriptor STORAGE_FORMAT = new PropertyDescriptor.Builder()
             .name("Table Storage Format")
@@ -36,8 +38,8 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
     public static final PropertyDescriptor INGESTION_METHOD = new PropertyDescriptor.Builder()
             .name("Ingestion Method")
             .description("""
-                    Automatic, Snowpipe Streaming Classic, Snowpipe Streaming or Staged Files. Automatic is the classic \
-                    one wherever the login and the table allow it. Staged Files keeps the warehouse running, and also \
+                    Automatic, Snowpipe Streaming Classic, Snowpipe Streaming or Staged Files. Automatic is Snowpipe \
+                    Streaming, or the classic one where Snowflake refuses that. Staged Files keeps the warehouse running, and also \
                     carries any batch whose rows are too large for the others. For Kafka topics it is Snowpipe, which needs no warehouse.""")
             .defaultValue("Automatic")
             .required(true)
@@ -59,13 +61,36 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
             .addValidator(PropertyChecks.parsedBy(PropertyValues::flag))
             .build();
 
+    public static final PropertyDescriptor CONTROL_SCHEMA = new PropertyDescriptor.Builder()
+            .name("Control Schema")
+            .description(
+                    "The schema for this connector's own records. Each connector in one database needs its own. A connector that has started keeps the one that it has.")
+            .defaultValue(ConnectorSchemas.CONTROL)
+            .required(true)
+            .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::controlSchema))
+            .build();
+
+    public static final PropertyDescriptor MINIMUM_MERGE_INTERVAL = mergeIntervalProperty("5 min");
+
+    public static final PropertyDescriptor MERGE_STATEMENTS = new PropertyDescriptor.Builder()
+            .name("Concurrent Merge Statements")
+            .description(
+                    "How many tables a merge's transaction writes at once, from 1 to 64. The connector first checks that such statements roll back as one in your account, and otherwise runs them in turn.")
+            .defaultValue(Integer.toString(SnowflakeSettings.DEFAULT_MERGE_STATEMENTS))
+            .required(true)
+            .addValidator(PropertyChecks.parsedBy(SnowflakeDestinationService::mergeStatements))
+            .build();
+
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return Stream.concat(
                         SnowflakeLoginProperties.ALL.stream(),
                         Stream.of(
+                                CONTROL_SCHEMA,
                                 STORAGE_FORMAT,
                                 INGESTION_METHOD,
+                                MINIMUM_MERGE_INTERVAL,
+                                MERGE_STATEMENTS,
                                 CLIENT_LAG,
                                 SHARED_CLIENT,
                                 NamingProperties.SCHEMA_PATTERN,
@@ -100,10 +125,21 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
         }
         return new SnowflakeWarehouse(
                 SnowflakeLoginProperties.read(values, System.getenv()),
-                storageFormat(text.apply(STORAGE_FORMAT)),
-                method,
-                new TopicIngestion.Options(
-                        clientLag(text.apply(CLIENT_LAG)), PropertyValues.flag(text.apply(SHARED_CLIENT))));
+                new SnowflakeSettings(
+                        storageFormat(text.apply(STORAGE_FORMAT)),
+                        method,
+                        new TopicIngestion.Options(
+                                clientLag(text.apply(CLIENT_LAG)), PropertyValues.flag(text.apply(SHARED_CLIENT))),
+                        mergeStatements(text.apply(MERGE_STATEMENTS)),
+                        controlSchema(text.apply(CONTROL_SCHEMA))));
+    }
+
+    private static String controlSchema(String typed) {
+        return ConnectorSchemas.parseControl(PropertyValues.unquoted(typed));
+    }
+
+    private static int mergeStatements(String typed) {
+        return PropertyValues.count(typed, 1, 64, "from 1 to 64");
     }
 
     private static @Nullable Duration clientLag(String typed) {

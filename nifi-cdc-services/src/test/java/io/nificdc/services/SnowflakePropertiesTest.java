@@ -20,7 +20,11 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.nifi.util.NoOpProcessor;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PKCS8Generator;
@@ -217,5 +221,30 @@ class SnowflakePropertiesTest {
         assertThat(workload.jdbcProperties())
                 .containsEntry("authenticator", "workload_identity")
                 .containsEntry("token", "abc");
+    }
+
+    @Test
+    void aConnectorThatIsInstalledKeepsItsControlSchema() throws Exception {
+        SnowflakeDestinationService service = new SnowflakeDestinationService();
+        TestRunner runner = TestRunners.newTestRunner(NoOpProcessor.class);
+        runner.addControllerService("service", service, settings("Control Schema", " _nifi_cdc_eu "));
+        runner.enableControllerService(service);
+
+        assertThat(service.destination(Optional.empty()).controlSchema()).isEqualTo("_NIFI_CDC_EU");
+        assertThat(service.destination(Optional.of("_NIFI_CDC")).controlSchema())
+                .isEqualTo("_NIFI_CDC");
+        assertThat(service.minimumMergeInterval()).hasMinutes(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Control Schema, a.b, letters",
+        "Control Schema, _NIFI_CDC_STAGING, may not end in",
+        "Concurrent Merge Statements, 0, from 1 to 64",
+        "Minimum Merge Interval, 5, with its unit"
+    })
+    void aMistypedSettingIsExplained(String name, String value, String fault) throws Exception {
+        assertThat(ServicePropertiesTest.faults(new SnowflakeDestinationService(), settings(name, value)))
+                .contains(fault);
     }
 }

@@ -9,11 +9,9 @@ import io.nificdc.servers.process.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,12 +23,11 @@ import picocli.CommandLine.Option;
             "Without options, writes those in flow-definitions, and the parameter reference, again from their description."
         })
 final class FlowCommand implements Callable<Integer> {
-    private static final int MAX_SUFFIX_LENGTH = 60;
 
     @Option(
             names = "--name",
             description =
-                    "Goes before the names of the process group and its parameter contexts. Give the same one at each upgrade.")
+                    "Goes before the names of the process group and its parameter contexts, and gives a new connector a Control Schema of its own. Give the same one at each upgrade.")
     private @Nullable String name;
 
     @Option(
@@ -65,7 +62,8 @@ final class FlowCommand implements Callable<Integer> {
         }
         Map<Path, FlowDescription> files = new TreeMap<>();
         for (FlowDescription original : FlowDescription.ALL) {
-            Path file = folder.resolve(original.fileName().replace(".json", "-" + suffix(connector) + ".json"));
+            Path file = folder.resolve(
+                    original.fileName().replace(".json", "-" + FlowDescription.plainName(connector) + ".json"));
             FlowDescription copy = original.named(connector);
             // Names such as "a b" and "A/B" share a suffix.
             if (Files.exists(file) && !FlowJson.isDefinitionOf(copy, file)) {
@@ -91,13 +89,5 @@ final class FlowCommand implements Callable<Integer> {
             throw new IllegalArgumentException("--name is blank. Give one such as --name 'Shop EU'");
         }
         return normalize;
-    }
-
-    /** Safe in any file system and shell. */
-    private static String suffix(String connector) {
-        String plain =
-                StringUtils.stripAccents(connector).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
-        String suffix = StringUtils.strip(StringUtils.left(plain, MAX_SUFFIX_LENGTH), "-");
-        return suffix.isEmpty() ? Integer.toHexString(connector.hashCode()) : suffix;
     }
 }

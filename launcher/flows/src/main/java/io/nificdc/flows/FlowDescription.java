@@ -1,5 +1,6 @@
 package io.nificdc.flows;
 
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.processors.FetchTableRows;
 import io.nificdc.processors.LoadRows;
 import io.nificdc.processors.MergeJournal;
@@ -10,11 +11,13 @@ import io.nificdc.processors.WriteJournal;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.process.Checkout;
 import io.nificdc.servers.source.LocalSource;
+import io.nificdc.services.SnowflakeDestinationService;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.controller.ControllerService;
@@ -25,8 +28,11 @@ import org.jspecify.annotations.Nullable;
  * Describes the components and the parameters of one flow. Every flow definition is generated from this class.
  *
  * @param namePrefix goes before the names of the group and its contexts, to tell a second connector from the first
+ * @param controlSchema the value that a new connector gets for Control Schema
  */
-public record FlowDescription(FlowSource source, DestinationKind destination, String namePrefix) {
+public record FlowDescription(FlowSource source, DestinationKind destination, String namePrefix, String controlSchema) {
+    private static final int MAX_SUFFIX_LENGTH = 60;
+
     public static final String SNAPSHOT_LOAD = "Snapshot Load";
     public static final String INCREMENTAL_LOAD = "Incremental Load";
 
@@ -98,7 +104,7 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
     record Context(String name, String description, List<PropertyDescriptor> parameters) {}
 
     public static FlowDescription of(FlowSource source, DestinationKind destination) {
-        return new FlowDescription(source, destination, "");
+        return new FlowDescription(source, destination, "", ConnectorSchemas.CONTROL);
     }
 
     /**
@@ -106,7 +112,17 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
      * group.
      */
     public FlowDescription named(String connector) {
-        return new FlowDescription(source, destination, connector + ": ");
+        String suffix =
+                plainName(connector).toUpperCase(Locale.ROOT).replace('-', '_').replaceFirst("STAGING$", "STAGING_1");
+        return new FlowDescription(source, destination, connector + ": ", ConnectorSchemas.CONTROL + "_" + suffix);
+    }
+
+    /** Returns a connector's name in a form that is safe in any file system and shell. */
+    public static String plainName(String connector) {
+        String plain =
+                StringUtils.stripAccents(connector).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+        String suffix = StringUtils.strip(StringUtils.left(plain, MAX_SUFFIX_LENGTH), "-");
+        return suffix.isEmpty() ? Integer.toHexString(connector.hashCode()) : suffix;
     }
 
     public String name() {
@@ -127,9 +143,20 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
     }
 
     public @Nullable String defaultOf(PropertyDescriptor parameter) {
+        if (parameter.equals(SnowflakeDestinationService.CONTROL_SCHEMA)) {
+            return controlSchema;
+        }
         return isLikeOpenflow() && source.openflowDefaults().containsKey(parameter)
                 ? source.openflowDefaults().get(parameter)
-                : parameter.getDefaultValue();
+                : ownVersionOf(parameter).getDefaultValue();
+    }
+
+    /** Two destinations may each have a property of one name, with different defaults. */
+    private PropertyDescriptor ownVersionOf(PropertyDescriptor parameter) {
+        return destination.service().component.getPropertyDescriptors().stream()
+                .filter(parameter::equals)
+                .findFirst()
+                .orElse(parameter);
     }
 
     /** Returns the path of the generated definition in {@code flow-definitions}. */

@@ -4,6 +4,7 @@ import io.nificdc.processors.LoadKafkaTopics;
 import io.nificdc.processors.TopicProperties;
 import io.nificdc.services.KafkaSourceService;
 import io.nificdc.services.NamingProperties;
+import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.services.api.BrokerService;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,12 @@ public enum KafkaFlowSource implements FlowSource {
 
     @Override
     public Set<PropertyDescriptor> unused() {
-        return Set.of(NamingProperties.SCHEMA_PATTERN, NamingProperties.RESOLUTION);
+        return Set.of(
+                NamingProperties.SCHEMA_PATTERN,
+                NamingProperties.RESOLUTION,
+                SnowflakeDestinationService.CONTROL_SCHEMA,
+                SnowflakeDestinationService.MINIMUM_MERGE_INTERVAL,
+                SnowflakeDestinationService.MERGE_STATEMENTS);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.nificdc.standin;
 
 import io.nificdc.api.model.TableId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -37,5 +38,13 @@ final class Channels {
 
     void forEach(Consumer<Channel> action) {
         byTable.values().forEach(channels -> channels.values().forEach(action));
+    }
+
+    void drop(Table table, String name) {
+        byTable.getOrDefault(table, new HashMap<>()).remove(name);
+    }
+
+    int count() {
+        return byTable.values().stream().mapToInt(Map::size).sum();
     }
 }

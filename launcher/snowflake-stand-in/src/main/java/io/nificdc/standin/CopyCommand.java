@@ -27,7 +27,9 @@ record CopyCommand(Database database, SqlTokens sql) {
     StatementResult run() throws SQLException {
         Table table = database.table(sql.dottedName());
         List<Table.Field> fields = List.copyOf(table.fields);
-        sql.expect("FROM @_NIFI_CDC.BATCHES FILES = (");
+        sql.expect("FROM @");
+        database.requireBatchStage(sql);
+        sql.expect("FILES = (");
         Path file =
                 database.stage.resolve(Path.of(sql.take(SqlTokens.Kind.TEXT)).getFileName());
         sql.expect(") " + OPTIONS);

@@ -1,5 +1,6 @@
 package io.nificdc.standin;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.TableId;
@@ -14,7 +15,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
@@ -34,7 +34,12 @@ final class Database implements AutoCloseable {
     final LongAdder loadedRows = new LongAdder();
     final Stages stages = new Stages(this);
     final PipeService pipes = new PipeService(this);
-    final AtomicBoolean hasStage = new AtomicBoolean();
+    /** The schemas that have a stage named BATCHES. All these stages share one folder. */
+    final Set<String> batchStages = ConcurrentHashMap.newKeySet();
+
+    /** The roles, other than its owner, that may use each schema. */
+    final Map<String, Set<String>> schemaUsers = new ConcurrentHashMap<>();
+
     private final DuckDBConnection engine;
 
     Database(Settings settings, Path folder) throws SQLException, IOException {
@@ -83,6 +88,20 @@ final class Database implements AutoCloseable {
             throw SnowflakeError.missing("Schema", name.get(1));
         }
         return new TableId(name.get(1), name.get(2));
+    }
+
+    /** Reads the name of a stage for batches after its @, and throws unless it exists. */
+    void requireBatchStage(SqlTokens sql) {
+        String schema = sql.name();
+        sql.expect(".BATCHES");
+        if (!batchStages.contains(schema)) {
+            throw SnowflakeError.missing("Stage", "BATCHES");
+        }
+    }
+
+    Set<String> usersOf(List<String> schema) {
+        return requireNonNull(schemaUsers.get(
+                resolve(List.of(schema.getFirst(), schema.getLast(), "")).schema()));
     }
 
     Table table(List<String> name) {

@@ -8,6 +8,7 @@ import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 
 /** Runs CREATE, ALTER and DROP under Snowflake's rules. */
 record DdlCommands(Database database, Session engine, SqlTokens sql) {
@@ -20,6 +21,8 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
             if (!database.settings.has(Settings.Grant.CREATE_SCHEMA)) {
                 throw SnowflakeError.denied("database '" + Settings.DATABASE + "'");
             }
+            database.schemaUsers.putIfAbsent(
+                    schema, new CopyOnWriteArraySet<>(database.settings.rolesWithFutureGrants));
             database.schemas.add(schema);
         } else if (sql.accept("DROP SCHEMA IF EXISTS")) {
             String schema = schemaName();
@@ -29,16 +32,21 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
                 }
             }
             database.schemas.remove(schema);
-        } else if (sql.accept("CREATE STAGE IF NOT EXISTS _NIFI_CDC.BATCHES")) {
+            database.batchStages.remove(schema);
+            database.schemaUsers.remove(schema);
+        } else if (sql.accept("REVOKE ALL PRIVILEGES ON SCHEMA")) {
+            Set<String> users = database.usersOf(sql.dottedName());
+            sql.expect("FROM ROLE");
+            users.remove(sql.name());
             sql.expectEnd();
-            database.resolve(List.of(Settings.DATABASE, "_NIFI_CDC", "BATCHES"));
-            database.hasStage.set(true);
         } else if (sql.accept("CREATE STAGE IF NOT EXISTS")) {
-            database.stages.create(sql);
+            createStage();
         } else if (sql.accept("DROP STAGE IF EXISTS")) {
             database.stages.drop(sql);
         } else if (sql.accept("CREATE PIPE IF NOT EXISTS")) {
-            database.pipes.create(sql);
+            database.pipes.create(sql, false);
+        } else if (sql.accept("CREATE OR REPLACE PIPE")) {
+            database.pipes.create(sql, true);
         } else if (sql.accept("CREATE VIEW IF NOT EXISTS")) {
             createView(false);
         } else if (sql.accept("CREATE OR REPLACE VIEW")) {
@@ -58,6 +66,18 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
                 alter(iceberg);
             }
         }
+    }
+
+    private void createStage() {
+        if (!sql.peek(2).is("BATCHES")) {
+            database.stages.create(sql);
+            return;
+        }
+        String schema = sql.name();
+        sql.expect(".BATCHES");
+        sql.expectEnd();
+        database.batchStages.add(
+                database.resolve(List.of(Settings.DATABASE, schema, "BATCHES")).schema());
     }
 
     private String schemaName() {

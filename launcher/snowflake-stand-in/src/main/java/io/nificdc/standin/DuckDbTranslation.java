@@ -2,6 +2,7 @@ package io.nificdc.standin;
 
 import static java.util.stream.Collectors.joining;
 
+import io.nificdc.api.model.TableId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -96,7 +97,9 @@ final class DuckDbTranslation {
     }
 
     private String name(List<String> name) {
-        if (name.size() == 2 && name.getFirst().equals("_NIFI_CDC")) {
+        if (name.size() == 2
+                && database.tables.containsKey(new TableId(name.getFirst(), name.getLast()))
+                && sql.peek(0).is("AS")) {
             // A view names the tables of its own database without the database's name.
             return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
         }

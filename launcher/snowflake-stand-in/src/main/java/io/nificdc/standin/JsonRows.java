@@ -1,5 +1,7 @@
 package io.nificdc.standin;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -9,6 +11,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +32,8 @@ record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, Lis
             try {
                 JsonNode object = JSON.readTree(line);
                 List<@Nullable String> row = all.fields.stream()
-                        .map(field -> text(object.path(field.name), field))
-                        .toList();
+                        .map(field -> text(member(object, field.name), field))
+                        .collect(toCollection(ArrayList::new));
                 Database.errorIn(all.fields, row)
                         .or(() -> Optional.of("Value '" + settings.refusedText + "' is refused")
                                 .filter(unused -> line.contains(settings.refusedText)))
@@ -40,6 +43,17 @@ record JsonRows(List<Table.Field> fields, List<List<@Nullable String>> rows, Lis
             }
         }
         return all;
+    }
+
+    /** A name matches in any letter case, and the exact one wins. */
+    private static JsonNode member(JsonNode object, String name) {
+        return object.has(name)
+                ? object.get(name)
+                : object.propertyStream()
+                        .filter(member -> member.getKey().equalsIgnoreCase(name))
+                        .map(Map.Entry::getValue)
+                        .findFirst()
+                        .orElse(object.path(name));
     }
 
     /** A string that is sent to a VARIANT stays a string. */

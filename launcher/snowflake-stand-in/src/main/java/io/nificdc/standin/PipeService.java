@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -28,12 +30,18 @@ import java.util.zip.GZIPInputStream;
 final class PipeService {
     private static final Pattern PATH =
             Pattern.compile("/v1/data/pipes/([^/]+)/(insertFiles|insertReport|loadHistoryScan)");
-    private static final String OPTIONS =
-            "FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP BINARY_FORMAT = BASE64) MATCH_BY_COLUMN_NAME = CASE_SENSITIVE ON_ERROR = SKIP_FILE";
+    private static final String FORMAT = "FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP BINARY_FORMAT = BASE64";
+    private static final String NO_NULL_TEXT = "NULL_IF = ()";
+    private static final String OPTIONS = ") MATCH_BY_COLUMN_NAME = CASE_SENSITIVE ON_ERROR = SKIP_FILE";
 
     /** A pipe remembers the name of each file, and never loads that name again. */
     private record Pipe(
-            Table table, Path folder, Set<String> known, Deque<String> queued, List<Map<String, Object>> events) {}
+            Table table,
+            Path folder,
+            boolean keepsNullText,
+            Set<String> known,
+            Deque<String> queued,
+            List<Map<String, Object>> events) {}
 
     private final Database database;
     private final Map<TableId, Pipe> pipes = new ConcurrentHashMap<>();
@@ -42,15 +50,27 @@ final class PipeService {
         this.database = database;
     }
 
-    void create(SqlTokens sql) {
+    void create(SqlTokens sql, boolean replaces) {
         TableId name = database.resolve(sql.dottedName());
         sql.expect("AS COPY INTO");
         Table table = database.table(sql.dottedName());
         sql.expect("FROM");
         Path folder = database.stages.locate(sql);
+        sql.expect(FORMAT);
+        boolean keepsNullText = sql.accept(NO_NULL_TEXT);
         sql.expect(OPTIONS);
         sql.expectEnd();
-        pipes.putIfAbsent(name, new Pipe(table, folder, new HashSet<>(), new ArrayDeque<>(), new ArrayList<>()));
+        if (replaces) {
+            pipes.remove(name);
+        }
+        pipes.putIfAbsent(
+                name, new Pipe(table, folder, keepsNullText, new HashSet<>(), new ArrayDeque<>(), new ArrayList<>()));
+    }
+
+    String definition(List<String> name) {
+        Pipe pipe = Optional.ofNullable(pipes.get(database.resolve(name)))
+                .orElseThrow(() -> SnowflakeError.missing("Pipe", name.getLast()));
+        return FORMAT + (pipe.keepsNullText ? " " + NO_NULL_TEXT : "") + OPTIONS;
     }
 
     Exchange.Reply handle(Exchange request, TokenCheck tokenCheck) throws IOException, SQLException {
@@ -62,7 +82,7 @@ final class PipeService {
                 ? pipes.get(database.resolve(
                         new SqlTokens(URLDecoder.decode(path.group(1), UTF_8), List.of()).dottedName()))
                 : null;
-        if (pipe == null) {
+        if (pipe == null || !database.settings.defaultRole.equals(Settings.ROLE)) {
             return Exchange.Reply.error(404, "390404");
         }
         synchronized (pipe) {
@@ -93,6 +113,9 @@ final class PipeService {
             JsonRows rows = JsonRows.of(pipe.table, new String(in.readAllBytes(), UTF_8), database.settings);
             if (!rows.errors().isEmpty()) {
                 throw new IOException(rows.errors().getFirst());
+            }
+            if (!pipe.keepsNullText) {
+                rows.rows().forEach(row -> Collections.replaceAll(row, "\\N", null));
             }
             database.insert(pipe.table, rows.fields(), rows.rows());
             return Map.of(

@@ -52,7 +52,7 @@ final class RestStreamingService {
         }
         try {
             String pipeName = name(pipe.group(4));
-            if (!pipeName.endsWith(PIPE_SUFFIX)) {
+            if (!pipeName.endsWith(PIPE_SUFFIX) || database.settings.refusesRestChannels) {
                 throw SnowflakeError.missing("Pipe", pipeName);
             }
             List<String> table = List.of(
@@ -69,6 +69,10 @@ final class RestStreamingService {
                         channels.find(database.table(table).id, pipe.group(5))
                                 .orElseThrow(() -> SnowflakeError.missing("Channel", pipe.group(5))),
                         request);
+            }
+            if (request.method().equals("DELETE")) {
+                channels.drop(database.table(table), pipe.group(5));
+                return Exchange.Reply.ok(Map.of());
             }
             if (!request.method().equals("PUT")) {
                 return Exchange.Reply.error(405, "METHOD_NOT_ALLOWED");

@@ -79,7 +79,16 @@ public final class Settings {
     /** The classic streaming service refuses tables in a transient database. */
     public volatile boolean transientDatabase;
 
+    /** The REST service opens no channel, as where it is not available. */
+    public volatile boolean refusesRestChannels;
+
     public volatile boolean autoResume = true;
+
+    /** The roles that get USAGE on each schema that is created in the database. */
+    public final Set<String> rolesWithFutureGrants = new CopyOnWriteArraySet<>();
+
+    /** Snowpipe's API acts with this role, and finds no pipe unless it is {@link #ROLE}. */
+    public volatile String defaultRole = ROLE;
 
     /** The REST service and pipes refuse a row that holds this text, for a reason that no client could know. */
     public volatile String refusedText = "\0";

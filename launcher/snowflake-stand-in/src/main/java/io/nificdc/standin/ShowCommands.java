@@ -71,6 +71,25 @@ record ShowCommands(Database database, SqlTokens sql) {
             }
             return shown(List.of("property", "property_value"), Stream.of(List.of("ALLOW_WRITES", "true")));
         }
+        if (sql.accept("SHOW FUTURE GRANTS IN DATABASE")) {
+            database.requireDatabase(sql.name());
+            return shown(
+                    List.of("privilege", "grant_on", "grant_to", "grantee_name"),
+                    settings.rolesWithFutureGrants.stream().map(role -> List.of("USAGE", "SCHEMA", "ROLE", role)));
+        }
+        if (sql.accept("SHOW GRANTS ON SCHEMA")) {
+            return shown(
+                    List.of("privilege", "granted_to", "grantee_name"),
+                    Stream.concat(
+                            Stream.of(List.of("OWNERSHIP", "ROLE", settings.owner)),
+                            database.usersOf(sql.dottedName()).stream().map(role -> List.of("USAGE", "ROLE", role))));
+        }
+        if (sql.accept("DESCRIBE USER " + Settings.USER)) {
+            return shown(List.of("property", "value"), Stream.of(List.of("DEFAULT_ROLE", settings.defaultRole)));
+        }
+        if (sql.accept("DESCRIBE PIPE")) {
+            return shown(List.of("definition"), Stream.of(List.of(database.pipes.definition(sql.dottedName()))));
+        }
         if (sql.accept("SHOW TABLES LIKE")) {
             return tablesLike(sql.take(SqlTokens.Kind.TEXT));
         }

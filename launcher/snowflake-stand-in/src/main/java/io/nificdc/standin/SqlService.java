@@ -208,9 +208,10 @@ final class SqlService {
 
     private Object upload(SqlTokens sql) throws IOException {
         Path file = localPath(sql);
-        boolean isBatch = sql.accept("@_NIFI_CDC.BATCHES AUTO_COMPRESS = FALSE OVERWRITE = TRUE");
-        if (isBatch && !database.hasStage.get()) {
-            throw SnowflakeError.missing("Stage", "BATCHES");
+        boolean isBatch = sql.accept("@");
+        if (isBatch) {
+            database.requireBatchStage(sql);
+            sql.expect("AUTO_COMPRESS = FALSE OVERWRITE = TRUE");
         }
         Path folder = isBatch ? database.stage : database.stages.put(file, sql);
         sql.expectEnd();

@@ -20,6 +20,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -157,6 +158,16 @@ public final class StandIn implements AutoCloseable {
     public void expireTokens() {
         sql.expireTokens();
         rest.expireTokens();
+    }
+
+    /** Returns each schema, with the roles other than its owner that may use it. */
+    public Map<String, Set<String>> schemas() {
+        return Map.copyOf(database.schemaUsers);
+    }
+
+    /** Returns how many channels the REST service has. */
+    public int restChannels() {
+        return rest.channels.count();
     }
 
     public void invalidateChannels() {

@@ -10,7 +10,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Runs the statements of one login, each with its delay. Several can run at once. */
 final class UserSession implements AutoCloseable {
     private static final Set<String> CONTROL = Set.of("BEGIN", "COMMIT", "ROLLBACK");
-    private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP");
+    private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP", "REVOKE");
     private static final Set<String> LOCKING = Set.of("UPDATE", "DELETE", "MERGE");
 
     final String queryTag;

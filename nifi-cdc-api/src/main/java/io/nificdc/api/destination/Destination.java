@@ -14,6 +14,13 @@ import java.util.Optional;
  * makes no query.
  */
 public interface Destination extends AutoCloseable {
+    String DEFAULT_CONTROL_SCHEMA = "_NIFI_CDC";
+
+    /** Returns the name that sets this connector's records apart from those of others in the same database. */
+    default String controlSchema() {
+        return DEFAULT_CONTROL_SCHEMA;
+    }
+
     /** Returns a URI that says where the data goes, for provenance. It must hold no secret. */
     String uri();
 
@@ -22,6 +29,15 @@ public interface Destination extends AutoCloseable {
 
     /** Returns the range of values that the destination's types can hold. */
     ValueRange valueRange();
+
+    default WritePacing writePacing() {
+        return WritePacing.IMMEDIATE;
+    }
+
+    /** Returns what the destination has found out that an operator should know, without a query. */
+    default List<String> warnings() {
+        return List.of();
+    }
 
     ControlStore control();
 
@@ -35,6 +51,11 @@ public interface Destination extends AutoCloseable {
 
     /** Returns empty if the destination can begin a table only with a snapshot. */
     default Optional<TableAdoption> adoption() {
+        return Optional.empty();
+    }
+
+    /** Returns empty if the destination handles staging tables only one by one. */
+    default Optional<BulkStaging> bulkStaging() {
         return Optional.empty();
     }
 

@@ -45,9 +45,11 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
      *
      * @param oldestScan the rows of this scan and of later scans are kept
      * @param changesAfter the changes above this offset are kept
+     * @param hasObsoleteScan whether the journal holds an earlier scan, which this very merge must prune. Otherwise a
+     *     destination may put pruning off, unless the table has Hard deletes
      */
-    public record RetainedRows(int oldestScan, long changesAfter) {
-        public static final RetainedRows NOTHING = new RetainedRows(1, Long.MAX_VALUE);
+    public record RetainedRows(int oldestScan, long changesAfter, boolean hasObsoleteScan) {
+        public static final RetainedRows NOTHING = new RetainedRows(1, Long.MAX_VALUE, false);
     }
 
     /**

@@ -9,10 +9,21 @@ import java.util.List;
  *
  * @param columns the columns to erase, by the names that {@link ReplicatedTables#storedColumns} gives
  * @param fields the paths to erase from the table's documents
- * @param deletedRows whether to erase the rows that are flagged as deleted
+ * @param deletedRows whether to erase the rows that are flagged as deleted, and the merged changes that the journal still holds
+ * @param kept the rows that must stay in the journal nevertheless
  */
 public record PurgeRequest(
-        String installation, TableId table, List<String> columns, List<String> fields, boolean deletedRows) {
+        String installation,
+        TableId table,
+        List<String> columns,
+        List<String> fields,
+        boolean deletedRows,
+        Merge.RetainedRows kept) {
+    public PurgeRequest(
+            String installation, TableId table, List<String> columns, List<String> fields, boolean deletedRows) {
+        this(installation, table, columns, fields, deletedRows, Merge.RetainedRows.NOTHING);
+    }
+
     public boolean isEmpty() {
         return columns.isEmpty() && fields.isEmpty() && !deletedRows;
     }

@@ -33,9 +33,11 @@ import io.nificdc.engine.state.TableState;
 import io.nificdc.engine.verify.VerificationCoordinator;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +59,10 @@ public final class Merger {
     private final StatusWriter status;
     private final PublishBackoff publishBackoff = new PublishBackoff();
     private final MergeSizeLimit limit = new MergeSizeLimit();
+    private final Set<String> reportedWarnings = new HashSet<>();
     private boolean reconciled;
     private boolean resumed;
+    private boolean awaitsDistantOpening;
     private long mergesSeen;
 
     /**
@@ -84,7 +88,7 @@ public final class Merger {
         this.destination = destination;
         this.window = window;
         this.installation = new InstallationCheck(context.state(), destination);
-        this.stagingCleaner = new StagingCleaner(context, destination.control(), destination.staging());
+        this.stagingCleaner = new StagingCleaner(context, destination);
         this.rulePersister = new RulePersister(context, destination.control(), destination.tables(), deletes);
         this.purger = new Purger(context, destination.tables(), destination.admin(), deletes);
         this.verifications = new VerificationCoordinator(context);
@@ -135,7 +139,9 @@ public final class Merger {
                 .filter(table -> isDue(table, checkpoint, state.merged()) && !publishBackoff.isHeld(table, now))
                 .toList();
         boolean open = window.isOpen(now);
-        if (!open && window.distantOpening(now).isPresent()) {
+        awaitsDistantOpening =
+                !open && (awaitsDistantOpening || window.distantOpening(now).isPresent());
+        if (awaitsDistantOpening) {
             context.health().noteClosedWindow();
         }
         if (!due.isEmpty()
@@ -344,6 +350,9 @@ public final class Merger {
             return changed;
         });
         limit.grow();
+        destination.warnings().stream()
+                .filter(reportedWarnings::add)
+                .forEach(warning -> context.reporter().report(Reporter.Level.WARNING, warning));
         // The window stays open if the merge stopped short of the checkpoint, or left a comparison's rows to prune.
         boolean alterationIsLeft = finished.tables().values().stream()
                 .flatMap(table -> table.alterations().stream())
@@ -351,7 +360,9 @@ public final class Merger {
         if (!alterationIsLeft
                 && !checkpoint.isAfter(report.position())
                 && steps.values().stream().allMatch(step -> step.comparison() == null)) {
-            window.use(began, context.clock().instant());
+            // A merge that only publishes snapshots starts no pause, so the first change after it is merged at once.
+            window.use(
+                    began, context.clock().instant(), !steps.values().stream().allMatch(Merge.Step::publishes));
         }
         mayCleanUp = true;
     }

@@ -2,8 +2,10 @@ package io.nificdc.engine.merge;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.nificdc.api.destination.BulkStaging;
 import io.nificdc.api.destination.ControlState;
 import io.nificdc.api.destination.ControlStore;
+import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.Staging;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.health.Reporter;
@@ -19,6 +21,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Drops the journals and load tables that nothing needs any more. */
@@ -35,6 +39,7 @@ final class StagingCleaner {
     private final StateStore store;
     private final ControlStore control;
     private final Staging staging;
+    private final Optional<BulkStaging> bulk;
     /**
      * Each table's phase at the last cleanup. While the phases stay the same there is nothing to drop, and no query is
      * needed.
@@ -50,11 +55,12 @@ final class StagingCleaner {
     /** When to try again to drop the tables that the destination has refused to drop. */
     private Instant nextRetry = Instant.MAX;
 
-    StagingCleaner(ConnectorContext context, ControlStore control, Staging staging) {
+    StagingCleaner(ConnectorContext context, Destination destination) {
         this.context = context;
         this.store = context.state();
-        this.control = control;
-        this.staging = staging;
+        this.control = destination.control();
+        this.staging = destination.staging();
+        this.bulk = destination.bulkStaging();
     }
 
     /**
@@ -98,6 +104,19 @@ final class StagingCleaner {
                     && (cleaned == null || cleaned.get(generation) != table.phase())) {
                 published.add(generation);
             }
+        }
+        return dropLoadTables(published);
+    }
+
+    /** Drops some load tables, and returns the generations that are left for the next call. */
+    private List<Generation> dropLoadTables(List<Generation> published) {
+        Set<Generation> dropped = bulk.filter(unused -> published.size() > 1)
+                .map(together -> together.dropLoadTables(published))
+                .orElse(Set.of());
+        if (!dropped.isEmpty()) {
+            return published.stream()
+                    .filter(generation -> !dropped.contains(generation))
+                    .toList();
         }
         published.stream()
                 .limit(LOAD_TABLES_AT_A_TIME)

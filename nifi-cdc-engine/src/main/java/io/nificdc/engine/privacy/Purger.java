@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.destination.DeleteRule;
+import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.PurgeRequest;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.destination.TableAdmin;
@@ -240,7 +241,14 @@ public final class Purger {
                 return false;
             }
             PurgeRequest purge = new PurgeRequest(
-                    state.installation(), table, retained.erasedColumns(), retained.erasedFields(), task.hard);
+                    state.installation(),
+                    table,
+                    retained.erasedColumns(),
+                    retained.erasedFields(),
+                    task.hard,
+                    Optional.ofNullable(state.tables().get(table))
+                            .map(listed -> listed.verification().retainedRows())
+                            .orElse(Merge.RetainedRows.NOTHING));
             if (!purge.isEmpty() && !admin.purge(purge)) {
                 return false;
             }

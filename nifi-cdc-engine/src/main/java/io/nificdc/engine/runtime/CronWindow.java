@@ -20,10 +20,17 @@ public final class CronWindow {
     private static final Duration CATCH_UP = Duration.ofSeconds(30);
 
     private final CronExpression expression;
+    private final Duration minimumInterval;
     private Instant opensAt = Instant.MAX;
 
     /** Throws {@link IllegalArgumentException}, with a message for the user, on an expression that cannot work. */
     public CronWindow(String cron, Instant now) {
+        this(cron, Duration.ZERO, now);
+    }
+
+    /** Creates a window that also stays closed for a minimum interval from the start of each merge. */
+    public CronWindow(String cron, Duration minimumInterval, Instant now) {
+        this.minimumInterval = minimumInterval;
         String fields = cron.replaceAll("[\\s\"']+", " ").strip();
         try {
             expression = new CronExpression(fields);
@@ -53,11 +60,13 @@ public final class CronWindow {
     }
 
     /**
-     * Closes the window for the second in which a merge began. If the merge ended in a later second, that one can
-     * still open it.
+     * Closes the window for the second in which a merge began, or for the minimum interval. If the merge ended in a later
+     * second, that one can still open it. A merge outside the window never brings the next opening forward.
      */
-    public void use(Instant began, Instant ended) {
-        opensAt = openingAfter(Collections.max(List.of(began, ended.minusSeconds(1))));
+    public void use(Instant began, Instant ended, boolean startsInterval) {
+        Instant closedUntil = Collections.max(List.of(ended, startsInterval ? began.plus(minimumInterval) : began));
+        opensAt = Collections.max(
+                List.of(opensAt, openingAfter(Collections.max(List.of(began, closedUntil.minusSeconds(1))))));
     }
 
     /**

@@ -16,7 +16,9 @@ import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.TableState;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Starts snapshots, which takes tables from NEW to SNAPSHOT_REPLICATION. */
 final class SnapshotStarter {
@@ -98,6 +100,15 @@ final class SnapshotStarter {
                 destination.adoption().ifPresent(tables -> tables.own(generation, spec));
             }
             destination.staging().prepare(generation, spec);
+        }
+
+        @Override
+        public Set<Generation> prepareTogether(Map<Generation, ReplicationSpec> specs) {
+            return destination
+                    .bulkStaging()
+                    .filter(bulk -> settings.ingestion() != IngestionType.INCREMENTAL && specs.size() > 1)
+                    .map(bulk -> bulk.prepare(specs))
+                    .orElse(Set.of());
         }
     }
 }

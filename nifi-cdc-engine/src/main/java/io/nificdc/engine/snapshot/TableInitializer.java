@@ -61,6 +61,11 @@ public final class TableInitializer {
         Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec);
 
         void prepare(Generation generation, ReplicationSpec spec);
+
+        /** Prepares as many generations at once as it can, and returns those. */
+        default Set<Generation> prepareTogether(Map<Generation, ReplicationSpec> specs) {
+            return Set.of();
+        }
     }
 
     /**
@@ -231,13 +236,20 @@ public final class TableInitializer {
 
     private Map<Generation, TablePlan> prepare(
             Map<TableState, TablePlan> described, ControlState controlState, Position logEnd) {
-        Map<Generation, TablePlan> prepared = new LinkedHashMap<>();
+        Map<TableState, TablePlan> claimed = new LinkedHashMap<>();
         claim(described.keySet(), controlState, logEnd)
-                .forEach((seen, claimed) -> attempt(claimed, logEnd, () -> {
-                    TablePlan plan = requireNonNull(described.get(seen));
-                    strategy.prepare(claimed.generation(), plan.spec);
-                    prepared.put(claimed.generation(), plan);
-                }));
+                .forEach((seen, won) -> claimed.put(won, requireNonNull(described.get(seen))));
+        Map<Generation, ReplicationSpec> specs = new LinkedHashMap<>();
+        claimed.forEach((table, plan) -> specs.put(table.generation(), plan.spec));
+        Set<Generation> together = strategy.prepareTogether(specs);
+
+        Map<Generation, TablePlan> prepared = new LinkedHashMap<>();
+        claimed.forEach((table, plan) -> attempt(table, logEnd, () -> {
+            if (!together.contains(table.generation())) {
+                strategy.prepare(table.generation(), plan.spec);
+            }
+            prepared.put(table.generation(), plan);
+        }));
         return prepared;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import io.nificdc.api.destination.Destination;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.Generation;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that the protocol remembers outside the destination. It changes as a whole, by compare-and-set.
  *
  * @param installation a random id, which the destination's control tables hold too
+ * @param controlSchema where the destination has those tables. It is settled with the first checkpoint
  * @param epoch the fencing token of the log reader: only the reader that holds it may move the checkpoint
  * @param checkpoint every change up to this position is in a journal. It is null until the reader has reached its
  *     destination
@@ -49,6 +51,7 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record ConnectorState(
         String installation,
+        String controlSchema,
         long epoch,
         @Nullable Position checkpoint,
         @Nullable Position merged,
@@ -69,6 +72,7 @@ public record ConnectorState(
     static ConnectorState fresh() {
         return new ConnectorState(
                 UUID.randomUUID().toString(),
+                Destination.DEFAULT_CONTROL_SCHEMA,
                 0,
                 null,
                 null,
@@ -140,6 +144,15 @@ public record ConnectorState(
 
     public ConnectorState withMerges(long count) {
         return edit(state -> state.merges(count));
+    }
+
+    /** Returns the control schema that the connector must go on with, whatever its settings say now. */
+    public Optional<String> installedControlSchema() {
+        return checkpoint == null ? Optional.empty() : Optional.of(controlSchema);
+    }
+
+    public ConnectorState withControlSchema(String schema) {
+        return edit(state -> state.controlSchema(schema));
     }
 
     public ConnectorState withNextWindow(Instant opening) {

@@ -10,10 +10,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.api.codec.JsonCodec;
+import io.nificdc.api.destination.Destination;
 import java.util.List;
 import java.util.TreeMap;
 
-/** The codec of the whole state. Format 1 has no privacy rules in it. */
+/** The codec of the whole state. Format 1 has no privacy rules in it, and no control schema. */
 final class ConnectorStateCodecs {
     private static final JsonCodec<StreamState.Loss> LOSS = JsonCodec.object(
             (value, out) -> out.put("explanation", value.explanation())
@@ -73,6 +74,7 @@ final class ConnectorStateCodecs {
 
     static final JsonCodec<ConnectorState> CONNECTOR_STATE = JsonCodec.object(
             (value, out) -> out.put("installation", value.installation())
+                    .put("controlSchema", value.controlSchema())
                     .put("epoch", value.epoch())
                     .put("checkpoint", value.checkpoint(), POSITION)
                     .put("merged", value.merged(), POSITION)
@@ -87,6 +89,8 @@ final class ConnectorStateCodecs {
                     .put("tables", List.copyOf(value.tables().values()), TABLE_STATE.list()),
             in -> new ConnectorState(
                     in.text("installation"),
+                    requireNonNullElse(
+                            in.optional("controlSchema", JsonCodec.TEXT), Destination.DEFAULT_CONTROL_SCHEMA),
                     in.number("epoch"),
                     in.optional("checkpoint", POSITION),
                     in.optional("merged", POSITION),

@@ -2,6 +2,7 @@ package io.nificdc.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nificdc.api.destination.Merge;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Position;
 import io.nificdc.api.model.RowRange;
@@ -291,6 +292,12 @@ public record VerificationState(
     /** Returns the number of the oldest scan whose rows the journal must keep. */
     public int oldestLiveScan() {
         return attempt == null ? scanCount + 1 : scanCount;
+    }
+
+    /** Returns the rows of the table's journal that a comparison still needs. */
+    public Merge.RetainedRows retainedRows() {
+        return new Merge.RetainedRows(
+                oldestLiveScan(), attempt == null ? Long.MAX_VALUE : attempt.start(), needsPruning);
     }
 
     /** Records a merge that has pruned the rows of all scans before this one. */

@@ -68,7 +68,8 @@ final class CheckpointInitializer {
                 .update(state ->
                         state.checkpoint() != null || !state.installation().equals(fresh.installation())
                                 ? state
-                                : state.withCheckpoint(start)
+                                : state.withControlSchema(destination.controlSchema())
+                                        .withCheckpoint(start)
                                         .withMerged(start)
                                         .withMerges(controlState.merges())
                                         .inherit(inherited, addedAt)

@@ -1,6 +1,8 @@
 package io.nificdc.engine.stream;
 
 import io.nificdc.api.model.Position;
+import io.nificdc.api.model.ValueLimit;
+import io.nificdc.engine.batch.BatchEncoder;
 import io.nificdc.engine.runtime.BatchGroup;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
@@ -20,6 +22,8 @@ final class Checkpointer {
     private record SentBuffer(
             BatchGroup batchGroup,
             Position commit,
+            Instant sentAt,
+            long bytes,
             List<UnaryOperator<ConnectorState>> stateChanges,
             Map<String, Long> counts) {}
 
@@ -30,6 +34,14 @@ final class Checkpointer {
     private static final long BYTES_PER_PAUSE = 50_000;
 
     private static final Duration PAUSE = Duration.ofMillis(100);
+
+    private static final long MAX_UNCONFIRMED_BYTES = 128 * ValueLimit.MEGABYTE;
+
+    /** The reader may always be this many buffers ahead, however long they take. */
+    private static final int BUFFERS_AHEAD = 6;
+
+    /** A buffer is overdue after this many of the destination's usual commit times. */
+    private static final int OVERDUE_COMMIT_TIMES = 3;
 
     private final ConnectorContext context;
     private final long epoch;
@@ -47,18 +59,29 @@ final class Checkpointer {
      */
     synchronized BatchGroup open(Position commit, ChangeBuffer.Content content) {
         BatchGroup batchGroup = new BatchGroup(state -> state.epoch() == epoch, this::advance);
-        pending.add(new SentBuffer(batchGroup, commit, content.stateChanges(), content.counts()));
+        long bytes = content.batches().stream().mapToLong(BatchEncoder::bytes).sum();
+        pending.add(new SentBuffer(
+                batchGroup, commit, context.clock().instant(), bytes, content.stateChanges(), content.counts()));
         return batchGroup;
     }
 
     /**
-     * Counts the groups from the first one that is not durable. The groups before it only wait for the next write of
-     * the state, and need not hold the reader back.
+     * Returns whether the reader must wait for the writer. It waits for an overdue buffer too, because a lost batch is
+     * noticed only once the writer has nothing left to do. Durable buffers that wait for the next write of the state do
+     * not count.
      */
-    synchronized long unconfirmedGroups() {
-        return pending.stream()
+    synchronized boolean isFarBehind(Duration commitTime) {
+        List<SentBuffer> unconfirmed = pending.stream()
                 .dropWhile(buffer -> buffer.batchGroup.isDurable())
-                .count();
+                .toList();
+        return unconfirmed.stream().mapToLong(SentBuffer::bytes).sum() >= MAX_UNCONFIRMED_BYTES
+                || (unconfirmed.size() >= BUFFERS_AHEAD
+                        && Duration.between(
+                                                unconfirmed.getFirst().sentAt,
+                                                context.clock().instant())
+                                        .abs()
+                                        .compareTo(commitTime.multipliedBy(OVERDUE_COMMIT_TIMES))
+                                >= 0);
     }
 
     synchronized boolean hasLostBatch() {

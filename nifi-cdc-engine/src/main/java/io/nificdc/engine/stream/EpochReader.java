@@ -14,6 +14,7 @@ import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.TablePhase;
 import io.nificdc.engine.state.TableState;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -22,6 +23,7 @@ final class EpochReader implements AutoCloseable {
     /** Changes are collected for at least this long before they are sent, unless the buffer is full first. */
     private static final long MIN_BUFFER_MILLIS = 200;
 
+    /** The limit is longer for a destination whose commits take longer. */
     private static final long MAX_BUFFER_MILLIS = 1000;
 
     /**
@@ -29,8 +31,6 @@ final class EpochReader implements AutoCloseable {
      * many tables change.
      */
     private static final long MILLIS_PER_BATCH = 50;
-
-    private static final int MAX_UNCONFIRMED_GROUPS = 6;
 
     enum Outcome {
         /** Nothing was read, because too many batches are waiting for the writer or the epoch is over. */
@@ -50,12 +50,14 @@ final class EpochReader implements AutoCloseable {
     private final Checkpointer checkpointer;
     private final StartSettings startSettings;
     private final ForeignKeyVisibility foreignKeys;
+    private final Duration commitTime;
     private Position sent;
     private boolean hasOutdatedKeys;
 
     EpochReader(ConnectorContext context, LogReader.Settings settings, ConnectorState start) {
         this.context = context;
         this.start = start;
+        this.commitTime = settings.destination().writePacing().commitTime();
         this.startSettings = settings.start();
         this.foreignKeys = new ForeignKeyVisibility(context, settings.source().catalog());
         this.sent = requireNonNull(start.checkpoint());
@@ -118,7 +120,7 @@ final class EpochReader implements AutoCloseable {
         }
         stream.keepAlive();
         hasOutdatedKeys |= foreignKeys.noticeChangedGrants(state);
-        if (hasOutdatedKeys || checkpointer.unconfirmedGroups() >= MAX_UNCONFIRMED_GROUPS) {
+        if (hasOutdatedKeys || checkpointer.isFarBehind(commitTime)) {
             return Outcome.BLOCKED;
         }
         collector.dropStoppedTables(state);
@@ -140,7 +142,10 @@ final class EpochReader implements AutoCloseable {
     }
 
     private long bufferMillis() {
-        return Math.clamp(MILLIS_PER_BATCH * collector.changedTables(), MIN_BUFFER_MILLIS, MAX_BUFFER_MILLIS);
+        return Math.clamp(
+                MILLIS_PER_BATCH * collector.changedTables(),
+                MIN_BUFFER_MILLIS,
+                Math.max(MAX_BUFFER_MILLIS, commitTime.toMillis()));
     }
 
     private Position lastCommit() {

@@ -41,8 +41,7 @@ public final class VerificationCoordinator {
     public Merge.Step plan(Merge.Step step, TableState table, Position upTo) {
         VerificationState verification = table.verification();
         VerificationState.Attempt attempt = verification.attempt();
-        Merge.RetainedRows kept = new Merge.RetainedRows(
-                verification.oldestLiveScan(), attempt == null ? Long.MAX_VALUE : attempt.start());
+        Merge.RetainedRows kept = verification.retainedRows();
         if (attempt == null
                 || !verification.isReadyAt(upTo)
                 || !context.state().read().isScanning(table.scanId())) {
@@ -68,7 +67,9 @@ public final class VerificationCoordinator {
         failedMerges = 0;
         ComparisonRequest comparison = step.comparison();
         if (comparison == null || !isAbout(table, comparison)) {
-            return table.withVerification(old -> old.prunedBefore(step.kept().oldestScan()));
+            return step.kept().hasObsoleteScan()
+                    ? table.withVerification(old -> old.prunedBefore(step.kept().oldestScan()))
+                    : table;
         }
         ComparisonRequest.Finding finding = result.finding();
         if (finding == null) {

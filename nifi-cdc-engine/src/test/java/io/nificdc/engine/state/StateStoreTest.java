@@ -272,6 +272,7 @@ class StateStoreTest {
         assertThat(StateCodec.decode(Map.of("#format", "1", "#state.0", packed.toString(UTF_8))))
                 .contains(new ConnectorState(
                         "id",
+                        "_NIFI_CDC",
                         3,
                         POSITION,
                         null,

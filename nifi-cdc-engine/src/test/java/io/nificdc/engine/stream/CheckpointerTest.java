@@ -11,6 +11,7 @@ import io.nificdc.engine.ReplicationEngine;
 import io.nificdc.engine.runtime.ConnectorContext;
 import io.nificdc.engine.state.ConnectorState;
 import io.nificdc.engine.state.StateSizeLimit;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -38,9 +39,9 @@ class CheckpointerTest {
             now = now.plusMillis(200);
             Position commit = new Position(new Timeline(0, "server", 0), buffer, "log/" + buffer, buffer, 0, "");
             checkpointer.open(commit, new ChangeBuffer().drain()).acknowledge();
-            assertThat(checkpointer.unconfirmedGroups())
+            assertThat(checkpointer.isFarBehind(Duration.ZERO))
                     .as("the reader is not held back")
-                    .isZero();
+                    .isFalse();
         }
         int writes = storage.writes() - before;
         now = now.plusSeconds(2);
@@ -50,7 +51,24 @@ class CheckpointerTest {
     }
 
     @Test
-    void aSmallStateIsWrittenAtEachStretch() {
+    void theReaderGoesAheadOfASlowCommitUntilItIsOverdue() {
+        Checkpointer checkpointer = new Checkpointer(context, 0);
+        for (int buffer = 1; buffer <= 50; buffer++) {
+            now = now.plusMillis(200);
+            checkpointer.open(
+                    new Position(new Timeline(0, "server", 0), buffer, "log/" + buffer, buffer, 0, ""),
+                    new ChangeBuffer().drain());
+            assertThat(checkpointer.isFarBehind(Duration.ZERO)).isEqualTo(buffer >= 6);
+            assertThat(checkpointer.isFarBehind(Duration.ofSeconds(7))).isFalse();
+        }
+
+        now = now.plusSeconds(12);
+
+        assertThat(checkpointer.isFarBehind(Duration.ofSeconds(7))).isTrue();
+    }
+
+    @Test
+    void aSmallStateIsWrittenAtEachBuffer() {
         assertThat(writesWith(10)).isEqualTo(5 * SECONDS);
     }
 

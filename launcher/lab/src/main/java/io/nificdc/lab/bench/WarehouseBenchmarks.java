@@ -109,7 +109,7 @@ final class WarehouseBenchmarks {
                     (double) to.usage().billed().minus(from.usage().billed()).toMillis()
                             / Duration.between(from.at(), to.at()).toMillis();
             run.flow.setParameters(Map.of(WarehouseRun.MERGE_INTERVAL, "0 sec"));
-run.requireEqual();
+            run.requireEqual();
             result.atMost("Credits a day", result.withKey("creditsPerDay", 24 * billedShare), 8);
         }
         return result;

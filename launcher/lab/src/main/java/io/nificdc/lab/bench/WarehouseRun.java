@@ -3,6 +3,7 @@ package io.nificdc.lab.bench;
 import io.nificdc.flows.nifi.SnowflakeCopy;
 import io.nificdc.servers.copy.Copy;
 import io.nificdc.servers.source.Traffic;
+import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.standin.Latency;
 import io.nificdc.standin.StandIn;
 import java.io.IOException;
@@ -21,9 +22,9 @@ import java.util.concurrent.atomic.LongAccumulator;
 
 /** A flow from MySQL into a stand-in of its own, whose merges are watched. Its times are those of the unshrunk delays. */
 final class WarehouseRun implements AutoCloseable {
-    static final String MERGE_INTERVAL = "Minimum Merge Interval";
+    static final String MERGE_INTERVAL = SnowflakeDestinationService.MINIMUM_MERGE_INTERVAL.getName();
 
-/** Each table changes this often, which is less than any merge of many tables takes. */
+    /** Each table changes this often, which is less than any merge of many tables takes. */
     private static final Duration CHANGE_INTERVAL = Duration.ofSeconds(5);
 
     /** The moment at which a merge made its compare-and-set, and the account's usage until then. */
@@ -47,7 +48,7 @@ final class WarehouseRun implements AutoCloseable {
         parameters = Map.of(
                 MERGE_INTERVAL,
                 bench.settings.latency().scale(mergeInterval).toMillis() + " millis",
-                "Concurrent Merge Statements",
+                SnowflakeDestinationService.MERGE_STATEMENTS.getName(),
                 Integer.toString(bench.settings.mergeStatements()));
         flow = bench.install(bench.mysql, copy, parameters);
         standIn.interfere(request -> {

@@ -7,7 +7,17 @@ import java.sql.SQLException;
 /** A DuckDB transaction reads one snapshot, includes its DDL, and keeps its changes in memory. */
 final class DuckDbTransactions implements TransactionRules {
     @Override
-    public void resumeAfterDdl(Session session) {}
+    public void runDdl(Session session, Session.Action ddl) throws SQLException {
+        session.transact(ddl);
+    }
+
+    @Override
+    public <T> T runMerge(Session session, Session.Action ddl, Session.Work<T> transaction) throws SQLException {
+        return session.inTransaction(unused -> {
+            ddl.run(session);
+            return transaction.run(session);
+        });
+    }
 
     @Override
     public boolean mayHaveRows(Session session, String query) throws SQLException {

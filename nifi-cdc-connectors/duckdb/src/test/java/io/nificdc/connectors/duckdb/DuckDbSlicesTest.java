@@ -39,12 +39,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values of each table are larger than all of DuckDB's memory, and fit into one of its vectors of 2,048 rows. */
 @Tag("integration")
+@Execution(ExecutionMode.CONCURRENT)
 class DuckDbSlicesTest {
     private static final long MEMORY_LIMIT = 64 << 20;
     private static final int ROWS = 360;

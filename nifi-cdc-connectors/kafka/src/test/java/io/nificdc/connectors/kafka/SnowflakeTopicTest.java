@@ -1,8 +1,12 @@
 package io.nificdc.connectors.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
+import io.nificdc.standin.Settings;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.StandInRequests;
 import io.nificdc.testkit.source.StandInCopy;
@@ -54,6 +58,52 @@ class SnowflakeTopicTest extends TopicTestBase {
         assertThat(came).isTrue();
         assertThat(contents()).containsExactly("{\"a\":2}", "2", "3");
         assertThat(standIn.stagedFiles()).allMatch(file -> file.endsWith("3.offset"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theTextOfANullMarkerStaysTextAlsoInAPipeOfTheFirstFormat(boolean isOldPipe) throws Exception {
+        into("STAGED_FILES", 0);
+        StandInRequests.once(standIn, isOldPipe ? "CREATE PIPE" : "never", request -> {
+            execute(request.text().replace(" NULL_IF = ()", ""));
+            return null;
+        });
+        send("{\"text\": \"\\\\N\"}");
+
+        start("Enable Schematization", "true");
+        awaitLoaded();
+
+        assertThat(rows("TEXT")).containsExactly("\\N");
+    }
+
+    @Test
+    void aWrongDefaultRoleIsNamedByVerifyAndWhileLoading() throws Exception {
+        into("STAGED_FILES", 0);
+        standIn.settings.defaultRole = "PUBLIC";
+        try (Warehouse warehouse = copy.warehouse();
+                Session session = warehouse.connect()) {
+            assertThatThrownBy(() -> warehouse.topics().checkTopics(session))
+                    .hasMessageEndingWith("ALTER USER CDC SET DEFAULT_ROLE = \"CDC_WRITER\"");
+        }
+        send("1");
+        start();
+        loading.awaitReport("SET DEFAULT_ROLE");
+
+        standIn.settings.defaultRole = Settings.ROLE;
+
+        awaitLoaded();
+        assertThat(contents()).containsExactly("1");
+    }
+
+    @Test
+    void automaticIsTheRestService() throws Exception {
+        into("AUTOMATIC", 0);
+        List<String> sent = StandInRequests.recorded(standIn);
+        send("1");
+        start();
+        awaitLoaded();
+
+        assertThat(sent).anyMatch(path -> path.endsWith("/rows")).noneMatch(path -> path.startsWith("/v1/"));
     }
 
     @Test

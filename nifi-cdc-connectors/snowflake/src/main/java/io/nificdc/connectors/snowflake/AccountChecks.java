@@ -5,7 +5,6 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Literals;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -13,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rights and settings that the login lacks, and names the statement that fixes each. No check resumes the
+ * Finds the rights and settings that the login lacks, and names the statement that fixes each. No check creates anything or resumes the
  * virtual warehouse.
  */
 final class AccountChecks {
@@ -48,12 +47,6 @@ final class AccountChecks {
         if (!checks.getLast().passed()) {
             return checks;
         }
-        // Only trying shows for sure which rights a role inherits. The connector needs this schema anyway.
-        String database = Quotes.name(login.database());
-        checks.add(tried(
-                "Create schemas",
-                "CREATE SCHEMA IF NOT EXISTS " + database + "." + Quotes.name(ConnectorSchemas.CONTROL),
-                "CREATE SCHEMA ON DATABASE " + database));
         DatabaseDefaults defaults = DatabaseDefaults.read(session, login.database());
         checks.add(defaults.checkPlain());
         if (format == StorageFormat.ICEBERG) {

@@ -11,7 +11,7 @@ import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.util.HexFormat;
 
 /** Snowflake's SQL syntax, for the tables of one database. */
-record SnowflakeDialect(String database) implements Dialect {
+record SnowflakeDialect(String database, String controlSchema) implements Dialect {
     /**
      * Columns get the greatest length, since a declared length costs nothing and a binary column cannot grow later.
      */
@@ -31,7 +31,7 @@ record SnowflakeDialect(String database) implements Dialect {
     @Override
     public TableId stagingName(TableId besideTable) {
         String hash = HexFormat.of().withUpperCase().toHexDigits(Fingerprints.of(besideTable.schema()));
-        return new TableId(ConnectorSchemas.STAGING, besideTable.name() + "_" + hash);
+        return new TableId(ConnectorSchemas.staging(controlSchema), besideTable.name() + "_" + hash);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
 import io.nificdc.api.error.ErrorLog;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.snowflake.load.ChannelRefusedException;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
@@ -105,6 +106,10 @@ final class SnowflakeErrors {
             if (BAD_ROLE.contains(failure.getErrorCode())) {
                 return " Run: GRANT ROLE " + login.role() + " TO USER " + keyPair.user();
             }
+        }
+        if (words(failure).contains("operate on database")) {
+            return ". Run: GRANT CREATE SCHEMA ON DATABASE " + Quotes.name(login.database()) + " TO ROLE "
+                    + (login.role().isEmpty() ? "<the user's default role>" : login.role());
         }
         if (words(failure).matches("(?i).*(operate on schema|error: Schema ').*")) {
             return " In a schema that it did not create, the role needs USAGE, CREATE TABLE and for Iceberg CREATE ICEBERG TABLE";

@@ -1,13 +1,13 @@
 package io.nificdc.connectors.snowflake;
 
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
-import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.snowflake.policy.SnowflakePolicyGuard;
@@ -17,6 +17,7 @@ import io.nificdc.connectors.sql.warehouse.Appender;
 import io.nificdc.connectors.sql.warehouse.ExistingColumn;
 import io.nificdc.connectors.sql.warehouse.PolicyGuard;
 import io.nificdc.connectors.sql.warehouse.SnapshotPublisher;
+import io.nificdc.connectors.sql.warehouse.StatementLimits;
 import io.nificdc.connectors.sql.warehouse.TopicSupport;
 import io.nificdc.connectors.sql.warehouse.TransactionRules;
 import io.nificdc.connectors.sql.warehouse.UpsertStrategy;
@@ -24,6 +25,8 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,22 +36,30 @@ import org.apache.commons.lang3.StringUtils;
 
 /** A Snowflake database as the destination. */
 public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
+
     private static final String COLLATE = " COLLATE ";
 
+    /** A warehouse runs 8 statements at once by default. */
+    private static final StatementLimits LIMITS = new StatementLimits(8, 50, Duration.ofHours(1));
+
+    /** Snowpipe Streaming is reported to take 5 to 9 seconds for a commit. */
+    private static final WritePacing PACING = new WritePacing(16, Duration.ofSeconds(7));
+
     private final SnowflakeLogin login;
-    private final StorageFormat format;
+    private final SnowflakeSettings settings;
     private final Dialect dialect;
+    private final SnowflakeTransactions transactions;
     private final Ingestion ingestion;
     private final TopicIngestion topics;
 
     /** The constructor opens no connection. */
-    public SnowflakeWarehouse(
-            SnowflakeLogin login, StorageFormat format, IngestionMethod method, TopicIngestion.Options options) {
+    public SnowflakeWarehouse(SnowflakeLogin login, SnowflakeSettings settings) {
         this.login = login;
-        this.format = format;
-        this.dialect = new SnowflakeDialect(login.database());
-        this.ingestion = new Ingestion(login, dialect, method);
-        this.topics = new TopicIngestion(login, dialect, method, options);
+        this.settings = settings;
+        this.dialect = new SnowflakeDialect(login.database(), settings.controlSchema());
+        this.transactions = new SnowflakeTransactions(dialect, settings.mergeStatements());
+        this.ingestion = new Ingestion(login, dialect, settings.method());
+        this.topics = new TopicIngestion(login, dialect, settings.method(), settings.topics());
     }
 
     @Override
@@ -58,7 +69,22 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public List<CheckResult> check() {
-        return AccountChecks.run(login, format);
+        return AccountChecks.run(login, settings.format());
+    }
+
+    @Override
+    public List<CheckResult> verify() {
+        List<CheckResult> checks = new ArrayList<>(check());
+        if (checks.stream().allMatch(CheckResult::passed)) {
+            checks.add(new TrialLoad(login, settings.method()).run());
+        }
+        return checks;
+    }
+
+    @Override
+    public void createStagingSchema(Session session, String schema) throws SQLException {
+        session.execute(dialect.createSchema(schema));
+        new FutureGrants(session, login.database()).revokeFrom(dialect.schema(schema));
     }
 
     @Override
@@ -72,13 +98,36 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     }
 
     @Override
+    public Warehouse withControlSchema(String schema) {
+        return new SnowflakeWarehouse(
+                login,
+                new SnowflakeSettings(
+                        settings.format(), settings.method(), settings.topics(), settings.mergeStatements(), schema));
+    }
+
+    @Override
     public ValueRange valueRange() {
         return ValueRange.NARROW;
     }
 
     @Override
     public TransactionRules transactions() {
-        return new SnowflakeTransactions();
+        return transactions;
+    }
+
+    @Override
+    public StatementLimits statementLimits() {
+        return LIMITS;
+    }
+
+    @Override
+    public WritePacing writePacing() {
+        return PACING;
+    }
+
+    @Override
+    public List<String> warnings() {
+        return transactions.warnings();
     }
 
     @Override
@@ -98,7 +147,7 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public TableFormat format(Session session) throws SQLException {
-        return format == StorageFormat.STANDARD
+        return settings.format() == StorageFormat.STANDARD
                 ? new StandardFormat()
                 : DatabaseDefaults.read(session, login.database()).iceberg();
     }
@@ -164,6 +213,11 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     @Override
     public TopicSupport topics() {
         return this;
+    }
+
+    @Override
+    public void checkTopics(Session session) throws SQLException {
+        topics.check(session);
     }
 
     @Override

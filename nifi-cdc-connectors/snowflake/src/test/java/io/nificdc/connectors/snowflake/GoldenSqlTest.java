@@ -138,6 +138,7 @@ class GoldenSqlTest extends StandInTestBase {
                                 .replaceAll("nifi-cdc [-\\w]{36}", "nifi-cdc id")
                                 .replaceAll("ORDERS_\\p{XDigit}+", "ORDERS_1")
                         + ";\n")
+                .map(statement -> statement.replaceAll("CHECK_\\p{XDigit}{16}_\\d", "CHECK_1"))
                 .distinct()
                 .collect(joining());
         Path file = Files.createDirectories(GOLDEN).resolve(name + ".snowflake.sql");
@@ -357,7 +358,8 @@ class GoldenSqlTest extends StandInTestBase {
                         new Cascade.Span(deletes.apply(B, "k"), false, 6, 6)),
                 CascadePlan.NONE.listener());
         List<Merge.Step> steps = List.of(
-                Merge.Step.journal(a, 5).keeping(new Merge.RetainedRows(1, 5), new ComparisonRequest(1, 5, 1, 0, true)),
+                Merge.Step.journal(a, 5)
+                        .keeping(new Merge.RetainedRows(1, 5, false), new ComparisonRequest(1, 5, 1, 0, true)),
                 Merge.Step.journal(b, 5));
         goldenForTable("cascades", () -> {
             bench.destination
@@ -378,7 +380,7 @@ class GoldenSqlTest extends StandInTestBase {
     }
 
     @Test
-    void aMergeTakesFourStatementsForEachTableAndEightMoreAllTagged() {
+    void aMergeOfSeveralTablesIsOneTransactionAndAllTagged() throws Throwable {
         connect(0);
         Merge.Step[] steps = Stream.of("a", "b", "c")
                 .map(name -> Merge.Step.journal(bench.published(new TableId("shop", name), 1, SCHEMA), 5))
@@ -388,14 +390,9 @@ class GoldenSqlTest extends StandInTestBase {
             tags.add(request.text().startsWith("/") ? "" : request.queryTag());
             return null;
         });
-        sent.clear();
+        golden("several-tables", () -> bench.merge(7, steps));
 
-        bench.merge(7, steps);
-
-        assertThat(StandInRequests.statements(sent))
-                .hasSize(8 + 4 * steps.length)
-                .filteredOn("COMMIT"::equals)
-                .hasSize(1);
+        assertThat(sent).containsOnlyOnce("COMMIT");
         assertThat(tags).containsOnly("", "{\"application\":\"nifi-cdc\"}");
     }
 
@@ -413,7 +410,8 @@ class GoldenSqlTest extends StandInTestBase {
                 () -> bench.merge(
                         7,
                         Merge.Step.journal(a, 5)
-                                .keeping(new Merge.RetainedRows(1, 5), new ComparisonRequest(1, 5, 2, 0, true))));
+                                .keeping(
+                                        new Merge.RetainedRows(1, 5, false), new ComparisonRequest(1, 5, 2, 0, true))));
     }
 
     @Test
@@ -466,6 +464,8 @@ class GoldenSqlTest extends StandInTestBase {
                 .containsExactlyInAnyOrder(
                         "SELECT FROM WHERE;",
                         "CREATE PIPE",
+                        "DESCRIBE PIPE x;",
+                        "SHOW FUTURE GRANTS IN DATABASE x;",
                         "REMOVE",
                         "SHOW PARAMETERS IN DATABASE x;",
                         "DESCRIBE EXTERNAL VOLUME LAKE;",

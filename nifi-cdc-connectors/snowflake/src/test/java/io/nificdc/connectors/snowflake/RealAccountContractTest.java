@@ -69,7 +69,8 @@ class RealAccountContractTest extends DestinationContract {
         super.close();
         if (isOurs) {
             try (Session session = account.connect()) {
-                for (String schema : List.of(A.schema(), ConnectorSchemas.CONTROL, ConnectorSchemas.STAGING)) {
+                for (String schema : List.of(
+                        A.schema(), ConnectorSchemas.CONTROL, ConnectorSchemas.staging(ConnectorSchemas.CONTROL))) {
                     session.execute(
                             "DROP SCHEMA IF EXISTS " + bench.warehouse.dialect().schema(schema));
                 }

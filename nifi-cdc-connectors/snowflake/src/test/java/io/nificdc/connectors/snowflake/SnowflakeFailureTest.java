@@ -13,7 +13,6 @@ import io.nificdc.api.error.TableException;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.Generation;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.ManagedCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.standin.Settings;
@@ -28,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,7 +145,7 @@ class SnowflakeFailureTest extends StandInTestBase {
     void afterACommitWithAnUnknownOutcomeTheCatalogTells() throws Exception {
         replicate(IngestionMethod.SNOWPIPE_STREAMING);
         bench.journal(a, SCHEMA, row(6, 0, false, 1, 6));
-        StandInRequests.once(standIn, "COMMIT", request -> StandIn.Fault.OUTCOME_UNKNOWN);
+        standIn.interfere(request -> request.text().equals("COMMIT") ? StandIn.Fault.OUTCOME_UNKNOWN : null);
 
         assertThatThrownBy(() -> bench.merge(6, Merge.Step.journal(a, 5))).isInstanceOf(UnavailableException.class);
 
@@ -155,7 +155,7 @@ class SnowflakeFailureTest extends StandInTestBase {
 
     /** Snowflake rolls back a transaction that blocks another, and its client goes on unawares. */
     @ParameterizedTest
-    @ValueSource(strings = {"\"GENERATIONS\" SET WATERMARK", "DELETE FROM"})
+    @ValueSource(strings = {"\"GENERATIONS\" SET WATERMARK", "SELECT (SELECT count(*)"})
     void aMergeThatStallsAndIsRolledBackLosesNoChange(String statement) throws Exception {
         replicate(IngestionMethod.SNOWPIPE_STREAMING);
         bench.journal(a, SCHEMA, row(6, 0, false, 1, 6));
@@ -174,19 +174,20 @@ class SnowflakeFailureTest extends StandInTestBase {
     }
 
     @Test
-    void automaticTakesTheClassicServiceWhereTheTableAllowsIt() throws Exception {
+    void automaticTakesTheRestServiceAndTheClassicOneWhereThatIsRefused() throws Exception {
         List<String> sent = StandInRequests.recorded(standIn);
         replicate(IngestionMethod.AUTOMATIC);
-        assertThat(sent).anyMatch(path -> path.contains(CLASSIC_WRITE)).noneMatch(path -> path.endsWith(REST_WRITE));
+        assertThat(sent).anyMatch(path -> path.endsWith(REST_WRITE)).noneMatch(path -> path.startsWith("/v1/"));
 
+        standIn.settings.refusesRestChannels = true;
         sent.clear();
-        standIn.settings.transientDatabase = true;
         assertThat(change() + change()).isZero();
         assertThat(sent)
-                .anyMatch(path -> path.endsWith(REST_WRITE))
-                .filteredOn(path -> path.startsWith("/v1/"))
+                .anyMatch(path -> path.contains(CLASSIC_WRITE))
+                .filteredOn(path -> path.startsWith("/v2/"))
                 .hasSize(1);
 
+        standIn.settings.transientDatabase = true;
         connect(IngestionMethod.SNOWPIPE_STREAMING_CLASSIC, 0);
         assertThatThrownBy(() -> bench.journal(a, SCHEMA, row(9, 0, false, 1, 9)))
                 .isInstanceOf(UnavailableException.class)
@@ -197,11 +198,10 @@ class SnowflakeFailureTest extends StandInTestBase {
     void theManagedTokenIsReadAnewAndGoesByRest(@TempDir Path runtime) throws Exception {
         Path token = Files.createDirectory(runtime.resolve("session")).resolve("token");
         SnowflakeLogin keyed = StandInAccount.login(standIn);
-        bench = new DestinationFixture(new SnowflakeWarehouse(
+        bench = new DestinationFixture(StandInAccount.warehouse(
                 new SnowflakeLogin(keyed.account(), new ManagedCredential(runtime), "", "", keyed.database()),
                 StorageFormat.STANDARD,
-                IngestionMethod.AUTOMATIC,
-                new TopicIngestion.Options(null, true)));
+                IngestionMethod.AUTOMATIC));
         assertThat(bench.destination.check()).singleElement().asString().contains("only inside Openflow");
         List<String> sent = StandInRequests.recorded(standIn);
 
@@ -216,6 +216,21 @@ class SnowflakeFailureTest extends StandInTestBase {
     private void renew(Path token) throws IOException {
         standIn.settings.managedToken = UUID.randomUUID().toString();
         Files.writeString(token, standIn.settings.managedToken + "\n");
+    }
+
+    @Test
+    void theClassicClientIsMadeAgainWhenAChannelKeepsFailing() throws Exception {
+        replicate(IngestionMethod.SNOWPIPE_STREAMING_CLASSIC);
+        List<String> sent = StandInRequests.recorded(standIn);
+        standIn.interfere(request -> {
+            if (request.text().contains("/channels/status") && !sent.contains("/v1/streaming/client/configure/")) {
+                standIn.invalidateChannels();
+            }
+            return null;
+        });
+
+        assertThat(IntStream.range(0, 10).takeWhile(attempt -> !isStored()).count())
+                .isEqualTo(5);
     }
 
     @Test

@@ -78,7 +78,7 @@ class SnowflakeTablesTest extends StandInTestBase {
                 .allSatisfy(column -> assertThat(policyOf(column)).isEqualTo(HIDE));
         assertThat(policyOf("plain")).isNull();
         assertThat(sent.stream()
-                        .filter(sql -> sql.contains("SET MASKING") || sql.startsWith("MERGE"))
+                        .filter(sql -> sql.contains("SET MASKING") || sql.startsWith(bench.named("MERGE INTO $a")))
                         .findFirst()
                         .orElseThrow())
                 .contains("SET MASKING");
@@ -155,7 +155,6 @@ class SnowflakeTablesTest extends StandInTestBase {
         bench.publish(a);
 
         assertThat(bench.query("SELECT `k`, `text` FROM $a")).containsExactly("1 secret");
-        assertThat(bench.query("SELECT count(*) FROM $a_JOURNAL_9_1")).containsExactly("0");
     }
 
     @Test
@@ -198,7 +197,7 @@ class SnowflakeTablesTest extends StandInTestBase {
         bench.published(A, 1, schema(key("k"), key("v")), row(1, 10), row(1, 11));
         Generation next =
                 bench.loaded(A, 2, schema(key("k"), value("v", ColumnType.decimal(19, 0))), row(1, BigDecimal.TEN));
-        StandInRequests.once(standIn, "MERGE INTO", request -> StandIn.Fault.FAILS);
+        StandInRequests.once(standIn, bench.named("MERGE INTO $a"), request -> StandIn.Fault.FAILS);
 
         assertHeld(next, "an incident");
         bench.publish(next);

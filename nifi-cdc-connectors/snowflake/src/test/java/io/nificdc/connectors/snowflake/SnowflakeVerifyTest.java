@@ -11,6 +11,7 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.standin.Settings;
 import io.nificdc.standin.StandIn;
 import io.nificdc.testkit.destination.DestinationFixture;
+import io.nificdc.testkit.destination.StandInRequests;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
@@ -43,7 +44,7 @@ class SnowflakeVerifyTest extends StandInTestBase {
     @CsvSource(delimiter = '|', textBlock = """
             ROLE_TO_USER             | GRANT ROLE cdc_writer TO USER CDC
             USAGE_ON_DATABASE        | GRANT USAGE, CREATE SCHEMA ON DATABASE "REPLICA" TO ROLE "CDC_WRITER"
-            CREATE_SCHEMA            | GRANT CREATE SCHEMA ON DATABASE "REPLICA" TO ROLE "CDC_WRITER"
+
             USAGE_ON_WAREHOUSE       | GRANT USAGE ON WAREHOUSE CDC_MERGES TO ROLE "CDC_WRITER"
             USAGE_ON_EXTERNAL_VOLUME | GRANT USAGE ON EXTERNAL VOLUME LAKE TO ROLE "CDC_WRITER"
             """)
@@ -56,6 +57,28 @@ class SnowflakeVerifyTest extends StandInTestBase {
 
         assertThat(faults(login)).singleElement().asString().endsWith("Run: " + statement);
         assertThat(standIn.wakeUps()).isZero();
+        assertThat(standIn.schemas()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AUTOMATIC, /rows", "SNOWPIPE_STREAMING_CLASSIC, /write/blobs", "STAGED_FILES, COPY INTO"})
+    void verifyLoadsARowByTheChosenMethodAndLeavesNothing(IngestionMethod method, String write) {
+        List<String> sent = StandInRequests.recorded(standIn);
+        try (Warehouse warehouse = StandInAccount.warehouse(standIn, method, 0)) {
+            assertThat(warehouse.verify()).allMatch(CheckResult::passed);
+            assertThat(sent).anyMatch(request -> request.contains(write));
+
+            standIn.settings.refusesRestChannels = true;
+            standIn.settings.transientDatabase = true;
+            standIn.settings.failing.put("COPY INTO", Settings.Failure.DENIED);
+            assertThat(warehouse.verify().getLast().passed()).isFalse();
+
+            standIn.settings.grants.remove(Settings.Grant.CREATE_SCHEMA);
+            assertThat(warehouse.verify().getLast().explanation())
+                    .endsWith("Run: GRANT CREATE SCHEMA ON DATABASE \"REPLICA\" TO ROLE cdc_writer");
+        }
+        assertThat(standIn.schemas()).isEmpty();
+        assertThat(standIn.tables()).isEmpty();
     }
 
     @ParameterizedTest

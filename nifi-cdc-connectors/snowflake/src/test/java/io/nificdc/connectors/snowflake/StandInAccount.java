@@ -37,7 +37,19 @@ final class StandInAccount {
         return warehouse(login(standIn), icebergVersion > 0 ? StorageFormat.ICEBERG : StorageFormat.STANDARD, method);
     }
 
+    static Warehouse warehouse(StandIn standIn, int mergeStatements, String controlSchema) {
+        return new SnowflakeWarehouse(
+                login(standIn),
+                new SnowflakeSettings(
+                        StorageFormat.STANDARD,
+                        IngestionMethod.AUTOMATIC,
+                        new TopicIngestion.Options(null, true),
+                        mergeStatements,
+                        controlSchema));
+    }
+
     static Warehouse warehouse(SnowflakeLogin login, StorageFormat format, IngestionMethod method) {
-        return new SnowflakeWarehouse(login, format, method, new TopicIngestion.Options(null, true));
+        return new SnowflakeWarehouse(
+                login, new SnowflakeSettings(format, method, new TopicIngestion.Options(null, true)));
     }
 }

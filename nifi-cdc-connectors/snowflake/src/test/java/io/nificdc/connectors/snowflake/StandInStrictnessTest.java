@@ -9,14 +9,20 @@ import static io.nificdc.testkit.destination.DestinationFixture.schema;
 import static io.nificdc.testkit.destination.DestinationFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.nificdc.api.model.ColumnType;
+import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.login.Account;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +67,42 @@ class StandInStrictnessTest extends StandInTestBase {
         assertThatThrownBy(() -> bench.execute(statement))
                 .isInstanceOf(SQLException.class)
                 .hasMessageContaining(words);
+    }
+
+    @Test
+    void aTransactionCannotEndBesideARunningStatement() throws Exception {
+        connect(0);
+        bench.published(A, 1, SCHEMA, row(1, 1));
+        String update = bench.named("UPDATE $a SET `v` = 2");
+        try (Session holder = bench.warehouse.connect();
+                Session session = bench.warehouse.connect()) {
+            holder.execute("BEGIN");
+            holder.execute(update);
+            session.execute(bench.named("DELETE FROM $a_JOURNAL_9_1"));
+            FutureTask<Long> blocked = new FutureTask<>(() -> session.execute(update));
+            Thread.ofPlatform().start(blocked);
+
+            await().untilAsserted(() -> assertThatThrownBy(() -> session.execute("COMMIT"))
+                    .hasMessageContaining("beside a running statement"));
+
+            holder.execute("COMMIT");
+            assertThat(blocked.get()).isOne();
+        }
+    }
+
+    @Test
+    void theWarehouseIsBilledUntilItSuspends() throws Exception {
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+        standIn.settings.clock = now::get;
+        connect(0);
+
+        for (int seconds : List.of(30, 600, 600)) {
+            now.updateAndGet(time -> time.plusSeconds(seconds));
+            bench.catalog();
+        }
+
+        assertThat(standIn.usage().billed()).hasSeconds(30 + 75 + 75);
+        assertThat(standIn.wakeUps()).isEqualTo(3);
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.status.StatusView;
@@ -18,10 +19,21 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
     void runIfDue() throws SQLException {
         Dialect dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
-        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()
-                || !control.installation().isOutdated()) {
+        if (warehouse.columns(session, ControlTables.installationName(dialect)).isEmpty()) {
             return;
         }
+        if (control.installation().isOutdated()) {
+            upgrade(control);
+        }
+        // The registry is in another connector's schema, which may have been dropped and made again since the last
+        // start.
+        TableRegistry registry = new TableRegistry(session, warehouse);
+        registry.createIfMissing();
+        registry.registerOwnedTables(dialect.controlSchema());
+    }
+
+    private void upgrade(ControlTables control) throws SQLException {
+        Dialect dialect = warehouse.dialect();
         for (TableMapping mapping : control.generations().mappings()) {
             move(mapping, StagingTable.Role.JOURNAL);
             move(mapping, StagingTable.Role.LOAD);
@@ -37,7 +49,7 @@ record FormatUpgrade(Session session, Warehouse warehouse) {
         TableId from = TableMapping.beside(mapping.target(), mapping.generation(), role);
         TableId to = TableMapping.staging(dialect, mapping.target(), mapping.generation(), role);
         if (!from.equals(to) && !warehouse.columns(session, from).isEmpty()) {
-            session.execute(dialect.createSchema(to.schema()));
+            warehouse.createStagingSchema(session, to.schema());
             session.execute("ALTER TABLE " + dialect.table(from) + " RENAME TO " + dialect.table(to));
         }
     }

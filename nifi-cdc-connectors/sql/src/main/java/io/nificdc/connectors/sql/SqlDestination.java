@@ -1,5 +1,6 @@
 package io.nificdc.connectors.sql;
 
+import io.nificdc.api.destination.BulkStaging;
 import io.nificdc.api.destination.ControlStore;
 import io.nificdc.api.destination.Destination;
 import io.nificdc.api.destination.DryRun;
@@ -10,6 +11,7 @@ import io.nificdc.api.destination.Staging;
 import io.nificdc.api.destination.StatusSink;
 import io.nificdc.api.destination.TableAdmin;
 import io.nificdc.api.destination.TableAdoption;
+import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.sql.control.SqlControlStore;
@@ -46,6 +48,11 @@ public final class SqlDestination implements Destination {
     }
 
     @Override
+    public String controlSchema() {
+        return warehouse.dialect().controlSchema();
+    }
+
+    @Override
     public String uri() {
         return warehouse.uri();
     }
@@ -58,6 +65,21 @@ public final class SqlDestination implements Destination {
     @Override
     public ValueRange valueRange() {
         return warehouse.valueRange();
+    }
+
+    @Override
+    public WritePacing writePacing() {
+        return warehouse.writePacing();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return warehouse.warnings();
+    }
+
+    @Override
+    public Optional<BulkStaging> bulkStaging() {
+        return Optional.of(staging);
     }
 
     @Override

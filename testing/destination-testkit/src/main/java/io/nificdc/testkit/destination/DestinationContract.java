@@ -13,7 +13,9 @@ import static io.nificdc.testkit.destination.DestinationFixture.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nificdc.api.destination.BulkStaging;
 import io.nificdc.api.destination.ControlState;
+import io.nificdc.api.destination.DeleteRule;
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.PurgeRequest;
@@ -38,6 +40,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -98,7 +101,54 @@ public abstract class DestinationContract {
         assertThat(bench.merge(10, Merge.Step.journal(a, 5))).contains(List.of(new Merge.Result(A, false, 2, 1)));
 
         assertThat(bench.query(ROWS)).containsExactly("1 13 false true", "2 21 true true");
+    }
+
+    @Test
+    void hardDeletesAndPurgesLeaveNoMergedChangeInTheJournal() throws Exception {
+        Generation a = bench.published(A, 1, SCHEMA, row(1, 10), row(2, 20));
+        bench.journal(a, SCHEMA, row(6, 0, true, 1, 10), row(7, 0, true, 2, 20), row(11, 0, false, 3, 30));
+
+        bench.merge(6, Merge.Step.journal(a, 5));
+        bench.destination.admin().purge(new PurgeRequest(INSTALLATION, A, List.of(), List.of(), true));
+        assertThat(bench.query("SELECT `k` FROM $a_JOURNAL_9_1 ORDER BY 1")).containsExactly("2", "3");
+
+        bench.merge(
+                10,
+                Merge.Step.journal(a, 6)
+                        .deleting(new DeleteRule(DeleteRule.Strategy.HARD, DeleteRule.OnTruncate.DELETE_ROWS)));
         assertThat(bench.query("SELECT `k` FROM $a_JOURNAL_9_1")).containsExactly("3");
+        assertThat(bench.query("SELECT `k` FROM $a")).isEmpty();
+    }
+
+    @Test
+    void manyTablesArePreparedTogetherExceptThoseThatNeedAReason() throws Exception {
+        bench.published(B, 1, SCHEMA);
+        bench.execute("CREATE TABLE IF NOT EXISTS $mine (k INT)");
+        List<Generation> fine = Stream.of("a", "c", "d")
+                .map(name -> new Generation(bench.table(name), 9, 1))
+                .toList();
+        Map<Generation, ReplicationSpec> specs = new LinkedHashMap<>();
+        Stream.concat(Stream.of(new Generation(bench.table("mine"), 9, 1)), fine.stream())
+                .forEach(generation -> specs.put(generation, ReplicationSpec.of(SCHEMA)));
+        BulkStaging bulk = bench.destination.bulkStaging().orElseThrow();
+
+        assertThat(bulk.prepare(specs)).containsExactlyInAnyOrderElementsOf(fine);
+        assertThat(bulk.prepare(specs)).as("repeated").containsExactlyInAnyOrderElementsOf(fine);
+        assertThat(bench.merge(
+                                9,
+                                fine.stream()
+                                        .map(generation -> Merge.Step.snapshot(generation, 0, 0))
+                                        .toArray(Merge.Step[]::new))
+                        .orElseThrow())
+                .hasSize(3);
+        assertThat(bulk.dropLoadTables(fine)).containsExactlyInAnyOrderElementsOf(fine);
+
+        assertThat(bench.catalog().watermarks()).hasSize(4);
+        assertThat(bench.query("SELECT count(*) FROM "
+                        + bench.warehouse.dialect().table(new TableId("_NIFI_CDC", "GENERATIONS"))))
+                .containsExactly("4");
+        assertThat(bench.columns(bench.table("c_LOAD_9_1"))).isEmpty();
+        assertThat(bench.columns(bench.table("b_LOAD_9_1"))).isNotEmpty();
     }
 
     @Test
@@ -281,6 +331,7 @@ public abstract class DestinationContract {
         Generation b = bench.published(B, 1, SCHEMA, row(1, 10));
         Generation c = bench.loaded(new TableId("shop", "c"), 1, SCHEMA, row(1, 10));
         bench.journal(b, SCHEMA, row(7, 0, false, 1, 11));
+        bench.journal(a, SCHEMA, row(7, 0, false, 1, 11));
         bench.alter("DROP COLUMN `v`");
 
         assertThatThrownBy(() -> bench.merge(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.snowflake.SnowflakeSettings;
 import io.nificdc.connectors.snowflake.SnowflakeWarehouse;
 import io.nificdc.connectors.snowflake.StorageFormat;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
@@ -67,7 +68,7 @@ public record StandInCopy(StandIn standIn, IngestionMethod method, int icebergVe
 
     @Override
     public Warehouse warehouse() {
-        return new SnowflakeWarehouse(login(), format(), method, topics);
+        return new SnowflakeWarehouse(login(), new SnowflakeSettings(format(), method, topics));
     }
 
     @Override

@@ -40,7 +40,9 @@ final class PendingRows {
     }
 
     void removeAll(Session session, Warehouse warehouse) throws SQLException {
-        if (!warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
+        if (!warehouse
+                .columns(session, ControlTables.installationName(warehouse.dialect()))
+                .isEmpty()) {
             remove(
                     session,
                     warehouse,

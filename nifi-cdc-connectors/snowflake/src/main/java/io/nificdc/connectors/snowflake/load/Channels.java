@@ -2,12 +2,16 @@ package io.nificdc.connectors.snowflake.load;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens channels of one of the two Snowpipe Streaming services. Thread-safe, although a single channel is not. */
 public interface Channels extends AutoCloseable {
+    String PART_OF = "part of ";
+
     /**
      * The status of a channel.
      *
@@ -17,7 +21,7 @@ public interface Channels extends AutoCloseable {
     record Progress(@Nullable String token, long rejected, String lastError) {}
 
     interface Channel {
-        /** Sends the rows, and attaches the offset token to the last of them. */
+        /** Sends the rows, and attaches the offset token to the last of them. Earlier rows may get {@link #PART_OF} and the token. */
         void send(Batch batch, String token) throws SQLException, IOException;
 
         /**
@@ -30,16 +34,17 @@ public interface Channels extends AutoCloseable {
         Progress progress() throws SQLException;
 
         /**
-         * Asks for an immediate commit of what was sent, and returns whether this token is committed. Throws if the
-         * channel has failed, or has rejected a row since it was opened.
+         * Asks for an immediate commit of what was sent, and returns the last token that is committed. Throws if the channel
+         * has failed, or has rejected a row since it was opened. It may be called while another thread sends.
          */
-        boolean hasCommitted(String token) throws SQLException;
+        Optional<String> committedToken() throws SQLException;
 
-        /** Frees what the channel holds in this process. */
-        default void release() {}
+        /** Frees a channel whose offset nobody needs any more, and that has no rows on their way. */
+        void release() throws SQLException;
     }
 
-    boolean takes(RowSize largest);
+    /** See {@link Loader#takes}. */
+    boolean takes(TableSchema schema, RowSize largest);
 
     /** Fences any earlier writer on a channel of that name, and discards what that writer has not committed. */
     Channel open(TableId table, String name) throws SQLException;

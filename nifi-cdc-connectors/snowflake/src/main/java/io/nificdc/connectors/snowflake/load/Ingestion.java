@@ -34,15 +34,14 @@ public final class Ingestion implements AutoCloseable {
 
     public Ingestion(SnowflakeLogin login, Dialect dialect, IngestionMethod method) {
         stagedFiles = new StagedFileLoader(login, dialect);
-        boolean canUseClassic = ClassicLimits.supports(login);
+
         chosen = switch (method) {
-            case AUTOMATIC -> new StreamingLoader(canUseClassic ? new ClassicChannels(login) : new RestChannels(login));
             case SNOWPIPE_STREAMING_CLASSIC -> new StreamingLoader(new ClassicChannels(login));
-            case SNOWPIPE_STREAMING -> new StreamingLoader(new RestChannels(login));
+            case AUTOMATIC, SNOWPIPE_STREAMING -> new StreamingLoader(new RestChannels(login));
             case STAGED_FILES -> stagedFiles;
         };
-        alternative = method == IngestionMethod.AUTOMATIC && canUseClassic
-                ? new StreamingLoader(new RestChannels(login))
+        alternative = method == IngestionMethod.AUTOMATIC && ClassicLimits.supports(login)
+                ? new StreamingLoader(new ClassicChannels(login))
                 : null;
     }
 
@@ -51,7 +50,7 @@ public final class Ingestion implements AutoCloseable {
         refusedUntil.values().removeIf(Instant.now()::isAfter);
         if (alternative == null || !refusedUntil.containsKey(table)) {
             try {
-                return orStagedFiles(chosen, largest).load(table, batch);
+                return orStagedFiles(chosen, batch, largest).load(table, batch);
             } catch (ChannelRefusedException e) {
                 ErrorLog.log(Ingestion.class, "No channel can be opened for " + table, e);
                 if (alternative == null) {
@@ -61,7 +60,7 @@ public final class Ingestion implements AutoCloseable {
             }
         }
         try {
-            return orStagedFiles(requireNonNull(alternative), largest).load(table, batch);
+            return orStagedFiles(requireNonNull(alternative), batch, largest).load(table, batch);
         } catch (SQLException e) {
             // The chosen loader gets another try, since its refusal may have been transient.
             refusedUntil.remove(table);
@@ -69,8 +68,8 @@ public final class Ingestion implements AutoCloseable {
         }
     }
 
-    private Loader orStagedFiles(Loader loader, RowSize largest) {
-        return loader.takes(largest) ? loader : stagedFiles;
+    private Loader orStagedFiles(Loader loader, Batch batch, RowSize largest) {
+        return loader.takes(batch.schema(), largest) ? loader : stagedFiles;
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.support.Backoff;
 import io.nificdc.api.support.Polling;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -48,9 +49,14 @@ final class Pipe {
         Instant since = requireNonNullElse(stagedAt, now).minus(CLOCK_SLACK);
         nextHistoryAt = stagedAt == null ? now.plus(HISTORY_INTERVAL) : now;
 
-        api.sendToAccount(
-                path + "insertFiles?requestId=" + UUID.randomUUID(),
-                StreamingApi.JSON.valueToTree(Map.of("files", List.of(Map.of("path", file)))));
+        try {
+            api.sendToAccount(
+                    path + "insertFiles?requestId=" + UUID.randomUUID(),
+                    StreamingApi.JSON.valueToTree(Map.of("files", List.of(Map.of("path", file)))));
+        } catch (StreamingApi.Refusal e) {
+            throw new SQLTransientException(
+                    e.getMessage() + ". " + defaultRoleAdvice("<the user>", "<the connector's role>"), e);
+        }
         Duration left = Duration.between(Instant.now(), now.plus(patience));
         return Polling.until(left, POLLS, () -> findOutcome(file, since), Optional::isPresent);
     }
@@ -82,5 +88,9 @@ final class Pipe {
                 path + "insertReport" + (mark.isEmpty() ? "" : "?beginMark=" + StreamingApi.encode(mark)), null);
         mark = report.path("nextBeginMark").asText(mark);
         return report;
+    }
+
+    static String defaultRoleAdvice(String user, String role) {
+        return "Snowpipe acts with the user's default role. Run: ALTER USER " + user + " SET DEFAULT_ROLE = " + role;
     }
 }

@@ -40,6 +40,9 @@ final class PipeAppender implements Appender {
     private static final String MARKER = ".offset";
     private static final String DATA = ".json.gz";
 
+    /** By default, a pipe loads the text \N as NULL. */
+    private static final String NO_NULL_TEXT = "NULL_IF = ()";
+
     /** A pipe forgets a file after 14 days, and would then load it again. */
     private static final Duration PIPES_MEMORY = Duration.ofDays(13);
 
@@ -55,7 +58,7 @@ final class PipeAppender implements Appender {
     private final Duration patience;
     private final StageFolder folder;
     private final StageFolder failures;
-    private final Pipe pipe;
+    private Pipe pipe;
     /** The offset after the last stored one, as the newest marker gives it. */
     private long next;
 
@@ -79,12 +82,20 @@ final class PipeAppender implements Appender {
         failures = request.format().keyword().equals("TABLE")
                 ? new StageFolder(dialect.schema(table.schema()) + ".%" + Quotes.name(table.name()), name)
                 : new StageFolder(stage, "failed/" + name);
-        session.execute(
-                "CREATE PIPE IF NOT EXISTS " + pipeName + " AS COPY INTO " + dialect.table(table) + " FROM "
-                        + folder.location("")
-                        + " FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP BINARY_FORMAT = BASE64) MATCH_BY_COLUMN_NAME = CASE_SENSITIVE ON_ERROR = SKIP_FILE");
+        String definition = " AS COPY INTO " + dialect.table(table) + " FROM " + folder.location("")
+                + " FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP BINARY_FORMAT = BASE64 " + NO_NULL_TEXT
+                + ") MATCH_BY_COLUMN_NAME = CASE_SENSITIVE ON_ERROR = SKIP_FILE";
+        session.execute("CREATE PIPE IF NOT EXISTS " + pipeName + definition);
         pipe = new Pipe(api, pipeName);
         recover(session);
+        // A pipe of format 1 lacks that option. A new pipe forgets what was loaded, so it comes only once no file is
+        // left.
+        if (!session.query("DESCRIBE PIPE " + pipeName, row -> row.getString("definition"))
+                .getFirst()
+                .contains("NULL_IF")) {
+            session.execute("CREATE OR REPLACE PIPE " + pipeName + definition);
+            pipe = new Pipe(api, pipeName);
+        }
     }
 
     static TableId stageOf(TableId table) {

@@ -3,6 +3,7 @@ package io.nificdc.connectors.snowflake.load;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.support.FastGzip;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
@@ -13,7 +14,9 @@ import java.nio.channels.Channel;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
@@ -35,8 +38,13 @@ final class RestChannels implements Channels {
     }
 
     @Override
-    public boolean takes(RowSize largest) {
-        return largest.jsonBytes() <= MAX_REQUEST_BYTES;
+    public boolean takes(TableSchema schema, RowSize largest) {
+        // A pipe matches names in any letter case, so a NULL in "city" could take the value of "CITY".
+        long distinctNames = schema.names().stream()
+                .map(name -> name.toUpperCase(Locale.ROOT))
+                .distinct()
+                .count();
+        return distinctNames == schema.columns().size() && largest.jsonBytes() <= MAX_REQUEST_BYTES;
     }
 
     @Override
@@ -93,7 +101,7 @@ final class RestChannels implements Channels {
             try (JsonLines rows = new JsonLines(batch, /* variants= */ false)) {
                 for (ByteArrayOutputStream line = rows.next(); line != null; line = rows.next()) {
                     if (lines.size() + line.size() > MAX_REQUEST_BYTES) {
-                        post(lines, "part of " + token);
+                        post(lines, PART_OF + token);
                     }
                     line.writeTo(lines);
                 }
@@ -156,13 +164,19 @@ final class RestChannels implements Channels {
         }
 
         @Override
-        public boolean hasCommitted(String token) throws SQLException {
+        public Optional<String> committedToken() throws SQLException {
             Progress progress = progress();
             if (progress.rejected() > rejectedBefore) {
                 throw ValueText.rejected((progress.rejected() - rejectedBefore)
                         + " of them were rejected, the last with: " + ValueText.withoutValues(progress.lastError()));
             }
-            return token.equals(progress.token());
+            return Optional.ofNullable(progress.token());
+        }
+
+        /** A pipe takes only 2,000 channels, and keeps an unused one for 30 days. */
+        @Override
+        public void release() throws SQLException {
+            api.deleteOnce("/v2/streaming/" + pipe + "/channels/" + name);
         }
     }
 

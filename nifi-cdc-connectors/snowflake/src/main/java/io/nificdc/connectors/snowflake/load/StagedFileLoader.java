@@ -8,11 +8,11 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.JavaValues;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.support.FastGzip;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -31,9 +31,6 @@ import org.apache.commons.io.FileUtils;
  * virtual warehouse.
  */
 final class StagedFileLoader implements Loader {
-    /** The stage's name is relative to the session's database. */
-    private static final String STAGE = ConnectorSchemas.CONTROL + ".BATCHES";
-
     /** Every value is in quotes, so only an empty field is NULL. */
     private static final String OPTIONS =
             " FILE_FORMAT = (TYPE = CSV COMPRESSION = GZIP FIELD_OPTIONALLY_ENCLOSED_BY = '\"' ESCAPE_UNENCLOSED_FIELD = NONE"
@@ -44,13 +41,17 @@ final class StagedFileLoader implements Loader {
     private final SnowflakeLogin login;
     private final Dialect dialect;
 
+    /** The stage's name is relative to the session's database. */
+    private final String stage;
+
     StagedFileLoader(SnowflakeLogin login, Dialect dialect) {
         this.login = login;
         this.dialect = dialect;
+        this.stage = dialect.controlSchema() + ".BATCHES";
     }
 
     @Override
-    public boolean takes(RowSize largest) {
+    public boolean takes(TableSchema schema, RowSize largest) {
         return true;
     }
 
@@ -88,7 +89,7 @@ final class StagedFileLoader implements Loader {
             upload(session, file);
             long loaded = session
                     .query(
-                            "COPY INTO " + dialect.table(table) + " FROM @" + STAGE + " FILES = (" + Literals.text(name)
+                            "COPY INTO " + dialect.table(table) + " FROM @" + stage + " FILES = (" + Literals.text(name)
                                     + ")" + OPTIONS,
                             row -> row.getLong("rows_loaded"))
                     .stream()
@@ -101,17 +102,17 @@ final class StagedFileLoader implements Loader {
     }
 
     /** An error of the stage is reported as transient, so that it does not fail the table. */
-    private static void upload(Session session, Path file) throws SQLException {
+    private void upload(Session session, Path file) throws SQLException {
         try {
-            session.execute("CREATE STAGE IF NOT EXISTS " + STAGE);
+            session.execute("CREATE STAGE IF NOT EXISTS " + stage);
             if (!StageFolder.transfer(
                             session,
-                            "PUT " + Literals.file(file) + " @" + STAGE + " AUTO_COMPRESS = FALSE OVERWRITE = TRUE")
+                            "PUT " + Literals.file(file) + " @" + stage + " AUTO_COMPRESS = FALSE OVERWRITE = TRUE")
                     .equals("UPLOADED")) {
                 throw new SQLException("Snowflake did not take it");
             }
         } catch (SQLException e) {
-            throw new SQLTransientException("a file could not be put in the stage " + STAGE + ": " + e.getMessage(), e);
+            throw new SQLTransientException("a file could not be put in the stage " + stage + ": " + e.getMessage(), e);
         }
     }
 

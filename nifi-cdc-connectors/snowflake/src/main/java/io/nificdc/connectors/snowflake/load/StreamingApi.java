@@ -30,6 +30,7 @@ final class StreamingApi implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
+    private static final Duration DELETE_TIMEOUT = Duration.ofSeconds(5);
 
     /** A token lasts an hour, and is renewed after half of that. */
     private static final Duration TOKEN_USE = Duration.ofMinutes(30);
@@ -74,6 +75,19 @@ final class StreamingApi implements AutoCloseable {
                     authorized(path).headers(headers).method(method, HttpRequest.BodyPublishers.ofByteArray(body))));
         } catch (IOException e) {
             throw new SQLTransientException("Snowpipe Streaming cannot be used: " + e.getMessage(), e);
+        }
+    }
+
+    /** Sends a DELETE for something that may be gone already. It is only tidying, so nothing is repeated or awaited for long. */
+    void deleteOnce(String path) throws SQLException {
+        try {
+            http.send(
+                    authorized(path).timeout(DELETE_TIMEOUT).DELETE().build(), HttpResponse.BodyHandlers.discarding());
+        } catch (IOException e) {
+            throw new SQLTransientException("Snowpipe Streaming cannot be used: " + e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLTransientException("interrupted", e);
         }
     }
 

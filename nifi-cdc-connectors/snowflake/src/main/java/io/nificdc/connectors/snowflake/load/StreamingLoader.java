@@ -1,15 +1,19 @@
 package io.nificdc.connectors.snowflake.load;
 
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.support.Backoff;
 import io.nificdc.api.support.Polling;
+import io.nificdc.connectors.jdbc.ConcurrentStatements;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -18,17 +22,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Sends each batch on a channel of its own. After any error the channel is opened again, and the batch is sent again.
+ * Sends each batch on its table's channel, without waiting for the earlier ones to commit. A table gets a further
+ * channel only while another thread is sending on the first.
  */
 final class StreamingLoader implements Loader {
-    private static final Duration IDLE_LIFE = Duration.ofMinutes(10);
     static final Duration COMMIT_PATIENCE = Duration.ofMinutes(5);
     static final Backoff COMMIT_POLLS = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(1));
 
-    /** Snowflake keeps a channel for 30 days and limits their number, so channel names are reused. */
-    private record Slot(TableId table, int number) {}
+    private static final Duration IDLE_LIFE = Duration.ofMinutes(10);
+    private static final int RELEASES_AT_ONCE = 16;
 
-    private record Idle(Channels.Channel channel, Instant since) {}
+    /** Snowflake limits the number of channels, so their names are reused. */
+    private record Slot(TableId table, int number) {}
 
     private final Channels channels;
 
@@ -36,8 +41,12 @@ final class StreamingLoader implements Loader {
     private final String namePrefix =
             "NIFI_CDC_" + UUID.randomUUID().toString().replace('-', '_').toUpperCase(Locale.ROOT) + "_";
 
+    /** The slots that a thread is sending on, opening or releasing. */
     private final Set<Slot> busy = ConcurrentHashMap.newKeySet();
-    private final Map<Slot, Idle> idle = new ConcurrentHashMap<>();
+
+    private final Map<Slot, SharedChannel> open = new ConcurrentHashMap<>();
+
+    /** Each attempt has its own number, since an earlier attempt's token would confirm it before its rejected rows are counted. */
     private final AtomicLong attempts = new AtomicLong();
 
     StreamingLoader(Channels channels) {
@@ -45,29 +54,22 @@ final class StreamingLoader implements Loader {
     }
 
     @Override
-    public boolean takes(RowSize largest) {
-        return channels.takes(largest);
+    public boolean takes(TableSchema schema, RowSize largest) {
+        return channels.takes(schema, largest);
     }
 
     @Override
     public Warehouse.PendingLoad load(TableId table, Batch batch) throws SQLException, IOException {
-        releaseUnusedChannels();
+        releaseIdleSince(Instant.now().minus(IDLE_LIFE));
         Slot slot = claimSlot(table);
-        boolean sent = false;
         try {
-            Idle reused = idle.remove(slot);
-            Channels.Channel channel = reused == null ? channels.open(table, namePrefix + slot.number) : reused.channel;
-            // Each attempt has its own token. An earlier attempt's token would confirm this one before its rejected
-            // rows are counted.
-            String token = batch.id() + "/" + attempts.incrementAndGet();
-            channel.send(batch, token);
-            sent = true;
+            SharedChannel channel = channelOf(slot);
+            long number = attempts.incrementAndGet();
+            channel.send(batch, number);
             Instant deadline = Instant.now().plus(COMMIT_PATIENCE);
-            return () -> awaitCommit(slot, channel, token, deadline);
+            return () -> awaitCommit(table, channel, number, deadline);
         } finally {
-            if (!sent) {
-                busy.remove(slot);
-            }
+            busy.remove(slot);
         }
     }
 
@@ -79,30 +81,56 @@ final class StreamingLoader implements Loader {
         return slot;
     }
 
-    private void awaitCommit(Slot slot, Channels.Channel channel, String token, Instant deadline) throws SQLException {
-        try {
-            if (!Polling.until(
-                    Duration.between(Instant.now(), deadline), COMMIT_POLLS, () -> channel.hasCommitted(token))) {
-                throw new SQLTimeoutException("rows for " + slot.table + " were not committed in "
-                        + COMMIT_PATIENCE.toMinutes() + " minutes");
-            }
-            idle.put(slot, new Idle(channel, Instant.now()));
-        } finally {
-            busy.remove(slot);
+    private SharedChannel channelOf(Slot slot) throws SQLException {
+        SharedChannel channel = open.get(slot);
+        if (channel == null || channel.hasFailed()) {
+            channel = new SharedChannel(channels.open(slot.table, namePrefix + slot.number));
+            open.put(slot, channel);
+        }
+        return channel;
+    }
+
+    private static void awaitCommit(TableId table, SharedChannel channel, long number, Instant deadline)
+            throws SQLException {
+        if (!Polling.until(
+                Duration.between(Instant.now(), deadline), COMMIT_POLLS, () -> channel.hasCommitted(number))) {
+            SQLException timeout = new SQLTimeoutException(
+                    "rows for " + table + " were not committed in " + COMMIT_PATIENCE.toMinutes() + " minutes");
+            channel.fail(timeout);
+            throw timeout;
         }
     }
 
-    private void releaseUnusedChannels() {
-        Instant unusedSince = Instant.now().minus(IDLE_LIFE);
-        idle.forEach((slot, unused) -> {
-            if (unused.since.isBefore(unusedSince) && idle.remove(slot, unused)) {
-                unused.channel.release();
+    private void releaseIdleSince(Instant time) {
+        List<Slot> idle = open.entrySet().stream()
+                .filter(slot -> slot.getValue().isIdleSince(time))
+                .map(Map.Entry::getKey)
+                .toList();
+        try {
+            ConcurrentStatements.forEach(idle, RELEASES_AT_ONCE, slot -> release(slot, time));
+        } catch (SQLException e) {
+            ErrorLog.log(StreamingLoader.class, "An unused channel is left to expire", e);
+        }
+    }
+
+    private void release(Slot slot, Instant idleSince) throws SQLException {
+        if (busy.add(slot)) {
+            try {
+                SharedChannel channel = open.get(slot);
+                if (channel != null && channel.isIdleSince(idleSince)) {
+                    open.remove(slot);
+                    channel.release();
+                }
+            } finally {
+                busy.remove(slot);
             }
-        });
+        }
     }
 
     @Override
     public void close() {
-        channels.close();
+        try (channels) {
+            releaseIdleSince(Instant.MAX);
+        }
     }
 }

@@ -3,13 +3,16 @@ package io.nificdc.connectors.snowflake.load;
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.classic.ClassicChannels;
 import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
+import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Appender;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -66,15 +69,26 @@ public final class TopicIngestion implements AutoCloseable {
         }
     }
 
+    /** There is no fallback to the other service, because a channel of one cannot fence a stale consumer on the other. */
     private IngestionMethod choose(int icebergVersion) throws SQLException {
         if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC) {
             ClassicLimits.requireIceberg(icebergVersion);
         }
-        return method != IngestionMethod.AUTOMATIC
-                ? method
-                : ClassicLimits.supportsIceberg(icebergVersion) && ClassicLimits.supports(login)
-                        ? IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
-                        : IngestionMethod.SNOWPIPE_STREAMING;
+        return method == IngestionMethod.AUTOMATIC ? IngestionMethod.SNOWPIPE_STREAMING : method;
+    }
+
+    /** Throws unless Snowpipe's API, which acts with the user's default role, would act with this session's. */
+    public void check(Session session) throws SQLException {
+        if (method == IngestionMethod.STAGED_FILES && login.credential() instanceof KeyPairCredential keyPair) {
+            String role = session.queryText("SELECT CURRENT_ROLE(), CURRENT_WAREHOUSE()");
+            if (!session.query(
+                            "DESCRIBE USER " + keyPair.user(),
+                            row -> row.getString("property").equals("DEFAULT_ROLE")
+                                    && role.equalsIgnoreCase(row.getString("value")))
+                    .contains(true)) {
+                throw new SQLTransientException(Pipe.defaultRoleAdvice(keyPair.user(), Quotes.name(role)));
+            }
+        }
     }
 
     /** Snowflake drops channels together with their table, but a stage would keep its offsets. */

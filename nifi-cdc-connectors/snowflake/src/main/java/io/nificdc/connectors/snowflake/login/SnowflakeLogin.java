@@ -24,6 +24,8 @@ public record SnowflakeLogin(Account account, Credential credential, String role
     private static final Map<String, String> SESSION = Map.ofEntries(
             Map.entry("QUERY_TAG", "{\"application\":\"nifi-cdc\"}"),
             Map.entry("AUTOCOMMIT", "true"),
+            // A merge goes on after a failed query of many tables, to find the table that it is about.
+            Map.entry("TRANSACTION_ABORT_ON_ERROR", "false"),
             Map.entry("QUOTED_IDENTIFIERS_IGNORE_CASE", "false"),
             Map.entry("ERROR_ON_NONDETERMINISTIC_MERGE", "true"),
             // With error logging on a table, a merge would skip the rows that it cannot store, and succeed.

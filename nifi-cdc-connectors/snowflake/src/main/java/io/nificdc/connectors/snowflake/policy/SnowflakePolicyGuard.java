@@ -76,8 +76,8 @@ public record SnowflakePolicyGuard(Warehouse warehouse) implements PolicyGuard {
     }
 
     @Override
-    public String hiddenRowCount(KeyedSql sql, String written) {
-        return "(" + countHidden(sql, written, sql.inKeyRange()) + ")";
+    public Optional<String> hiddenRowCount(KeyedSql sql, String written) {
+        return Optional.of("(" + countHidden(sql, written, sql.inKeyRange()) + ")");
     }
 
     private static String countHidden(KeyedSql sql, String written, String range) {

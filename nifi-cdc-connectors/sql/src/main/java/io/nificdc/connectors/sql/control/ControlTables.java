@@ -10,7 +10,6 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.dialect.TableFormat;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import java.sql.SQLException;
@@ -27,14 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates the control tables, hands out a class for each, and answers the questions that span several of them. */
 public final class ControlTables {
-    private static final String SCHEMA = ConnectorSchemas.CONTROL;
-    public static final TableId INSTALLATION = new TableId(SCHEMA, "INSTALLATION");
-
-    public static final TableId IGNORED_TRUNCATIONS = new TableId(SCHEMA, "IGNORED_TRUNCATIONS");
     static final int FORMAT = 2;
     public static final String IS_SOURCE = " WHERE SOURCE_SCHEMA = ? AND SOURCE_TABLE = ?";
-    private static final TableId GENERATIONS = new TableId(SCHEMA, "GENERATIONS");
-    private static final TableId OWNED_TABLES = new TableId(SCHEMA, "OWNED_TABLES");
+    static final String OWNED_TABLES = "OWNED_TABLES";
+
     private final Session session;
     private final Dialect dialect;
     private final String installation;
@@ -44,9 +39,17 @@ public final class ControlTables {
     public ControlTables(Session session, Dialect dialect) {
         this.session = session;
         this.dialect = dialect;
-        this.installation = dialect.table(INSTALLATION);
-        this.generations = dialect.table(GENERATIONS);
-        this.owners = dialect.table(OWNED_TABLES);
+        this.installation = dialect.table(installationName(dialect));
+        this.generations = dialect.table(dialect.controlTable("GENERATIONS"));
+        this.owners = dialect.table(dialect.controlTable(OWNED_TABLES));
+    }
+
+    public static TableId installationName(Dialect dialect) {
+        return dialect.controlTable("INSTALLATION");
+    }
+
+    public static TableId ignoredTruncationsName(Dialect dialect) {
+        return dialect.controlTable("IGNORED_TRUNCATIONS");
     }
 
     public InstallationTable installation() {
@@ -62,7 +65,7 @@ public final class ControlTables {
     }
 
     void install(String id, TableFormat format) throws SQLException {
-        session.execute(dialect.createSchema(SCHEMA));
+        session.execute(dialect.createSchema(dialect.controlSchema()));
         createIgnoredTruncations();
         create(
                 generations,
@@ -99,7 +102,7 @@ public final class ControlTables {
 
     public void createIgnoredTruncations() throws SQLException {
         create(
-                dialect.table(IGNORED_TRUNCATIONS),
+                dialect.table(ignoredTruncationsName(dialect)),
                 "SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, MERGED_AT %3$s, RANGES %1$s");
     }
 
@@ -116,7 +119,8 @@ public final class ControlTables {
         Map<Generation, Long> watermarks = new HashMap<>();
         // The merge count is read first: if it is unchanged at the next merge, so are the watermarks.
         List<ControlState> states = session.query("SELECT * FROM " + installation + " ORDER BY ID", row -> {
-            StoredFormat.requireKnown("The control schema " + SCHEMA, row.getLong("FORMAT_VERSION"), FORMAT);
+            StoredFormat.requireKnown(
+                    "The control schema " + dialect.controlSchema(), row.getLong("FORMAT_VERSION"), FORMAT);
             String position = row.getString("RESUME_AT");
             return new ControlState(
                     row.getString("ID"),
@@ -146,12 +150,13 @@ public final class ControlTables {
         return states.stream().findFirst();
     }
 
-    private static @Nullable String mismatch(String stored, String wanted) {
+    private @Nullable String mismatch(String stored, String wanted) {
         return stored.equals(wanted)
                 ? null
                 : "The tables are " + stored + ", but the settings now ask for " + wanted
                         + ". Set Table Storage Format and the database's ICEBERG_VERSION_DEFAULT back, and nothing is lost. Or switch: 1. Stop the connector. 2. Delete its process group."
-                        + " 3. Drop the replicated schemas or tables, or choose another database; " + SCHEMA
+                        + " 3. Drop the replicated schemas or tables, or choose another database; "
+                        + dialect.controlSchema()
                         + " may stay. 4. Import the flow again, and start it with the new settings.";
     }
 

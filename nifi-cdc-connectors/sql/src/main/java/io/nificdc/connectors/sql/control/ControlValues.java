@@ -2,7 +2,6 @@ package io.nificdc.connectors.sql.control;
 
 import io.nificdc.api.codec.JsonCodec;
 import io.nificdc.api.model.TableId;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,7 +30,7 @@ public final class ControlValues {
         try {
             return codec.fromJson(json);
         } catch (IOException e) {
-            throw new SQLException("a record in " + ConnectorSchemas.CONTROL + " is damaged", e);
+            throw new SQLException("a record in the control schema is damaged", e);
         }
     }
 }

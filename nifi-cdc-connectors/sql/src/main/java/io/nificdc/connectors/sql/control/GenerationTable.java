@@ -8,13 +8,17 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import io.nificdc.connectors.sql.statement.SqlLists;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The control table with a row for each generation: its names in the destination, its spec and its watermark. */
 public final class GenerationTable {
@@ -31,18 +35,23 @@ public final class GenerationTable {
         this.installation = installation;
     }
 
-    public void record(TableMapping mapping) throws SQLException {
-        if (mapping(mapping.generation()).isEmpty()) {
+    /** Adds a row for each generation that has none. */
+    public void record(List<TableMapping> mappings) throws SQLException {
+        Set<Generation> recorded = mappings(
+                        mappings.stream().map(TableMapping::generation).toList())
+                .keySet();
+        for (List<TableMapping> some : SqlLists.perStatement(mappings.stream()
+                .filter(mapping -> !recorded.contains(mapping.generation()))
+                .toList())) {
             session.execute(
-                    "INSERT INTO " + generations + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    mapping.source().schema(),
-                    mapping.source().name(),
-                    mapping.generation().addedAt(),
-                    mapping.generation().number(),
-                    mapping.target().schema(),
-                    mapping.target().name(),
-                    mapping.resolution().name(),
-                    ModelCodecs.REPLICATION_SPEC.toJson(mapping.spec()));
+                    "INSERT INTO " + generations + " VALUES " + SqlLists.repeat("(?, ?, ?, ?, ?, ?, ?, ?, NULL)", some),
+                    SqlLists.parameters(some, mapping -> new Object[] {
+                        mapping.source().schema(), mapping.source().name(),
+                                mapping.generation().addedAt(),
+                                mapping.generation().number(),
+                        mapping.target().schema(), mapping.target().name(),
+                                mapping.resolution().name(), ModelCodecs.REPLICATION_SPEC.toJson(mapping.spec())
+                    }));
         }
     }
 
@@ -57,51 +66,72 @@ public final class GenerationTable {
     }
 
     public Optional<TableMapping> mapping(Generation generation) throws SQLException {
-        return session.queryFirst(
-                "SELECT TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM " + generations + IS_GENERATION,
-                row -> mapping(generation, row, 1),
-                key(generation));
+        return Optional.ofNullable(mappings(List.of(generation)).get(generation));
     }
 
-    private static TableMapping mapping(Generation generation, ResultSet row, int firstColumn) throws SQLException {
+    /** Returns the mappings of those generations that are recorded. */
+    public Map<Generation, TableMapping> mappings(List<Generation> wanted) throws SQLException {
+        Map<Generation, TableMapping> found = new HashMap<>();
+        for (List<Generation> some : SqlLists.perStatement(wanted)) {
+            mappingsWhere(" WHERE " + isAmong(some), SqlLists.parameters(some, GenerationTable::key))
+                    .forEach(mapping -> found.put(mapping.generation(), mapping));
+        }
+        return found;
+    }
+
+    private static String isAmong(List<Generation> generations) {
+        return "(SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION) IN (" + SqlLists.repeat("(?, ?, ?, ?)", generations)
+                + ")";
+    }
+
+    private static TableMapping mapping(ResultSet row) throws SQLException {
         return new TableMapping(
-                generation,
-                ControlValues.name(row, firstColumn),
-                NameMapping.Resolution.valueOf(row.getString(firstColumn + 2)),
-                ControlValues.fromJson(row.getString(firstColumn + 3), ModelCodecs.REPLICATION_SPEC));
+                generation(row),
+                ControlValues.name(row, 5),
+                NameMapping.Resolution.valueOf(row.getString(7)),
+                ControlValues.fromJson(row.getString(8), ModelCodecs.REPLICATION_SPEC));
     }
 
     public TableMapping requireMapping(Generation generation) throws SQLException {
-        return mapping(generation)
-                .orElseThrow(() ->
-                        TableException.reload(generation.table(), "the destination has no record of its journal"));
+        return mapping(generation).orElseThrow(() -> unrecorded(generation));
+    }
+
+    public static TableException unrecorded(Generation generation) {
+        return TableException.reload(generation.table(), "the destination has no record of its journal");
     }
 
     /**
      * Advances the watermarks only if the merge's compare-and-set still holds. A warehouse may roll back a transaction
-     * that stalls, and then commit the remaining statements one by one.
+     * that stalls, and run the remaining statements in a new one.
      */
-    public void moveWatermarks(Merge merge, List<Generation> merged) throws SQLException {
-        List<Object> parameters = new ArrayList<>(List.of(
-                merge.upTo().offset(),
-                merge.installation(),
-                merge.mergesBefore() + 1,
-                merge.upTo().offset()));
-        merged.forEach(generation -> parameters.addAll(List.of(key(generation))));
-        String keys = String.join(", ", Collections.nCopies(merged.size(), "(?, ?, ?, ?)"));
-        long moved = session.execute(
-                "UPDATE " + generations + " SET WATERMARK = ? WHERE EXISTS (SELECT 1 FROM " + installation
-                        + " WHERE ID = ? AND MERGES = ? AND WATERMARK = ?) AND (SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION) IN ("
-                        + keys + ")",
-                parameters.toArray());
+    public void moveWatermarks(Merge merge, List<Merge.Step> steps) throws SQLException {
+        long upTo = merge.upTo().offset();
+        List<Generation> merged = steps.stream().map(Merge.Step::generation).toList();
+        List<Object> parameters = new ArrayList<>(List.of(upTo, merge.installation(), merge.mergesBefore() + 1, upTo));
+        parameters.addAll(List.of(SqlLists.parameters(merged, GenerationTable::key)));
+        String statement = "UPDATE " + generations + " SET WATERMARK = ? WHERE EXISTS (SELECT 1 FROM " + installation
+                + " WHERE ID = ? AND MERGES = ? AND WATERMARK = ?) AND " + isAmong(merged);
+        // Another node that has made the same merge meanwhile leaves the same installation row, but has moved this
+        // watermark.
+        Optional<Merge.Step> advancing = steps.stream()
+                .filter(step -> !(step.preparation() instanceof Merge.Preparation.None) || step.after() < upTo)
+                .findFirst();
+        if (advancing.isPresent()) {
+            statement +=
+                    " AND NOT EXISTS (SELECT 1 FROM " + generations + IS_GENERATION + " AND WATERMARK = " + upTo + ")";
+            parameters.addAll(List.of(key(advancing.get().generation())));
+        }
+        long moved = session.execute(statement, parameters.toArray());
         if (moved < merged.size()) {
             throw new SQLTransientException("the control tables changed during a merge");
         }
     }
 
-    /** Returns an expression for the stored watermark, whose parameters are a generation's {@link #key}. */
-    public String storedWatermark() {
-        return "(SELECT max(WATERMARK) FROM " + generations + IS_GENERATION + ")";
+    /** Deletes merged changes from a journal. It goes by the stored watermark, so a merge that was rolled back loses none. */
+    public void pruneJournal(MergeSql sql, long upTo, Merge.RetainedRows kept) throws SQLException {
+        session.execute(
+                sql.pruneJournal("(SELECT max(WATERMARK) FROM " + generations + IS_GENERATION + ")", upTo, kept),
+                key(sql.mapping().generation()));
     }
 
     public List<TableMapping> mappings() throws SQLException {
@@ -117,7 +147,7 @@ public final class GenerationTable {
         return session.query(
                 "SELECT SOURCE_SCHEMA, SOURCE_TABLE, ADDED_AT, GENERATION, TARGET_SCHEMA, TARGET_TABLE, RESOLUTION, DEFINITION FROM "
                         + generations + condition,
-                row -> mapping(generation(row), row, 5),
+                GenerationTable::mapping,
                 parameters);
     }
 

@@ -9,7 +9,6 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.Map;
@@ -17,16 +16,17 @@ import java.util.Optional;
 
 /** The control table that stores the privacy rules. The table is kept when a connector starts afresh. */
 public record RuleTable(Session session, Warehouse warehouse) {
-    private static final TableId NAME = new TableId(ConnectorSchemas.CONTROL, "REMEMBERED_RULES");
 
     public Optional<String> read() throws SQLException {
-        if (!warehouse.columns(session, NAME).isEmpty()) {
+        if (!warehouse.columns(session, id()).isEmpty()) {
             Optional<String> json = session.queryFirst("SELECT RULES FROM " + name(), row -> row.getString(1));
             if (json.isPresent()) {
                 return json;
             }
         }
-        return warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()
+        return warehouse
+                        .columns(session, ControlTables.installationName(warehouse.dialect()))
+                        .isEmpty()
                 ? Optional.empty()
                 : Optional.of(migrateFormat1());
     }
@@ -46,19 +46,26 @@ public record RuleTable(Session session, Warehouse warehouse) {
 
     /** Does nothing unless this installation owns the destination. */
     void write(String installation, String json) throws SQLException {
-        if (warehouse.columns(session, ControlTables.INSTALLATION).isEmpty()) {
+        if (warehouse
+                .columns(session, ControlTables.installationName(warehouse.dialect()))
+                .isEmpty()) {
             return;
         }
         Dialect dialect = warehouse.dialect();
         session.execute("CREATE TABLE IF NOT EXISTS " + name() + " (RULES " + dialect.type(ColumnType.TEXT) + ")");
 
-        String isOwner = "EXISTS (SELECT 1 FROM " + dialect.table(ControlTables.INSTALLATION) + " WHERE ID = ?)";
+        String isOwner = "EXISTS (SELECT 1 FROM " + dialect.table(ControlTables.installationName(warehouse.dialect()))
+                + " WHERE ID = ?)";
         if (session.execute("UPDATE " + name() + " SET RULES = ? WHERE " + isOwner, json, installation) == 0) {
             session.execute("INSERT INTO " + name() + " SELECT ? WHERE " + isOwner, json, installation);
         }
     }
 
     private String name() {
-        return warehouse.dialect().table(NAME);
+        return warehouse.dialect().table(id());
+    }
+
+    private TableId id() {
+        return warehouse.dialect().controlTable("REMEMBERED_RULES");
     }
 }

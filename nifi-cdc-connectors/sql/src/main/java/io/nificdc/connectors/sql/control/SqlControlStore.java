@@ -36,7 +36,7 @@ public final class SqlControlStore implements ControlStore {
     }
 
     private Optional<ControlState> readState(Session session) throws SQLException {
-        return executor.exists(session, ControlTables.INSTALLATION)
+        return executor.exists(session, ControlTables.installationName(warehouse.dialect()))
                 ? executor.control(session).readState(naming, warehouse.format(session))
                 : Optional.empty();
     }
@@ -58,8 +58,9 @@ public final class SqlControlStore implements ControlStore {
                 return false;
             }
         }
-        Optional<String> owner =
-                inUse.isEmpty() ? Optional.empty() : warehouse.otherOwner(session, ControlTables.INSTALLATION);
+        Optional<String> owner = inUse.isEmpty()
+                ? Optional.empty()
+                : warehouse.otherOwner(session, ControlTables.installationName(warehouse.dialect()));
         if (owner.isPresent()) {
             throw new UnavailableException(
                     warehouse.uri() + " belongs to another connector, with the role " + owner.get()

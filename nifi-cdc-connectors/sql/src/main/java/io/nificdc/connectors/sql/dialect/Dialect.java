@@ -8,6 +8,7 @@ import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
+import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import java.util.List;
 import java.util.function.Function;
 
@@ -22,6 +23,15 @@ public interface Dialect {
 
     /** Returns the full, quoted name of a schema. */
     String schema(String schema);
+
+    /** Returns the unquoted name of the schema that holds this connector's control tables. */
+    default String controlSchema() {
+        return ConnectorSchemas.CONTROL;
+    }
+
+    default TableId controlTable(String name) {
+        return new TableId(controlSchema(), name);
+    }
 
     /** Returns the name of a journal or load table, given the name that it would have in its table's own schema. */
     default TableId stagingName(TableId besideTable) {
@@ -41,6 +51,10 @@ public interface Dialect {
 
     /** Normalises a name, so that all names that the warehouse treats as the same give one result. */
     String fold(String name);
+
+    default TableId fold(TableId table) {
+        return new TableId(fold(table.schema()), fold(table.name()));
+    }
 
     /** Returns how many characters a name may have. */
     int longestName();

@@ -93,7 +93,8 @@ public record TableMapping(
 
     /** Throws {@link TableException} if a name is too long, or collides with another name. */
     public void requireDistinctNames(Dialect dialect) {
-        if (Stream.of(ConnectorSchemas.CONTROL, ConnectorSchemas.STAGING)
+        if (Stream.of(ConnectorSchemas.CONTROL, dialect.controlSchema())
+                .flatMap(control -> Stream.of(control, ConnectorSchemas.staging(control)))
                 .anyMatch(own -> dialect.fold(own).equals(dialect.fold(target.schema())))) {
             throw TableException.fail(
                     source(),

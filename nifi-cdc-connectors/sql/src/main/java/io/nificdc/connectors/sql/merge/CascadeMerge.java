@@ -101,9 +101,9 @@ final class CascadeMerge {
     }
 
     /** Call this after a table's journal has been applied. */
-    void checkRepair(TableMerge table, Merge.Result result) throws SQLException {
+    void checkRepair(TableMerge table) throws SQLException {
         ComparisonRequest comparison = table.step().comparison();
-        ComparisonRequest.Finding finding = result.finding();
+        ComparisonRequest.Finding finding = table.result().finding();
         if (comparison != null && finding != null) {
             MergeSql sql = table.sql();
             new CascadeRepairCheck(session, table.mapping(), sql, comparison).check(cascades, finding, upTo);
@@ -146,7 +146,7 @@ final class CascadeMerge {
             if (table.isWrittenAhead()) {
                 return Optional.of("its large values were being merged in slices");
             }
-            if (table.isTruncatedUpTo(upTo)) {
+            if (table.isTruncated()) {
                 return Optional.of("it was truncated at about the same time");
             }
             List<String> names = spans.stream()

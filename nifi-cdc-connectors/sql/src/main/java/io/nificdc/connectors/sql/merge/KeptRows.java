@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  * partition.
  */
 final class KeptRows {
-    private static final TableId NAME = ControlTables.IGNORED_TRUNCATIONS;
 
     private static final int MAX_MARKS = 100;
 
@@ -40,6 +39,7 @@ final class KeptRows {
     private final Session session;
     private final Dialect dialect;
     private final MergeSql sql;
+    private final String table;
     private final TableId source;
     private final boolean ignoresTruncations;
 
@@ -52,6 +52,7 @@ final class KeptRows {
         this.session = session;
         this.dialect = dialect;
         this.sql = sql;
+        this.table = dialect.table(ControlTables.ignoredTruncationsName(dialect));
         this.source = step.generation().table();
         this.ignoresTruncations = step.deletes().onTruncate() == DeleteRule.OnTruncate.IGNORE;
     }
@@ -74,7 +75,7 @@ final class KeptRows {
     private List<Mark> marks() throws SQLException {
         if (marks == null) {
             marks = session.query(
-                    "SELECT CAST(MERGED_AT AS VARCHAR), RANGES FROM " + dialect.table(NAME) + ControlTables.IS_SOURCE
+                    "SELECT CAST(MERGED_AT AS VARCHAR), RANGES FROM " + table + ControlTables.IS_SOURCE
                             + " ORDER BY MERGED_AT",
                     row -> new Mark(
                             row.getString(1), ControlValues.fromJson(row.getString(2), ModelCodecs.ROW_RANGE.list())),
@@ -147,11 +148,10 @@ final class KeptRows {
     /** Stores the marks. Call this in the shared transaction, which comes after any rows that were written ahead. */
     void store() throws SQLException {
         if (ignoresTruncations && isChanged) {
-            session.execute(
-                    "DELETE FROM " + dialect.table(NAME) + ControlTables.IS_SOURCE, source.schema(), source.name());
+            session.execute("DELETE FROM " + table + ControlTables.IS_SOURCE, source.schema(), source.name());
             for (Mark mark : marks()) {
                 session.execute(
-                        "INSERT INTO " + dialect.table(NAME) + " SELECT ?, ?, " + time(mark.time) + ", ?",
+                        "INSERT INTO " + table + " SELECT ?, ?, " + time(mark.time) + ", ?",
                         source.schema(),
                         source.name(),
                         ModelCodecs.ROW_RANGE.list().toJson(mark.ranges));

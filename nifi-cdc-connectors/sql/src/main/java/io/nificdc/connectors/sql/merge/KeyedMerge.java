@@ -75,7 +75,7 @@ final class KeyedMerge implements RowMerge {
     public void publish(Merge.Preparation.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException {
         boolean keysRepeat = keysMayRepeat(sql.load());
         String rows = converted(sql.load(), keysRepeat);
-        if (session.queryLong(sql.countRows()) == 0) {
+        if (!before.exists() || session.queryLong(sql.countRows()) == 0) {
             warehouse.snapshots().copyIntoEmptyTable(session, keyed, rows);
         } else {
             if (before.hasOtherKeyThan(mapping)) {
@@ -148,15 +148,16 @@ final class KeyedMerge implements RowMerge {
     }
 
     @Override
-    public long apply(String changes, Object[] range) throws SQLException {
-        UnchangedValues unchanged = new UnchangedValues(session, mapping, sql, changes);
+    public long apply(String changes, JournalExtent extent) throws SQLException {
+        Object[] range = extent.range();
+        UnchangedValues unchanged = new UnchangedValues(session, mapping, sql, changes, extent);
         unchanged.requireRows(sameKey + keyed.inKeyRange(), range);
         long written = write(
                 withValues(changes),
                 values.stream().filter(not(unchanged.columns()::contains)).toList(),
                 range);
         unchanged.writeKnown(sameKey + keyed.inKeyRange(), range);
-        if (!deletesByKeyAlone) {
+        if (!deletesByKeyAlone || !extent.hasDeletes()) {
             return written;
         }
         long flagged = session.execute(
@@ -184,15 +185,7 @@ final class KeyedMerge implements RowMerge {
     }
 
     @Override
-    public long countLiveRows(String changes, Object[] range) throws SQLException {
-        String hidden = policies.hiddenRowCount(keyed, withValues(changes));
-        return session.query(
-                        sql.countLiveRows() + ", " + hidden,
-                        row -> {
-                            policies.requireNoneHidden(mapping, row.getLong(2));
-                            return row.getLong(1);
-                        },
-                        range)
-                .getFirst();
+    public Optional<String> hiddenRowCount(String changes) {
+        return policies.hiddenRowCount(keyed, withValues(changes));
     }
 }

@@ -94,8 +94,11 @@ final class KeylessMerge implements RowMerge {
     }
 
     @Override
-    public long apply(String changes, Object[] range) throws SQLException {
+    public long apply(String changes, JournalExtent extent) throws SQLException {
         long inserted = insert(deduplicated(changes, "NOT " + IS_DELETE) + " AS s");
+        if (!extent.hasDeletes()) {
+            return inserted;
+        }
         String deletes = deduplicated(changes, IS_DELETE);
         long wanted = session.queryLong("SELECT count(*) FROM " + deletes);
         String counted = "(SELECT " + columns + ", min(" + ROW_ID + ") AS " + ROW_ID + ", count(*) AS " + EQUAL_ROWS
@@ -238,8 +241,8 @@ final class KeylessMerge implements RowMerge {
     }
 
     @Override
-    public long countLiveRows(String changes, Object[] range) throws SQLException {
-        return session.queryLong(sql.countLiveRows());
+    public Optional<String> hiddenRowCount(String changes) {
+        return Optional.empty();
     }
 
     private long insert(String rows) throws SQLException {

@@ -6,6 +6,8 @@ import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Generation;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.GenerationTable;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
@@ -15,25 +17,20 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one merge: first its DDL, then its compare-and-set, then every table's rows and watermarks, and the commit. */
 final class MergeTransaction {
-    /** What earlier merges have found out, for the merges that follow. */
-    static final class History {
-        /** The generations that have been merged since the start, whose tables need not be inspected again. */
-        private final Map<Generation, TableMapping> inspected = new ConcurrentHashMap<>();
+    /** A statement has failed while others were running. The merge is rolled back, and must be repeated. */
+    static final class FailedBesideOthers extends RuntimeException {
+        private static final long serialVersionUID = 1L;
 
-        private final AtomicInteger incompleteInARow = new AtomicInteger();
-
-        void forget(Generation generation) {
-            inspected.remove(generation);
+        FailedBesideOthers(SQLException failure) {
+            super(failure);
         }
     }
 
@@ -44,12 +41,14 @@ final class MergeTransaction {
     private final ControlTables control;
     private final NameMapping naming;
     private final Merge merge;
-    private final History history;
+    private final MergeHistory history;
     private final List<TableMerge> tables = new ArrayList<>();
-    private final Map<TableMerge, Session.Action> ddl = new LinkedHashMap<>();
+    private final List<TableMerge> uninspected = new ArrayList<>();
+    private final List<TableMerge> pruned = new ArrayList<>();
+    private final TableRunner runner;
+    private final MergePhases phases;
     private final CascadeMerge cascades;
     private final LargeValueStrategy.WriteAhead writeAhead;
-    private @Nullable TableMerge inProgress;
 
     /** Whether the table in progress is the only one whose changes take up memory. */
     private boolean isAlone;
@@ -59,14 +58,17 @@ final class MergeTransaction {
             Warehouse warehouse,
             NameMapping naming,
             Merge merge,
-            History history,
-            LargeValueStrategy largeValues) {
+            MergeHistory history,
+            LargeValueStrategy largeValues,
+            Set<Generation> suspects) {
         this.naming = naming;
         this.session = session;
         this.warehouse = warehouse;
         this.control = new ControlTables(session, warehouse.dialect());
         this.merge = merge;
         this.history = history;
+        this.runner = new TableRunner(session, warehouse, suspects);
+        this.phases = new MergePhases(control, new TableRegistry(session, warehouse), runner);
         this.cascades = new CascadeMerge(session, warehouse, merge);
         this.writeAhead = largeValues.newWriteAhead(session, new MergeView());
     }
@@ -84,60 +86,80 @@ final class MergeTransaction {
     private Optional<List<Merge.Result>> attempt() throws SQLException {
         try {
             plan();
+            int inTransaction = tables.size() > 1 ? warehouse.transactions().concurrentStatements(session) : 1;
+            runner.allowAtOnce(warehouse.statementLimits().concurrent());
+            phases.inspect(uninspected);
             // This check follows the inspection of the tables, so that a stale node never alters them back to its own
             // columns.
-            if (!ddl.isEmpty() && !control.installation().isCurrent(merge)) {
+            if (!uninspected.isEmpty() && !control.installation().isCurrent(merge)) {
                 return Optional.empty();
             }
-            Optional<List<Merge.Result>> results = session.inTransaction(unused -> apply());
-            if (results.isPresent() && !control.installation().showsCommitted(merge)) {
-                throw new SQLTransientException("a merge stalled, and was rolled back");
+            Optional<List<Merge.Result>> results = warehouse
+                    .transactions()
+                    .runMerge(session, unused -> phases.runDdl(uninspected), unused -> apply(inTransaction));
+            if (results.isPresent()) {
+                confirmCommit();
             }
             history.incompleteInARow.set(0);
-            results.ifPresent(done -> withJournals()
-                    .forEach(table -> history.inspected.put(table.mapping().generation(), table.mapping())));
             return results;
         } catch (SQLException e) {
-            if (mayBeTooLarge(e)) {
-                // The cascades may be what is too large, and a comparison can replace any number of them. So no table
-                // is blamed until the merge has been tried without them.
-                throw cascades.giveUp()
-                        ? new MergeTooLargeException(warehouse.uri() + ": " + warehouse.explain(e), null, e)
-                        : tooLarge(e);
-            }
-            if (inProgress == null || isTransient(e)) {
-                throw e;
-            }
-            history.incompleteInARow.set(0);
-            // DDL comes before the compare-and-set, so it may have collided with the merge that won.
-            if (!control.installation().isCurrent(merge)) {
-                return Optional.empty();
-            }
-            throw diagnose(inProgress, e);
+            return recover(e);
         }
+    }
+
+    private void confirmCommit() throws SQLException {
+        if (!control.installation().showsCommitted(merge)) {
+            throw new SQLTransientException("a merge stalled, and was rolled back");
+        }
+        withJournals()
+                .forEach(table ->
+                        history.noteCommitted(merge, table, uninspected.contains(table), pruned.contains(table)));
+    }
+
+    /** Throws what a failure means for the engine, or returns empty if another merge has won meanwhile. */
+    private Optional<List<Merge.Result>> recover(SQLException failure) throws SQLException {
+        if (runner.hasNewSuspects() && warehouse.classify(failure) != Warehouse.Fault.TRANSIENT) {
+            throw new FailedBesideOthers(failure);
+        }
+        if (mayBeTooLarge(failure)) {
+            // The cascades may be what is too large, and a comparison can replace any number of them. So no table is
+            // blamed until the merge has been tried without them.
+            throw cascades.giveUp()
+                    ? new MergeTooLargeException(warehouse.uri() + ": " + warehouse.explain(failure), null, failure)
+                    : tooLarge(failure);
+        }
+        TableMerge failed = runner.inProgress();
+        if (failed == null || isTransient(failure)) {
+            throw failure;
+        }
+        history.incompleteInARow.set(0);
+        // DDL comes before the compare-and-set, so it may have collided with the merge that won.
+        if (!control.installation().isCurrent(merge)) {
+            return Optional.empty();
+        }
+        throw diagnose(failed, failure);
     }
 
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
+        Map<Generation, TableMapping> recorded = control.generations()
+                .mappings(merge.steps().stream()
+                        .filter(step -> history.inspected(merge, step).isEmpty())
+                        .map(Merge.Step::generation)
+                        .toList());
         for (Merge.Step step : merge.steps()) {
-            TableMapping inspected = step.preparation() instanceof Merge.Preparation.None
-                    ? history.inspected.get(step.generation())
-                    : null;
-            TableMerge table =
-                    new TableMerge(session, warehouse, format, step, inspected == null ? mapping(step) : inspected);
-            tables.add(table);
-            if (inspected == null) {
-                inProgress = table;
-                ddl.put(table, table.planDdl());
-                inProgress = null;
+            boolean isDropped = step.preparation() instanceof Merge.Preparation.Dropped;
+            TableMapping fresh =
+                    isDropped ? naming.mappingWithoutColumns(step.generation()) : recorded.get(step.generation());
+            TableMapping mapping = Optional.ofNullable(fresh)
+                    .or(() -> history.inspected(merge, step))
+                    .orElseThrow(() -> GenerationTable.unrecorded(step.generation()));
+            tables.add(new TableMerge(
+                    session, warehouse, format, step, merge.upTo().offset(), mapping));
+            if (fresh != null) {
+                uninspected.add(tables.getLast());
             }
         }
-    }
-
-    private TableMapping mapping(Merge.Step step) throws SQLException {
-        return step.preparation() instanceof Merge.Preparation.Dropped
-                ? naming.mappingWithoutColumns(step.generation())
-                : control.generations().requireMapping(step.generation());
     }
 
     private List<TableMerge> withJournals() {
@@ -149,6 +171,7 @@ final class MergeTransaction {
      */
     private boolean mayBeTooLarge(SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
+        TableMerge inProgress = runner.inProgress();
         return fault == Warehouse.Fault.OUT_OF_MEMORY
                 || (fault == Warehouse.Fault.TIMEOUT_OR_INTERNAL && (inProgress == null || !inProgress.publishes()));
     }
@@ -163,7 +186,7 @@ final class MergeTransaction {
         String message = warehouse.uri() + ": " + warehouse.explain(failure);
         TableMerge suspect = warehouse.classify(failure) == Warehouse.Fault.OUT_OF_MEMORY && !isAlone
                 ? needsMostMemory()
-                : inProgress;
+                : runner.inProgress();
         return new MergeTooLargeException(message, suspect == null ? null : diagnose(suspect, failure), failure);
     }
 
@@ -189,13 +212,14 @@ final class MergeTransaction {
 
     private long memoryNeededBy(TableMerge table) throws SQLException {
         try {
-            Session.Action fit = table.planDdl();
+            List<TableMerge> alone = List.of(table.afresh());
+            phases.inspect(alone);
             long before = warehouse.transactions().uncommittedBytes(session);
             session.execute("BEGIN");
             try {
-                fit.run(session);
-                table.open();
-                table.apply(merge.upTo().offset());
+                phases.runDdl(alone);
+                phases.open(alone);
+                phases.mergeRows(alone);
                 return warehouse.transactions().uncommittedBytes(session) - before;
             } finally {
                 session.execute("ROLLBACK");
@@ -215,55 +239,35 @@ final class MergeTransaction {
         }
     }
 
-    private Optional<List<Merge.Result>> apply() throws SQLException {
-        for (Map.Entry<TableMerge, Session.Action> work : ddl.entrySet()) {
-            inProgress = work.getKey();
-            work.getValue().run(session);
-        }
-        inProgress = null;
-        if (!ddl.isEmpty()) {
-            warehouse.transactions().resumeAfterDdl(session);
-        }
+    private Optional<List<Merge.Result>> apply(int statementsAtOnce) throws SQLException {
+        runner.allowAtOnce(statementsAtOnce);
         writeAhead.run();
-        inProgress = null;
+        runner.setInProgress(null);
         if (!control.installation().claim(merge)) {
             return Optional.empty();
         }
-        for (TableMerge table : tables) {
-            inProgress = table;
-            table.open();
-            cascades.add(table);
-        }
-        inProgress = null;
+        phases.open(tables);
+        runner.inTurn(tables, cascades::add);
         cascades.derive();
-        List<Merge.Result> results = new ArrayList<>();
-        for (TableMerge table : tables) {
-            inProgress = table;
-            results.add(table.apply(merge.upTo().offset()));
-            cascades.checkRepair(table, results.getLast());
-        }
-        inProgress = null;
+        phases.mergeRows(tables);
+        runner.inTurn(tables, cascades::checkRepair);
+        phases.record(tables);
         moveWatermarks();
-        for (TableMerge table : withJournals()) {
-            inProgress = table;
-            table.prune(merge.upTo().offset());
-        }
-        inProgress = null;
-        return Optional.of(results);
+        withJournals().stream()
+                .filter(table -> history.needsPruning(merge, table))
+                .forEach(pruned::add);
+        runner.together(
+                pruned,
+                table -> control.generations()
+                        .pruneJournal(
+                                table.sql(), merge.upTo().offset(), table.step().kept()));
+        return Optional.of(tables.stream().map(TableMerge::result).toList());
     }
 
     private void moveWatermarks() throws SQLException {
-        List<Generation> merged = withJournals().stream()
-                .map(table -> table.mapping().generation())
-                .toList();
-        try {
-            if (!merged.isEmpty()) {
-                control.generations().moveWatermarks(merge, merged);
-            }
-        } catch (SQLTransientException e) {
-            // Some statements may have been committed one by one, and a cascade cannot be derived twice.
-            cascades.giveUp();
-            throw e;
+        List<Merge.Step> merged = withJournals().stream().map(TableMerge::step).toList();
+        if (!merged.isEmpty()) {
+            control.generations().moveWatermarks(merge, merged);
         }
     }
 
@@ -306,18 +310,24 @@ final class MergeTransaction {
 
         @Override
         public boolean renamesLoadTable() {
-            return table.renamesLoadTable();
+            return table.ddl().renameLoadTable().isPresent();
         }
 
         @Override
         public void markInProgress(boolean alone) {
-            inProgress = table;
+            runner.setInProgress(table);
             isAlone = alone;
         }
 
         @Override
         public Merge.Result mergeCopies(TableMapping copies) throws SQLException {
-            return table.mergeCopies(copies, merge.upTo().offset());
+            // A runner of its own leaves the failures attributed to this table.
+            MergePhases onCopies =
+                    new MergePhases(control, phases.registry(), new TableRunner(session, warehouse, Set.of()));
+            List<TableMerge> alone = List.of(table.on(copies));
+            onCopies.open(alone);
+            onCopies.mergeRows(alone);
+            return alone.getFirst().result();
         }
 
         @Override

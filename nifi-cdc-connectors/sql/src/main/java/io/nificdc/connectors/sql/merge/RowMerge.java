@@ -2,7 +2,6 @@ package io.nificdc.connectors.sql.merge;
 
 import io.nificdc.api.destination.ComparisonRequest;
 import io.nificdc.api.destination.Merge;
-import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.Column;
 import io.nificdc.connectors.sql.schema.TargetTable;
 import java.sql.SQLException;
@@ -14,7 +13,7 @@ interface RowMerge {
     /** Returns the columns that must compare byte for byte. */
     List<Column> compared();
 
-    /** Returns the columns whose lowest and highest changed values make up the {@code range} of the methods below. */
+    /** Returns the columns whose lowest and highest changed values make up {@link JournalExtent#range}. */
     List<Column> rangeColumns();
 
     /**
@@ -24,7 +23,7 @@ interface RowMerge {
     void publish(Merge.Preparation.Snapshot snapshot, TargetTable before, boolean masked) throws SQLException;
 
     /** Applies the changes, and returns how many rows they touched. */
-    long apply(String changes, Object[] range) throws SQLException;
+    long apply(String changes, JournalExtent extent) throws SQLException;
 
     /**
      * Compares the table, which has all changes up to an offset, with a scan, and repairs it if the request says so.
@@ -34,8 +33,8 @@ interface RowMerge {
             throws SQLException;
 
     /**
-     * Call this after the changes have been applied. Throws {@link TableException} if a policy hides rows that they
-     * wrote.
+     * Returns an expression that counts the rows of these applied changes that a policy hides, unless {@link #apply}
+     * notices such rows itself. Its parameters are {@link JournalExtent#range}.
      */
-    long countLiveRows(String changes, Object[] range) throws SQLException;
+    Optional<String> hiddenRowCount(String changes);
 }

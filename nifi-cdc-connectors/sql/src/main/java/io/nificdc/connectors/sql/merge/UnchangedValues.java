@@ -27,12 +27,13 @@ final class UnchangedValues {
     /** The indexes of the columns that some change leaves out. */
     private final Set<Integer> indexes = new TreeSet<>();
 
-    UnchangedValues(Session session, TableMapping mapping, MergeSql sql, String changes) throws SQLException {
+    UnchangedValues(Session session, TableMapping mapping, MergeSql sql, String changes, JournalExtent extent)
+            throws SQLException {
         this.session = session;
         this.mapping = mapping;
         this.sql = sql;
         this.changes = changes;
-        if (mapping.spec().schema().sparse()) {
+        if (extent.leavesValuesOut()) {
             session.query(
                             "SELECT DISTINCT " + UNCHANGED + " FROM " + changes + " WHERE " + UNCHANGED
                                     + " IS NOT NULL",

@@ -38,7 +38,7 @@ public final class SqlReplicatedTables implements ReplicatedTables, TableAdmin {
 
     @Override
     public Map<TableId, Integer> ownedTables() {
-        return executor.call(session -> executor.exists(session, ControlTables.INSTALLATION)
+        return executor.call(session -> executor.exists(session, ControlTables.installationName(warehouse.dialect()))
                 ? executor.control(session).owners().ownedTables()
                 : Map.of());
     }

@@ -8,6 +8,7 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
@@ -51,8 +52,12 @@ final class StoredCopies {
         this.dialect = warehouse.dialect();
         ControlTables control = new ControlTables(session, dialect);
         List<TableMapping> merged = control.generations().mergedMappings(source);
-        for (Map.Entry<TableId, TableSchema> target :
-                control.owners().targets(source).entrySet()) {
+        Map<TableId, TableSchema> targets = control.owners().targets(source);
+        targets.keySet()
+                .removeAll(new TableRegistry(session, warehouse)
+                        .otherOwners(List.copyOf(targets.keySet()))
+                        .keySet());
+        for (Map.Entry<TableId, TableSchema> target : targets.entrySet()) {
             addWithArchives(target.getKey(), target.getValue(), merged);
         }
     }
@@ -144,6 +149,14 @@ final class StoredCopies {
         for (Copy copy : copies) {
             if (purge.deletedRows()) {
                 session.execute("DELETE FROM " + dialect.table(copy.name) + " WHERE " + MergeSql.DELETED);
+                for (TableMapping mapping : copy.feeding) {
+                    new ControlTables(session, dialect)
+                            .generations()
+                            .pruneJournal(
+                                    new MergeSql(dialect, warehouse.format(session), mapping),
+                                    Long.MAX_VALUE,
+                                    purge.kept());
+                }
             }
             for (String column : copy.columns.keySet()) {
                 whole &= !purge.columns().contains(ColumnSuffixes.plainName(column)) || drop(copy, column);

@@ -9,6 +9,7 @@ import io.nificdc.api.model.TableSchema;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.control.OwnerTable;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ColumnSuffixes;
 import io.nificdc.connectors.sql.mapping.TableMapping;
@@ -66,21 +67,20 @@ public record ExistingTableAdoption(Session session, Warehouse warehouse, TableM
     }
 
     /**
-     * Only a table with the metadata columns can be a connector's. It is recorded without a key, since its key is
+     * Only a table with the metadata columns can be a connector's, and it must not be registered to another. It is recorded without a key, since its key is
      * unknown, so the next snapshot checks for repeated keys.
      */
     public void own() throws SQLException {
         Map<String, ExistingColumn> existing = warehouse.columns(session, mapping.target());
         ControlTables control = new ControlTables(session, warehouse.dialect());
         if (TargetTable.hasMetadata(existing)
-                && control.owners().owner(mapping.target()).isEmpty()) {
+                && control.owners().owner(mapping.target()).isEmpty()
+                && new TableRegistry(session, warehouse)
+                        .register(List.of(mapping.target()))
+                        .isEmpty()) {
             control.owners()
-                    .setOwner(
-                            mapping,
-                            new OwnerTable.Owner(
-                                    mapping.source(),
-                                    withExcluded(existing.keySet()).withoutKey(),
-                                    0));
+                    .reserve(List.of(new OwnerTable.Ownership(
+                            mapping, withExcluded(existing.keySet()).withoutKey(), 0)));
         }
     }
 
@@ -101,12 +101,7 @@ public record ExistingTableAdoption(Session session, Warehouse warehouse, TableM
     public void fit(TargetTable target) throws SQLException {
         new ControlTables(session, warehouse.dialect())
                 .owners()
-                .setOwner(
-                        mapping,
-                        new OwnerTable.Owner(
-                                mapping.source(),
-                                mapping.schema(),
-                                mapping.generation().number()));
+                .setColumns(List.of(OwnerTable.Ownership.of(mapping, mapping.schema())));
         if (!target.exists()) {
             new TargetColumns(session, warehouse, warehouse.format(session), mapping, Map.of()).createTable();
         }

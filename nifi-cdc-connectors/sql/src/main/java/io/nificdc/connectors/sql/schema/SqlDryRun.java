@@ -7,6 +7,7 @@ import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.control.SqlExecutor;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
@@ -48,6 +49,11 @@ public final class SqlDryRun implements DryRun {
         if (earlier != null) {
             throw TargetTable.taken(mapping, earlier);
         }
+        TableRegistry registry = new TableRegistry(session, warehouse);
+        String otherOwner = registry.otherOwners(List.of(target)).get(target);
+        if (otherOwner != null) {
+            throw registry.refusal(mapping, otherOwner);
+        }
         Map<String, ExistingColumn> columns = warehouse.columns(session, target);
         if (columns.isEmpty()) {
             return List.of(
@@ -57,7 +63,7 @@ public final class SqlDryRun implements DryRun {
         if (!TargetTable.hasMetadata(columns)
                 || (!adopted
                         && warehouse
-                                .columns(session, ControlTables.INSTALLATION)
+                                .columns(session, ControlTables.installationName(warehouse.dialect()))
                                 .isEmpty())) {
             throw TargetTable.foreign(mapping, columns);
         }

@@ -11,6 +11,7 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The current state of a destination table that this connector may write to. */
 public record TargetTable(Map<String, ExistingColumn> columns, OwnerTable.Owner owner) {
@@ -21,7 +22,23 @@ public record TargetTable(Map<String, ExistingColumn> columns, OwnerTable.Owner 
     public static TargetTable inspect(Session session, Warehouse warehouse, TableMapping mapping) throws SQLException {
         ControlTables control = new ControlTables(session, warehouse.dialect());
         Map<String, ExistingColumn> columns = warehouse.columns(session, mapping.target());
-        OwnerTable.Owner owner = control.owners().owner(mapping.target()).orElse(null);
+        return of(
+                control,
+                mapping,
+                columns,
+                control.owners().owner(mapping.target()).orElse(null));
+    }
+
+    /**
+     * Does the checks of {@link #inspect}. The owner must have been read after the columns, because a merge records a
+     * table before it creates it.
+     */
+    public static TargetTable of(
+            ControlTables control,
+            TableMapping mapping,
+            Map<String, ExistingColumn> columns,
+            OwnerTable.@Nullable Owner owner)
+            throws SQLException {
         if (owner != null
                 && !owner.source().equals(mapping.source())
                 && (!columns.isEmpty() || control.generations().hasGenerations(owner.source()))) {

@@ -1,9 +1,13 @@
 package io.nificdc.connectors.sql.staging;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.destination.BulkStaging;
 import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.Staging;
 import io.nificdc.api.destination.StagingTable;
+import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.Generation;
@@ -23,11 +27,17 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Keeps journals and load tables as tables of the warehouse. */
-public final class SqlStaging implements Staging {
+public final class SqlStaging implements Staging, BulkStaging {
+    /** One call drops this many load tables for each statement that can run at once. */
+    private static final int DROPS_IN_A_ROW = 10;
+
     private final Warehouse warehouse;
     private final SqlExecutor executor;
     private final NameMapping naming;
@@ -52,15 +62,66 @@ public final class SqlStaging implements Staging {
 
     @Override
     public void prepare(Generation generation, ReplicationSpec spec) {
-        prepare(generation, spec, (session, mapping, target) -> {
-            if (spec.inheritance() == null) {
-                session.execute(dialect.createOwnTable(
-                        mapping.load(dialect), mapping.schema().load()));
+        prepare(
+                generation,
+                spec,
+                (session, mapping, target) -> new StagingTables(session, warehouse).createLoadTables(List.of(mapping)));
+    }
+
+    @Override
+    public Set<Generation> prepare(Map<Generation, ReplicationSpec> specs) {
+        Map<TableId, TableMapping> byTarget = new LinkedHashMap<>();
+        specs.forEach((generation, spec) -> {
+            try {
+                TableMapping mapping = checkedMapping(generation, spec);
+                byTarget.putIfAbsent(dialect.fold(mapping.target()), mapping);
+            } catch (TableException refusal) {
+                leaveForLater(refusal);
+            }
+        });
+        return inBulk(staging -> {
+            List<StagingTables.Inspected> inspected =
+                    staging.inspect(List.copyOf(byTarget.values()), SqlStaging::leaveForLater);
+            List<TableMapping> mappings =
+                    inspected.stream().map(StagingTables.Inspected::mapping).toList();
+            warehouse.transactions().runDdl(staging.session(), unused -> {
+                staging.createJournals(inspected);
+                staging.createLoadTables(mappings);
+            });
+            return mappings.stream().map(TableMapping::generation).collect(toSet());
+        });
+    }
+
+    @Override
+    public Set<Generation> dropLoadTables(List<Generation> published) {
+        return inBulk(staging -> staging.dropLoadTables(
+                published, DROPS_IN_A_ROW * warehouse.statementLimits().concurrent()));
+    }
+
+    @FunctionalInterface
+    private interface BulkWork {
+        Set<Generation> run(StagingTables staging) throws SQLException;
+    }
+
+    /** Returns no generation after a failure. The engine then repeats the work for each table, and so learns whose it is. */
+    private Set<Generation> inBulk(BulkWork work) {
+        executor.upgrade();
+        return executor.call(session -> {
+            try {
+                return work.run(new StagingTables(session, warehouse));
+            } catch (SQLException e) {
+                leaveForLater(e);
+                return Set.of();
             }
         });
     }
 
-    void prepare(Generation generation, ReplicationSpec spec, ExtraSetup setup) {
+    private static void leaveForLater(Exception failure) {
+        ErrorLog.log(SqlStaging.class, "Some tables will be handled one at a time", failure);
+    }
+
+    /** Throws {@link TableException} if the table's names or types do not fit the warehouse. */
+    private TableMapping checkedMapping(Generation generation, ReplicationSpec spec) {
         TableMapping mapping = naming.mapping(generation, spec);
         mapping.requireDistinctNames(dialect);
         Map<String, ColumnType.Kind> unsupported = warehouse.valueRange().unsupportedColumns(spec.schema());
@@ -68,13 +129,21 @@ public final class SqlStaging implements Staging {
             throw TableException.reloadAsText(generation.table(), unsupported);
         }
         tables.restartPurge(generation.table());
+        return mapping;
+    }
+
+    void prepare(Generation generation, ReplicationSpec spec, ExtraSetup setup) {
+        TableMapping mapping = checkedMapping(generation, spec);
         executor.upgrade();
         executor.run(session -> {
             try {
-                TargetTable target = TargetTable.inspect(session, warehouse, mapping);
-                session.transact(unused -> {
-                    create(session, mapping, target);
-                    setup.run(session, mapping, target);
+                StagingTables staging = new StagingTables(session, warehouse);
+                List<StagingTables.Inspected> inspected = staging.inspect(List.of(mapping), refusal -> {
+                    throw refusal;
+                });
+                warehouse.transactions().runDdl(session, unused -> {
+                    staging.createJournals(inspected);
+                    setup.run(session, mapping, inspected.getFirst().target());
                 });
             } catch (SQLException e) {
                 throw switch (warehouse.classify(e)) {
@@ -101,25 +170,6 @@ public final class SqlStaging implements Staging {
     @FunctionalInterface
     interface ExtraSetup {
         void run(Session session, TableMapping mapping, TargetTable target) throws SQLException;
-    }
-
-    /** The control row is written first, so that no table is ever left without one. */
-    private void create(Session session, TableMapping mapping, TargetTable target) throws SQLException {
-        executor.control(session).generations().record(mapping);
-        // A correct owner is left as it is, because a merge may have published the table since it was inspected.
-        if (executor.control(session)
-                .owners()
-                .owner(mapping.target())
-                .filter(owner -> owner.source().equals(mapping.source()))
-                .isEmpty()) {
-            executor.control(session).owners().setOwner(mapping, target.owner());
-        }
-        session.execute(dialect.createSchema(mapping.target().schema()));
-        TableId journal = mapping.journal(dialect);
-        if (!journal.schema().equals(mapping.target().schema())) {
-            session.execute(dialect.createSchema(journal.schema()));
-        }
-        session.execute(dialect.createOwnTable(journal, mapping.schema().journal()));
     }
 
     @Override

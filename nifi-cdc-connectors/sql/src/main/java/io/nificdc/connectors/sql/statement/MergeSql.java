@@ -97,12 +97,13 @@ public final class MergeSql {
     }
 
     /**
-     * Returns a query for the last offset, the offset of the last TRUNCATE, and the lowest and highest value of each
+     * Returns a query for the last offset, the offset of the last TRUNCATE, the numbers of deletes and of changes that leave values out, and the lowest and highest value of each
      * range column.
      */
     public String extent(long after, long upTo, List<Column> rangeColumns) {
         return "SELECT max(" + OFFSET + "), max(CASE WHEN " + IS_DELETE + " IS NULL AND " + ORDINAL + " >= 0 THEN "
-                + OFFSET + " END)"
+                + OFFSET + " END), count(CASE WHEN " + IS_DELETE + " THEN 1 END), "
+                + (mapping.spec().schema().sparse() ? "count(" + Quotes.name(TableSchema.UNCHANGED) + ")" : "0")
                 + quoted(rangeColumns).stream()
                         .map(key -> ", CAST(min(" + key + ") AS VARCHAR), CAST(max(" + key + ") AS VARCHAR)")
                         .collect(joining())

@@ -13,13 +13,12 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.control.ControlValues;
 import io.nificdc.connectors.sql.dialect.Dialect;
-import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.mapping.NameMapping;
+import io.nificdc.connectors.sql.statement.SqlLists;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,9 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates the view that shows analysts the state of each table, and writes the table behind it. */
 public final class StatusView {
-    private static final TableId VIEW = new TableId(ConnectorSchemas.CONTROL, "STATUS");
-    private static final TableId STATES = new TableId(ConnectorSchemas.CONTROL, "TABLE_STATES");
-    private static final int ROWS_AT_A_TIME = 100;
+    private static final String STATES = "TABLE_STATES";
 
     private final Session session;
     private final Dialect dialect;
@@ -43,7 +40,7 @@ public final class StatusView {
         this.dialect = dialect;
         this.naming = naming;
         this.control = new ControlTables(session, dialect);
-        this.states = dialect.table(STATES);
+        this.states = dialect.table(dialect.controlTable(STATES));
     }
 
     void write(StatusUpdate status) throws SQLException {
@@ -57,9 +54,7 @@ public final class StatusView {
             if (status.replacesAll()) {
                 session.execute("DELETE FROM " + states);
             }
-            List<StatusUpdate.Row> rows = status.rows();
-            for (int from = 0; from < rows.size(); from += ROWS_AT_A_TIME) {
-                List<StatusUpdate.Row> some = rows.subList(from, Math.min(rows.size(), from + ROWS_AT_A_TIME));
+            for (List<StatusUpdate.Row> some : SqlLists.perStatement(status.rows())) {
                 if (!status.replacesAll()) {
                     delete(some);
                 }
@@ -70,13 +65,16 @@ public final class StatusView {
 
     /** Returns nothing for format 1, which does not store known defects. */
     static Map<TableId, KnownDefects> defects(Session session, Warehouse warehouse) throws SQLException {
-        if (!warehouse.columns(session, STATES).containsKey("DAMAGE")) {
+        if (!warehouse
+                .columns(session, warehouse.dialect().controlTable(STATES))
+                .containsKey("DAMAGE")) {
             return Map.of();
         }
         return session
                 .query(
                         "SELECT SOURCE_SCHEMA, SOURCE_TABLE, DAMAGE FROM "
-                                + warehouse.dialect().table(STATES) + " WHERE DAMAGE IS NOT NULL",
+                                + warehouse.dialect().table(warehouse.dialect().controlTable(STATES))
+                                + " WHERE DAMAGE IS NOT NULL",
                         row -> Map.entry(
                                 new TableId(row.getString(1), row.getString(2)),
                                 ControlValues.fromJson(row.getString(3), ModelCodecs.KNOWN_DEFECTS)))
@@ -97,19 +95,24 @@ public final class StatusView {
      * grants.
      */
     public static void upgrade(Session session, Dialect dialect) throws SQLException {
-        session.execute("DROP TABLE IF EXISTS " + dialect.table(STATES));
+        session.execute("DROP TABLE IF EXISTS " + dialect.table(dialect.controlTable(STATES)));
         createTable(session, dialect);
         replaceView(session, dialect);
     }
 
+    /** Only the view in the shared control schema shows topics, as that is where their records are. */
     private static void replaceView(Session session, Dialect dialect) throws SQLException {
-        session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(TopicStates.TABLE) + " ("
-                + TopicStates.columns(dialect) + ")");
-        session.execute(dialect.replaceView(VIEW) + " AS " + query() + " UNION ALL " + TopicStates.QUERY);
+        String query = query(dialect);
+        if (dialect.controlSchema().equals(TopicStates.TABLE.schema())) {
+            session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(TopicStates.TABLE) + " ("
+                    + TopicStates.columns(dialect) + ")");
+            query += " UNION ALL " + TopicStates.QUERY;
+        }
+        session.execute(dialect.replaceView(dialect.controlTable("STATUS")) + " AS " + query);
     }
 
     private static void createTable(Session session, Dialect dialect) throws SQLException {
-        session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(STATES)
+        session.execute("CREATE TABLE IF NOT EXISTS " + dialect.table(dialect.controlTable(STATES))
                 + " (SOURCE_SCHEMA %1$s, SOURCE_TABLE %1$s, TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, STATE %1$s, FOLLOWS_MERGES %2$s, SOURCE_POSITION %1$s, SOURCE_TIME %3$s, LAST_ERROR %1$s, HEALTH %1$s, CONDITIONS %1$s, CHECKED_AT %3$s, DAMAGE %1$s)"
                         .formatted(
                                 dialect.type(ColumnType.TEXT),
@@ -121,20 +124,21 @@ public final class StatusView {
      * Each merge checks the conditions and updates the installation row, so unchanged rows take their position and
      * times from that row.
      */
-    private static String query() {
+    private static String query(Dialect dialect) {
         return "SELECT t.SOURCE_SCHEMA, t.SOURCE_TABLE, t.TARGET_SCHEMA, t.TARGET_TABLE, t.STATE,"
                 + " CASE WHEN t.FOLLOWS_MERGES THEN i.MERGED_POSITION ELSE t.SOURCE_POSITION END AS SOURCE_POSITION,"
                 + " CASE WHEN t.FOLLOWS_MERGES THEN i.SOURCE_TIME ELSE t.SOURCE_TIME END AS SOURCE_TIME,"
                 + " CASE WHEN t.FOLLOWS_MERGES THEN i.CURRENT_AT ELSE t.SOURCE_TIME END AS CURRENT_AT,"
                 + " t.LAST_ERROR, t.HEALTH, t.CONDITIONS,"
                 + " CASE WHEN i.CURRENT_AT > t.CHECKED_AT THEN i.CURRENT_AT ELSE t.CHECKED_AT END AS CHECKED_AT FROM "
-                + Dialect.inView(STATES) + " AS t, " + Dialect.inView(ControlTables.INSTALLATION) + " AS i";
+                + Dialect.inView(dialect.controlTable(STATES)) + " AS t, "
+                + Dialect.inView(ControlTables.installationName(dialect)) + " AS i";
     }
 
     private void delete(List<StatusUpdate.Row> rows) throws SQLException {
         session.execute(
-                "DELETE FROM " + states + " WHERE (SOURCE_SCHEMA, SOURCE_TABLE) IN ("
-                        + String.join(", ", Collections.nCopies(rows.size(), "(?, ?)")) + ")",
+                "DELETE FROM " + states + " WHERE (SOURCE_SCHEMA, SOURCE_TABLE) IN (" + SqlLists.repeat("(?, ?)", rows)
+                        + ")",
                 rows.stream()
                         .flatMap(row ->
                                 Stream.of(row.table().schema(), row.table().name()))
@@ -164,8 +168,6 @@ public final class StatusView {
             parameters.add(
                     row.defects().equals(KnownDefects.NONE) ? null : ModelCodecs.KNOWN_DEFECTS.toJson(row.defects()));
         }
-        session.execute(
-                "INSERT INTO " + states + " VALUES " + String.join(", ", Collections.nCopies(rows.size(), values)),
-                parameters.toArray());
+        session.execute("INSERT INTO " + states + " VALUES " + SqlLists.repeat(values, rows), parameters.toArray());
     }
 }

@@ -102,6 +102,7 @@ public final class SqlTopicTable implements TopicTable {
     @Override
     public String preview(String topic, Masks masks) {
         try (Session session = warehouse.connect()) {
+            warehouse.topics().checkTopics(session);
             rememberedMasks.check(session, topic, masks);
             return warehouse.columns(session, name).isEmpty()
                     ? create(warehouse.format(session))

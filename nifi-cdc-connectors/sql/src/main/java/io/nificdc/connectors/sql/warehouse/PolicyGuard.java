@@ -33,8 +33,8 @@ public interface PolicyGuard {
      * Returns the count behind {@link #requireVisible} as an expression, for a caller that has a query to run anyway.
      * Its parameters are those of {@link KeyedSql#inKeyRange}, and its value goes to {@link #requireNoneHidden}.
      */
-    default String hiddenRowCount(KeyedSql sql, String written) {
-        return "0";
+    default Optional<String> hiddenRowCount(KeyedSql sql, String written) {
+        return Optional.empty();
     }
 
     default void requireNoneHidden(TableMapping mapping, long hiddenRows) {}

@@ -6,6 +6,9 @@ import java.sql.SQLException;
 
 /** What a {@link Warehouse} needs in order to load Kafka topics. */
 public interface TopicSupport {
+    /** Throws if the login cannot load topics. It creates nothing. */
+    default void checkTopics(Session session) throws SQLException {}
+
     /** Creates the schema for a topic's new table, and forgets the offsets of any earlier table with the same name. */
     void prepareTopicTable(Session session, TableId table) throws SQLException;
 

@@ -5,8 +5,16 @@ import java.sql.SQLException;
 
 /** How a warehouse's transactions behave, where a merge has to allow for it. */
 public interface TransactionRules {
-    /** Makes sure that a transaction is open after the merge's DDL, which some warehouses commit on their own. */
-    void resumeAfterDdl(Session session) throws SQLException;
+    /** Runs DDL and the statements that go with it. They are one transaction only where DDL can be part of one. */
+    void runDdl(Session session, Session.Action ddl) throws SQLException;
+
+    /** Runs a merge's DDL and then its transaction, which includes the DDL where the warehouse allows that. */
+    <T> T runMerge(Session session, Session.Action ddl, Session.Work<T> transaction) throws SQLException;
+
+    /** Returns how many statements a merge's transaction may run at once. Call this before {@link #runMerge}. */
+    default int concurrentStatements(Session session) throws SQLException {
+        return 1;
+    }
 
     /** Returns false only if the query has no rows now, and cannot get any before the open transaction ends. */
     boolean mayHaveRows(Session session, String query) throws SQLException;

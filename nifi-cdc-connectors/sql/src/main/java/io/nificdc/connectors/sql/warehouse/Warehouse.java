@@ -3,6 +3,7 @@ package io.nificdc.connectors.sql.warehouse;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.ControlStore;
 import io.nificdc.api.destination.Maintenance;
+import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
@@ -43,14 +44,39 @@ public interface Warehouse extends AutoCloseable {
 
     String uri();
 
+    /** Checks that the warehouse can be written, and creates nothing. */
     List<CheckResult> check();
+
+    /** Runs the checks of NiFi's Verify button, which may create objects if they remove them again. */
+    default List<CheckResult> verify() {
+        return check();
+    }
 
     /** See {@link ControlStore#hasVanished}. */
     boolean hasVanished();
 
     Dialect dialect();
 
+    /** Returns the same database for a connector whose control tables are in another schema. */
+    default Warehouse withControlSchema(String schema) {
+        throw new UnavailableException(uri() + " cannot hold the records of a connector with the Control Schema "
+                + schema + ". Clear the connector's state");
+    }
+
     ValueRange valueRange();
+
+    default StatementLimits statementLimits() {
+        return StatementLimits.ONE_AT_A_TIME;
+    }
+
+    default WritePacing writePacing() {
+        return WritePacing.IMMEDIATE;
+    }
+
+    /** See {@link Destination#warnings}. */
+    default List<String> warnings() {
+        return List.of();
+    }
 
     TransactionRules transactions();
 
@@ -92,6 +118,11 @@ public interface Warehouse extends AutoCloseable {
      */
     default String grantAdvice(TableId controlTable) {
         return "";
+    }
+
+    /** Creates a schema that holds only journals and load tables, whose values no policy masks. */
+    default void createStagingSchema(Session session, String schema) throws SQLException {
+        session.execute(dialect().createSchema(schema));
     }
 
     /** Copies a destination table under another name, unless a table has that name already. */

@@ -3,12 +3,14 @@ package io.nificdc.connectors.snowflake.load.classic;
 import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.JavaValues;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
+import io.nificdc.api.model.TableSchema;
 import io.nificdc.api.model.ValueLimit;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.snowflake.load.ChannelRefusedException;
@@ -27,8 +29,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import net.snowflake.ingest.internal.net.snowflake.client.jdbc.telemetryOOB.TelemetryService;
 import net.snowflake.ingest.streaming.OpenChannelRequest;
@@ -49,6 +54,8 @@ public final class ClassicChannels implements Channels {
     /** The SDK needs a map for each row, so rows are handed over in small groups to bound the memory. */
     private static final int VALUES_PER_INSERT = 20_000;
 
+    private static final int OPENS_BEFORE_NEW_CLIENT = 5;
+
     private static final Set<String> BAD_ROW = Stream.of(
                     ErrorCode.INVALID_FORMAT_ROW, ErrorCode.INVALID_VALUE_ROW, ErrorCode.MAX_ROW_SIZE_EXCEEDED)
             .map(ErrorCode::getMessageCode)
@@ -68,6 +75,9 @@ public final class ClassicChannels implements Channels {
     private final Map<String, Object> settings = new HashMap<>(SDK_SETTINGS);
     private @Nullable SnowflakeStreamingIngestClient client;
 
+    /** How often each channel has been opened since any channel last committed rows. */
+    private final Map<String, Integer> openedWithoutCommit = new ConcurrentHashMap<>();
+
     public ClassicChannels(SnowflakeLogin login) {
         this(login, Duration.ofSeconds(1), false);
     }
@@ -84,12 +94,15 @@ public final class ClassicChannels implements Channels {
     }
 
     @Override
-    public boolean takes(RowSize largest) {
+    public boolean takes(TableSchema schema, RowSize largest) {
         return largest.bytes() <= MAX_ROW_BYTES && largest.binaryBytes() <= MAX_BINARY_BYTES;
     }
 
     @Override
     public Channel open(TableId table, String name) throws SQLException {
+        if (openedWithoutCommit.merge(table + "/" + name, 1, Integer::sum) > OPENS_BEFORE_NEW_CLIENT) {
+            discardClient();
+        }
         try {
             SnowflakeStreamingIngestClient opener = client();
             return new Open(
@@ -105,6 +118,23 @@ public final class ClassicChannels implements Channels {
             throw ExceptionUtils.hasCause(e, IOException.class)
                     ? translate(e)
                     : new ChannelRefusedException(table, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The SDK keeps the account's stage for life, so after a failover all its channels fail until there is a new client. */
+    private synchronized void discardClient() {
+        SnowflakeStreamingIngestClient old = client;
+        client = null;
+        openedWithoutCommit.clear();
+        if (old != null) {
+            // Closing waits for uploads that may never end.
+            Thread.ofPlatform().daemon().start(() -> {
+                try {
+                    old.close();
+                } catch (Exception e) {
+                    ErrorLog.log(ClassicChannels.class, "An old streaming client could not be closed", e);
+                }
+            });
         }
     }
 
@@ -143,10 +173,11 @@ public final class ClassicChannels implements Channels {
         String read(Column column, byte[] utf8) throws SQLException;
     }
 
-    private static final class Open implements Channel {
+    private final class Open implements Channel {
         private final SnowflakeStreamingIngestClient client;
         private final SnowflakeStreamingIngestChannel channel;
-        private boolean flushed;
+        private final AtomicBoolean needsFlush = new AtomicBoolean();
+        private volatile @Nullable String lastSent;
 
         Open(SnowflakeStreamingIngestClient client, SnowflakeStreamingIngestChannel channel) {
             this.client = client;
@@ -178,13 +209,14 @@ public final class ClassicChannels implements Channels {
             try (RowReader rows = batch.open()) {
                 while (rows.nextRow()) {
                     if (maps.size() * columns.size() >= valuesPerInsert) {
-                        channel.insertRows(maps, "part of " + token);
+                        channel.insertRows(maps, PART_OF + token);
                         maps.clear();
                     }
                     maps.add(read(rows, columns, names, texts));
                 }
                 channel.insertRows(maps, token);
-                flushed = false;
+                lastSent = token;
+                needsFlush.set(true);
             } catch (SFException e) {
                 throw translate(e);
             }
@@ -206,13 +238,21 @@ public final class ClassicChannels implements Channels {
             return row;
         }
 
+        private @Nullable String latestToken() {
+            String token = channel.getLatestCommittedOffsetToken();
+            if (token != null && token.equals(lastSent)) {
+                openedWithoutCommit.clear();
+            }
+            return token;
+        }
+
         @Override
         public Progress progress() throws SQLException {
             if (!channel.isValid()) {
                 throw new SQLTransientException("a channel must be opened again");
             }
             try {
-                return new Progress(channel.getLatestCommittedOffsetToken(), 0, "");
+                return new Progress(latestToken(), 0, "");
             } catch (SFException e) {
                 throw translate(e);
             }
@@ -220,14 +260,13 @@ public final class ClassicChannels implements Channels {
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // A flush that fails invalidates the channel.
-        public boolean hasCommitted(String token) throws SQLException {
+        public Optional<String> committedToken() throws SQLException {
             try {
                 // The flush comes only now, so that batches that were sent together share one upload.
-                if (!flushed) {
-                    flushed = true;
+                if (needsFlush.getAndSet(false)) {
                     client.flush();
                 }
-                return token.equals(channel.getLatestCommittedOffsetToken());
+                return Optional.ofNullable(latestToken());
             } catch (SFException e) {
                 throw translate(e);
             }

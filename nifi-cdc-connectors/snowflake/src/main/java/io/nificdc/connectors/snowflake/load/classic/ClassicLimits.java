@@ -14,12 +14,8 @@ public final class ClassicLimits {
     }
 
     /** Iceberg version 0 stands for a standard table. */
-    public static boolean supportsIceberg(int version) {
-        return version < 3;
-    }
-
     public static void requireIceberg(int version) throws SQLException {
-        if (!supportsIceberg(version)) {
+        if (version >= 3) {
             throw new SQLException(
                     "Snowpipe Streaming Classic cannot write Iceberg version 3. Set Ingestion Method to Automatic");
         }
