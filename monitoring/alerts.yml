@@ -57,7 +57,7 @@ groups:
           summary: A copy has been behind its source for an hour. See View State of Monitor Replication.
 
       - alert: CdcLag
-        # The mean lag in seconds. Keep the limit above the longest pause of Merge Task Schedule CRON.
+        # The mean lag in seconds. Keep the limit above Minimum Merge Interval and the longest pause of Merge Task Schedule CRON.
         expr: >
           nifi_processor_counters{counter_name="Lag seconds seen"}
           / ignoring (counter_name) nifi_processor_counters{counter_name="Looks"} > 900

@@ -99,7 +99,7 @@ final class DuckDbTranslation {
     private String name(List<String> name) {
         if (name.size() == 2
                 && database.tables.containsKey(new TableId(name.getFirst(), name.getLast()))
-                && sql.peek(0).is("AS")) {
+                ) {
             // A view names the tables of its own database without the database's name.
             return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
         }
