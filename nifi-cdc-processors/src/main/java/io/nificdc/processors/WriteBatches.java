@@ -90,6 +90,15 @@ public abstract class WriteBatches extends CdcProcessor {
     }
 
     private boolean store(ProcessSession session, ProcessSessionFactory sessions) {
+        int taken = pipeline.step(() -> submitQueued(sessions));
+        // A queue that returns no FlowFile may still hold penalized ones.
+        if (taken == 0 && pipeline.isIdle() && session.getQueueSize().getObjectCount() == 0) {
+            writer.queueIsEmpty();
+        }
+        return taken > 0;
+    }
+
+    private int submitQueued(ProcessSessionFactory sessions) {
         int taken = 0;
         for (long bytes = 0; taken < MAX_BATCHES && bytes < Batch.TARGET_BYTES; taken++) {
             ProcessSession own = sessions.createSession();
@@ -102,15 +111,10 @@ public abstract class WriteBatches extends CdcProcessor {
             pipeline.submit(() -> begin(own, flowFile), new Router(own, flowFile, destinationUri));
             pipeline.deliverEnded();
         }
-        pipeline.settle();
-        // A queue that returns no FlowFile may still hold penalized ones.
-        if (taken == 0 && pipeline.isIdle() && session.getQueueSize().getObjectCount() == 0) {
-            writer.queueIsEmpty();
-        }
-        return taken > 0;
-    }
+        return taken;
+}
 
-    private BatchWriter.Write begin(ProcessSession session, FlowFile flowFile) {
+private BatchWriter.Write begin(ProcessSession session, FlowFile flowFile) {
         String batchId;
         try {
             batchId = Attributes.required(flowFile, Attributes.BATCH_ID);

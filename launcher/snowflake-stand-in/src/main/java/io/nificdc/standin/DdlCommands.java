@@ -1,5 +1,7 @@
 package io.nificdc.standin;
 
+import io.nificdc.connectors.jdbc.Quotes;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -34,6 +36,11 @@ record DdlCommands(Database database, Session engine, SqlTokens sql) {
             database.schemas.remove(schema);
             database.batchStages.remove(schema);
             database.schemaUsers.remove(schema);
+        } else if (sql.accept("GRANT OWNERSHIP ON SCHEMA")) {
+            Set<String> users = database.usersOf(sql.dottedName());
+            sql.expect("TO ROLE " + Quotes.name(Settings.ROLE) + " REVOKE CURRENT GRANTS");
+            sql.expectEnd();
+            users.clear();
         } else if (sql.accept("REVOKE ALL PRIVILEGES ON SCHEMA")) {
             Set<String> users = database.usersOf(sql.dottedName());
             sql.expect("FROM ROLE");

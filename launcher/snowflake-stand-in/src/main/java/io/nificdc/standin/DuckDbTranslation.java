@@ -69,6 +69,12 @@ final class DuckDbTranslation {
         return "SELECT 1 FROM " + join + " GROUP BY " + parts.get(using - 1) + ".rowid HAVING count(*) > 1";
     }
 
+    /** Returns a query that counts the source rows of a MERGE. */
+    String countSourceRows() {
+        List<String> head = parts.subList(0, parts.indexOf("WHEN"));
+        return "SELECT count(*) FROM " + String.join(" ", head.subList(head.indexOf("USING") + 1, head.lastIndexOf("ON")));
+    }
+
     private String next() {
         SqlTokens.Token token = sql.peek(0);
         boolean isWord = token.kind() == SqlTokens.Kind.WORD;

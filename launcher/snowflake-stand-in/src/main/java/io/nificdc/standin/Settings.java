@@ -87,6 +87,9 @@ public final class Settings {
     /** The roles that get USAGE on each schema that is created in the database. */
     public final Set<String> rolesWithFutureGrants = new CopyOnWriteArraySet<>();
 
+    /** Whether those roles get OWNERSHIP, and not USAGE. */
+    public volatile boolean futureGrantsAreOwnership;
+
     /** Snowpipe's API acts with this role, and finds no pipe unless it is {@link #ROLE}. */
     public volatile String defaultRole = ROLE;
 

@@ -10,7 +10,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Runs the statements of one login, each with its delay. Several can run at once. */
 final class UserSession implements AutoCloseable {
     private static final Set<String> CONTROL = Set.of("BEGIN", "COMMIT", "ROLLBACK");
-    private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP", "REVOKE");
+    private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP", "GRANT", "REVOKE");
     private static final Set<String> LOCKING = Set.of("UPDATE", "DELETE", "MERGE");
 
     final String queryTag;
@@ -153,11 +153,12 @@ final class UserSession implements AutoCloseable {
         }
         return database.warehouse.run(() -> {
             long began = System.nanoTime();
+            long sourceRows = verb.equals("MERGE") && !latency().isNone() ? scope.run(engine -> engine.queryLong(statement.countSourceRows())) : 0;
             long changed = scope.run(engine -> new DuckDbStatements(engine).write(verb, statement));
             Latency.await(
                     began,
                     verb.equals("MERGE")
-                            ? latency().of(Latency.Step.MERGE).plus(latency().of(Latency.Step.MERGED_ROW, changed))
+                            ? latency().of(Latency.Step.MERGE).plus(latency().of(Latency.Step.MERGED_ROW, sourceRows))
                             : latency().of(Latency.Step.DML));
             return StatementResult.count(StatementResult.MERGE, "number of rows", changed);
         });

@@ -126,7 +126,7 @@ public final class Merger {
         rulePersister.persist(state);
         if (maintainedAfter != state.merges()) {
             maintainedAfter = state.merges();
-            destination.maintenance().ifPresent(Maintenance::run);
+            destination.maintenance().ifPresent(maintenance -> maintain(maintenance, state));
         }
         if (state.isRereading()) {
             status.writeChanges(state);
@@ -163,6 +163,11 @@ public final class Merger {
             }
         }
         return Optional.empty();
+    }
+
+    private static void maintain(Maintenance maintenance, ConnectorState state) {
+        maintenance.run();
+        maintenance.prune(() -> state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream().collect(toMap(TableState::generation, table -> state.retainedRows(table.table()))));
     }
 
     /**

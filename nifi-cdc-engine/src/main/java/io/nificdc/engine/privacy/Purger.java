@@ -246,10 +246,8 @@ public final class Purger {
                     retained.erasedColumns(),
                     retained.erasedFields(),
                     task.hard,
-                    Optional.ofNullable(state.tables().get(table))
-                            .map(listed -> listed.verification().retainedRows())
-                            .orElse(Merge.RetainedRows.NOTHING));
-            if (!purge.isEmpty() && !admin.purge(purge)) {
+                    state.retainedRows(table));
+if (!purge.isEmpty() && !admin.purge(purge)) {
                 return false;
             }
             if (!retained.erased().isEmpty()) {

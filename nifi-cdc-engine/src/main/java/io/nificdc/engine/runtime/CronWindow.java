@@ -64,7 +64,7 @@ public final class CronWindow {
      * second, that one can still open it. A merge outside the window never brings the next opening forward.
      */
     public void use(Instant began, Instant ended, boolean startsInterval) {
-        Instant closedUntil = Collections.max(List.of(ended, startsInterval ? began.plus(minimumInterval) : began));
+        Instant closedUntil = Collections.max(List.of(ended, startsInterval ? startOfInterval(began).plus(minimumInterval) : began));
         opensAt = Collections.max(
                 List.of(opensAt, openingAfter(Collections.max(List.of(began, closedUntil.minusSeconds(1))))));
     }
@@ -75,6 +75,11 @@ public final class CronWindow {
      */
     public void skipUpTo(Instant now) {
         opensAt = openingAfter(now.minusSeconds(1));
+    }
+
+    /** A merge begins a few seconds after its opening. Counting from then would miss the next opening of a schedule of the same length. */
+    private Instant startOfInterval(Instant began) {
+        return opensAt.isBefore(began) && opensAt.isAfter(began.minus(CATCH_UP)) ? opensAt : began;
     }
 
     private Instant openingAfter(Instant time) {

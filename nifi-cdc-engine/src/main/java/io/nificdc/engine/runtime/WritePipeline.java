@@ -1,5 +1,7 @@
 package io.nificdc.engine.runtime;
 
+import java.util.function.IntSupplier;
+
 import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.error.UnavailableException;
 import java.util.ArrayList;
@@ -93,14 +95,20 @@ public final class WritePipeline implements AutoCloseable {
     }
 
     /**
-     * Does what {@link #deliverEnded} does. After a failure it first waits for all writes, so that an outage fails every
-     * call, and the caller's backoff and health see it as one.
+     * Runs work that submits writes, and then does what {@link #deliverEnded} does. After a failure, callers take turns
+     * and each waits for all writes. An outage then fails every step, so that the backoff and health see it as one.
      */
-    public void settle() {
-        boolean wasFailing = isFailing;
-        deliver(wasFailing);
-        if (wasFailing) {
+    public int step(IntSupplier submitting) {
+        if (!isFailing) {
+            int submitted = submitting.getAsInt();
+            deliver(false);
+            return submitted;
+        }
+        synchronized (this) {
+            int submitted = submitting.getAsInt();
+            deliver(true);
             isFailing = false;
+            return submitted;
         }
     }
 

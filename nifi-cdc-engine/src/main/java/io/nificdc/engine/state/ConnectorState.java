@@ -1,5 +1,7 @@
 package io.nificdc.engine.state;
 
+import io.nificdc.api.destination.Merge;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -144,6 +146,15 @@ public record ConnectorState(
 
     public ConnectorState withMerges(long count) {
         return edit(state -> state.merges(count));
+    }
+
+    /**
+     * Returns the rows of a table's journal that must stay when it is pruned outside a merge. A comparison that begins
+     * after this state needs no change up to the merged position, so the result stays safe however late it is used.
+     */
+    public Merge.RetainedRows retainedRows(TableId table) {
+        Merge.RetainedRows forComparisons = Optional.ofNullable(tables.get(table)).map(listed -> listed.verification().retainedRows()).orElse(Merge.RetainedRows.NOTHING);
+        return new Merge.RetainedRows(forComparisons.oldestScan(), Math.min(forComparisons.changesAfter(), merged == null ? 0 : merged.offset()), false);
     }
 
     /** Returns the control schema that the connector must go on with, whatever its settings say now. */

@@ -49,7 +49,8 @@ class CronWindowTest {
 
         window.use(at("03:00:00.100"), at("03:00:03"), false);
         assertThat(window.isOpen(at("03:00:04"))).as("after a snapshot").isTrue();
-        window.use(at("03:00:04.100"), at("03:00:24"), true);
+        window.skipUpTo(at("03:00:04"));
+window.use(at("03:00:04.100"), at("03:00:24"), true);
         window.use(at("03:02:00"), at("03:02:09"), false);
         assertThat(window.isOpen(at("03:05:03.999"))).isFalse();
         assertThat(window.isOpen(at("03:05:04"))).isTrue();
@@ -61,7 +62,7 @@ class CronWindowTest {
     void aScheduleOfTheSameLengthAsTheIntervalMissesNoOpening() {
         CronWindow window = new CronWindow("0 0/5 * * * ?", Duration.ofMinutes(5), at("02:59:00"));
 
-        window.use(at("03:00:00.600"), at("03:00:24"), true);
+        window.use(at("03:00:03.600"), at("03:00:24"), true);
 
         assertThat(window.isOpen(at("03:04:59"))).isFalse();
         assertThat(window.isOpen(at("03:05:00"))).isTrue();

@@ -1,5 +1,7 @@
 package io.nificdc.engine.runtime;
 
+import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,9 +38,13 @@ class WritePipelineTest {
                 listener);
     }
 
-    private void settleAll() {
+    private void settle() {
+pipeline.step(() -> 0);
+}
+
+private void settleAll() {
         while (!pipeline.isIdle()) {
-            pipeline.settle();
+            settle();
         }
     }
 
@@ -68,11 +74,14 @@ class WritePipelineTest {
     void duringAnOutageEveryCallFailsAndAfterItNoneWaits() {
         submitFailing();
         assertThatThrownBy(this::settleAll).hasMessage("down");
-        submitFailing();
-        assertThatThrownBy(pipeline::settle).hasMessage("down");
+        IntStream.range(0, 20).parallel().forEach(caller -> assertThatThrownBy(() -> pipeline.step(() -> {
+            submitFailing();
+            return 1;
+        })).hasMessage("down"));
+        heard.clear();
         pipeline.submit(() -> () -> BatchWriter.Outcome.STORED, listener);
-        pipeline.settle();
-        assertThat(heard).containsExactly("returned", "returned", "STORED");
+        settle();
+assertThat(heard).containsExactly("STORED");
 
         Phaser commit = new Phaser(2);
         pipeline.submit(
@@ -81,7 +90,7 @@ class WritePipelineTest {
                     return BatchWriter.Outcome.OBSOLETE;
                 },
                 listener);
-        pipeline.settle();
+        settle();
         commit.arriveAndAwaitAdvance();
         pipeline.close();
         assertThat(heard).endsWith("OBSOLETE");

@@ -25,7 +25,7 @@ final class WarehouseBenchmarks {
     static BenchResult hundredTables(BenchEnvironment bench) throws Exception {
         BenchResult result = new BenchResult("100 busy tables in Snowflake" + MODELLED);
         try (WarehouseRun run = loadedWithoutDelays(bench, Duration.ZERO)) {
-            double lag = run.worstLagOver(6);
+            double lag = run.worstLagOver(10);
             // The first two merges after a quiet spell may come before all tables have changed.
             List<Double> statements = IntStream.range(3, run.merges.size())
                     .mapToObj(i -> (double) (run.merges.get(i).usage().statements()
@@ -62,7 +62,7 @@ final class WarehouseBenchmarks {
     }
 
     static BenchResult rates(BenchEnvironment bench) throws Exception {
-        int rows = bench.settings.rows();
+        int rows = 2 * bench.settings.rows();
         BenchResult result =
                 new BenchResult("A snapshot of %,d rows and as many changes into Snowflake" + MODELLED, rows);
         for (Latency latency : List.of(Latency.NONE, bench.settings.latency())) {
@@ -87,15 +87,18 @@ final class WarehouseBenchmarks {
         return result;
     }
 
-    /** Starts the flow, and returns the rows a second that the stand-in commits after the first fifth of them. */
+    /**
+     * Starts the flow, and returns the rows a second that the stand-in commits from 25% to 60% of them. The clock stops
+     * that early so that the connector is still sending, with as much on its way as when the clock started.
+     */
     private static double steadyRate(WarehouseRun run, int rows) {
         long before = run.standIn.usage().loadedRows();
         run.flow.start();
-        run.flow.await("the first rows", () -> run.standIn.usage().loadedRows() >= before + rows / 5);
+        run.flow.await("the first rows", () -> run.standIn.usage().loadedRows() >= before + rows * 0.25);
         long began = System.nanoTime();
         long counted = run.standIn.usage().loadedRows();
-        run.flow.await("all rows", () -> run.standIn.usage().loadedRows() >= before + rows);
-        return (before + rows - counted) * 1e9 / (System.nanoTime() - began);
+        run.flow.await("most rows", () -> run.standIn.usage().loadedRows() >= before + rows * 0.6);
+        return (run.standIn.usage().loadedRows() - counted) * 1e9 / (System.nanoTime() - began);
     }
 
     /** An X-Small warehouse costs one credit an hour. This measures one whole cycle, from a merge of all tables to the next. */

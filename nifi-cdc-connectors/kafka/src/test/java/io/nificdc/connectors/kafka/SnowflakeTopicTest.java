@@ -96,6 +96,21 @@ class SnowflakeTopicTest extends TopicTestBase {
     }
 
     @Test
+    void columnsThatDifferOnlyInCaseAreNotLeftToTheRestService() throws Exception {
+        into("AUTOMATIC", 0);
+        send("{\"city\": 1}", "{\"\\\"city\\\"\": 2}");
+        start("Enable Schematization", "true");
+        eventually().untilAsserted(() -> assertThat(loading.status.toString()).contains("differ only in letter case"));
+
+        into("SNOWPIPE_STREAMING_CLASSIC", 0);
+        start();
+        awaitLoaded();
+
+        assertThat(rows("CITY")).containsExactly("1", null);
+        assertThat(rows("\"city\"")).containsExactly(null, "2");
+    }
+
+    @Test
     void automaticIsTheRestService() throws Exception {
         into("AUTOMATIC", 0);
         List<String> sent = StandInRequests.recorded(standIn);

@@ -47,18 +47,18 @@ record FutureGrants(Session session, String database) {
         if (reached.isEmpty()) {
             return List.of();
         }
-        Set<Grantee> owners = new HashSet<>(
-                Set.of(new Grantee(false, session.queryText("SELECT CURRENT_ROLE(), CURRENT_WAREHOUSE()"))));
-        Set<Grantee> others = new HashSet<>();
-        session.query(
-                "SHOW GRANTS ON SCHEMA " + schemaInSql,
-                row -> (row.getString("privilege").equals("OWNERSHIP") ? owners : others)
-                        .add(grantee(row, "granted_to")));
+        String role = session.queryText("SELECT CURRENT_ROLE(), CURRENT_WAREHOUSE()");
+        reached.remove(new Grantee(false, role));
+        Set<Grantee> owners = new HashSet<>();
+        Set<Grantee> users = new HashSet<>();
+        session.query("SHOW GRANTS ON SCHEMA " + schemaInSql, row -> (row.getString("privilege").equals("OWNERSHIP") ? owners : users).add(grantee(row, "granted_to")));
+        if (owners.stream().anyMatch(reached::contains)) {
+            return List.of("GRANT OWNERSHIP ON SCHEMA " + schemaInSql + " TO ROLE " + Quotes.name(role) + " REVOKE CURRENT GRANTS");
+        }
         return reached.stream()
-                .filter(grantee -> others.contains(grantee) && !owners.contains(grantee))
+                .filter(users::contains)
                 .map(grantee -> "REVOKE ALL PRIVILEGES ON SCHEMA " + schemaInSql + " FROM "
-                        + (grantee.isDatabaseRole ? "DATABASE ROLE " + Quotes.name(database) + "." : "ROLE ")
-                        + Quotes.name(grantee.name))
+                        + (grantee.isDatabaseRole ? "DATABASE ROLE " + Quotes.name(database) + "." : "ROLE ") + Quotes.name(grantee.name))
                 .toList();
     }
 

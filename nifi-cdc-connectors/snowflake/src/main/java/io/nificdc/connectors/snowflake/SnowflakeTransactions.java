@@ -58,6 +58,11 @@ final class SnowflakeTransactions implements TransactionRules {
         return allowed;
     }
 
+    /** Returns whether the user or the account has ruled out concurrent statements in one session. */
+    boolean runsInTurn() {
+        return allowed == 1;
+    }
+
     List<String> warnings() {
         return warnings;
     }

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import io.nificdc.connectors.snowflake.load.Literals;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.health.CheckResult;
@@ -40,7 +42,10 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     private static final String COLLATE = " COLLATE ";
 
     /** A warehouse runs 8 statements at once by default. */
-    private static final StatementLimits LIMITS = new StatementLimits(8, 50, Duration.ofHours(1));
+    private static final int CONCURRENT_STATEMENTS = 8;
+
+    private static final int TABLES_PER_QUERY = 50;
+    private static final Duration PRUNE_INTERVAL = Duration.ofHours(1);
 
     /** Snowpipe Streaming is reported to take 5 to 9 seconds for a commit. */
     private static final WritePacing PACING = new WritePacing(16, Duration.ofSeconds(7));
@@ -117,7 +122,7 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public StatementLimits statementLimits() {
-        return LIMITS;
+        return new StatementLimits(transactions.runsInTurn() ? 1 : CONCURRENT_STATEMENTS, TABLES_PER_QUERY, PRUNE_INTERVAL);
     }
 
     @Override
@@ -192,6 +197,11 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     }
 
     @Override
+    public List<String> schemasWith(Session session, String controlTable) throws SQLException {
+        return session.query("SHOW TABLES LIKE " + Literals.text(controlTable) + " IN DATABASE " + Quotes.name(login.database()), row -> row.getString("schema_name"));
+    }
+
+    @Override
     public String grantAdvice(TableId controlTable) {
         return " (the role needs USAGE and CREATE TABLE on the schema " + controlTable.schema()
                 + ", and SELECT, INSERT and DELETE on " + controlTable.name() + " if another role owns that table)";
@@ -234,7 +244,8 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public Appender appender(Session session, Appender.Request request) throws SQLException {
-        return topics.open(session, request, request.format() instanceof IcebergFormat iceberg ? iceberg.version() : 0);
+        topics.requireDistinctNames(request.table(), columns(session, request.table()).keySet());
+return topics.open(session, request, request.format() instanceof IcebergFormat iceberg ? iceberg.version() : 0);
     }
 
     @Override

@@ -82,7 +82,7 @@ class ConcurrentMergeTest extends StandInTestBase {
         mergeChanges();
 
         StandIn.Usage after = standIn.usage();
-        assertThat(after.statements() - before.statements()).isEqualTo(52 + 2 * 2 + 9);
+        assertThat(after.statements() - before.statements()).isEqualTo(52 + 2 * 2 + 8);
         assertThat(after.logins() - before.logins())
                 .as("with the one for the control state")
                 .isEqualTo(2);
@@ -191,35 +191,40 @@ class ConcurrentMergeTest extends StandInTestBase {
     }
 
     @Test
-    void aJournalIsPrunedOnceAnHourAndWhenItHoldsAnOldScan() throws Exception {
-        replicate(1, 8);
+    void rowsThatSuchARollbackTookAwayAreNotBlamedOnAPolicy() throws Exception {
+        replicate(3, 1);
+        bench.journal(tables.getFirst(), SCHEMA, row(6, 1, false, 2, 6));
+        afterTheFirstTable(() -> bench.execute("UPDATE $t0 SET `v` = 0 WHERE FALSE"));
+
+        assertThatThrownBy(this::mergeChanges).isInstanceOf(UnavailableException.class).hasMessageContaining("rolled back");
+    }
+
+    @Test
+    void journalsArePrunedOnceAnHourAndAQuietOneOnlyOnce() throws Exception {
+        replicate(2, 8);
+        mergeChanges();
+        bench.close();
+        bench = new DestinationFixture(StandInAccount.warehouse(standIn, 8, "_NIFI_CDC"));
         List<String> sent = StandInRequests.recorded(standIn);
-        Merge.Step step = Merge.Step.journal(tables.getFirst(), 6);
 
-        for (int minutes = 20; minutes <= 120; minutes += 20) {
-            Position at = new Position(
-                    Timeline.of("t"),
-                    6 + minutes,
-                    "log",
-                    0,
-                    Duration.ofMinutes(minutes).toMillis(),
-                    "");
-            bench.destination
-                    .merges()
-                    .commit(new Merge(INSTALLATION, bench.catalog().merges(), at, List.of(step)));
+        for (int minutes = 20; minutes <= 200; minutes += 20) {
+            bench.destination.maintenance().orElseThrow().prune(() -> tables.stream().collect(toMap(table -> table, table -> Merge.RetainedRows.NOTHING)));
+            Position at = new Position(Timeline.of("t"), 6 + minutes, "log", 0, Duration.ofMinutes(minutes).toMillis(), "");
+            bench.destination.merges().commit(new Merge(INSTALLATION, bench.catalog().merges(), at, List.of(Merge.Step.journal(tables.getFirst(), 6))));
         }
-        assertThat(sent).filteredOn(sql -> sql.startsWith("DELETE")).hasSizeBetween(2, 3);
 
+        assertThat(sent).filteredOn(sql -> sql.matches("DELETE FROM \\S*t0_JOURNAL.*")).hasSizeBetween(2, 3);
+        assertThat(sent).filteredOn(sql -> sql.matches("DELETE FROM \\S*t1_JOURNAL.*")).hasSize(1);
+        assertThat(bench.query("SELECT count(*) FROM $t1_JOURNAL_9_1")).containsExactly("0");
+    }
+
+    @Test
+    void anOldScanIsPrunedInItsOwnMerge() throws Exception {
+        replicate(1, 8);
         bench.journal(tables.getFirst(), SCHEMA, row(ComparisonRequest.offsetOf(1), 0, false, 1, 6));
-        Position end = bench.catalog().position();
-        bench.destination
-                .merges()
-                .commit(new Merge(
-                        INSTALLATION,
-                        bench.catalog().merges(),
-                        end,
-                        List.of(Merge.Step.journal(tables.getFirst(), end.offset())
-                                .keeping(new Merge.RetainedRows(2, Long.MAX_VALUE, true), null))));
+
+        bench.merge(6, Merge.Step.journal(tables.getFirst(), 5).keeping(new Merge.RetainedRows(2, Long.MAX_VALUE, true), null));
+
         assertThat(bench.query("SELECT count(*) FROM $t0_JOURNAL_9_1")).containsExactly("0");
     }
 }

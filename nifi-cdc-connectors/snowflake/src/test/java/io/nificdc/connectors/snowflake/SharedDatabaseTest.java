@@ -1,5 +1,9 @@
 package io.nificdc.connectors.snowflake;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import java.time.Instant;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.B;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
@@ -94,6 +98,28 @@ class SharedDatabaseTest extends StandInTestBase {
     }
 
     @Test
+    void aPurgeLeavesAnotherConnectorsTableThatIsNamedLikeAnArchive() throws Exception {
+        bench.published(A, 1, SCHEMA, row(1, 10));
+        second.published(second.table("a_ARCHIVE_2023"), 1, SCHEMA, row(1, 20));
+        bench.execute("UPDATE $a_ARCHIVE_2023 SET _SNOWFLAKE_DELETED = TRUE");
+
+        bench.destination.admin().purge(new PurgeRequest(INSTALLATION, A, List.of("v"), List.of(), true));
+        second.destination.admin().archive(new Generation(A, 9, 1), Instant.ofEpochSecond(7));
+
+        assertThat(second.query("SELECT `v` FROM $a_ARCHIVE_2023")).containsExactly("20");
+        assertThat(second.columns(second.table("a_ARCHIVE_7"))).isEmpty();
+    }
+
+    @Test
+    void aRegistryThatWasDroppedGetsTheTablesOfAllConnectorsAgain() throws Exception {
+        second.published(A, 1, SCHEMA, row(1, 10));
+        bench.execute("DROP SCHEMA IF EXISTS REPLICA._NIFI_CDC");
+        connect(0);
+
+        assertThatThrownBy(() -> bench.loaded(A, 1, SCHEMA)).hasMessageContaining("Control Schema is _NIFI_CDC_EU");
+    }
+
+    @Test
     void tablesFromBeforeTheRegistryAreRegisteredToo() throws Exception {
         bench.published(A, 1, SCHEMA, row(1, 10));
         bench.execute("DROP TABLE IF EXISTS REPLICA._NIFI_CDC.TABLE_OWNERS", "DROP TABLE IF EXISTS $a");
@@ -101,8 +127,10 @@ class SharedDatabaseTest extends StandInTestBase {
         assertRefused();
     }
 
-    @Test
-    void futureGrantsReachTheTablesAndNotTheJournals() {
+    @ParameterizedTest
+@ValueSource(booleans = {false, true})
+void futureGrantsReachTheTablesAndNotTheJournals(boolean ownership) {
+standIn.settings.futureGrantsAreOwnership = ownership;
         standIn.settings.rolesWithFutureGrants.add("ANALYST");
 
         bench.published(A, 1, SCHEMA, row(1, 10));

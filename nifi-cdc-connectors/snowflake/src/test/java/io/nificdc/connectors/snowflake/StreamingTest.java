@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import io.nificdc.standin.Settings;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
 import static io.nificdc.testkit.destination.DestinationFixture.key;
@@ -59,6 +61,15 @@ class StreamingTest extends StandInTestBase {
 
         assertThat(discarded)
                 .allSatisfy(write -> assertThatThrownBy(write::awaitDurable).isInstanceOf(UnavailableException.class));
+    }
+
+    @Test
+    void batchesThatAreRefusedTogetherCountAsOneRefusal() {
+        replicate();
+        connect(IngestionMethod.STAGED_FILES, 0);
+        standIn.settings.failing.put("COPY INTO", Settings.Failure.TIMEOUT);
+
+        assertThat(sendChanges(8)).allSatisfy(write -> assertThatThrownBy(write::awaitDurable).isInstanceOf(UnavailableException.class));
     }
 
     @Test

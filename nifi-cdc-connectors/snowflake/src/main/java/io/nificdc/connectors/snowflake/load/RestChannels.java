@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake.load;
 
+import java.util.Collection;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
@@ -39,12 +41,12 @@ final class RestChannels implements Channels {
 
     @Override
     public boolean takes(TableSchema schema, RowSize largest) {
-        // A pipe matches names in any letter case, so a NULL in "city" could take the value of "CITY".
-        long distinctNames = schema.names().stream()
-                .map(name -> name.toUpperCase(Locale.ROOT))
-                .distinct()
-                .count();
-        return distinctNames == schema.columns().size() && largest.jsonBytes() <= MAX_REQUEST_BYTES;
+        return areDistinct(schema.names()) && largest.jsonBytes() <= MAX_REQUEST_BYTES;
+    }
+
+    /** A default pipe matches names in any letter case, so a NULL in "city" could take the value of "CITY". */
+    static boolean areDistinct(Collection<String> columns) {
+        return columns.stream().map(name -> name.toUpperCase(Locale.ROOT)).distinct().count() == columns.size();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake.load;
 
+import java.util.Collection;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.api.model.TableId;
@@ -75,6 +77,14 @@ public final class TopicIngestion implements AutoCloseable {
             ClassicLimits.requireIceberg(icebergVersion);
         }
         return method == IngestionMethod.AUTOMATIC ? IngestionMethod.SNOWPIPE_STREAMING : method;
+    }
+
+    /** Throws if the REST service could mix up the values of a table's columns. */
+    public void requireDistinctNames(TableId table, Collection<String> columns) throws SQLException {
+        if ((method == IngestionMethod.AUTOMATIC || method == IngestionMethod.SNOWPIPE_STREAMING) && !RestChannels.areDistinct(columns)) {
+            throw new SQLTransientException("two columns of " + table + " differ only in letter case, which Snowpipe Streaming could mix up."
+                    + " Set Ingestion Method to Staged Files or Snowpipe Streaming Classic, or rename one field in Kafka Transforms and drop its column");
+        }
     }
 
     /** Throws unless Snowpipe's API, which acts with the user's default role, would act with this session's. */

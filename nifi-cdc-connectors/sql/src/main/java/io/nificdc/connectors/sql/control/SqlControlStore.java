@@ -36,9 +36,15 @@ public final class SqlControlStore implements ControlStore {
     }
 
     private Optional<ControlState> readState(Session session) throws SQLException {
-        return executor.exists(session, ControlTables.installationName(warehouse.dialect()))
-                ? executor.control(session).readState(naming, warehouse.format(session))
-                : Optional.empty();
+        // Each merge reads the state, so the table is looked for only if that fails.
+        try {
+            return executor.control(session).readState(naming, warehouse.format(session));
+        } catch (SQLException e) {
+            if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT || executor.exists(session, ControlTables.installationName(dialect))) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     @Override

@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The table in which all connectors of a database register their destination tables, so that none writes to another's. A
@@ -76,10 +75,8 @@ public record TableRegistry(Session session, Warehouse warehouse) {
             session.execute("CREATE TABLE IF NOT EXISTS " + table()
                     + " (TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, CONTROL_SCHEMA %1$s)"
                             .formatted(dialect.type(ColumnType.TEXT)));
-            for (String controlSchema : Stream.of(ConnectorSchemas.CONTROL, dialect.controlSchema())
-                    .distinct()
-                    .toList()) {
-                registerOwnedTables(controlSchema);
+            for (String controlSchema : warehouse.schemasWith(session, ControlTables.OWNED_TABLES)) {
+registerOwnedTables(controlSchema);
             }
         } catch (SQLException e) {
             throw withAdvice(e);
@@ -89,7 +86,8 @@ public record TableRegistry(Session session, Warehouse warehouse) {
     /** Registers the tables that a connector's own control table lists. */
     public void registerOwnedTables(String controlSchema) throws SQLException {
         TableId owned = new TableId(controlSchema, ControlTables.OWNED_TABLES);
-        if (!warehouse.columns(session, owned).isEmpty()) {
+        // A replicated table may have the same name.
+if (warehouse.columns(session, owned).containsKey("COLUMN_CHOICE")) {
             add(
                     "SELECT DISTINCT TARGET_SCHEMA, TARGET_TABLE FROM "
                             + warehouse.dialect().table(owned),
@@ -127,9 +125,9 @@ public record TableRegistry(Session session, Warehouse warehouse) {
                 mapping.source(),
                 "its name in the destination, " + mapping.target()
                         + ", belongs to the connector whose Control Schema is " + otherOwner
-                        + ". Change Destination Schema Pattern. Or, once that connector no longer replicates the table, hand the name over: UPDATE "
-                        + table()
-                        + " SET CONTROL_SCHEMA = "
+                        + ". If that is this connector before its state was cleared, set Control Schema to that name and clear the state again, so that its filters are remembered."
+ + " Otherwise change Destination Schema Pattern. Or, once that connector no longer replicates the table, hand the name over: UPDATE " + table()
++ " SET CONTROL_SCHEMA = "
                         + Quotes.text(warehouse.dialect().controlSchema()) + " WHERE TARGET_SCHEMA = "
                         + Quotes.text(stored.schema()) + " AND TARGET_TABLE = " + Quotes.text(stored.name()));
     }

@@ -1,6 +1,5 @@
 package io.nificdc.connectors.sql.merge;
 
-import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.TableId;
@@ -17,22 +16,27 @@ import java.util.function.Predicate;
  * statements can overlap.
  */
 record MergePhases(ControlTables control, TableRegistry registry, TableRunner runner) {
-    /** Reads the tables' columns and owners. No transaction may be open. */
-    void inspect(List<TableMerge> tables) throws SQLException {
+    /** Reads the tables' columns. No transaction may be open. */
+    void describe(List<TableMerge> tables) throws SQLException {
         runner.together(tables, table -> table.ddl().describe());
-        List<TableMerge> changing =
-                where(tables, table -> !(table.step().preparation() instanceof Merge.Preparation.None));
-        List<TableId> targets =
-                changing.stream().map(table -> table.mapping().target()).toList();
-        Map<TableId, OwnerTable.Owner> owners = control.owners().owners(targets);
-        Map<TableId, String> otherConnectors = registry.otherOwners(targets);
-        runner.inTurn(changing, table -> {
-            TableId target = table.mapping().target();
-            if (otherConnectors.containsKey(target)) {
-                throw registry.refusal(table.mapping(), requireNonNull(otherConnectors.get(target)));
+    }
+
+    /** Checks that the described tables are this connector's to write. No transaction may be open. */
+    void checkOwners(List<TableMerge> tables) throws SQLException {
+        Map<TableId, String> otherConnectors = registry.otherOwners(targets(tables));
+        for (TableMerge table : tables) {
+            String other = otherConnectors.get(table.mapping().target());
+            if (other != null) {
+                throw registry.refusal(table.mapping(), other);
             }
-            table.ddl().inspect(owners.get(target));
-        });
+        }
+        List<TableMerge> changing = where(tables, table -> !(table.step().preparation() instanceof Merge.Preparation.None));
+        Map<TableId, OwnerTable.Owner> owners = control.owners().owners(targets(changing));
+        runner.inTurn(changing, table -> table.ddl().inspect(owners.get(table.mapping().target())));
+    }
+
+    private static List<TableId> targets(List<TableMerge> tables) {
+        return tables.stream().map(table -> table.mapping().target()).toList();
     }
 
     /** Gives the inspected tables the columns of their generations. */

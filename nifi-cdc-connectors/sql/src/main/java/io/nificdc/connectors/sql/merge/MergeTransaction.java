@@ -1,5 +1,9 @@
 package io.nificdc.connectors.sql.merge;
 
+import java.util.HashMap;
+
+import static java.util.function.Predicate.not;
+
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.MergeTooLargeException;
 import io.nificdc.api.error.TableException;
@@ -43,8 +47,10 @@ final class MergeTransaction {
     private final Merge merge;
     private final MergeHistory history;
     private final List<TableMerge> tables = new ArrayList<>();
+    /** The tables that this merge inspects, and those of them whose generations it is the first to merge since the start. */
     private final List<TableMerge> uninspected = new ArrayList<>();
-    private final List<TableMerge> pruned = new ArrayList<>();
+
+    private final List<TableMerge> firstMerged = new ArrayList<>();
     private final TableRunner runner;
     private final MergePhases phases;
     private final CascadeMerge cascades;
@@ -88,7 +94,8 @@ final class MergeTransaction {
             plan();
             int inTransaction = tables.size() > 1 ? warehouse.transactions().concurrentStatements(session) : 1;
             runner.allowAtOnce(warehouse.statementLimits().concurrent());
-            phases.inspect(uninspected);
+            phases.describe(uninspected);
+phases.checkOwners(firstMerged);
             // This check follows the inspection of the tables, so that a stale node never alters them back to its own
             // columns.
             if (!uninspected.isEmpty() && !control.installation().isCurrent(merge)) {
@@ -109,11 +116,11 @@ final class MergeTransaction {
 
     private void confirmCommit() throws SQLException {
         if (!control.installation().showsCommitted(merge)) {
-            throw new SQLTransientException("a merge stalled, and was rolled back");
-        }
-        withJournals()
+            throw stalled();
+}
+withJournals()
                 .forEach(table ->
-                        history.noteCommitted(merge, table, uninspected.contains(table), pruned.contains(table)));
+                        history.noteCommitted(merge, table, uninspected.contains(table)));
     }
 
     /** Throws what a failure means for the engine, or returns empty if another merge has won meanwhile. */
@@ -142,22 +149,22 @@ final class MergeTransaction {
 
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
-        Map<Generation, TableMapping> recorded = control.generations()
-                .mappings(merge.steps().stream()
-                        .filter(step -> history.inspected(merge, step).isEmpty())
-                        .map(Merge.Step::generation)
-                        .toList());
+        Map<Generation, TableMapping> known = new HashMap<>();
+        merge.steps().forEach(step -> history.mapping(step).ifPresent(mapping -> known.put(step.generation(), mapping)));
+        Map<Generation, TableMapping> recorded = control.generations().mappings(merge.steps().stream().map(Merge.Step::generation).filter(not(known::containsKey)).toList());
         for (Merge.Step step : merge.steps()) {
-            boolean isDropped = step.preparation() instanceof Merge.Preparation.Dropped;
-            TableMapping fresh =
-                    isDropped ? naming.mappingWithoutColumns(step.generation()) : recorded.get(step.generation());
-            TableMapping mapping = Optional.ofNullable(fresh)
-                    .or(() -> history.inspected(merge, step))
-                    .orElseThrow(() -> GenerationTable.unrecorded(step.generation()));
-            tables.add(new TableMerge(
-                    session, warehouse, format, step, merge.upTo().offset(), mapping));
-            if (fresh != null) {
-                uninspected.add(tables.getLast());
+            Generation generation = step.generation();
+            TableMapping mapping = step.preparation() instanceof Merge.Preparation.Dropped ? naming.mappingWithoutColumns(generation) : known.getOrDefault(generation, recorded.get(generation));
+            if (mapping == null) {
+                throw GenerationTable.unrecorded(generation);
+            }
+            TableMerge table = new TableMerge(session, warehouse, format, step, merge.upTo().offset(), mapping);
+            tables.add(table);
+            if (!known.containsKey(generation)) {
+                firstMerged.add(table);
+            }
+            if (!known.containsKey(generation) || history.isRecheckDue(merge, generation)) {
+                uninspected.add(table);
             }
         }
     }
@@ -213,7 +220,8 @@ final class MergeTransaction {
     private long memoryNeededBy(TableMerge table) throws SQLException {
         try {
             List<TableMerge> alone = List.of(table.afresh());
-            phases.inspect(alone);
+            phases.describe(alone);
+phases.checkOwners(alone);
             long before = warehouse.transactions().uncommittedBytes(session);
             session.execute("BEGIN");
             try {
@@ -246,22 +254,32 @@ final class MergeTransaction {
         if (!control.installation().claim(merge)) {
             return Optional.empty();
         }
+        try {
+            mergeTables();
+        } catch (TableException failure) {
+            // If the warehouse has rolled the transaction back meanwhile, its rows are missing through no fault of the table.
+            if (!control.installation().showsCommitted(merge)) {
+                throw stalled();
+            }
+            throw failure;
+        }
+        moveWatermarks();
+        runner.together(withJournals().stream().filter(table -> history.prunesInMerge(table.step())).toList(),
+                table -> control.generations().pruneJournal(table.sql(), merge.upTo().offset(), table.step().kept()));
+        return Optional.of(tables.stream().map(TableMerge::result).toList());
+    }
+
+    private void mergeTables() throws SQLException {
         phases.open(tables);
         runner.inTurn(tables, cascades::add);
         cascades.derive();
         phases.mergeRows(tables);
         runner.inTurn(tables, cascades::checkRepair);
         phases.record(tables);
-        moveWatermarks();
-        withJournals().stream()
-                .filter(table -> history.needsPruning(merge, table))
-                .forEach(pruned::add);
-        runner.together(
-                pruned,
-                table -> control.generations()
-                        .pruneJournal(
-                                table.sql(), merge.upTo().offset(), table.step().kept()));
-        return Optional.of(tables.stream().map(TableMerge::result).toList());
+    }
+
+    private static SQLException stalled() {
+        return new SQLTransientException("a merge stalled, and was rolled back");
     }
 
     private void moveWatermarks() throws SQLException {

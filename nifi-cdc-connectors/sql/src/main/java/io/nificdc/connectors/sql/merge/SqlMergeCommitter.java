@@ -1,5 +1,13 @@
 package io.nificdc.connectors.sql.merge;
 
+import io.nificdc.connectors.sql.dialect.TableFormat;
+import io.nificdc.connectors.sql.control.GenerationTable;
+import java.util.function.Supplier;
+import io.nificdc.connectors.jdbc.ConcurrentStatements;
+import java.util.Map;
+import io.nificdc.connectors.sql.statement.MergeSql;
+import static java.util.Objects.requireNonNull;
+
 import io.nificdc.api.destination.Maintenance;
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.MergeCommitter;
@@ -56,6 +64,31 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
         } catch (SQLException e) {
             throw warehouse.unavailable(e);
         }
+    }
+
+    /** A journal that cannot be pruned harms no copy, so it only waits for its next turn. */
+    @Override
+    public void prune(Supplier<Map<Generation, Merge.RetainedRows>> journals) {
+        Map<Generation, Merge.RetainedRows> due = history.takeDuePrunes(journals);
+        if (!due.isEmpty()) {
+            executor.run(session -> prune(session, due));
+        }
+    }
+
+    private void prune(Session session, Map<Generation, Merge.RetainedRows> due) throws SQLException {
+        GenerationTable generations = executor.control(session).generations();
+        TableFormat format = warehouse.format(session);
+        List<TableMapping> mappings = List.copyOf(generations.mappings(List.copyOf(due.keySet())).values());
+        ConcurrentStatements.forEach(mappings, warehouse.statementLimits().concurrent(), mapping -> {
+            try {
+                generations.pruneJournal(new MergeSql(warehouse.dialect(), format, mapping), Long.MAX_VALUE, requireNonNull(due.get(mapping.generation())));
+            } catch (SQLException e) {
+                if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
+                    throw e;
+                }
+                ErrorLog.log(SqlMergeCommitter.class, "The journal of " + mapping.source() + " cannot be pruned", e);
+            }
+        });
     }
 
     public void forget(Generation generation) {

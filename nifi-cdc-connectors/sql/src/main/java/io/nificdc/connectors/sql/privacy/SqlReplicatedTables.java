@@ -1,5 +1,7 @@
 package io.nificdc.connectors.sql.privacy;
 
+import io.nificdc.connectors.sql.control.TableRegistry;
+
 import io.nificdc.api.destination.PurgeRequest;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.destination.TableAdmin;
@@ -91,8 +93,8 @@ public final class SqlReplicatedTables implements ReplicatedTables, TableAdmin {
     public void archive(Generation generation, Instant time) {
         TableMapping mapping = naming.mappingWithoutColumns(generation);
         executor.run(session -> {
-            if (TargetTable.hasMetadata(warehouse.columns(session, mapping.target()))) {
-                warehouse.copyTable(session, mapping.target(), mapping.archive(time));
+            if (TargetTable.hasMetadata(warehouse.columns(session, mapping.target())) && new TableRegistry(session, warehouse).otherOwners(List.of(mapping.target())).isEmpty()) {
+warehouse.copyTable(session, mapping.target(), mapping.archive(time));
             }
         });
     }

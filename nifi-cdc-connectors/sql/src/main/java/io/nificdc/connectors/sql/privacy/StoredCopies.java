@@ -116,6 +116,7 @@ final class StoredCopies {
                 throw e;
             }
         }
+        archives.removeAll(new TableRegistry(session, warehouse).otherOwners(archives).keySet());
         return archives;
     }
 

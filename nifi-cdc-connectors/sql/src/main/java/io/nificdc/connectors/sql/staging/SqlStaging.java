@@ -180,19 +180,20 @@ public final class SqlStaging implements Staging, BulkStaging {
                 naming.table(table.source()),
                 table.generation(),
                 table.role().table());
-        try {
-            Warehouse.PendingLoad commit = warehouse.load(
+        long write = refusedBatches.begin();
+try {
+Warehouse.PendingLoad commit = warehouse.load(
                     name, new RenamedBatch(batch, naming.resolution().apply(batch.schema())));
             return () -> {
                 try {
                     commit.await();
-                    refusedBatches.noteStored(table.source());
+                    refusedBatches.noteStored(table.source(), write);
                 } catch (SQLException e) {
-                    throw refusedRows(table.source(), name, e);
+                    throw refusedRows(table.source(), name, write, e);
                 }
             };
         } catch (SQLException e) {
-            throw refusedRows(table.source(), name, e);
+            throw refusedRows(table.source(), name, write, e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -211,7 +212,7 @@ public final class SqlStaging implements Staging, BulkStaging {
         }
     }
 
-    private RuntimeException refusedRows(TableId source, TableId staging, SQLException failure) {
+    private RuntimeException refusedRows(TableId source, TableId staging, long write, SQLException failure) {
         Warehouse.Fault fault = warehouse.classify(failure);
         if ((fault == Warehouse.Fault.DENIED || fault == Warehouse.Fault.PERMANENT)
                 && !executor.call(session -> executor.exists(session, staging))) {
@@ -220,7 +221,7 @@ public final class SqlStaging implements Staging, BulkStaging {
         if (fault == Warehouse.Fault.PERMANENT) {
             return executor.refused(source, "its rows", failure);
         }
-        return fault != Warehouse.Fault.TRANSIENT && refusedBatches.noteRefused(source)
+        return fault != Warehouse.Fault.TRANSIENT && refusedBatches.noteRefused(source, write)
                 ? TableException.reload(
                         source, executor.refused(source, "its rows", failure).reason())
                 : warehouse.unavailable(failure);

@@ -1,5 +1,11 @@
 package io.nificdc.connectors.snowflake.load.classic;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
+
+import java.util.concurrent.TimeoutException;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.api.destination.Batch;
@@ -54,6 +60,11 @@ public final class ClassicChannels implements Channels {
     /** The SDK needs a map for each row, so rows are handed over in small groups to bound the memory. */
     private static final int VALUES_PER_INSERT = 20_000;
 
+    /** The SDK keeps rows in the heap until it has uploaded them, so a sender waits for that after this many bytes. */
+    private static final long BYTES_BETWEEN_UPLOADS = 16 * ValueLimit.MEGABYTE;
+
+    private static final long UPLOAD_MINUTES = 5;
+
     private static final int OPENS_BEFORE_NEW_CLIENT = 5;
 
     private static final Set<String> BAD_ROW = Stream.of(
@@ -72,6 +83,7 @@ public final class ClassicChannels implements Channels {
 
     private final SnowflakeLogin login;
     private final KeyPairCredential keyPair;
+private final AtomicLong bytesSinceUpload = new AtomicLong();
     private final Map<String, Object> settings = new HashMap<>(SDK_SETTINGS);
     private @Nullable SnowflakeStreamingIngestClient client;
 
@@ -186,7 +198,21 @@ public final class ClassicChannels implements Channels {
 
         @Override
         public void send(Batch batch, String token) throws SQLException, IOException {
-            send(batch, token, VALUES_PER_INSERT, ValueText::decode);
+            if (bytesSinceUpload.addAndGet(send(batch, token, VALUES_PER_INSERT, ValueText::decode)) >= BYTES_BETWEEN_UPLOADS) {
+                awaitUpload();
+            }
+        }
+
+        private void awaitUpload() throws SQLException {
+            try {
+                client.flush().get(UPLOAD_MINUTES, TimeUnit.MINUTES);
+                bytesSinceUpload.set(0);
+            } catch (SFException | ExecutionException | TimeoutException e) {
+                throw new SQLTransientException("rows could not be uploaded: " + e, e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new SQLTransientException("interrupted while rows were uploaded", e);
+            }
         }
 
         @Override
@@ -200,23 +226,29 @@ public final class ClassicChannels implements Channels {
                             : ValueText.decode(column, text));
         }
 
-        private void send(Batch batch, String token, int valuesPerInsert, TextReader texts)
+        /** Returns about how many bytes the rows have. */
+private long send(Batch batch, String token, int valuesPerInsert, TextReader texts)
                 throws SQLException, IOException {
             List<Column> columns = batch.schema().columns();
             List<String> names =
                     columns.stream().map(column -> Quotes.name(column.name())).toList();
             List<Map<String, Object>> maps = new ArrayList<>();
-            try (RowReader rows = batch.open()) {
-                while (rows.nextRow()) {
-                    if (maps.size() * columns.size() >= valuesPerInsert) {
+            long bytes = 0;
+try (RowReader rows = batch.open()) {
+while (rows.nextRow()) {
+if (maps.size() * columns.size() >= valuesPerInsert) {
                         channel.insertRows(maps, PART_OF + token);
                         maps.clear();
                     }
                     maps.add(read(rows, columns, names, texts));
+                    for (Object value : maps.getLast().values()) {
+                        bytes += value instanceof String text ? text.length() : value instanceof byte[] binary ? binary.length : Long.BYTES;
+                    }
                 }
                 channel.insertRows(maps, token);
                 lastSent = token;
                 needsFlush.set(true);
+return bytes;
             } catch (SFException e) {
                 throw translate(e);
             }
