@@ -112,9 +112,9 @@ public abstract class WriteBatches extends CdcProcessor {
             pipeline.deliverEnded();
         }
         return taken;
-}
+    }
 
-private BatchWriter.Write begin(ProcessSession session, FlowFile flowFile) {
+    private BatchWriter.Write begin(ProcessSession session, FlowFile flowFile) {
         String batchId;
         try {
             batchId = Attributes.required(flowFile, Attributes.BATCH_ID);

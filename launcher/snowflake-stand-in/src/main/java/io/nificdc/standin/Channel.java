@@ -39,9 +39,9 @@ final class Channel {
 
     /** Fences the previous writer, and discards the rows that it has not committed. */
     synchronized Status open() {
-if (!settings.latency.isNone()) {
-commit(Instant.now());
-}
+        if (!settings.latency.isNone()) {
+            commit(Instant.now());
+        }
         uncommitted.clear();
         writer++;
         requests = 0;

@@ -1,11 +1,10 @@
 package io.nificdc.standin;
 
-import io.nificdc.connectors.jdbc.Quotes;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import java.sql.SQLException;
 import java.util.List;

@@ -72,7 +72,8 @@ final class DuckDbTranslation {
     /** Returns a query that counts the source rows of a MERGE. */
     String countSourceRows() {
         List<String> head = parts.subList(0, parts.indexOf("WHEN"));
-        return "SELECT count(*) FROM " + String.join(" ", head.subList(head.indexOf("USING") + 1, head.lastIndexOf("ON")));
+        return "SELECT count(*) FROM "
+                + String.join(" ", head.subList(head.indexOf("USING") + 1, head.lastIndexOf("ON")));
     }
 
     private String next() {
@@ -103,9 +104,7 @@ final class DuckDbTranslation {
     }
 
     private String name(List<String> name) {
-        if (name.size() == 2
-                && database.tables.containsKey(new TableId(name.getFirst(), name.getLast()))
-                ) {
+        if (name.size() == 2 && database.tables.containsKey(new TableId(name.getFirst(), name.getLast()))) {
             // A view names the tables of its own database without the database's name.
             return name(List.of(Settings.DATABASE, name.getFirst(), name.getLast()));
         }

@@ -1,13 +1,12 @@
 package io.nificdc.standin;
 
-import java.util.function.Predicate;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,18 +73,20 @@ record ShowCommands(Database database, SqlTokens sql) {
             return shown(List.of("property", "property_value"), Stream.of(List.of("ALLOW_WRITES", "true")));
         }
         String futurePrivilege = settings.futureGrantsAreOwnership ? "OWNERSHIP" : "USAGE";
-if (sql.accept("SHOW FUTURE GRANTS IN DATABASE")) {
+        if (sql.accept("SHOW FUTURE GRANTS IN DATABASE")) {
             database.requireDatabase(sql.name());
             return shown(
                     List.of("privilege", "grant_on", "grant_to", "grantee_name"),
-                    settings.rolesWithFutureGrants.stream().map(role -> List.of(futurePrivilege, "SCHEMA", "ROLE", role)));
+                    settings.rolesWithFutureGrants.stream()
+                            .map(role -> List.of(futurePrivilege, "SCHEMA", "ROLE", role)));
         }
         if (sql.accept("SHOW GRANTS ON SCHEMA")) {
             return shown(
                     List.of("privilege", "granted_to", "grantee_name"),
                     Stream.concat(
                             Stream.of(List.of("OWNERSHIP", "ROLE", settings.owner)),
-                            database.usersOf(sql.dottedName()).stream().map(role -> List.of(futurePrivilege, "ROLE", role))));
+                            database.usersOf(sql.dottedName()).stream()
+                                    .map(role -> List.of(futurePrivilege, "ROLE", role))));
         }
         if (sql.accept("DESCRIBE USER " + Settings.USER)) {
             return shown(List.of("property", "value"), Stream.of(List.of("DEFAULT_ROLE", settings.defaultRole)));
@@ -130,9 +131,13 @@ if (sql.accept("SHOW FUTURE GRANTS IN DATABASE")) {
             isWanted = database.resolve(name).schema()::equals;
         }
         String regex = "(?is)" + Pattern.quote(pattern).replace("%", "\\E.*\\Q").replace("_", "\\E.\\Q");
-        return shown(List.of("name", "schema_name", "owner"), database.tables.values().stream()
-                .filter(table -> !table.isView() && isWanted.test(table.id.schema()) && table.id.name().matches(regex))
-                .map(table -> List.of(table.id.name(), table.id.schema(), database.settings.owner)));
+        return shown(
+                List.of("name", "schema_name", "owner"),
+                database.tables.values().stream()
+                        .filter(table -> !table.isView()
+                                && isWanted.test(table.id.schema())
+                                && table.id.name().matches(regex))
+                        .map(table -> List.of(table.id.name(), table.id.schema(), database.settings.owner)));
     }
 
     private StatementResult tags() throws SQLException {

@@ -153,7 +153,9 @@ final class UserSession implements AutoCloseable {
         }
         return database.warehouse.run(() -> {
             long began = System.nanoTime();
-            long sourceRows = verb.equals("MERGE") && !latency().isNone() ? scope.run(engine -> engine.queryLong(statement.countSourceRows())) : 0;
+            long sourceRows = verb.equals("MERGE") && !latency().isNone()
+                    ? scope.run(engine -> engine.queryLong(statement.countSourceRows()))
+                    : 0;
             long changed = scope.run(engine -> new DuckDbStatements(engine).write(verb, statement));
             Latency.await(
                     began,

@@ -1,8 +1,8 @@
 package io.nificdc.api.destination;
 
-import java.util.function.Supplier;
-import java.util.Map;
 import io.nificdc.api.model.Generation;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** The optional part of a destination that needs upkeep which would delay a merge if it ran during one. */
 public interface Maintenance {

@@ -61,7 +61,7 @@ public record Merge(String installation, long mergesBefore, Position upTo, List<
     }
 
     /**
-     * One table's part of a merge: the opening, and then the journal's changes above {@code after}.
+     * One table's part of a merge: its preparation, and then the journal's changes above {@code after}.
      *
      * @param lastChange the offset of the newest change that was sent to any of the table's journals
      * @param comparison the comparison to make in this merge, or null

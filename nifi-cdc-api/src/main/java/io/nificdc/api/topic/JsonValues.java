@@ -1,6 +1,5 @@
 package io.nificdc.api.topic;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -11,9 +10,9 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.nificdc.api.support.SurrogateEscapes;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class JsonValues {
     public static final int MAX_DEPTH = 500;
 
-    private static final int ESCAPE_BYTES = 6;
     private static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
                     .streamReadConstraints(StreamReadConstraints.builder()
@@ -50,32 +48,6 @@ public final class JsonValues {
         } catch (IOException e) {
             throw invalid(e);
         }
-    }
-
-    /**
-     * Rejects an escape for half of a surrogate pair. JSON's grammar and the parser allow it, but it is not valid
-     * Unicode.
-     */
-    private static void requireWholePairs(byte[] json) {
-        for (int at = 0; at < json.length; at++) {
-            if (json[at] == '\\') {
-                char escaped = escapedAt(json, at);
-                if (Character.isSurrogatePair(escaped, escapedAt(json, at + ESCAPE_BYTES))) {
-                    at += ESCAPE_BYTES;
-                } else if (Character.isSurrogate(escaped)) {
-                    throw new BadRecordException(
-                            "it has half of a surrogate pair near byte " + at + ", which is no Unicode");
-                }
-                at++;
-            }
-        }
-    }
-
-    /** Returns the character of the hexadecimal escape at this index, or 0 if none begins there. */
-    private static char escapedAt(byte[] json, int at) {
-        return at + ESCAPE_BYTES <= json.length && json[at] == '\\' && json[at + 1] == 'u'
-                ? (char) HexFormat.fromHexDigits(new String(json, at + 2, ESCAPE_BYTES - 2, US_ASCII))
-                : 0;
     }
 
     /** Returns the content as maps, lists and scalars. If an object has a key twice, the last value wins. */
@@ -111,5 +83,12 @@ public final class JsonValues {
                                 + json.getLocation().getByteOffset()
                         : "its JSON nests deeper than " + MAX_DEPTH
                                 + " levels, or has a name or a number that is too long");
+    }
+
+    private static void requireWholePairs(byte[] json) {
+        int at = SurrogateEscapes.findHalf(json, 0, json.length);
+        if (at >= 0) {
+            throw new BadRecordException("it has half of a surrogate pair near byte " + at + ", which is no Unicode");
+        }
     }
 }

@@ -160,7 +160,8 @@ public final class BatchEncoder implements RowWriter {
         if (current.key()) {
             throw TableException.fail(
                     table.source(),
-                    "key column " + current.name() + " holds a zero or impossible date, which the destination cannot");
+                    "key column " + current.name()
+                            + " holds a zero or impossible date, which the destination cannot store");
         }
         nulled.merge(current.name(), 1L, Long::sum);
         writeNull();

@@ -3,9 +3,9 @@ package io.nificdc.engine.batch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.nificdc.api.model.ColumnType;
+import io.nificdc.api.support.SurrogateEscapes;
 import io.nificdc.api.support.Utf8Buffer;
 import java.math.BigDecimal;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,6 @@ final class JsonLimits {
     private static final int MAX_DEPTH = 500;
 
     private static final int DIGITS_OF_DOUBLE = 17;
-    private static final int UNICODE_ESCAPE_BYTES = 6;
 
     private JsonLimits() {}
 
@@ -26,39 +25,19 @@ final class JsonLimits {
      * holds the six characters of the escape, so nothing is lost. Returns null if there is no such escape.
      */
     static byte @Nullable [] withHalfPairsQuoted(byte[] json, int from, int end) {
-        Utf8Buffer quoted = null;
-        int copied = from;
-        int at = from;
-        while (at < end) {
-            if (json[at] != '\\') {
-                at++;
-                continue;
-            }
-            char unit = escapedUnit(json, at, end);
-            if (Character.isHighSurrogate(unit)
-                    && Character.isLowSurrogate(escapedUnit(json, at + UNICODE_ESCAPE_BYTES, end))) {
-                at += UNICODE_ESCAPE_BYTES;
-            } else if (Character.isSurrogate(unit)) {
-                quoted = quoted == null ? new Utf8Buffer() : quoted;
-                quoted.append(json, copied, at - copied);
-                quoted.append('\\');
-                copied = at;
-            }
-            // The escaped character may be another backslash.
-            at += 2;
-        }
-        if (quoted == null) {
+        int at = SurrogateEscapes.findHalf(json, from, end);
+        if (at < 0) {
             return null;
+        }
+        Utf8Buffer quoted = new Utf8Buffer();
+        int copied = from;
+        for (; at >= 0; at = SurrogateEscapes.findHalf(json, at + SurrogateEscapes.ESCAPE_BYTES, end)) {
+            quoted.append(json, copied, at - copied);
+            quoted.append('\\');
+            copied = at;
         }
         quoted.append(json, copied, end - copied);
         return quoted.toArray();
-    }
-
-    /** Returns the UTF-16 unit of the hexadecimal escape at this index, or 0 if there is no such escape. */
-    private static char escapedUnit(byte[] json, int at, int end) {
-        return at + UNICODE_ESCAPE_BYTES <= end && json[at] == '\\' && json[at + 1] == 'u'
-                ? (char) HexFormat.fromHexDigits(new String(json, at + 2, 4, US_ASCII))
-                : 0;
     }
 
     /** Returns true if a destination that parses JSON accepts this depth, and keeps every digit of the numbers. */

@@ -167,7 +167,8 @@ public final class Merger {
 
     private static void maintain(Maintenance maintenance, ConnectorState state) {
         maintenance.run();
-        maintenance.prune(() -> state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream().collect(toMap(TableState::generation, table -> state.retainedRows(table.table()))));
+        maintenance.prune(() -> state.tablesIn(TablePhase.INCREMENTAL_REPLICATION).stream()
+                .collect(toMap(TableState::generation, table -> state.retainedRows(table.table()))));
     }
 
     /**

@@ -72,8 +72,8 @@ final class StatusWriter {
             return;
         }
         ReaderHeartbeat readerHeartbeat = context.health().readerHeartbeat();
-        // A source that is busy with other tables never says that it has nothing more, so the commit's time is used
-        // then.
+        // A source that is busy with other tables never reports the end of its log, so the last commit's time is used
+        // instead.
         Instant currentAt = merged.equals(readerHeartbeat.caughtUpAt())
                 ? readerHeartbeat.heardAt()
                 : merged.sourceTime().orElse(null);

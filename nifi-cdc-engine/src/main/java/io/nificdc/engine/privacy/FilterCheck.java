@@ -128,7 +128,8 @@ public final class FilterCheck {
         }
         ColumnSelection earlier = rule.remember(
                 before, name -> gone.contains(name) || (before.contains(name) && rule.excludesByName(name)), selection);
-        // Conversely, the copy may hold a newly excluded column under an old name that the source no longer has.
+        // If the filter excludes a name that is new to the table, a column that is gone may be that one before a
+        // rename.
         boolean excludesNewName = today.stream()
                 .anyMatch(name -> rule.excludesByName(name)
                         && !ColumnSelection.isAmong(name, before)

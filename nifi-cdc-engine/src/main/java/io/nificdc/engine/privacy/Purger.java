@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.codec.ModelCodecs;
 import io.nificdc.api.destination.DeleteRule;
-import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.PurgeRequest;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.destination.TableAdmin;
@@ -247,7 +246,7 @@ public final class Purger {
                     retained.erasedFields(),
                     task.hard,
                     state.retainedRows(table));
-if (!purge.isEmpty() && !admin.purge(purge)) {
+            if (!purge.isEmpty() && !admin.purge(purge)) {
                 return false;
             }
             if (!retained.erased().isEmpty()) {

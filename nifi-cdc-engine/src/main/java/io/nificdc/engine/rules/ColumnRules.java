@@ -117,7 +117,8 @@ public final class ColumnRules {
                 ? !FieldPaths.isWithin(name, columnSelection.excludedFields())
                 : !columnSelection.remembers(name)
                         && (ColumnSelection.isAmong(name, columnSelection.columns())
-                                // That release warned of each name in a named entry that the table lacked.
+                                // The earlier release stored a warning if an entry for one table named a missing
+                                // column.
                                 || (filter.selector().namesOneTable()
                                         && columnSelection.warnings().isEmpty()));
         return filter.selector().selects(table)

@@ -64,7 +64,8 @@ public final class CronWindow {
      * second, that one can still open it. A merge outside the window never brings the next opening forward.
      */
     public void use(Instant began, Instant ended, boolean startsInterval) {
-        Instant closedUntil = Collections.max(List.of(ended, startsInterval ? startOfInterval(began).plus(minimumInterval) : began));
+        Instant closedUntil = Collections.max(
+                List.of(ended, startsInterval ? startOfInterval(began).plus(minimumInterval) : began));
         opensAt = Collections.max(
                 List.of(opensAt, openingAfter(Collections.max(List.of(began, closedUntil.minusSeconds(1))))));
     }

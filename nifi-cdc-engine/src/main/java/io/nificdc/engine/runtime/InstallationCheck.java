@@ -25,9 +25,10 @@ import java.util.function.Consumer;
  * the takeover of a destination that an earlier connector has filled.
  */
 public final class InstallationCheck {
-    private static final String SHARING_ADVICE = " To run a second connector beside it in the same Snowflake database, drop nothing, and give this one a Control Schema of its own.";
+    private static final String SHARING_ADVICE =
+            " To run a second connector beside it in the same Snowflake database, drop nothing, and give this one a Control Schema of its own.";
 
-private final StateStore store;
+    private final StateStore store;
     private final Destination destination;
 
     public InstallationCheck(StateStore store, Destination destination) {
@@ -114,7 +115,7 @@ private final StateStore store;
                     + controlState.installation() + ") and cannot be taken over, as " + source.uri()
                     + " does not have the log that it was filled from. " + lost.cause()
                     + ". Connect to the server that it copies, or choose another destination."
- + " If nobody needs that copy any more, drop its tables to load it afresh." + SHARING_ADVICE);
+                    + " If nobody needs that copy any more, drop its tables to load it afresh." + SHARING_ADVICE);
         }
     }
 
@@ -134,7 +135,8 @@ private final StateStore store;
                                 + controlState.installation()
                                 + "). "
                                 + (state.checkpoint() == null
-                                        ? "To replace a connector of this same source and go on from its last merge, set Ingestion Type to incremental; the old one can then write no more. Or choose another destination, or drop the replicated tables in this one to load it afresh." + SHARING_ADVICE
+                                        ? "To replace a connector of this same source and go on from its last merge, set Ingestion Type to incremental; the old one can then write no more. Or choose another destination, or drop the replicated tables in this one to load it afresh."
+                                                + SHARING_ADVICE
                                         : "This connector can no longer write there. Stop it, or choose another destination."));
     }
 

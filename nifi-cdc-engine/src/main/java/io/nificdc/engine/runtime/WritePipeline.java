@@ -1,7 +1,5 @@
 package io.nificdc.engine.runtime;
 
-import java.util.function.IntSupplier;
-
 import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.error.UnavailableException;
 import java.util.ArrayList;
@@ -16,6 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChunkFetcher {
     private static final String TOO_BUSY =
-            "without a key it can be read only from a moment whose place in the log is known, and the source has been too busy for one. A primary key, even one that the application never sees, would end the wait";
+            "without a key its scan needs an exact position in the log, and the source has been too busy to give one. A primary key, even one that the application never sees, would end the wait";
 
     private final ConnectorContext context;
     private final Source source;

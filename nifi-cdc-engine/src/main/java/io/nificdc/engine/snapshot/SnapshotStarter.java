@@ -85,13 +85,12 @@ final class SnapshotStarter {
             }
             if (table.resnapshots().due() && described.bytes() > settings.healBytes()) {
                 return Optional.of(
-                        "it is above Automatic Snapshot Size Limit. To read it again, name it in Backfill Tables");
+                        "it is above Automatic Snapshot Size Limit. For a new snapshot, name it in Backfill Tables");
             }
             return table.resnapshots()
                     .pausedUntil(clock.instant())
-                    .map(until ->
-                            "it has been read again three times or more within an hour, so the next snapshot starts at "
-                                    + until);
+                    .map(until -> "it has had three or more new snapshots within an hour, so the next one starts at "
+                            + until);
         }
 
         @Override

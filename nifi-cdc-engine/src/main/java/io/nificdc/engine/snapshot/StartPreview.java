@@ -152,7 +152,7 @@ public record StartPreview(Source source, TableSelection selection, ColumnRules 
                         + " from the copy, its archives, journals and load tables. \"purge\": false keeps "
                         + (retained.erasedFields().isEmpty()
                                 ? "what the copy has."
-                                : "it in documents that are not read again."));
+                                : "it in documents that no new snapshot replaces."));
             }
             retained.problem().ifPresent(problem -> lines.add("Left behind: " + problem + "."));
             return lines.isEmpty()

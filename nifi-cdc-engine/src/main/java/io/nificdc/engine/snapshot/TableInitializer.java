@@ -317,7 +317,7 @@ public final class TableInitializer {
         if (!differences.isEmpty()) {
             throw TableException.fail(
                     table,
-                    "its table in the destination differs from the source's. Name it in Backfill Tables to have it fitted and loaded. "
+                    "its table in the destination differs from the source's. Name it in Backfill Tables to have its columns changed and a snapshot taken. "
                             + String.join("; ", differences));
         }
     }

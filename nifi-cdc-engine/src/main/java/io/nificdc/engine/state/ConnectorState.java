@@ -1,12 +1,11 @@
 package io.nificdc.engine.state;
 
-import io.nificdc.api.destination.Merge;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.nificdc.api.destination.Destination;
+import io.nificdc.api.destination.Merge;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.ColumnSelection;
 import io.nificdc.api.model.Generation;
@@ -153,8 +152,13 @@ public record ConnectorState(
      * after this state needs no change up to the merged position, so the result stays safe however late it is used.
      */
     public Merge.RetainedRows retainedRows(TableId table) {
-        Merge.RetainedRows forComparisons = Optional.ofNullable(tables.get(table)).map(listed -> listed.verification().retainedRows()).orElse(Merge.RetainedRows.NOTHING);
-        return new Merge.RetainedRows(forComparisons.oldestScan(), Math.min(forComparisons.changesAfter(), merged == null ? 0 : merged.offset()), false);
+        Merge.RetainedRows forComparisons = Optional.ofNullable(tables.get(table))
+                .map(listed -> listed.verification().retainedRows())
+                .orElse(Merge.RetainedRows.NOTHING);
+        return new Merge.RetainedRows(
+                forComparisons.oldestScan(),
+                Math.min(forComparisons.changesAfter(), merged == null ? 0 : merged.offset()),
+                false);
     }
 
     /** Returns the control schema that the connector must go on with, whatever its settings say now. */

@@ -67,7 +67,7 @@ public final class StateConditions {
                             .map(replay -> tableCondition(
                                     id,
                                     Kind.CATCHING_UP,
-                                    " is going through the log, and its copy stays as it is until that is done"));
+                                    " is catching up from the log, and its copy stays as it is until that is done"));
         }
         TableNotes notes = table.notes();
         String problem = notes.problem();

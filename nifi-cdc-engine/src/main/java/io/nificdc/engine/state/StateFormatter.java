@@ -68,7 +68,7 @@ public final class StateFormatter {
             case SNAPSHOT_REPLICATION -> progress(requireNonNull(table.snapshot()));
             case INCREMENTAL_REPLICATION ->
                 table.replay() != null
-                        ? "going through the log; the destination table stays as it is until that is done"
+                        ? "catching up from the log; the destination table stays as it is until that is done"
                         : rows(table) + (table.dropped() ? "; it has been dropped at the source" : "");
             case FAILED -> "fix the cause, then name the table in Backfill Tables";
         };

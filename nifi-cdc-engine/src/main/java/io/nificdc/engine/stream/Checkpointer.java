@@ -28,8 +28,8 @@ final class Checkpointer {
             Map<String, Long> counts) {}
 
     /**
-     * The next write waits one pause for each this many bytes of state, so that checkpoints send ZooKeeper or
-     * Kubernetes at most about 500 KB a second.
+     * A large state is written less often: each 50 KB of it delays the next write by 100 ms. Checkpoints then send
+     * ZooKeeper or Kubernetes at most about 500 KB a second.
      */
     private static final long BYTES_PER_PAUSE = 50_000;
 

@@ -23,7 +23,7 @@ final class EpochReader implements AutoCloseable {
     /** Changes are collected for at least this long before they are sent, unless the buffer is full first. */
     private static final long MIN_BUFFER_MILLIS = 200;
 
-    /** The limit is longer for a destination whose commits take longer. */
+    /** Changes are collected for at most this long, or for the destination's commit time if that is longer. */
     private static final long MAX_BUFFER_MILLIS = 1000;
 
     /**

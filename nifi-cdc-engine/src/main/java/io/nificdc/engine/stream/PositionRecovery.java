@@ -28,7 +28,7 @@ final class PositionRecovery {
     private static final String ADVICE =
             "Restore the log, and reading goes on by itself. Or set Recovery Strategy to Next Available Position, Most Recent Position or Specific Position";
     private static final String ADVICE_IF_SERVER_LACKS_CHANGES =
-            "The copy may hold changes that this server lacks, so only a new choice skips ahead, and each table is first kept as <table>_ARCHIVE_<timestamp>."
+            "The copy may hold changes that this server lacks, so reading skips ahead only after you change Recovery Strategy, and each table is first kept as <table>_ARCHIVE_<timestamp>."
                     + " Point the URL at a server that has them, and reading goes on by itself. Or change Recovery Strategy to Next Available Position, Most Recent Position or Specific Position."
                     + " To choose the same again, apply Retry Current Position first";
 

@@ -33,7 +33,7 @@ final class ReplayDdlHandler {
                 if (basis == Replay.Basis.ADOPTED) {
                     throw TableException.reload(
                             table,
-                            "the log drops it, and nothing tells whether its copy is of the old table or the new");
+                            "the log drops it, and it is unknown whether its copy is of the old table or the new");
                 }
                 changes.deleteAll(today.get().schema(), offset);
             }
@@ -41,7 +41,7 @@ final class ReplayDdlHandler {
             case Ddl.Alter alter -> {
                 if (basis == Replay.Basis.EMPTY || !isPast(alter, today.get())) {
                     throw TableException.reload(
-                            table, "the log alters it, and nothing tells whether its copy reflects that");
+                            table, "the log alters it, and it is unknown whether its copy reflects that");
                 }
                 changes.discardUpTo(offset);
             }

@@ -49,10 +49,10 @@ final class TableAdopter {
         /** Starts the tables' replays at a position, which must be on the state's timeline. */
         ConnectorState startAt(Position from, ConnectorState state) {
             String adopted = "it began without a snapshot, so it may lack changes from before " + from.label()
-                    + ". Verify Tables tells, and Backfill Tables reads it in full";
+                    + ". To find out, run Verify Tables. For a snapshot, name it in Backfill Tables";
             String empty =
                     "its copy is partial. It began without a snapshot, so it has only the rows that changed after "
-                            + from.label() + ". Backfill Tables reads it in full";
+                            + from.label() + ". For a snapshot, name it in Backfill Tables";
             return TableInitializer.start(
                     state,
                     group,
@@ -111,7 +111,7 @@ final class TableAdopter {
         public Optional<String> obstacle(TableState table, SourceTable described, ReplicationSpec spec) {
             if (!spec.schema().hasKey()) {
                 throw TableException.reload(
-                        table.table(), "without a key, nothing tells which changes its copy has already");
+                        table.table(), "without a key, it is unknown which changes its copy has already");
             }
             Optional<List<String>> differences =
                     TableAdoption.in(destination, table.table()).compare(table.generation(), spec);

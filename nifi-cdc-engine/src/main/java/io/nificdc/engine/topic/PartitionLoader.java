@@ -192,7 +192,8 @@ final class PartitionLoader {
     private void onOpened(PartitionWriter.Opened fresh) {
         ResumePoint resumePoint = fresh.resumePoint();
         if (!resumePoint.last().topicId().equals(lastStored.topicId())) {
-            // Under a new topic id, the offsets that these remember belong to other records.
+            // The search and the dead-letter sender remember offsets, which under a new topic id belong to other
+            // records.
             search = new RejectedRecordSearch();
             deadLetters = new DeadLetterSender(partition, context);
         } else if (lastStored.offset() != TopicTable.NONE && resumePoint.last().offset() == TopicTable.NONE) {

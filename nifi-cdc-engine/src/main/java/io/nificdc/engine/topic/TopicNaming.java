@@ -40,8 +40,9 @@ public final class TopicNaming {
     private static String typedName(String typed) {
         String name = typed.strip();
         if (!QUOTED.matcher(name).matches() && !name.matches("[\\p{L}\\p{N}_$-]+")) {
-            throw new IllegalArgumentException("'" + name
-                    + "' must be one name, without its database or schema. Put one with other signs in double quotes");
+            throw new IllegalArgumentException(
+                    "'" + name
+                            + "' must be one name, without its database or schema. If the name has other characters than letters, digits, _, $ and -, put it in double quotes");
         }
         return resolve(name);
     }

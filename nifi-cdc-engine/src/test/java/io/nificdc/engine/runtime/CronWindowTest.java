@@ -50,7 +50,7 @@ class CronWindowTest {
         window.use(at("03:00:00.100"), at("03:00:03"), false);
         assertThat(window.isOpen(at("03:00:04"))).as("after a snapshot").isTrue();
         window.skipUpTo(at("03:00:04"));
-window.use(at("03:00:04.100"), at("03:00:24"), true);
+        window.use(at("03:00:04.100"), at("03:00:24"), true);
         window.use(at("03:02:00"), at("03:02:09"), false);
         assertThat(window.isOpen(at("03:05:03.999"))).isFalse();
         assertThat(window.isOpen(at("03:05:04"))).isTrue();

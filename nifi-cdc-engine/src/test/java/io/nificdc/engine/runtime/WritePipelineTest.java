@@ -1,7 +1,5 @@
 package io.nificdc.engine.runtime;
 
-import java.util.stream.IntStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Phaser;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -39,10 +38,10 @@ class WritePipelineTest {
     }
 
     private void settle() {
-pipeline.step(() -> 0);
-}
+        pipeline.step(() -> 0);
+    }
 
-private void settleAll() {
+    private void settleAll() {
         while (!pipeline.isIdle()) {
             settle();
         }
@@ -74,14 +73,17 @@ private void settleAll() {
     void duringAnOutageEveryCallFailsAndAfterItNoneWaits() {
         submitFailing();
         assertThatThrownBy(this::settleAll).hasMessage("down");
-        IntStream.range(0, 20).parallel().forEach(caller -> assertThatThrownBy(() -> pipeline.step(() -> {
-            submitFailing();
-            return 1;
-        })).hasMessage("down"));
+        IntStream.range(0, 20)
+                .parallel()
+                .forEach(caller -> assertThatThrownBy(() -> pipeline.step(() -> {
+                            submitFailing();
+                            return 1;
+                        }))
+                        .hasMessage("down"));
         heard.clear();
         pipeline.submit(() -> () -> BatchWriter.Outcome.STORED, listener);
         settle();
-assertThat(heard).containsExactly("STORED");
+        assertThat(heard).containsExactly("STORED");
 
         Phaser commit = new Phaser(2);
         pipeline.submit(

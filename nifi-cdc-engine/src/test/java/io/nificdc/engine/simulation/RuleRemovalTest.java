@@ -47,7 +47,7 @@ class RuleRemovalTest {
             a re-read applies no DDL again | engine/stream/ReplayDdlHandler | changes.discardUpTo(offset); // The copy reflects the DDL. | ; | 487
             skipped log is backfilled | engine/stream/PositionRecovery | if (recovery.backfills()) | if (false) | 20
             a scan is compared once the merge has passed it | engine/state/VerificationState | end <= position.offset() | true | 2
-            the journal keeps what is in flight | engine/verify/VerificationCoordinator | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE | 97
+            the journal keeps what is in flight | engine/state/VerificationState | attempt == null ? Long.MAX_VALUE : attempt.start() | Long.MAX_VALUE | 97
             the destination remembers the privacy rules | engine/privacy/RulePersister | control.storeRules(state.installation(), all.toJson()); | ; | 0
             a cascade needs its parent's current copy | engine/merge/CascadePlanner | suspectDrift(cascade.child(), obstacle.get()); | ; | 2
             suspected drift of a parent reaches its child | engine/merge/CascadePlanner | table.verification().drift() != null | false | 47

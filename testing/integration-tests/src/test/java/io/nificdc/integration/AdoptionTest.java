@@ -61,7 +61,7 @@ class AdoptionTest extends MySqlTestBase {
         pipeline.execute("DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (3, 'a3', 'b3')");
         String endAtStart = server().logEnd();
 
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("going through the log"));
+        pipeline.runUntil(() -> pipeline.viewState("t").contains("catching up from the log"));
         assertThat(pipeline.stream()).containsEntry("binlog.position.rewind", endAtStart);
         pipeline.assertCopied();
 

@@ -51,7 +51,7 @@ class RereadTest extends MySqlTestBase {
         pipeline.query("DELETE FROM $.ddl WHERE id = 3");
 
         rereadHalf();
-        assertThat(pipeline.viewState("t")).contains("going through the log");
+        assertThat(pipeline.viewState("t")).contains("catching up from the log");
         pipeline.runUntil(() -> true);
         assertThat(pipeline.stream()).containsEntry("binlog.position.rewind", rewind);
         pipeline.assertCopied();

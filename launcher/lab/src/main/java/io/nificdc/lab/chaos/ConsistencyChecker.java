@@ -57,7 +57,7 @@ public final class ConsistencyChecker implements AutoCloseable {
             }
             Accounts.Balance balance = bank.read(session, copy);
             check(balance.total(), balance.stamp());
-        } catch (SQLException | IOException | InterruptedException e) {
+        } catch (SQLException | IOException e) {
             if (!first
                     || !(e instanceof NoSuchFileException
                             || String.valueOf(e.getMessage()).contains("does not exist"))) {

@@ -20,7 +20,7 @@ public interface Copy {
     Warehouse warehouse();
 
     /** A user's way in, also while another process replicates. */
-    Session open() throws SQLException, IOException, InterruptedException;
+    Session open() throws SQLException, IOException;
 
     String table(TableId table);
 

@@ -36,7 +36,7 @@ public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
     }
 
     @Override
-    public Session open() throws SQLException, IOException, InterruptedException {
+    public Session open() throws SQLException, IOException {
         return new Session(DuckDbAccess.borrow(file, /* readOnly= */ true, PATIENCE));
     }
 

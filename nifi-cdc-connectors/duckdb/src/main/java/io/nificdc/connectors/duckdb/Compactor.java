@@ -42,7 +42,7 @@ final class Compactor {
     private long restsUntil = System.nanoTime();
 
     /** Compacts tables for a short time, unless the compactor is resting. No other session may be open. */
-    void takeTurn(Session session, long sliceBytes) throws SQLException {
+    void compactIfDue(Session session, long sliceBytes) throws SQLException {
         long began = System.nanoTime();
         if (began - restsUntil < 0) {
             return;

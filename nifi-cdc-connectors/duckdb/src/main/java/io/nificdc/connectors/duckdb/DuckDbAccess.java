@@ -1,5 +1,7 @@
 package io.nificdc.connectors.duckdb;
 
+import io.nificdc.api.support.Backoff;
+import io.nificdc.api.support.Polling;
 import io.nificdc.connectors.jdbc.Quotes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +11,6 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Properties;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -30,18 +31,12 @@ public final class DuckDbAccess {
     private DuckDbAccess() {}
 
     /** Asks for a file, waits for it and opens it for queries. Closing the connection gives it back. */
-    public static Connection borrow(Path file, boolean readOnly, Duration patience)
-            throws SQLException, IOException, InterruptedException {
+    public static Connection borrow(Path file, boolean readOnly, Duration patience) throws SQLException, IOException {
         Path real = file.toRealPath();
         Connection engine = newEngine(folderOfQueries());
-        Instant deadline = Instant.now().plus(patience);
         try {
-            while (!tryAttach(engine, real, readOnly ? "READ_ONLY" : "READ_WRITE")) {
-                if (Instant.now().isAfter(deadline)) {
-                    throw heldElsewhere();
-                }
-                Files.write(marker(real), new byte[0]);
-                Thread.sleep(POLL);
+            if (!Polling.until(patience, Backoff.fixed(POLL), () -> attachOrAsk(engine, real, readOnly))) {
+                throw heldElsewhere();
             }
             execute(engine, "USE " + DuckDbDialect.CATALOG);
             if (!readOnly) {
@@ -53,7 +48,7 @@ public final class DuckDbAccess {
                 execute(engine, "BEGIN; CREATE SCHEMA _nifi_cdc_query; DROP SCHEMA _nifi_cdc_query; COMMIT");
             }
             return engine;
-        } catch (SQLException | IOException | InterruptedException e) {
+        } catch (SQLException | IOException | RuntimeException e) {
             engine.close();
             throw e;
         } finally {
@@ -70,6 +65,19 @@ public final class DuckDbAccess {
             folderOfQueries.toFile().deleteOnExit();
         }
         return folderOfQueries;
+    }
+
+    /** Returns false, after asking for the file, if another process holds it. */
+    private static boolean attachOrAsk(Connection engine, Path file, boolean readOnly) throws SQLException {
+        if (tryAttach(engine, file, readOnly ? "READ_ONLY" : "READ_WRITE")) {
+            return true;
+        }
+        try {
+            Files.write(marker(file), new byte[0]);
+            return false;
+        } catch (IOException e) {
+            throw new SQLException("the file cannot be asked for: " + e, e);
+        }
     }
 
     static SQLException heldElsewhere() {

@@ -177,7 +177,7 @@ final class DuckDbFile {
         }
         // Compaction changes rowids, on which a sliced merge relies, so it runs only while no session is open.
         if (large.arePresent() && sessions.isEmpty() && checkpoints.hasWork()) {
-            compactor.takeTurn(new Session(held), large.sliceBytes());
+            compactor.compactIfDue(new Session(held), large.sliceBytes());
         }
     }
 

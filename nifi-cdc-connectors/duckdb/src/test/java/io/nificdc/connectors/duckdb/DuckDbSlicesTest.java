@@ -270,10 +270,16 @@ class DuckDbSlicesTest {
     @Test
     void aFirstLoadOfManyRowsThatIsSlicedHasEachKeyOnce() throws Exception {
         int loaded = 100_000;
-        Generation a = bench.loaded(A, 1, KEYED, IntStream.range(0, loaded).mapToObj(i -> row(i, 0, "")).toArray(List<?>[]::new));
+        Generation a = bench.loaded(
+                A,
+                1,
+                KEYED,
+                IntStream.range(0, loaded).mapToObj(i -> row(i, 0, "")).toArray(List<?>[]::new));
         send(a, StagingTable.Role.JOURNAL, KEYED, i -> row(4, i, i == 0, i, 1, text(i)));
 
-        assertThat(bench.merge(5, Merge.Step.snapshot(a, 0, loaded)).orElseThrow()).singleElement().returns(loaded - 1L, Merge.Result::rows);
+        assertThat(bench.merge(5, Merge.Step.snapshot(a, 0, loaded)).orElseThrow())
+                .singleElement()
+                .returns(loaded - 1L, Merge.Result::rows);
 
         assertThat(summary("n")).containsExactly("false 0 " + (loaded - ROWS), "false 1 " + (ROWS - 1), "true 1 1");
     }

@@ -260,7 +260,7 @@ class RecoveryTest extends MySqlTestBase {
 
         // The reader is still connected.
         pipeline.execute("RESET BINARY LOGS AND GTIDS; DELETE FROM t WHERE id > 1");
-        pipeline.runUntilStream("stream.error", "only a new choice");
+        pipeline.runUntilStream("stream.error", "only after you change Recovery Strategy");
         pipeline.recoverBy(RETRY_CURRENT_POSITION, "", true);
         pipeline.runUntilStream("stream.state", FAILED);
         assertThat(pipeline.snapshots("t")).isOne();

@@ -51,14 +51,19 @@ record FutureGrants(Session session, String database) {
         reached.remove(new Grantee(false, role));
         Set<Grantee> owners = new HashSet<>();
         Set<Grantee> users = new HashSet<>();
-        session.query("SHOW GRANTS ON SCHEMA " + schemaInSql, row -> (row.getString("privilege").equals("OWNERSHIP") ? owners : users).add(grantee(row, "granted_to")));
+        session.query(
+                "SHOW GRANTS ON SCHEMA " + schemaInSql,
+                row -> (row.getString("privilege").equals("OWNERSHIP") ? owners : users)
+                        .add(grantee(row, "granted_to")));
         if (owners.stream().anyMatch(reached::contains)) {
-            return List.of("GRANT OWNERSHIP ON SCHEMA " + schemaInSql + " TO ROLE " + Quotes.name(role) + " REVOKE CURRENT GRANTS");
+            return List.of("GRANT OWNERSHIP ON SCHEMA " + schemaInSql + " TO ROLE " + Quotes.name(role)
+                    + " REVOKE CURRENT GRANTS");
         }
         return reached.stream()
                 .filter(users::contains)
                 .map(grantee -> "REVOKE ALL PRIVILEGES ON SCHEMA " + schemaInSql + " FROM "
-                        + (grantee.isDatabaseRole ? "DATABASE ROLE " + Quotes.name(database) + "." : "ROLE ") + Quotes.name(grantee.name))
+                        + (grantee.isDatabaseRole ? "DATABASE ROLE " + Quotes.name(database) + "." : "ROLE ")
+                        + Quotes.name(grantee.name))
                 .toList();
     }
 

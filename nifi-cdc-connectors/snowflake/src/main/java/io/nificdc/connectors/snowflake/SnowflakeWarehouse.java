@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import io.nificdc.connectors.snowflake.load.Literals;
-
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.destination.WritePacing;
 import io.nificdc.api.health.CheckResult;
@@ -10,6 +8,7 @@ import io.nificdc.api.model.ValueRange;
 import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
+import io.nificdc.connectors.snowflake.load.Literals;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.snowflake.policy.SnowflakePolicyGuard;
@@ -122,7 +121,8 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public StatementLimits statementLimits() {
-        return new StatementLimits(transactions.runsInTurn() ? 1 : CONCURRENT_STATEMENTS, TABLES_PER_QUERY, PRUNE_INTERVAL);
+        return new StatementLimits(
+                transactions.runsInTurn() ? 1 : CONCURRENT_STATEMENTS, TABLES_PER_QUERY, PRUNE_INTERVAL);
     }
 
     @Override
@@ -198,7 +198,9 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public List<String> schemasWith(Session session, String controlTable) throws SQLException {
-        return session.query("SHOW TABLES LIKE " + Literals.text(controlTable) + " IN DATABASE " + Quotes.name(login.database()), row -> row.getString("schema_name"));
+        return session.query(
+                "SHOW TABLES LIKE " + Literals.text(controlTable) + " IN DATABASE " + Quotes.name(login.database()),
+                row -> row.getString("schema_name"));
     }
 
     @Override
@@ -244,8 +246,9 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public Appender appender(Session session, Appender.Request request) throws SQLException {
-        topics.requireDistinctNames(request.table(), columns(session, request.table()).keySet());
-return topics.open(session, request, request.format() instanceof IcebergFormat iceberg ? iceberg.version() : 0);
+        topics.requireDistinctNames(
+                request.table(), columns(session, request.table()).keySet());
+        return topics.open(session, request, request.format() instanceof IcebergFormat iceberg ? iceberg.version() : 0);
     }
 
     @Override

@@ -196,7 +196,9 @@ class ConcurrentMergeTest extends StandInTestBase {
         bench.journal(tables.getFirst(), SCHEMA, row(6, 1, false, 2, 6));
         afterTheFirstTable(() -> bench.execute("UPDATE $t0 SET `v` = 0 WHERE FALSE"));
 
-        assertThatThrownBy(this::mergeChanges).isInstanceOf(UnavailableException.class).hasMessageContaining("rolled back");
+        assertThatThrownBy(this::mergeChanges)
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContaining("rolled back");
     }
 
     @Test
@@ -208,13 +210,32 @@ class ConcurrentMergeTest extends StandInTestBase {
         List<String> sent = StandInRequests.recorded(standIn);
 
         for (int minutes = 20; minutes <= 200; minutes += 20) {
-            bench.destination.maintenance().orElseThrow().prune(() -> tables.stream().collect(toMap(table -> table, table -> Merge.RetainedRows.NOTHING)));
-            Position at = new Position(Timeline.of("t"), 6 + minutes, "log", 0, Duration.ofMinutes(minutes).toMillis(), "");
-            bench.destination.merges().commit(new Merge(INSTALLATION, bench.catalog().merges(), at, List.of(Merge.Step.journal(tables.getFirst(), 6))));
+            bench.destination
+                    .maintenance()
+                    .orElseThrow()
+                    .prune(() -> tables.stream().collect(toMap(table -> table, table -> Merge.RetainedRows.NOTHING)));
+            Position at = new Position(
+                    Timeline.of("t"),
+                    6 + minutes,
+                    "log",
+                    0,
+                    Duration.ofMinutes(minutes).toMillis(),
+                    "");
+            bench.destination
+                    .merges()
+                    .commit(new Merge(
+                            INSTALLATION,
+                            bench.catalog().merges(),
+                            at,
+                            List.of(Merge.Step.journal(tables.getFirst(), 6))));
         }
 
-        assertThat(sent).filteredOn(sql -> sql.matches("DELETE FROM \\S*t0_JOURNAL.*")).hasSizeBetween(2, 3);
-        assertThat(sent).filteredOn(sql -> sql.matches("DELETE FROM \\S*t1_JOURNAL.*")).hasSize(1);
+        assertThat(sent)
+                .filteredOn(sql -> sql.matches("DELETE FROM \\S*t0_JOURNAL.*"))
+                .hasSizeBetween(2, 3);
+        assertThat(sent)
+                .filteredOn(sql -> sql.matches("DELETE FROM \\S*t1_JOURNAL.*"))
+                .hasSize(1);
         assertThat(bench.query("SELECT count(*) FROM $t1_JOURNAL_9_1")).containsExactly("0");
     }
 
@@ -223,7 +244,10 @@ class ConcurrentMergeTest extends StandInTestBase {
         replicate(1, 8);
         bench.journal(tables.getFirst(), SCHEMA, row(ComparisonRequest.offsetOf(1), 0, false, 1, 6));
 
-        bench.merge(6, Merge.Step.journal(tables.getFirst(), 5).keeping(new Merge.RetainedRows(2, Long.MAX_VALUE, true), null));
+        bench.merge(
+                6,
+                Merge.Step.journal(tables.getFirst(), 5)
+                        .keeping(new Merge.RetainedRows(2, Long.MAX_VALUE, true), null));
 
         assertThat(bench.query("SELECT count(*) FROM $t0_JOURNAL_9_1")).containsExactly("0");
     }

@@ -1,9 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Instant;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.B;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
@@ -21,6 +17,7 @@ import io.nificdc.api.model.Generation;
 import io.nificdc.api.model.ReplicationSpec;
 import io.nificdc.standin.Settings;
 import io.nificdc.testkit.destination.DestinationFixture;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +26,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several connectors, and the users' readers, in one database. */
 @Tag("essential")
@@ -128,9 +127,9 @@ class SharedDatabaseTest extends StandInTestBase {
     }
 
     @ParameterizedTest
-@ValueSource(booleans = {false, true})
-void futureGrantsReachTheTablesAndNotTheJournals(boolean ownership) {
-standIn.settings.futureGrantsAreOwnership = ownership;
+    @ValueSource(booleans = {false, true})
+    void futureGrantsReachTheTablesAndNotTheJournals(boolean ownership) {
+        standIn.settings.futureGrantsAreOwnership = ownership;
         standIn.settings.rolesWithFutureGrants.add("ANALYST");
 
         bench.published(A, 1, SCHEMA, row(1, 10));

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import io.nificdc.standin.Settings;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
 import static io.nificdc.testkit.destination.DestinationFixture.key;
@@ -15,6 +13,7 @@ import io.nificdc.api.destination.PendingWrite;
 import io.nificdc.api.destination.StagingTable;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.standin.Settings;
 import io.nificdc.testkit.destination.StandInRequests;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,7 +68,8 @@ class StreamingTest extends StandInTestBase {
         connect(IngestionMethod.STAGED_FILES, 0);
         standIn.settings.failing.put("COPY INTO", Settings.Failure.TIMEOUT);
 
-        assertThat(sendChanges(8)).allSatisfy(write -> assertThatThrownBy(write::awaitDurable).isInstanceOf(UnavailableException.class));
+        assertThat(sendChanges(8))
+                .allSatisfy(write -> assertThatThrownBy(write::awaitDurable).isInstanceOf(UnavailableException.class));
     }
 
     @Test

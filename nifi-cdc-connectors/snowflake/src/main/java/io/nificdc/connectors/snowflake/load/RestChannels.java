@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake.load;
 
-import java.util.Collection;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.model.TableId;
@@ -15,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channel;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,7 +45,11 @@ final class RestChannels implements Channels {
 
     /** A default pipe matches names in any letter case, so a NULL in "city" could take the value of "CITY". */
     static boolean areDistinct(Collection<String> columns) {
-        return columns.stream().map(name -> name.toUpperCase(Locale.ROOT)).distinct().count() == columns.size();
+        return columns.stream()
+                        .map(name -> name.toUpperCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                == columns.size();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake.load;
 
-import java.util.Collection;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.nificdc.api.model.TableId;
@@ -16,6 +14,7 @@ import io.nificdc.connectors.sql.warehouse.Appender;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -81,9 +80,11 @@ public final class TopicIngestion implements AutoCloseable {
 
     /** Throws if the REST service could mix up the values of a table's columns. */
     public void requireDistinctNames(TableId table, Collection<String> columns) throws SQLException {
-        if ((method == IngestionMethod.AUTOMATIC || method == IngestionMethod.SNOWPIPE_STREAMING) && !RestChannels.areDistinct(columns)) {
-            throw new SQLTransientException("two columns of " + table + " differ only in letter case, which Snowpipe Streaming could mix up."
-                    + " Set Ingestion Method to Staged Files or Snowpipe Streaming Classic, or rename one field in Kafka Transforms and drop its column");
+        if ((method == IngestionMethod.AUTOMATIC || method == IngestionMethod.SNOWPIPE_STREAMING)
+                && !RestChannels.areDistinct(columns)) {
+            throw new SQLTransientException(
+                    "two columns of " + table + " differ only in letter case, which Snowpipe Streaming could mix up."
+                            + " Set Ingestion Method to Staged Files or Snowpipe Streaming Classic, or rename one field in Kafka Transforms and drop its column");
         }
     }
 

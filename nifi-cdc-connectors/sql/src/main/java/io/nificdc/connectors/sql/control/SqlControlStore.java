@@ -40,7 +40,8 @@ public final class SqlControlStore implements ControlStore {
         try {
             return executor.control(session).readState(naming, warehouse.format(session));
         } catch (SQLException e) {
-            if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT || executor.exists(session, ControlTables.installationName(dialect))) {
+            if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT
+                    || executor.exists(session, ControlTables.installationName(dialect))) {
                 throw e;
             }
             return Optional.empty();

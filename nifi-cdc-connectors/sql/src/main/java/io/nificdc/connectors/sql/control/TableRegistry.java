@@ -76,7 +76,7 @@ public record TableRegistry(Session session, Warehouse warehouse) {
                     + " (TARGET_SCHEMA %1$s, TARGET_TABLE %1$s, CONTROL_SCHEMA %1$s)"
                             .formatted(dialect.type(ColumnType.TEXT)));
             for (String controlSchema : warehouse.schemasWith(session, ControlTables.OWNED_TABLES)) {
-registerOwnedTables(controlSchema);
+                registerOwnedTables(controlSchema);
             }
         } catch (SQLException e) {
             throw withAdvice(e);
@@ -87,7 +87,7 @@ registerOwnedTables(controlSchema);
     public void registerOwnedTables(String controlSchema) throws SQLException {
         TableId owned = new TableId(controlSchema, ControlTables.OWNED_TABLES);
         // A replicated table may have the same name.
-if (warehouse.columns(session, owned).containsKey("COLUMN_CHOICE")) {
+        if (warehouse.columns(session, owned).containsKey("COLUMN_CHOICE")) {
             add(
                     "SELECT DISTINCT TARGET_SCHEMA, TARGET_TABLE FROM "
                             + warehouse.dialect().table(owned),
@@ -126,8 +126,9 @@ if (warehouse.columns(session, owned).containsKey("COLUMN_CHOICE")) {
                 "its name in the destination, " + mapping.target()
                         + ", belongs to the connector whose Control Schema is " + otherOwner
                         + ". If that is this connector before its state was cleared, set Control Schema to that name and clear the state again, so that its filters are remembered."
- + " Otherwise change Destination Schema Pattern. Or, once that connector no longer replicates the table, hand the name over: UPDATE " + table()
-+ " SET CONTROL_SCHEMA = "
+                        + " Otherwise change Destination Schema Pattern. Or, once that connector no longer replicates the table, hand the name over: UPDATE "
+                        + table()
+                        + " SET CONTROL_SCHEMA = "
                         + Quotes.text(warehouse.dialect().controlSchema()) + " WHERE TARGET_SCHEMA = "
                         + Quotes.text(stored.schema()) + " AND TARGET_TABLE = " + Quotes.text(stored.name()));
     }

@@ -1,20 +1,20 @@
 package io.nificdc.connectors.sql.merge;
 
-import io.nificdc.api.destination.Merge;
-import io.nificdc.connectors.sql.mapping.TableMapping;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import io.nificdc.api.model.Generation;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.nificdc.api.destination.DeleteRule;
-import io.nificdc.connectors.sql.warehouse.Warehouse;
-import java.util.HashMap;
+import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.Fingerprints;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Instant;
+import io.nificdc.api.model.Generation;
+import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What earlier merges have found out and put off, for the merges that follow. Its times go by the source's clock. This
@@ -43,18 +43,27 @@ final class MergeHistory {
 
     /** Returns the mapping of a generation that has been merged since the start. */
     Optional<TableMapping> mapping(Merge.Step step) {
-        return Optional.ofNullable(inspections.get(step.generation())).filter(unused -> step.preparation() instanceof Merge.Preparation.None).map(Inspection::mapping);
+        return Optional.ofNullable(inspections.get(step.generation()))
+                .filter(unused -> step.preparation() instanceof Merge.Preparation.None)
+                .map(Inspection::mapping);
     }
 
     /** Returns whether the checks for policies are to be repeated for a generation that has a {@link #mapping}. */
     boolean isRecheckDue(Merge merge, Generation generation) {
         Inspection last = inspections.get(generation);
-        return last == null || warehouse.policies().recheckInterval().filter(interval -> isDue(generation, interval, last.at, timeOf(merge))).isPresent();
+        return last == null
+                || warehouse
+                        .policies()
+                        .recheckInterval()
+                        .filter(interval -> isDue(generation, interval, last.at, timeOf(merge)))
+                        .isPresent();
     }
 
     /** Returns whether a step's own transaction has to prune its journal. */
     boolean prunesInMerge(Merge.Step step) {
-        return !putsPruningOff() || step.kept().hasObsoleteScan() || step.deletes().strategy() == DeleteRule.Strategy.HARD;
+        return !putsPruningOff()
+                || step.kept().hasObsoleteScan()
+                || step.deletes().strategy() == DeleteRule.Strategy.HARD;
     }
 
     private boolean putsPruningOff() {
@@ -69,9 +78,15 @@ final class MergeHistory {
             inspections.put(step.generation(), new Inspection(table.mapping(), now));
         }
         // The check for policies leaves a row in the journal too.
-        long keys = Math.max(1, Math.max(table.result().changedKeys(), step.sent().rows()));
-        unpruned.compute(step.generation(), (same, old) -> prunesInMerge(step) ? new Unpruned(0, now)
-                : old == null || old.keys == 0 ? new Unpruned(keys, now) : new Unpruned(old.keys + keys, old.since));
+        long keys =
+                Math.max(1, Math.max(table.result().changedKeys(), step.sent().rows()));
+        unpruned.compute(
+                step.generation(),
+                (same, old) -> prunesInMerge(step)
+                        ? new Unpruned(0, now)
+                        : old == null || old.keys == 0
+                                ? new Unpruned(keys, now)
+                                : new Unpruned(old.keys + keys, old.since));
     }
 
     /**
@@ -85,7 +100,8 @@ final class MergeHistory {
             Duration interval = warehouse.statementLimits().pruneInterval();
             journals.get().forEach((generation, kept) -> {
                 Unpruned journal = unpruned.computeIfAbsent(generation, unused -> new Unpruned(1, now));
-                if (journal.keys >= LARGE_JOURNAL || (journal.keys > 0 && isDue(generation, interval, journal.since, now))) {
+                if (journal.keys >= LARGE_JOURNAL
+                        || (journal.keys > 0 && isDue(generation, interval, journal.since, now))) {
                     due.put(generation, kept);
                     unpruned.put(generation, new Unpruned(0, now));
                 }

@@ -1,6 +1,5 @@
 package io.nificdc.connectors.sql.merge;
 
-
 import io.nificdc.api.destination.Merge;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.sql.control.ControlTables;
@@ -30,9 +29,12 @@ record MergePhases(ControlTables control, TableRegistry registry, TableRunner ru
                 throw registry.refusal(table.mapping(), other);
             }
         }
-        List<TableMerge> changing = where(tables, table -> !(table.step().preparation() instanceof Merge.Preparation.None));
+        List<TableMerge> changing =
+                where(tables, table -> !(table.step().preparation() instanceof Merge.Preparation.None));
         Map<TableId, OwnerTable.Owner> owners = control.owners().owners(targets(changing));
-        runner.inTurn(changing, table -> table.ddl().inspect(owners.get(table.mapping().target())));
+        runner.inTurn(
+                changing,
+                table -> table.ddl().inspect(owners.get(table.mapping().target())));
     }
 
     private static List<TableId> targets(List<TableMerge> tables) {

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.sql.merge;
 
-import java.util.HashMap;
-
 import static java.util.function.Predicate.not;
 
 import io.nificdc.api.destination.Merge;
@@ -21,6 +19,7 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -95,7 +94,7 @@ final class MergeTransaction {
             int inTransaction = tables.size() > 1 ? warehouse.transactions().concurrentStatements(session) : 1;
             runner.allowAtOnce(warehouse.statementLimits().concurrent());
             phases.describe(uninspected);
-phases.checkOwners(firstMerged);
+            phases.checkOwners(firstMerged);
             // This check follows the inspection of the tables, so that a stale node never alters them back to its own
             // columns.
             if (!uninspected.isEmpty() && !control.installation().isCurrent(merge)) {
@@ -117,10 +116,8 @@ phases.checkOwners(firstMerged);
     private void confirmCommit() throws SQLException {
         if (!control.installation().showsCommitted(merge)) {
             throw stalled();
-}
-withJournals()
-                .forEach(table ->
-                        history.noteCommitted(merge, table, uninspected.contains(table)));
+        }
+        withJournals().forEach(table -> history.noteCommitted(merge, table, uninspected.contains(table)));
     }
 
     /** Throws what a failure means for the engine, or returns empty if another merge has won meanwhile. */
@@ -150,15 +147,23 @@ withJournals()
     private void plan() throws SQLException {
         TableFormat format = warehouse.format(session);
         Map<Generation, TableMapping> known = new HashMap<>();
-        merge.steps().forEach(step -> history.mapping(step).ifPresent(mapping -> known.put(step.generation(), mapping)));
-        Map<Generation, TableMapping> recorded = control.generations().mappings(merge.steps().stream().map(Merge.Step::generation).filter(not(known::containsKey)).toList());
+        merge.steps()
+                .forEach(step -> history.mapping(step).ifPresent(mapping -> known.put(step.generation(), mapping)));
+        Map<Generation, TableMapping> recorded = control.generations()
+                .mappings(merge.steps().stream()
+                        .map(Merge.Step::generation)
+                        .filter(not(known::containsKey))
+                        .toList());
         for (Merge.Step step : merge.steps()) {
             Generation generation = step.generation();
-            TableMapping mapping = step.preparation() instanceof Merge.Preparation.Dropped ? naming.mappingWithoutColumns(generation) : known.getOrDefault(generation, recorded.get(generation));
+            TableMapping mapping = step.preparation() instanceof Merge.Preparation.Dropped
+                    ? naming.mappingWithoutColumns(generation)
+                    : known.getOrDefault(generation, recorded.get(generation));
             if (mapping == null) {
                 throw GenerationTable.unrecorded(generation);
             }
-            TableMerge table = new TableMerge(session, warehouse, format, step, merge.upTo().offset(), mapping);
+            TableMerge table = new TableMerge(
+                    session, warehouse, format, step, merge.upTo().offset(), mapping);
             tables.add(table);
             if (!known.containsKey(generation)) {
                 firstMerged.add(table);
@@ -221,7 +226,7 @@ withJournals()
         try {
             List<TableMerge> alone = List.of(table.afresh());
             phases.describe(alone);
-phases.checkOwners(alone);
+            phases.checkOwners(alone);
             long before = warehouse.transactions().uncommittedBytes(session);
             session.execute("BEGIN");
             try {
@@ -257,15 +262,21 @@ phases.checkOwners(alone);
         try {
             mergeTables();
         } catch (TableException failure) {
-            // If the warehouse has rolled the transaction back meanwhile, its rows are missing through no fault of the table.
+            // If the warehouse has rolled the transaction back meanwhile, its rows are missing through no fault of the
+            // table.
             if (!control.installation().showsCommitted(merge)) {
                 throw stalled();
             }
             throw failure;
         }
         moveWatermarks();
-        runner.together(withJournals().stream().filter(table -> history.prunesInMerge(table.step())).toList(),
-                table -> control.generations().pruneJournal(table.sql(), merge.upTo().offset(), table.step().kept()));
+        runner.together(
+                withJournals().stream()
+                        .filter(table -> history.prunesInMerge(table.step()))
+                        .toList(),
+                table -> control.generations()
+                        .pruneJournal(
+                                table.sql(), merge.upTo().offset(), table.step().kept()));
         return Optional.of(tables.stream().map(TableMerge::result).toList());
     }
 

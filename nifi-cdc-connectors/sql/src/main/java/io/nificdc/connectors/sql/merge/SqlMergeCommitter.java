@@ -1,11 +1,5 @@
 package io.nificdc.connectors.sql.merge;
 
-import io.nificdc.connectors.sql.dialect.TableFormat;
-import io.nificdc.connectors.sql.control.GenerationTable;
-import java.util.function.Supplier;
-import io.nificdc.connectors.jdbc.ConcurrentStatements;
-import java.util.Map;
-import io.nificdc.connectors.sql.statement.MergeSql;
 import static java.util.Objects.requireNonNull;
 
 import io.nificdc.api.destination.Maintenance;
@@ -13,17 +7,23 @@ import io.nificdc.api.destination.Merge;
 import io.nificdc.api.destination.MergeCommitter;
 import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.model.Generation;
+import io.nificdc.connectors.jdbc.ConcurrentStatements;
 import io.nificdc.connectors.jdbc.Session;
+import io.nificdc.connectors.sql.control.GenerationTable;
 import io.nificdc.connectors.sql.control.SqlExecutor;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
+import io.nificdc.connectors.sql.statement.MergeSql;
 import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Commits each merge as one {@link MergeTransaction}, and does the maintenance between merges. */
 public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
@@ -78,10 +78,14 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
     private void prune(Session session, Map<Generation, Merge.RetainedRows> due) throws SQLException {
         GenerationTable generations = executor.control(session).generations();
         TableFormat format = warehouse.format(session);
-        List<TableMapping> mappings = List.copyOf(generations.mappings(List.copyOf(due.keySet())).values());
+        List<TableMapping> mappings =
+                List.copyOf(generations.mappings(List.copyOf(due.keySet())).values());
         ConcurrentStatements.forEach(mappings, warehouse.statementLimits().concurrent(), mapping -> {
             try {
-                generations.pruneJournal(new MergeSql(warehouse.dialect(), format, mapping), Long.MAX_VALUE, requireNonNull(due.get(mapping.generation())));
+                generations.pruneJournal(
+                        new MergeSql(warehouse.dialect(), format, mapping),
+                        Long.MAX_VALUE,
+                        requireNonNull(due.get(mapping.generation())));
             } catch (SQLException e) {
                 if (warehouse.classify(e) == Warehouse.Fault.TRANSIENT) {
                     throw e;

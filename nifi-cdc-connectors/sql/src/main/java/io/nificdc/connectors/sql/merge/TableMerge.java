@@ -37,8 +37,8 @@ final class TableMerge {
     private final KeptRows kept;
     private final TableDdl ddl;
 
-/** The rename of a load table concerns the real tables, so it is never part of a merge of copies. */
-private final boolean isOnCopies;
+    /** The rename of a load table concerns the real tables, so it is never part of a merge of copies. */
+    private final boolean isOnCopies;
 
     /**
      * The only work left for the shared transaction if the rows were written ahead of it, and otherwise null. Changes
@@ -76,7 +76,7 @@ private final boolean isOnCopies;
         this.format = format;
         this.step = step;
         this.upTo = upTo;
-this.isOnCopies = original != null;
+        this.isOnCopies = original != null;
         this.mapping = mapping;
         this.sql = new MergeSql(dialect, format, mapping);
         this.kept = original == null ? new KeptRows(session, dialect, sql, step) : original.kept;
@@ -146,8 +146,11 @@ this.isOnCopies = original != null;
         switch (step.preparation()) {
             case Merge.Preparation.None unused -> {}
             case Merge.Preparation.Snapshot snapshot -> {
-                ddl.renameLoadTable().filter(rename -> !isOnCopies).orElse(unused -> rows.publish(snapshot, ddl.before().orElseThrow(), ddl.isMasked())).run(session);
-kept.forget();
+                ddl.renameLoadTable()
+                        .filter(rename -> !isOnCopies)
+                        .orElse(unused -> rows.publish(snapshot, ddl.before().orElseThrow(), ddl.isMasked()))
+                        .run(session);
+                kept.forget();
             }
             case Merge.Preparation.Alteration unused -> fillDefaults();
             case Merge.Preparation.Dropped unused -> {}

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.sql.privacy;
 
-import io.nificdc.connectors.sql.control.TableRegistry;
-
 import io.nificdc.api.destination.PurgeRequest;
 import io.nificdc.api.destination.ReplicatedTables;
 import io.nificdc.api.destination.TableAdmin;
@@ -13,6 +11,7 @@ import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.control.ControlTables;
 import io.nificdc.connectors.sql.control.RuleTable;
 import io.nificdc.connectors.sql.control.SqlExecutor;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.mapping.NameMapping;
 import io.nificdc.connectors.sql.mapping.TableMapping;
 import io.nificdc.connectors.sql.schema.TargetTable;
@@ -93,8 +92,11 @@ public final class SqlReplicatedTables implements ReplicatedTables, TableAdmin {
     public void archive(Generation generation, Instant time) {
         TableMapping mapping = naming.mappingWithoutColumns(generation);
         executor.run(session -> {
-            if (TargetTable.hasMetadata(warehouse.columns(session, mapping.target())) && new TableRegistry(session, warehouse).otherOwners(List.of(mapping.target())).isEmpty()) {
-warehouse.copyTable(session, mapping.target(), mapping.archive(time));
+            if (TargetTable.hasMetadata(warehouse.columns(session, mapping.target()))
+                    && new TableRegistry(session, warehouse)
+                            .otherOwners(List.of(mapping.target()))
+                            .isEmpty()) {
+                warehouse.copyTable(session, mapping.target(), mapping.archive(time));
             }
         });
     }

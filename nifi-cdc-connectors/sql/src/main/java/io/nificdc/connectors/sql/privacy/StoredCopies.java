@@ -116,7 +116,8 @@ final class StoredCopies {
                 throw e;
             }
         }
-        archives.removeAll(new TableRegistry(session, warehouse).otherOwners(archives).keySet());
+        archives.removeAll(
+                new TableRegistry(session, warehouse).otherOwners(archives).keySet());
         return archives;
     }
 

@@ -1,8 +1,8 @@
 package io.nificdc.connectors.sql.staging;
 
-import java.util.Map;
 import io.nificdc.api.model.TableId;
 import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Tells a table whose own batches are refused from an outage that affects all tables. A batch that is retried for ever
@@ -38,9 +38,17 @@ final class RefusedBatches {
 
     /** Returns whether the table has to stop, because it is refused repeatedly while other tables succeed or have not been refused. */
     synchronized boolean noteRefused(TableId table, long write) {
-        Streak streak = streaks.merge(table, new Streak(1, begun, begun, stored), (old, one) -> write > old.begunAtLast
-                ? new Streak(old.length + 1, old.begunAtFirst, begun, stored)
-                : new Streak(old.length, old.begunAtFirst, old.begunAtLast, stored));
-        return streak.length >= TRIES && (newestStored > streak.begunAtFirst || streaks.values().stream().filter(other -> other.storedAtLast == stored).count() == 1);
+        Streak streak = streaks.merge(
+                table,
+                new Streak(1, begun, begun, stored),
+                (old, one) -> write > old.begunAtLast
+                        ? new Streak(old.length + 1, old.begunAtFirst, begun, stored)
+                        : new Streak(old.length, old.begunAtFirst, old.begunAtLast, stored));
+        return streak.length >= TRIES
+                && (newestStored > streak.begunAtFirst
+                        || streaks.values().stream()
+                                        .filter(other -> other.storedAtLast == stored)
+                                        .count()
+                                == 1);
     }
 }

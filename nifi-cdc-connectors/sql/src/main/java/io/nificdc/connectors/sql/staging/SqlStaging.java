@@ -181,8 +181,8 @@ public final class SqlStaging implements Staging, BulkStaging {
                 table.generation(),
                 table.role().table());
         long write = refusedBatches.begin();
-try {
-Warehouse.PendingLoad commit = warehouse.load(
+        try {
+            Warehouse.PendingLoad commit = warehouse.load(
                     name, new RenamedBatch(batch, naming.resolution().apply(batch.schema())));
             return () -> {
                 try {

@@ -113,6 +113,11 @@ public interface Warehouse extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** Returns the schemas that may have a control table of this name, whichever connector they belong to. */
+    default List<String> schemasWith(Session session, String controlTable) throws SQLException {
+        return List.of(dialect().controlSchema());
+    }
+
     /**
      * Returns the rights that writing to a control table needs, to be appended to a message. Empty if there are none.
      */

@@ -1,11 +1,5 @@
 package io.nificdc.connectors.snowflake.load.classic;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ExecutionException;
-
-import java.util.concurrent.TimeoutException;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.nificdc.api.destination.Batch;
@@ -39,7 +33,11 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import net.snowflake.ingest.internal.net.snowflake.client.jdbc.telemetryOOB.TelemetryService;
 import net.snowflake.ingest.streaming.OpenChannelRequest;
@@ -83,7 +81,7 @@ public final class ClassicChannels implements Channels {
 
     private final SnowflakeLogin login;
     private final KeyPairCredential keyPair;
-private final AtomicLong bytesSinceUpload = new AtomicLong();
+    private final AtomicLong bytesSinceUpload = new AtomicLong();
     private final Map<String, Object> settings = new HashMap<>(SDK_SETTINGS);
     private @Nullable SnowflakeStreamingIngestClient client;
 
@@ -198,7 +196,8 @@ private final AtomicLong bytesSinceUpload = new AtomicLong();
 
         @Override
         public void send(Batch batch, String token) throws SQLException, IOException {
-            if (bytesSinceUpload.addAndGet(send(batch, token, VALUES_PER_INSERT, ValueText::decode)) >= BYTES_BETWEEN_UPLOADS) {
+            if (bytesSinceUpload.addAndGet(send(batch, token, VALUES_PER_INSERT, ValueText::decode))
+                    >= BYTES_BETWEEN_UPLOADS) {
                 awaitUpload();
             }
         }
@@ -227,28 +226,30 @@ private final AtomicLong bytesSinceUpload = new AtomicLong();
         }
 
         /** Returns about how many bytes the rows have. */
-private long send(Batch batch, String token, int valuesPerInsert, TextReader texts)
+        private long send(Batch batch, String token, int valuesPerInsert, TextReader texts)
                 throws SQLException, IOException {
             List<Column> columns = batch.schema().columns();
             List<String> names =
                     columns.stream().map(column -> Quotes.name(column.name())).toList();
             List<Map<String, Object>> maps = new ArrayList<>();
             long bytes = 0;
-try (RowReader rows = batch.open()) {
-while (rows.nextRow()) {
-if (maps.size() * columns.size() >= valuesPerInsert) {
+            try (RowReader rows = batch.open()) {
+                while (rows.nextRow()) {
+                    if (maps.size() * columns.size() >= valuesPerInsert) {
                         channel.insertRows(maps, PART_OF + token);
                         maps.clear();
                     }
                     maps.add(read(rows, columns, names, texts));
                     for (Object value : maps.getLast().values()) {
-                        bytes += value instanceof String text ? text.length() : value instanceof byte[] binary ? binary.length : Long.BYTES;
+                        bytes += value instanceof String text
+                                ? text.length()
+                                : value instanceof byte[] binary ? binary.length : Long.BYTES;
                     }
                 }
                 channel.insertRows(maps, token);
                 lastSent = token;
                 needsFlush.set(true);
-return bytes;
+                return bytes;
             } catch (SFException e) {
                 throw translate(e);
             }
