@@ -146,7 +146,15 @@ test_part() {
 test_on_snowflake() {
   : "${SNOWFLAKE_ACCOUNT:?}" "${SNOWFLAKE_USER:?}" "${SNOWFLAKE_PRIVATE_KEY_FILE:?}" "${SNOWFLAKE_TEST_DATABASE:?name an empty database}"
   [[ $SNOWFLAKE_PRIVATE_KEY_FILE == /* ]] || export SNOWFLAKE_PRIVATE_KEY_FILE=$PWD/$SNOWFLAKE_PRIVATE_KEY_FILE
-  maven_tests test --activate-profiles snowflake --projects nifi-cdc-connectors/snowflake --also-make -Dtest.forks=1 "$@"
+  local report=$home/nifi-cdc-connectors/snowflake/target/account-report.txt status=0
+  local tests=(test --activate-profiles snowflake --projects nifi-cdc-connectors/snowflake --also-make -Dtest.forks=1 -Dsurefire.failIfNoSpecifiedTests=false)
+  rm -f "$report"
+  maven_tests "${tests[@]}" -Dtest=AccountReportTest "$@" || status=$?
+  [[ -f $report ]] || return 1
+  cat "$report"
+  maven_tests "${tests[@]}" -Dtest=RealAccountContractTest "$@" || status=$?
+  cat "$report"
+  return "$status"
 }
 
 run_tests() {

@@ -62,7 +62,7 @@
     <!-- Of the tests that need a server, each build runs the essential ones. ./cdc test with a name runs the others. -->
     <test.tags>(!integration | essential) &amp; !long &amp; !snowflake</test.tags>
     <!-- An awkward zone, locale and charset: no result may depend on them. -->
-    <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9</test.options>
+    <test.options>-Xmx2g --enable-native-access=ALL-UNNAMED -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-9 -Djdk.http.auth.tunneling.disabledSchemes=</test.options>
   </properties>
 
   <dependencyManagement>

@@ -123,6 +123,11 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
             throw new IllegalArgumentException(
                     "Snowpipe Streaming Classic cannot use the SNOWFLAKE_MANAGED token. Set Ingestion Method to Automatic, or log in by KEY_PAIR");
         }
+        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
+                && !text.apply(SnowflakeLoginProperties.PROXY).isBlank()) {
+            throw new IllegalArgumentException(
+                    "Snowpipe Streaming Classic would bypass Snowflake Proxy URL. Set Ingestion Method to Automatic, or set the proxy for the whole JVM instead");
+        }
         return new SnowflakeWarehouse(
                 SnowflakeLoginProperties.read(values, System.getenv()),
                 new SnowflakeSettings(

@@ -1,6 +1,7 @@
 package io.nificdc.services;
 
 import io.nificdc.connectors.snowflake.login.Account;
+import io.nificdc.connectors.snowflake.login.HttpProxy;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.ManagedCredential;
 import io.nificdc.connectors.snowflake.login.PrivateKeys;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.security.interfaces.RSAPrivateCrtKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -19,7 +21,7 @@ import org.apache.nifi.components.Validator;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.jspecify.annotations.Nullable;
 
-/** The properties that say where and as whom to log in to Snowflake. They have Openflow's names. */
+/** The properties that say where and as whom to log in to Snowflake. Those that Openflow has too have its names. */
 public final class SnowflakeLoginProperties {
     enum Authentication {
         KEY_PAIR,
@@ -83,6 +85,19 @@ public final class SnowflakeLoginProperties {
             .addValidator(unlessBlank(Account::parseUrl))
             .build();
 
+    public static final PropertyDescriptor PROXY = PropertyChecks.text(
+                    "Snowflake Proxy URL",
+                    "The HTTP proxy for all traffic to Snowflake, such as http://proxy.example.com:3128. If empty, the JVM's proxy settings apply.")
+            .addValidator(unlessBlank(HttpProxy::parseAddress))
+            .build();
+    public static final PropertyDescriptor PROXY_USERNAME = PropertyChecks.text(
+                    "Snowflake Proxy Username", "For a proxy that asks for a login.")
+            .build();
+    public static final PropertyDescriptor PROXY_PASSWORD = PropertyChecks.text(
+                    "Snowflake Proxy Password", "For a proxy that asks for a login.")
+            .sensitive(true)
+            .build();
+
     static final List<PropertyDescriptor> ALL = List.of(
             DATABASE,
             ACCOUNT,
@@ -94,7 +109,10 @@ public final class SnowflakeLoginProperties {
             ROLE,
             WAREHOUSE,
             CONNECTIVITY,
-            URL);
+            URL,
+            PROXY,
+            PROXY_USERNAME,
+            PROXY_PASSWORD);
 
     private SnowflakeLoginProperties() {}
 
@@ -119,7 +137,21 @@ public final class SnowflakeLoginProperties {
                         : new KeyPairCredential(PropertyValues.unquoted(needed(text, USERNAME)), key(text)),
                 text.apply(ROLE).strip(),
                 text.apply(WAREHOUSE).strip(),
-                PropertyValues.unquoted(needed(text, DATABASE)));
+                PropertyValues.unquoted(needed(text, DATABASE)),
+                proxy(text));
+    }
+
+    private static Optional<HttpProxy> proxy(Function<PropertyDescriptor, String> text) {
+        if (text.apply(PROXY).isBlank()) {
+            return Optional.empty();
+        }
+        String username = text.apply(PROXY_USERNAME).strip();
+        String password = text.apply(PROXY_PASSWORD);
+        if (username.isEmpty() != password.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "set both Snowflake Proxy Username and Snowflake Proxy Password, or neither");
+        }
+        return Optional.of(new HttpProxy(HttpProxy.parseAddress(text.apply(PROXY)), username, password));
     }
 
     private static Account accountOfRuntime(Map<String, String> environment) {

@@ -192,6 +192,12 @@ class SnowflakePropertiesTest {
                 "Snowflake URL Override| acc.snowflakecomputing.cn |",
                 "Snowflake URL Override|http://acc.example.com|Use https",
                 "Snowflake URL Override|https://me:hunter2@acc.example.com|no path, login or options",
+                "Snowflake Proxy URL| Proxy.example.com:3128/ |",
+                "Snowflake Proxy URL|http://[::1]:3128|",
+                "Snowflake Proxy URL|http://proxy.example.com|with a port",
+                "Snowflake Proxy URL|http://proxy.example.com:99999|with a port",
+                "Snowflake Proxy URL|https://proxy.example.com:3128|begins with http",
+                "Snowflake Proxy URL|http://me:hunter2@proxy.example.com:3128|no login",
                 "Snowflake Account Identifier|https://example.com/org/acc|myorg-myaccount",
                 "Snowflake Username| |Snowflake Username must be set",
                 "Snowflake Authentication Strategy|snowflake managed|only inside Openflow"
@@ -245,6 +251,17 @@ class SnowflakePropertiesTest {
     })
     void aMistypedSettingIsExplained(String name, String value, String fault) throws Exception {
         assertThat(ServicePropertiesTest.faults(new SnowflakeDestinationService(), settings(name, value)))
+                .contains(fault);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Ingestion Method, Snowpipe Streaming Classic, would bypass",
+        "Snowflake Proxy Username, me, or neither",
+        "Snowflake URL Override, http://127.0.0.1:1, on their way to the proxy"
+    })
+    void aSettingThatDoesNotGoWithAProxyIsExplained(String name, String value, String fault) throws Exception {
+        assertThat(faults("Snowflake Proxy URL", "proxy.invalid:3128", name, value))
                 .contains(fault);
     }
 }

@@ -33,7 +33,9 @@ final class DestinationOptions {
             KEY_VARIABLE,
             SnowflakeLoginProperties.PRIVATE_KEY,
             "SNOWFLAKE_PRIVATE_KEY_PASSWORD",
-            SnowflakeLoginProperties.PRIVATE_KEY_PASSWORD);
+            SnowflakeLoginProperties.PRIVATE_KEY_PASSWORD,
+            "SNOWFLAKE_PROXY_PASSWORD",
+            SnowflakeLoginProperties.PROXY_PASSWORD);
 
     @Option(names = "--destination", description = "duckdb, the default, or snowflake.")
     private @Nullable String destination;

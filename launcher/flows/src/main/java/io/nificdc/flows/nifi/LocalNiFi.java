@@ -91,6 +91,8 @@ public final class LocalNiFi implements AutoCloseable {
                 "-Xmx1g",
                 "-Djava.awt.headless=true",
                 "-Djava.net.preferIPv4Stack=true",
+                // By default, Java does not send the password of a proxy when it asks for a tunnel.
+                "-Djdk.http.auth.tunneling.disabledSchemes=",
                 "-Djava.io.tmpdir=" + this.folder.resolve("tmp"),
                 "-Dnifi.properties.file.path=conf/nifi.properties",
                 "-Dcom.sun.net.httpserver.HttpServerProvider=io.nificdc.login.NoManagementServer"));

@@ -42,7 +42,8 @@ public final class ServerProcess implements AutoCloseable {
                         "KAFKA_SECRET_PROPERTIES",
                         "SCHEMA_REGISTRY_PASSWORD",
                         "SNOWFLAKE_PRIVATE_KEY",
-                        "SNOWFLAKE_PRIVATE_KEY_PASSWORD"));
+                        "SNOWFLAKE_PRIVATE_KEY_PASSWORD",
+                        "SNOWFLAKE_PROXY_PASSWORD"));
         this.process = builder.start();
         this.log = log;
     }

@@ -75,7 +75,7 @@ class HealingTest extends MySqlTestBase {
         }
         assertThat(pipeline.reports).noneMatch(line -> line.contains("within an hour"));
         pipeline.execute(REWRITE);
-        pipeline.runUntil(() -> pipeline.viewState("t").contains("the next snapshot starts at"));
+        pipeline.runUntil(() -> pipeline.viewState("t").contains("so the next one starts at"));
         pipeline.catchUp(List.of());
         assertThat(pipeline.snapshots("t")).isEqualTo(4);
         pipeline.skip(Duration.ofMinutes(1));

@@ -33,13 +33,15 @@ final class SnowflakeErrors {
     private static final Pattern PERMANENT_STATES = Pattern.compile("(0A|02|22|23|42|54)...");
 
     /**
-     * These SQL states concern the connection, the login, a transaction that was rolled back, or a statement that was
-     * cancelled or waited for a lock.
+     * These SQL states concern the connection, the login, a transaction that was rolled back, a statement that was
+     * cancelled or waited for a lock, or the network.
      */
-    private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|28|40|57)...");
+    private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|28|40|57|58)...");
 
-    /** Codes from this one up come from the driver or concern the session. */
-    private static final int FIRST_CLIENT_CODE = 200_000;
+    /** Codes from this one up come from the driver or from inside Snowflake, so their states say nothing about the data. */
+    private static final int FIRST_INTERNAL_CODE = 200_000;
+
+    private static final Range<Integer> SESSION_CODES = Range.of(390_000, 399_999);
 
     /** These errors concern the data, and their messages quote it. */
     private static final Range<Integer> DATA_CODES = Range.of(100_000, 100_999);
@@ -47,7 +49,7 @@ final class SnowflakeErrors {
     private SnowflakeErrors() {}
 
     static Warehouse.Fault classify(SQLException failure) {
-        if (failure.getErrorCode() >= FIRST_CLIENT_CODE
+        if (SESSION_CODES.contains(failure.getErrorCode())
                 || WAREHOUSE_CODES.contains(failure.getErrorCode())
                 || isAboutDatabase(failure)) {
             return Warehouse.Fault.TRANSIENT;
@@ -59,7 +61,8 @@ final class SnowflakeErrors {
         if (state.equals(ChannelRefusedException.STATE_OF_DENIAL)) {
             return Warehouse.Fault.DENIED;
         }
-        if (PERMANENT_STATES.matcher(state).matches()) {
+        if (failure.getErrorCode() < FIRST_INTERNAL_CODE
+                && PERMANENT_STATES.matcher(state).matches()) {
             return Warehouse.Fault.PERMANENT;
         }
         boolean passes = failure.getErrorCode() <= 0

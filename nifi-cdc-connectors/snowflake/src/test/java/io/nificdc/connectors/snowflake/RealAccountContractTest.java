@@ -8,9 +8,6 @@ import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
-import io.nificdc.connectors.snowflake.login.Account;
-import io.nificdc.connectors.snowflake.login.KeyPairCredential;
-import io.nificdc.connectors.snowflake.login.PrivateKeys;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
@@ -18,7 +15,6 @@ import io.nificdc.testkit.destination.DestinationContract;
 import io.nificdc.testkit.destination.DestinationFixture;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.Parameter;
@@ -41,7 +37,7 @@ class RealAccountContractTest extends DestinationContract {
     @Parameter(1)
     StorageFormat format;
 
-    private final SnowflakeLogin account = loginFromEnvironment();
+    private final SnowflakeLogin account = RealAccount.login();
     private boolean isOurs;
 
     /** It drops only what it has made itself, so it refuses a database that a connector uses. */
@@ -81,21 +77,5 @@ class RealAccountContractTest extends DestinationContract {
     @Override
     public String hexFunction() {
         return "HEX_ENCODE";
-    }
-
-    private static SnowflakeLogin loginFromEnvironment() {
-        UnaryOperator<String> variable =
-                name -> System.getenv().getOrDefault("SNOWFLAKE_" + name, "").strip();
-        Account account = Account.of(variable.apply("ACCOUNT"), false);
-        return new SnowflakeLogin(
-                variable.apply("URL").isEmpty() ? account : account.at(Account.parseUrl(variable.apply("URL"))),
-                new KeyPairCredential(
-                        variable.apply("USER"),
-                        PrivateKeys.read(
-                                Path.of(variable.apply("PRIVATE_KEY_FILE")),
-                                System.getenv().getOrDefault("SNOWFLAKE_PRIVATE_KEY_PASSWORD", ""))),
-                variable.apply("ROLE"),
-                variable.apply("WAREHOUSE"),
-                variable.apply("TEST_DATABASE"));
     }
 }

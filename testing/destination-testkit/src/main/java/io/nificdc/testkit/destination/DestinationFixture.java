@@ -130,6 +130,11 @@ public final class DestinationFixture implements AutoCloseable {
         return destination.merges().commit(new Merge(INSTALLATION, catalog().merges(), at(upTo), List.of(steps)));
     }
 
+    /** Returns a batch for a table that a test has made itself. */
+    public static Batch batch(TableSchema schema, List<?>... rows) {
+        return batch(new StagingTable(new Generation(A, 1, 1), StagingTable.Role.LOAD, schema), rows.length, rows);
+    }
+
     public static Batch batch(StagingTable table, long claimedRows, List<?>... rows) {
         BatchEncoder encoder = new BatchEncoder(table, NO_LIMIT);
         for (List<?> values : rows) {

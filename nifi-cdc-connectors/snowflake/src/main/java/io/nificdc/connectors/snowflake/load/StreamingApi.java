@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
+import io.nificdc.connectors.snowflake.login.HttpProxy;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import java.io.IOException;
@@ -35,6 +36,11 @@ final class StreamingApi implements AutoCloseable {
     /** A token lasts an hour, and is renewed after half of that. */
     private static final Duration TOKEN_USE = Duration.ofMinutes(30);
 
+    /** By default, Java leaves a password out of its request for a tunnel. */
+    private static final String PROXY_ADVICE =
+            "the proxy asks for a login. Check Snowflake Proxy Username and Snowflake Proxy Password, and add this line to NiFi's bootstrap.conf:"
+                    + " java.arg.proxyLogin=-Djdk.http.auth.tunneling.disabledSchemes=";
+
     private static final int LONGEST_MESSAGE = 300;
     private static final RetryPolicy<HttpResponse<String>> WHILE_BUSY = RetryPolicy.<HttpResponse<String>>builder()
             .handle(IOException.class)
@@ -53,16 +59,17 @@ final class StreamingApi implements AutoCloseable {
     }
 
     private final SnowflakeLogin login;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(TIMEOUT)
-            .build();
+    private final HttpClient http;
     private String ingestHost = "";
     private String scopedToken = "";
     private Instant renewAt = Instant.MIN;
 
     StreamingApi(SnowflakeLogin login) {
         this.login = login;
+        HttpClient.Builder client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+        login.proxy().map(HttpProxy::selector).ifPresent(client::proxy);
+        this.http = client.build();
     }
 
     JsonNode send(String method, String path, JsonNode body) throws SQLException {
@@ -138,8 +145,14 @@ final class StreamingApi implements AutoCloseable {
         return login.credential().bearerToken(login.account(), login.role());
     }
 
-    private static HttpRequest.Builder request(URI url, String token) {
-        return HttpRequest.newBuilder(url).timeout(TIMEOUT).header("Authorization", "Bearer " + token);
+    /** Java sends the proxy's header to the proxy alone, and never through the tunnel to Snowflake. */
+    private HttpRequest.Builder request(URI url, String token) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(url).timeout(TIMEOUT).header("Authorization", "Bearer " + token);
+        login.proxy()
+                .flatMap(HttpProxy::authorization)
+                .ifPresent(value -> request.header("Proxy-Authorization", value));
+        return request;
     }
 
     /**
@@ -161,6 +174,9 @@ final class StreamingApi implements AutoCloseable {
         }
         if (reply.statusCode() == HttpURLConnection.HTTP_OK) {
             return reply.body();
+        }
+        if (reply.statusCode() == HttpURLConnection.HTTP_PROXY_AUTH) {
+            throw new SQLTransientConnectionException(PROXY_ADVICE);
         }
         if (reply.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED) {
             forgetToken();

@@ -8,6 +8,7 @@ import java.sql.SQLTransientConnectionException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 
@@ -16,8 +17,15 @@ import net.snowflake.client.api.driver.SnowflakeDriver;
  *
  * @param role empty for the user's default, as is {@code warehouse}
  * @param database the exact name, in which letter case counts
+ * @param proxy empty to connect as the JVM's own proxy settings say
  */
-public record SnowflakeLogin(Account account, Credential credential, String role, String warehouse, String database) {
+public record SnowflakeLogin(
+        Account account,
+        Credential credential,
+        String role,
+        String warehouse,
+        String database,
+        Optional<HttpProxy> proxy) {
     /**
      * Fixes every parameter that an account or a user could set to change the meaning of the connector's statements.
      */
@@ -62,6 +70,22 @@ public record SnowflakeLogin(Account account, Credential credential, String role
         System.setProperty("net.snowflake.jdbc.disablePlatformDetection", "true");
     }
 
+    public SnowflakeLogin {
+        if (account.url().getScheme().equals("http")
+                && proxy.filter(through -> !through.isLoopback()).isPresent()) {
+            throw new IllegalArgumentException(
+                    "http would show tokens and rows to the network on their way to the proxy. Begin Snowflake URL Override with https://");
+        }
+    }
+
+    public SnowflakeLogin(Account account, Credential credential, String role, String warehouse, String database) {
+        this(account, credential, role, warehouse, database, Optional.empty());
+    }
+
+    public SnowflakeLogin through(HttpProxy other) {
+        return new SnowflakeLogin(account, credential, role, warehouse, database, Optional.of(other));
+    }
+
     public String uri() {
         return "snowflake://" + account.url().getAuthority() + "/" + database;
     }
@@ -79,6 +103,7 @@ public record SnowflakeLogin(Account account, Credential credential, String role
         }
         settings.putAll(
                 Map.of("account", account.name(), "db", Quotes.name(database), "role", role, "warehouse", warehouse));
+        proxy.map(HttpProxy::jdbcProperties).ifPresent(settings::putAll);
         settings.values().removeIf(""::equals);
         Properties properties = new Properties();
         properties.putAll(SESSION);

@@ -8,9 +8,9 @@ import java.sql.SQLException;
 public final class ClassicLimits {
     private ClassicLimits() {}
 
-    /** The ingest SDK logs in only with a key pair. */
+    /** The ingest SDK logs in only with a key pair, and would bypass any proxy but the JVM's. */
     public static boolean supports(SnowflakeLogin login) {
-        return login.credential() instanceof KeyPairCredential;
+        return login.credential() instanceof KeyPairCredential && login.proxy().isEmpty();
     }
 
     /** Iceberg version 0 stands for a standard table. */
