@@ -67,6 +67,9 @@ class DecoderFuzzTest {
                         "-runs=" + runs,
                         "-max_len=4096",
                         "-timeout=20",
+                        // libFuzzer's peak memory starts at that of the test's JVM, which Linux passes on to a child
+                        // process.
+                        "-rss_limit_mb=0",
                         corpus.toString())
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
