@@ -216,6 +216,7 @@ case ${1:-} in
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
       -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=off \
       -Dcdc.home="$home" -Dcdc.lib="$lib" -Dcdc.cache="$cache" -Dcdc.columns="$columns" -Duser.timezone=UTC \
+      -Djdk.http.auth.tunneling.disabledSchemes= \
       -cp "$target/classes:$lib/*" io.nificdc.cli.Cdc "$@"
     ;;
 esac

@@ -118,7 +118,7 @@ final class DestinationOptions {
     }
 
     /**
-     * Returns the flow's destination. For Snowflake, this logs in and checks the grants, so that a mistake shows
+     * Returns the flow's destination. For Snowflake, this logs in and checks the settings, so that a mistake shows
      * before NiFi's slow start.
      */
     static Copy copy(FlowDescription flow, Map<String, String> parameters) {

@@ -9,6 +9,7 @@ import io.nificdc.api.source.Source;
 import io.nificdc.api.topic.Broker;
 import io.nificdc.connectors.kafka.SaslLogins;
 import io.nificdc.connectors.sql.topic.SqlTopicTable;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.engine.rules.ColumnRules;
 import io.nificdc.engine.snapshot.StartPreview;
 import io.nificdc.engine.topic.TopicPreview;
@@ -216,6 +217,11 @@ final class RunCommand implements Callable<Integer> {
         Copy copy = DestinationOptions.copy(description, parameters);
         if (copy instanceof DuckDbCopy duckDb) {
             Files.createDirectories(duckDb.file().getParent());
+        } else if (target.stored.isEmpty()) {
+            // Only loading a row shows all missing grants. A later run need not wake the warehouse for that.
+            try (Warehouse warehouse = copy.warehouse()) {
+                CheckResult.requireAll(warehouse.verify());
+            }
         }
         try (AutoCloseable unusedLock = target.folder.lock()) {
             Interrupts interrupts = Interrupts.install(() -> {});

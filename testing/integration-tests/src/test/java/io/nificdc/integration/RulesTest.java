@@ -96,7 +96,10 @@ class RulesTest extends PrivacyFixture {
                 UPDATE bare SET v = 'other'; TRUNCATE emptied; DELETE FROM soft WHERE id = 1;
                 SET binlog_row_image = MINIMAL; DELETE FROM healed WHERE id = 1""");
         pipeline.assertCopied();
-        assertThat(holdingTheSecret()).containsExactly("soft");
+        assertThat(holdingTheSecret())
+                .as("a journal with soft deletes may be pruned later")
+                .contains("soft")
+                .allMatch(table -> table.startsWith("soft"));
     }
 
     @Test

@@ -30,6 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shipped rules, in a real Prometheus that scrapes a real NiFi. An alert that waits out its delay counts as raised. */
 @Tag("long")
 class AlertsTest {
+    private static final String MONITOR = "Monitor Replication";
+
     @TempDir
     Path folder;
 
@@ -92,13 +94,19 @@ class AlertsTest {
                     .untilAsserted(() -> assertThat(alerts()).containsExactly("CdcStopped"));
             canvas.flow.setParameters(
                     Map.of("Included Table Names", table.toString(), "Oversized Value Limit", "1 MB"));
+            // A monitor that starts before the other processors counts them as stopped once. The rules wait that out,
+            // but this test does not.
+            setState(canvas, MONITOR, "DISABLED");
             canvas.flow.start();
+            eventually().until(() -> canvas.flow.isCurrent(List.of(table), mysql.logEnd()));
+            setState(canvas, MONITOR, "STOPPED");
+            eventually().ignoreExceptions().untilAsserted(() -> setState(canvas, MONITOR, "RUNNING"));
             eventually().untilAsserted(() -> {
                 assertThat(query("nifi_processor_counters{counter_name='Rows snapshotted: " + table + "'}", "/value/1"))
                         .containsExactly("2");
                 assertThat(alerts()).isEmpty();
                 assertThat(query("nifi_processor_counters{counter_name='Looks'}", "/metric/processor_id"))
-                        .containsExactly(DeployedFlow.id(canvas.flow.processor("Monitor Replication")));
+                        .containsExactly(DeployedFlow.id(canvas.flow.processor(MONITOR)));
             });
 
             mysql.execute("SET sql_log_bin = 0; UPDATE " + table + " SET v = 'unlogged'; SET sql_log_bin = 1");
@@ -112,7 +120,7 @@ class AlertsTest {
             mysql.execute("INSERT INTO " + table + " (id, v) VALUES (3, REPEAT('x', 2000000))");
             awaitAlerts("CdcTableFailed");
 
-            setReader(canvas, "STOPPED");
+            setState(canvas, canvas.description().reader().name(), "STOPPED");
             awaitAlerts("CdcStreamSilent");
             assertThat(alerts()).as("nothing waits to be read yet").doesNotContain("CdcLag", "CdcRetentionAtRisk");
             try (AutoCloseable ignored = SharedMySql.setting(mysql, "binlog_expire_logs_seconds", "50")) {
@@ -122,16 +130,16 @@ class AlertsTest {
             assertThat(alerts()).doesNotContain("CdcStreamFailed");
 
             Binlogs.purge(mysql);
-            setReader(canvas, "RUNNING");
+            setState(canvas, canvas.description().reader().name(), "RUNNING");
             awaitAlerts("CdcStreamFailed");
         }
     }
 
-    private static void setReader(Canvas canvas, String state) {
-        JsonNode reader = canvas.flow.processor(canvas.description().reader().name());
+    private static void setState(Canvas canvas, String name, String state) {
+        JsonNode processor = canvas.flow.processor(name);
         canvas.api.send(
                 "PUT",
-                "processors/" + DeployedFlow.id(reader) + "/run-status",
-                Map.of("revision", reader.required("revision"), "state", state));
+                "processors/" + DeployedFlow.id(processor) + "/run-status",
+                Map.of("revision", processor.required("revision"), "state", state));
     }
 }

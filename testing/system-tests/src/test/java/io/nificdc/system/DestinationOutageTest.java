@@ -23,9 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** A destination takes nothing for a while, under traffic and in a real NiFi. */
 @Tag("long")
 class DestinationOutageTest {
-    /** The reader sends six batch groups ahead, each with a batch for each of the two tables. */
-    private static final int MAX_QUEUED = 12;
-
     @TempDir
     Path folder;
 
@@ -57,11 +54,9 @@ class DestinationOutageTest {
                                 .anyMatch(shown -> shown.source().equals("Write Journal")
                                         && shown.message().contains(bulletin)));
                 Position held = canvas.flow.state().orElseThrow().checkpoint();
-                long transfers = traffic.transactions();
-                eventually().until(() -> traffic.transactions() > transfers + 1000);
+                // The reader goes on until its oldest batch is overdue, which takes longer where commits are slow.
+                eventually().until(() -> staysQueued(canvas, traffic));
 
-                assertThat(canvas.queues().length(FlowDescription.WRITE_JOURNAL))
-                        .isBetween(1, MAX_QUEUED);
                 assertThat(canvas.flow.state().orElseThrow().checkpoint()).isEqualTo(held);
             }
 
@@ -70,5 +65,13 @@ class DestinationOutageTest {
                     .as("no second snapshot")
                     .allMatch(table -> table.generation().number() == 1);
         }
+    }
+
+    /** Returns whether batches wait, and a thousand more transfers add none to them. */
+    private static boolean staysQueued(Canvas canvas, Traffic traffic) {
+        int queued = canvas.queues().length(FlowDescription.WRITE_JOURNAL);
+        long transfers = traffic.transactions();
+        eventually().until(() -> traffic.transactions() > transfers + 1000);
+        return queued > 0 && canvas.queues().length(FlowDescription.WRITE_JOURNAL) <= queued;
     }
 }
