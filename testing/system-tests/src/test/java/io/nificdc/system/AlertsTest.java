@@ -96,8 +96,9 @@ class AlertsTest {
                     Map.of("Included Table Names", table.toString(), "Oversized Value Limit", "1 MB"));
             // A monitor that starts before the other processors counts them as stopped once. The rules wait that out,
             // but this test does not.
+            canvas.flow.enableAndValidate();
             setState(canvas, MONITOR, "DISABLED");
-            canvas.flow.start();
+            canvas.flow.startProcessors();
             eventually().until(() -> canvas.flow.isCurrent(List.of(table), mysql.logEnd()));
             setState(canvas, MONITOR, "STOPPED");
             eventually().ignoreExceptions().untilAsserted(() -> setState(canvas, MONITOR, "RUNNING"));
