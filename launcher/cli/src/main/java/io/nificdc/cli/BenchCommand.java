@@ -79,7 +79,8 @@ final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--profile",
             paramLabel = "FOLDER",
-            description = "Keeps a flight recording (JFR) of each run of NiFi.")
+            description =
+                    "Keeps a flight recording (JFR) of each run of NiFi, and for warehouse a log of the requests.")
     private @Nullable Path recordings;
 
     @Override

@@ -7,7 +7,10 @@ import io.nificdc.services.SnowflakeDestinationService;
 import io.nificdc.standin.Latency;
 import io.nificdc.standin.StandIn;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
+import org.apache.commons.lang3.StringUtils;
 
 /** A flow from MySQL into a stand-in of its own, whose merges are watched. Its times are those of the unshrunk delays. */
 final class WarehouseRun implements AutoCloseable {
@@ -26,6 +30,8 @@ final class WarehouseRun implements AutoCloseable {
 
     /** Each table changes this often, which is less than any merge of many tables takes. */
     private static final Duration CHANGE_INTERVAL = Duration.ofSeconds(5);
+
+    private static final int LOGGED_CHARACTERS = 120;
 
     /** The moment at which a merge made its compare-and-set, and the account's usage until then. */
     record MergeStart(Instant at, StandIn.Usage usage) {}
@@ -39,11 +45,19 @@ final class WarehouseRun implements AutoCloseable {
     private final List<Orders> tables;
     private final Map<String, String> parameters;
 
+    /** With --profile, the time and the start of each request, which show what a merge waits for. */
+    private final PrintWriter requestLog;
+
     WarehouseRun(BenchEnvironment bench, List<Orders> tables, Latency latency, Duration mergeInterval)
             throws Exception {
         this.bench = bench;
         this.tables = tables;
         standIn = new StandIn(Files.createTempDirectory(bench.folder, "stand-in"), latency);
+        Path recordings = bench.settings.recordings();
+        requestLog = new PrintWriter(
+                recordings == null
+                        ? Writer.nullWriter()
+                        : Files.newBufferedWriter(Files.createTempFile(recordings, "requests-", ".log")));
         copy = new SnowflakeCopy(standIn.parameters());
         parameters = Map.of(
                 MERGE_INTERVAL,
@@ -52,6 +66,7 @@ final class WarehouseRun implements AutoCloseable {
                 Integer.toString(bench.settings.mergeStatements()));
         flow = bench.install(bench.mysql, copy, parameters);
         standIn.interfere(request -> {
+            requestLog.println(Instant.now() + " " + StringUtils.abbreviate(request.text(), LOGGED_CHARACTERS));
             if (request.text().contains("SET MERGES = MERGES + 1")) {
                 merges.add(new MergeStart(Instant.now(), standIn.usage()));
             }
@@ -113,7 +128,8 @@ final class WarehouseRun implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        try (standIn) {
+        try (requestLog;
+                standIn) {
             flow.close();
         }
     }

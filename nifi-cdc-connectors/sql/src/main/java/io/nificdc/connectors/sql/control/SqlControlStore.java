@@ -113,7 +113,6 @@ public final class SqlControlStore implements ControlStore {
 
     @Override
     public void storeRules(String installation, String rules) {
-        executor.upgrade();
-        executor.run(session -> new RuleTable(session, warehouse).write(installation, rules));
+        executor.write(session -> new RuleTable(session, warehouse).write(installation, rules));
     }
 }

@@ -25,16 +25,22 @@ public final class SqlExecutor {
      * Upgrades an older format once. Call this before any write, but not before a read, since the destination may
      * belong to another connector.
      */
-    public void upgrade() {
+    public void upgradeOnce() {
+        if (!isUpgraded) {
+            run(this::upgradeOnce);
+        }
+    }
+
+    public void upgradeOnce(Session session) throws SQLException {
         if (!isUpgraded) {
             synchronized (this) {
-                run(formatUpgrade);
+                upgrade(session);
                 isUpgraded = true;
             }
         }
     }
 
-    /** Upgrades an older format on a session that is open already. */
+    /** Upgrades an older format, even if that has been done since the start. */
     public void upgrade(Session session) throws SQLException {
         formatUpgrade.run(session);
     }
@@ -56,6 +62,14 @@ public final class SqlExecutor {
 
     public TableException refused(TableId table, String what, SQLException failure) {
         return TableException.fail(table, "the destination refused " + what + ": " + warehouse.explain(failure));
+    }
+
+    /** Runs work that writes, after {@link #upgradeOnce} on the same session. */
+    public void write(Session.Action action) {
+        run(session -> {
+            upgradeOnce(session);
+            action.run(session);
+        });
     }
 
     public void run(Session.Action action) {

@@ -43,7 +43,7 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
 
     @Override
     public Optional<List<Merge.Result>> commit(Merge merge) {
-        executor.upgrade();
+        executor.upgradeOnce();
         Set<Generation> suspects = ConcurrentHashMap.newKeySet();
         while (true) {
             try {

@@ -34,8 +34,8 @@ public final class SqlAdoption implements TableAdoption {
 
     @Override
     public void own(Generation generation, ReplicationSpec spec) {
-        executor.upgrade();
-        executor.run(session -> new ExistingTableAdoption(session, warehouse, naming.mapping(generation, spec)).own());
+        executor.write(
+                session -> new ExistingTableAdoption(session, warehouse, naming.mapping(generation, spec)).own());
     }
 
     @Override

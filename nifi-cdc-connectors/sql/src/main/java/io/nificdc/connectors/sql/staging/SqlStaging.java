@@ -105,8 +105,8 @@ public final class SqlStaging implements Staging, BulkStaging {
 
     /** Returns no generation after a failure. The engine then repeats the work for each table, and so learns whose it is. */
     private Set<Generation> inBulk(BulkWork work) {
-        executor.upgrade();
         return executor.call(session -> {
+            executor.upgradeOnce(session);
             try {
                 return work.run(new StagingTables(session, warehouse));
             } catch (SQLException e) {
@@ -134,8 +134,7 @@ public final class SqlStaging implements Staging, BulkStaging {
 
     void prepare(Generation generation, ReplicationSpec spec, ExtraSetup setup) {
         TableMapping mapping = checkedMapping(generation, spec);
-        executor.upgrade();
-        executor.run(session -> {
+        executor.write(session -> {
             try {
                 StagingTables staging = new StagingTables(session, warehouse);
                 List<StagingTables.Inspected> inspected = staging.inspect(List.of(mapping), refusal -> {
@@ -174,7 +173,7 @@ public final class SqlStaging implements Staging, BulkStaging {
 
     @Override
     public PendingWrite append(StagingTable table, Batch batch) {
-        executor.upgrade();
+        executor.upgradeOnce();
         TableId name = TableMapping.staging(
                 dialect,
                 naming.table(table.source()),
@@ -229,8 +228,7 @@ public final class SqlStaging implements Staging, BulkStaging {
 
     @Override
     public void dropLoadTable(Generation generation) {
-        executor.upgrade();
-        executor.run(session -> {
+        executor.write(session -> {
             TableMapping mapping =
                     executor.control(session).generations().mapping(generation).orElse(null);
             if (mapping != null) {
@@ -242,8 +240,7 @@ public final class SqlStaging implements Staging, BulkStaging {
     @Override
     public void dropGeneration(Generation generation) {
         merges.forget(generation);
-        executor.upgrade();
-        executor.run(session -> {
+        executor.write(session -> {
             TableMapping mapping =
                     executor.control(session).generations().mapping(generation).orElse(null);
             if (mapping != null) {

@@ -26,8 +26,7 @@ public final class SqlStatusSink implements StatusSink {
 
     @Override
     public void write(StatusUpdate status) {
-        executor.upgrade();
-        executor.run(session -> new StatusView(session, dialect, naming).write(status));
+        executor.write(session -> new StatusView(session, dialect, naming).write(status));
     }
 
     @Override
