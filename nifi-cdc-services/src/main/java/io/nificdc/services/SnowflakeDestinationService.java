@@ -1,5 +1,8 @@
 package io.nificdc.services;
 
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
+
 import io.nificdc.connectors.snowflake.SnowflakeSettings;
 import io.nificdc.connectors.snowflake.SnowflakeWarehouse;
 import io.nificdc.connectors.snowflake.StorageFormat;
@@ -117,20 +120,13 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
     public static Warehouse warehouse(Function<PropertyDescriptor, @Nullable String> values) {
         Function<PropertyDescriptor, String> text = PropertyValues.orDefaults(values);
         IngestionMethod method = ingestionMethod(text.apply(INGESTION_METHOD));
-        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
-                && SnowflakeLoginProperties.authentication(text.apply(SnowflakeLoginProperties.AUTHENTICATION))
-                        != SnowflakeLoginProperties.Authentication.KEY_PAIR) {
-            throw new IllegalArgumentException(
-                    "Snowpipe Streaming Classic cannot use the SNOWFLAKE_MANAGED token. Set Ingestion Method to Automatic, or log in by KEY_PAIR");
+        SnowflakeLogin login = SnowflakeLoginProperties.read(values, System.getenv());
+        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC) {
+            ClassicLimits.obstacle(login).ifPresent(reason -> {
+                throw new IllegalArgumentException(reason);
+            });
         }
-        if (method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC
-                && !text.apply(SnowflakeLoginProperties.PROXY).isBlank()) {
-            throw new IllegalArgumentException(
-                    "Snowpipe Streaming Classic would bypass Snowflake Proxy URL. Set Ingestion Method to Automatic, or set the proxy for the whole JVM instead");
-        }
-        return new SnowflakeWarehouse(
-                SnowflakeLoginProperties.read(values, System.getenv()),
-                new SnowflakeSettings(
+        return new SnowflakeWarehouse(login, new SnowflakeSettings(
                         storageFormat(text.apply(STORAGE_FORMAT)),
                         method,
                         new TopicIngestion.Options(

@@ -191,7 +191,7 @@ public final class SnowflakeLoginProperties {
         return text.apply(property);
     }
 
-    static Authentication authentication(String typed) {
+    private static Authentication authentication(String typed) {
         return PropertyValues.option(Authentication.class, typed, "KEY_PAIR or SNOWFLAKE_MANAGED");
     }
 

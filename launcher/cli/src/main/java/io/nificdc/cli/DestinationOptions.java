@@ -1,5 +1,7 @@
 package io.nificdc.cli;
 
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -121,7 +123,7 @@ final class DestinationOptions {
      * Returns the flow's destination. For Snowflake, this logs in and checks the settings, so that a mistake shows
      * before NiFi's slow start.
      */
-    static Copy copy(FlowDescription flow, Map<String, String> parameters) {
+    static Copy copy(FlowDescription flow, Map<String, String> parameters, Function<Warehouse, List<CheckResult>> checks) {
         if (flow.destination() == DestinationKind.DUCKDB) {
             return new DuckDbCopy(Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName()))));
         }
@@ -130,7 +132,7 @@ final class DestinationOptions {
                 .ifPresent(value -> withSecrets.put(secret.getName(), value)));
         Copy copy = new SnowflakeCopy(withSecrets);
         try (Warehouse warehouse = copy.warehouse()) {
-            CheckResult.requireAll(warehouse.check());
+            CheckResult.requireAll(checks.apply(warehouse));
         }
         return copy;
     }

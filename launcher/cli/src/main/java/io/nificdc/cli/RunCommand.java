@@ -157,8 +157,7 @@ final class RunCommand implements Callable<Integer> {
             CheckResult.requireAll(source.check());
             StartPreview preview = new StartPreview(source, selection, rules);
             if (dryRun) {
-                Copy copy = DestinationOptions.copy(description, parameters);
-                return DryRunReport.ofTables(
+                Copy copy = DestinationOptions.copy(description, parameters, Warehouse::check); return DryRunReport.ofTables(
                         preview,
                         copy,
                         target.folder.isUsed(),
@@ -186,7 +185,7 @@ final class RunCommand implements Callable<Integer> {
             broker.tlsWarning().ifPresent(warning -> System.out.println("Warning: " + warning));
             if (dryRun) {
                 return DryRunReport.print(
-                        DestinationOptions.copy(target.description, parameters),
+                        DestinationOptions.copy(target.description, parameters, Warehouse::check),
                         warehouse -> TopicPreview.check(broker, SqlTopicTable.in(warehouse), settings));
             }
             List<CheckResult> checks = broker.check(settings.topics());
@@ -214,14 +213,10 @@ final class RunCommand implements Callable<Integer> {
     private void run(Target target, Map<String, String> parameters, Function<DeployedFlow, LiveView.Rows> rows)
             throws Exception {
         FlowDescription description = target.description;
-        Copy copy = DestinationOptions.copy(description, parameters);
+        // Only loading a row shows all missing grants. A later run need not wake the warehouse for that.
+        Copy copy = DestinationOptions.copy(description, parameters, target.stored.isEmpty() ? Warehouse::verify : Warehouse::check);
         if (copy instanceof DuckDbCopy duckDb) {
             Files.createDirectories(duckDb.file().getParent());
-        } else if (target.stored.isEmpty()) {
-            // Only loading a row shows all missing grants. A later run need not wake the warehouse for that.
-            try (Warehouse warehouse = copy.warehouse()) {
-                CheckResult.requireAll(warehouse.verify());
-            }
         }
         try (AutoCloseable unusedLock = target.folder.lock()) {
             Interrupts interrupts = Interrupts.install(() -> {});

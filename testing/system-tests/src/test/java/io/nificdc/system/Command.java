@@ -1,5 +1,7 @@
 package io.nificdc.system;
 
+import static org.assertj.core.api.Assertions.fail;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -99,7 +101,10 @@ final class Command implements AutoCloseable {
 
     /** Returns the whole output, once the command has ended and left no process behind. */
     String awaitEnd() throws IOException, InterruptedException {
-        assertThat(process.waitFor(5, TimeUnit.MINUTES)).isTrue();
+        if (!process.waitFor(5, TimeUnit.MINUTES)) {
+            close();
+            fail("The command has not ended. Its output is: " + output());
+        }
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> children.stream()
                         .noneMatch(child -> child.info().command().isPresent()));

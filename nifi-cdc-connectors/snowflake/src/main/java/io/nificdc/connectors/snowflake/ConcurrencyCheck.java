@@ -58,18 +58,20 @@ record ConcurrencyCheck(Session session, Dialect dialect) {
             ConcurrentStatements.forEach(
                     tables,
                     TABLES,
-                    table -> session.execute(
-                            "MERGE INTO " + table
-                                    + " AS t USING (SELECT 1 AS K) AS s ON t.K = s.K WHEN NOT MATCHED THEN INSERT (K) VALUES (s.K)"));
-            return countRows(tables);
+                    table -> session.execute(merge(table, "SELECT 1 AS K")));
+return countRows(tables);
         } finally {
             session.execute("ROLLBACK");
             SnowflakeTransactions.setAutocommit(session, true);
         }
     }
 
-    private long countRows(List<String> tables) throws SQLException {
-        return session.queryLong(tables.stream()
+    static String merge(String table, String source) {
+        return "MERGE INTO " + table + " AS t USING (" + source + ") AS s ON t.K = s.K WHEN NOT MATCHED THEN INSERT (K) VALUES (s.K)";
+    }
+
+    long countRows(List<String> tables) throws SQLException {
+return session.queryLong(tables.stream()
                 .map(table -> "(SELECT count(*) FROM " + table + ")")
                 .collect(joining(" + ", "SELECT ", "")));
     }

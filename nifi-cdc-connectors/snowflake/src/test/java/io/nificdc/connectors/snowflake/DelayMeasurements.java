@@ -1,6 +1,6 @@
 package io.nificdc.connectors.snowflake;
 
-import static io.nificdc.connectors.snowflake.ScratchTables.merge;
+import static io.nificdc.connectors.snowflake.ConcurrencyCheck.merge;
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.jdbc.Session;

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import java.util.Optional;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
 import static io.nificdc.testkit.destination.DestinationFixture.row;
@@ -42,18 +44,15 @@ class ProxyTest extends StandInTestBase {
     }
 
     private SnowflakeLogin login(String password) {
-        return StandInAccount.login(standIn).through(new HttpProxy(proxy.address(), "me", password));
+        return at(standIn.url(), StandInAccount.login(standIn), new HttpProxy(proxy.address(), "me", password));
     }
 
     private SnowflakeLogin overTls(SnowflakeLogin login) {
-        URI url = URI.create(standIn.url().replace("http:", "https:"));
-        return new SnowflakeLogin(
-                login.account().at(url),
-                login.credential(),
-                login.role(),
-                login.warehouse(),
-                login.database(),
-                login.proxy());
+        return at(standIn.url().replace("http:", "https:"), login, login.proxy().orElseThrow());
+    }
+
+    private static SnowflakeLogin at(String url, SnowflakeLogin login, HttpProxy through) {
+        return new SnowflakeLogin(login.account().at(URI.create(url)), login.credential(), login.role(), login.warehouse(), login.database(), Optional.of(through));
     }
 
     private static void loadOneRow(SnowflakeLogin login) throws Exception {

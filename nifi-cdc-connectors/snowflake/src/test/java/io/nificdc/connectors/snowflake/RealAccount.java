@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import java.util.Optional;
+
 import io.nificdc.connectors.snowflake.login.Account;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.PrivateKeys;
@@ -24,6 +26,6 @@ final class RealAccount {
                                 System.getenv().getOrDefault("SNOWFLAKE_PRIVATE_KEY_PASSWORD", ""))),
                 variable.apply("ROLE"),
                 variable.apply("WAREHOUSE"),
-                variable.apply("TEST_DATABASE"));
+                variable.apply("TEST_DATABASE"), Optional.empty());
     }
 }

@@ -1,6 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import static java.util.stream.Collectors.joining;
 
 import io.nificdc.connectors.jdbc.ConcurrentStatements;
 import io.nificdc.connectors.jdbc.Session;
@@ -35,16 +34,10 @@ record ScratchTables(SnowflakeLogin login, Dialect dialect) {
 
     long countInNewSession(List<String> tables) throws SQLException {
         try (Session session = login.connect()) {
-            return session.queryLong(tables.stream()
-                    .map(table -> "(SELECT count(*) FROM " + table + ")")
-                    .collect(joining(" + ", "SELECT ", "")));
-        }
+            return new ConcurrencyCheck(session, dialect).countRows(tables);
+}
     }
 
-    static String merge(String table, String source) {
-        return "MERGE INTO " + table + " AS t USING (" + source
-                + ") AS s ON t.K = s.K WHEN NOT MATCHED THEN INSERT (K) VALUES (s.K)";
-    }
 
     static double seconds(Timed work) throws SQLException {
         long began = System.nanoTime();

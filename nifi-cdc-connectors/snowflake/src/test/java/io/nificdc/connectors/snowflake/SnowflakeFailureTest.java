@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import java.util.Optional;
+
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
@@ -199,7 +201,7 @@ class SnowflakeFailureTest extends StandInTestBase {
         Path token = Files.createDirectory(runtime.resolve("session")).resolve("token");
         SnowflakeLogin keyed = StandInAccount.login(standIn);
         bench = new DestinationFixture(StandInAccount.warehouse(
-                new SnowflakeLogin(keyed.account(), new ManagedCredential(runtime), "", "", keyed.database()),
+                new SnowflakeLogin(keyed.account(), new ManagedCredential(runtime), "", "", keyed.database(), Optional.empty()),
                 StorageFormat.STANDARD,
                 IngestionMethod.AUTOMATIC));
         assertThat(bench.destination.check()).singleElement().asString().contains("only inside Openflow");

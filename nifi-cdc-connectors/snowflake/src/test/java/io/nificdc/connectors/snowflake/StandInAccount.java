@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import java.util.Optional;
+
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.Account;
@@ -25,8 +27,7 @@ final class StandInAccount {
                 Account.of(Settings.ACCOUNT, false).at(Account.parseUrl(standIn.url())),
                 new KeyPairCredential(Settings.USER, PrivateKeys.parse(privateKey, "")),
                 Settings.ROLE.toLowerCase(Locale.ROOT),
-                Settings.WAREHOUSE,
-                database);
+                Settings.WAREHOUSE, database, Optional.empty());
     }
 
     /** Version 0 stands for standard tables. Any other is made the default of the stand-in's database. */

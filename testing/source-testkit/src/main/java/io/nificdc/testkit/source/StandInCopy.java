@@ -1,5 +1,7 @@
 package io.nificdc.testkit.source;
 
+import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.TableId;
@@ -49,8 +51,7 @@ public record StandInCopy(StandIn standIn, IngestionMethod method, int icebergVe
                 Account.of(Settings.ACCOUNT, false).at(Account.parseUrl(standIn.url())),
                 new KeyPairCredential(Settings.USER, PrivateKeys.parse(StandIn.privateKey(), "")),
                 Settings.ROLE,
-                Settings.WAREHOUSE,
-                Settings.DATABASE);
+                Settings.WAREHOUSE, Settings.DATABASE, Optional.empty());
     }
 
     @Override

@@ -78,14 +78,6 @@ public record SnowflakeLogin(
         }
     }
 
-    public SnowflakeLogin(Account account, Credential credential, String role, String warehouse, String database) {
-        this(account, credential, role, warehouse, database, Optional.empty());
-    }
-
-    public SnowflakeLogin through(HttpProxy other) {
-        return new SnowflakeLogin(account, credential, role, warehouse, database, Optional.of(other));
-    }
-
     public String uri() {
         return "snowflake://" + account.url().getAuthority() + "/" + database;
     }

@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake.load.classic;
 
+import java.util.Optional;
+
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import java.sql.SQLException;
@@ -8,9 +10,16 @@ import java.sql.SQLException;
 public final class ClassicLimits {
     private ClassicLimits() {}
 
-    /** The ingest SDK logs in only with a key pair, and would bypass any proxy but the JVM's. */
     public static boolean supports(SnowflakeLogin login) {
-        return login.credential() instanceof KeyPairCredential && login.proxy().isEmpty();
+        return obstacle(login).isEmpty();
+    }
+
+    /** Says why the ingest SDK cannot serve a login, and what to do. */
+    public static Optional<String> obstacle(SnowflakeLogin login) {
+        if (!(login.credential() instanceof KeyPairCredential)) {
+            return Optional.of("Snowpipe Streaming Classic cannot use the SNOWFLAKE_MANAGED token. Set Ingestion Method to Automatic, or log in by KEY_PAIR");
+        }
+        return login.proxy().map(unused -> "Snowpipe Streaming Classic would bypass Snowflake Proxy URL. Set Ingestion Method to Automatic, or set the proxy for the whole JVM instead");
     }
 
     /** Iceberg version 0 stands for a standard table. */
