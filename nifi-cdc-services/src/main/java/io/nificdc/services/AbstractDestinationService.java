@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.nifi.annotation.lifecycle.OnDisabled;
 import org.apache.nifi.annotation.lifecycle.OnEnabled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
@@ -111,7 +112,10 @@ public abstract class AbstractDestinationService extends AbstractControllerServi
             ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
         return PropertyChecks.verify(() -> {
             try (Warehouse proposed = warehouse(context)) {
-                return proposed.verify();
+                // A service cannot tell whether its flow replicates tables or loads topics, so both are tried.
+                return Stream.concat(proposed.verify().stream(), proposed.verifyTopics().stream())
+                        .distinct()
+                        .toList();
             }
         });
     }

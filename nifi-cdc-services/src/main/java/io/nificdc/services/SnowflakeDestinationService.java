@@ -1,13 +1,12 @@
 package io.nificdc.services;
 
-import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
-import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
-
 import io.nificdc.connectors.snowflake.SnowflakeSettings;
 import io.nificdc.connectors.snowflake.SnowflakeWarehouse;
 import io.nificdc.connectors.snowflake.StorageFormat;
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
+import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.services.api.PropertyChecks;
@@ -126,7 +125,9 @@ public class SnowflakeDestinationService extends AbstractDestinationService {
                 throw new IllegalArgumentException(reason);
             });
         }
-        return new SnowflakeWarehouse(login, new SnowflakeSettings(
+        return new SnowflakeWarehouse(
+                login,
+                new SnowflakeSettings(
                         storageFormat(text.apply(STORAGE_FORMAT)),
                         method,
                         new TopicIngestion.Options(

@@ -88,7 +88,7 @@ public final class SnowflakeLoginProperties {
     public static final PropertyDescriptor PROXY = PropertyChecks.text(
                     "Snowflake Proxy URL",
                     "The HTTP proxy for all traffic to Snowflake, such as http://proxy.example.com:3128. If empty, the JVM's proxy settings apply.")
-            .addValidator(unlessBlank(HttpProxy::parseAddress))
+            .addValidator(unlessBlank(typed -> HttpProxy.parseAddress(PropertyValues.unquoted(typed))))
             .build();
     public static final PropertyDescriptor PROXY_USERNAME = PropertyChecks.text(
                     "Snowflake Proxy Username", "For a proxy that asks for a login.")
@@ -142,16 +142,21 @@ public final class SnowflakeLoginProperties {
     }
 
     private static Optional<HttpProxy> proxy(Function<PropertyDescriptor, String> text) {
-        if (text.apply(PROXY).isBlank()) {
-            return Optional.empty();
-        }
+        String address = PropertyValues.unquoted(text.apply(PROXY));
         String username = text.apply(PROXY_USERNAME).strip();
         String password = text.apply(PROXY_PASSWORD);
+        if (address.isEmpty()) {
+            if (!username.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "set Snowflake Proxy URL too, or leave Snowflake Proxy Username empty");
+            }
+            return Optional.empty();
+        }
         if (username.isEmpty() != password.isEmpty()) {
             throw new IllegalArgumentException(
-                    "set both Snowflake Proxy Username and Snowflake Proxy Password, or neither");
+                    "set both Snowflake Proxy Username and Snowflake Proxy Password, or neither. ./cdc run takes the password from SNOWFLAKE_PROXY_PASSWORD");
         }
-        return Optional.of(new HttpProxy(HttpProxy.parseAddress(text.apply(PROXY)), username, password));
+        return Optional.of(new HttpProxy(HttpProxy.parseAddress(address), username, password));
     }
 
     private static Account accountOfRuntime(Map<String, String> environment) {

@@ -2,6 +2,7 @@ package io.nificdc.services;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nificdc.connectors.snowflake.load.classic.ClassicLimits;
 import io.nificdc.connectors.snowflake.login.Account;
 import io.nificdc.connectors.snowflake.login.Credential;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
@@ -190,10 +191,12 @@ class SnowflakePropertiesTest {
                 "Ingestion Method|Snowpipe|Staged Files",
                 "Table Storage Format|Iceberg|",
                 "Snowflake URL Override| acc.snowflakecomputing.cn |",
-                "Snowflake URL Override|http://acc.example.com|Use https",
+                "Snowflake URL Override|http://acc.example.com|with https",
                 "Snowflake URL Override|https://me:hunter2@acc.example.com|no path, login or options",
                 "Snowflake Proxy URL| Proxy.example.com:3128/ |",
                 "Snowflake Proxy URL|http://[::1]:3128|",
+                "Snowflake Proxy URL|\"proxy:3128\"|",
+                "Snowflake Proxy Username|me|set Snowflake Proxy URL too",
                 "Snowflake Proxy URL|http://proxy.example.com|with a port",
                 "Snowflake Proxy URL|http://proxy.example.com:99999|with a port",
                 "Snowflake Proxy URL|https://proxy.example.com:3128|begins with http",
@@ -213,11 +216,8 @@ class SnowflakePropertiesTest {
         assertThat(login("Snowflake Authentication Strategy", "SNOWFLAKE_MANAGED")
                         .account())
                 .isEqualTo(new Account("AB1", URI.create("https://ab1.eu.snowflakecomputing.com")));
-        assertThat(faults(
-                        "Snowflake Authentication Strategy",
-                        "SNOWFLAKE_MANAGED",
-                        "Ingestion Method",
-                        "Snowpipe Streaming Classic"))
+        assertThat(ClassicLimits.obstacle(login("Snowflake Authentication Strategy", "SNOWFLAKE_MANAGED"))
+                        .orElseThrow())
                 .contains("Classic cannot use the SNOWFLAKE_MANAGED token");
 
         Files.writeString(

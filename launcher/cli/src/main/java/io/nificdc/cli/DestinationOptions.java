@@ -1,7 +1,5 @@
 package io.nificdc.cli;
 
-import java.util.function.Function;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +122,8 @@ final class DestinationOptions {
      * Returns the flow's destination. For Snowflake, this logs in and checks the settings, so that a mistake shows
      * before NiFi's slow start.
      */
-    static Copy copy(FlowDescription flow, Map<String, String> parameters, Function<Warehouse, List<CheckResult>> checks) {
+    static Copy copy(
+            FlowDescription flow, Map<String, String> parameters, Function<Warehouse, List<CheckResult>> checks) {
         if (flow.destination() == DestinationKind.DUCKDB) {
             return new DuckDbCopy(Path.of(requireNonNull(parameters.get(DuckDbDestinationService.FILE.getName()))));
         }

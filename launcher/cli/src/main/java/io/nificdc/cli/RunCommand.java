@@ -157,7 +157,8 @@ final class RunCommand implements Callable<Integer> {
             CheckResult.requireAll(source.check());
             StartPreview preview = new StartPreview(source, selection, rules);
             if (dryRun) {
-                Copy copy = DestinationOptions.copy(description, parameters, Warehouse::check); return DryRunReport.ofTables(
+                Copy copy = DestinationOptions.copy(description, parameters, Warehouse::check);
+                return DryRunReport.ofTables(
                         preview,
                         copy,
                         target.folder.isUsed(),
@@ -214,7 +215,10 @@ final class RunCommand implements Callable<Integer> {
             throws Exception {
         FlowDescription description = target.description;
         // Only loading a row shows all missing grants. A later run need not wake the warehouse for that.
-        Copy copy = DestinationOptions.copy(description, parameters, target.stored.isEmpty() ? Warehouse::verify : Warehouse::check);
+        Function<Warehouse, List<CheckResult>> trial =
+                description.source() instanceof SourceKind ? Warehouse::verify : Warehouse::verifyTopics;
+        Copy copy =
+                DestinationOptions.copy(description, parameters, target.stored.isEmpty() ? trial : Warehouse::check);
         if (copy instanceof DuckDbCopy duckDb) {
             Files.createDirectories(duckDb.file().getParent());
         }

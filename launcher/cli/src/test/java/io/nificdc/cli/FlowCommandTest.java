@@ -95,4 +95,19 @@ class FlowCommandTest {
         assertThat(FlowDescription.ALL)
                 .allSatisfy(flow -> assertThat(folder.resolve(flow.fileName())).hasSameBinaryContentAs(flow.file()));
     }
+
+    @ParameterizedTest
+    @CsvSource({"Shop EU, _NIFI_CDC_SHOP_EU", "staging, _NIFI_CDC_STAGING_1", "Склад 1, _NIFI_CDC_1_[0-9A-F]{8}"})
+    void aCopyHasAControlSchemaOfItsOwn(String name, String schema) throws IOException {
+        flow(name, folder);
+
+        JsonNode copy = new ObjectMapper()
+                .readTree(folder.resolve("mysql-to-snowflake-" + FlowDescription.plainName(name) + ".json")
+                        .toFile());
+        assertThat(copy.get("parameterContexts").findParents("value"))
+                .filteredOn(parameter -> parameter.path("name").asText().equals("Control Schema"))
+                .singleElement()
+                .satisfies(
+                        parameter -> assertThat(parameter.get("value").asText()).matches(schema));
+    }
 }

@@ -14,6 +14,7 @@ import io.nificdc.servers.source.LocalSource;
 import io.nificdc.services.SnowflakeDestinationService;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -114,7 +115,12 @@ public record FlowDescription(FlowSource source, DestinationKind destination, St
     public FlowDescription named(String connector) {
         String suffix =
                 plainName(connector).toUpperCase(Locale.ROOT).replace('-', '_').replaceFirst("STAGING$", "STAGING_1");
-        return new FlowDescription(source, destination, connector + ": ", ConnectorSchemas.CONTROL + "_" + suffix);
+        // Names in other scripts may differ only in what the plain name leaves out.
+        boolean isShortened = connector.length() > MAX_SUFFIX_LENGTH
+                || !StringUtils.isAsciiPrintable(StringUtils.stripAccents(connector));
+        String hash = isShortened ? "_" + HexFormat.of().withUpperCase().toHexDigits(connector.hashCode()) : "";
+        return new FlowDescription(
+                source, destination, connector + ": ", ConnectorSchemas.CONTROL + "_" + suffix + hash);
     }
 
     /** Returns a connector's name in a form that is safe in any file system and shell. */

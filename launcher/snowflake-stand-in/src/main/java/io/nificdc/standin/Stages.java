@@ -91,9 +91,10 @@ final class Stages {
         return database.stage.resolve(table.inDuckDb);
     }
 
-    /** Lists the files in all named stages, and then the files in table stages with the prefix %. */
+    /** Lists the batch files, the files in all named stages, and then the files in table stages with the prefix %. */
     synchronized List<String> fileNames() {
-        return Stream.concat(
+        return Stream.of(
+                        filesUnder(database.stage).stream().map(File::getName).filter(name -> name.endsWith(".csv.gz")),
                         named.values().stream()
                                 .flatMap(stage -> filesUnder(stage.folder).stream()
                                         .map(file -> stage.folder
@@ -102,6 +103,7 @@ final class Stages {
                         database.tables.values().stream()
                                 .flatMap(table -> filesUnder(tableStage(table)).stream())
                                 .map(file -> "%" + file.getName()))
+                .flatMap(names -> names)
                 .toList();
     }
 
@@ -127,7 +129,9 @@ final class Stages {
 
     /** Deletes every file whose path begins with the location. */
     synchronized StatementResult remove(SqlTokens sql) {
-        Path prefix = locate(sql);
+        Matcher batch = Pattern.compile("@\\w+\\.BATCHES/([\\w.-]+)")
+                .matcher(sql.peek(0).text());
+        Path prefix = batch.matches() ? database.stage.resolve(batch.group(1)) : locate(sql);
         filesUnder(requireNonNull(prefix.getParent())).stream()
                 .filter(file -> file.getPath().startsWith(prefix.toString()))
                 .forEach(FileUtils::deleteQuietly);

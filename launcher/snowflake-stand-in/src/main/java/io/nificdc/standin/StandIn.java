@@ -38,6 +38,8 @@ public final class StandIn implements AutoCloseable {
     public enum Fault {
         THROTTLED,
         FAILS,
+        /** A REST request is answered as a bad one. */
+        REFUSED,
         /** The request takes effect, but the client is told that it failed. */
         OUTCOME_UNKNOWN
     }
@@ -234,11 +236,14 @@ public final class StandIn implements AutoCloseable {
                 route(request);
             }
             if (fault != null) {
-                return fault == Fault.THROTTLED
-                        ? Exchange.Reply.error(429, "THROTTLED")
-                        : isSql
+                return switch (fault) {
+                    case THROTTLED -> Exchange.Reply.error(429, "THROTTLED");
+                    case REFUSED -> Exchange.Reply.error(400, "INVALID_REQUEST");
+                    case FAILS, OUTCOME_UNKNOWN ->
+                        isSql
                                 ? SqlService.failure(SnowflakeError.internal("an incident"))
                                 : Exchange.Reply.error(503, "UNAVAILABLE");
+                };
             }
         }
         return route(request);

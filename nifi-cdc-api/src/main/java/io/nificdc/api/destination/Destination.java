@@ -4,6 +4,7 @@ import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.ValueRange;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A database that holds the copies of the source's tables. A new destination implements this interface with its five
@@ -76,4 +77,12 @@ public interface Destination extends AutoCloseable {
 
     @Override
     void close();
+
+    /**
+     * Runs work whose calls on this thread may share one login. Those calls then see only what others had committed
+     * before the work began.
+     */
+    default <T> T inOneSession(Supplier<T> work) {
+        return work.get();
+    }
 }

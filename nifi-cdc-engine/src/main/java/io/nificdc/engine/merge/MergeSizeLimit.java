@@ -30,6 +30,12 @@ final class MergeSizeLimit {
     /** How many of the checkpoints one merge may pass. */
     private int stride = UNLIMITED;
 
+    /**
+     * The failures of one table that stop it. An outage fails any table, so this doubles for each table that is stopped
+     * without a merge succeeding.
+     */
+    private long triesBeforeStop = TRIES_OF_THE_SMALLEST;
+
     void note(ConnectorState state) {
         Position checkpoint = requireNonNull(state.checkpoint());
         checkpoints.clear();
@@ -59,14 +65,18 @@ final class MergeSizeLimit {
         int tried = Math.min(stride, checkpoints.size());
         stride = Math.max(1, tried / 2);
         Optional<TableException> tableToStop = failure.suspect()
-                .filter(suspect -> tried <= 1
-                        && failuresOfTheSmallest.merge(suspect.table(), 1, Integer::sum) >= TRIES_OF_THE_SMALLEST);
-        tableToStop.ifPresent(stopped -> failuresOfTheSmallest.remove(stopped.table()));
+                .filter(suspect ->
+                        tried <= 1 && failuresOfTheSmallest.merge(suspect.table(), 1, Integer::sum) >= triesBeforeStop);
+        if (tableToStop.isPresent()) {
+            failuresOfTheSmallest.clear();
+            triesBeforeStop *= 2;
+        }
         return tableToStop;
     }
 
     /** Lets the next merge go further. Call this after a merge has succeeded. */
     void grow() {
+        triesBeforeStop = TRIES_OF_THE_SMALLEST;
         failuresOfTheSmallest.clear();
         stride = stride < checkpoints.size() ? stride + 1 : UNLIMITED;
     }

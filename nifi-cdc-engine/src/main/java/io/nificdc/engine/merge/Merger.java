@@ -102,6 +102,10 @@ public final class Merger {
      */
     public Optional<MergeReport> step() {
         ConnectorState state = context.state().read();
+        return destination.inOneSession(() -> step(state));
+    }
+
+    private Optional<MergeReport> step(ConnectorState state) {
         Position checkpoint = state.checkpoint();
         if (checkpoint == null) {
             return Optional.empty();
@@ -153,7 +157,7 @@ public final class Merger {
             return report;
         }
         if (open || mayCleanUp) {
-            mayCleanUp = cleanUp();
+            mayCleanUp = cleanUp(state);
         }
         status.writeChanges(state);
         if (due.isEmpty()) {
@@ -178,7 +182,7 @@ public final class Merger {
     private void purgeAfterMerge() {
         try {
             if (purger.isDue()) {
-                cleanUp();
+                cleanUp(context.state().read());
             }
         } catch (UnavailableException e) {
             ErrorLog.log(Merger.class, "Excluded values cannot be erased yet", e);
@@ -189,8 +193,8 @@ public final class Merger {
     }
 
     /** Drops obsolete staging tables and erases excluded values. Returns whether there is more to do. */
-    private boolean cleanUp() {
-        boolean moreToDrop = stagingCleaner.cleanIfDue();
+    private boolean cleanUp(ConnectorState state) {
+        boolean moreToDrop = stagingCleaner.cleanIfDue(state);
         return purger.purgeIfDue() || moreToDrop;
     }
 
@@ -218,7 +222,7 @@ public final class Merger {
      */
     private Optional<ControlState> reconcile(ConnectorState state) {
         stagingCleaner.retryIfDue();
-        stagingCleaner.cleanIfDue();
+        stagingCleaner.cleanIfDue(state);
         return installation.reconcile(state);
     }
 

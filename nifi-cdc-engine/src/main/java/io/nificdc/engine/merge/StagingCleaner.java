@@ -74,9 +74,8 @@ final class StagingCleaner {
         }
     }
 
-    /** Drops what has become obsolete, and returns whether load tables are left for the next call. */
-    boolean cleanIfDue() {
-        ConnectorState state = store.read();
+    /** Drops what has become obsolete, and returns whether load tables are left for the next call. The state must be older than the session. */
+    boolean cleanIfDue(ConnectorState state) {
         Map<Generation, TablePhase> phases = phases(state);
         if (phases.equals(cleaned) && state.lastAddedAt() == lastAddedAtCleanup) {
             return false;

@@ -50,4 +50,23 @@ class MergeSizeLimitTest {
 
         assertThat(tried).containsExactly(8L, 4L, 2L, 1L, 1L, 1L);
     }
+
+    @Test
+    void anErrorThatHitsEveryTableStopsEverFewerOfThem() {
+        MergeSizeLimit limit = new MergeSizeLimit();
+
+        assertThat(List.of(failuresUntilStop(limit), failuresUntilStop(limit), failuresUntilStop(limit)))
+                .containsExactly(3, 6, 12);
+        limit.grow();
+        assertThat(failuresUntilStop(limit)).isEqualTo(3);
+    }
+
+    private static int failuresUntilStop(MergeSizeLimit limit) {
+        int failures = 1;
+        while (limit.shrink(new MergeTooLargeException("incident", TableException.hold(TABLE, "incident"), null))
+                .isEmpty()) {
+            failures++;
+        }
+        return failures;
+    }
 }

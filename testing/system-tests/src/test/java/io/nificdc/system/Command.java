@@ -1,8 +1,7 @@
 package io.nificdc.system;
 
-import static org.assertj.core.api.Assertions.fail;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import io.nificdc.servers.mysql.LocalMySql;

@@ -55,11 +55,8 @@ record ConcurrencyCheck(Session session, Dialect dialect) {
         try {
             session.execute("BEGIN");
             session.execute("INSERT INTO " + tables.getFirst() + " VALUES (0)");
-            ConcurrentStatements.forEach(
-                    tables,
-                    TABLES,
-                    table -> session.execute(merge(table, "SELECT 1 AS K")));
-return countRows(tables);
+            ConcurrentStatements.forEach(tables, TABLES, table -> session.execute(merge(table, "SELECT 1 AS K")));
+            return countRows(tables);
         } finally {
             session.execute("ROLLBACK");
             SnowflakeTransactions.setAutocommit(session, true);
@@ -67,11 +64,12 @@ return countRows(tables);
     }
 
     static String merge(String table, String source) {
-        return "MERGE INTO " + table + " AS t USING (" + source + ") AS s ON t.K = s.K WHEN NOT MATCHED THEN INSERT (K) VALUES (s.K)";
+        return "MERGE INTO " + table + " AS t USING (" + source
+                + ") AS s ON t.K = s.K WHEN NOT MATCHED THEN INSERT (K) VALUES (s.K)";
     }
 
     long countRows(List<String> tables) throws SQLException {
-return session.queryLong(tables.stream()
+        return session.queryLong(tables.stream()
                 .map(table -> "(SELECT count(*) FROM " + table + ")")
                 .collect(joining(" + ", "SELECT ", "")));
     }

@@ -68,4 +68,9 @@ record IcebergFormat(int version) implements TableFormat {
     private boolean hasVariant() {
         return version >= 3;
     }
+
+    /** Returns 0 for a standard table. */
+    static int versionOf(TableFormat format) {
+        return format instanceof IcebergFormat iceberg ? iceberg.version() : 0;
+    }
 }

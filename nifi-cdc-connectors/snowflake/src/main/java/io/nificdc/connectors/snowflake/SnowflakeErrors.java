@@ -17,6 +17,10 @@ final class SnowflakeErrors {
     private static final int MISSING_OR_NOT_AUTHORIZED = 2003;
     private static final int NO_ACTIVE_WAREHOUSE = 606;
     private static final Set<Integer> TIMEOUT_OR_INCIDENT = Set.of(630, 603);
+    /** The driver gives this code for a reply that it cannot read, such as a proxy's error page. */
+    private static final int BAD_RESPONSE = 200_022;
+
+    private static final int NETWORK_ERROR = 200_015;
     private static final int BAD_TOKEN = 390144;
     private static final Set<Integer> BAD_ROLE = Set.of(390186, 390189);
 
@@ -67,6 +71,7 @@ final class SnowflakeErrors {
         }
         boolean passes = failure.getErrorCode() <= 0
                 || failure.getErrorCode() == NO_ACTIVE_WAREHOUSE
+                || failure.getErrorCode() == BAD_RESPONSE
                 || TRANSIENT_STATES.matcher(state).matches();
         return passes ? Warehouse.Fault.TRANSIENT : Warehouse.Fault.TIMEOUT_OR_INTERNAL;
     }
@@ -100,6 +105,9 @@ final class SnowflakeErrors {
     private static String advice(SQLException failure, SnowflakeLogin login) {
         if (failure.getErrorCode() == NO_ACTIVE_WAREHOUSE) {
             return " Resume the warehouse, or let Verify name what it lacks. Nothing is lost meanwhile";
+        }
+        if (login.proxy().isPresent() && failure.getErrorCode() == NETWORK_ERROR) {
+            return " Check Snowflake Proxy URL, Snowflake Proxy Username and Snowflake Proxy Password";
         }
         if (login.credential() instanceof KeyPairCredential keyPair) {
             if (failure.getErrorCode() == BAD_TOKEN) {

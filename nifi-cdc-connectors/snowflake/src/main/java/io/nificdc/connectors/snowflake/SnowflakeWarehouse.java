@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 
 /** A Snowflake database as the destination. */
@@ -47,7 +48,7 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     private static final Duration PRUNE_INTERVAL = Duration.ofHours(1);
 
     /** Snowpipe Streaming is reported to take 5 to 9 seconds for a commit. */
-    private static final WritePacing PACING = new WritePacing(16, Duration.ofSeconds(7));
+    private static final WritePacing PACING = new WritePacing(32, Duration.ofSeconds(7));
 
     private final SnowflakeLogin login;
     private final SnowflakeSettings settings;
@@ -78,9 +79,18 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public List<CheckResult> verify() {
+        return checkAndTry(TrialLoad::ofTables);
+    }
+
+    @Override
+    public List<CheckResult> verifyTopics() {
+        return checkAndTry(TrialLoad::ofTopics);
+    }
+
+    private List<CheckResult> checkAndTry(Function<TrialLoad, CheckResult> trial) {
         List<CheckResult> checks = new ArrayList<>(check());
         if (checks.stream().allMatch(CheckResult::passed)) {
-            checks.add(new TrialLoad(login, settings.method()).run());
+            checks.add(trial.apply(new TrialLoad(login, settings, this)));
         }
         return checks;
     }
@@ -89,6 +99,11 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     public void createStagingSchema(Session session, String schema) throws SQLException {
         session.execute(dialect.createSchema(schema));
         new FutureGrants(session, login.database()).revokeFrom(dialect.schema(schema));
+    }
+
+    @Override
+    public boolean hasSlowLogins() {
+        return true;
     }
 
     @Override
@@ -248,7 +263,7 @@ public final class SnowflakeWarehouse implements Warehouse, TopicSupport {
     public Appender appender(Session session, Appender.Request request) throws SQLException {
         topics.requireDistinctNames(
                 request.table(), columns(session, request.table()).keySet());
-        return topics.open(session, request, request.format() instanceof IcebergFormat iceberg ? iceberg.version() : 0);
+        return topics.open(session, request, IcebergFormat.versionOf(request.format()));
     }
 
     @Override

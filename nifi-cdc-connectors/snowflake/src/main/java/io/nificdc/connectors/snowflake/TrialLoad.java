@@ -1,5 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.health.CheckResult;
 import io.nificdc.api.model.Column;
@@ -7,27 +9,88 @@ import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.RowReader;
 import io.nificdc.api.model.TableId;
 import io.nificdc.api.model.TableSchema;
+import io.nificdc.api.topic.GapStore;
+import io.nificdc.api.topic.OffsetGap;
+import io.nificdc.api.topic.Partition;
+import io.nificdc.api.topic.TopicTable;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
-import io.nificdc.connectors.snowflake.load.IngestionMethod;
+import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
+import io.nificdc.connectors.sql.control.TableRegistry;
 import io.nificdc.connectors.sql.dialect.Dialect;
+import io.nificdc.connectors.sql.dialect.TableFormat;
 import io.nificdc.connectors.sql.mapping.ConnectorSchemas;
+import io.nificdc.connectors.sql.warehouse.Appender;
+import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 
 /** Loads one row by the chosen ingestion method and reads it back, in a schema of its own that it then drops. */
-record TrialLoad(SnowflakeLogin login, IngestionMethod method) {
-    private static final String STEP = "Loading";
-    private static final long VALUE = 42;
-    private static final TableSchema SCHEMA = new TableSchema(List.of(new Column("K", ColumnType.LONG, true)));
+record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse warehouse) {
+    private static final TableSchema SCHEMA =
+            new TableSchema(List.of(new Column(TopicTable.METADATA, ColumnType.TEXT, true)));
 
-    CheckResult run() {
+    /** Snowpipe usually loads a file within a minute. */
+    private static final TopicIngestion.Options TOPIC_OPTIONS =
+            new TopicIngestion.Options(Duration.ofSeconds(1), true, Duration.ofMinutes(3));
+
+    @FunctionalInterface
+    private interface Load {
+        /** Puts one row into a new table. */
+        void run(Session session, Dialect dialect, TableId table) throws SQLException, IOException;
+    }
+
+    /** Takes the way of a replicated row: into a journal, and from there into a table of the chosen format. */
+    CheckResult ofTables() {
+        return run(
+                "Loading",
+                failure -> CheckResult.failed("Loading", warehouse.explain(failure)),
+                (session, dialect, table) -> {
+                    TableId journal = dialect.controlTable("JOURNAL");
+                    session.execute(dialect.createOwnTable(journal, SCHEMA));
+                    try (Ingestion ingestion = new Ingestion(login, dialect, settings.method())) {
+                        ingestion.load(journal, new OneRow()).await();
+                    }
+                    try (Session later = login.connect()) {
+                        later.execute(
+                                "INSERT INTO " + dialect.table(table) + " SELECT * FROM " + dialect.table(journal));
+                        new TableRegistry(later, warehouse).requireRights();
+                    }
+                });
+    }
+
+    /** Topics can be loaded into an existing schema, so a role that may create none is not refused. */
+    CheckResult ofTopics() {
+        String step = "Loading Kafka topics";
+        return run(
+                step,
+                failure -> warehouse.classify(failure) == Warehouse.Fault.DENIED
+                        ? CheckResult.passed(step, "This was not tried, as the role may not create a schema for it.")
+                        : CheckResult.failed(step, warehouse.explain(failure)),
+                this::append);
+    }
+
+    private void append(Session session, Dialect dialect, TableId table) throws SQLException, IOException {
+        TableFormat format = warehouse.format(session);
+        try (TopicIngestion topics = new TopicIngestion(login, dialect, settings.method(), TOPIC_OPTIONS)) {
+            topics.check(session);
+            try (Appender appender = topics.open(
+                    session,
+                    new Appender.Request(table, format, new Partition("trial", 0), "trial", new NoGaps()),
+                    IcebergFormat.versionOf(format))) {
+                appender.append(List.of(new TopicTable.Part(new OneRow(), 1, 0)));
+            }
+        }
+    }
+
+    private CheckResult run(String step, Function<SQLException, CheckResult> withoutSchema, Load load) {
         String schema = ConnectorSchemas.CONTROL + "_VERIFY_"
                 + HexFormat.of()
                         .withUpperCase()
@@ -35,31 +98,50 @@ record TrialLoad(SnowflakeLogin login, IngestionMethod method) {
         Dialect dialect = new SnowflakeDialect(login.database(), schema);
         try (Session session = login.connect()) {
             session.execute(dialect.createSchema(schema));
+            CheckResult result = attempt(step, session, dialect, load);
+            String drop = "DROP SCHEMA IF EXISTS " + dialect.schema(schema);
             try {
-                return load(session, dialect);
-            } finally {
-                session.execute("DROP SCHEMA IF EXISTS " + dialect.schema(schema));
+                session.execute(drop);
+                return result;
+            } catch (SQLException e) {
+                return CheckResult.failed(
+                        step,
+                        result.explanation()
+                                + " The trial's schema could not be dropped, perhaps because a future grant gave it to another role. As its owner, run: "
+                                + drop);
             }
         } catch (SQLException e) {
-            return CheckResult.failed(STEP, SnowflakeErrors.explain(e, login));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return withoutSchema.apply(e);
         }
     }
 
-    private CheckResult load(Session session, Dialect dialect) throws SQLException, IOException {
+    private CheckResult attempt(String step, Session session, Dialect dialect, Load load) {
         TableId table = dialect.controlTable("TRIAL");
-        session.execute(dialect.createOwnTable(table, SCHEMA));
-        try (Ingestion ingestion = new Ingestion(login, dialect, method)) {
-            ingestion.load(table, new OneRow()).await();
+        try {
+            session.execute(warehouse.format(session).create(dialect.table(table), SCHEMA.columns()));
+            load.run(session, dialect, table);
+            try (Session later = login.connect()) {
+                return later.queryLong("SELECT count(*) FROM " + dialect.table(table)) > 0
+                        ? CheckResult.passed(step, "A row was loaded and read back.")
+                        : CheckResult.failed(
+                                step,
+                                "A row that was sent did not arrive. Choose another Ingestion Method, and check the database's tags and policies.");
+            }
+        } catch (SQLException | IOException e) {
+            return CheckResult.failed(
+                    step, e instanceof SQLException refusal ? warehouse.explain(refusal) : e.toString());
         }
-        try (Session later = login.connect()) {
-            return later.queryLong("SELECT count(*) FROM " + dialect.table(table) + " WHERE K = " + VALUE) > 0
-                    ? CheckResult.passed(STEP, "A row was loaded and read back.")
-                    : CheckResult.failed(
-                            STEP,
-                            "Snowflake confirmed a row that a query does not find. Choose another Ingestion Method, and check the database's tags and policies");
+    }
+
+    /** A row that Snowflake drops is missed when it is read back, so nothing is kept here. */
+    private static final class NoGaps implements GapStore {
+        @Override
+        public List<OffsetGap> all() {
+            return List.of();
         }
+
+        @Override
+        public void remember(OffsetGap gap) {}
     }
 
     /** A batch of one row, and its reader. */
@@ -93,7 +175,7 @@ record TrialLoad(SnowflakeLogin login, IngestionMethod method) {
 
         @Override
         public long readLong() {
-            return VALUE;
+            throw new UnsupportedOperationException();
         }
 
         @Override
@@ -113,7 +195,7 @@ record TrialLoad(SnowflakeLogin login, IngestionMethod method) {
 
         @Override
         public byte[] readBytes() {
-            throw new UnsupportedOperationException();
+            return "trial".getBytes(UTF_8);
         }
 
         @Override

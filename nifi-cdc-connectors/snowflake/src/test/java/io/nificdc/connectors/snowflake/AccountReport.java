@@ -2,6 +2,7 @@ package io.nificdc.connectors.snowflake;
 
 import static java.util.stream.Collectors.joining;
 
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.StreamingQuestions;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
@@ -14,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 
 /**
  * Asks an account what Snowflake's documentation leaves open, and measures the delays that the stand-in models. It
@@ -21,14 +23,17 @@ import java.util.concurrent.Callable;
  */
 final class AccountReport {
     private final SnowflakeLogin login;
+    private final Consumer<String> progress;
     private final Dialect dialect;
     private final String schema =
             "_NIFI_CDC_REPORT_" + UUID.randomUUID().toString().substring(0, 8).toUpperCase(Locale.ROOT);
     private final ScratchTables tables;
     final Map<String, String> answers = new LinkedHashMap<>();
 
-    AccountReport(SnowflakeLogin login) {
+    /** The report so far is passed on after each answer, so that an interruption loses none. */
+    AccountReport(SnowflakeLogin login, Consumer<String> progress) {
         this.login = login;
+        this.progress = progress;
         this.dialect = new SnowflakeDialect(login.database(), schema);
         this.tables = new ScratchTables(login, dialect);
     }
@@ -62,6 +67,12 @@ final class AccountReport {
         ask("The default pipe keeps the text \\N", streaming::keepsNullText);
         ask("The default pipe takes a transient table", streaming::takesTransientTable);
         ask("Snowpipe's API acts with the token's role", streaming::snowpipeHonoursRole);
+        ask(
+                "Future grants in the database that this role can see",
+                () -> Integer.toString(session.query(
+                                "SHOW FUTURE GRANTS IN DATABASE " + Quotes.name(login.database()),
+                                row -> row.getString("grantee_name"))
+                        .size()));
         ask("Errors, and how the connector takes them", () -> errors(session));
         ask("After an idle transaction is rolled back", transactions::afterIdleRollback);
         ask("Cloud services for this user's recent statements", () -> cloudServices(session));
@@ -74,6 +85,7 @@ final class AccountReport {
         } catch (Exception e) {
             answers.put(question, "not answered: " + (e instanceof SQLException sql ? SnowflakeErrors.words(sql) : e));
         }
+        progress.accept(toString());
     }
 
     private String errors(Session session) throws SQLException {

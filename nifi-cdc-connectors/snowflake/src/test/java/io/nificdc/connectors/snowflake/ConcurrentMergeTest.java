@@ -79,13 +79,14 @@ class ConcurrentMergeTest extends StandInTestBase {
         replicate(52, 8);
         StandIn.Usage before = standIn.usage();
 
-        mergeChanges();
+        bench.destination.inOneSession(() -> {
+            mergeChanges();
+            return tables;
+        });
 
         StandIn.Usage after = standIn.usage();
         assertThat(after.statements() - before.statements()).isEqualTo(52 + 2 * 2 + 8);
-        assertThat(after.logins() - before.logins())
-                .as("with the one for the control state")
-                .isEqualTo(2);
+        assertThat(after.logins() - before.logins()).isEqualTo(1);
         assertThat(values()).containsExactly("6");
     }
 

@@ -29,7 +29,7 @@ record DelayMeasurements(SnowflakeLogin login, ScratchTables scratch, StreamingQ
 
     String measure(Latency.Step step) throws SQLException, IOException {
         try (Session session = login.connect()) {
-            String table = scratch.create(step.name(), 1).getFirst();
+            String table = withRows(session, scratch.create(step.name(), 1)).getFirst();
             return switch (step) {
                 case LOGIN ->
                     text(median(
@@ -51,9 +51,17 @@ record DelayMeasurements(SnowflakeLogin login, ScratchTables scratch, StreamingQ
         }
     }
 
+    /** Snowflake answers a query of an empty table from metadata, without a warehouse. */
+    private static List<String> withRows(Session session, List<String> tables) throws SQLException {
+        for (String table : tables) {
+            session.execute("INSERT INTO " + table + " VALUES (-1), (1000000)");
+        }
+        return tables;
+    }
+
     /** Each run has another constant, so that Snowflake's result cache cannot answer. */
     private static String query(String table, int run) {
-        return "SELECT max(K) FROM " + table + " WHERE K > " + run;
+        return "SELECT sum(K) FROM " + table + " WHERE K > " + run;
     }
 
     private static double commit(Session session, String table) throws SQLException {
@@ -63,14 +71,14 @@ record DelayMeasurements(SnowflakeLogin login, ScratchTables scratch, StreamingQ
     }
 
     private double furtherTable(Session session, String table) throws SQLException, IOException {
-        List<String> tables = scratch.create("UNION", UNION_TABLES);
+        List<String> tables = withRows(session, scratch.create("UNION", UNION_TABLES));
         double all = statement(
                 session, run -> tables.stream().map(each -> query(each, run)).collect(joining(" UNION ALL ")));
         return (all - statement(session, run -> query(table, run))) / (UNION_TABLES - 1);
     }
 
     private static double smallMerge(Session session, String table) throws SQLException, IOException {
-        return statement(session, run -> merge(table, "SELECT " + run + " AS K"));
+        return statement(session, run -> merge(table, "SELECT max(K) + " + (run + 1) + " AS K FROM " + table));
     }
 
     private double mergedRow(Session session, String table) throws SQLException, IOException {

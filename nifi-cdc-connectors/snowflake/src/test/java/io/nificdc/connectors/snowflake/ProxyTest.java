@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import java.util.Optional;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
 import static io.nificdc.testkit.destination.DestinationFixture.row;
@@ -18,6 +16,7 @@ import io.nificdc.testkit.destination.StandInRequests;
 import java.net.URI;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,7 +51,13 @@ class ProxyTest extends StandInTestBase {
     }
 
     private static SnowflakeLogin at(String url, SnowflakeLogin login, HttpProxy through) {
-        return new SnowflakeLogin(login.account().at(URI.create(url)), login.credential(), login.role(), login.warehouse(), login.database(), Optional.of(through));
+        return new SnowflakeLogin(
+                login.account().at(URI.create(url)),
+                login.credential(),
+                login.role(),
+                login.warehouse(),
+                login.database(),
+                Optional.of(through));
     }
 
     private static void loadOneRow(SnowflakeLogin login) throws Exception {
@@ -92,6 +97,11 @@ class ProxyTest extends StandInTestBase {
         assertThatThrownBy(() -> loadOneRow(overTls(login("hunter2"))))
                 .hasMessageContaining("Snowflake Proxy Password")
                 .hasMessageNotContaining("hunter2");
+        assertThat(AccountChecks.run(overTls(login("hunter2")), StorageFormat.STANDARD))
+                .singleElement()
+                .asString()
+                .contains("Snowflake Proxy Password")
+                .doesNotContain("hunter2");
     }
 
     @Test

@@ -1,12 +1,12 @@
 package io.nificdc.connectors.snowflake;
 
-import java.util.Optional;
-
 import io.nificdc.connectors.snowflake.login.Account;
+import io.nificdc.connectors.snowflake.login.HttpProxy;
 import io.nificdc.connectors.snowflake.login.KeyPairCredential;
 import io.nificdc.connectors.snowflake.login.PrivateKeys;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** The account that the environment names for {@code ./cdc test --snowflake}. */
@@ -26,6 +26,12 @@ final class RealAccount {
                                 System.getenv().getOrDefault("SNOWFLAKE_PRIVATE_KEY_PASSWORD", ""))),
                 variable.apply("ROLE"),
                 variable.apply("WAREHOUSE"),
-                variable.apply("TEST_DATABASE"), Optional.empty());
+                variable.apply("TEST_DATABASE"),
+                Optional.of(variable.apply("PROXY_URL"))
+                        .filter(url -> !url.isEmpty())
+                        .map(url -> new HttpProxy(
+                                HttpProxy.parseAddress(url),
+                                variable.apply("PROXY_USERNAME"),
+                                System.getenv().getOrDefault("SNOWFLAKE_PROXY_PASSWORD", ""))));
     }
 }

@@ -1,7 +1,6 @@
 package io.nificdc.connectors.snowflake;
 
 import static io.nificdc.testkit.destination.DestinationFixture.A;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nificdc.api.health.CheckResult;
@@ -31,6 +30,9 @@ import org.junit.jupiter.params.provider.CsvSource;
     "AUTOMATIC, ICEBERG"
 })
 class RealAccountContractTest extends DestinationContract {
+    private static final List<String> SCHEMAS =
+            List.of(A.schema(), ConnectorSchemas.CONTROL, ConnectorSchemas.staging(ConnectorSchemas.CONTROL));
+
     @Parameter(0)
     IngestionMethod method;
 
@@ -46,14 +48,14 @@ class RealAccountContractTest extends DestinationContract {
         try (DestinationFixture found = new DestinationFixture(StandInAccount.warehouse(account, format, method));
                 Session session = account.connect()) {
             CheckResult.requireAll(found.destination.check());
-            assertThat(found.columns(new TableId(ConnectorSchemas.CONTROL, "INSTALLATION")))
-                    .as("SNOWFLAKE_TEST_DATABASE must be empty. If an earlier run left _NIFI_CDC, drop it")
-                    .isEmpty();
-            assertThatThrownBy(
-                            () -> session.execute("DESCRIBE TABLE "
-                                    + found.warehouse.dialect().table(A)),
-                            "SNOWFLAKE_TEST_DATABASE must have no schema shop")
-                    .hasMessageContaining("Schema '");
+            for (String schema : SCHEMAS) {
+                assertThatThrownBy(
+                                () -> session.execute("DESCRIBE TABLE "
+                                        + found.warehouse.dialect().table(new TableId(schema, "NONE"))),
+                                "SNOWFLAKE_TEST_DATABASE must have no schema %s. If an earlier test left it, drop it",
+                                schema)
+                        .hasMessageContaining("Schema '");
+            }
         }
         isOurs = true;
         return StandInAccount.warehouse(account, format, method);
@@ -65,8 +67,7 @@ class RealAccountContractTest extends DestinationContract {
         super.close();
         if (isOurs) {
             try (Session session = account.connect()) {
-                for (String schema : List.of(
-                        A.schema(), ConnectorSchemas.CONTROL, ConnectorSchemas.staging(ConnectorSchemas.CONTROL))) {
+                for (String schema : SCHEMAS) {
                     session.execute(
                             "DROP SCHEMA IF EXISTS " + bench.warehouse.dialect().schema(schema));
                 }

@@ -1,6 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-
 import io.nificdc.connectors.jdbc.ConcurrentStatements;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.login.SnowflakeLogin;
@@ -35,9 +34,8 @@ record ScratchTables(SnowflakeLogin login, Dialect dialect) {
     long countInNewSession(List<String> tables) throws SQLException {
         try (Session session = login.connect()) {
             return new ConcurrencyCheck(session, dialect).countRows(tables);
-}
+        }
     }
-
 
     static double seconds(Timed work) throws SQLException {
         long began = System.nanoTime();

@@ -21,6 +21,7 @@ class SnowflakeErrorsTest {
     @ParameterizedTest
     @CsvSource({
         "200015, 58030, TRANSIENT",
+        "200022, XX000, TRANSIENT",
         "200052, 08003, TRANSIENT",
         "200003, 57014, TRANSIENT",
         "390114, XX000, TRANSIENT",

@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import java.util.Optional;
-
 import static io.nificdc.testkit.destination.DestinationFixture.A;
 import static io.nificdc.testkit.destination.DestinationFixture.INSTALLATION;
 import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
@@ -27,6 +25,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -82,7 +81,8 @@ class SnowflakeFailureTest extends StandInTestBase {
     void aWriteThatIsThrottledOrFailsOrHasAnUnknownOutcomeLosesNothing(IngestionMethod method, String write)
             throws Exception {
         replicate(method);
-        for (StandIn.Fault trouble : StandIn.Fault.values()) {
+        for (StandIn.Fault trouble :
+                List.of(StandIn.Fault.THROTTLED, StandIn.Fault.FAILS, StandIn.Fault.OUTCOME_UNKNOWN)) {
             AtomicBoolean came = StandInRequests.once(standIn, write, request -> trouble);
             change();
             assertThat(came).as("%s", trouble).isTrue();
@@ -201,7 +201,8 @@ class SnowflakeFailureTest extends StandInTestBase {
         Path token = Files.createDirectory(runtime.resolve("session")).resolve("token");
         SnowflakeLogin keyed = StandInAccount.login(standIn);
         bench = new DestinationFixture(StandInAccount.warehouse(
-                new SnowflakeLogin(keyed.account(), new ManagedCredential(runtime), "", "", keyed.database(), Optional.empty()),
+                new SnowflakeLogin(
+                        keyed.account(), new ManagedCredential(runtime), "", "", keyed.database(), Optional.empty()),
                 StorageFormat.STANDARD,
                 IngestionMethod.AUTOMATIC));
         assertThat(bench.destination.check()).singleElement().asString().contains("only inside Openflow");
@@ -244,5 +245,34 @@ class SnowflakeFailureTest extends StandInTestBase {
                 .isInstanceOf(TableException.class)
                 .hasMessageContaining("1 of them were rejected");
         assertThat(change()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/rows", ":bulk-channel-status"})
+    void aTableWhoseRestRequestsAreAlwaysRefusedIsSetAside(String request) {
+        replicate(IngestionMethod.AUTOMATIC);
+        standIn.interfere(sent -> sent.text().endsWith(request) ? StandIn.Fault.REFUSED : null);
+
+        for (int refusals = 1; refusals < 5; refusals++) {
+            assertThat(isStored()).isFalse();
+        }
+
+        assertThatThrownBy(this::isStored).isInstanceOf(TableException.class).hasMessageContaining("answered 400");
+    }
+
+    @Test
+    void aStagedFileIsOutOfReadersReachAndIsRemovedWhenItsCopyFails() {
+        replicate(IngestionMethod.STAGED_FILES);
+        List<String> sent = StandInRequests.recorded(standIn);
+        standIn.settings.failing.put("COPY INTO", Settings.Failure.TIMEOUT);
+
+        assertThat(isStored()).isFalse();
+
+        assertThat(sent)
+                .filteredOn(sql -> sql.startsWith("PUT"))
+                .singleElement()
+                .asString()
+                .contains("@_NIFI_CDC_STAGING.BATCHES");
+        assertThat(standIn.stagedFiles()).isEmpty();
     }
 }

@@ -1,5 +1,8 @@
 package io.nificdc.connectors.snowflake;
 
+import static io.nificdc.testkit.destination.DestinationFixture.A;
+import static io.nificdc.testkit.destination.DestinationFixture.SCHEMA;
+import static io.nificdc.testkit.destination.DestinationFixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -124,5 +127,41 @@ class SnowflakeVerifyTest extends StandInTestBase {
                 .satisfiesExactly(
                         fault -> assertThat(fault).endsWith("SET AUTO_RESUME = TRUE"),
                         fault -> assertThat(fault).endsWith("SET DEFAULT_DDL_COLLATION = ''"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AUTOMATIC, /rows", "SNOWPIPE_STREAMING_CLASSIC, /write/blobs", "STAGED_FILES, /insertFiles"})
+    void forTopicsVerifyLoadsARowAsATopicWould(IngestionMethod method, String write) {
+        List<String> sent = StandInRequests.recorded(standIn);
+        try (Warehouse warehouse = StandInAccount.warehouse(standIn, method, 0)) {
+            assertThat(warehouse.verifyTopics()).allMatch(CheckResult::passed);
+            assertThat(sent).anyMatch(request -> request.contains(write));
+
+            standIn.settings.refusesRestChannels = true;
+            standIn.settings.defaultRole = "PUBLIC";
+            standIn.settings.transientDatabase = method == IngestionMethod.SNOWPIPE_STREAMING_CLASSIC;
+            assertThat(warehouse.verifyTopics().getLast().passed()).isFalse();
+
+            standIn.settings.grants.remove(Settings.Grant.CREATE_SCHEMA);
+            assertThat(warehouse.verifyTopics()).allMatch(CheckResult::passed);
+        }
+        assertThat(standIn.schemas()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CREATE ICEBERG TABLE, Insufficient privileges",
+        "MERGE INTO .*TABLE_OWNERS, SELECT and INSERT on it",
+        "DROP SCHEMA, 'A row was loaded.* run: DROP SCHEMA IF EXISTS .*_NIFI_CDC_VERIFY_'"
+    })
+    void verifyNamesWhatElseIsDenied(String statement, String explanation) {
+        connect(3);
+        bench.published(A, 1, SCHEMA, row(1, 5));
+        standIn.settings.failing.put(statement, Settings.Failure.DENIED);
+
+        CheckResult trial = bench.warehouse.verify().getLast();
+
+        assertThat(trial.passed()).isFalse();
+        assertThat(trial.explanation()).containsPattern(explanation);
     }
 }

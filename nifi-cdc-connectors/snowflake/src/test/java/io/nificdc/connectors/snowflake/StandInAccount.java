@@ -1,7 +1,5 @@
 package io.nificdc.connectors.snowflake;
 
-import java.util.Optional;
-
 import io.nificdc.connectors.snowflake.load.IngestionMethod;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
 import io.nificdc.connectors.snowflake.login.Account;
@@ -12,6 +10,7 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import io.nificdc.standin.Settings;
 import io.nificdc.standin.StandIn;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The connector's ways into the stand-in. */
 final class StandInAccount {
@@ -27,7 +26,9 @@ final class StandInAccount {
                 Account.of(Settings.ACCOUNT, false).at(Account.parseUrl(standIn.url())),
                 new KeyPairCredential(Settings.USER, PrivateKeys.parse(privateKey, "")),
                 Settings.ROLE.toLowerCase(Locale.ROOT),
-                Settings.WAREHOUSE, database, Optional.empty());
+                Settings.WAREHOUSE,
+                database,
+                Optional.empty());
     }
 
     /** Version 0 stands for standard tables. Any other is made the default of the stand-in's database. */

@@ -16,7 +16,7 @@ class StandInReportTest extends StandInTestBase {
         standIn.settings.idleBeforeRollback = Duration.ofSeconds(2);
         standIn.settings.concurrentWrites = Settings.ConcurrentWrites.OVERLAP;
 
-        AccountReport report = new AccountReport(StandInAccount.login(standIn)).run(20);
+        AccountReport report = new AccountReport(StandInAccount.login(standIn), text -> {}).run(20);
 
         assertThat(report.toString())
                 .contains(

@@ -1,7 +1,7 @@
 package io.nificdc.connectors.snowflake;
 
-import static io.nificdc.connectors.snowflake.ScratchTables.AT_ONCE;
 import static io.nificdc.connectors.snowflake.ConcurrencyCheck.merge;
+import static io.nificdc.connectors.snowflake.ScratchTables.AT_ONCE;
 import static io.nificdc.connectors.snowflake.ScratchTables.outcome;
 import static io.nificdc.connectors.snowflake.ScratchTables.seconds;
 import static java.util.stream.Collectors.joining;

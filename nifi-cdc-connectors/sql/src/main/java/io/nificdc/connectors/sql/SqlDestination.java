@@ -26,6 +26,7 @@ import io.nificdc.connectors.sql.status.SqlStatusSink;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Implements the engine's {@link Destination} in SQL, for any {@link Warehouse}. */
 public final class SqlDestination implements Destination {
@@ -70,6 +71,11 @@ public final class SqlDestination implements Destination {
     @Override
     public WritePacing writePacing() {
         return warehouse.writePacing();
+    }
+
+    @Override
+    public <T> T inOneSession(Supplier<T> work) {
+        return warehouse.hasSlowLogins() ? executor.sharingSession(work) : work.get();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.nificdc.testkit.source;
 
-import java.util.Optional;
-
 import static java.util.stream.Collectors.joining;
 
 import io.nificdc.api.model.TableId;
@@ -24,6 +22,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The stand-in as a destination, reached without NiFi's properties. Iceberg version 0 stands for standard tables. */
@@ -51,7 +50,9 @@ public record StandInCopy(StandIn standIn, IngestionMethod method, int icebergVe
                 Account.of(Settings.ACCOUNT, false).at(Account.parseUrl(standIn.url())),
                 new KeyPairCredential(Settings.USER, PrivateKeys.parse(StandIn.privateKey(), "")),
                 Settings.ROLE,
-                Settings.WAREHOUSE, Settings.DATABASE, Optional.empty());
+                Settings.WAREHOUSE,
+                Settings.DATABASE,
+                Optional.empty());
     }
 
     @Override

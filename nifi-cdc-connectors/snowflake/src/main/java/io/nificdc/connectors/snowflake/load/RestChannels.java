@@ -85,6 +85,11 @@ final class RestChannels implements Channels {
         return count.asLong();
     }
 
+    /** A refusal may last for one table. As a denial it is counted, so that the table cannot hold back the others. */
+    private static SQLException denial(StreamingApi.Refusal refusal) {
+        return new SQLException(refusal.getMessage(), ChannelRefusedException.STATE_OF_DENIAL, refusal);
+    }
+
     private final class Open implements Channel {
         private final String pipe;
         private final String name;
@@ -110,8 +115,10 @@ final class RestChannels implements Channels {
                     }
                     line.writeTo(lines);
                 }
+                post(lines, token);
+            } catch (StreamingApi.Refusal e) {
+                throw denial(e);
             }
-            post(lines, token);
         }
 
         @Override
@@ -170,7 +177,12 @@ final class RestChannels implements Channels {
 
         @Override
         public Optional<String> committedToken() throws SQLException {
-            Progress progress = progress();
+            Progress progress;
+            try {
+                progress = progress();
+            } catch (StreamingApi.Refusal e) {
+                throw denial(e);
+            }
             if (progress.rejected() > rejectedBefore) {
                 throw ValueText.rejected((progress.rejected() - rejectedBefore)
                         + " of them were rejected, the last with: " + ValueText.withoutValues(progress.lastError()));

@@ -3,6 +3,7 @@ package io.nificdc.connectors.snowflake.load;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.nificdc.api.destination.Batch;
+import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.model.Column;
 import io.nificdc.api.model.ColumnType;
 import io.nificdc.api.model.JavaValues;
@@ -41,13 +42,9 @@ final class StagedFileLoader implements Loader {
     private final SnowflakeLogin login;
     private final Dialect dialect;
 
-    /** The stage's name is relative to the session's database. */
-    private final String stage;
-
     StagedFileLoader(SnowflakeLogin login, Dialect dialect) {
         this.login = login;
         this.dialect = dialect;
-        this.stage = dialect.controlSchema() + ".BATCHES";
     }
 
     @Override
@@ -82,27 +79,45 @@ final class StagedFileLoader implements Loader {
         }
     }
 
+    /** The file holds values without their masks, so its stage is in the schema of the journal, which readers cannot use. */
     private void copy(Path file, long rows, TableId table) throws SQLException {
+        String stage = table.schema() + ".BATCHES";
         String name = String.valueOf(file.getFileName());
-
         try (Session session = login.connect()) {
-            upload(session, file);
-            long loaded = session
-                    .query(
-                            "COPY INTO " + dialect.table(table) + " FROM @" + stage + " FILES = (" + Literals.text(name)
-                                    + ")" + OPTIONS,
-                            row -> row.getLong("rows_loaded"))
-                    .stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
-            if (loaded != rows) {
-                throw ValueText.rejected("only " + loaded + " of " + rows + " were loaded");
+            try {
+                upload(session, file, stage);
+                copyInto(session, table, stage, name, rows);
+            } catch (SQLException e) {
+                remove(session, stage, name);
+                throw e;
             }
         }
     }
 
+    private static void remove(Session session, String stage, String name) {
+        try {
+            session.execute("REMOVE " + Literals.text("@" + stage + "/" + name));
+        } catch (SQLException e) {
+            ErrorLog.log(StagedFileLoader.class, "A file that was not loaded may stay in the stage " + stage, e);
+        }
+    }
+
+    private void copyInto(Session session, TableId table, String stage, String name, long rows) throws SQLException {
+        long loaded = session
+                .query(
+                        "COPY INTO " + dialect.table(table) + " FROM @" + stage + " FILES = (" + Literals.text(name)
+                                + ")" + OPTIONS,
+                        row -> row.getLong("rows_loaded"))
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        if (loaded != rows) {
+            throw ValueText.rejected("only " + loaded + " of " + rows + " were loaded");
+        }
+    }
+
     /** An error of the stage is reported as transient, so that it does not fail the table. */
-    private void upload(Session session, Path file) throws SQLException {
+    private static void upload(Session session, Path file, String stage) throws SQLException {
         try {
             session.execute("CREATE STAGE IF NOT EXISTS " + stage);
             if (!StageFolder.transfer(

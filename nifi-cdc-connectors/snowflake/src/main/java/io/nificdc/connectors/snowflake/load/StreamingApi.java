@@ -38,7 +38,7 @@ final class StreamingApi implements AutoCloseable {
 
     /** By default, Java leaves a password out of its request for a tunnel. */
     private static final String PROXY_ADVICE =
-            "the proxy asks for a login. Check Snowflake Proxy Username and Snowflake Proxy Password, and add this line to NiFi's bootstrap.conf:"
+            "the proxy asks for a login. Set Snowflake Proxy URL, Snowflake Proxy Username and Snowflake Proxy Password, and add this line to NiFi's bootstrap.conf:"
                     + " java.arg.proxyLogin=-Djdk.http.auth.tunneling.disabledSchemes=";
 
     private static final int LONGEST_MESSAGE = 300;

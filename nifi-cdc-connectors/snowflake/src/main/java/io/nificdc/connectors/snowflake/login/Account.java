@@ -55,7 +55,7 @@ public record Account(String name, URI url) {
                 requireNonNullElse(parts.group(1), "https://") + parts.group(2).replace('_', '-'));
         if (url.getScheme().equals("http") && !Loopback.is(url.getHost())) {
             throw new IllegalArgumentException(
-                    "http would show tokens and rows to the network. Use https, or a proxy on 127.0.0.1");
+                    "http would show tokens and rows to the network. Begin the address with https://");
         }
         return url;
     }

@@ -82,7 +82,8 @@ public record StreamingQuestions(SnowflakeLogin login, Dialect dialect) {
         boolean asOwner = mayReadReport(pipe, login.role());
         boolean asPublic = mayReadReport(pipe, "PUBLIC");
         return yesIf(asOwner && !asPublic) + ", the pipe's owner is " + (asOwner ? "let in" : "refused")
-                + " and PUBLIC is " + (asPublic ? "let in" : "refused");
+                + " and PUBLIC is "
+                + (asPublic ? "let in, which the user's secondary roles can also cause" : "refused");
     }
 
     private boolean mayReadReport(String pipe, String role) throws SQLException {

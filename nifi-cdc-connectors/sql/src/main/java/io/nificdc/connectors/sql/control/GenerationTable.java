@@ -72,7 +72,7 @@ public final class GenerationTable {
     /** Returns the mappings of those generations that are recorded. */
     public Map<Generation, TableMapping> mappings(List<Generation> wanted) throws SQLException {
         Map<Generation, TableMapping> found = new HashMap<>();
-        for (List<Generation> some : SqlLists.perStatement(wanted)) {
+        for (List<Generation> some : SqlLists.shortRowsPerStatement(wanted)) {
             mappingsWhere(" WHERE " + isAmong(some), SqlLists.parameters(some, GenerationTable::key))
                     .forEach(mapping -> found.put(mapping.generation(), mapping));
         }

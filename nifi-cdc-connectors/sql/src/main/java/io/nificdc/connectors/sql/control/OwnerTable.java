@@ -67,8 +67,8 @@ public final class OwnerTable {
     /** Returns the owners of those destination tables that have one. */
     public Map<TableId, Owner> owners(List<TableId> targets) throws SQLException {
         Map<TableId, Owner> byStoredName = new HashMap<>();
-        for (List<TableId> some :
-                SqlLists.perStatement(targets.stream().map(dialect::fold).toList())) {
+        for (List<TableId> some : SqlLists.shortRowsPerStatement(
+                targets.stream().map(dialect::fold).toList())) {
             session.query(
                     "SELECT TARGET_SCHEMA, TARGET_TABLE, SOURCE_SCHEMA, SOURCE_TABLE, DEFINITION, GENERATION FROM "
                             + owners + " WHERE (TARGET_SCHEMA, TARGET_TABLE) IN (" + SqlLists.repeat("(?, ?)", some)

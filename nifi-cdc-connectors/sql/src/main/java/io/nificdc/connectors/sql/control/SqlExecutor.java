@@ -1,11 +1,16 @@
 package io.nificdc.connectors.sql.control;
 
+import io.nificdc.api.error.ErrorLog;
 import io.nificdc.api.error.TableException;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.sql.dialect.Dialect;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs work on a session of the warehouse, and turns its errors into those that the engine knows. */
 public final class SqlExecutor {
@@ -13,6 +18,10 @@ public final class SqlExecutor {
     private final Dialect dialect;
 
     private final Session.Action formatUpgrade;
+    /** The session that a thread's next call takes, if any. There is no deque outside {@link #sharingSession}. */
+    @SuppressWarnings("ThreadLocalUsage") // Each executor has sessions of its own warehouse.
+    private final ThreadLocal<@Nullable Deque<Session>> spares = new ThreadLocal<>();
+
     private volatile boolean isUpgraded;
 
     public SqlExecutor(Warehouse warehouse, Session.Action formatUpgrade) {
@@ -77,10 +86,52 @@ public final class SqlExecutor {
     }
 
     public <T> T call(Session.Work<T> work) {
-        try (Session session = warehouse.connect()) {
-            return work.run(session);
+        return call(work, spares.get());
+    }
+
+    /** Runs work that changes its session's settings, so that no later call may use that session. */
+    public <T> T callLast(Session.Work<T> work) {
+        return call(work, null);
+    }
+
+    /** Keeps the session in {@code keeper} if the work succeeds, and otherwise closes it. */
+    private <T> T call(Session.Work<T> work, @Nullable Deque<Session> keeper) {
+        Deque<Session> spare = spares.get();
+        try {
+            Session session = spare == null || spare.isEmpty() ? warehouse.connect() : spare.pop();
+            boolean isKept = false;
+            try {
+                T result = work.run(session);
+                isKept = keeper != null && keeper.isEmpty() && keeper.add(session);
+                return result;
+            } finally {
+                if (!isKept) {
+                    close(session);
+                }
+            }
         } catch (SQLException e) {
             throw warehouse.unavailable(e);
+        }
+    }
+
+    /** See {@link Destination#inOneSession}. */
+    public <T> T sharingSession(Supplier<T> work) {
+        Deque<Session> spare = new ArrayDeque<>();
+        spares.set(spare);
+        try {
+            return work.get();
+        } finally {
+            spares.remove();
+            spare.forEach(SqlExecutor::close);
+        }
+    }
+
+    /** The work's own outcome counts, whether or not the logout reaches the warehouse. */
+    private static void close(Session session) {
+        try {
+            session.close();
+        } catch (SQLException e) {
+            ErrorLog.log(SqlExecutor.class, "A session could not be closed", e);
         }
     }
 }

@@ -32,7 +32,7 @@ public record TableRegistry(Session session, Warehouse warehouse) {
     private Map<TableId, String> readOtherOwners(List<TableId> targets) throws SQLException {
         Dialect dialect = warehouse.dialect();
         Map<TableId, String> byStoredName = new HashMap<>();
-        for (List<TableId> some : SqlLists.perStatement(targets)) {
+        for (List<TableId> some : SqlLists.shortRowsPerStatement(targets)) {
             session.query(
                     "SELECT TARGET_SCHEMA, TARGET_TABLE, CONTROL_SCHEMA FROM " + table()
                             + " WHERE (TARGET_SCHEMA, TARGET_TABLE) IN (" + SqlLists.repeat("(?, ?)", some) + ")",
@@ -62,6 +62,13 @@ public record TableRegistry(Session session, Warehouse warehouse) {
                     SqlLists.parameters(some, this::storedName));
         }
         return readOtherOwners(targets);
+    }
+
+    /** Throws if the registry exists and the role may not read or write it. It changes nothing. */
+    public void requireRights() throws SQLException {
+        if (!warehouse.columns(session, NAME).isEmpty()) {
+            add("SELECT TARGET_SCHEMA, TARGET_TABLE FROM " + table() + " WHERE FALSE", ConnectorSchemas.CONTROL);
+        }
     }
 
     /** Creates the registry with the tables of the connectors that were there before it, or before it was dropped. */

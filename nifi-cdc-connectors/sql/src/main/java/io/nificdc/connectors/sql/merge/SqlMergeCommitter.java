@@ -47,7 +47,7 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
         Set<Generation> suspects = ConcurrentHashMap.newKeySet();
         while (true) {
             try {
-                return executor.call(session ->
+                return executor.callLast(session ->
                         new MergeTransaction(session, warehouse, naming, merge, history, largeValues, suspects).run());
             } catch (MergeTransaction.FailedBesideOthers e) {
                 // Each attempt adds a suspect, and a suspect runs alone, so the attempts come to an end.

@@ -11,7 +11,15 @@ public final class SqlLists {
     /** Snowflake advises that a statement stays under 1 MB, its parameters included. */
     private static final int ROWS_PER_STATEMENT = 100;
 
+    /** A list may have 16,384 expressions in Snowflake. */
+    private static final int SHORT_ROWS_PER_STATEMENT = 500;
+
     private SqlLists() {}
+
+    /** Does what {@link #perStatement} does, for rows that hold names and short texts but no schema. */
+    public static <T> List<List<T>> shortRowsPerStatement(List<T> rows) {
+        return split(rows, SHORT_ROWS_PER_STATEMENT);
+    }
 
     /** Splits rows into as many as one statement should have. */
     public static <T> List<List<T>> perStatement(List<T> rows) {

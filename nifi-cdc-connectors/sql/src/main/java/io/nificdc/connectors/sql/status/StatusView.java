@@ -54,7 +54,7 @@ public final class StatusView {
             if (status.replacesAll()) {
                 session.execute("DELETE FROM " + states);
             }
-            for (List<StatusUpdate.Row> some : SqlLists.perStatement(status.rows())) {
+            for (List<StatusUpdate.Row> some : SqlLists.shortRowsPerStatement(status.rows())) {
                 if (!status.replacesAll()) {
                     delete(some);
                 }

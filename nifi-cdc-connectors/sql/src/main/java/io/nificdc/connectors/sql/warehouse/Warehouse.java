@@ -47,8 +47,18 @@ public interface Warehouse extends AutoCloseable {
     /** Checks that the warehouse can be written, and creates nothing. */
     List<CheckResult> check();
 
+    /** Returns whether opening a session takes so long that consecutive calls should share one. */
+    default boolean hasSlowLogins() {
+        return false;
+    }
+
     /** Runs the checks of NiFi's Verify button, which may create objects if they remove them again. */
     default List<CheckResult> verify() {
+        return check();
+    }
+
+    /** Does what {@link #verify} does, for the way in which Kafka topics are loaded. */
+    default List<CheckResult> verifyTopics() {
         return check();
     }
 
