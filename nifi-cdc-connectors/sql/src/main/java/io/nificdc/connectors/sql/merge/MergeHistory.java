@@ -43,9 +43,11 @@ final class MergeHistory {
 
     /** Returns the mapping of a generation that has been merged since the start. */
     Optional<TableMapping> mapping(Merge.Step step) {
-        return Optional.ofNullable(inspections.get(step.generation()))
-                .filter(unused -> step.preparation() instanceof Merge.Preparation.None)
-                .map(Inspection::mapping);
+        return mapping(step.generation()).filter(unused -> step.preparation() instanceof Merge.Preparation.None);
+    }
+
+    Optional<TableMapping> mapping(Generation generation) {
+        return Optional.ofNullable(inspections.get(generation)).map(Inspection::mapping);
     }
 
     /** Returns whether the checks for policies are to be repeated for a generation that has a {@link #mapping}. */

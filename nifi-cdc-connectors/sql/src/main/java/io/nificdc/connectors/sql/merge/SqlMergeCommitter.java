@@ -18,6 +18,7 @@ import io.nificdc.connectors.sql.statement.MergeSql;
 import io.nificdc.connectors.sql.warehouse.LargeValueStrategy;
 import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,8 +79,12 @@ public final class SqlMergeCommitter implements MergeCommitter, Maintenance {
     private void prune(Session session, Map<Generation, Merge.RetainedRows> due) throws SQLException {
         GenerationTable generations = executor.control(session).generations();
         TableFormat format = warehouse.format(session);
-        List<TableMapping> mappings =
-                List.copyOf(generations.mappings(List.copyOf(due.keySet())).values());
+        List<TableMapping> mappings = new ArrayList<>();
+        List<Generation> unknown = new ArrayList<>();
+        due.keySet()
+                .forEach(generation ->
+                        history.mapping(generation).ifPresentOrElse(mappings::add, () -> unknown.add(generation)));
+        mappings.addAll(generations.mappings(unknown).values());
         ConcurrentStatements.forEach(mappings, warehouse.statementLimits().concurrent(), mapping -> {
             try {
                 generations.pruneJournal(
