@@ -20,6 +20,9 @@ import java.util.Optional;
 final class MergeSizeLimit {
 
     private static final int TRIES_OF_THE_SMALLEST = 3;
+    /** Several tables may have a lasting fault, and no merge succeeds until all of them are stopped. */
+    private static final int MAX_TRIES = 48;
+
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
     /** The checkpoints that no merge has reached, oldest first. */
@@ -34,7 +37,7 @@ final class MergeSizeLimit {
      * The failures of one table that stop it. An outage fails any table, so this doubles for each table that is stopped
      * without a merge succeeding.
      */
-    private long triesBeforeStop = TRIES_OF_THE_SMALLEST;
+    private int triesBeforeStop = TRIES_OF_THE_SMALLEST;
 
     void note(ConnectorState state) {
         Position checkpoint = requireNonNull(state.checkpoint());
@@ -69,7 +72,7 @@ final class MergeSizeLimit {
                         tried <= 1 && failuresOfTheSmallest.merge(suspect.table(), 1, Integer::sum) >= triesBeforeStop);
         if (tableToStop.isPresent()) {
             failuresOfTheSmallest.clear();
-            triesBeforeStop *= 2;
+            triesBeforeStop = Math.min(2 * triesBeforeStop, MAX_TRIES);
         }
         return tableToStop;
     }

@@ -14,6 +14,7 @@ import io.nificdc.engine.state.StateStore;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MergeSizeLimitTest {
@@ -55,8 +56,7 @@ class MergeSizeLimitTest {
     void anErrorThatHitsEveryTableStopsEverFewerOfThem() {
         MergeSizeLimit limit = new MergeSizeLimit();
 
-        assertThat(List.of(failuresUntilStop(limit), failuresUntilStop(limit), failuresUntilStop(limit)))
-                .containsExactly(3, 6, 12);
+        assertThat(Stream.generate(() -> failuresUntilStop(limit)).limit(6)).containsExactly(3, 6, 12, 24, 48, 48);
         limit.grow();
         assertThat(failuresUntilStop(limit)).isEqualTo(3);
     }

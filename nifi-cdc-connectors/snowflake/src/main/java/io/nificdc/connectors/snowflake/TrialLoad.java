@@ -49,30 +49,29 @@ record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse war
 
     /** Takes the way of a replicated row: into a journal, and from there into a table of the chosen format. */
     CheckResult ofTables() {
-        return run(
-                "Loading",
-                failure -> CheckResult.failed("Loading", warehouse.explain(failure)),
-                (session, dialect, table) -> {
-                    TableId journal = dialect.controlTable("JOURNAL");
-                    session.execute(dialect.createOwnTable(journal, SCHEMA));
-                    try (Ingestion ingestion = new Ingestion(login, dialect, settings.method())) {
-                        ingestion.load(journal, new OneRow()).await();
-                    }
-                    try (Session later = login.connect()) {
-                        later.execute(
-                                "INSERT INTO " + dialect.table(table) + " SELECT * FROM " + dialect.table(journal));
-                        new TableRegistry(later, warehouse).requireRights();
-                    }
-                });
+        String step = "Loading (only for flows of tables)";
+        return run(step, failure -> CheckResult.failed(step, warehouse.explain(failure)), (session, dialect, table) -> {
+            TableId journal = dialect.controlTable("JOURNAL");
+            session.execute(dialect.createOwnTable(journal, SCHEMA));
+            try (Ingestion ingestion = new Ingestion(login, dialect, settings.method())) {
+                ingestion.load(journal, new OneRow()).await();
+            }
+            try (Session later = login.connect()) {
+                later.execute("INSERT INTO " + dialect.table(table) + " SELECT * FROM " + dialect.table(journal));
+                new TableRegistry(later, warehouse).requireRights();
+            }
+        });
     }
 
     /** Topics can be loaded into an existing schema, so a role that may create none is not refused. */
     CheckResult ofTopics() {
-        String step = "Loading Kafka topics";
+        String step = "Loading (only for Kafka flows)";
         return run(
                 step,
                 failure -> warehouse.classify(failure) == Warehouse.Fault.DENIED
-                        ? CheckResult.passed(step, "This was not tried, as the role may not create a schema for it.")
+                        ? CheckResult.passed(
+                                step,
+                                "This was not tried, as the role may not create a schema. The topics' schema must exist already.")
                         : CheckResult.failed(step, warehouse.explain(failure)),
                 this::append);
     }
@@ -127,7 +126,7 @@ record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse war
                                 step,
                                 "A row that was sent did not arrive. Choose another Ingestion Method, and check the database's tags and policies.");
             }
-        } catch (SQLException | IOException e) {
+        } catch (SQLException | IOException | RuntimeException e) {
             return CheckResult.failed(
                     step, e instanceof SQLException refusal ? warehouse.explain(refusal) : e.toString());
         }

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -274,5 +275,18 @@ class SnowflakeFailureTest extends StandInTestBase {
                 .asString()
                 .contains("@_NIFI_CDC_STAGING.BATCHES");
         assertThat(standIn.stagedFiles()).isEmpty();
+    }
+
+    @Test
+    void aChannelThatIsFencedAgainAndAgainStopsNoTable() {
+        replicate(IngestionMethod.AUTOMATIC);
+        standIn.interfere(sent -> {
+            if (sent.text().endsWith(REST_WRITE)) {
+                standIn.fenceChannels();
+            }
+            return null;
+        });
+
+        assertThat(Stream.generate(this::isStored).limit(8)).containsOnly(false);
     }
 }

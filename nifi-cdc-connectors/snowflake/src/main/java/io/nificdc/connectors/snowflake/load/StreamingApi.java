@@ -183,9 +183,17 @@ final class StreamingApi implements AutoCloseable {
         }
         String message = "Snowpipe Streaming answered " + reply.statusCode() + ": "
                 + StringUtils.abbreviate(reply.body(), LONGEST_MESSAGE);
-        throw isBusy(reply.statusCode()) || reply.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED
+        throw isBusy(reply.statusCode())
+                        || reply.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED
+                        || needsReopening(reply)
                 ? new SQLTransientException(message)
                 : new Refusal(message);
+    }
+
+    /** A channel answers so after it was fenced, or after an append that it had taken was sent again. */
+    private static boolean needsReopening(HttpResponse<String> reply) {
+        return reply.statusCode() == HttpURLConnection.HTTP_CONFLICT
+                || reply.body().contains("STALE_CONTINUATION_TOKEN");
     }
 
     private synchronized void forgetToken() {

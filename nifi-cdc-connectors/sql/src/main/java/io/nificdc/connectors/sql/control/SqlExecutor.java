@@ -36,15 +36,11 @@ public final class SqlExecutor {
      */
     public void upgradeOnce() {
         if (!isUpgraded) {
-            run(this::upgradeOnce);
-        }
-    }
-
-    public void upgradeOnce(Session session) throws SQLException {
-        if (!isUpgraded) {
             synchronized (this) {
-                upgrade(session);
-                isUpgraded = true;
+                if (!isUpgraded) {
+                    run(formatUpgrade);
+                    isUpgraded = true;
+                }
             }
         }
     }
@@ -73,12 +69,10 @@ public final class SqlExecutor {
         return TableException.fail(table, "the destination refused " + what + ": " + warehouse.explain(failure));
     }
 
-    /** Runs work that writes, after {@link #upgradeOnce} on the same session. */
+    /** Runs work that writes, after {@link #upgradeOnce}. */
     public void write(Session.Action action) {
-        run(session -> {
-            upgradeOnce(session);
-            action.run(session);
-        });
+        upgradeOnce();
+        run(action);
     }
 
     public void run(Session.Action action) {

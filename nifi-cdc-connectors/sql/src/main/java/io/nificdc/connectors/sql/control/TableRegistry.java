@@ -64,7 +64,7 @@ public record TableRegistry(Session session, Warehouse warehouse) {
         return readOtherOwners(targets);
     }
 
-    /** Throws if the registry exists and the role may not read or write it. It changes nothing. */
+    /** Throws if the role can see the registry, and may not read or write it. It changes nothing. */
     public void requireRights() throws SQLException {
         if (!warehouse.columns(session, NAME).isEmpty()) {
             add("SELECT TARGET_SCHEMA, TARGET_TABLE FROM " + table() + " WHERE FALSE", ConnectorSchemas.CONTROL);

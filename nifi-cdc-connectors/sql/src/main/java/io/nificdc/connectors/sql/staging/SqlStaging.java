@@ -105,8 +105,8 @@ public final class SqlStaging implements Staging, BulkStaging {
 
     /** Returns no generation after a failure. The engine then repeats the work for each table, and so learns whose it is. */
     private Set<Generation> inBulk(BulkWork work) {
+        executor.upgradeOnce();
         return executor.call(session -> {
-            executor.upgradeOnce(session);
             try {
                 return work.run(new StagingTables(session, warehouse));
             } catch (SQLException e) {
