@@ -56,6 +56,8 @@ final class Database implements AutoCloseable {
         try (Session session = connect()) {
             for (String setUp : List.of(
                     "SET GLOBAL TimeZone = 'UTC'",
+                    // Most statements are tiny, and waiting for a worker thread would add to their modelled delays.
+                    "SET GLOBAL threads = 1",
                     "SET GLOBAL disabled_optimizers = 'top_n_window_elimination'",
                     "CREATE MACRO sysdate() AS make_timestamp(epoch_us(now()))",
                     "CREATE MACRO parse_json(x, mode) AS CASE WHEN x IS NULL THEN NULL WHEN json_valid(x) AND mode = 'd' THEN {'j': x} ELSE error('Error parsing JSON') END",

@@ -23,7 +23,7 @@ final class EpochReader implements AutoCloseable {
     /** Changes are collected for at least this long before they are sent, unless the buffer is full first. */
     private static final long MIN_BUFFER_MILLIS = 200;
 
-    /** Changes are collected for at most this long, or for the destination's commit time if that is longer. */
+    /** Changes are collected for at most this long, or for one and a half of the destination's commit times if that is longer. */
     private static final long MAX_BUFFER_MILLIS = 1000;
 
     /**
@@ -145,7 +145,7 @@ final class EpochReader implements AutoCloseable {
         return Math.clamp(
                 MILLIS_PER_BATCH * collector.changedTables(),
                 MIN_BUFFER_MILLIS,
-                Math.max(MAX_BUFFER_MILLIS, commitTime.toMillis()));
+                Math.max(MAX_BUFFER_MILLIS, commitTime.toMillis() * 3 / 2));
     }
 
     private Position lastCommit() {

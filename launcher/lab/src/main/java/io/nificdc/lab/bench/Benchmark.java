@@ -20,11 +20,12 @@ public enum Benchmark {
     KAFKA,
     WAREHOUSE_100,
     WAREHOUSE_1000,
+    WAREHOUSE_LOAD,
     WAREHOUSE_RATES,
     WAREHOUSE_CREDITS;
 
     public static final Set<Benchmark> WAREHOUSE =
-            Set.of(WAREHOUSE_100, WAREHOUSE_1000, WAREHOUSE_RATES, WAREHOUSE_CREDITS);
+            Set.of(WAREHOUSE_100, WAREHOUSE_1000, WAREHOUSE_LOAD, WAREHOUSE_RATES, WAREHOUSE_CREDITS);
 
     public BenchResult run(BenchEnvironment bench) throws Exception {
         return switch (this) {
@@ -44,6 +45,7 @@ public enum Benchmark {
             case KAFKA -> KafkaBenchmark.backlog(bench);
             case WAREHOUSE_100 -> WarehouseBenchmarks.hundredTables(bench);
             case WAREHOUSE_1000 -> WarehouseBenchmarks.thousandTables(bench);
+            case WAREHOUSE_LOAD -> WarehouseBenchmarks.firstLoad(bench);
             case WAREHOUSE_RATES -> WarehouseBenchmarks.rates(bench);
             case WAREHOUSE_CREDITS -> WarehouseBenchmarks.credits(bench);
         };

@@ -24,7 +24,7 @@ final class WarehouseBenchmarks {
 
     static BenchResult hundredTables(BenchEnvironment bench) throws Exception {
         BenchResult result = new BenchResult("100 busy tables in Snowflake" + MODELLED);
-        try (WarehouseRun run = loadedWithoutDelays(bench, Duration.ZERO)) {
+        try (WarehouseRun run = loadedWithoutDelays(bench, 100, Duration.ZERO)) {
             double lag = run.worstLagOver(10);
             // The first two merges after a quiet spell may come before all tables have changed.
             List<Double> statements = IntStream.range(3, run.merges.size())
@@ -42,19 +42,27 @@ final class WarehouseBenchmarks {
         return result;
     }
 
-    static BenchResult thousandTables(BenchEnvironment bench) throws Exception {
-        BenchResult result = new BenchResult("1,000 busy tables in Snowflake" + MODELLED);
+    static BenchResult firstLoad(BenchEnvironment bench) throws Exception {
+        BenchResult result = new BenchResult("The first load of 1,000 small tables into Snowflake" + MODELLED);
         try (WarehouseRun run =
                 new WarehouseRun(bench, smallTables(bench, 1000), bench.settings.latency(), Duration.ZERO)) {
             double firstLoad = result.withKey("firstLoad1000Seconds", run.firstLoad());
             result.add("First load", Map.of(Units.SECONDS, firstLoad, "statements", (double)
                     run.standIn.usage().statements()));
+            run.requireEqual();
+            result.atMost("Seconds for the first load", firstLoad, 600);
+        }
+        return result;
+    }
+
+    static BenchResult thousandTables(BenchEnvironment bench) throws Exception {
+        BenchResult result = new BenchResult("1,000 busy tables in Snowflake" + MODELLED);
+        try (WarehouseRun run = loadedWithoutDelays(bench, 1000, Duration.ZERO)) {
             double lag = result.withKey("lag1000Seconds", run.worstLagOver(4));
             result.add("Worst lag", Map.of(Units.SECONDS, lag));
             run.requireEqual();
             double logins = result.withKey("restartLogins", (double) run.loginsAtRestart());
             run.requireEqual();
-            result.atMost("Seconds for the first load", firstLoad, 600);
             result.atMost("Seconds of the worst lag", lag, 360);
             result.atMost("Logins at a restart", logins, 10);
         }
@@ -104,7 +112,7 @@ final class WarehouseBenchmarks {
     /** An X-Small warehouse costs one credit an hour. This measures one whole cycle, from a merge of all tables to the next. */
     static BenchResult credits(BenchEnvironment bench) throws Exception {
         BenchResult result = new BenchResult("The cost of 100 busy tables in Snowflake" + MODELLED);
-        try (WarehouseRun run = loadedWithoutDelays(bench, DEFAULT_INTERVAL)) {
+        try (WarehouseRun run = loadedWithoutDelays(bench, 100, DEFAULT_INTERVAL)) {
             result.add("Worst lag", Map.of(Units.SECONDS, run.worstLagOver(3)));
             WarehouseRun.MergeStart from = run.merges.get(1);
             WarehouseRun.MergeStart to = run.merges.get(2);
@@ -118,8 +126,9 @@ final class WarehouseBenchmarks {
         return result;
     }
 
-    private static WarehouseRun loadedWithoutDelays(BenchEnvironment bench, Duration mergeInterval) throws Exception {
-        WarehouseRun run = new WarehouseRun(bench, smallTables(bench, 100), Latency.NONE, mergeInterval);
+    private static WarehouseRun loadedWithoutDelays(BenchEnvironment bench, int tables, Duration mergeInterval)
+            throws Exception {
+        WarehouseRun run = new WarehouseRun(bench, smallTables(bench, tables), Latency.NONE, mergeInterval);
         run.firstLoad();
         run.flow.awaitIdle();
         run.standIn.settings.latency = bench.settings.latency();
