@@ -13,6 +13,7 @@ import io.nificdc.api.topic.GapStore;
 import io.nificdc.api.topic.OffsetGap;
 import io.nificdc.api.topic.Partition;
 import io.nificdc.api.topic.TopicTable;
+import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.connectors.snowflake.load.Ingestion;
 import io.nificdc.connectors.snowflake.load.TopicIngestion;
@@ -34,6 +35,7 @@ import java.util.function.Function;
 
 /** Loads one row by the chosen ingestion method and reads it back, in a schema of its own that it then drops. */
 record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse warehouse) {
+    private static final String VALUE = "trial";
     private static final TableSchema SCHEMA =
             new TableSchema(List.of(new Column(TopicTable.METADATA, ColumnType.TEXT, true)));
 
@@ -120,11 +122,13 @@ record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse war
             session.execute(warehouse.format(session).create(dialect.table(table), SCHEMA.columns()));
             load.run(session, dialect, table);
             try (Session later = login.connect()) {
-                return later.queryLong("SELECT count(*) FROM " + dialect.table(table)) > 0
+                String count = "SELECT count(*) FROM " + dialect.table(table) + " AS t WHERE t."
+                        + Quotes.name(TopicTable.METADATA) + " = " + Quotes.text(VALUE);
+                return later.queryLong(count) > 0
                         ? CheckResult.passed(step, "A row was loaded and read back.")
                         : CheckResult.failed(
                                 step,
-                                "A row that was sent did not arrive. Choose another Ingestion Method, and check the database's tags and policies.");
+                                "A query does not find the row that was sent. Choose another Ingestion Method, and check the database's tags and policies.");
             }
         } catch (SQLException | IOException | RuntimeException e) {
             return CheckResult.failed(
@@ -194,7 +198,7 @@ record TrialLoad(SnowflakeLogin login, SnowflakeSettings settings, Warehouse war
 
         @Override
         public byte[] readBytes() {
-            return "trial".getBytes(UTF_8);
+            return VALUE.getBytes(UTF_8);
         }
 
         @Override

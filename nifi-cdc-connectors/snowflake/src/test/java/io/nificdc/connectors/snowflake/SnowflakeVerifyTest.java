@@ -164,4 +164,15 @@ class SnowflakeVerifyTest extends StandInTestBase {
         assertThat(trial.passed()).isFalse();
         assertThat(trial.explanation()).containsPattern(explanation);
     }
+
+    @Test
+    void verifyFailsIfATagMasksTheValueThatItLoaded() {
+        standIn.settings.maskedByTag = "VARCHAR";
+        try (Warehouse warehouse = StandInAccount.warehouse(standIn, IngestionMethod.AUTOMATIC, 0)) {
+            assertThat(List.of(
+                            warehouse.verify().getLast(),
+                            warehouse.verifyTopics().getLast()))
+                    .allMatch(trial -> !trial.passed() && trial.explanation().contains("tags and policies"));
+        }
+    }
 }
