@@ -25,15 +25,12 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the transactions in the binary log, and tells a sink what they do to tables. */
 public final class BinlogStream implements ChangeStream {
@@ -44,7 +41,6 @@ public final class BinlogStream implements ChangeStream {
     private static final int MARIADB_STANDALONE = 1;
     private static final int MARIADB_COMMIT_ID = 2;
     private static final int MARIADB_PREPARED_XA = 64;
-    private static final Pattern XA = Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (X'\\w*',X'\\w*',\\d+).*");
 
     private final MySqlServer server;
     private final Charsets charsets;
@@ -75,10 +71,6 @@ public final class BinlogStream implements ChangeStream {
     private boolean inTransaction;
     private boolean drained;
     private long hostCheckedAt = System.nanoTime();
-    private @Nullable String openXid;
-
-    /** The XA transaction whose commit has just been read, while its effects are passed on. */
-    private XaTransactions.@Nullable Transaction committing;
 
     private long groupMillis;
     private long committed;
@@ -121,10 +113,8 @@ public final class BinlogStream implements ChangeStream {
 
     @Override
     public boolean poll(ChangeSink sink, long waitMillis) {
-        if (committing != null) {
-            if (!committing.applyNext(sink, events.offset())) {
-                committing.close();
-                committing = null;
+        if (xa.isCommitting()) {
+            if (!xa.applyNext(sink, events.offset())) {
                 noteCommit();
             }
             return true;
@@ -145,7 +135,7 @@ public final class BinlogStream implements ChangeStream {
             drained = event.type() == BinlogEvent.HEARTBEAT || event.type() == BinlogEvent.HEARTBEAT_V2;
             // The end of a file is not a commit: the next file's resume token needs its first event, and a reader that
             // resumes must see how the last file ended.
-            if (!inGroup && !event.endsFile() && committing == null) {
+            if (!inGroup && !event.endsFile() && !xa.isCommitting()) {
                 noteCommit();
             }
             return true;
@@ -218,9 +208,7 @@ public final class BinlogStream implements ChangeStream {
      */
     private void afterCrash(ChangeSink sink) {
         Set<TableId> halfWritten = Set.copyOf(writtenInTransaction.keySet());
-        if (openXid != null) {
-            xa.forget(openXid);
-        }
+        xa.finishOpen(false);
         endGroup();
         // The drift is reported first, because it delays the snapshots that are requested below.
         apply((later, offset) -> later.compare(table -> true, offset, CrashDetector.DRIFT), sink);
@@ -231,7 +219,7 @@ public final class BinlogStream implements ChangeStream {
     }
 
     private void handle(BinlogEvent event, ChangeSink sink) {
-        long sequence = sequences.advance(event, events.offset(), openXid != null);
+        long sequence = sequences.advance(event, events.offset(), xa.isOpen());
         RowEvent rows = RowEvent.of(event.type());
         if (rows != null) {
             rows(rows, event, sequence, sink);
@@ -290,20 +278,14 @@ public final class BinlogStream implements ChangeStream {
         beginTransaction(event.seconds() * 1_000_000, sink);
         if ((flags & MARIADB_PREPARED_XA) != 0) {
             body.skip((flags & MARIADB_COMMIT_ID) == 0 ? 0 : 8);
-            long format = body.unsigned(4);
-            int globalBytes = body.unsignedByte();
-            int branchBytes = body.unsignedByte();
-            xaStatement(
-                    "START",
-                    "X'" + HexFormat.of().formatHex(body.copy(globalBytes)) + "',X'"
-                            + HexFormat.of().formatHex(body.copy(branchBytes)) + "'," + format);
+            xaStatement(XaStatement.startInMariaDb(body));
         }
     }
 
     private void endGroup() {
         inGroup = false;
         inTransaction = false;
-        openXid = null;
+        xa.endGroup();
         writtenInTransaction.clear();
         if (tableMaps.size() > MAX_TABLE_MAPS) {
             tableMaps.clear();
@@ -317,9 +299,9 @@ public final class BinlogStream implements ChangeStream {
             return;
         }
         LoggedStatement query = QueryEvent.parse(event, charsets);
-        Matcher xaStatement = XA.matcher(query.sql());
-        if (xaStatement.matches()) {
-            xaStatement(xaStatement.group(1), xaStatement.group(2));
+        Optional<XaStatement> xaStatement = XaStatement.parse(query.sql());
+        if (xaStatement.isPresent()) {
+            xaStatement(xaStatement.get());
         } else if (query.sql().startsWith("ROLLBACK")) {
             // A rollback is logged only if a non-transactional table was written, so only some of the rows before it
             // count.
@@ -369,34 +351,24 @@ public final class BinlogStream implements ChangeStream {
         }
     }
 
-    private void xaStatement(String verb, String xid) {
-        switch (verb) {
-            case "START" -> {
+    private void xaStatement(XaStatement statement) {
+        switch (statement.verb()) {
+            case START -> {
                 inTransaction = true;
-                openXid = xid;
-                xa.start(xid, resumable);
+                xa.start(statement.xid(), resumable);
             }
-            case "COMMIT" -> commitXa(xid);
-            case "ROLLBACK" -> xa.forget(xid);
-            default -> {}
+            case COMMIT -> xa.finish(statement.xid(), isNew());
+            case ROLLBACK -> xa.finish(statement.xid(), false);
+            case END -> {}
         }
     }
 
     private void prepare(BinlogEvent event) {
-        String xid = openXid;
-        endGroup();
         boolean onePhase = event.body().unsignedByte() != 0;
-        if (onePhase && xid != null) {
-            commitXa(xid);
+        if (onePhase) {
+            xa.finishOpen(isNew());
         }
-    }
-
-    private void commitXa(String xid) {
-        if (isNew()) {
-            committing = xa.commit(xid);
-        } else {
-            xa.forget(xid);
-        }
+        endGroup();
     }
 
     private void tableMap(ByteCursor body, ChangeSink sink) {
@@ -426,7 +398,7 @@ public final class BinlogStream implements ChangeStream {
                     sequence,
                     sink);
         }
-        if (openXid == null) {
+        if (!xa.isOpen()) {
             apply((unused, offset) -> decode(map, kind, event.body(), sequence, sink, offset), sink);
         } else if (sink.wants(map.table(), Long.MAX_VALUE)) {
             applyRows(
@@ -440,10 +412,10 @@ public final class BinlogStream implements ChangeStream {
 
     private void applyRows(
             Object key, XaTransactions.RowsEffect effect, ByteCursor rows, long sequence, ChangeSink sink) {
-        if (openXid == null) {
+        if (!xa.isOpen()) {
             apply(effect.of(rows, sequence), sink);
         } else {
-            xa.get(openXid).hold(key, effect, rows, sequence);
+            xa.open().hold(key, effect, rows, sequence);
         }
     }
 
@@ -478,8 +450,8 @@ public final class BinlogStream implements ChangeStream {
      * or an earlier one, is dropped because it has been applied already.
      */
     private void apply(XaTransactions.Effect effect, ChangeSink sink) {
-        if (openXid != null) {
-            xa.get(openXid).hold(effect);
+        if (xa.isOpen()) {
+            xa.open().hold(effect);
         } else if (isNew()) {
             effect.apply(sink, events.offset());
         }

@@ -12,8 +12,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the effects of XA transactions from their start until their commit or rollback, which is logged separately and
@@ -62,7 +62,7 @@ final class XaTransactions implements AutoCloseable {
         }
 
         /** Applies the oldest effect, and returns false if there is none left. */
-        boolean applyNext(ChangeSink sink, long offset) {
+        private boolean applyNext(ChangeSink sink, long offset) {
             byte[] record = records.poll();
             if (record != null) {
                 if (record.length > Batch.TARGET_BYTES) {
@@ -87,29 +87,68 @@ final class XaTransactions implements AutoCloseable {
     /** The transactions without an outcome yet, in the order in which they started. */
     private final SequencedMap<String, Transaction> undecided = new LinkedHashMap<>();
 
+    /** The transaction that the present event group belongs to. */
+    private @Nullable String openXid;
+
+    /** The transaction whose commit has just been read, while its effects are passed on. */
+    private @Nullable Transaction committing;
+
     void start(String xid, long offset) {
-        forget(xid);
+        finish(xid, false);
         undecided.put(xid, new Transaction(offset, buffer.begin()));
+        openXid = xid;
     }
 
-    Transaction get(String xid) {
-        return requireNonNull(undecided.get(xid));
+    boolean isOpen() {
+        return openXid != null;
     }
 
-    /** Ends a transaction, and returns it for its effects to be applied. The caller must close it. */
-    Transaction commit(String xid) {
-        if (!undecided.containsKey(xid)) {
-            start(xid, 0);
-            get(xid).hold((sink, offset) -> sink.reload(
-                    table -> true,
-                    offset,
-                    "an XA transaction was committed that had been prepared before the log was first read"));
+    Transaction open() {
+        return requireNonNull(undecided.get(openXid));
+    }
+
+    void endGroup() {
+        openXid = null;
+    }
+
+    void finishOpen(boolean applies) {
+        if (openXid != null) {
+            finish(openXid, applies);
         }
-        return requireNonNull(undecided.remove(xid));
     }
 
-    void forget(String xid) {
-        Optional.ofNullable(undecided.remove(xid)).ifPresent(Transaction::close);
+    /** Ends a transaction. Its effects are either dropped, or kept for {@link #applyNext}. */
+    void finish(String xid, boolean applies) {
+        Transaction ended = undecided.remove(xid);
+        if (applies) {
+            committing = ended == null ? unseen() : ended;
+        } else if (ended != null) {
+            ended.close();
+        }
+    }
+
+    private Transaction unseen() {
+        Transaction unseen = new Transaction(0, buffer.begin());
+        unseen.hold((sink, offset) -> sink.reload(
+                table -> true,
+                offset,
+                "an XA transaction was committed that had been prepared before the log was first read"));
+        return unseen;
+    }
+
+    boolean isCommitting() {
+        return committing != null;
+    }
+
+    /** Applies the oldest effect of the committed transaction, and returns false if there is none left. */
+    boolean applyNext(ChangeSink sink, long offset) {
+        Transaction committed = requireNonNull(committing);
+        if (committed.applyNext(sink, offset)) {
+            return true;
+        }
+        committed.close();
+        committing = null;
+        return false;
     }
 
     /** Returns the offset at which a reader must resume in order to see every undecided transaction again. */
