@@ -3,6 +3,8 @@ package io.nificdc.connectors.mongodb.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.TableId;
@@ -10,7 +12,11 @@ import io.nificdc.servers.mongodb.LocalMongo;
 import io.nificdc.servers.process.FaultyProxy;
 import io.nificdc.testkit.source.SharedMongo;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
 import org.bson.conversions.Bson;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -59,6 +65,30 @@ class MongoTimeoutTest {
             assertThatThrownBy(() -> find(server, slow)).isInstanceOf(UnavailableException.class);
 
             assertThat(find(server, slow)).isNotNull();
+        }
+    }
+
+    /** The driver resumes a change stream by itself after a timeout, which must not go on for ever. */
+    @Test
+    void soDoesAChangeStreamThatSearchesForLong() {
+        Bson slow = Aggregates.match(Filters.expr(BsonDocument.parse("{$function: {body: 'function() { sleep("
+                + 3 * TIMEOUT.toMillis() + "); return true; }', args: [], lang: 'js'}}")));
+        try (MongoServer server =
+                new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
+            BsonTimestamp start = ClusterTimes.timestamp(server.logEnd() + 1);
+            Function<MongoClient, Object> firstEvent = client -> {
+                try (var events = client.getDatabase(table.schema())
+                        .watch(List.of(slow))
+                        .startAtOperationTime(start)
+                        .maxAwaitTime(100, TimeUnit.MILLISECONDS)
+                        .cursor()) {
+                    mongo.collection(table).insertOne(new BsonDocument());
+                    return events.next();
+                }
+            };
+            assertThatThrownBy(() -> server.call(firstEvent)).isInstanceOf(UnavailableException.class);
+
+            assertThat(server.call(firstEvent)).isNotNull();
         }
     }
 }
