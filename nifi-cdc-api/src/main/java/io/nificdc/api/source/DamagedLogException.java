@@ -4,6 +4,10 @@ package io.nificdc.api.source;
 public final class DamagedLogException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    public DamagedLogException(String message) {
+        super(message);
+    }
+
     public DamagedLogException(String message, Throwable cause) {
         super(message, cause);
     }

@@ -114,6 +114,19 @@ class OracleCasesTest extends OracleTestBase {
         assertFollowed("t");
     }
 
+    @Test
+    void moreShiftedKeysThanCanBeRememberedAreFollowedByARepair() throws Exception {
+        pipeline.replicate(
+                "t",
+                "id INT PRIMARY KEY, v VARCHAR2(4000)",
+                IntStream.range(0, 2500)
+                        .mapToObj(id -> id + ", RPAD('x', 4000, 'x')")
+                        .toArray(String[]::new));
+        pipeline.commit("UPDATE $t SET id = id + 1");
+        pipeline.assertCopied("t");
+        assertThat(pipeline.verification("t").scanCount()).isPositive();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
         VARCHAR2(9)   | 'a-c';'ab';'Abd';'é';'Z'

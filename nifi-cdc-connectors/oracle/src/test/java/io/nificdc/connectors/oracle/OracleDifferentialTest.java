@@ -8,6 +8,8 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.engine.state.VerificationResult;
 import io.nificdc.engine.state.VerificationState;
+import io.nificdc.testkit.source.RandomColumns;
+import io.nificdc.testkit.source.RandomColumns.SourceType;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,8 +20,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,33 +29,32 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OracleDifferentialTest extends OracleTestBase {
     private static final int SESSIONS = 3;
 
-    private record Type(String name, boolean canBeKey, Function<Random, String> value) {}
-
-    private static final List<Type> TYPES = List.of(
-            new Type("NUMBER(4)", true, random -> "" + random.nextInt(9999)),
-            new Type("INTEGER", true, random -> "" + random.nextLong()),
-            new Type(
+    private static final List<SourceType> TYPES = List.of(
+            new SourceType("NUMBER(4)", true, random -> "" + random.nextInt(9999)),
+            new SourceType("INTEGER", true, random -> "" + random.nextLong()),
+            new SourceType(
                     "NUMBER(30, 9)",
                     true,
                     random -> BigDecimal.valueOf(random.nextLong(), random.nextInt(9))
                             .toPlainString()),
-            new Type("NUMBER", true, random -> random.nextInt() + "E" + (random.nextInt(200) - 100)),
-            new Type("BINARY_FLOAT", false, random -> random.nextInt() + "E" + (random.nextInt(40) - 20)),
-            new Type("BINARY_DOUBLE", false, random -> random.nextInt() + "E" + random.nextInt(100)),
-            new Type("CHAR(10)", true, random -> text(random, "aZé' ", 5)),
-            new Type("NVARCHAR2(30)", true, random -> "N" + text(random, "aB订'\\|)", 12)),
-            new Type("VARCHAR2(4000)", false, random -> text(random, "x订\n',\"", 1300)),
-            new Type("RAW(8)", true, random -> bytes(random, 8)),
-            new Type("DATE", true, random -> "TIMESTAMP '" + time(random, "") + "'"),
-            new Type("TIMESTAMP", true, random -> "TIMESTAMP '" + time(random, ".SSSSSS") + "'"),
-            new Type("TIMESTAMP(3) WITH TIME ZONE", false, random -> "TIMESTAMP '" + time(random, ".SSS") + " -09:30'"),
-            new Type(
+            new SourceType("NUMBER", true, random -> random.nextInt() + "E" + (random.nextInt(200) - 100)),
+            new SourceType("BINARY_FLOAT", false, random -> random.nextInt() + "E" + (random.nextInt(40) - 20)),
+            new SourceType("BINARY_DOUBLE", false, random -> random.nextInt() + "E" + random.nextInt(100)),
+            new SourceType("CHAR(10)", true, random -> text(random, "aZé' ", 5)),
+            new SourceType("NVARCHAR2(30)", true, random -> "N" + text(random, "aB订'\\|)", 12)),
+            new SourceType("VARCHAR2(4000)", false, random -> text(random, "x订\n',\"", 1300)),
+            new SourceType("RAW(8)", true, random -> bytes(random, 8)),
+            new SourceType("DATE", true, random -> "TIMESTAMP '" + time(random, "") + "'"),
+            new SourceType("TIMESTAMP", true, random -> "TIMESTAMP '" + time(random, ".SSSSSS") + "'"),
+            new SourceType(
+                    "TIMESTAMP(3) WITH TIME ZONE", false, random -> "TIMESTAMP '" + time(random, ".SSS") + " -09:30'"),
+            new SourceType(
                     "INTERVAL DAY TO SECOND",
                     false,
                     random -> "INTERVAL '" + (random.nextInt(99) - 50) + " 01:02:03." + random.nextInt(999)
                             + "' DAY TO SECOND"),
-            new Type("CLOB", false, random -> text(random, "x'\n", 3000)),
-            new Type("BLOB", false, random -> bytes(random, 1990)));
+            new SourceType("CLOB", false, random -> text(random, "x'\n", 3000)),
+            new SourceType("BLOB", false, random -> bytes(random, 1990)));
 
     private static String text(Random random, String letters, int longest) {
         return Quotes.text(random.ints(1 + random.nextInt(longest), 0, letters.length())
@@ -146,55 +145,34 @@ class OracleDifferentialTest extends OracleTestBase {
     /** The column n picks rows, and keeps a key unique. Each session changes only the rows that it owns, so that none waits for a lock. */
     private final class RandomTable {
         final String name;
-        private final int keyColumns;
         private final Random random;
-        private final List<Type> types = new ArrayList<>();
+        private final RandomColumns columns;
 
         RandomTable(String name, int keyColumns, Random random) throws SQLException {
             this.name = name;
-            this.keyColumns = keyColumns;
             this.random = random;
-            for (int count = 3 + random.nextInt(8); types.size() < count; ) {
-                Type type = TYPES.get(random.nextInt(TYPES.size()));
-                if ((type.canBeKey || !isKey(types.size())) && (keyColumns > 0 || !type.name.endsWith("LOB"))) {
-                    types.add(type);
-                }
-            }
-            String key = IntStream.range(0, keyColumns - 1)
-                    .mapToObj(i -> "c" + i + ", ")
-                    .collect(joining("", ", PRIMARY KEY (", "owner, n)"));
+            this.columns = new RandomColumns(
+                    TYPES.stream()
+                            .filter(type -> keyColumns > 0 || !type.name().endsWith("LOB"))
+                            .toList(),
+                    3 + random.nextInt(8),
+                    keyColumns - 1,
+                    random);
             oracle.create(
                     pipeline.table(name),
-                    "owner INT, n INT, "
-                            + IntStream.range(0, types.size())
-                                    .mapToObj(i -> "c" + i + " " + types.get(i).name)
-                                    .collect(joining(", "))
-                            + (keyColumns == 0 ? "" : key));
-        }
-
-        private boolean isKey(int column) {
-            return column < keyColumns - 1;
-        }
-
-        private String value(int column) {
-            return !isKey(column) && random.nextInt(5) == 0
-                    ? "NULL"
-                    : types.get(column).value.apply(random);
+                    "owner INT, n INT, " + columns.definitions()
+                            + (keyColumns == 0 ? "" : ", " + columns.primaryKey("owner, n")));
         }
 
         String statement(int step, int owner) {
-            int column = random.nextInt(types.size());
+
             String own = " WHERE owner = " + owner;
             String some = own + " AND MOD(n, 3) = " + random.nextInt(3);
             return switch (random.nextInt(8)) {
                 case 0 -> "DELETE FROM $" + name + some;
                 case 1 -> "UPDATE $" + name + " SET n = n - 1" + own;
-                case 2, 3 -> "UPDATE $" + name + " SET c" + column + " = " + value(column) + some;
-                default ->
-                    "INSERT INTO $" + name + " VALUES (" + owner + ", " + step + ", "
-                            + IntStream.range(0, types.size())
-                                    .mapToObj(this::value)
-                                    .collect(joining(", ")) + ")";
+                case 2, 3 -> "UPDATE $" + name + " SET " + columns.assignment() + some;
+                default -> "INSERT INTO $" + name + " VALUES (" + owner + ", " + step + ", " + columns.values() + ")";
             };
         }
     }

@@ -74,6 +74,15 @@ class OracleRedoFaultsTest extends OracleTestBase {
     }
 
     @Test
+    void aRowIdThatLeadsToNoRowIsFollowedByARepair() throws Exception {
+        pipeline.replicate("t", "id INT PRIMARY KEY, v VARCHAR2(8000)", "1, 'one'");
+        replace(3, row -> List.of(with(row, Map.of("ROW_ID", "AAAAABAABAAAAABZZZ"))));
+        pipeline.commit("UPDATE $t SET v = 'new'");
+        pipeline.assertCopied("t");
+        assertThat(pipeline.reports).anyMatch(report -> report.contains("1 repaired"));
+    }
+
+    @Test
     void anUpdateWithoutAConditionFailsItsTableAndNamesTheLogging() throws Exception {
         replicateSmallTable();
         rewrite(3, sql -> sql.replaceFirst(" where .*", ";"));

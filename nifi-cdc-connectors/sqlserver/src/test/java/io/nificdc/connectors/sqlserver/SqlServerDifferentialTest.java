@@ -9,6 +9,8 @@ import io.nificdc.connectors.jdbc.Quotes;
 import io.nificdc.connectors.jdbc.Session;
 import io.nificdc.engine.state.VerificationResult;
 import io.nificdc.engine.state.VerificationState;
+import io.nificdc.testkit.source.RandomColumns;
+import io.nificdc.testkit.source.RandomColumns.SourceType;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,8 +21,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,40 +28,40 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random tables, keys and values, under restarts and repeated batches. The copy that followed the log must equal the server, and a new scan. */
 class SqlServerDifferentialTest extends SqlServerTestBase {
-    private record Type(String name, boolean canBeKey, Function<Random, String> value) {}
 
-    private static final List<Type> TYPES = List.of(
-            new Type("bit", false, random -> "" + random.nextInt(2)),
-            new Type("tinyint", true, random -> "" + random.nextInt(256)),
-            new Type("bigint", true, random -> "" + random.nextLong()),
-            new Type(
+    private static final List<SourceType> TYPES = List.of(
+            new SourceType("bit", false, random -> "" + random.nextInt(2)),
+            new SourceType("tinyint", true, random -> "" + random.nextInt(256)),
+            new SourceType("bigint", true, random -> "" + random.nextLong()),
+            new SourceType(
                     "decimal(30, 9)",
                     true,
                     random -> BigDecimal.valueOf(random.nextLong(), random.nextInt(9))
                             .toPlainString()),
-            new Type(
+            new SourceType(
                     "money",
                     false,
                     random -> BigDecimal.valueOf(random.nextInt(), 4).toPlainString()),
-            new Type("float", false, random -> random.nextInt() + "e" + random.nextInt(200)),
-            new Type("char(5)", false, random -> text(random, "aZé' ", 5)),
-            new Type("nvarchar(30)", true, random -> text(random, "aB订'%]", 12)),
-            new Type("nvarchar(max)", false, random -> text(random, "x订\n", 3000)),
-            new Type("varbinary(max)", false, random -> bytes(random, 3000)),
-            new Type("binary(4)", true, random -> bytes(random, 4)),
-            new Type("uniqueidentifier", true, random -> "'" + new UUID(random.nextLong(), random.nextLong()) + "'"),
-            new Type("date", true, random -> "'" + time(random, 1600).toLocalDate() + "'"),
-            new Type(
+            new SourceType("float", false, random -> random.nextInt() + "e" + random.nextInt(200)),
+            new SourceType("char(5)", false, random -> text(random, "aZé' ", 5)),
+            new SourceType("nvarchar(30)", true, random -> text(random, "aB订'%]", 12)),
+            new SourceType("nvarchar(max)", false, random -> text(random, "x订\n", 3000)),
+            new SourceType("varbinary(max)", false, random -> bytes(random, 3000)),
+            new SourceType("binary(4)", true, random -> bytes(random, 4)),
+            new SourceType(
+                    "uniqueidentifier", true, random -> "'" + new UUID(random.nextLong(), random.nextLong()) + "'"),
+            new SourceType("date", true, random -> "'" + time(random, 1600).toLocalDate() + "'"),
+            new SourceType(
                     "datetime",
                     true,
                     random ->
                             "'" + ISO_LOCAL_DATE_TIME.format(time(random, 1760).truncatedTo(ChronoUnit.MILLIS)) + "'"),
-            new Type("datetime2(6)", true, random -> "'" + ISO_LOCAL_DATE_TIME.format(time(random, 1)) + "'"),
-            new Type(
+            new SourceType("datetime2(6)", true, random -> "'" + ISO_LOCAL_DATE_TIME.format(time(random, 1)) + "'"),
+            new SourceType(
                     "datetimeoffset(3)",
                     true,
                     random -> "'" + ISO_LOCAL_DATE_TIME.format(time(random, 1900)) + "-09:30'"),
-            new Type("time(7)", false, random -> "'" + ISO_LOCAL_TIME.format(time(random, 1)) + "'"));
+            new SourceType("time(7)", false, random -> "'" + ISO_LOCAL_TIME.format(time(random, 1)) + "'"));
 
     private static String text(Random random, String letters, int longest) {
         return "N"
@@ -126,54 +126,27 @@ class SqlServerDifferentialTest extends SqlServerTestBase {
     /** The column n picks rows. In a table with a key, it is the key's last column, and keeps the key unique. */
     private final class RandomTable {
         final String name;
-        private final int keyColumns;
         private final Random random;
-        private final List<Type> types = new ArrayList<>();
+        private final RandomColumns columns;
 
         RandomTable(String name, int keyColumns, Random random) throws SQLException {
             this.name = name;
-            this.keyColumns = keyColumns;
             this.random = random;
-            for (int count = 3 + random.nextInt(12); types.size() < count; ) {
-                Type type = TYPES.get(random.nextInt(TYPES.size()));
-                if (type.canBeKey || !isKey(types.size())) {
-                    types.add(type);
-                }
-            }
-            String key = IntStream.range(0, keyColumns - 1)
-                    .mapToObj(i -> "c" + i + ", ")
-                    .collect(joining("", ", PRIMARY KEY (", "n)"));
+            this.columns = new RandomColumns(TYPES, 3 + random.nextInt(12), keyColumns - 1, random);
             sql.create(
                     pipeline.table(name),
-                    "n int NOT NULL, "
-                            + IntStream.range(0, types.size())
-                                    .mapToObj(i -> "c" + i + " " + types.get(i).name + (isKey(i) ? " NOT NULL" : ""))
-                                    .collect(joining(", "))
-                            + (keyColumns == 0 ? "" : key));
-        }
-
-        private boolean isKey(int column) {
-            return column < keyColumns - 1;
-        }
-
-        private String value(int column) {
-            return !isKey(column) && random.nextInt(5) == 0
-                    ? "NULL"
-                    : types.get(column).value.apply(random);
+                    "n int NOT NULL, " + columns.definitions()
+                            + (keyColumns == 0 ? "" : ", " + columns.primaryKey("n")));
         }
 
         String statement(int step) {
-            int column = random.nextInt(types.size());
+
             String some = " WHERE n % 5 = " + random.nextInt(5);
             return switch (random.nextInt(8)) {
                 case 0 -> "DELETE FROM s." + name + some;
                 case 1 -> "UPDATE s." + name + " SET n = n + 1000" + some;
-                case 2, 3 -> "UPDATE s." + name + " SET c" + column + " = " + value(column) + some;
-                default ->
-                    "INSERT INTO s." + name + " VALUES (" + step + ", "
-                            + IntStream.range(0, types.size())
-                                    .mapToObj(this::value)
-                                    .collect(joining(", ")) + ")";
+                case 2, 3 -> "UPDATE s." + name + " SET " + columns.assignment() + some;
+                default -> "INSERT INTO s." + name + " VALUES (" + step + ", " + columns.values() + ")";
             };
         }
     }

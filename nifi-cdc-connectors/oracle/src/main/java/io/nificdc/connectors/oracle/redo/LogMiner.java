@@ -86,8 +86,7 @@ final class LogMiner implements AutoCloseable {
             long flushed = LogChain.flushedScn(root);
             file = LogChain.after(cursor.scn(), root)
                     .following(cursor.scn())
-                    .orElseThrow(() -> new DamagedLogException(
-                            LogChain.describeGap(cursor.scn() + 1), new SQLException("no such file")));
+                    .orElseThrow(() -> new DamagedLogException(LogChain.describeGap(cursor.scn() + 1)));
             isAtEnd = file.isCurrent();
             settle(file.firstScn() - 1);
             if (!file.isCurrent() || flushed > completeUpTo) {
@@ -115,8 +114,7 @@ final class LogMiner implements AutoCloseable {
                 finish(open);
             } else if (row.operation() == RedoRow.MISSING_SCN) {
                 throw new DamagedLogException(
-                        "LogMiner reports that redo is missing at SCN " + row.scn() + ", in " + open.file.name(),
-                        new SQLException("MISSING_SCN"));
+                        "LogMiner reports that redo is missing at SCN " + row.scn() + ", in " + open.file.name());
             } else {
                 cursor = cursor.past(row.scn(), row.address());
             }

@@ -27,6 +27,8 @@ class RedoFuzzTest {
             "alter table s.t add (a number(1, 2) default 3, constraint k primary key (a)) modify b date drop (c) set unused column d;",
             "ALTER TABLE t EXCHANGE PARTITION p WITH TABLE u -- c\n;",
             "ALTER TABLE \"S\".\"T\" RENAME TO \"BIN$x==$0\" ;",
+            "truncate table t cascade;",
+            "alter table t drop partition p;",
             "drop table if exists t purge;");
 
     @TempDir

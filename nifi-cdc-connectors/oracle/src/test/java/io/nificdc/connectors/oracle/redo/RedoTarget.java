@@ -17,13 +17,9 @@ public final class RedoTarget {
 
     /** Returns as how many kinds of redo the text was understood. */
     static int parse(String text) {
-        int understood = DdlParser.effects(
-                                new RedoRow(
-                                        1, "", "", 1, RedoRow.DDL, false, "", 1, new TableId("S", "T"), true, "", text),
-                                table -> Optional.empty())
-                        .isEmpty()
-                ? 0
-                : 1;
+        RedoRow ddl = new RedoRow(1, "", "", 1, RedoRow.DDL, false, "", 1, new TableId("S", "T"), true, "", text);
+        var unused = DdlRisks.of(ddl, table -> true);
+        int understood = DdlParser.effects(ddl, table -> Optional.empty()).isEmpty() ? 0 : 1;
         for (int operation : List.of(RedoRow.INSERT, RedoRow.DELETE, RedoRow.UPDATE, RedoRow.LOB_LOCATOR)) {
             try {
                 RedoParser.Statement statement = RedoParser.parse(operation, text);
