@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.bson.BsonTimestamp;
@@ -34,10 +35,18 @@ public final class MongoServer implements AutoCloseable {
     /** A read that is silent for this long is sent again on another connection, since its own is probably dead. */
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
 
-    /** A healthy member is silent too while it searches a long oplog. So once a retry has timed out as well, reads wait longer for a while. */
+    /** A healthy member is silent too while it searches. So once a search has timed out, those of its kind wait longer for a while. */
     private static final Duration LONG_TIMEOUT = Duration.ofMinutes(10);
 
     private static final Duration LONG_TIMEOUT_LASTS = Duration.ofHours(1);
+
+    /** The kinds of read. Each has its own timeout, so that trouble with one does not keep the others on a dead connection. */
+    public enum Read {
+        /** A command or a lookup by key, which a healthy member answers at once. */
+        QUICK,
+        COLLECTION_SCAN,
+        OPLOG_SEARCH
+    }
 
     private final MongoLogin login;
     private final Duration usualTimeout;
@@ -45,7 +54,7 @@ public final class MongoServer implements AutoCloseable {
     /** The clients by their read timeout. */
     private final Map<Duration, MongoClient> clients = new HashMap<>();
 
-    private volatile Instant longTimeoutUntil = Instant.MIN;
+    private final Map<Read, Instant> longTimeoutUntil = new ConcurrentHashMap<>();
 
     public MongoServer(MongoLogin login) {
         this(login, USUAL_TIMEOUT);
@@ -60,18 +69,22 @@ public final class MongoServer implements AutoCloseable {
         return login.uri();
     }
 
-    private synchronized MongoClient client() {
-        return clients.computeIfAbsent(
-                Instant.now().isBefore(longTimeoutUntil) ? LONG_TIMEOUT : usualTimeout, login::connect);
+    private synchronized MongoClient client(Read kind) {
+        boolean waitsLong = Instant.now().isBefore(longTimeoutUntil.getOrDefault(kind, Instant.MIN));
+        return clients.computeIfAbsent(waitsLong ? LONG_TIMEOUT : usualTimeout, login::connect);
+    }
+
+    public <T> T call(Function<MongoClient, T> work) {
+        return call(Read.QUICK, work);
     }
 
     /** Runs work with the client, and turns the driver's exceptions into an {@link UnavailableException}. */
-    public <T> T call(Function<MongoClient, T> work) {
+    public <T> T call(Read kind, Function<MongoClient, T> work) {
         try {
-            return work.apply(client());
+            return work.apply(client(kind));
         } catch (MongoException e) {
-            if (e instanceof MongoSocketReadTimeoutException) {
-                longTimeoutUntil = Instant.now().plus(LONG_TIMEOUT_LASTS);
+            if (e instanceof MongoSocketReadTimeoutException && kind != Read.QUICK) {
+                longTimeoutUntil.put(kind, Instant.now().plus(LONG_TIMEOUT_LASTS));
             }
             throw new UnavailableException(explain(e), e);
         }
@@ -137,8 +150,13 @@ public final class MongoServer implements AutoCloseable {
 
     /** Queries a collection once the member that serves the query has applied all changes up to an offset. */
     public <T> T readAfter(
-            long offset, TableId table, List<String> excludedFields, Function<FindIterable<RawBsonDocument>, T> query) {
+            Read kind,
+            long offset,
+            TableId table,
+            List<String> excludedFields,
+            Function<FindIterable<RawBsonDocument>, T> query) {
         return readAfter(
+                kind,
                 offset,
                 table,
                 ReadConcern.MAJORITY,
@@ -147,8 +165,12 @@ public final class MongoServer implements AutoCloseable {
     }
 
     public <T> T readAfter(
-            long offset, TableId table, ReadConcern concern, Function<FindIterable<RawBsonDocument>, T> query) {
-        return call(mongo -> {
+            Read kind,
+            long offset,
+            TableId table,
+            ReadConcern concern,
+            Function<FindIterable<RawBsonDocument>, T> query) {
+        return call(kind, mongo -> {
             try (ClientSession session = mongo.startSession()) {
                 session.advanceOperationTime(ClusterTimes.timestamp(offset));
                 return query.apply(mongo.getDatabase(table.schema())

@@ -13,6 +13,7 @@ import io.nificdc.api.support.MemoryBudget;
 import io.nificdc.connectors.mongodb.bson.DocumentRows;
 import io.nificdc.connectors.mongodb.bson.RawDocument;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -97,7 +98,7 @@ record IndexRanges(SourceCollection collection, List<String> excludedFields) imp
     /** Runs a query that sees everything written before the call, on whichever member it runs. */
     private <T> T read(KeyRange range, Function<FindIterable<RawBsonDocument>, T> work) {
         MongoServer server = collection.server();
-        return server.readAfter(server.logEnd(), collection.id(), excludedFields, query -> {
+        return server.readAfter(Read.COLLECTION_SCAN, server.logEnd(), collection.id(), excludedFields, query -> {
             try {
                 return work.apply(query.hint(BY_ID).min(key(range.after())).max(key(range.upTo())));
             } catch (MongoCommandException e) {

@@ -8,6 +8,7 @@ import io.nificdc.connectors.mongodb.bson.DocumentRows;
 import io.nificdc.connectors.mongodb.bson.IdFilter;
 import io.nificdc.connectors.mongodb.bson.RawDocument;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,7 +83,7 @@ final class DocumentLookup {
         TableId table = events.getFirst().table;
         RawBsonDocument filter =
                 IdFilter.anyOf(events.stream().map(ChangeEvent::key).toList());
-        return server.readAfter(after, table, excludedFields.getOrDefault(table, List.of()), query -> {
+        return server.readAfter(Read.QUICK, after, table, excludedFields.getOrDefault(table, List.of()), query -> {
             try (MongoCursor<RawBsonDocument> documents =
                     query.filter(filter).batchSize(MAX_EVENTS + 1).cursor()) {
                 while (bytes <= mostBytes && documents.hasNext()) {

@@ -10,6 +10,7 @@ import io.nificdc.connectors.mongodb.bson.DocumentRows;
 import io.nificdc.connectors.mongodb.bson.IdFilter;
 import io.nificdc.connectors.mongodb.bson.RawDocument;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -72,6 +73,7 @@ final class DuplicateIdCheck {
         ChangeEvent last = inserts.getLast();
         Set<String> seen = new HashSet<>();
         return server.readAfter(
+                Read.QUICK,
                 last.offset,
                 last.table,
                 concern,

@@ -13,6 +13,7 @@ import io.nificdc.api.source.DamagedLogException;
 import io.nificdc.connectors.mongodb.bson.RawDocument;
 import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import io.nificdc.connectors.mongodb.server.WatchPrivileges;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +82,7 @@ final class EventCursor implements AutoCloseable {
     }
 
     private EventBatch fetch() {
-        return server.call(mongo -> {
+        return server.call(Read.OPLOG_SEARCH, mongo -> {
             try {
                 return next(cursor == null ? open(mongo) : cursor);
             } catch (MongoException e) {

@@ -16,6 +16,7 @@ import io.nificdc.api.source.LogContinuity;
 import io.nificdc.api.source.StartPoint;
 import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import io.nificdc.connectors.mongodb.server.WatchPrivileges;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,8 +86,13 @@ public record Oplog(MongoServer server) {
         }
         List<Bson> replacements = List.of(Aggregates.match(identity.replacements()), TIMES_ONLY.getFirst());
         long end = server.logEnd();
-        return server.call(mongo -> firstEvent(
-                        mongo.getDatabase(identity.collection().schema()).watch(replacements), after, end))
+        return server.call(
+                        Read.OPLOG_SEARCH,
+                        mongo -> firstEvent(
+                                mongo.getDatabase(identity.collection().schema())
+                                        .watch(replacements),
+                                after,
+                                end))
                 .isEmpty();
     }
 
@@ -145,9 +151,10 @@ public record Oplog(MongoServer server) {
         return !reaches(1)
                 ? firstSecondAfter(0, end)
                 : streams(TIMES_ONLY).stream()
-                        .mapToLong(stream -> server.call(mongo -> firstEvent(stream.apply(mongo), 1, end))
-                                        .orElse(end + 1)
-                                - 1)
+                        .mapToLong(stream ->
+                                server.call(Read.OPLOG_SEARCH, mongo -> firstEvent(stream.apply(mongo), 1, end))
+                                                .orElse(end + 1)
+                                        - 1)
                         .min()
                         .orElse(end);
     }
@@ -190,7 +197,7 @@ public record Oplog(MongoServer server) {
     /** Returns whether the oplog lacks a change that it should hold, or false if that can no longer be determined. */
     boolean lacks(LastChange lastChange) {
         return !lastChange.equals(LastChange.NONE)
-                && server.call(mongo -> {
+                && server.call(Read.OPLOG_SEARCH, mongo -> {
                     try {
                         return !firstEvent(
                                         mongo.getDatabase(lastChange.database()).watch(TIMES_ONLY),

@@ -8,6 +8,7 @@ import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Filters;
 import io.nificdc.api.error.UnavailableException;
 import io.nificdc.api.model.TableId;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import io.nificdc.servers.mongodb.LocalMongo;
 import io.nificdc.servers.process.FaultyProxy;
 import io.nificdc.testkit.source.SharedMongo;
@@ -25,15 +26,18 @@ import org.junit.jupiter.api.Test;
 @Tag("integration")
 class MongoTimeoutTest {
     private static final Duration TIMEOUT = Duration.ofMillis(500);
+    private static final Bson SLOW = Filters.where("sleep(" + 3 * TIMEOUT.toMillis() + ") || true");
 
     private final LocalMongo mongo = SharedMongo.server();
     private final TableId table = new TableId(SharedMongo.newDatabase(), "t");
 
-    private BsonDocument find(MongoServer server, Bson filter) {
-        return server.call(client -> client.getDatabase(table.schema())
-                .getCollection(table.name(), BsonDocument.class)
-                .find(filter)
-                .first());
+    private BsonDocument find(MongoServer server, Read kind, Bson filter) {
+        return server.call(
+                kind,
+                client -> client.getDatabase(table.schema())
+                        .getCollection(table.name(), BsonDocument.class)
+                        .find(filter)
+                        .first());
     }
 
     @BeforeEach
@@ -50,21 +54,21 @@ class MongoTimeoutTest {
                                 LocalMongo.USER,
                                 mongo.password()),
                         TIMEOUT)) {
-            BsonDocument first = find(server, Filters.empty());
+            BsonDocument first = find(server, Read.QUICK, Filters.empty());
             assertThat(proxy.silence()).isPositive();
 
-            assertThat(find(server, Filters.empty())).isNotNull().isEqualTo(first);
+            assertThat(find(server, Read.QUICK, Filters.empty())).isNotNull().isEqualTo(first);
         }
     }
 
     @Test
     void aQueryThatIsOnlySlowGetsMoreTimeAtTheNextAttempt() {
-        Bson slow = Filters.where("sleep(" + 3 * TIMEOUT.toMillis() + ") || true");
+
         try (MongoServer server =
                 new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
-            assertThatThrownBy(() -> find(server, slow)).isInstanceOf(UnavailableException.class);
+            assertThatThrownBy(() -> find(server, Read.COLLECTION_SCAN, SLOW)).isInstanceOf(UnavailableException.class);
 
-            assertThat(find(server, slow)).isNotNull();
+            assertThat(find(server, Read.COLLECTION_SCAN, SLOW)).isNotNull();
         }
     }
 
@@ -86,9 +90,22 @@ class MongoTimeoutTest {
                     return events.next();
                 }
             };
-            assertThatThrownBy(() -> server.call(firstEvent)).isInstanceOf(UnavailableException.class);
+            assertThatThrownBy(() -> server.call(Read.OPLOG_SEARCH, firstEvent))
+                    .isInstanceOf(UnavailableException.class);
 
-            assertThat(server.call(firstEvent)).isNotNull();
+            assertThat(server.call(Read.OPLOG_SEARCH, firstEvent)).isNotNull();
+        }
+    }
+
+    @Test
+    void aTimeoutGivesNeitherQuickReadsNorOtherKindsMoreTime() {
+        try (MongoServer server =
+                new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
+            for (Read kind : List.of(Read.QUICK, Read.COLLECTION_SCAN, Read.QUICK, Read.OPLOG_SEARCH)) {
+                assertThatThrownBy(() -> find(server, kind, SLOW))
+                        .as("%s", kind)
+                        .isInstanceOf(UnavailableException.class);
+            }
         }
     }
 }
