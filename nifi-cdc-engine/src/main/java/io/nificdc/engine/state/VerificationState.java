@@ -89,6 +89,14 @@ public record VerificationState(
             boolean paced,
             ScanProgress progress) {
 
+        /**
+         * A repair must not overwrite what now needs the operator's decision. A scan that began before the loss cannot
+         * rule it out, and would be followed by a pause, unless it is paced.
+         */
+        private boolean restartsForLostCommitsAt(long offset) {
+            return repairs || (offset > start && !paced);
+        }
+
         private Attempt with(long took, ScanProgress reached) {
             return new Attempt(start, begunAt, took, servesRequest, repairs, paced, reached);
         }
@@ -124,15 +132,16 @@ public record VerificationState(
     }
 
     /**
-     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now, or if it
-     * would repair differences that now need the operator's decision.
+     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now. Lost commits
+     * end the pause between scans, because they are rare and the operator needs to learn of them soon.
      */
     public VerificationState suspecting(SuspectedDrift raised, long offset) {
         SuspectedDrift both = drift == null ? raised : drift.and(raised);
         return edit(builder -> {
             builder.drift(both);
             builder.driftOffset(Math.max(driftOffset, offset));
-            if ((attempt != null && attempt.repairs && !raised.repairs())
+            builder.pausedUntil(raised.repairs() ? pausedUntil : 0);
+            if ((attempt != null && !raised.repairs() && attempt.restartsForLostCommitsAt(offset))
                     || !(ranges().isEmpty() || ranges().equals(both.ranges()))) {
                 dropAttempt(builder);
             }
