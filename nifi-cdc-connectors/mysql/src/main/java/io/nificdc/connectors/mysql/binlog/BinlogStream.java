@@ -208,7 +208,7 @@ public final class BinlogStream implements ChangeStream {
      */
     private void afterCrash(ChangeSink sink) {
         Set<TableId> halfWritten = Set.copyOf(writtenInTransaction.keySet());
-        xa.finishOpen(false);
+        xa.openXid().ifPresent(xa::discard);
         endGroup();
         // The drift is reported first, because it delays the snapshots that are requested below.
         apply((later, offset) -> later.compare(table -> true, offset, CrashDetector.DRIFT), sink);
@@ -357,16 +357,25 @@ public final class BinlogStream implements ChangeStream {
                 inTransaction = true;
                 xa.start(statement.xid(), resumable);
             }
-            case COMMIT -> xa.finish(statement.xid(), isNew());
-            case ROLLBACK -> xa.finish(statement.xid(), false);
+            case COMMIT -> commitXa(statement.xid());
+            case ROLLBACK -> xa.discard(statement.xid());
             case END -> {}
+        }
+    }
+
+    /** A commit up to the checkpoint is only read again, and has been applied before. */
+    private void commitXa(String xid) {
+        if (isNew()) {
+            xa.commit(xid);
+        } else {
+            xa.discard(xid);
         }
     }
 
     private void prepare(BinlogEvent event) {
         boolean onePhase = event.body().unsignedByte() != 0;
         if (onePhase) {
-            xa.finishOpen(isNew());
+            xa.openXid().ifPresent(this::commitXa);
         }
         endGroup();
     }

@@ -1,6 +1,7 @@
 package io.nificdc.connectors.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.nificdc.api.destination.Batch;
 import io.nificdc.api.source.ChangeSink;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -94,7 +96,7 @@ final class XaTransactions implements AutoCloseable {
     private @Nullable Transaction committing;
 
     void start(String xid, long offset) {
-        finish(xid, false);
+        discard(xid);
         undecided.put(xid, new Transaction(offset, buffer.begin()));
         openXid = xid;
     }
@@ -111,18 +113,19 @@ final class XaTransactions implements AutoCloseable {
         openXid = null;
     }
 
-    void finishOpen(boolean applies) {
-        if (openXid != null) {
-            finish(openXid, applies);
-        }
+    Optional<String> openXid() {
+        return Optional.ofNullable(openXid);
     }
 
-    /** Ends a transaction. Its effects are either dropped, or kept for {@link #applyNext}. */
-    void finish(String xid, boolean applies) {
+    /** Ends a transaction, and keeps its effects for {@link #applyNext}. */
+    void commit(String xid) {
+        committing = requireNonNullElseGet(undecided.remove(xid), this::unseen);
+    }
+
+    /** Ends a transaction, and drops its effects. */
+    void discard(String xid) {
         Transaction ended = undecided.remove(xid);
-        if (applies) {
-            committing = ended == null ? unseen() : ended;
-        } else if (ended != null) {
+        if (ended != null) {
             ended.close();
         }
     }
