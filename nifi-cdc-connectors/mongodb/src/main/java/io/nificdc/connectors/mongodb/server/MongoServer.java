@@ -104,6 +104,10 @@ public final class MongoServer implements AutoCloseable {
                     + " add tlsCAFile=/path/ca.pem to the URI for your own CA, tls=false for a server without TLS, or tls=true for TLS on loopback. "
                     + cause;
         }
+        if (failure instanceof MongoSocketReadTimeoutException) {
+            return uri()
+                    + " has not answered in time. If this repeats although the network works, allow it longer in MongoDB Connection URI: add socketTimeoutMS=600000, or raise that value";
+        }
         return uri() + (failure.getCode() == UNAUTHORIZED ? " wants a login, or more rights: " : ": ") + cause;
     }
 

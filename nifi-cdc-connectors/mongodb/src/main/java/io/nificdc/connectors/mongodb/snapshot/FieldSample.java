@@ -3,6 +3,7 @@ package io.nificdc.connectors.mongodb.snapshot;
 import com.mongodb.client.model.Aggregates;
 import io.nificdc.api.model.TableId;
 import io.nificdc.connectors.mongodb.server.MongoServer;
+import io.nificdc.connectors.mongodb.server.MongoServer.Read;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -41,10 +42,12 @@ final class FieldSample {
     static List<String> of(MongoServer server, TableId collection) {
         return Stream.of(1, -1)
                 .flatMap(direction -> server
-                        .call(mongo -> mongo.getDatabase(collection.schema())
-                                .getCollection(collection.name())
-                                .aggregate(pipeline(direction))
-                                .into(new ArrayList<>()))
+                        .call(
+                                Read.COLLECTION_SCAN,
+                                mongo -> mongo.getDatabase(collection.schema())
+                                        .getCollection(collection.name())
+                                        .aggregate(pipeline(direction))
+                                        .into(new ArrayList<>()))
                         .stream())
                 .map(found -> found.getString("_id").substring(1))
                 .distinct()

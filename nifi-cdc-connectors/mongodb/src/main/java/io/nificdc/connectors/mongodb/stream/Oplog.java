@@ -86,13 +86,7 @@ public record Oplog(MongoServer server) {
         }
         List<Bson> replacements = List.of(Aggregates.match(identity.replacements()), TIMES_ONLY.getFirst());
         long end = server.logEnd();
-        return server.call(
-                        Read.OPLOG_SEARCH,
-                        mongo -> firstEvent(
-                                mongo.getDatabase(identity.collection().schema())
-                                        .watch(replacements),
-                                after,
-                                end))
+        return search(mongo -> mongo.getDatabase(identity.collection().schema()).watch(replacements), after, end)
                 .isEmpty();
     }
 
@@ -151,10 +145,7 @@ public record Oplog(MongoServer server) {
         return !reaches(1)
                 ? firstSecondAfter(0, end)
                 : streams(TIMES_ONLY).stream()
-                        .mapToLong(stream ->
-                                server.call(Read.OPLOG_SEARCH, mongo -> firstEvent(stream.apply(mongo), 1, end))
-                                                .orElse(end + 1)
-                                        - 1)
+                        .mapToLong(stream -> search(stream, 1, end).orElse(end + 1) - 1)
                         .min()
                         .orElse(end);
     }
@@ -209,6 +200,10 @@ public record Oplog(MongoServer server) {
                         return false;
                     }
                 });
+    }
+
+    private OptionalLong search(Function<MongoCluster, ChangeStreamIterable<Document>> stream, long from, long upTo) {
+        return server.call(Read.OPLOG_SEARCH, mongo -> firstEvent(stream.apply(mongo), from, upTo));
     }
 
     /**

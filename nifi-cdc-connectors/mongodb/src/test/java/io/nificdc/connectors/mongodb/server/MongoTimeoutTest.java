@@ -31,6 +31,10 @@ class MongoTimeoutTest {
     private final LocalMongo mongo = SharedMongo.server();
     private final TableId table = new TableId(SharedMongo.newDatabase(), "t");
 
+    private MongoServer connect(String uri) {
+        return new MongoServer(new MongoLogin(uri, LocalMongo.USER, mongo.password()), TIMEOUT);
+    }
+
     private BsonDocument find(MongoServer server, Read kind, Bson filter) {
         return server.call(
                 kind,
@@ -48,12 +52,7 @@ class MongoTimeoutTest {
     @Test
     void aReadOnADeadConnectionIsSentAgain() throws Exception {
         try (FaultyProxy proxy = new FaultyProxy(mongo.entrances().getFirst().port());
-                MongoServer server = new MongoServer(
-                        new MongoLogin(
-                                "mongodb://127.0.0.1:" + proxy.port() + "/?directConnection=true",
-                                LocalMongo.USER,
-                                mongo.password()),
-                        TIMEOUT)) {
+                MongoServer server = connect("mongodb://127.0.0.1:" + proxy.port() + "/?directConnection=true")) {
             BsonDocument first = find(server, Read.QUICK, Filters.empty());
             assertThat(proxy.silence()).isPositive();
 
@@ -63,9 +62,7 @@ class MongoTimeoutTest {
 
     @Test
     void aQueryThatIsOnlySlowGetsMoreTimeAtTheNextAttempt() {
-
-        try (MongoServer server =
-                new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
+        try (MongoServer server = connect(mongo.uri())) {
             assertThatThrownBy(() -> find(server, Read.COLLECTION_SCAN, SLOW)).isInstanceOf(UnavailableException.class);
 
             assertThat(find(server, Read.COLLECTION_SCAN, SLOW)).isNotNull();
@@ -77,8 +74,7 @@ class MongoTimeoutTest {
     void soDoesAChangeStreamThatSearchesForLong() {
         Bson slow = Aggregates.match(Filters.expr(BsonDocument.parse("{$function: {body: 'function() { sleep("
                 + 3 * TIMEOUT.toMillis() + "); return true; }', args: [], lang: 'js'}}")));
-        try (MongoServer server =
-                new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
+        try (MongoServer server = connect(mongo.uri())) {
             BsonTimestamp start = ClusterTimes.timestamp(server.logEnd() + 1);
             Function<MongoClient, Object> firstEvent = client -> {
                 try (var events = client.getDatabase(table.schema())
@@ -98,9 +94,19 @@ class MongoTimeoutTest {
     }
 
     @Test
+    void theAdviceForASlowLookupWorks() {
+        String advised = "socketTimeoutMS=600000";
+        try (MongoServer usual = connect(mongo.uri());
+                MongoServer patient = connect(mongo.uri() + "&" + advised)) {
+            assertThatThrownBy(() -> find(usual, Read.QUICK, SLOW)).hasMessageContaining(advised);
+
+            assertThat(find(patient, Read.QUICK, SLOW)).isNotNull();
+        }
+    }
+
+    @Test
     void aTimeoutGivesNeitherQuickReadsNorOtherKindsMoreTime() {
-        try (MongoServer server =
-                new MongoServer(new MongoLogin(mongo.uri(), LocalMongo.USER, mongo.password()), TIMEOUT)) {
+        try (MongoServer server = connect(mongo.uri())) {
             for (Read kind : List.of(Read.QUICK, Read.COLLECTION_SCAN, Read.QUICK, Read.OPLOG_SEARCH)) {
                 assertThatThrownBy(() -> find(server, kind, SLOW))
                         .as("%s", kind)
