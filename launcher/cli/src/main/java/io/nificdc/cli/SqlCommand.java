@@ -12,7 +12,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Queries the DuckDB copy in this folder, also while it replicates.")
 final class SqlCommand implements Callable<Integer> {
-    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
     /** Columns are aligned over this many rows at a time, so that a large result needs little memory. */
     private static final int PAGE_ROWS = 10_000;
 
@@ -45,7 +44,7 @@ final class SqlCommand implements Callable<Integer> {
         if (!Files.isRegularFile(chosen)) {
             throw new IllegalArgumentException("There is no file " + chosen + ". Name the DuckDB file with --file.");
         }
-        try (Connection connection = DuckDbAccess.borrow(chosen, !write, TIMEOUT);
+        try (Connection connection = DuckDbAccess.borrow(chosen, !write, DuckDbAccess.PATIENCE);
                 Statement statement = connection.createStatement()) {
             if (statement.execute(sql)) {
                 print(statement.getResultSet());

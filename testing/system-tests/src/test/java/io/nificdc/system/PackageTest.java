@@ -95,6 +95,9 @@ class PackageTest {
                 run.awaitOutput("INFO Healthy");
                 new LoginChecks(run, work.resolve("copy.duckdb.nifi")).assertAll();
                 ProcessHandle nifi = run.nifi();
+                assertThat(cdc.run(0, "plan"))
+                        .as("a busy connector gives the file up for the plan")
+                        .contains("Nothing would change");
                 try (ConsistencyChecker auditor = new ConsistencyChecker(bank, copy)) {
                     Files.writeString(file, head + bank.named("  $.users: {exclude: [password]}\n"));
                     assertThat(cdc.run(0, "apply"))

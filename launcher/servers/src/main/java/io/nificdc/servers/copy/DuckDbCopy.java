@@ -10,11 +10,9 @@ import io.nificdc.connectors.sql.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 
 public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     public DuckDbCopy(Path file) {
         this(file.toAbsolutePath().normalize(), 512 * ValueLimit.MEGABYTE);
@@ -32,12 +30,12 @@ public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
 
     @Override
     public Warehouse warehouse() {
-        return new DuckDbWarehouse(file, memoryLimit);
+        return DuckDbWarehouse.borrowing(file, memoryLimit);
     }
 
     @Override
     public Session open() throws SQLException, IOException {
-        return new Session(DuckDbAccess.borrow(file, /* readOnly= */ true, PATIENCE));
+        return new Session(DuckDbAccess.borrow(file, /* readOnly= */ true, DuckDbAccess.PATIENCE));
     }
 
     @Override

@@ -21,12 +21,23 @@ import org.jspecify.annotations.Nullable;
  * keeps touching {@code <file>.wanted}, and the connector releases the file for as long as that marker is fresh.
  */
 public final class DuckDbAccess {
+    /** How long a command waits for the file, which is long because the connector first finishes its merge. */
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+
     static final Duration POLL = Duration.ofMillis(20);
 
     /** The marker of a process that has died stops counting after this long. */
     private static final Duration MARKER_LIFE = Duration.ofSeconds(5);
 
     private static @Nullable Path folderOfQueries;
+
+    /** Says how a process comes by the file. */
+    enum Role {
+        /** Waits until nobody holds or wants the file. */
+        CONNECTOR,
+        /** Asks for the file, because a busy connector would otherwise never release it. */
+        BORROWER
+    }
 
     private DuckDbAccess() {}
 
@@ -35,9 +46,7 @@ public final class DuckDbAccess {
         Path real = file.toRealPath();
         Connection engine = newEngine(folderOfQueries());
         try {
-            if (!Polling.until(patience, Backoff.fixed(POLL), () -> attachOrAsk(engine, real, readOnly))) {
-                throw heldElsewhere();
-            }
+            askAndAttach(engine, real, readOnly ? "READ_ONLY" : "READ_WRITE", patience);
             execute(engine, "USE " + DuckDbDialect.CATALOG);
             if (!readOnly) {
                 LargeRowsMarker.keepRowGroups(engine);
@@ -51,8 +60,6 @@ public final class DuckDbAccess {
         } catch (SQLException | IOException | RuntimeException e) {
             engine.close();
             throw e;
-        } finally {
-            Files.deleteIfExists(marker(real));
         }
     }
 
@@ -67,9 +74,21 @@ public final class DuckDbAccess {
         return folderOfQueries;
     }
 
+    /** Attaches a file, and keeps asking for it while another process holds it. */
+    static void askAndAttach(Connection engine, Path file, String options, Duration patience)
+            throws SQLException, IOException {
+        try {
+            if (!Polling.until(patience, Backoff.fixed(POLL), () -> attachOrAsk(engine, file, options))) {
+                throw heldElsewhere();
+            }
+        } finally {
+            Files.deleteIfExists(marker(file));
+        }
+    }
+
     /** Returns false, after asking for the file, if another process holds it. */
-    private static boolean attachOrAsk(Connection engine, Path file, boolean readOnly) throws SQLException {
-        if (tryAttach(engine, file, readOnly ? "READ_ONLY" : "READ_WRITE")) {
+    private static boolean attachOrAsk(Connection engine, Path file, String options) throws SQLException {
+        if (tryAttach(engine, file, options)) {
             return true;
         }
         try {

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class DuckDbFile {
     private static final Duration IDLE_BEFORE_RELEASE = Duration.ofMillis(1500);
     /** The file is held at least this long, so that a stream of queries cannot starve replication. */
-    private static final Duration SHORTEST_TURN = Duration.ofMillis(500);
+    static final Duration SHORTEST_TURN = Duration.ofMillis(500);
 
     private static final String OPTIONS = "READ_WRITE, ROW_GROUP_SIZE " + CheckpointPolicy.ROW_GROUP_ROWS;
 
@@ -94,16 +94,17 @@ final class DuckDbFile {
         releaseIfDue();
     }
 
-    synchronized Session connect(long memoryLimitBytes) throws SQLException {
+    synchronized Session connect(long memoryLimitBytes, DuckDbAccess.Role role) throws SQLException {
         Thread thread = Thread.currentThread();
-        // A checkpoint waits for this thread's outer session, so a nested one must not wait for the checkpoint.
+        // A checkpoint or another process waits for this thread's outer session, so a nested one must not wait for
+        // them.
         boolean nested = sessions.contains(thread);
         if (checkpoints.isOverdue(memoryLimitBytes, slicing())) {
             checkpoint(/* overdue= */ true);
         }
         try {
             long began = System.nanoTime();
-            while ((isCheckpointWaiting() && !nested) || !hold(memoryLimitBytes)) {
+            while ((isCheckpointWaiting() && !nested) || !hold(memoryLimitBytes, role, nested)) {
                 if ((!isCheckpointWaiting() || nested) && hasPassed(LONGEST_WAIT, began)) {
                     throw DuckDbAccess.heldElsewhere();
                 }
@@ -263,15 +264,18 @@ final class DuckDbFile {
         }
     }
 
-    private boolean hold(long memoryLimitBytes) throws SQLException, IOException {
+    private boolean hold(long memoryLimitBytes, DuckDbAccess.Role role, boolean nested)
+            throws SQLException, IOException {
         releaseIfDue();
         if (engine != null) {
-            return !mustRelease();
+            return !mustRelease() && (nested || !isTurnOver());
         }
-        return sharers > 0 && !DuckDbAccess.isWanted(path) && open(memoryLimitBytes);
+        return sharers > 0
+                && (role == DuckDbAccess.Role.BORROWER || !DuckDbAccess.isWanted(path))
+                && open(memoryLimitBytes, role);
     }
 
-    private boolean open(long memoryLimitBytes) throws SQLException, IOException {
+    private boolean open(long memoryLimitBytes, DuckDbAccess.Role role) throws SQLException, IOException {
         files.prepare();
         DuckDBConnection opened = DuckDbAccess.newEngine(files.temporaryFolder());
         try {
@@ -283,7 +287,9 @@ final class DuckDbFile {
             if (Files.notExists(path)) {
                 create(opened);
             }
-            if (!DuckDbAccess.tryAttach(opened, path, OPTIONS)) {
+            if (role == DuckDbAccess.Role.BORROWER) {
+                DuckDbAccess.askAndAttach(opened, path, OPTIONS, DuckDbAccess.PATIENCE);
+            } else if (!DuckDbAccess.tryAttach(opened, path, OPTIONS)) {
                 return false;
             }
             // DuckDB would read a missing table's name as a file's path if the name ends like one.
@@ -332,17 +338,20 @@ final class DuckDbFile {
     }
 
     private synchronized void releaseIfDue() {
-        if (engine != null && sessions.isEmpty() && (mustRelease() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
+        if (engine != null
+                && sessions.isEmpty()
+                && (mustRelease() || isTurnOver() || hasPassed(IDLE_BEFORE_RELEASE, lastUsed))) {
             release(engine);
         }
     }
 
     private boolean mustRelease() {
         boolean replaced = !Objects.equals(heldIdentity, identity());
-        return sharers == 0
-                || broken
-                || replaced
-                || (hasPassed(SHORTEST_TURN, heldSince) && DuckDbAccess.isWanted(path));
+        return sharers == 0 || broken || replaced;
+    }
+
+    private boolean isTurnOver() {
+        return hasPassed(SHORTEST_TURN, heldSince) && DuckDbAccess.isWanted(path);
     }
 
     private void release(DuckDBConnection held) {

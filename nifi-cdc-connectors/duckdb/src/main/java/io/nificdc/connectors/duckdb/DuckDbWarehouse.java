@@ -56,18 +56,29 @@ public final class DuckDbWarehouse implements Warehouse, TopicSupport {
 
     private final Path path;
     private final long memoryLimitBytes;
+    private final DuckDbAccess.Role role;
     private final DuckDbFile file;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final DuckDbDialect dialect = new DuckDbDialect();
 
     public DuckDbWarehouse(Path path, long memoryLimitBytes) {
+        this(path, memoryLimitBytes, DuckDbAccess.Role.CONNECTOR);
+    }
+
+    private DuckDbWarehouse(Path path, long memoryLimitBytes, DuckDbAccess.Role role) {
         try {
             this.path = path.toFile().getCanonicalFile().toPath();
         } catch (IOException e) {
             throw new UnavailableException(path + " cannot be used: " + e.getMessage(), e);
         }
         this.memoryLimitBytes = memoryLimitBytes;
+        this.role = role;
         this.file = DuckDbFile.share(this.path);
+    }
+
+    /** Opens the warehouse for a command, which asks a running connector for the file. */
+    public static DuckDbWarehouse borrowing(Path path, long memoryLimitBytes) {
+        return new DuckDbWarehouse(path, memoryLimitBytes, DuckDbAccess.Role.BORROWER);
     }
 
     @Override
@@ -155,7 +166,7 @@ public final class DuckDbWarehouse implements Warehouse, TopicSupport {
 
     @Override
     public Session connect() throws SQLException {
-        return file.connect(memoryLimitBytes);
+        return file.connect(memoryLimitBytes, role);
     }
 
     /**
