@@ -74,6 +74,7 @@ public final class SnapshotPlanner {
     private final ValueRange valueRange;
     private final Map<ChunkRequest, Reminder> reminders = new HashMap<>();
     private final ChunkPacer pacer = new ChunkPacer();
+    private final ScanTimer timer = new ScanTimer();
     private boolean checked;
     private Instant nextDiscovery = Instant.MIN;
 
@@ -94,6 +95,7 @@ public final class SnapshotPlanner {
 
     /** Returns the chunks to request now. A chunk that stays open is requested again, in case its request was lost. */
     public List<ChunkRequest> step() {
+        timer.beginStep();
         if (!checked) {
             CheckResult.requireAll(source.check());
             checked = true;
@@ -116,7 +118,9 @@ public final class SnapshotPlanner {
         verifications.startDue(state, !pacer.isFree(context.clock().instant()));
         planChunks();
         endScans();
-        return dueRequests();
+        List<TableState> scanning = beingScanned(context.state().read());
+        timer.endStep(scanning, context.clock().instant());
+        return dueRequests(scanning);
     }
 
     private void discover() {
@@ -214,8 +218,8 @@ public final class SnapshotPlanner {
         }
     }
 
-    private List<ChunkRequest> dueRequests() {
-        List<ChunkRequest> open = beingScanned(context.state().read()).stream()
+    private List<ChunkRequest> dueRequests(List<TableState> scanning) {
+        List<ChunkRequest> open = scanning.stream()
                 .flatMap(table -> progress(table).open().stream()
                         .map(chunk -> new ChunkRequest(table.generation(), chunk.index())))
                 .toList();
@@ -237,9 +241,12 @@ public final class SnapshotPlanner {
     private void changeScans(Map<ScanId, UnaryOperator<ScanProgress>> changes) {
         if (!changes.isEmpty()) {
             Instant now = context.clock().instant();
+            Map<ScanId, Long> laps =
+                    changes.keySet().stream().collect(toMap(scan -> scan, scan -> timer.lap(scan, now)));
             context.state()
                     .update(state -> state.changeAll(table -> Optional.ofNullable(changes.get(table.scanId()))
-                            .map(change -> table.withScanProgress(change).withVerification(old -> old.scanEndedAt(now)))
+                            .map(change -> table.withScanProgress(change)
+                                    .withVerification(old -> old.scannedFor(laps.getOrDefault(table.scanId(), 0L))))
                             .orElse(table)));
         }
     }

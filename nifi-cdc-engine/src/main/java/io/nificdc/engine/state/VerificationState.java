@@ -52,7 +52,7 @@ public record VerificationState(
     /** The pause after a scan is this many times its length, so suspected drift takes about a tenth of the time. */
     private static final int PAUSE_PER_SCAN = 10;
 
-    /** The pause is capped because a scan may only seem long, as when the flow was stopped in the middle of it. */
+    /** The pause is capped because a scan may only seem long, as when its chunks had to wait for the destination. */
     private static final long MAX_PAUSE_SECONDS = 3600;
 
     private static final long PAUSE_AFTER_GIVING_UP_SECONDS = 600;
@@ -75,7 +75,7 @@ public record VerificationState(
      * @param start the journal keeps the changes above this offset, because the rows that they touch cannot be
      *     compared
      * @param begunAt when the scan began, in epoch seconds
-     * @param seconds how long the scan's chunks took
+     * @param seconds how long the scan has run, without outages
      * @param servesRequest whether a run of Verify Tables was waiting when the scan began, and so gets its result
      * @param repairs whether differences are repaired
      * @param paced whether the chunks are fetched one at a time, with pauses between them
@@ -90,8 +90,9 @@ public record VerificationState(
             ScanProgress progress) {
 
         /**
-         * A repair must not overwrite what now needs the operator's decision. A scan that began before the loss cannot
-         * rule it out, and would be followed by a pause, unless it is paced.
+         * Returns true if commits that the source has lost at this offset make the scan begin again. A repair always
+         * does, because it would overwrite what is left of them. Another scan does if it began before the loss, which
+         * it then cannot detect. A paced scan goes on, since it has taken long and no pause follows it.
          */
         private boolean restartsForLostCommitsAt(long offset) {
             return repairs || (offset > start && !paced);
@@ -132,8 +133,8 @@ public record VerificationState(
     }
 
     /**
-     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now. Lost commits
-     * end the pause between scans, because they are rare and the operator needs to learn of them soon.
+     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now, and may
+     * also do so for lost commits. These end the pause between scans, because the operator needs to learn of them soon.
      */
     public VerificationState suspecting(SuspectedDrift raised, long offset) {
         SuspectedDrift both = drift == null ? raised : drift.and(raised);
@@ -207,8 +208,9 @@ public record VerificationState(
         return attempt == null ? this : with(attempt.with(attempt.seconds, change.apply(attempt.progress)));
     }
 
-    public VerificationState scanEndedAt(Instant now) {
-        return attempt == null ? this : with(attempt.with(now.getEpochSecond() - attempt.begunAt, attempt.progress));
+    /** Adds to the time that the current scan has taken. */
+    public VerificationState scannedFor(long seconds) {
+        return attempt == null ? this : with(attempt.with(attempt.seconds + seconds, attempt.progress));
     }
 
     private VerificationState with(Attempt changed) {

@@ -51,6 +51,9 @@ public final class Simulation {
     /** Whether the parameters have a filter and Hard deletes. A reinstall loses them, once the destination has a copy. */
     boolean hasPrivacyRules;
 
+    /** Whether every call to the outside fails. */
+    boolean hasOutage;
+
     private final Random random;
     private final Invariants invariants;
     private final ModelNode[] nodes = new ModelNode[2];
@@ -72,7 +75,7 @@ public final class Simulation {
     private int steps;
     private int reasonsToSnapshot = ModelSource.TABLES.size();
 
-    private Simulation(long seed) {
+    Simulation(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         source = new ModelSource(random, seed % 3 == 1);
         source.countsCommits = seed % 7 == 3;
@@ -322,6 +325,9 @@ public final class Simulation {
     /** Called at each of a node's seams. */
     void interfere(ModelNode node, String call) {
         invariants.check();
+        if (hasOutage) {
+            throw new UnavailableException("injected");
+        }
         if (!storm) {
             return;
         }

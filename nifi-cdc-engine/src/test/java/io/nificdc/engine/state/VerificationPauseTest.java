@@ -3,6 +3,7 @@ package io.nificdc.engine.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nificdc.api.model.SuspectedDrift;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class VerificationPauseTest {
     }
 
     private static VerificationState foundEqual(VerificationState scanning) {
-        return scanning.scanEndedAt(ENDED)
+        return scanning.scannedFor(Duration.between(BEGUN, ENDED).toSeconds())
                 .compared(new VerificationResult(ENDED.getEpochSecond(), 100, 0, 0, 0, false, null), false);
     }
 
