@@ -106,7 +106,8 @@ public final class MongoServer implements AutoCloseable {
         }
         if (failure instanceof MongoSocketReadTimeoutException) {
             return uri()
-                    + " has not answered in time. If this repeats although the network works, allow it longer in MongoDB Connection URI: add socketTimeoutMS=600000, or raise that value";
+                    + " has not answered in time. If this repeats although the network works, allow it longer in MongoDB Connection URI: add socketTimeoutMS=600000, or raise that value. "
+                    + cause;
         }
         return uri() + (failure.getCode() == UNAUTHORIZED ? " wants a login, or more rights: " : ": ") + cause;
     }
