@@ -77,6 +77,10 @@ public final class DuckDbAccess {
     /** Attaches a file, and keeps asking for it while another process holds it. */
     static void askAndAttach(Connection engine, Path file, String options, Duration patience)
             throws SQLException, IOException {
+        // A file that is free at once needs no request, so a marker beside it is another program's and must stay.
+        if (tryAttach(engine, file, options)) {
+            return;
+        }
         try {
             if (!Polling.until(patience, Backoff.fixed(POLL), () -> attachOrAsk(engine, file, options))) {
                 throw heldElsewhere();

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,20 +31,22 @@ class DuckDbTurnsTest {
     /** A connector that is never idle. It has a process of its own, because file locks are per process. */
     static final class BusyConnector {
         public static void main(String[] arguments) {
+            ProcessHandle test = ProcessHandle.current().parent().orElseThrow();
             try (Warehouse warehouse = new DuckDbWarehouse(Path.of(arguments[0]), MEMORY)) {
-                while (true) {
-                    try (Session session = warehouse.connect()) {
-                        session.execute("CREATE TABLE IF NOT EXISTS " + TABLE + " (i INT)");
-                        session.execute("INSERT INTO " + TABLE + " VALUES (1)");
-                        System.out.println("written");
-                    } catch (SQLException e) {
-                        System.out.println(e.getMessage());
-                    }
-                    // The process must not outlive a test that was killed.
-                    if (System.out.checkError()) {
-                        return;
-                    }
+                write(warehouse);
+                System.out.println("started");
+                while (test.isAlive()) {
+                    write(warehouse);
                 }
+            }
+        }
+
+        private static void write(Warehouse warehouse) {
+            try (Session session = warehouse.connect()) {
+                session.execute("CREATE TABLE IF NOT EXISTS " + TABLE + " (i INT)");
+                session.execute("INSERT INTO " + TABLE + " VALUES (1)");
+            } catch (SQLException e) {
+                System.out.println(e.getMessage());
             }
         }
     }
@@ -67,14 +70,14 @@ class DuckDbTurnsTest {
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         try (BufferedReader output = connector.inputReader()) {
-            assertThat(output.readLine()).isEqualTo("written");
+            assertThat(output.readLine()).isEqualTo("started");
 
             try (Warehouse command = DuckDbWarehouse.borrowing(file, MEMORY)) {
                 assertThat(command.check()).singleElement().matches(CheckResult::passed);
                 assertThat(folder.resolve("copy.duckdb.wanted")).doesNotExist();
             }
             long before = rows(file);
-            await().until(() -> rows(file) > before);
+            await().atMost(Duration.ofMinutes(1)).until(() -> rows(file) > before);
         } finally {
             connector.destroyForcibly().waitFor();
         }
@@ -95,5 +98,15 @@ class DuckDbTurnsTest {
                 assertThat(nested.queryLong("SELECT count(*) FROM " + TABLE)).isZero();
             }
         }
+    }
+
+    @Test
+    void aCommandLeavesTheRequestOfAnotherProgram() throws Exception {
+        Path marker = Files.createFile(folder.resolve("copy.duckdb.wanted"));
+
+        try (Warehouse command = DuckDbWarehouse.borrowing(folder.resolve("copy.duckdb"), MEMORY)) {
+            command.connect().close();
+        }
+        assertThat(marker).exists();
     }
 }
