@@ -10,17 +10,23 @@ import java.util.Set;
 
 /**
  * Measures how long scans take, which decides the pause after a comparison. Time counts only while the planner's steps
- * succeed, because an outage or a stopped flow is no work for the source.
+ * succeed, because a source does no work while it is unreachable or the flow is stopped.
  */
 final class ScanTimer {
     /** The epoch second up to which each scan's time has been counted. */
     private final Map<ScanId, Long> countedUntil = new HashMap<>();
 
+    /** The epoch second at which a step last succeeded, or up to which an outage has been left out. */
+    private long lastWorking;
+
     private boolean lastStepEnded;
 
-    void beginStep() {
+    /** Leaves out the time since the last successful step, if the step before this one has failed. */
+    void beginStep(Instant now) {
         if (!lastStepEnded) {
-            countedUntil.clear();
+            long outage = now.getEpochSecond() - lastWorking;
+            countedUntil.replaceAll((scan, until) -> Math.min(until + outage, now.getEpochSecond()));
+            lastWorking = now.getEpochSecond();
         }
         lastStepEnded = false;
     }
@@ -29,6 +35,7 @@ final class ScanTimer {
         List<ScanId> scans = beingScanned.stream().map(TableState::scanId).toList();
         countedUntil.keySet().retainAll(Set.copyOf(scans));
         scans.forEach(scan -> countedUntil.putIfAbsent(scan, now.getEpochSecond()));
+        lastWorking = now.getEpochSecond();
         lastStepEnded = true;
     }
 

@@ -95,7 +95,7 @@ public final class SnapshotPlanner {
 
     /** Returns the chunks to request now. A chunk that stays open is requested again, in case its request was lost. */
     public List<ChunkRequest> step() {
-        timer.beginStep();
+        timer.beginStep(context.clock().instant());
         if (!checked) {
             CheckResult.requireAll(source.check());
             checked = true;

@@ -75,7 +75,7 @@ public record VerificationState(
      * @param start the journal keeps the changes above this offset, because the rows that they touch cannot be
      *     compared
      * @param begunAt when the scan began, in epoch seconds
-     * @param seconds how long the scan has run, without outages
+     * @param seconds how long the scan has run, without stops and outages of the source
      * @param servesRequest whether a run of Verify Tables was waiting when the scan began, and so gets its result
      * @param repairs whether differences are repaired
      * @param paced whether the chunks are fetched one at a time, with pauses between them
@@ -90,9 +90,9 @@ public record VerificationState(
             ScanProgress progress) {
 
         /**
-         * Returns true if commits that the source has lost at this offset make the scan begin again. A repair always
-         * does, because it would overwrite what is left of them. Another scan does if it began before the loss, which
-         * it then cannot detect. A paced scan goes on, since it has taken long and no pause follows it.
+         * Returns true if the scan must begin again because the source has lost commits at this offset. A repair would
+         * overwrite what is left of them, and a scan that began before the loss cannot detect it. A paced scan that
+         * only reports goes on all the same, because it takes long and no pause follows it.
          */
         private boolean restartsForLostCommitsAt(long offset) {
             return repairs || (offset > start && !paced);

@@ -31,6 +31,16 @@ class ScanPauseTest {
                 .toList();
     }
 
+    private void sufferOutage() {
+        world.hasOutage = true;
+        for (int round = 0; round < 2; round++) {
+            world.skip(DELAY.dividedBy(2));
+            world.runRound();
+        }
+        world.skip(DELAY);
+        world.hasOutage = false;
+    }
+
     private List<Duration> pauses() {
         world.calmUntil("the comparison", world::isCurrent);
         return verifications().stream()
@@ -50,11 +60,7 @@ class ScanPauseTest {
 
     @Test
     void anOutageDoesNotCount() {
-        world.hasOutage = true;
-        world.skip(DELAY.dividedBy(2));
-        world.runRound();
-        world.skip(DELAY.dividedBy(2));
-        world.hasOutage = false;
+        sufferOutage();
 
         assertThat(pauses()).isNotEmpty().allSatisfy(pause -> assertThat(pause).isLessThan(DELAY));
     }
@@ -65,5 +71,22 @@ class ScanPauseTest {
         world.primary().select(world.listed);
 
         assertThat(pauses()).isNotEmpty().allSatisfy(pause -> assertThat(pause).isLessThan(DELAY));
+    }
+
+    @Test
+    void theTimeBeforeAnOutageStillCounts() {
+        Runnable planner = world.primary().tasks.getFirst().work;
+        // Without the fetchers, the scans are soon planned in full and then wait for their chunks.
+        while (!verifications().stream()
+                .allMatch(state -> state.attempt().progress().fullyPlanned())) {
+            planner.run();
+        }
+        world.skip(DELAY);
+        planner.run();
+        sufferOutage();
+
+        assertThat(pauses())
+                .isNotEmpty()
+                .allSatisfy(pause -> assertThat(pause).isBetween(DELAY.multipliedBy(10), DELAY.multipliedBy(11)));
     }
 }
