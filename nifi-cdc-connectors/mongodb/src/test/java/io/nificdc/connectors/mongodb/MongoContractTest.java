@@ -8,7 +8,6 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
-import io.nificdc.connectors.mongodb.server.ClusterTimes;
 import io.nificdc.servers.mongodb.LocalMongo;
 import io.nificdc.servers.mongodb.MongoBank;
 import io.nificdc.servers.source.Accounts;
@@ -75,7 +74,7 @@ class MongoContractTest extends ReleasedSourceContract {
     public void loseLog() throws Exception {
         SharedMongo.rollOplog(own.mongo, () -> true);
         // The earliest position is the oplog's first whole second, so later writes must not share the one that was cut.
-        long cutSecond = ClusterTimes.offset(own.mongo.logEnd().getValue()) / ClusterTimes.SECOND;
+        long cutSecond = own.mongo.logEnd().getTime();
         await().until(() -> Instant.now().getEpochSecond() > cutSecond);
     }
 
