@@ -25,7 +25,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Queries the DuckDB copy in this folder, also while it replicates.")
 final class SqlCommand implements Callable<Integer> {
-
     /** Columns are aligned over this many rows at a time, so that a large result needs little memory. */
     private static final int PAGE_ROWS = 10_000;
 

@@ -1,5 +1,7 @@
 package io.nificdc.engine.snapshot;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.nificdc.api.model.ScanId;
 import io.nificdc.engine.state.TableState;
 import java.time.Instant;
@@ -16,27 +18,27 @@ final class ScanTimer {
     /** The epoch second up to which each scan's time has been counted. */
     private final Map<ScanId, Long> countedUntil = new HashMap<>();
 
-    /** The epoch second at which a step last succeeded, or up to which an outage has been left out. */
-    private long lastWorking;
+    /** If a step fails, the time from this epoch second on is left out. */
+    private long outageStart;
 
-    private boolean lastStepEnded;
+    private boolean lastStepSucceeded;
 
     /** Leaves out the time since the last successful step, if the step before this one has failed. */
     void beginStep(Instant now) {
-        if (!lastStepEnded) {
-            long outage = now.getEpochSecond() - lastWorking;
+        if (!lastStepSucceeded) {
+            long outage = now.getEpochSecond() - outageStart;
             countedUntil.replaceAll((scan, until) -> Math.min(until + outage, now.getEpochSecond()));
-            lastWorking = now.getEpochSecond();
+            outageStart = now.getEpochSecond();
         }
-        lastStepEnded = false;
+        lastStepSucceeded = false;
     }
 
     void endStep(List<TableState> beingScanned, Instant now) {
-        List<ScanId> scans = beingScanned.stream().map(TableState::scanId).toList();
-        countedUntil.keySet().retainAll(Set.copyOf(scans));
+        Set<ScanId> scans = beingScanned.stream().map(TableState::scanId).collect(toSet());
+        countedUntil.keySet().retainAll(scans);
         scans.forEach(scan -> countedUntil.putIfAbsent(scan, now.getEpochSecond()));
-        lastWorking = now.getEpochSecond();
-        lastStepEnded = true;
+        outageStart = now.getEpochSecond();
+        lastStepSucceeded = true;
     }
 
     /** Returns the seconds that the scan has run since the last call. */

@@ -133,8 +133,8 @@ public record VerificationState(
     }
 
     /**
-     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now, and may
-     * also do so for lost commits. These end the pause between scans, because the operator needs to learn of them soon.
+     * Records suspected drift. A scan under way begins again if it covers fewer rows than are suspected now. Lost commits
+     * may restart it too, and they end the pause between scans, because the operator needs to learn of them soon.
      */
     public VerificationState suspecting(SuspectedDrift raised, long offset) {
         SuspectedDrift both = drift == null ? raised : drift.and(raised);

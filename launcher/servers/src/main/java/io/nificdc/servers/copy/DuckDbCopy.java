@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.Map;
 
 public record DuckDbCopy(Path file, long memoryLimit) implements Copy {
-
     public DuckDbCopy(Path file) {
         this(file.toAbsolutePath().normalize(), 512 * ValueLimit.MEGABYTE);
     }

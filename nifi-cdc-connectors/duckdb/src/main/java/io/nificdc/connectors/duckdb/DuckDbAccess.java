@@ -31,7 +31,7 @@ public final class DuckDbAccess {
 
     private static @Nullable Path folderOfQueries;
 
-    /** Says how a process comes by the file. */
+    /** Says whether a process waits for the file or asks for it. */
     enum Role {
         /** Waits until nobody holds or wants the file. */
         CONNECTOR,

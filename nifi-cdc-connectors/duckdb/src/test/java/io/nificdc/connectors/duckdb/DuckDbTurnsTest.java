@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** How the connector and a command take turns with the DuckDB file. */
 @Tag("integration")
+@Tag("essential")
 class DuckDbTurnsTest {
     private static final long MEMORY = 128 * ValueLimit.MEGABYTE;
     private static final String TABLE = new DuckDbDialect().table(new TableId("main", "t"));
